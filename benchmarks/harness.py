@@ -1,0 +1,65 @@
+"""What every topic shares: the figure that it yields, a stopwatch, and a way to measure a process."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Unavailable(Exception):
+    """A topic cannot run here, and says why."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measurement, beside its peer or floor from the same run. The ratio shown is `ours / theirs`."""
+
+    job: str
+    ours: float
+    unit: str = "s"
+    peer: str = ""
+    theirs: float | None = None
+    target: str = ""
+    met: bool | None = None
+
+
+def shared(relative: str) -> Path:
+    path = ROOT.parent / "shared" / "data" / relative
+    if not path.exists():
+        raise Unavailable(f"needs ../shared/data/{relative}")
+    return path
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The best wall-clock time of a few runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+# A child inherits its parent's peak memory at the fork, so a small go-between starts it.
+_GO_BETWEEN = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(json.dumps([time.perf_counter() - start, peak / 1e9]))
+"""
+
+
+def process(*python_arguments: object) -> tuple[float, float]:
+    """Wall-clock seconds and peak memory in GB of a fresh Python, such as `process("-m", "owlnets", "demo")`."""
+    command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, python_arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    elapsed, peak = json.loads(done.stdout)
+    return elapsed, peak

@@ -1,0 +1,44 @@
+"""Turn OWL into networks, find what is similar and what is missing there, and put the findings back as OWL."""
+# ruff: noqa: F401
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from owlnets.version import __version__
+
+if TYPE_CHECKING:
+    from owlnets.abstraction import abstract
+    from owlnets.abstraction.decoding import decode
+    from owlnets.errors import InputError, OwlnetsError, OwlnetsWarning, QueryError, SourceError
+    from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
+    from owlnets.prediction import evaluate, predict
+    from owlnets.query import explain
+    from owlnets.similarity import Similarity
+    from owlnets.similarity.dividing import MultiDividingSVM
+    from owlnets.sources import load, open
+    from owlnets.writeback import runs, to_owl, undo, write_back
+
+# Each name is imported on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "abstraction": "abstract",
+    "abstraction.decoding": "decode",
+    "errors": "InputError OwlnetsError OwlnetsWarning QueryError SourceError",
+    "network": "EdgeType Links Network Template read_links read_network",
+    "prediction": "evaluate predict",
+    "query": "explain",
+    "similarity": "Similarity",
+    "similarity.dividing": "MultiDividingSVM",
+    "sources": "load open",
+    "writeback": "runs to_owl undo write_back",
+}
+_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'owlnets' has no attribute {name!r}")
+    return getattr(import_module(f"owlnets.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*_MODULE_OF, "__version__"]

@@ -1,0 +1,80 @@
+"""What a kind of edge means, and the OWL that it stands for."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX
+
+Triple = tuple[str, str, str]
+
+SOURCE, TARGET, RELATION = "?source", "?target", "?relation"
+# Between the properties of a chain. No IRI holds a space.
+STEP_SEPARATOR = " / "
+
+# An edge of these quantifiers says that the relation holds; one of NEGATIVE says that it does not. Any other
+# ("only", "max", "union", "domain", ...) says neither, and takes no part in prediction.
+POSITIVE = frozenset({"plain", "some", "value", "self", "min", "exactly"})
+NEGATIVE = frozenset({"not", "max 0", "disjoint"})
+
+
+@dataclass(frozen=True)
+class Template:
+    """The triples behind one edge.
+
+    A term is a constant in N-Triples syntax, `?source`, `?target` or `?relation`, or an inner node to mint:
+    `_:name` as a blank node and `?name` as an IRI.
+    """
+
+    triples: tuple[Triple, ...]
+
+    @property
+    def inner_nodes(self) -> tuple[str, ...]:
+        terms = dict.fromkeys(term for triple in self.triples for term in triple if term.startswith(("?", "_:")))
+        return tuple(term for term in terms if term not in (SOURCE, TARGET, RELATION))
+
+    def fill(self, values: Mapping[str, str]) -> list[Triple]:
+        return [(values.get(s, s), values.get(p, p), values.get(o, o)) for s, p, o in self.triples]
+
+
+@dataclass(frozen=True)
+class EdgeType:
+    """One kind of edge, from a node of `source_role` to one of `target_role`.
+
+    `relation` is None where each edge has its own. A two-way edge also has a mirror row from its target, whose
+    relation is `reverse_relation`, or the same if that is None. `derived_name` is set where an edge is not a
+    statement of its relation (a fan, a chain, `only`), and is what people read. `unwritable` says why there is
+    no template.
+    """
+
+    name: str
+    source_role: str = "node"
+    target_role: str = "node"
+    relation: str | None = None
+    two_way: bool = False
+    reverse_relation: str | None = None
+    quantifier: str = "plain"
+    derived_name: str | None = None
+    template: Template | None = None
+    unwritable: str | None = None
+
+    @property
+    def positive(self) -> bool:
+        return self.quantifier in POSITIVE
+
+    @property
+    def negative(self) -> bool:
+        return self.quantifier in NEGATIVE
+
+    @property
+    def derived_iri(self) -> str | None:
+        """The predicate for exports as plain statements, where the relation itself would say something false."""
+        if self.derived_name is None or (is_iri(self.derived_name) and "//" in self.derived_name):
+            return self.derived_name
+        return DERIVED_RELATION_PREFIX + quote(self.derived_name.replace(" ", "_"), safe="")
+
+
+def is_iri(text: str) -> bool:
+    """Whether the text can stand between angle brackets in a query or an RDF file."""
+    return re.fullmatch(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*', text) is not None

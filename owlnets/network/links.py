@@ -1,0 +1,103 @@
+"""Scored pairs: what predictors and similarity measures yield, and what write-back takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from owlnets.errors import InputError, counted, listing
+from owlnets.files import FilePath
+from owlnets.network.network import EDGE_KEY
+from owlnets.tables import read_table
+
+LINK_COLUMNS = (*EDGE_KEY, "score", "method")
+# The edge type of a similarity. Its template is built in, so it needs no network.
+SIMILARITY = "similarity"
+
+
+class Links:
+    """A table of `source`, `relation`, `target`, `edge_type`, `score` and `method`; labels and evidence may follow.
+
+    A two-way link is one row. `parameters` records how the scores were made (JSON values), for provenance.
+    """
+
+    def __init__(self, table: pl.DataFrame, parameters: Mapping[str, Any] | None = None) -> None:
+        if not {"source", "target"} <= set(table.columns):
+            raise InputError(f"Links need the columns 'source' and 'target', and these have: {listing(table.columns)}.")
+        self._table = table.with_columns(
+            (pl.col(name) if name in table.columns else pl.lit(None))
+            .cast(pl.Float64 if name == "score" else pl.String)
+            .alias(name)
+            for name in LINK_COLUMNS
+        ).select(*LINK_COLUMNS, pl.exclude(*LINK_COLUMNS))
+        self.parameters = dict(parameters or {})
+
+    @property
+    def table(self) -> pl.DataFrame:
+        return self._table.clone()
+
+    def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
+        return Links(self._table.filter(*conditions), self.parameters)
+
+    def head(self, count: int = 10) -> Links:
+        return Links(self._table.head(count), self.parameters)
+
+    def write(self, path: FilePath) -> None:
+        """Save in the format that the extension names."""
+        from owlnets.network.formats import write_links
+
+        write_links(self, path)
+
+    def __len__(self) -> int:
+        return self._table.height
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self._table.iter_rows(named=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Links) and self._table.equals(other._table)
+
+    def __repr__(self) -> str:
+        return f"<Links: {counted(len(self), 'link')}>\n{self._table}"
+
+    def _repr_html_(self) -> str:
+        from owlnets.network.notebook import links_html
+
+        return links_html(self)
+
+
+def read_links(path: FilePath) -> Links:
+    """Read links that owlnets wrote and a curator may have edited, or a plain list of pairs."""
+    table = read_table(path, LINK_COLUMNS)
+    source, target = end_columns(table.cells.columns, str(path))
+    cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
+    return Links(cells.with_columns(table.numbers("score")) if table.column("score") else cells)
+
+
+def as_links(links: Links | pl.DataFrame | FilePath) -> Links:
+    if isinstance(links, Links):
+        return links
+    return Links(links) if isinstance(links, pl.DataFrame) else read_links(links)
+
+
+_END_HEADINGS = (
+    ("source", "target"),
+    ("subject", "object"),
+    ("subject_id", "object_id"),
+    ("from", "to"),
+    ("head", "tail"),
+)
+_NOT_ENDS = {"relation", "predicate", "edge_type", "weight", "score", "method"}
+
+
+def end_columns(headings: list[str], name: str) -> tuple[str, str]:
+    """The two columns of a table that hold the ends of its pairs: by their usual names, or else the first two."""
+    for pair in _END_HEADINGS:
+        if set(pair) <= set(headings):
+            return pair
+    free = [heading for heading in headings if heading not in _NOT_ENDS and not heading.endswith("_label")]
+    if len(free) < 2:
+        raise InputError(f"{name} needs the columns 'source' and 'target', and it has: {listing(headings, 12)}.")
+    return free[0], free[1]

@@ -1,0 +1,289 @@
+"""The network that every producer yields and every method takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from owlnets.errors import InputError, choose, counted, listing
+from owlnets.files import FilePath
+from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
+from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.vocabulary import LINKED_TO
+
+if TYPE_CHECKING:
+    import networkx
+    from scipy.sparse import csr_array
+
+EDGE_KEY = ("source", "relation", "target", "edge_type")
+_TEXTS = pl.List(pl.String)
+_RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
+
+
+class Network:
+    """Nodes, directed edges, and the edge types that tie them to OWL. Immutable; the order of the input never shows.
+
+    `edges` needs `source` and `target`. The other columns have defaults: `relation`, `edge_type`, `weight` (1),
+    `predicted` (false) and `mirror` (false; true on the backward row of a two-way edge). Missing mirror rows are
+    added. Repeated edges merge, with the greatest weight.
+
+    `nodes` has `iri`, and may have `label`, `identifiers`, `roles` and more. Each end of an edge is a node, and holds
+    the role that the edge's type gives it.
+
+    `retired` lists identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be null.
+    `about` says how the network was made (JSON values).
+    """
+
+    def __init__(
+        self,
+        edges: pl.DataFrame,
+        nodes: pl.DataFrame | None = None,
+        edge_types: Iterable[EdgeType] = (),
+        *,
+        relation_labels: Mapping[str, str] | None = None,
+        prefixes: Mapping[str, str] | None = None,
+        retired: pl.DataFrame | None = None,
+        about: Mapping[str, Any] | None = None,
+    ) -> None:
+        edges = _with_defaults(edges)
+        types = {kind.name: kind for kind in edge_types}
+        types |= {name: EdgeType(name) for name in edges["edge_type"].unique() if name not in types}
+        self._edge_types = dict(sorted(types.items()))
+        self._nodes = _complete_nodes(nodes, edges, self._edge_types)
+        self._indexed = _canonical_edges(edges, self._nodes["iri"], self._edge_types)
+        self._retired = pl.DataFrame(schema=_RETIRED) if retired is None else retired.select(*_RETIRED).cast(pl.String)
+        self._retired = self._retired.sort(*_RETIRED)
+        self._relation_labels = dict(sorted((relation_labels or {}).items()))
+        self._prefixes = dict(sorted((prefixes or {}).items()))
+        self._about = dict(about or {})
+
+    @property
+    def nodes(self) -> pl.DataFrame:
+        """`iri`, `label`, `identifiers`, `roles` and any more, sorted by IRI. Matrices use this order."""
+        return self._nodes.clone()
+
+    @property
+    def edges(self) -> pl.DataFrame:
+        """`source`, `relation`, `target`, `edge_type`, `weight`, `predicted` and `mirror`."""
+        return self._indexed.drop("source_row", "target_row")
+
+    @property
+    def indexed_edges(self) -> pl.DataFrame:
+        """`edges`, with each end's row in `nodes` as `source_row` and `target_row`."""
+        return self._indexed.clone()
+
+    @property
+    def edge_types(self) -> Mapping[str, EdgeType]:
+        return MappingProxyType(self._edge_types)
+
+    @property
+    def relation_labels(self) -> Mapping[str, str]:
+        return MappingProxyType(self._relation_labels)
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        return MappingProxyType(self._prefixes)
+
+    @property
+    def retired(self) -> pl.DataFrame:
+        return self._retired.clone()
+
+    @property
+    def about(self) -> Mapping[str, Any]:
+        return MappingProxyType(self._about)
+
+    @cached_property
+    def curies(self) -> Prefixes:
+        return Prefixes(self._prefixes)
+
+    @cached_property
+    def names(self) -> NodeNames:
+        return NodeNames(self._nodes, self._retired, self.curies)
+
+    def facts(self, *, include_predicted: bool = False) -> pl.DataFrame:
+        """The `indexed_edges` that say that a relation holds: none of `only` or negation, and none predicted."""
+        positive = [name for name, kind in self._edge_types.items() if kind.positive]
+        return self._indexed.filter(pl.col("edge_type").is_in(positive), ~pl.col("predicted") | include_predicted)
+
+    def adjacency(self, *, weighted: bool = False, include_predicted: bool = False) -> csr_array:
+        """The symmetric matrix of `facts`, without self-loops. A pair with several edges takes the greatest weight."""
+        from scipy.sparse import csr_array
+
+        pairs = (
+            self.facts(include_predicted=include_predicted)
+            .filter(pl.col("source_row") != pl.col("target_row"))
+            .group_by(
+                low=pl.min_horizontal("source_row", "target_row"), high=pl.max_horizontal("source_row", "target_row")
+            )
+            .agg(pl.col("weight").max())
+        )
+        low, high = pairs["low"].to_numpy(), pairs["high"].to_numpy()
+        values = pairs["weight"].to_numpy() if weighted else np.ones(len(low))
+        size = self._nodes.height
+        return csr_array((np.tile(values, 2), (np.r_[low, high], np.r_[high, low])), shape=(size, size))
+
+    def edge_type(self, name: str) -> EdgeType:
+        return self._edge_types[choose("edge type", name, self._edge_types)]
+
+    def relation_label(self, relation: str, edge_type: str | None = None) -> str:
+        """What people read for a relation: the edge type's derived name, the property's label, or its CURIE."""
+        kind = self._edge_types.get(edge_type or "")
+        if kind and kind.derived_name:
+            return kind.derived_name
+        steps = relation.split(STEP_SEPARATOR)
+        return STEP_SEPARATOR.join(self._relation_labels.get(step) or self.curies.shorten(step) for step in steps)
+
+    def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """A table of `source`, `relation`, `target` and `edge_type`, with labels for the first three."""
+        kinds = pairs.select("relation", "edge_type").unique()
+        phrases = [None if relation is None else self.relation_label(relation, kind) for relation, kind in kinds.rows()]
+        kinds = kinds.with_columns(relation_label=pl.Series(phrases, dtype=pl.String))
+        for end, labels, on in (
+            ("source", self._nodes.select(source="iri", source_label="label"), ["source"]),
+            ("relation", kinds, ["relation", "edge_type"]),
+            ("target", self._nodes.select(target="iri", target_label="label"), ["target"]),
+        ):
+            pairs = pairs.drop(f"{end}_label", strict=False)
+            pairs = pairs.join(labels, on=on, how="left", maintain_order="left", nulls_equal=True)
+        return pairs
+
+    def replace(self, **changes: Any) -> Network:
+        """A copy with some of the constructor's arguments changed."""
+        kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about")
+        return Network(
+            **{name: getattr(self, name) for name in kept} | {"edge_types": self._edge_types.values()} | changes
+        )
+
+    def with_derived_names(self, names: Mapping[str, str]) -> Network:
+        """A copy in which these edge types are read, and exported as RDF or KGX, by the given phrase or IRI."""
+        chosen = {self.edge_type(name).name: phrase for name, phrase in names.items()}
+        return self.replace(
+            edge_types=[
+                replace(kind, derived_name=chosen.get(name, kind.derived_name))
+                for name, kind in self._edge_types.items()
+            ]
+        )
+
+    def write(self, path: FilePath) -> None:
+        """Save in the format that the extension names. Only `.nets` keeps everything."""
+        from owlnets.network.formats import write_network
+
+        write_network(self, path)
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        from owlnets.network.formats.graphs import to_networkx
+
+        return to_networkx(self)
+
+    @classmethod
+    def from_networkx(cls, graph: networkx.Graph) -> Network:
+        from owlnets.network.formats.graphs import from_networkx
+
+        return from_networkx(graph)
+
+    def __eq__(self, other: object) -> bool:
+        """The same nodes, edges and edge types, however they were made."""
+        return (
+            isinstance(other, Network)
+            and self._edge_types == other._edge_types
+            and self._nodes.equals(other._nodes)
+            and self._indexed.equals(other._indexed)
+        )
+
+    def __str__(self) -> str:
+        predicted = int(self._indexed["predicted"].sum())
+        edges = counted(self._indexed.height, "edge") + (f" ({predicted:,} predicted)" if predicted else "")
+        return f"{counted(self._nodes.height, 'node')}, {edges}, {counted(len(self._edge_types), 'edge type')}"
+
+    def __repr__(self) -> str:
+        return f"<Network: {self}: {listing(self._edge_types)}>"
+
+    def _repr_html_(self) -> str:
+        from owlnets.network.notebook import network_html
+
+        return network_html(self)
+
+
+def _with_defaults(edges: pl.DataFrame) -> pl.DataFrame:
+    if not {"source", "target"} <= set(edges.columns):
+        raise InputError(f"Edges need the columns 'source' and 'target', and these have: {listing(edges.columns)}.")
+    defaults: dict[str, tuple[Any, Any]] = {
+        "relation": (LINKED_TO, pl.String),
+        "edge_type": ("edge", pl.String),
+        "weight": (1.0, pl.Float64),
+        "predicted": (False, pl.Boolean),
+        "mirror": (False, pl.Boolean),
+    }
+    edges = edges.with_columns(
+        pl.col("source", "target").cast(pl.String),
+        *(
+            (pl.col(name).cast(kind).fill_null(value) if name in edges.columns else pl.lit(value, kind)).alias(name)
+            for name, (value, kind) in defaults.items()
+        ),
+    ).select(*EDGE_KEY, "weight", "predicted", "mirror")
+    if edges["source"].has_nulls() or edges["target"].has_nulls():
+        raise InputError("An edge has no source or no target.")
+    for source, target, weight in (
+        edges.filter(~pl.col("weight").is_finite()).select("source", "target", "weight").rows()
+    ):
+        raise InputError(f"The edge from {source} to {target} has the weight {weight}. Weights must be finite.")
+    return edges
+
+
+def _complete_nodes(nodes: pl.DataFrame | None, edges: pl.DataFrame, types: Mapping[str, EdgeType]) -> pl.DataFrame:
+    nodes = pl.DataFrame(schema={"iri": pl.String}) if nodes is None else nodes
+    columns: dict[str, Any] = {"iri": pl.String, "label": pl.String, "identifiers": _TEXTS, "roles": _TEXTS}
+    nodes = nodes.with_columns(
+        (pl.col(name) if name in nodes.columns else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in columns.items()
+    )
+    if nodes["iri"].n_unique() < nodes.height or nodes["iri"].has_nulls():
+        raise InputError("Each node needs an IRI of its own, and the node table repeats or lacks one.")
+    held = [nodes.select("iri", "roles").explode("roles")]
+    for end, other in (("source", "target"), ("target", "source")):
+        roles = [
+            pl.col("edge_type").replace_strict(
+                {name: getattr(kind, f"{side}_role") for name, kind in types.items()}, return_dtype=pl.String
+            )
+            for side in (other, end)
+        ]
+        ends = edges.select(end, "edge_type", "mirror").unique()
+        held.append(ends.select(iri=end, roles=pl.when("mirror").then(roles[0]).otherwise(roles[1])))
+    complete = (
+        pl.concat(held)
+        .unique()
+        .sort("iri", "roles")
+        .group_by("iri", maintain_order=True)
+        .agg(pl.col("roles").drop_nulls())
+    )
+    return (
+        complete.join(nodes.drop("roles"), on="iri", how="left", maintain_order="left")
+        .with_columns(pl.col("identifiers").fill_null([]).list.unique().list.sort())
+        .select(*columns, pl.exclude(*columns))
+    )
+
+
+def _canonical_edges(edges: pl.DataFrame, iris: pl.Series, types: Mapping[str, EdgeType]) -> pl.DataFrame:
+    rows = iris.to_frame().with_row_index("row").cast({"row": pl.Int32})
+    for end in ("source", "target"):
+        edges = edges.join(rows.select(pl.col("iri").alias(end), pl.col("row").alias(f"{end}_row")), on=end).drop(end)
+    two_way = {name: kind.reverse_relation for name, kind in types.items() if kind.two_way}
+    backward = pl.col("edge_type").replace_strict(two_way, default=None, return_dtype=pl.String)
+    mirrors = edges.filter(pl.col("edge_type").is_in(list(two_way)), ~pl.col("mirror")).with_columns(
+        source_row="target_row", target_row="source_row", mirror=True, relation=pl.coalesce(backward, "relation")
+    )
+    key = ("source_row", "target_row", "relation", "edge_type")
+    merged = (
+        pl.concat([edges, mirrors])
+        .group_by(key)
+        .agg(pl.col("weight").max(), pl.col("predicted").all(), pl.col("mirror").all())
+        .sort(key)
+    )
+    ends = {end: iris.gather(merged[f"{end}_row"]) for end in ("source", "target")}
+    return merged.with_columns(**ends).select(*EDGE_KEY, "weight", "predicted", "mirror", "source_row", "target_row")

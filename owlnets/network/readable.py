@@ -1,0 +1,22 @@
+"""Links as people read them: labels beside short identifiers."""
+
+import polars as pl
+
+from owlnets.network.links import LINK_COLUMNS, Links
+from owlnets.network.names import obo_curies
+
+_ENDS = ("source", "relation", "target")
+
+
+def readable_links(links: Links) -> pl.DataFrame:
+    table = links.table
+    labels = [f"{end}_label" for end in _ENDS]
+    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in labels if name not in table.columns)
+    short = {end: obo_curies(pl.col(end)).str.replace(r"^https?://.*[/#]([^/#]+)$", "$1") for end in _ENDS}
+    return table.select(
+        pl.coalesce(pl.format("{} ({})", "source_label", short["source"]), "source").alias("source"),
+        pl.coalesce("relation_label", short["relation"]).alias("relation"),
+        pl.coalesce(pl.format("{} ({})", "target_label", short["target"]), "target").alias("target"),
+        "score",
+        pl.exclude(*LINK_COLUMNS, *labels),
+    )

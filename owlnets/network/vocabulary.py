@@ -1,0 +1,44 @@
+"""The IRIs that several parts of owlnets must agree on."""
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+PROV = "http://www.w3.org/ns/prov#"
+OBO = "http://purl.obolibrary.org/obo/"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+OWLNETS = "urn:owlnets:vocabulary#"
+
+STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD, "skos": SKOS, "obo": OBO, "oboInOwl": OBO_IN_OWL}
+
+SUBCLASS_OF = RDFS + "subClassOf"
+DENOTES = OBO + "IAO_0000219"
+# In order of preference.
+LABEL_PREDICATES = (
+    RDFS + "label",
+    SKOS + "prefLabel",
+    "http://schema.org/name",
+    "https://schema.org/name",
+    "http://xmlns.com/foaf/0.1/name",
+    "http://purl.org/dc/terms/title",
+    "http://purl.org/dc/elements/1.1/title",
+)
+IDENTIFIER_PREDICATES = (
+    OBO_IN_OWL + "id",
+    SKOS + "notation",
+    "http://purl.org/dc/terms/identifier",
+    "http://purl.org/dc/elements/1.1/identifier",
+)
+
+# The relation of an edge in a plain list, which names none.
+LINKED_TO = OWLNETS + "linkedTo"
+SIMILAR_TO = OWLNETS + "similarTo"
+
+# The mark of a prediction; its object is the run. A triple is predicted when its subject carries the mark (a minted
+# node), when an owl:Axiom that carries the mark annotates it, or when it hangs from such a triple by blank nodes.
+PREDICTED_BY = OWLNETS + "predictedBy"
+# A run's IRI, which also names its graph, is this followed by a hash.
+RUN_PREFIX = "urn:owlnets:run:"
+MINTED_PREFIX = "urn:owlnets:node:"
+DERIVED_RELATION_PREFIX = "urn:owlnets:relation:"

@@ -1,0 +1,102 @@
+"""Run independent pieces of work on local threads or on a Dask cluster, with results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from owlnets import progress
+from owlnets.errors import InputError, SourceError
+
+Shared = TypeVar("Shared")
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+def threads() -> int:
+    """How many local threads the current work may use: 1 inside a piece, since its siblings have the other cores."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _threads.get() or cores or 1
+
+
+@contextmanager
+def workers(count: int | None = None, *, scheduler: Any = None) -> Iterator[None]:
+    """Within the block, use `count` local threads, or the Dask cluster that `scheduler` (address or client) names."""
+    if count is not None and count < 1:
+        raise InputError(f"The number of workers must be at least 1, not {count}.")
+    with ExitStack() as stack:
+        client = stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        stack.callback(_threads.reset, _threads.set(count))
+        stack.callback(_client.reset, _client.set(client))
+        yield
+
+
+def each(
+    work: Callable[[Shared, Piece], Result], shared: Shared, pieces: Sequence[Piece], title: str
+) -> Iterator[Result]:
+    """Yield `work(shared, piece)` for each piece, in order, with only a few results in memory at once.
+
+    For a cluster, `work` must be importable and `shared` picklable; `shared` travels once to each worker.
+    """
+    with progress.task(title, len(pieces)) as advance, _submitter(work, shared, len(pieces)) as (submit, width):
+        waiting = deque(submit(piece) for piece in pieces[:width])
+        for following in range(width, width + len(pieces)):
+            result = waiting.popleft()()
+            if following < len(pieces):
+                waiting.append(submit(pieces[following]))
+            advance(1)
+            yield result
+
+
+@contextmanager
+def _submitter(work: Callable[..., Any], shared: Any, count: int) -> Iterator[tuple[Callable[..., Any], int]]:
+    """A function that starts one piece and gives a way to wait for it, and how many to keep under way."""
+    client = _client.get()
+    if client is not None:
+        # A task, unlike scattered data, is made again when the worker that held it dies.
+        held = client.submit(_Held(shared), pure=False)
+        width = 2 * max(1, sum(client.nthreads().values()))
+        yield (lambda piece: client.submit(_alone, work, held, piece, pure=False).result), width
+    elif count <= 1 or threads() == 1:
+        yield (lambda piece: lambda: work(shared, piece)), 1
+    else:
+        from threadpoolctl import threadpool_limits
+
+        pool = ThreadPoolExecutor(threads())
+        with threadpool_limits(1, user_api="blas"):
+            try:
+                yield (lambda piece: pool.submit(_alone, work, shared, piece).result), threads() + 1
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+
+class _Held:
+    """Carries a value past Dask, which would otherwise walk through it looking for tasks."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __call__(self) -> Any:
+        return self.value
+
+
+def _alone(work: Callable[[Shared, Piece], Result], shared: Shared, piece: Piece) -> Result:
+    with workers(1), progress.listening(progress.silent):
+        return work(shared, piece)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask. Install owlnets with its 'cluster' extra.") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SourceError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None

@@ -1,0 +1,75 @@
+"""The one protocol behind files, stores, endpoints and other libraries' graphs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+Dialect = Literal["oxigraph", "virtuoso", "standard"]
+
+
+@dataclass(frozen=True)
+class Select:
+    """`prologue SELECT DISTINCT variables dataset WHERE { body }`, in parts, so that a source can page and count it.
+
+    `variables` have no `?`. `dataset` holds the user's FROM clauses; without any, the source searches all that it has.
+    `ordered` says that the patterns are already in a good order, which the engine should keep. `most` asks for any
+    rows up to that number, in place of all.
+    """
+
+    variables: tuple[str, ...]
+    body: str
+    prologue: str = ""
+    dataset: str = ""
+    ordered: bool = False
+    most: int | None = None
+
+
+class Source(ABC):
+    """Where triples live. Terms come back in N-Triples syntax: `<iri>`, `_:label`, `"text"@en`, `"1"^^<iri>`."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """For messages and saved files, so never with a credential."""
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """The prefixes that the data declares."""
+        return {}
+
+    @property
+    @abstractmethod
+    def dialect(self) -> Dialect:
+        """Which engine answers, and so how a join order is pinned: LATERAL for Oxigraph."""
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether a triple that is in two graphs can match twice."""
+        return False
+
+    @abstractmethod
+    def select(self, query: Select) -> pl.DataFrame:
+        """The whole answer, or a `SourceError`: one text column for each variable, null where it is unbound.
+
+        A blank node has one label throughout an answer. If the source cannot promise that, it raises.
+        """
+
+    def match(self, subject: str, predicate: str, object_: str) -> str:
+        """One triple pattern, written so that it matches all of this source. The predicate may be a property path.
+
+        Build each `Select.body` from these, except inside GRAPH or under FROM.
+        """
+        return f"{subject} {predicate} {object_} ."
+
+    @abstractmethod
+    def triples(self) -> pl.DataFrame:
+        """Every triple of every graph, as `subject`, `predicate` and `object`. Rows may repeat."""
+
+    @abstractmethod
+    def asserted(self) -> Source | None:
+        """This source without its predicted triples (see `vocabulary.PREDICTED_BY`), or None if it has none."""
