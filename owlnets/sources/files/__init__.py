@@ -1,0 +1,5 @@
+"""Reading RDF and OBO files."""
+
+from owlnets.sources.files.rdf_files import RdfFiles
+
+__all__ = ["RdfFiles"]

@@ -1,0 +1,140 @@
+"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple."""
+
+import codecs
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import polars as pl
+import pyoxigraph as ox
+
+from owlnets.errors import InputError
+from owlnets.files import is_gzipped, reading
+from owlnets.progress import Advance, task
+from owlnets.sources.files.document import TRIPLE, Document
+from owlnets.sources.files.json_text import checked_json
+from owlnets.sources.files.xml_text import check_well_formed, checked_xml
+
+FORMATS = {
+    "Turtle": ox.RdfFormat.TURTLE,
+    "N-Triples": ox.RdfFormat.N_TRIPLES,
+    "N-Quads": ox.RdfFormat.N_QUADS,
+    "TriG": ox.RdfFormat.TRIG,
+    "RDF/XML": ox.RdfFormat.RDF_XML,
+    "JSON-LD": ox.RdfFormat.JSON_LD,
+}
+_BLOCK_TRIPLES = 200_000
+_HEAD_TRIPLES = 200
+_OBJECT_BEFORE_GRAPH = r'^(<<\(.*\)>>|".*"\S*|\S+)'
+
+
+class RdfDocument(Document):
+    def __init__(self, path: Path, syntax: str) -> None:
+        super().__init__(path)
+        self._syntax, self._format = syntax, FORMATS[syntax]
+        # Relative IRIs resolve against the file's name alone, so that they do not tell where it is kept.
+        self._base = "file:///" + quote(re.sub(r"(?i)\.gz$", "", path.name), errors="replace")
+
+    @property
+    def has_named_graphs(self) -> bool:
+        return self._format.supports_datasets
+
+    def triples(self, blank_prefix: str = "") -> pl.DataFrame:
+        with self._input() as given, task(f"Reading {self.path.name}") as advance:
+            table = pl.concat(self._blocks(self._parser(given), advance))
+        if not blank_prefix:
+            return table
+        ends = pl.col("subject", "object")
+        return table.with_columns(ends.str.replace("^_:", f"_:{blank_prefix}"))
+
+    def load_into(self, store: ox.Store, bulk: bool) -> None:
+        with self._input() as given, task(f"Loading {self.path.name}"):
+            # A store tells no prefixes, so the head is parsed apart. A stream serves only once.
+            with self._input() if isinstance(given.get("input"), io.IOBase) else nullcontext(given) as head:
+                self._parser(head)
+            (store.bulk_load if bulk else store.load)(**given)
+
+    def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
+        """The quads. The prefixes are taken at the first ones, since XML forgets them as its elements close."""
+        parser = ox.parse(**given)
+        first = list(islice(parser, 1))
+        self.prefixes = dict(parser.prefixes)
+        first += islice(parser, _HEAD_TRIPLES)
+        self.prefixes |= parser.prefixes
+        return chain(first, parser)
+
+    def _blocks(self, quads: Iterator[ox.Quad], advance: Advance) -> Iterator[pl.DataFrame]:
+        yield pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String))
+        while text := ox.serialize(islice(quads, _BLOCK_TRIPLES), format=ox.RdfFormat.N_QUADS):
+            lines = pl.read_csv(
+                io.BytesIO(text), has_header=False, separator="\0", quote_char=None, schema={"line": pl.String}
+            )
+            parts = pl.col("line").str.strip_suffix(" .").str.splitn(" ", 3).struct.rename_fields(TRIPLE)
+            block = lines.select(parts).unnest("line")
+            if self.has_named_graphs:
+                block = block.with_columns(pl.col("object").str.extract(_OBJECT_BEFORE_GRAPH))
+            yield block
+            advance(0)
+
+    @contextmanager
+    def _input(self) -> Iterator[dict[str, Any]]:
+        """The arguments with which Oxigraph reads this file. Its errors leave the block as the user's."""
+        given: dict[str, Any] = {"format": self._format, "base_iri": self._base}
+        with reading(self.path) as file:
+            if self._syntax == "RDF/XML":
+                given["input"] = self._xml(file.read())
+            elif self._syntax == "JSON-LD":
+                given["input"] = checked_json(self.path)
+            elif file.peek(3).startswith(codecs.BOM_UTF8):
+                file.read(3)
+                given["input"] = file
+            elif file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise InputError(f"{self.path} is UTF-16 text. Save the file as UTF-8.")
+            else:
+                given |= {"input": file} if is_gzipped(self.path) else {"path": self.path}
+            try:
+                yield given
+            except SyntaxError as error:
+                raise self._explained(error, given.get("input")) from None
+            except MemoryError as error:
+                raise InputError(f"{self.path} holds a term that is too long to read ({error}).") from None
+
+    def _xml(self, data: bytes) -> bytes:
+        return checked_xml(self.path, data)
+
+    def _explained(self, error: SyntaxError, data: object) -> InputError:
+        cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300]
+        line, mend = error.lineno, "Mend it there, or export the file again."
+        if self._syntax == "RDF/XML" and isinstance(data, bytes):
+            check_well_formed(self.path, data)
+            line = self._line_of_failure(data)
+        if "LoadDocumentCallback" in cause:
+            cause, mend = "its @context is remote, and owlnets fetches nothing", "Paste the context into the file."
+        elif prefix := re.search(r"prefix (\S*:) has not been declared", cause):
+            mend = f"Add a line such as: @prefix {prefix[1]} <http://example.org/> ."
+        elif re.search(r"(?i)unexpected end", cause):
+            mend = "The file is cut off, or lacks a closing mark. Get a whole copy of it."
+        elif "IRI code point" in cause:
+            mend = "Percent-encode that character (a space is %20)."
+        elif "UTF-8" in cause:
+            mend = "Save the file as UTF-8."
+        place = f"{self.path}, line {line}" if line else str(self.path)
+        return InputError(f"{place}: cannot read this as {self._syntax}: {cause}. {mend}")
+
+    def _line_of_failure(self, data: bytes) -> int:
+        """The XML parser gives no position, so feed it a line at a time and see where it stops."""
+        lines = _LineByLine(data)
+        with suppress(SyntaxError):
+            deque(ox.parse(lines, self._format, base_iri=self._base), maxlen=0)
+        return data.count(b"\n", 0, max(lines.tell() - 1, 0)) + 1
+
+
+class _LineByLine(io.BytesIO):
+    def read(self, size: int | None = -1) -> bytes:
+        return self.readline(size)
