@@ -1,0 +1,169 @@
+"""Edges and links, filled into their templates."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.files import FilePath
+from owlnets.network import Links, Network, Template, as_links, as_network
+from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
+from owlnets.network.links import LINK_COLUMNS, SIMILARITY
+from owlnets.network.network import EDGE_KEY
+from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD
+from owlnets.version import __version__
+from owlnets.writeback import templates
+from owlnets.writeback.fitting import edge_types_of, fit, require_iri
+from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
+from owlnets.writeback.terms import FORMAT, FORMAT_VERSION, LINK_COUNT, METHOD, TYPE, ours, owl, text, typed
+
+_SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
+
+
+def to_owl(
+    network: Network | FilePath | None,
+    links: Links | pl.DataFrame | FilePath | None = None,
+    *,
+    edge_types: Iterable[str] | None = None,
+) -> Owl:
+    """The OWL for these links, marked as predictions; without links, for the network's own edges.
+
+    Similarities need no network. `edge_types` keeps only the edges or links of those types.
+    """
+    net = None if network is None else as_network(network)
+    given = None if links is None else as_links(links)
+    if given is not None:
+        rows = _with_known(fit(given, net), net)
+    elif net is not None:
+        rows = Links(net.edges.filter(~pl.col("mirror"))).table.select(*LINK_COLUMNS, "predicted", known=False)
+    else:
+        raise InputError("Give a network, links, or both.")
+    if edge_types is not None:
+        names = [edge_types] if isinstance(edge_types, str) else edge_types
+        chosen = [net.edge_type(name).name if net and name != SIMILARITY else name for name in names]
+        rows = rows.filter(pl.col("edge_type").is_in(chosen))
+    return _filled(rows, _templates(rows, net), net, given.parameters if given is not None else {})
+
+
+def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
+    links = links.with_columns(predicted=True)
+    if network is None:
+        return links.with_columns(known=False)
+    asserted = network.edges.filter(~pl.col("predicted")).select(*EDGE_KEY, known=True)
+    links = links.join(asserted, on=EDGE_KEY, how="left", maintain_order="left")
+    if known := int(links["known"].sum()):
+        warn(f"The network already asserts {counted(known, 'link')} of these, which will stay asserted.")
+    return links.with_columns(pl.col("known").fill_null(False))
+
+
+def _templates(rows: pl.DataFrame, network: Network | None) -> dict[str, Template]:
+    kinds = [kind for name, kind in edge_types_of(network).items() if (rows["edge_type"] == name).any()]
+    try:
+        return {kind.name: templates.checked(kind) for kind in kinds}
+    except InputError as error:
+        others = listing((kind.name for kind in kinds if kind.template), most=12)
+        mend = f" Choose among the others with --edge-type (edge_types= in Python): {others}." if others else ""
+        raise InputError(f"{error}{mend}") from None
+
+
+def _filled(
+    rows: pl.DataFrame, shapes: Mapping[str, Template], network: Network | None, parameters: Mapping[str, Any]
+) -> Owl:
+    for iri in pl.concat([rows["source"], rows["target"]]).unique(maintain_order=True):
+        require_iri(iri)
+    digest = _digest(rows, shapes)
+    run = RUN_PREFIX + digest if rows["predicted"].any() else None
+    parts, properties = [pl.DataFrame(schema=_SCHEMA)], set()
+    for group in rows.with_row_index("link").partition_by("edge_type", "predicted", "known"):
+        name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
+        template = templates.with_types(shapes[name])
+        properties |= _object_properties(template, group["relation"].unique(maintain_order=True))
+        parts += _fill(templates.with_marks(template, known=known) if predicted else template, group, digest)
+    body = pl.concat(parts).sort("link", maintain_order=True)
+    if run:
+        about = _description(run, rows.filter("predicted"), network, parameters)
+    else:
+        about = [(f"<{MINTED_PREFIX}{digest}>", TYPE, owl("Ontology"))]
+    used = {*body["predicate"].unique(), *(predicate for _, predicate, _ in about)}
+    about += [(term, TYPE, owl("AnnotationProperty")) for term in sorted(used) if term.startswith(f"<{OWLNETS}")]
+    about += [(term, TYPE, owl("ObjectProperty")) for term in sorted(properties)]
+    return Owl(pl.concat([as_table(about), body]), rows.select(LINK_COLUMNS), run, _prefixes(network))
+
+
+def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
+    """Triples that belong to no link, as rows of `Owl.table`."""
+    return pl.DataFrame([(None, *triple) for triple in triples], schema=_SCHEMA, orient="row")
+
+
+def _digest(rows: pl.DataFrame, shapes: Mapping[str, Template]) -> str:
+    """A hash of the links and their templates. Stored runs are known by it, so its input must never change."""
+    content = [{name: sorted(shape.triples) for name, shape in shapes.items()}]
+    content += [rows[column].to_list() for column in (*LINK_COLUMNS, "predicted")]  # type: ignore[misc]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _object_properties(template: Template, relations: pl.Series) -> set[str]:
+    if any(RELATION in triple for triple in template.triples):
+        for relation in relations:
+            require_iri(relation)
+    found = templates.object_properties(template)
+    return found - {RELATION} | {f"<{relation}>" for relation in relations if RELATION in found}
+
+
+def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataFrame]:
+    """One table for each triple of the template, with a row for each link."""
+    methods = {method: text(method) for method in links["method"].drop_nulls().unique()}
+    values = {
+        **{term: pl.format("<{}>", term.removeprefix("?")) for term in (SOURCE, RELATION, TARGET)},
+        templates.RUN_SLOT: pl.lit(f"<{RUN_PREFIX}{digest}>"),
+        templates.SCORE_SLOT: pl.format(f'"{{}}"^^<{XSD}double>', "score"),
+        templates.METHOD_SLOT: pl.col("method").replace(methods),
+    }
+    for number, node in enumerate(template.inner_nodes):
+        name = f"{digest}-{{}}-{number}{re.sub('[^A-Za-z]', '', node)[:30]}"
+        values[node] = pl.format(f"_:n{name}" if node.startswith("_:") else f"<{MINTED_PREFIX}{name}>", "link")
+    column = {term: f"term {number}" for number, term in enumerate(values)}
+    terms = links.select("link", **{column[term]: value for term, value in values.items()})
+    return [
+        terms.select(
+            "link",
+            **{
+                place: pl.col(column[term]) if term in column else pl.lit(term)
+                for place, term in zip(TRIPLE_COLUMNS, triple, strict=True)
+            },
+        ).drop_nulls("object")
+        for triple in template.triples
+    ]
+
+
+def _description(run: str, links: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any]) -> list[Triple]:
+    """What is known of a run before it is written. It has no label, so that no query takes it for a concept."""
+    facts = [
+        (TYPE, owl("Ontology")),
+        (FORMAT, typed(FORMAT_VERSION, "integer")),
+        (ours("version"), text(__version__)),
+        (LINK_COUNT, typed(links.height, "integer")),
+        *((METHOD, text(method)) for method in links["method"].drop_nulls().unique().sort()),
+    ]
+    if parameters:
+        facts.append((ours("parameters"), text(json.dumps(parameters, sort_keys=True, default=str))))
+    if network and network.about.get("query"):
+        facts.append((ours("query"), text(network.about["query"])))
+    return [(f"<{run}>", *fact) for fact in facts]
+
+
+def _prefixes(network: Network | None) -> dict[str, str]:
+    """Those that every RDF format can declare."""
+    standard = {**STANDARD_PREFIXES, "owlnets": OWLNETS, "prov": PROV, "minted": MINTED_PREFIX, "run": RUN_PREFIX}
+    declared = {
+        name: iri
+        for name, iri in (network.prefixes if network else {}).items()
+        if re.fullmatch(r"(?!(?i:xml))[A-Za-z][A-Za-z0-9_-]*", name)
+        and re.fullmatch(r"\w+:[\w/:.~-]+#?", iri, re.ASCII)
+        and iri not in standard.values()
+    }
+    return declared | standard

@@ -1,0 +1,180 @@
+"""From links as a curator left them to links that each fit one template: full IRIs, a relation and an edge type."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+import polars as pl
+from pyoxigraph import NamedNode
+
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.network import EdgeType, Links, Network
+from owlnets.network.links import LINK_COLUMNS, SIMILARITY
+from owlnets.network.names import Prefixes
+from owlnets.network.vocabulary import OBO, SIMILAR_TO
+from owlnets.writeback.templates import SIMILARITY_TYPE
+
+_FULL_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|urn:|tag:|mailto:")
+_CURIE = re.compile(r"([A-Za-z][A-Za-z0-9_]*):([\w.-]+)")
+
+
+def is_similarity() -> pl.Expr:
+    """Rows that say so in their edge type or, having none, in their relation or their method."""
+    by_method = pl.col("relation").is_null() & pl.col("method").str.starts_with(f"{SIMILARITY}:")
+    by_relation = pl.col("relation").is_in([SIMILAR_TO, Prefixes({}).shorten(SIMILAR_TO)])
+    return pl.coalesce(pl.col("edge_type").str.to_lowercase() == SIMILARITY, by_relation | by_method, False)
+
+
+def edge_types_of(network: Network | None) -> Mapping[str, EdgeType]:
+    return {**(network.edge_types if network else {}), SIMILARITY: SIMILARITY_TYPE}
+
+
+def fit(links: Links, network: Network | None) -> pl.DataFrame:
+    """The columns of `Links`, each link once for each method, in an order that the input's does not change."""
+    table = links.table.select(LINK_COLUMNS).with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    if table["source"].has_nulls() or table["target"].has_nulls():
+        raise InputError("A link has no source or no target. Fill it in or delete the row.")
+    for source, target, score in table.filter(~pl.col("score").is_finite()).select("source", "target", "score").rows():
+        raise InputError(f"The link from {source} to {target} has the score {score}. Scores must be finite.")
+    similar = _with_iris(table.filter(is_similarity()), network, by_obo_rule=True)
+    parts = [similar.with_columns(relation=pl.lit(SIMILAR_TO), edge_type=pl.lit(SIMILARITY))]
+    others = table.filter(~is_similarity())
+    if not others.is_empty():
+        if network is None:
+            raise InputError(
+                f"The link from {others['source'][0]} to {others['target'][0]} is not a similarity, "
+                "so it needs the network (.nets) that holds its template."
+            )
+        parts.append(_Fitter(network).fit(_with_iris(others, network, by_obo_rule=False)))
+    return _once(pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way])
+
+
+def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
+    swapped = pl.col("edge_type").is_in(two_way) & (pl.col("source") > pl.col("target"))
+    ends = [pl.when(swapped).then(b).otherwise(a).alias(a) for a, b in (("source", "target"), ("target", "source"))]
+    best_first = links.sort("score", "source", descending=[True, False], nulls_last=True)
+    kept = best_first.filter(pl.struct(*ends, "relation", "edge_type", "method").is_first_distinct())
+    return kept.sort("edge_type", "source", "target", "relation", "method")
+
+
+def _with_iris(links: pl.DataFrame, network: Network | None, *, by_obo_rule: bool) -> pl.DataFrame:
+    names = pl.concat([links["source"], links["target"]]).unique(maintain_order=True)
+    prefixes = network.curies if network else Prefixes({})
+    iris, strangers = {}, []
+    known = network.nodes["iri"].to_list() if network and len(names) else []
+    for name in names:
+        bare = prefixes.expand(name.removeprefix("<").removesuffix(">"))
+        if network and network.names.matches(name):
+            iris[name] = known[network.names.row(name)]
+        elif _FULL_IRI.match(bare) and (by_obo_rule or bare in name):
+            iris[name] = bare
+            strangers.append(name)
+        elif by_obo_rule and (curie := _CURIE.fullmatch(bare)):
+            iris[name] = f"{OBO}{curie[1]}_{curie[2]}"
+        elif network:
+            network.names.row(name)
+        else:
+            raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
+        require_iri(iris[name])
+    if strangers and not by_obo_rule:
+        warn(f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}.")
+    return links.with_columns(pl.col("source", "target").replace(iris))
+
+
+def require_iri(name: str) -> None:
+    try:
+        NamedNode(name)
+    except ValueError as error:
+        raise InputError(f"{name!r} cannot be written as OWL, since it is not a valid IRI ({error}).") from None
+
+
+class _Misfit(Exception):
+    """Why some links fit no template; the caller names one of them."""
+
+
+class _Fitter:
+    """Links with the same edge type, relation and roles are decided together."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    def fit(self, links: pl.DataFrame) -> pl.DataFrame:
+        roles = self._network.nodes.select("iri", "roles")
+        for end in ("source", "target"):
+            held = roles.rename({"iri": end, "roles": f"{end}_roles"})
+            links = links.join(held, on=end, how="left", maintain_order="left")
+        parts = []
+        for group in links.partition_by("edge_type", "relation", "source_roles", "target_roles"):
+            first = group.row(0, named=True)
+            ends = (first["source_roles"] or [], first["target_roles"] or [])
+            try:
+                kind, relation, swap = self._decide(first["edge_type"], first["relation"], ends)
+            except _Misfit as why:
+                source, target = (self._network.curies.shorten(first[end]) for end in ("source", "target"))
+                raise InputError(f"The link from {source} to {target} {why}") from None
+            group = group.with_columns(source="target", target="source") if swap else group
+            parts.append(group.with_columns(relation=pl.lit(relation), edge_type=pl.lit(kind.name)))
+        return pl.concat(parts).select(LINK_COLUMNS)
+
+    def _decide(
+        self, name: str | None, typed: str | None, roles: tuple[list[str], list[str]]
+    ) -> tuple[EdgeType, str, bool]:
+        kind = self._network.edge_type(name) if name else self._only_type(typed, roles)
+        relation = self._relation(kind, typed)
+        if relation is None:
+            has = listing(self._network.relation_label(each) for each in self._relations[kind.name])
+            what = f"the relation {typed!r}, which does not fit" if typed else "no relation, which it needs for"
+            raise _Misfit(f"has {what} the edge type {kind.name!r}. That type has: {has}.")
+        if kind.two_way and kind.reverse_relation not in (None, kind.relation):
+            if kind.relation and relation == kind.reverse_relation:
+                return kind, kind.relation, True
+            if typed and typed != kind.derived_name:
+                return kind, relation, False
+        return kind, relation, kind.two_way and not _holds(kind, *roles) and _holds(kind, roles[1], roles[0])
+
+    def _only_type(self, typed: str | None, roles: tuple[list[str], list[str]]) -> EdgeType:
+        # A link that names no type claims that its relation holds, which `only` and negation do not say.
+        kinds = [kind for kind in self._network.edge_types.values() if kind.positive]
+        if typed:
+            seen = [kind for kind in kinds if self._seen_relation(kind, typed)]
+            kinds = seen or [kind for kind in kinds if self._relation(kind, typed)]
+        fitting = [k for k in kinds if _holds(k, *roles) or (k.two_way and _holds(k, roles[1], roles[0]))]
+        fitting = fitting or (kinds if typed or not all(roles) else [])
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            names = listing(kind.name for kind in fitting)
+            raise _Misfit(f"fits several edge types: {names}. Name one in an 'edge_type' column.")
+        what = f"the relation {typed!r}" if typed else "this direction between these nodes"
+        raise _Misfit(f"fits no edge type: none has {what}. The network has: {listing(self._network.edge_types)}.")
+
+    def _relation(self, kind: EdgeType, typed: str | None) -> str | None:
+        seen = self._relations[kind.name]
+        if typed is None or typed == kind.derived_name:
+            return kind.relation or (seen[0] if len(seen) == 1 else None)
+        if found := self._seen_relation(kind, typed):
+            return found
+        iri = self._network.curies.expand(typed.removeprefix("<").removesuffix(">"))
+        return iri if kind.relation is None and _FULL_IRI.match(iri) else None
+
+    def _seen_relation(self, kind: EdgeType, typed: str) -> str | None:
+        network, seen = self._network, self._relations[kind.name]
+        bare = network.curies.expand(typed.removeprefix("<").removesuffix(">"))
+        if bare in seen:
+            return bare
+        if typed in (kind.derived_name, kind.derived_iri):
+            return kind.relation
+        spellings = {each: (network.curies.shorten(each), network.relation_label(each)) for each in seen}
+        found = [each for each in seen if typed.casefold() in map(str.casefold, spellings[each])]
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _relations(self) -> dict[str, list[str]]:
+        found = {name: {kind.relation, kind.reverse_relation} for name, kind in self._network.edge_types.items()}
+        for name, relation in self._network.edges.select("edge_type", "relation").unique().rows():
+            found[name].add(relation)
+        return {name: sorted(filter(None, relations)) for name, relations in found.items()}
+
+
+def _holds(kind: EdgeType, source_roles: list[str], target_roles: list[str]) -> bool:
+    return kind.source_role in source_roles and kind.target_role in target_roles

@@ -1,0 +1,95 @@
+"""The OWL for some edges or links, and its files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import IO, TYPE_CHECKING
+
+import polars as pl
+import pyoxigraph
+from pyoxigraph import RdfFormat
+
+from owlnets import files
+from owlnets.errors import InputError, counted, listing
+from owlnets.files import FilePath
+
+if TYPE_CHECKING:
+    import rdflib
+
+TRIPLE_COLUMNS = ("subject", "predicate", "object")
+_FORMATS = {
+    ".ttl": RdfFormat.TURTLE,
+    ".nt": RdfFormat.N_TRIPLES,
+    ".owl": RdfFormat.RDF_XML,
+    ".rdf": RdfFormat.RDF_XML,
+    ".xml": RdfFormat.RDF_XML,
+    ".jsonld": RdfFormat.JSON_LD,
+    ".n3": RdfFormat.N3,
+    ".trig": RdfFormat.TRIG,
+    ".nq": RdfFormat.N_QUADS,
+}
+
+
+def format_of(path: FilePath) -> RdfFormat:
+    if files.extension(path) not in _FORMATS:
+        raise InputError(f"Cannot tell an RDF format from the name {path}. End it in {listing(_FORMATS, most=9)}.")
+    return _FORMATS[files.extension(path)]
+
+
+def as_lines(triples: pl.DataFrame, graph: str | None = None) -> pl.Series:
+    """Each triple as a line of N-Triples, or of N-Quads in the graph with this IRI."""
+    end = f"<{graph}> .\n" if graph else ".\n"
+    return triples.select(pl.concat_str(*TRIPLE_COLUMNS, pl.lit(end), separator=" ")).to_series()
+
+
+class Owl:
+    """OWL triples. Iterating gives `pyoxigraph.Triple`s, and printing gives Turtle.
+
+    `run` is the IRI that the predicted triples are marked with, or None if there are none. `links` has the rows
+    that were filled in, with full IRIs. `table` has the triples in N-Triples syntax, and as `link` the row of `links`
+    that each belongs to; that is null for the declarations and the description of the whole.
+    """
+
+    def __init__(self, table: pl.DataFrame, links: pl.DataFrame, run: str | None, prefixes: Mapping[str, str]) -> None:
+        self.table, self.links, self.run, self.prefixes = table, links, run, prefixes
+
+    def write(self, path: FilePath) -> None:
+        """Save in the format that the extension names. In TriG and N-Quads the run names the graph."""
+        syntax = format_of(path)
+        with files.writing(path) as file:
+            self._serialize(syntax, file)
+
+    def turtle(self, *, header: bool = True) -> str:
+        """Without the `header` only the links' own triples show, as in a preview."""
+        table = self.table if header else self.table.drop_nulls("link")
+        written = Owl(table, self.links, self.run, self.prefixes)._serialize(RdfFormat.TURTLE, None)
+        return (written or b"").decode()
+
+    def to_rdflib(self) -> rdflib.Graph:
+        import rdflib
+
+        return rdflib.Graph().parse(data=self.turtle(), format="turtle")
+
+    def _serialize(self, syntax: RdfFormat, file: IO[bytes] | None) -> bytes | None:
+        graph = self.run if syntax in (RdfFormat.TRIG, RdfFormat.N_QUADS) else None
+        text = as_lines(self.table, graph).str.join().item().encode()
+        if file and syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
+            file.write(text)
+            return None
+        used = {name: iri for name, iri in self.prefixes.items() if f"<{iri}".encode() in text}
+        # Every term was checked on its way in.
+        return pyoxigraph.serialize(
+            pyoxigraph.parse(text, RdfFormat.N_QUADS, lenient=True), file, syntax, prefixes=used
+        )
+
+    def __iter__(self) -> Iterator[pyoxigraph.Triple]:
+        return (quad.triple for quad in pyoxigraph.parse(as_lines(self.table).str.join().item(), RdfFormat.N_TRIPLES))
+
+    def __len__(self) -> int:
+        return self.table.height
+
+    def __str__(self) -> str:
+        return self.turtle()
+
+    def __repr__(self) -> str:
+        return f"<Owl: {counted(len(self), 'triple')} for {counted(self.links.height, 'edge')}>"

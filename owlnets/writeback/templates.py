@@ -1,0 +1,127 @@
+"""From an edge type's template to all that one link writes: the types that OWL tools need, and the marks."""
+
+import re
+from collections.abc import Iterable
+
+from pyoxigraph import RdfFormat, parse
+
+from owlnets.errors import InputError
+from owlnets.network import EdgeType, Template
+from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
+from owlnets.network.links import SIMILARITY
+from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD
+from owlnets.writeback.terms import MARK, METHOD, SCORE, TYPE, owl, rdfs
+
+SIMILARITY_TYPE = EdgeType(SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),)))
+# Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.
+RUN_SLOT, SCORE_SLOT, METHOD_SLOT = "$run", "$score", "$method"
+
+_CLASS_AXIOMS = {rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")}
+_CLASS_FILLERS = {owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")}
+_CLASS_OPERATORS = {owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")}
+# These build an expression and state nothing, so OWL has no axiom on them to annotate.
+_BUILDERS = {
+    *_CLASS_FILLERS,
+    *_CLASS_OPERATORS,
+    *map(owl, ("onProperty", "hasValue", "hasSelf", "cardinality", "qualifiedCardinality")),
+    *(owl(f"{bound}{kind}Cardinality") for bound in ("min", "max") for kind in ("", "Qualified")),
+    f"<{RDF}first>",
+    f"<{RDF}rest>",
+}
+
+
+def checked(kind: EdgeType) -> Template:
+    """The type's template. It may come from a stranger's file, so each constant must be exactly one RDF term."""
+    if kind.template is None:
+        why = kind.unwritable or "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
+        raise InputError(f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}.")
+    for triple in kind.template.triples:
+        if not _is_triple(["<urn:x>" if term.startswith(("?", "_:")) else term for term in triple]):
+            raise InputError(
+                f"The template of the edge type {kind.name!r} is damaged at {' '.join(triple)!r}. "
+                "Make the network again."
+            )
+    return kind.template
+
+
+def _is_triple(terms: list[str]) -> bool:
+    if not all(
+        re.fullmatch(r'<[^<>\\]*>|"([^"\\\n]|\\[^uU]|\\u00[01].|\\u007F)*"(@\S+|\^\^<[^<>\\]*>)?', t) for t in terms
+    ):
+        return False
+    try:
+        return len(list(parse(" ".join([*terms, "."]), RdfFormat.N_TRIPLES))) == 1
+    except SyntaxError:
+        return False
+
+
+def with_types(template: Template) -> Template:
+    """Types the inner nodes that are restrictions or classes. Queries often leave that out; OWL tools need it."""
+    triples = template.triples
+    restrictions = {s for s, p, _ in triples if p == owl("onProperty")}
+    expressions = {s for s, p, _ in triples if p in _CLASS_OPERATORS}
+    classes = {s for s, p, _ in triples if p in _CLASS_AXIOMS}
+    classes |= {o for _, p, o in triples if p in _CLASS_AXIOMS | _CLASS_FILLERS | {TYPE}}
+    types = [
+        (node, TYPE, owl("Restriction" if node in restrictions else "Class"))
+        for node in template.inner_nodes
+        if node in restrictions | expressions | classes
+    ]
+    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in (*triples, *types)))}
+    return Template(tuple(sorted(dict.fromkeys((*types, *triples)), key=lambda triple: order[triple[0]])))
+
+
+def object_properties(template: Template) -> set[str]:
+    """The properties, `?relation` among them, that the template's restrictions show to be object properties."""
+    filled = {
+        s
+        for s, p, o in template.triples
+        if p in _CLASS_FILLERS | {owl("hasValue")} and not o.startswith(('"', f"<{XSD}", f"<{RDF}", f"<{RDFS}"))
+    }
+    named = {o for s, p, o in template.triples if p == owl("onProperty") and s in filled}
+    return {term for term in named if term == RELATION or term.startswith("<")}
+
+
+def with_marks(template: Template, *, known: bool = False) -> Template:
+    """Adds the mark of a prediction, the score and the method, where `vocabulary.PREDICTED_BY` says.
+
+    For an edge that is `known` already, a triple between existing nodes gets no mark, which would disown the fact.
+    """
+    inner = template.inner_nodes
+    evidence = [(METHOD, METHOD_SLOT), (SCORE, SCORE_SLOT)]
+    tops = _top_triples(template)
+    added = [(node, MARK, RUN_SLOT) for node in inner if node.startswith("?")]
+    if not tops:
+        added += [(_hub(template), *pair) for pair in evidence]
+    for number, (s, p, o) in enumerate(tops):
+        mark = [] if known and not {s, p, o} & set(inner) else [(MARK, RUN_SLOT)]
+        about = [(owl("annotatedSource"), s), (owl("annotatedProperty"), p), (owl("annotatedTarget"), o)]
+        added += [(f"_:axiom-{number}", *pair) for pair in [(TYPE, owl("Axiom")), *about, *mark, *evidence]]
+    triples = (*template.triples, *added)
+    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))}
+    return Template(tuple(sorted(triples, key=lambda triple: order[triple[0]])))
+
+
+def _top_triples(template: Template) -> list[Triple]:
+    """The triples to annotate: those about existing nodes, and the top of each blank structure that hangs from none."""
+    triples, inner = template.triples, template.inner_nodes
+    tops = [triple for triple in triples if triple[0] not in inner]
+    held = _below(triples, {s for s, _, _ in triples if not s.startswith("_:")})
+    objects = {o for _, _, o in triples}
+    for node in sorted(inner, key=lambda node: node in objects):
+        if node.startswith("_:") and node not in held:
+            own = [(s, p, o) for s, p, o in triples if s == node and not (p == TYPE and o.startswith(f"<{OWL}"))]
+            tops += [triple for triple in own if triple[1] not in _BUILDERS] or own
+            held |= _below(triples, {node})
+    return tops
+
+
+def _below(triples: Iterable[Triple], nodes: set[str]) -> set[str]:
+    found = {o for s, _, o in triples if s in nodes and o.startswith("_:")} - nodes
+    return _below(triples, nodes | found) if found else nodes
+
+
+def _hub(template: Template) -> str:
+    """The minted node that stands for the whole link, such as an interaction: one that nothing points to."""
+    objects = {o for _, _, o in template.triples}
+    return min((node for node in template.inner_nodes if node.startswith("?")), key=lambda node: node in objects)
