@@ -1,0 +1,7 @@
+"""Where triples live: files, stores, endpoints and other libraries' graphs, behind one protocol."""
+
+from owlnets.sources.disk import open_for_writing
+from owlnets.sources.opening import open
+from owlnets.sources.source import Select, Source
+
+__all__ = ["Select", "Source", "open", "open_for_writing"]

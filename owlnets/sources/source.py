@@ -9,6 +9,8 @@ from typing import Literal
 
 import polars as pl
 
+from owlnets.sources.options import Options
+
 Dialect = Literal["oxigraph", "virtuoso", "standard"]
 
 
@@ -28,9 +30,30 @@ class Select:
     ordered: bool = False
     most: int | None = None
 
+    @property
+    def projection(self) -> str:
+        return " ".join(f"?{name}" for name in self.variables)
+
+    def text(self) -> str:
+        limit = "" if self.most is None else f" LIMIT {self.most}"
+        return f"{self.prologue}\nSELECT DISTINCT {self.projection} {self.dataset}\nWHERE {{\n{self.body}\n}}{limit}"
+
 
 class Source(ABC):
     """Where triples live. Terms come back in N-Triples syntax: `<iri>`, `_:label`, `"text"@en`, `"1"^^<iri>`."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+
+    @property
+    def allow_service(self) -> bool:
+        """Whether the user lets a query's SERVICE clauses reach other servers."""
+        return self.options.allow_service
+
+    @property
+    @abstractmethod
+    def origin(self) -> object:
+        """What to write to: the user's own object or URL, a store folder's `Path`, or a tuple of files or parts."""
 
     @property
     @abstractmethod
@@ -58,6 +81,13 @@ class Source(ABC):
 
         A blank node has one label throughout an answer. If the source cannot promise that, it raises.
         """
+
+    def refresh(self) -> None:  # noqa: B027
+        """Forget what was learned about data that can change. `open` calls it, so each job starts afresh."""
+
+    @abstractmethod
+    def runs(self) -> list[str]:
+        """The names of the graphs that hold write-back runs, sorted."""
 
     def match(self, subject: str, predicate: str, object_: str) -> str:
         """One triple pattern, written so that it matches all of this source. The predicate may be a property path.

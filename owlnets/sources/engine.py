@@ -1,0 +1,66 @@
+"""Asks an Oxigraph store a query, and turns the answer into a table with no Python loop over its cells."""
+
+import io
+import threading
+from typing import Any
+
+import polars as pl
+import pyoxigraph as ox
+
+from owlnets.errors import QueryError, SourceError
+from owlnets.network.vocabulary import STANDARD_PREFIXES, XSD
+from owlnets.sources.waiting import interruptibly
+
+# SPARQL's TSV leaves these as they are, and N-Triples escapes them.
+_CONTROLS = {chr(code): f"\\u{code:04X}" for code in (*range(8), 11, *range(14, 32), 127)} | {"\b": "\\b", "\f": "\\f"}
+
+
+class _Answer(io.BytesIO):
+    """Stops the engine at its next rows once nobody waits for them."""
+
+    def __init__(self, abandoned: threading.Event) -> None:
+        super().__init__()
+        self._abandoned = abandoned
+
+    def write(self, data: Any) -> int:
+        if self._abandoned.is_set():
+            raise InterruptedError
+        return super().write(data)
+
+
+def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataFrame:
+    """The rows of a SELECT query, in N-Triples syntax. `dataset` takes the graph keywords of `Store.query`."""
+
+    def answer(abandoned: threading.Event) -> bytes:
+        written = _Answer(abandoned)
+        rows: Any = store.query(text, prefixes=STANDARD_PREFIXES, **dataset)
+        rows.serialize(written, ox.QueryResultsFormat.TSV)
+        return written.getvalue()
+
+    try:
+        return _table(interruptibly(f"Querying {name}", answer))
+    except SyntaxError as error:
+        raise QueryError(f"The query is not valid SPARQL 1.1: {str(error)[:300]}") from None
+    except (OSError, RuntimeError) as error:
+        raise SourceError(f"{name} could not answer the query: {error}") from None
+
+
+def _table(tsv: bytes) -> pl.DataFrame:
+    rows = pl.read_csv(tsv, separator="\t", quote_char=None, infer_schema=False).rename(lambda name: name[1:])
+    has_literals = rows.select((~pl.all().str.starts_with("<") & ~pl.all().str.starts_with("_")).any()).row(0)
+    return rows.with_columns(_in_full(name) for name, found in zip(rows.columns, has_literals, strict=True) if found)
+
+
+def _in_full(column: str) -> pl.Expr:
+    term = pl.col(column)
+    datatype = (
+        pl.when(term.is_in(["true", "false"]))
+        .then(pl.lit("boolean"))
+        .when(term.str.contains("[eE]"))
+        .then(pl.lit("double"))
+        .when(term.str.contains(".", literal=True))
+        .then(pl.lit("decimal"))
+        .otherwise(pl.lit("integer"))
+    )
+    typed = pl.concat_str(pl.lit('"'), term, pl.lit(f'"^^<{XSD}'), datatype, pl.lit(">"))
+    return pl.when(term.str.contains('^["<_]')).then(term.str.replace_many(_CONTROLS)).otherwise(typed).alias(column)

@@ -1,0 +1,46 @@
+"""Runs Oxigraph's work on a thread of its own: the engine ignores Ctrl-C, and long queries need a deep stack."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from owlnets import progress
+
+T = TypeVar("T")
+
+STACK_BYTES = 255 << 20  # the most that Windows allows; only the pages in use take memory
+POLL_SECONDS = 0.1
+
+_stack_size_lock = threading.Lock()
+
+
+def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
+    """The result of `work`. If Ctrl-C or a progress listener ends the wait, its event is set and it should give up."""
+    outcome: Future[T] = Future()
+    abandoned = threading.Event()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(abandoned))
+        except BaseException as error:
+            # The frames hold Oxigraph objects that only this thread may drop.
+            outcome.set_exception(error.with_traceback(None))
+
+    worker = threading.Thread(target=run, name=title, daemon=True)
+    with _stack_size_lock:
+        usual = threading.stack_size(STACK_BYTES)
+        try:
+            worker.start()
+        finally:
+            threading.stack_size(usual)
+    try:
+        worker.join(POLL_SECONDS)
+        if worker.is_alive():
+            with progress.task(title) as advance:
+                while worker.is_alive():
+                    advance(0)
+                    worker.join(POLL_SECONDS)
+    finally:
+        abandoned.set()
+    return outcome.result()
