@@ -1,0 +1,113 @@
+"""Read files of annotations into one form: HPO's three, GAF, and any table of item and term."""
+
+import re
+
+import polars as pl
+
+from owlnets import files
+from owlnets.errors import InputError
+from owlnets.files import FilePath
+from owlnets.tables import Table, heading_of, read_table
+
+# Each column that is read, with its headings in order of preference.
+_HEADINGS = {
+    "item": "ncbi_gene_id database_id item item_id entrez entrez_id entrez_gene_id gene_id gene protein disease_id "
+    "disease subject source gene_symbol symbol",
+    "term": "hpo_id term term_id go_id go doid hpo hpo_term_id phenotype_id class object target phenotype",
+    "symbol": "gene_symbol symbol entrez_gene_symbol disease_name item_label source_label label name",
+    "synonyms": "synonyms",
+    "evidence": "evidence evidence_code",
+    "qualifier": "qualifier",
+    "frequency": "frequency",
+    "negated": "negated",
+    "database": "db",
+}
+_GAF_COLUMNS = {0: "db", 1: "item", 2: "symbol", 3: "qualifier", 4: "term", 6: "evidence", 10: "synonyms"}
+_GAF_WIDTH = 15  # GAF 2 adds two more, which are optional
+_GAF_ROW = re.compile(rb"([^\t]*\t){4}\s*\w+:\w+\s*(\t[^\t]*){10}")
+_HPO_HEADERS = (
+    b"ncbi_gene_id\tgene_symbol\thpo_id\t",
+    b"hpo_id\thpo_name\tncbi_gene_id\t",
+    b"database_id\tdisease_name\tqualifier\t",
+)
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:[!#][^\n]*)?\r?\n)*+")
+_SCHEMA = dict.fromkeys(("item", "term", "symbol", "synonyms", "evidence", "database"), pl.String)
+
+
+def read_rows(path: FilePath) -> tuple[pl.DataFrame, bool]:
+    """The rows of a file, as `annotation_rows` gives them, and whether the file lists each term's ancestors too."""
+    table = _read_release(path) or read_table(path, " ".join(_HEADINGS.values()).split())
+    propagated = table.cells.columns[0] == "hpo_id" and table.column("ncbi_gene_id") is not None
+    return annotation_rows(table), propagated
+
+
+def annotation_rows(table: Table) -> pl.DataFrame:
+    """`item`, `term`, `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
+    found = {name: table.column(*headings.split()) for name, headings in _HEADINGS.items()}
+    unnamed = (column for column in table.cells.columns if column not in (found["item"], found["term"]))
+    item, term = found["item"] or next(unnamed), found["term"] or next(unnamed)
+    if found["symbol"] == term:
+        found["symbol"] = None
+    text = {name: pl.col(column) if column else pl.lit(None, pl.String) for name, column in found.items()}
+    if item == "ncbi_gene_id" or item.startswith("entrez"):
+        text["database"] = pl.lit("NCBIGene")
+    if item == "ncbi_gene_id" and term == "hpo_id":
+        # Only one of HPO's two gene files has frequencies, and both must give the same, published, counts.
+        text["frequency"] = pl.lit(None, pl.String)
+    # Seen in none of the patients, or HPO's term for "excluded".
+    never = text["frequency"].str.contains(r"^(0+\s*/\s*\d+|0+([.,]0+)?\s*%?|HP:0040285)$")
+    denied = text["qualifier"].str.contains(r"(?i)(^|\|)\s*not\b")
+    flagged = pl.lit(table.flags("negated")) if found["negated"] else pl.lit(False)
+    text |= {"item": pl.lit(table.filled(item)), "term": pl.lit(table.filled(term))}
+    return table.cells.select(
+        **{name: text[name] for name in _SCHEMA}, negated=(never | denied | flagged).fill_null(False)
+    )
+
+
+def _read_release(path: FilePath) -> Table | None:
+    """A GAF or HPO file. These run to a million rows and never quote a cell, so they skip the general reader."""
+    if files.extension(path) == ".parquet":
+        return None
+    with files.reading(path) as file:
+        content = file.read()
+    start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
+    first = content[start : start + 100_000].partition(b"\n")[0]
+    line = content.count(b"\n", 0, start) + 1
+    if first.startswith(_HPO_HEADERS) and first.isascii():
+        known = " ".join(_HEADINGS.values()).split()
+        columns = {
+            place: name for place, name in enumerate(map(heading_of, first.decode().split("\t"))) if name in known
+        }
+        return _tab_separated(content, str(path), line, columns)
+    if _GAF_ROW.match(first):
+        table = _tab_separated(content, str(path), line, _GAF_COLUMNS)
+        table.refuse(table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off or damaged")
+        return table
+    if files.extension(path) == ".gaf" or b"gaf-version" in content[:start]:
+        raise InputError(f"{path}, line {line}: a row of GAF has at least {_GAF_WIDTH} columns, split by tabs.")
+    return None
+
+
+def _tab_separated(content: bytes, name: str, first_line: int, columns: dict[int, str]) -> Table:
+    try:
+        cells = pl.read_csv(
+            content,
+            has_header=False,
+            separator="\t",
+            quote_char=None,
+            skip_lines=first_line - 1,
+            columns=list(columns),
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name} is not UTF-8 text split by tabs ({str(error).splitlines()[0]}).") from None
+    cells.columns = list(columns.values())
+    opening = pl.col(cells.columns[0])
+    remark = opening.str.starts_with("!") | opening.str.starts_with("#") | (opening == cells.columns[0])
+    rows = (
+        cells.select(pl.all().str.strip_chars().replace("", None))
+        .with_row_index("line", first_line)
+        .filter(pl.any_horizontal(pl.exclude("line").is_not_null()), ~remark.fill_null(False))
+    )
+    return Table(name, rows.drop("line"), rows["line"], True)

@@ -1,0 +1,179 @@
+"""Which items, such as genes or diseases, are annotated to which terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from owlnets import files
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.network import Network, read_network
+from owlnets.network.names import NodeNames, obo_curies
+from owlnets.similarity.annotation_files import annotation_rows, read_rows
+from owlnets.similarity.hierarchy import IS_A, PART_OF, Hierarchy, incidence
+from owlnets.tables import Table, heading_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Codes = str | Iterable[str] | None
+
+_NETWORK_FILES = (".nets", ".graphml", ".gexf", ".gml")
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """Direct annotations to the terms of a hierarchy.
+
+    `items` has `id` (as the file has it), `curie` (with its database, where the file names one), `symbol` (or a
+    disease's name; may be null) and `synonyms`, sorted by `id`. `rows` has `item` and `term`, which are rows of
+    `items` and of the hierarchy, and `evidence`, which may be null.
+    """
+
+    hierarchy: Hierarchy
+    items: pl.DataFrame
+    rows: pl.DataFrame
+
+    @classmethod
+    def read(
+        cls, source: Any, hierarchy: Hierarchy, *, evidence: Codes = None, without_evidence: Codes = None
+    ) -> Annotations:
+        """From a file, a DataFrame, a mapping of items to their terms, or the edges of a `Network`.
+
+        Only rows with one of the codes in `evidence`, and none in `without_evidence`, are kept. Negated rows never
+        count. Former identifiers of terms are mapped, and one warning counts all that is dropped.
+        """
+        name = str(source) if isinstance(source, str | PurePath) else "the annotations"
+        rows, propagated = _rows_of(source, hierarchy)
+        rows = _with_evidence(rows, _codes(evidence), _codes(without_evidence), name)
+        rows = _usable(_with_term_rows(rows, hierarchy.network.names), name)
+        items = _items(rows)
+        numbered = rows.select(
+            pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32), "term", "evidence"
+        )
+        annotations = cls(hierarchy, items, numbered)
+        return annotations.most_specific() if propagated else annotations
+
+    @cached_property
+    def direct(self) -> csr_array:
+        """Row i marks the terms that item i is annotated to."""
+        return incidence(self.rows["item"], self.rows["term"], (self.items.height, self.hierarchy.size))
+
+    @cached_property
+    def propagated(self) -> csr_array:
+        """Row i marks the terms that item i is annotated to, and their ancestors."""
+        return self.direct @ self.hierarchy.ancestors
+
+    @cached_property
+    def names(self) -> NodeNames:
+        """Finds an item by its identifier, symbol or synonym."""
+        nodes = self.items.select("synonyms", iri="id", label="symbol", identifiers=pl.concat_list("curie"))
+        network = self.hierarchy.network
+        return NodeNames(nodes, network.retired.clear(), network.curies)
+
+    def most_specific(self) -> Annotations:
+        """Without the annotations that another of the same item implies."""
+        above = self.hierarchy.ancestors
+        implied = self.direct @ (above > above.T)
+        item, term = (self.rows[column].to_numpy().copy() for column in ("item", "term"))
+        kept = ~implied.sorted_indices()[item, term]
+        return Annotations(self.hierarchy, self.items, self.rows.filter(kept))
+
+
+def _rows_of(source: Any, hierarchy: Hierarchy) -> tuple[pl.DataFrame, bool]:
+    if isinstance(source, str | PurePath):
+        if files.extension(source) not in _NETWORK_FILES:
+            return read_rows(source)
+        source = read_network(source)
+    if isinstance(source, Network):
+        source = _edge_rows(source, hierarchy)
+    elif isinstance(source, Mapping):
+        pairs = [(str(item), term) for item, terms in source.items() for term in _one_or_more(terms)]
+        source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
+    if not isinstance(source, pl.DataFrame) or source.width < 2:
+        raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
+    cells = source.rename(heading_of).select(pl.exclude(pl.List(pl.String)).cast(pl.String))
+    return annotation_rows(Table("the annotations", cells, pl.int_range(1, cells.height + 1, eager=True), True)), False
+
+
+def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
+    """The edges that join something outside the hierarchy to a term in it, in either direction."""
+    ontology = hierarchy.network.nodes["iri"].gather(np.union1d(hierarchy.child, hierarchy.parent))
+    terms = pl.concat([ontology, hierarchy.network.retired["iri"]]).to_frame("iri").select(obo_curies(pl.col("iri")))
+    edges = network.facts().filter(~pl.col("relation").is_in([*IS_A, PART_OF]))
+    both_ways = pl.concat(
+        [edges.select(item="source", term="target"), edges.select(item="target", term="source")]
+    ).unique()
+    is_term = {end: obo_curies(pl.col(end)).is_in(terms["iri"].implode()) for end in ("item", "term")}
+    labels = network.nodes.select(item="iri", symbol="label")
+    return both_ways.filter(is_term["term"], ~is_term["item"]).join(labels, on="item")
+
+
+def _one_or_more(names: str | Iterable[str]) -> Iterable[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _codes(codes: Codes) -> list[str]:
+    return [code.strip().upper() for text in _one_or_more(codes or ()) for code in text.split(",") if code.strip()]
+
+
+def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], name: str) -> pl.DataFrame:
+    if not wanted and not unwanted:
+        return rows
+    code = pl.col("evidence").str.to_uppercase()
+    present = rows.select(code.drop_nulls().unique().sort()).to_series().to_list()
+    if wanted and set(wanted).isdisjoint(present):
+        raise InputError(
+            f"No row of {name} has the evidence {listing(wanted)}. It has: {listing(present, 30) or 'none'}."
+        )
+    return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
+
+
+def _with_term_rows(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
+    """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
+    typed = rows["term"].unique().to_list()
+    found = [match[0] if len(match) == 1 else None for match in map(names.matches, typed)]
+    return rows.with_columns(pl.col("term").replace_strict(typed, found, return_dtype=pl.Int32), typed="term")
+
+
+def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    unknown = rows.filter(pl.col("term").is_null(), ~pl.col("negated"))["typed"]
+    kept = rows.filter(pl.col("term").is_not_null(), ~pl.col("negated"))
+    reasons = []
+    if negated := int(rows["negated"].sum()):
+        reasons.append(f"{negated:,} negated")
+    if len(unknown):
+        reasons.append(
+            f"{len(unknown):,} on obsolete, unknown or ambiguous terms ({listing(unknown.unique().sort(), 3)})"
+        )
+    if kept.is_empty():
+        raise InputError(
+            f"No annotation of {name} can be used: {'; '.join(reasons) or 'there are none'}. "
+            "Check that they are for this ontology, and name the columns 'item' and 'term'."
+        )
+    if reasons:
+        warn(f"Dropped {rows.height - kept.height:,} of {counted(rows.height, 'row')} of {name}: {'; '.join(reasons)}.")
+    return kept
+
+
+def _items(rows: pl.DataFrame) -> pl.DataFrame:
+    described = rows.select("item", "database", "symbol", "synonyms").unique()
+    synonyms = pl.col("synonyms").str.split("|").explode().str.strip_chars().drop_nulls().unique(maintain_order=True)
+    item, database = pl.col("item"), pl.col("database")
+    return (
+        described.sort(pl.all())
+        .group_by("item", maintain_order=True)
+        .agg(database.first(), pl.col("symbol").replace("-", None).drop_nulls().first(), synonyms)
+        .select(
+            id=item,
+            curie=pl.when(database.is_null() | item.str.contains(":")).then(item).otherwise(database + ":" + item),
+            symbol="symbol",
+            synonyms="synonyms",
+        )
+    )

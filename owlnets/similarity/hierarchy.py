@@ -1,0 +1,165 @@
+"""Which terms lie above which: a view of a network, or of plain child and parent arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from owlnets.errors import InputError, choose
+from owlnets.network import Network
+from owlnets.network.vocabulary import OBO, OWL, SKOS, SUBCLASS_OF
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Rows = NDArray[np.intp]
+
+PART_OF = OBO + "BFO_0000050"
+EQUIVALENT_TO = OWL + "equivalentClass"
+IS_A = (SUBCLASS_OF, EQUIVALENT_TO, SKOS + "broader")
+# The Gene Ontology has under a million.
+MAX_PATHS = 100_000_000
+
+
+class Hierarchy:
+    """Terms `0 .. size - 1`, and steps from a child to a parent. There may be several roots, and cycles.
+
+    `is_a` tells, for each step, whether it is one of subsumption; by default all are. The terms of a cycle are each
+    other's ancestors.
+    """
+
+    network: Network
+
+    def __init__(self, size: int, child: ArrayLike, parent: ArrayLike, is_a: ArrayLike = True) -> None:
+        child, parent = np.asarray(child, np.intp), np.asarray(parent, np.intp)
+        proper = child != parent
+        self.size = size
+        self.child, self.parent = child[proper], parent[proper]
+        self.is_a = np.broadcast_to(np.asarray(is_a, bool), proper.shape)[proper]
+
+    @classmethod
+    def of(cls, network: Network, relations: str | Iterable[str] | None = None) -> Hierarchy:
+        """The view of a network, which it keeps as `network`; a term is a row of `network.nodes`.
+
+        `relations` are `is_a`, `part_of`, or any relation or edge type of the network. The default is `is_a`, with
+        `part_of` too between terms of the Gene Ontology. No step leads from one of GO's aspects to another.
+        """
+        steps = _steps(network, [relations] if isinstance(relations, str) else list(relations or ()))
+        view = cls(network.nodes.height, steps["source_row"], steps["target_row"], steps["relation"].is_in(IS_A))
+        view.network = network
+        return view
+
+    @cached_property
+    def parents(self) -> csr_array:
+        """Row t marks the parents of t."""
+        return incidence(self.child, self.parent, (self.size, self.size))
+
+    @cached_property
+    def ancestors(self) -> csr_array:
+        """Row t marks t and every term above it. Boolean, with sorted indices."""
+        count, cycle = self._cycles
+        between = cycle[self.child] != cycle[self.parent]
+        above = _closure(incidence(cycle[self.child[between]], cycle[self.parent[between]], (count, count)))
+        members = incidence(cycle, np.arange(self.size), (count, self.size))
+        _check_size(int(np.diff(members.indptr) @ (above @ np.diff(members.indptr))))
+        return (above[cycle] @ members).sorted_indices()
+
+    @cached_property
+    def roots(self) -> Rows:
+        """The terms with nothing above them but their own cycle."""
+        _, cycle = self._cycles
+        return np.flatnonzero(~np.isin(cycle, cycle[self.child[cycle[self.child] != cycle[self.parent]]]))
+
+    @cached_property
+    def leaves(self) -> Rows:
+        """The terms with nothing below them but their own cycle."""
+        _, cycle = self._cycles
+        return np.flatnonzero(~np.isin(cycle, cycle[self.parent[cycle[self.child] != cycle[self.parent]]]))
+
+    @cached_property
+    def part(self) -> Rows:
+        """The number of each term's connected part, such as its aspect of GO."""
+        from scipy.sparse.csgraph import connected_components
+
+        return connected_components(self.parents, connection="weak")[1]
+
+    def below(self, terms: ArrayLike) -> NDArray[np.bool_]:
+        """For each term, whether it is one of these or a descendant of one."""
+        chosen = np.zeros(self.size, bool)
+        chosen[np.asarray(terms, np.intp)] = True
+        return self.ancestors @ chosen
+
+    @cached_property
+    def _cycles(self) -> tuple[int, Rows]:
+        """How many groups of mutual ancestors there are, and each term's. Outside a cycle a term is alone in one."""
+        from scipy.sparse.csgraph import connected_components
+
+        return connected_components(self.parents, connection="strong")
+
+
+def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A boolean matrix that marks these cells, however often each is named."""
+    from scipy.sparse import csr_array
+
+    cells = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    return csr_array((np.ones(len(cells[0]), bool), cells), shape=shape)
+
+
+def _closure(parents: csr_array) -> csr_array:
+    """All that an acyclic matrix reaches in any number of steps, none included."""
+    size = parents.shape[0]
+    starts, ends, paths = [np.arange(size, dtype=np.int32)], [np.arange(size, dtype=np.int32)], size
+    reached = parents
+    while reached.nnz:
+        paths += reached.nnz
+        _check_size(paths)
+        starts.append(np.repeat(starts[0], np.diff(reached.indptr)))
+        ends.append(reached.indices)
+        reached = reached @ parents
+    return incidence(np.concatenate(starts), np.concatenate(ends), (size, size))
+
+
+def _check_size(paths: int) -> None:
+    if paths > MAX_PATHS:
+        raise InputError(
+            f"The hierarchy has more than {MAX_PATHS:,} paths from a term to an ancestor. "
+            "Choose only relations that lead upward, such as is_a and part_of."
+        )
+
+
+def _steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
+    relation = pl.col("relation")
+    # An edge through a fan or a chain carries a property without being a statement of it.
+    statement = pl.col("edge_type").is_in([name for name, kind in network.edge_types.items() if not kind.derived_name])
+    in_go = pl.all_horizontal(pl.col("source", "target").str.starts_with(OBO + "GO_"))
+    facts = network.facts().filter(pl.col("target") != OWL + "Thing")
+    if relations:
+        steps = facts.filter(pl.any_horizontal(_named(name, network, statement) for name in relations))
+    else:
+        steps = facts.filter(statement, relation.is_in(IS_A) | ((relation == PART_OF) & in_go))
+    if "namespace" in network.nodes.columns:
+        aspect = pl.lit(network.nodes["namespace"])
+        crossing = in_go & (aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row")))
+        steps = steps.filter(~crossing.fill_null(False) | relation.is_in(IS_A))
+    back = steps.filter(relation == EQUIVALENT_TO).with_columns(source_row="target_row", target_row="source_row")
+    return pl.concat([steps, back])
+
+
+def _named(name: str, network: Network, statement: pl.Expr) -> pl.Expr:
+    """Which edges a user means by a relation's label, CURIE or IRI, or by an edge type."""
+    relation = pl.col("relation")
+    meanings: dict[str, Any] = {kind: (pl.col("edge_type") == kind) & ~pl.col("mirror") for kind in network.edge_types}
+    present = network.edges["relation"].unique().sort()
+    for iri in present:
+        spellings = (iri, network.curies.shorten(iri))
+        if name.strip() in spellings:
+            return statement & (relation == iri)
+        meanings[network.relation_label(iri).replace(" ", "_")] = statement & (relation == iri)
+    meanings["is_a"] = statement & relation.is_in(IS_A)
+    meanings["part_of"] = meanings.get("part_of", False) | (statement & (relation == PART_OF))
+    return meanings[name if name in meanings else choose("relation", "_".join(name.split()), meanings)]
