@@ -1,24 +1,104 @@
 """Files of networks and of links. The end of a file's name tells its format."""
 
+import os
+import sys
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from owlnets import tables
+from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.network.links import Links
 from owlnets.network.network import Network
 
+__all__ = ["as_network", "check_links_path", "check_network_path", "read_network", "write_links", "write_network"]
 
-def read_network(path: FilePath) -> Network:
-    raise NotImplementedError
+# From the end of a name to "module.function", which is imported on use. The longest ending that fits wins.
+_NETWORK_WRITERS = {
+    ".nets": "native.write",
+    **dict.fromkeys(tables.EXTENSIONS, "edge_tables.write"),
+}
+_NETWORK_READERS = {
+    **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".triples"), "edge_tables.read"),
+}
+_LINK_WRITERS: dict[str, str] = {}
+_KNOWLEDGE_BASES = (".ttl", ".owl", ".rdf", ".nt", ".nq", ".trig", ".n3", ".obo", ".jsonld", ".owx")
+
+
+def read_network(path: FilePath, *, weight: str | None = None) -> Network:
+    """Read a network file. `weight` names the column or the edge attribute that holds the weights."""
+    if _ending(path, [".nets"]):
+        if weight:
+            raise InputError(f"{path} has its weights already. A weight column is chosen in a table or a graph file.")
+        return _function("native.read")(path)
+    if ending := _ending(path, _NETWORK_READERS):
+        return _function(_NETWORK_READERS[ending])(path, weight)
+    if _ending(path, _KNOWLEDGE_BASES):
+        raise InputError(f"{path} is RDF or OBO, not a network. Make one with `owlnets abstract` or `owlnets decode`.")
+    raise _unknown("network", path, [".nets", *_NETWORK_READERS])
 
 
 def write_network(network: Network, path: FilePath) -> None:
-    raise NotImplementedError
+    """Write a network file. Only `.nets` keeps everything."""
+    check_network_path(path)
+    _function(_NETWORK_WRITERS[_ending(path, _NETWORK_WRITERS)])(network, path)
 
 
 def write_links(links: Links, path: FilePath) -> None:
-    tables.write_table(links.table, path)
+    check_links_path(path)
+    if ending := _ending(path, _LINK_WRITERS):
+        _function(_LINK_WRITERS[ending])(links, path)
+    else:
+        tables.write_table(links.table, path)
+
+
+def check_network_path(path: FilePath) -> None:
+    """Refuse a name under which no network can be written. Call it before long work."""
+    if not _ending(path, _NETWORK_WRITERS):
+        raise _unknown("network", path, list(_NETWORK_WRITERS))
+
+
+def check_links_path(path: FilePath) -> None:
+    """Refuse a name under which no links can be written. Call it before long work."""
+    endings = [*tables.EXTENSIONS, *_LINK_WRITERS]
+    if not _ending(path, endings):
+        raise _unknown("links", path, endings)
 
 
 def as_network(network: Any) -> Network:
-    return network if isinstance(network, Network) else read_network(network)
+    """A `Network` from itself, a file's path, a networkx graph, or a polars or pandas table of edges."""
+    if isinstance(network, Network):
+        return network
+    if isinstance(network, str | os.PathLike):
+        return read_network(network)
+    if _is_from("networkx", "Graph", network):
+        return Network.from_networkx(network)
+    if _is_from("pandas", "DataFrame", network):
+        cells = network.astype(str).astype(object).where(network.notna(), None)
+        network = pl.DataFrame({str(name): cells[name].tolist() for name in cells})
+    if isinstance(network, pl.DataFrame):
+        return _function("edge_tables.from_frame")(network)
+    raise InputError(f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}.")
+
+
+def _is_from(library: str, kind: str, value: object) -> bool:
+    """Nothing can be of a library that was never imported, so this imports none."""
+    return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
+
+
+def _ending(path: FilePath, endings: Iterable[str]) -> str:
+    name = Path(path).name.lower().removesuffix(".gz")
+    return max((ending for ending in endings if name.endswith(ending)), key=len, default="")
+
+
+def _function(place: str) -> Callable[..., Any]:
+    module, name = place.split(".")
+    return getattr(import_module(f"{__name__}.{module}"), name)
+
+
+def _unknown(kind: str, path: FilePath, endings: list[str]) -> InputError:
+    return InputError(f"Cannot tell a {kind} format from the name {path}. End it in {listing(endings, 20)}.")

@@ -1,0 +1,101 @@
+"""Edge tables: those that owlnets writes, and the plain lists of two or three columns that people have."""
+
+import polars as pl
+
+from owlnets import tables
+from owlnets.errors import InputError, choose, counted, warn
+from owlnets.files import FilePath
+from owlnets.network.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
+from owlnets.network.links import end_columns
+from owlnets.network.network import Network
+from owlnets.tables import Table
+
+_RELATION_HEADINGS = ("relation", "predicate", "predicate_id", "relationship", "interaction", "property")
+_HEADINGS = (*COLUMNS, *_RELATION_HEADINGS, "negated")
+
+
+def write(network: Network, path: FilePath) -> None:
+    rows = edge_rows(network)
+    if lone := network.nodes.height - pl.concat([rows["source"], rows["target"]]).n_unique():
+        warn(f"{path} lists edges, so it lacks {counted(lone, 'node')} with no edge. A .nets file keeps all.")
+    tables.write_table(rows, path)
+
+
+def read(path: FilePath, weight: str | None = None) -> Network:
+    return from_table(read_cells(path), weight)
+
+
+def read_cells(path: FilePath) -> Table:
+    return tables.read_table(path, _HEADINGS)
+
+
+def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None) -> Network:
+    weight = weight and _chosen_column(table, weight)
+    columns = _by_heading(table, weight) if table.has_header else _by_position(table, weight)
+    rows = pl.DataFrame({name: _values(table, name, column) for name, column in columns.items()})
+    if table.column("negated"):
+        stated = pl.col("quantifier") if "quantifier" in columns else pl.lit(None, pl.String)
+        rows = rows.with_columns(quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not"))))
+    headings = (columns["source"], columns["target"]) if table.has_header else ("source", "target")
+    return network_of(rows, table.name, nodes, headings=headings)
+
+
+def _values(table: Table, name: str, column: str) -> pl.Series:
+    if name in ("source", "target", "relation"):
+        return table.filled(column)
+    if name == "weight":
+        return table.numbers(column)
+    return table.flags(column) if name in FLAGS else table.cells[column]
+
+
+def _chosen_column(table: Table, typed: str) -> str:
+    """A column by its heading, or by its number from 1."""
+    headings = table.cells.columns
+    if typed.isdecimal() and 1 <= int(typed) <= len(headings):
+        return headings[int(typed) - 1]
+    return choose(f"column of {table.name}", tables.heading_of(typed), headings)
+
+
+def _by_heading(table: Table, weight: str | None) -> dict[str, str]:
+    """The table's column for each of `COLUMNS` that it has."""
+    columns = {name: name for name in COLUMNS if table.column(name)}
+    if relation := table.column(*_RELATION_HEADINGS):
+        columns["relation"] = relation
+    if weight:
+        columns["weight"] = weight
+    taken = {column for name, column in columns.items() if name not in ("source", "target")}
+    source, target = end_columns([name for name in table.cells.columns if name not in taken], table.name)
+    return columns | {"source": source, "target": target}
+
+
+def _by_position(table: Table, weight: str | None) -> dict[str, str]:
+    """With no header: source, target and a weight; or source, relation, target and a weight."""
+    free = [column for column in table.cells.columns if column != weight]
+    if len(free) < 2:
+        raise InputError(f"{table.name} needs two columns of nodes beside the weight.")
+    numeric = [_is_numeric(table.cells[column]) for column in free]
+    names = ["source", "target"]
+    if len(free) > 2 and not numeric[2]:
+        # The relation is the column that shares no value with the others and repeats most.
+        second, third = (table.cells[column] for column in free[1:3])
+        is_last = third.n_unique() < second.n_unique() and not third.is_in(table.cells[free[0]].implode()).any()
+        names = ["source", "target", "relation"] if is_last else ["source", "relation", "target"]
+    elif len(free) > 2 and numeric[0] and not numeric[1]:
+        names = ["source", "relation", "target"]
+    if not weight and len(free) == len(names) + 1 and numeric[-1]:
+        names.append("weight")
+    if len(free) > len(names):
+        warn(
+            f"{table.name} has no header, so its first columns were read as {', '.join(names)}, and the rest left out."
+        )
+    return dict(zip(names, free, strict=False)) | ({"weight": weight} if weight else {})
+
+
+def _is_numeric(cells: pl.Series) -> bool:
+    """Judged by most cells, so that a slip in a column of weights is reported and not read as a node."""
+    sample = cells.drop_nulls().head(1000)
+    return 2 * sample.str.contains(tables.NUMBER).sum() > len(sample)
+
+
+def from_frame(frame: pl.DataFrame) -> Network:
+    return from_table(tables.table_of(frame, "The table"))
