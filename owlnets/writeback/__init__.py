@@ -2,5 +2,8 @@
 
 from owlnets.writeback.filling import to_owl
 from owlnets.writeback.owl import Owl
+from owlnets.writeback.provenance import Run
+from owlnets.writeback.storing import runs, undo
+from owlnets.writeback.writing import write_back
 
-__all__ = ["Owl", "to_owl"]
+__all__ = ["Owl", "Run", "runs", "to_owl", "undo", "write_back"]

@@ -3,23 +3,36 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
-from owlnets.errors import InputError, counted, listing, warn
+from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network, Template, as_links, as_network
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
-from owlnets.network.links import LINK_COLUMNS, SIMILARITY
+from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.network import EDGE_KEY
 from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD
 from owlnets.version import __version__
 from owlnets.writeback import templates
 from owlnets.writeback.fitting import edge_types_of, fit, require_iri
 from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
-from owlnets.writeback.terms import FORMAT, FORMAT_VERSION, LINK_COUNT, METHOD, TYPE, ours, owl, text, typed
+from owlnets.writeback.terms import (
+    BUILT_IN,
+    FORMAT,
+    FORMAT_VERSION,
+    LINK_COUNT,
+    METHOD,
+    PARAMETERS,
+    QUERY,
+    TYPE,
+    VERSION,
+    owl,
+    text,
+    typed,
+)
 
 _SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
 
@@ -29,24 +42,37 @@ def to_owl(
     links: Links | pl.DataFrame | FilePath | None = None,
     *,
     edge_types: Iterable[str] | None = None,
+    declare_classes: bool = False,
 ) -> Owl:
     """The OWL for these links, marked as predictions; without links, for the network's own edges.
 
-    Similarities need no network. `edge_types` keeps only the edges or links of those types.
+    Similarities need no network. `edge_types` keeps only the edges or links of those types. `declare_classes` also
+    declares the existing classes that the OWL names, for a tool that opens it without the knowledge base.
     """
-    net = None if network is None else as_network(network)
-    given = None if links is None else as_links(links)
-    if given is not None:
-        rows = _with_known(fit(given, net), net)
-    elif net is not None:
-        rows = Links(net.edges.filter(~pl.col("mirror"))).table.select(*LINK_COLUMNS, "predicted", known=False)
-    else:
-        raise InputError("Give a network, links, or both.")
+    net, rows, parameters = prepared(network, links)
     if edge_types is not None:
         names = [edge_types] if isinstance(edge_types, str) else edge_types
-        chosen = [net.edge_type(name).name if net and name != SIMILARITY else name for name in names]
-        rows = rows.filter(pl.col("edge_type").is_in(chosen))
-    return _filled(rows, _templates(rows, net), net, given.parameters if given is not None else {})
+        rows = rows.filter(pl.col("edge_type").is_in([choose("edge type", name, edge_types_of(net)) for name in names]))
+    try:
+        return filled(rows, net, parameters, declare_classes=declare_classes)
+    except templates.Unwritable as error:
+        kinds = edge_types_of(net)
+        others = listing((name for name in rows["edge_type"].unique().sort() if kinds[name].template), most=12)
+        mend = f" Choose among the others with --edge-type (edge_types= in Python): {others}." if others else ""
+        raise InputError(f"{error}{mend}") from None
+
+
+def prepared(
+    network: Network | FilePath | None, links: Links | pl.DataFrame | FilePath | None
+) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
+    """The network, the rows to fill in, and the parameters that made them."""
+    given = None if links is None else as_links(links)
+    net = None if network is None else as_network(network)
+    if given is not None:
+        return net, _with_known(fit(given, net), net), given.parameters
+    if net is None:
+        raise InputError("Give a network, links, or both.")
+    return net, Links(net.edges.filter(~pl.col("mirror"))).table.select(*LINK_COLUMNS, "predicted", known=False), {}
 
 
 def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
@@ -60,38 +86,32 @@ def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     return links.with_columns(pl.col("known").fill_null(False))
 
 
-def _templates(rows: pl.DataFrame, network: Network | None) -> dict[str, Template]:
-    kinds = [kind for name, kind in edge_types_of(network).items() if (rows["edge_type"] == name).any()]
-    try:
-        return {kind.name: templates.checked(kind) for kind in kinds}
-    except InputError as error:
-        others = listing((kind.name for kind in kinds if kind.template), most=12)
-        mend = f" Choose among the others with --edge-type (edge_types= in Python): {others}." if others else ""
-        raise InputError(f"{error}{mend}") from None
-
-
-def _filled(
-    rows: pl.DataFrame, shapes: Mapping[str, Template], network: Network | None, parameters: Mapping[str, Any]
+def filled(
+    rows: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any], *, declare_classes: bool = False
 ) -> Owl:
+    kinds = edge_types_of(network)
+    shapes = {name: templates.checked(kinds[name]) for name in rows["edge_type"].unique().sort()}
     for iri in pl.concat([rows["source"], rows["target"]]).unique(maintain_order=True):
         require_iri(iri)
     digest = _digest(rows, shapes)
-    run = RUN_PREFIX + digest if rows["predicted"].any() else None
-    parts, properties = [pl.DataFrame(schema=_SCHEMA)], set()
+    parts, declared = [pl.DataFrame(schema=_SCHEMA)], set()
     for group in rows.with_row_index("link").partition_by("edge_type", "predicted", "known"):
         name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
         template = templates.with_types(shapes[name])
-        properties |= _object_properties(template, group["relation"].unique(maintain_order=True))
+        if any(RELATION in triple for triple in template.triples):
+            for relation in group["relation"].unique(maintain_order=True):
+                require_iri(relation)
+        declared |= _declarations(templates.object_properties(template), "ObjectProperty", group)
+        declared |= _declarations(templates.classes(template) if declare_classes else (), "Class", group)
         parts += _fill(templates.with_marks(template, known=known) if predicted else template, group, digest)
     body = pl.concat(parts).sort("link", maintain_order=True)
-    if run:
-        about = _description(run, rows.filter("predicted"), network, parameters)
-    else:
-        about = [(f"<{MINTED_PREFIX}{digest}>", TYPE, owl("Ontology"))]
+    run = RUN_PREFIX + digest if rows["predicted"].any() else None
+    about = [(f"<{run or MINTED_PREFIX + digest}>", TYPE, owl("Ontology"))]
+    about += _description(run, rows.filter("predicted"), network, parameters) if run else []
     used = {*body["predicate"].unique(), *(predicate for _, predicate, _ in about)}
-    about += [(term, TYPE, owl("AnnotationProperty")) for term in sorted(used) if term.startswith(f"<{OWLNETS}")]
-    about += [(term, TYPE, owl("ObjectProperty")) for term in sorted(properties)]
-    return Owl(pl.concat([as_table(about), body]), rows.select(LINK_COLUMNS), run, _prefixes(network))
+    declared |= {(term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")}
+    table = pl.concat([as_table([*about, *sorted(declared)]), body])
+    return Owl(table, rows.select(LINK_COLUMNS), run, _prefixes(network))
 
 
 def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
@@ -106,12 +126,12 @@ def _digest(rows: pl.DataFrame, shapes: Mapping[str, Template]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _object_properties(template: Template, relations: pl.Series) -> set[str]:
-    if any(RELATION in triple for triple in template.triples):
-        for relation in relations:
-            require_iri(relation)
-    found = templates.object_properties(template)
-    return found - {RELATION} | {f"<{relation}>" for relation in relations if RELATION in found}
+def _declarations(terms: Collection[str], kind: str, links: pl.DataFrame) -> set[Triple]:
+    """For those of a template's terms that exist already: its constants, and the links' ends and relations."""
+    existing = {term for term in terms if term.startswith("<")}
+    for slot in {SOURCE, RELATION, TARGET} & set(terms):
+        existing |= {f"<{iri}>" for iri in links[slot.removeprefix("?")].unique()}
+    return {(term, TYPE, owl(kind)) for term in existing if not term.startswith(BUILT_IN)}
 
 
 def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataFrame]:
@@ -143,16 +163,15 @@ def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataF
 def _description(run: str, links: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any]) -> list[Triple]:
     """What is known of a run before it is written. It has no label, so that no query takes it for a concept."""
     facts = [
-        (TYPE, owl("Ontology")),
         (FORMAT, typed(FORMAT_VERSION, "integer")),
-        (ours("version"), text(__version__)),
+        (VERSION, text(__version__)),
         (LINK_COUNT, typed(links.height, "integer")),
         *((METHOD, text(method)) for method in links["method"].drop_nulls().unique().sort()),
     ]
     if parameters:
-        facts.append((ours("parameters"), text(json.dumps(parameters, sort_keys=True, default=str))))
+        facts.append((PARAMETERS, text(json.dumps(parameters, sort_keys=True, default=str))))
     if network and network.about.get("query"):
-        facts.append((ours("query"), text(network.about["query"])))
+        facts.append((QUERY, text(network.about["query"])))
     return [(f"<{run}>", *fact) for fact in facts]
 
 

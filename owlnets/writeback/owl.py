@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
 import polars as pl
@@ -36,10 +37,10 @@ def format_of(path: FilePath) -> RdfFormat:
     return _FORMATS[files.extension(path)]
 
 
-def as_lines(triples: pl.DataFrame, graph: str | None = None) -> pl.Series:
-    """Each triple as a line of N-Triples, or of N-Quads in the graph with this IRI."""
+def as_text(triples: pl.DataFrame, graph: str | None = None) -> str:
+    """N-Triples, or N-Quads in the graph with this IRI."""
     end = f"<{graph}> .\n" if graph else ".\n"
-    return triples.select(pl.concat_str(*TRIPLE_COLUMNS, pl.lit(end), separator=" ")).to_series()
+    return triples.select(pl.concat_str(*TRIPLE_COLUMNS, pl.lit(end), separator=" ").str.join()).item()
 
 
 class Owl:
@@ -52,6 +53,11 @@ class Owl:
 
     def __init__(self, table: pl.DataFrame, links: pl.DataFrame, run: str | None, prefixes: Mapping[str, str]) -> None:
         self.table, self.links, self.run, self.prefixes = table, links, run, prefixes
+
+    @cached_property
+    def _triples(self) -> pl.DataFrame:
+        """Two methods can predict one link, and then share its triples about existing nodes."""
+        return self.table.select(TRIPLE_COLUMNS).unique(maintain_order=True)
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names. In TriG and N-Quads the run names the graph."""
@@ -72,7 +78,7 @@ class Owl:
 
     def _serialize(self, syntax: RdfFormat, file: IO[bytes] | None) -> bytes | None:
         graph = self.run if syntax in (RdfFormat.TRIG, RdfFormat.N_QUADS) else None
-        text = as_lines(self.table, graph).str.join().item().encode()
+        text = as_text(self._triples, graph).encode()
         if file and syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
             file.write(text)
             return None
@@ -83,10 +89,10 @@ class Owl:
         )
 
     def __iter__(self) -> Iterator[pyoxigraph.Triple]:
-        return (quad.triple for quad in pyoxigraph.parse(as_lines(self.table).str.join().item(), RdfFormat.N_TRIPLES))
+        return (quad.triple for quad in pyoxigraph.parse(as_text(self._triples), RdfFormat.N_TRIPLES))
 
     def __len__(self) -> int:
-        return self.table.height
+        return self._triples.height
 
     def __str__(self) -> str:
         return self.turtle()

@@ -7,34 +7,35 @@ from pyoxigraph import RdfFormat, parse
 
 from owlnets.errors import InputError
 from owlnets.network import EdgeType, Template
-from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
+from owlnets.network.edge_types import SOURCE, TARGET, Triple
 from owlnets.network.links import SIMILARITY
 from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD
-from owlnets.writeback.terms import MARK, METHOD, SCORE, TYPE, owl, rdfs
+from owlnets.writeback.terms import (
+    BUILDERS,
+    CLASS_AXIOMS,
+    CLASS_FILLERS,
+    CLASS_OPERATORS,
+    MARK,
+    METHOD,
+    SCORE,
+    TYPE,
+    owl,
+)
 
 SIMILARITY_TYPE = EdgeType(SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),)))
 # Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.
 RUN_SLOT, SCORE_SLOT, METHOD_SLOT = "$run", "$score", "$method"
 
-_CLASS_AXIOMS = {rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")}
-_CLASS_FILLERS = {owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")}
-_CLASS_OPERATORS = {owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")}
-# These build an expression and state nothing, so OWL has no axiom on them to annotate.
-_BUILDERS = {
-    *_CLASS_FILLERS,
-    *_CLASS_OPERATORS,
-    *map(owl, ("onProperty", "hasValue", "hasSelf", "cardinality", "qualifiedCardinality")),
-    *(owl(f"{bound}{kind}Cardinality") for bound in ("min", "max") for kind in ("", "Qualified")),
-    f"<{RDF}first>",
-    f"<{RDF}rest>",
-}
+
+class Unwritable(InputError):
+    """An edge type with no template."""
 
 
 def checked(kind: EdgeType) -> Template:
     """The type's template. It may come from a stranger's file, so each constant must be exactly one RDF term."""
     if kind.template is None:
         why = kind.unwritable or "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
-        raise InputError(f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}.")
+        raise Unwritable(f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}.")
     for triple in kind.template.triples:
         if not _is_triple(["<urn:x>" if term.startswith(("?", "_:")) else term for term in triple]):
             raise InputError(
@@ -46,7 +47,7 @@ def checked(kind: EdgeType) -> Template:
 
 def _is_triple(terms: list[str]) -> bool:
     if not all(
-        re.fullmatch(r'<[^<>\\]*>|"([^"\\\n]|\\[^uU]|\\u00[01].|\\u007F)*"(@\S+|\^\^<[^<>\\]*>)?', t) for t in terms
+        re.fullmatch(r'<[^<>\\]*>|"([^"\\\n]|\\[^uU]|\\u00[01].|\\u007F)*"(@[\w-]+|\^\^<[^<>\\]*>)?', t) for t in terms
     ):
         return False
     try:
@@ -59,16 +60,25 @@ def with_types(template: Template) -> Template:
     """Types the inner nodes that are restrictions or classes. Queries often leave that out; OWL tools need it."""
     triples = template.triples
     restrictions = {s for s, p, _ in triples if p == owl("onProperty")}
-    expressions = {s for s, p, _ in triples if p in _CLASS_OPERATORS}
-    classes = {s for s, p, _ in triples if p in _CLASS_AXIOMS}
-    classes |= {o for _, p, o in triples if p in _CLASS_AXIOMS | _CLASS_FILLERS | {TYPE}}
+    expressions = {s for s, p, _ in triples if p in CLASS_OPERATORS}
     types = [
         (node, TYPE, owl("Restriction" if node in restrictions else "Class"))
         for node in template.inner_nodes
-        if node in restrictions | expressions | classes
+        if node in restrictions | expressions | classes(template)
     ]
-    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in (*triples, *types)))}
-    return Template(tuple(sorted(dict.fromkeys((*types, *triples)), key=lambda triple: order[triple[0]])))
+    return _by_subject([*triples, *types])
+
+
+def _by_subject(triples: list[Triple]) -> Template:
+    """As Turtle reads best: the triples of each subject together, its type first."""
+    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))}
+    return Template(tuple(sorted(dict.fromkeys(triples), key=lambda triple: (order[triple[0]], triple[1] != TYPE))))
+
+
+def classes(template: Template) -> set[str]:
+    """The terms that stand where only a class can."""
+    subjects = {s for s, p, _ in template.triples if p in CLASS_AXIOMS}
+    return subjects | {o for _, p, o in template.triples if p in CLASS_AXIOMS | CLASS_FILLERS | {TYPE}}
 
 
 def object_properties(template: Template) -> set[str]:
@@ -76,10 +86,9 @@ def object_properties(template: Template) -> set[str]:
     filled = {
         s
         for s, p, o in template.triples
-        if p in _CLASS_FILLERS | {owl("hasValue")} and not o.startswith(('"', f"<{XSD}", f"<{RDF}", f"<{RDFS}"))
+        if p in CLASS_FILLERS | {owl("hasValue")} and not o.startswith(('"', f"<{XSD}", f"<{RDF}", f"<{RDFS}"))
     }
-    named = {o for s, p, o in template.triples if p == owl("onProperty") and s in filled}
-    return {term for term in named if term == RELATION or term.startswith("<")}
+    return {o for s, p, o in template.triples if p == owl("onProperty") and s in filled}
 
 
 def with_marks(template: Template, *, known: bool = False) -> Template:
@@ -97,9 +106,7 @@ def with_marks(template: Template, *, known: bool = False) -> Template:
         mark = [] if known and not {s, p, o} & set(inner) else [(MARK, RUN_SLOT)]
         about = [(owl("annotatedSource"), s), (owl("annotatedProperty"), p), (owl("annotatedTarget"), o)]
         added += [(f"_:axiom-{number}", *pair) for pair in [(TYPE, owl("Axiom")), *about, *mark, *evidence]]
-    triples = (*template.triples, *added)
-    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))}
-    return Template(tuple(sorted(triples, key=lambda triple: order[triple[0]])))
+    return _by_subject([*template.triples, *added])
 
 
 def _top_triples(template: Template) -> list[Triple]:
@@ -111,7 +118,7 @@ def _top_triples(template: Template) -> list[Triple]:
     for node in sorted(inner, key=lambda node: node in objects):
         if node.startswith("_:") and node not in held:
             own = [(s, p, o) for s, p, o in triples if s == node and not (p == TYPE and o.startswith(f"<{OWL}"))]
-            tops += [triple for triple in own if triple[1] not in _BUILDERS] or own
+            tops += [triple for triple in own if triple[1] not in BUILDERS] or own
             held |= _below(triples, {node})
     return tops
 

@@ -2,7 +2,7 @@
 
 from pyoxigraph import Literal
 
-from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, RDF, RDFS, XSD
+from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, PROV, RDF, RDFS, XSD
 
 # Raise it when a later release writes runs that this one would misread.
 FORMAT_VERSION = 1
@@ -14,6 +14,14 @@ def owl(name: str) -> str:
 
 def rdfs(name: str) -> str:
     return f"<{RDFS}{name}>"
+
+
+def rdf(name: str) -> str:
+    return f"<{RDF}{name}>"
+
+
+def prov(name: str) -> str:
+    return f"<{PROV}{name}>"
 
 
 def ours(name: str) -> str:
@@ -28,7 +36,27 @@ def typed(value: object, datatype: str) -> str:
     return f'"{value}"^^<{XSD}{datatype}>'
 
 
-TYPE = f"<{RDF}type>"
+BUILT_IN = tuple(f"<{namespace}" for namespace in (OWL, RDF, RDFS, XSD))
+TYPE = rdf("type")
 MARK = f"<{PREDICTED_BY}>"
-SCORE, METHOD = ours("score"), ours("method")
+# Plain names such as "score" would take the place of a user's own properties among owlready2's attributes.
+SCORE, METHOD = ours("predictionScore"), ours("predictionMethod")
 FORMAT, LINK_COUNT = ours("formatVersion"), ours("linkCount")
+VERSION, PARAMETERS, QUERY = ours("owlnetsVersion"), ours("runParameters"), ours("runQuery")
+TRIPLE_COUNT = ours("tripleCount")
+STARTED, ENDED = prov("startedAtTime"), prov("endedAtTime")
+
+CLASS_AXIOMS = frozenset({rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")})
+CLASS_FILLERS = frozenset({owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")})
+CLASS_OPERATORS = frozenset({owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")})
+# These build an expression and state nothing, so OWL has no axiom on them.
+BUILDERS = frozenset(
+    {
+        *CLASS_FILLERS,
+        *CLASS_OPERATORS,
+        *map(owl, ("onProperty", "hasValue", "hasSelf", "cardinality", "qualifiedCardinality")),
+        *(owl(f"{bound}{kind}Cardinality") for bound in ("min", "max") for kind in ("", "Qualified")),
+        rdf("first"),
+        rdf("rest"),
+    }
+)

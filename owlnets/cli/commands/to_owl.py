@@ -10,20 +10,31 @@ from owlnets.cli.output import note
     "-o",
     "--output",
     metavar="FILE",
-    help="Write .ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq here. [default: Turtle on standard output]",
+    help="Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard output.",
 )
-@click.option("--edge-type", "edge_types", metavar="TYPE", multiple=True, help="Write only this edge type. Repeatable.")
-def command(net: str, links: str | None, output: str | None, edge_types: tuple[str, ...]) -> None:
-    """Write LINKS as OWL, marked as predictions; without LINKS, the edges of NET."""
+@click.option("--edge-type", "edge_types", metavar="TYPE", multiple=True, help="Write only this edge type; repeatable.")
+@click.option("--declare-classes", is_flag=True, help="Declare the existing classes too, to open the file by itself.")
+def command(
+    net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], declare_classes: bool
+) -> None:
+    """Write links as OWL, marked as predictions.
+
+    Without LINKS, write the edges of NET. For similarities, NET may be the ontology, or be left out.
+    """
+    from owlnets import files, tables
     from owlnets.errors import counted
     from owlnets.writeback import to_owl
     from owlnets.writeback.owl import format_of
 
     if output:
         format_of(output)
-    owl = to_owl(net, links, edge_types=edge_types or None)
+    # A table holds no templates, so by itself it can only be links.
+    only_links = links is None and files.extension(net) in tables.EXTENSIONS
+    inputs = (None, net) if only_links else (net, links)
+    owl = to_owl(*inputs, edge_types=edge_types or None, declare_classes=declare_classes)
     if output:
         owl.write(output)
-        note(f"Wrote {counted(len(owl), 'triple')} for {counted(owl.links.height, 'edge')} to {output}.")
+        rows = counted(owl.links.height, "link" if inputs[1] else "edge")
+        note(f"Wrote {counted(len(owl), 'triple')} for {rows} to {output}.")
     else:
         click.echo(owl.turtle().encode(), nl=False)

@@ -1,0 +1,36 @@
+"""Whether the network's own query, or decoding, gives the written links back."""
+
+from typing import Any
+
+import polars as pl
+
+from owlnets.errors import OwlnetsError, warn
+from owlnets.network import Network
+from owlnets.network.links import SIMILARITY
+from owlnets.network.network import EDGE_KEY
+from owlnets.sources import Source
+
+
+def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series | None:
+    """For each link, whether it is an edge now; null for a similarity. None if the network cannot be made again."""
+    asked = links["edge_type"] != SIMILARITY
+    if not asked.any() or network.about.get("made_by") not in ("abstract", "decode"):
+        return None
+    try:
+        edges = _made_again(network, source).edges
+    except OwlnetsError as error:
+        warn(f"The links are written, but the network could not be made again from {source.name}: {error}")
+        return None
+    found = links.join(edges.select(*EDGE_KEY, found=True), on=EDGE_KEY, how="left", maintain_order="left")
+    return found.select(pl.when(asked).then(pl.col("found").fill_null(False))).to_series()
+
+
+def _made_again(network: Network, source: Source) -> Network:
+    options: dict[str, Any] = network.about.get("options", {})
+    if network.about["made_by"] == "decode":
+        from owlnets.abstraction.decoding import decode
+
+        return decode(source, **options)
+    from owlnets.abstraction import abstract
+
+    return abstract(network.about["query"], source, **options)
