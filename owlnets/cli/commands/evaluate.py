@@ -1,0 +1,94 @@
+"""`owlnets evaluate`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from owlnets.cli import options
+from owlnets.cli.commands.predict import describe_methods, scoring_options
+from owlnets.cli.output import note, show_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ON_TERMINAL = (
+    *("network", "edge_type", "method", "hold_out", "repeats"),
+    *("auc", "auc_sd", "auc_attached", "precision", "average_precision", "mrr"),
+)
+
+
+@click.command()
+@click.argument("network", metavar="NET")
+@click.option(
+    "--method",
+    "methods",
+    metavar="M",
+    multiple=True,
+    cls=options.LazyHelp,
+    describe=lambda: f"{describe_methods()} Give it again for more. [default: all]",
+)
+@click.option("--hold-out", metavar="F", type=float, multiple=True, help="The fraction to hide. [default: 0.1]")
+@click.option("--repeats", metavar="N", type=click.IntRange(min=1), help="Splits for each fraction. [default: 5]")
+@click.option(
+    "--candidates",
+    type=click.Choice(["typed", "all"], case_sensitive=False),
+    help="Pairs whose roles fit an edge type, or all pairs. [default: typed]",
+)
+@click.option(
+    "--against", metavar="NET", help="Hide nothing, and test on the new edges of a later release or gold list."
+)
+@click.option(
+    "--paper", is_flag=True, help="The paper's experiment: the formulas, 7 fractions, 100 repeats, all pairs."
+)
+@click.option("--beside", metavar="NET", help="Evaluate this network too, such as the OWL representation.")
+@click.option("--by-edge-type", is_flag=True, help="Add rows for each edge type.")
+@click.option("--top", metavar="L", type=click.IntRange(min=1), help="The L of precision. [default: the number hidden]")
+@click.option(
+    "--hits", metavar="K", type=int, multiple=True, default=(10, 100), show_default=True, help="The k of hits@k."
+)
+@click.option(
+    "--max-pairs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="With more candidates than this, estimate from a sample. [default: 300000000]",
+)
+@options.table_output
+@scoring_options
+def command(network: str, output: str | None, **choices: Any) -> None:
+    """Measure how well each predictor finds edges that are hidden from it."""
+    import sys
+
+    from owlnets import tables
+    from owlnets.prediction import evaluate
+
+    if output:
+        tables.separator_of(output)
+    table = evaluate(network, **{name: value for name, value in choices.items() if value is not None})
+    narrow = sys.stdout.isatty() and not output
+    shown = [name for name in _ON_TERMINAL if name in table.columns] + [c for c in table.columns if "hits_at" in c]
+    show_table(table.select(shown) if narrow else table, output)
+    _conclude(table, choices["paper"])
+
+
+def _conclude(table: pl.DataFrame, paper: bool) -> None:
+    import polars as pl
+
+    if "edge_type" in table.columns:
+        table = table.filter(pl.col("edge_type").is_null())
+    for used in table.filter(pl.col("method") == "auto", pl.col("used") != "auto")["used"].unique().sort():
+        note(f"Where too few edges were left to learn from, auto fell back on a single score. It used: {used}.")
+    if table["method"].n_unique() == 1:
+        return
+    half = table.filter(pl.col("hold_out") == 0.5).sort("auc", descending=True, nulls_last=True, maintain_order=True)
+    firsts = half.unique("network", keep="first", maintain_order=True) if "network" in half.columns else half.head(1)
+    for row in firsts.iter_rows(named=True) if paper else ():
+        note(f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} ({row['auc']:.3f}).")
+    for row in table.filter("best", pl.col("hold_out") == pl.col("hold_out").min()).iter_rows(named=True):
+        figure = "auc" if row["auc_attached"] is None else "auc_attached"
+        note(f"Best by {figure}{_where(row)}: {row['method']} ({row[figure]:.3f}).")
+
+
+def _where(row: dict[str, Any]) -> str:
+    return " for the network beside" if row.get("network") == "beside" else ""

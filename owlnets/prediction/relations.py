@@ -1,0 +1,97 @@
+"""From a pair of nodes to links: which edge types and directions are open to it, and how likely each is."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from owlnets.network.vocabulary import SUBCLASS_OF
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
+from owlnets.similarity.hierarchy import Hierarchy
+
+# A node with no edge of a kind counts as having this share of the mean.
+_SMOOTHING = 0.1
+_SCHEMA = {"pair": pl.Int64, "kind": pl.Int64, "source": pl.Int64, "target": pl.Int64, "affinity": pl.Float64}
+
+
+def edges_of(graph: Graph, kind: int) -> csr_array:
+    """The matrix of one kind of edge, from rows to columns; symmetric if the kind is two-way."""
+    chosen = graph.kind == kind
+    source, target = graph.source[chosen], graph.target[chosen]
+    if graph.kinds[kind].two_way:
+        return graph.matrix(np.unique(graph.keys(source, target)))
+    return csr_array((np.ones(len(source)), (source, target)), shape=(graph.size, graph.size))
+
+
+def activity(graph: Graph, kind: int) -> tuple[Scores, Scores]:
+    """Two factors for each node, whose product is the number of edges of this kind that degrees lead one to expect."""
+    edges, roles = graph.once(edges_of, kind), graph.kinds[kind]
+    sides = [roles.sources | roles.targets] * 2 if roles.two_way else [roles.sources, roles.targets]
+    total = edges.nnz + 1
+    sending, taking = (
+        (edges.sum(axis=axis) + _SMOOTHING * total / max(1, side.sum())) / np.sqrt(total)
+        for axis, side in zip((1, 0), sides, strict=True)
+    )
+    return sending, taking
+
+
+def options(graph: Graph, x: Nodes, y: Nodes, kinds: Sequence[int] | None = None) -> pl.DataFrame:
+    """Every link that each pair could be: `pair`, `kind`, `source`, `target`, `affinity`, and whether it is `known`.
+
+    A two-way link is given once, from x to y if that fits the roles.
+    """
+    parts = [pl.DataFrame(schema=_SCHEMA | {"known": pl.Boolean})]
+    for kind in range(len(graph.kinds)) if kinds is None else kinds:
+        sending, taking = graph.once(activity, kind)
+        for pair, source, target in _orientations(graph, kind, x, y):
+            columns = (pair, np.full(len(pair), kind), source, target, sending[source] * taking[target])
+            known = entries(graph.once(edges_of, kind), source, target) > 0
+            parts.append(pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA).with_columns(known=known))
+    return pl.concat(parts)
+
+
+def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple[Nodes, Nodes, Nodes]]:
+    roles = graph.kinds[kind]
+    forward = roles.sources[x] & roles.targets[y]
+    backward = roles.sources[y] & roles.targets[x] & ~(forward & roles.two_way)
+    yield np.flatnonzero(forward), x[forward], y[forward]
+    yield np.flatnonzero(backward), y[backward], x[backward]
+
+
+def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
+    return matrix[rows, columns] if len(rows) else np.zeros(0)
+
+
+def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
+    """Whether each of the `options` would be news.
+
+    It is not if it is known; if it turns a known edge round, where no edge of its kind goes both ways; or if it is a
+    subclass link that the hierarchy implies or that would close a cycle.
+    """
+    kind, source, target = (links[name].to_numpy() for name in ("kind", "source", "target"))
+    news = ~links["known"].to_numpy()
+    for number in np.unique(kind):
+        own, edges = np.flatnonzero(kind == number), graph.once(edges_of, int(number))
+        if is_hierarchy(graph, number):
+            above = graph.once(ancestors)
+            news[own] &= (entries(above, source[own], target[own]) + entries(above, target[own], source[own])) == 0
+        elif edges.multiply(edges.T).nnz == 0:
+            news[own] &= entries(edges, target[own], source[own]) == 0
+    return news
+
+
+def is_hierarchy(graph: Graph, kind: int) -> bool:
+    return graph.kinds[kind].relation == SUBCLASS_OF and not graph.kinds[kind].two_way
+
+
+def ancestors(graph: Graph) -> csr_array:
+    """A row for each node, which marks itself and the classes above it."""
+    steps = np.array([is_hierarchy(graph, kind) for kind in range(len(graph.kinds))])[graph.kind]
+    return Hierarchy(graph.size, graph.source[steps], graph.target[steps]).ancestors.astype(np.float32)
+
+
+def spent_pairs(graph: Graph, kinds: Sequence[int] | None) -> Keys:
+    """The linked pairs that can gain no further link of these kinds."""
+    links = options(graph, *graph.ends(graph.linked), kinds)
+    return np.delete(graph.linked, links["pair"].to_numpy()[is_open(graph, links)])

@@ -1,0 +1,98 @@
+"""One trial: score from a graph, and rank some pairs that are true against every other candidate."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from owlnets import parallel
+from owlnets.metrics import Ranking
+from owlnets.prediction.candidates import Candidates, Fit
+from owlnets.prediction.formulas import Scorer
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
+from owlnets.prediction.pairs import Block, in_blocks
+from owlnets.prediction.scoring import score_list
+
+# The scorer's place in the list, the edge type (None for all together), and whether both ends have an edge.
+_Part = tuple[int, str | None, bool]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`attached` keeps to the pairs whose two ends both have an edge. `share` of the pairs were looked at."""
+
+    scorer: int
+    edge_type: str | None
+    overall: Ranking
+    attached: Ranking
+    share: float
+
+
+@dataclass(frozen=True)
+class _Contest:
+    candidates: Candidates
+    scorers: Sequence[Scorer]
+    positives: Scores
+    fits: Mapping[str, Fit]
+
+
+def trial(
+    graph: Graph, scorers: Sequence[Scorer], true: Keys, true_by_type: Mapping[str, Keys], max_pairs: int
+) -> Iterator[Outcome]:
+    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part, true or not."""
+    candidates = Candidates(graph, np.r_[graph.linked, true])
+    owners, share = _sample(candidates, max_pairs)
+    x, y = candidates.owner_first(*graph.ends(true))
+    taken = np.isin(x, owners)
+    x, y, true = x[taken], y[taken], true[taken]
+    fits = {name: Fit(graph.size, [kind for kind in graph.kinds if kind.edge_type == name]) for name in true_by_type}
+    contest = _Contest(candidates, scorers, score_list(graph, scorers, x, y), fits)
+    totals: dict[_Part, Ranking] = {}
+    for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
+        totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part
+    attached = (graph.degree[x] > 0) & (graph.degree[y] > 0)
+    for name, keys in {None: true, **true_by_type}.items():
+        own = np.isin(true, keys)
+        for number in range(len(scorers)):
+            inner, outer = totals[number, name, True], totals[number, name, False]
+            yield Outcome(number, name, (inner + outer).only(own), inner.only(own & attached), share)
+
+
+def _sample(candidates: Candidates, max_pairs: int) -> tuple[Nodes, float]:
+    owners, total = candidates.owners, int(candidates.counts().sum())
+    if total <= max_pairs:
+        return owners, 1.0
+    count = max(1, len(owners) * max_pairs // total)
+    random = candidates.graph.random(len(owners), int(candidates.graph.linked.sum() % 2**32))
+    return owners[np.sort(random.choice(len(owners), count, replace=False))], count / len(owners)
+
+
+def _rank_block(contest: _Contest, nodes: Nodes) -> dict[_Part, Ranking]:
+    graph = contest.candidates.graph
+    block, chosen = Block(graph, nodes), contest.candidates.owned_by(nodes)
+    attached = (graph.degree > 0)[:, None] & (graph.degree[nodes] > 0)
+    typed = {name: fit.columns(nodes) for name, fit in contest.fits.items()}
+    return {
+        (number, name, inner): ranking
+        for inner in (True, False)
+        for number, name, ranking in _rank_cells(contest, block, chosen & (attached == inner), typed)
+    }
+
+
+def _rank_cells(
+    contest: _Contest, block: Block, chosen: Mask, typed: Mapping[str, Mask]
+) -> Iterator[tuple[int, str | None, Ranking]]:
+    by_reach = defaultdict(list)
+    for number, scorer in enumerate(contest.scorers):
+        by_reach[scorer.local].append(number)
+    count, typed_counts = np.count_nonzero(chosen), {name: np.count_nonzero(chosen & typed[name]) for name in typed}
+    for local, numbers in by_reach.items():
+        pairs = block.near(chosen) if local else block.pairs(chosen)
+        fitting = {name: pairs.pick(cells) for name, cells in typed.items()}
+        for number in numbers:
+            scores = contest.scorers[number](pairs) if len(pairs) else np.zeros(0)
+            positives = contest.positives[number]
+            yield number, None, Ranking.of(positives, scores, zeros=int(count) - len(scores))
+            for name, fits in fitting.items():
+                yield number, name, Ranking.of(positives, scores[fits], zeros=int(typed_counts[name] - fits.sum()))
