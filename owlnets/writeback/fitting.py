@@ -15,13 +15,14 @@ from owlnets.network.vocabulary import OBO, SIMILAR_TO
 from owlnets.writeback.templates import SIMILARITY_TYPE
 
 _FULL_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|urn:|tag:|mailto:")
-_CURIE = re.compile(r"([A-Za-z][A-Za-z0-9_]*):([\w.-]+)")
+_STANDARD = Prefixes({})
+_CURIE = re.compile(r"(?!urn:)([A-Za-z][A-Za-z0-9_]*):([\w.-]+)")
 
 
 def is_similarity() -> pl.Expr:
     """Rows that say so in their edge type or, having none, in their relation or their method."""
     by_method = pl.col("relation").is_null() & pl.col("method").str.starts_with(f"{SIMILARITY}:")
-    by_relation = pl.col("relation").is_in([SIMILAR_TO, Prefixes({}).shorten(SIMILAR_TO)])
+    by_relation = pl.col("relation").is_in([SIMILAR_TO, _STANDARD.shorten(SIMILAR_TO)])
     return pl.coalesce(pl.col("edge_type").str.to_lowercase() == SIMILARITY, by_relation | by_method, False)
 
 
@@ -36,7 +37,7 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
         raise InputError("A link has no source or no target. Fill it in or delete the row.")
     for source, target, score in table.filter(~pl.col("score").is_finite()).select("source", "target", "score").rows():
         raise InputError(f"The link from {source} to {target} has the score {score}. Scores must be finite.")
-    similar = _with_iris(table.filter(is_similarity()), network, by_obo_rule=True)
+    similar = _with_iris(table.filter(is_similarity()), network, similarities=True)
     parts = [similar.with_columns(relation=pl.lit(SIMILAR_TO), edge_type=pl.lit(SIMILARITY))]
     others = table.filter(~is_similarity())
     if not others.is_empty():
@@ -45,7 +46,7 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
                 f"The link from {others['source'][0]} to {others['target'][0]} is not a similarity, "
                 "so it needs the network (.nets) that holds its template."
             )
-        parts.append(_Fitter(network).fit(_with_iris(others, network, by_obo_rule=False)))
+        parts.append(_Fitter(network).fit(_with_iris(others, network, similarities=False)))
     return _once(pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way])
 
 
@@ -57,28 +58,28 @@ def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
     return kept.sort("edge_type", "source", "target", "relation", "method")
 
 
-def _with_iris(links: pl.DataFrame, network: Network | None, *, by_obo_rule: bool) -> pl.DataFrame:
+def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bool) -> pl.DataFrame:
+    nodes = network.nodes["iri"] if network else pl.Series(dtype=pl.String)
     names = pl.concat([links["source"], links["target"]]).unique(maintain_order=True)
-    prefixes = network.curies if network else Prefixes({})
-    iris, strangers = {}, []
-    known = network.nodes["iri"].to_list() if network and len(names) else []
-    for name in names:
-        bare = prefixes.expand(name.removeprefix("<").removesuffix(">"))
-        if network and network.names.matches(name):
-            iris[name] = known[network.names.row(name)]
-        elif _FULL_IRI.match(bare) and (by_obo_rule or bare in name):
-            iris[name] = bare
-            strangers.append(name)
-        elif by_obo_rule and (curie := _CURIE.fullmatch(bare)):
-            iris[name] = f"{OBO}{curie[1]}_{curie[2]}"
-        elif network:
-            network.names.row(name)
-        else:
-            raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
-        require_iri(iris[name])
-    if strangers and not by_obo_rule:
+    iris = {name: _iri(name, network, nodes, similarities) for name in names.filter(~names.is_in(nodes.implode()))}
+    found = pl.Series(list(iris.values()), dtype=pl.String)
+    if not similarities and len(strangers := found.filter(~found.is_in(nodes.implode()))):
         warn(f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}.")
     return links.with_columns(pl.col("source", "target").replace(iris))
+
+
+def _iri(name: str, network: Network | None, nodes: pl.Series, any_curie: bool) -> str:
+    """A short name that the network lacks is most likely a typing mistake, while a full IRI is taken as meant."""
+    bare = name.removeprefix("<").removesuffix(">")
+    if any_curie:
+        bare = (network.curies if network else _STANDARD).expand(bare)
+        bare = f"{OBO}{curie[1]}_{curie[2]}" if (curie := _CURIE.fullmatch(bare)) else bare
+    if network and (network.names.matches(name) or not _FULL_IRI.match(bare)):
+        return nodes[network.names.row(name)]
+    if not _FULL_IRI.match(bare):
+        raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
+    require_iri(bare)
+    return bare
 
 
 def require_iri(name: str) -> None:

@@ -22,7 +22,7 @@ def runs(target: Any, **options: Any) -> list[Run]:
 
 
 def _runs(target: Target) -> list[Run]:
-    found = (read_run(target, name)[0] for name in target.graphs() if RUN_NAME.fullmatch(name))
+    found = (read_run(target, name)[0] for name in set(target.graphs()) if RUN_NAME.fullmatch(name))
     return sorted(filter(None, found), key=lambda run: (run.started or "", run))
 
 

@@ -25,7 +25,8 @@ def body(owl):
 def test_a_link_is_its_template_and_an_annotated_axiom():
     owl = to_owl(NET, links("aspirin cox2 targets"))
     expected = f"""
-        ex:aspirin rdfs:subClassOf _:r . _:r a owl:Restriction ; owl:onProperty ex:targets ; owl:someValuesFrom ex:cox2 .
+        ex:aspirin rdfs:subClassOf _:r .
+        _:r a owl:Restriction ; owl:onProperty ex:targets ; owl:someValuesFrom ex:cox2 .
         [] a owl:Axiom ; owl:annotatedSource ex:aspirin ; owl:annotatedProperty rdfs:subClassOf ;
            owl:annotatedTarget _:r ; owlnets:predictedBy <{owl.run}> ;
            owlnets:predictionScore 0.5e0 ; owlnets:predictionMethod "katz" ."""

@@ -4,7 +4,6 @@ from typing import Any
 
 import rdflib
 
-from owlnets.sources.graphs import is_run
 from owlnets.writeback.targets.target import Target
 from owlnets.writeback.terms import FORMAT
 
@@ -19,7 +18,7 @@ class DatasetTarget(Target):
         return rdflib.Graph(self._store, rdflib.URIRef(name), bind_namespaces="none")
 
     def graphs(self) -> list[str]:
-        return sorted(filter(is_run, (str(graph.identifier) for graph in self._store.contexts())))
+        return [str(graph.identifier) for graph in self._store.contexts()]
 
     def size(self, graph: str) -> int:
         return len(self._graph(graph))

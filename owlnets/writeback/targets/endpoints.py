@@ -16,12 +16,16 @@ class EndpointTarget(Target):
     # Virtuoso's parser gives up at about 2,000 triples.
     batch_size = 1000
 
+    def graphs(self) -> list[str]:
+        # Not by their marks, which a run that was cut off early lacks.
+        return self._select(("g",), f"GRAPH ?g {{ ?run {FORMAT} ?version }}")["g"].drop_nulls().to_list()
+
     def size(self, graph: str) -> int:
-        count = self._select(graph, ("n",), f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}")["n"]
+        count = self._select(("n",), f"{{ SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }} }}")["n"]
         return int(count[0]) if len(count) else 0
 
     def about(self, graph: str) -> list[tuple[str, str]]:
-        rows = self._select(graph, ("p", "o"), f"GRAPH <{graph}> {{ <{graph}> ?p ?o }} FILTER isLiteral(?o)")
+        rows = self._select(("p", "o"), f"GRAPH <{graph}> {{ <{graph}> ?p ?o }} FILTER isLiteral(?o)")
         return [(f"<{predicate}>", value) for predicate, value in rows.rows()]
 
     def insert(self, graph: str, triples: str) -> None:
@@ -39,8 +43,8 @@ class EndpointTarget(Target):
     def _is_virtuoso(self) -> bool:
         return self.source.dialect == "virtuoso"
 
-    def _select(self, graph: str, variables: tuple[str, ...], body: str) -> pl.DataFrame:
-        rows = self.source.select(Select(variables, body))
+    def _select(self, variables: tuple[str, ...], body: str) -> pl.DataFrame:
+        rows = self.source.raw_select(Select(variables, body))
         return rows.select(text_of(pl.col(name)).alias(name) for name in variables)
 
 

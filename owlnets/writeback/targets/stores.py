@@ -36,6 +36,9 @@ class StoreTarget(Target):
         # Never kept in a variable: a traceback would hold it, and the lock with it.
         return self.source.store() if self._locked is None else self._locked
 
+    def graphs(self) -> list[str]:
+        return [graph.value for graph in self._store.named_graphs()]
+
     def size(self, graph: str) -> int:
         query = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
         return int(next(self._store.query(query, default_graph=ox.NamedNode(graph)))[0].value)  # type: ignore[arg-type]

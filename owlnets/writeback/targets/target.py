@@ -24,9 +24,9 @@ class Target(ABC):
         finally:
             self.source.refresh()
 
+    @abstractmethod
     def graphs(self) -> list[str]:
-        """The graphs that are named as runs are."""
-        return self.source.runs()
+        """Every graph that may hold a run."""
 
     @abstractmethod
     def size(self, graph: str) -> int:

@@ -20,7 +20,7 @@ class WorldTarget(Target):
         self._world: Any = getattr(source.origin, "world", source.origin)
 
     def graphs(self) -> list[str]:
-        return sorted({iri.removesuffix("#") for iri in self._world.ontologies if is_run(iri)})
+        return [iri.removesuffix("#") for iri in self._world.ontologies]
 
     def size(self, graph: str) -> int:
         [(count,)] = self._select(graph, "COUNT(*)", "quads") or [(0,)]
