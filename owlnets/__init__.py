@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
-    from owlnets.abstraction import abstract
+    from owlnets.abstraction import abstract, owl_graph
     from owlnets.abstraction.decoding import decode
     from owlnets.errors import InputError, OwlnetsError, OwlnetsWarning, QueryError, SourceError
     from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
-    "abstraction": "abstract",
+    "abstraction": "abstract owl_graph",
     "abstraction.decoding": "decode",
     "errors": "InputError OwlnetsError OwlnetsWarning QueryError SourceError",
     "network": "EdgeType Links Network Template read_links read_network",

@@ -1,0 +1,89 @@
+"""Step 4b: read the edges out of the augmented query's rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from owlnets.network.edge_types import STEP_SEPARATOR
+from owlnets.network.vocabulary import LINKED_TO
+from owlnets.query.augment import BLANK, Augmented
+from owlnets.query.edges import NetsEdge, nets_edges, relation_text
+from owlnets.query.syntax import is_variable
+from owlnets.query.templates import Kind
+from owlnets.sources.terms import iri_of
+
+
+@dataclass(frozen=True)
+class Answer:
+    augmented: Augmented
+    rows: pl.DataFrame
+
+    def value(self, term: str) -> pl.Expr:
+        return pl.col(self.augmented.values[term]) if is_variable(term) else pl.lit(term)
+
+    def concept(self, term: str) -> pl.Expr:
+        """The bare IRI; null where the term is unbound, blank or a literal."""
+        return pl.when(self.value(term) != BLANK).then(iri_of(self.value(term)))
+
+    def through(self, scopes: frozenset[int]) -> pl.DataFrame:
+        """The rows that passed through these OPTIONALs and alternatives."""
+        columns = (self.augmented.kinds[self.augmented.witnesses[scope]] for scope in scopes)
+        return self.rows.filter(True, *(pl.col(column) != '""' for column in columns))
+
+
+@dataclass(frozen=True)
+class Found:
+    """The rows of one edge type, with `source`, `relation` and `target` added. An end is null if it has no IRI."""
+
+    edge: NetsEdge
+    rows: pl.DataFrame
+    kinds: dict[str, Kind]
+
+
+def found_edges(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
+    """One for each quantifier that the data gives the edge; at least one."""
+    ends = (edge.route.start.term, edge.route.end.term)
+    rows = answer.through(edge.route.scopes).filter(*(answer.value(end).is_not_null() for end in ends))
+    columns = [answer.augmented.values[name] for name in edge.deciders]
+    parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
+    for values, part in parts.items():
+        decided = {name: value for name, value in zip(edge.deciders, values, strict=False) if value}
+        for special in _specialised(edge, decided):
+            route = special.route
+            table = part.with_columns(
+                source=answer.concept(route.start.term),
+                relation=_relation(answer, special),
+                target=answer.concept(route.end.term),
+            )
+            kinds = {
+                name: _usual_kind(part[answer.augmented.kinds[name]])
+                for name in route.inner
+                if name in answer.augmented.kinds
+            }
+            yield Found(special, table, {name: kind for name, kind in kinds.items() if kind})
+
+
+def _specialised(edge: NetsEdge, values: dict[str, str]) -> list[NetsEdge]:
+    if not values:
+        return [edge]
+    edges = nets_edges(edge.route.with_values(values))
+    # A fan with two variable relations was already split into its two directions.
+    return [each for each in edges if len(edges) == 1 or each.route.start == edge.route.start]
+
+
+def _relation(answer: Answer, edge: NetsEdge) -> pl.Expr:
+    steps = [
+        pl.lit("^" * backwards) + answer.concept(term).fill_null(LINKED_TO)
+        if is_variable(term)
+        else pl.lit(relation_text(((term, backwards),)))
+        for term, backwards in edge.relation
+    ]
+    return pl.concat_str(steps, separator=STEP_SEPARATOR)
+
+
+def _usual_kind(column: pl.Series) -> Kind | None:
+    """Any blank node makes the template mint blank nodes: a rule that no order of rows can change."""
+    seen = set(column.unique())
+    kinds: tuple[Kind, ...] = ("blank", "iri", "literal")
+    return next((kind for kind in kinds if f'"{kind}"' in seen), None)

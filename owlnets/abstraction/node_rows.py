@@ -1,0 +1,51 @@
+"""Step 4c: read the nodes, with their roles and attributes, out of the augmented query's rows."""
+
+import polars as pl
+
+from owlnets.abstraction.edge_rows import Answer
+from owlnets.network.vocabulary import XSD
+from owlnets.query import Explanation
+from owlnets.query.augment import BLANK
+from owlnets.sources.terms import text_of
+
+_RESERVED = ("iri", "label", "identifiers", "roles")
+_NUMBER = rf"\^\^<{XSD}(decimal|double|float|long|short|byte|int|\w*[iI]nteger|unsigned\w+)>$"
+
+
+def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
+    """`iri`, `roles`, the `label` that the query chose if any, and a column for each attribute."""
+    held = [
+        answer.rows.with_columns(iri=answer.concept(node.term))
+        .select("iri")
+        .unique()
+        .with_columns(roles=pl.lit(node.role))
+        for node in explanation.nodes
+    ]
+    nodes = pl.concat(held).drop_nulls().group_by("iri").agg("roles")
+    chosen = [_values(answer, name, node) for name, node in explanation.labels.items()]
+    if chosen:
+        nodes = nodes.join(pl.concat(chosen).group_by("iri").agg(label=pl.col("text").min()), on="iri", how="left")
+    for name, node in explanation.attributes.items():
+        column = f"{name[1:]}_value" if name[1:] in _RESERVED else name[1:]
+        nodes = nodes.join(_attribute(_values(answer, name, node), column), on="iri", how="left")
+    return nodes
+
+
+def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
+    joined = nodes.join(described, on="iri", how="left", suffix=" fetched")
+    if "label" not in nodes.columns:
+        return joined
+    return joined.with_columns(pl.coalesce("label", "label fetched")).drop("label fetched")
+
+
+def _values(answer: Answer, name: str, node: str) -> pl.DataFrame:
+    pairs = answer.rows.select(iri=answer.concept(node), term=answer.value(name)).unique().drop_nulls()
+    return pairs.filter(pl.col("term") != BLANK).with_columns(text=text_of(pl.col("term")))
+
+
+def _attribute(values: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Numbers stay numbers. A node with several values makes the column a list."""
+    numeric = values.height and values["term"].str.contains(_NUMBER).all()
+    value = pl.col("text").cast(pl.Float64, strict=False) if numeric else pl.col("text")
+    grouped = values.group_by("iri").agg(value.unique().sort().alias(column))
+    return grouped if (grouped[column].list.len() > 1).any() else grouped.with_columns(pl.col(column).list.first())

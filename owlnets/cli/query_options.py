@@ -1,0 +1,42 @@
+"""The options of every command that takes a QUERY."""
+
+import click
+
+from owlnets.cli.options import Command
+
+
+def _names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as TYPE=PHRASE, such as 'drug-otherDrug=interacts with'.")
+    return {name.strip(): phrase.strip() for name, _, phrase in (pair.partition("=") for pair in pairs)}
+
+
+nodes = click.option(
+    "--node",
+    "nodes",
+    metavar="VARIABLE",
+    multiple=True,
+    help="A variable that stands for a concept; repeatable. [default: those that the query marks]",
+)
+names = click.option(
+    "--name",
+    "names",
+    metavar="TYPE=PHRASE",
+    multiple=True,
+    callback=_names,
+    help="The phrase or IRI by which an edge type is read and exported; repeatable.",
+)
+_weight = click.option(
+    "--weight",
+    metavar="VARIABLE|support",
+    help="Weigh edges by a variable of the query, or by the number of OWL structures that support each.",
+)
+_language = click.option("--language", default="en", show_default=True, help="The language of the labels.")
+_plan = click.option("--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written.")
+
+
+def with_abstraction_options(command: Command) -> Command:
+    """Adds the keyword arguments of `owlnets.abstract`."""
+    for option in (_plan, _language, names, _weight, nodes):
+        command = option(command)
+    return command

@@ -1,0 +1,101 @@
+"""An explanation as text for people and as JSON for programs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
+from owlnets.query.edges import NetsEdge, Relation, relation_text
+from owlnets.query.nodes import NetsNode
+from owlnets.query.planner import without_needless_braces
+from owlnets.query.syntax import is_variable
+from owlnets.query.text import Writer
+
+if TYPE_CHECKING:
+    from owlnets.query.explanation import Explanation
+
+
+def augmented_text(explanation: Explanation) -> str:
+    query, augmented = explanation.query, explanation.augmented()
+    where = Writer(query.prefixes).element(without_needless_braces(augmented.where))
+    lines = (query.prologue, f"SELECT DISTINCT {' '.join(augmented.columns)}", query.dataset, f"WHERE {where}")
+    return "\n".join(line for line in lines if line)
+
+
+def as_dict(explanation: Explanation) -> dict[str, Any]:
+    """A two-way edge is two entries."""
+    edges = []
+    for kind, edge in _distinct(explanation).items():
+        start, end = edge.route.start, edge.route.end
+        for source, target, relation in ((start, end, edge.relation), (end, start, edge.reverse_relation)):
+            if relation is not None:
+                ends = {"source": _name(source), "target": _name(target), "relation": relation_text(relation)}
+                edges.append(ends | _about(kind, edge))
+    return {
+        "nodes": [{"variable": _name(node), "role": node.role, "reason": node.reason} for node in explanation.nodes],
+        "edges": edges,
+        "attributes": [{"variable": name[1:], "node": node[1:]} for name, node in explanation.attributes.items()],
+        "augmented_query": explanation.augmented_query,
+    }
+
+
+def as_text(explanation: Explanation) -> str:
+    writer = Writer(explanation.query.prefixes)
+    width = max(len(writer.term(node.term)) for node in explanation.nodes)
+    lines = ["NETS nodes"]
+    for node in explanation.nodes:
+        held = [name for name, owner in explanation.attributes.items() if owner == node.term]
+        lines.append(
+            f"  {writer.term(node.term):{width}}  {node.reason}" + f"; attributes: {' '.join(held)}" * bool(held)
+        )
+    lines += ["", "NETS edges"]
+    for kind, edge in _distinct(explanation).items():
+        lines += _describe(kind, edge, writer)
+    return "\n".join([*lines, "", "Augmented query", explanation.augmented_query])
+
+
+def _distinct(explanation: Explanation) -> dict[EdgeType, NetsEdge]:
+    return dict(zip(explanation.edge_types, explanation.edges, strict=True))
+
+
+def _name(node: NetsNode) -> str:
+    return node.term[1:] if is_variable(node.term) else node.term[1:-1]
+
+
+def _about(kind: EdgeType, edge: NetsEdge) -> dict[str, Any]:
+    return {
+        "edge_type": kind.name,
+        "two_way": kind.two_way,
+        "quantifier": kind.quantifier,
+        "derived_name": kind.derived_name,
+        "reason": edge.reason,
+        "writable": kind.template is not None,
+        "unwritable": kind.unwritable,
+        "template": kind.template and [list(triple) for triple in kind.template.triples],
+    }
+
+
+def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
+    def spelled(relation: Relation) -> str:
+        return STEP_SEPARATOR.join("^" * backwards + writer.path(term) for term, backwards in relation)
+
+    route = edge.route
+    start, end = writer.term(route.start.term), writer.term(route.end.term)
+    relation = spelled(edge.relation)
+    if edge.reverse_relation not in (None, edge.relation):
+        relation += f", and back {spelled(edge.reverse_relation or ())}"
+    path = start + "".join(
+        f" -{writer.term(arc.predicate)}-> {writer.term(arc.object)}"
+        if forward
+        else f" <-{writer.term(arc.predicate)}- {writer.term(arc.subject)}"
+        for arc, forward in route.steps
+    )
+    facts = {
+        "relation": relation + (f', read as "{kind.derived_name}"' if kind.derived_name else ""),
+        "quantifier": f"read from the data ({' '.join(edge.deciders)})" if edge.deciders else kind.quantifier,
+        "reason": edge.reason,
+        "path": path,
+        "writable": f"no: {kind.unwritable}" if kind.unwritable else "yes",
+    }
+    heading = f"  {kind.name}: {start} {'<->' if kind.two_way else '->'} {end}"
+    return [heading, *(f"    {name:10}  {text}" for name, text in facts.items())]

@@ -1,0 +1,69 @@
+"""Step 4a: the user's query, augmented so that its rows hold all that the network needs."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from owlnets.query.edges import NetsEdge
+from owlnets.query.graph import QueryGraph
+from owlnets.query.solutions import exposed, with_witnesses
+from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, bound, is_made_up, is_variable
+
+# Stands in the rows for a blank node where a concept was expected.
+BLANK = "<urn:owlnets:blank>"
+
+
+@dataclass(frozen=True)
+class Augmented:
+    """A WHERE clause and the columns to select from it.
+
+    `values` maps a variable to the column of its value. `kinds` maps one to a column that says only "iri", "blank",
+    "literal" or "", so that no row depends on a blank node's label. `witnesses` maps a scope to the variable that is
+    bound in the rows that passed through it.
+    """
+
+    where: Group
+    values: dict[str, str]
+    kinds: dict[str, str]
+    witnesses: dict[int, str]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.values.values(), *self.kinds.values()]
+
+
+def augmented_query(
+    graph: QueryGraph,
+    edges: Collection[NetsEdge],
+    shown: Iterable[str],
+    *,
+    raw: Iterable[str] = (),
+    scopes: Collection[int] = (),
+    may_repeat: bool = False,
+) -> Augmented:
+    """Adds what the edges need to the variables `shown`. Those in `raw` come back as they are, blank or not."""
+    entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
+    select, witnesses = with_witnesses(graph.query.select, entered)
+    of_edges = [name for edge in edges for name in (*edge.relation_variables, *edge.deciders)]
+    values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
+    inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
+    kinds = {name: _column("kind", name) for name in (*inner, *witnesses.values())}
+    where = exposed(select, {*values, *kinds}, may_repeat=may_repeat)
+
+    certain = bound(where, always=True)
+    subjects = {arc.subject for arc in graph.arcs if not arc.scopes}
+    binds = [Bind(_kind(name, name in certain, name in subjects), column) for name, column in kinds.items()]
+    predicates = {arc.predicate for arc in graph.arcs}
+    for name in [name for name in values if name not in raw and name not in predicates]:
+        values[name] = _column("value", name)
+        binds.append(Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), values[name]))
+    return Augmented(Group((where, *binds)), values, kinds, witnesses)
+
+
+def _column(what: str, variable: str) -> str:
+    return f"{variable}_{what}" if is_made_up(variable) else f"{MADE_UP}_{variable[1:]}_{what}"
+
+
+def _kind(variable: str, always_bound: bool, never_literal: bool) -> Expression:
+    text = '"iri"' if never_literal else f'IF ( isLiteral ( {variable} ) , "literal" , "iri" )'
+    text = f'IF ( isBlank ( {variable} ) , "blank" , {text} )'
+    return Expression.of(text if always_bound else f'IF ( BOUND ( {variable} ) , {text} , "" )')

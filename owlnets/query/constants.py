@@ -1,0 +1,98 @@
+"""A query's prologue, and the constants that it gives meaning to."""
+
+import re
+from urllib.parse import urljoin
+
+from pyoxigraph import Literal, NamedNode
+
+from owlnets.network.vocabulary import STANDARD_PREFIXES, XSD
+from owlnets.query.tokens import Token, Tokens
+
+_ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|[\s\S])")
+_ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
+
+
+class Constants:
+    """Reads the prologue when made, and then constants at the cursor, as terms in N-Triples syntax."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._base = ""
+        self.prefixes: dict[str, str] = {}
+        while tokens.next.key in ("BASE", "PREFIX"):
+            if tokens.take().key == "BASE":
+                self._base = self._bracketed_iri()
+            else:
+                if not tokens.next.text.endswith(":"):
+                    raise tokens.unexpected("a prefix that ends in a colon")
+                prefix = tokens.take().text[:-1]
+                self.prefixes[prefix] = self._bracketed_iri()
+
+    @property
+    def prologue(self) -> str:
+        """The declarations, with those of the standard prefixes that were used undeclared."""
+        lines = [f"BASE <{self._base}>"] if self._base else []
+        return "\n".join(lines + [f"PREFIX {prefix}: <{namespace}>" for prefix, namespace in self.prefixes.items()])
+
+    def take(self) -> str | None:
+        """The constant at the cursor, which moves past it; None if something else is there."""
+        token = self._tokens.next
+        if token.kind in ("iri", "name"):
+            return self.iri()
+        if token.kind == "string":
+            return self._literal()
+        if token.kind == "number":
+            datatype = "double" if "e" in token.text.lower() else "decimal" if "." in token.text else "integer"
+            return f'"{self._tokens.take().text}"^^<{XSD}{datatype}>'
+        if token.key in ("TRUE", "FALSE"):
+            return f'"{self._tokens.take().text.lower()}"^^<{XSD}boolean>'
+        return None
+
+    def iri(self) -> str:
+        token = self._tokens.next
+        if token.kind != "name":
+            return f"<{self._bracketed_iri()}>"
+        prefix, local = self._tokens.take().text.split(":", 1)
+        if prefix not in self.prefixes:
+            if prefix not in STANDARD_PREFIXES:
+                raise self._tokens.error(token, f"the prefix '{prefix}:' is not declared. Add PREFIX {prefix}: <...>.")
+            self.prefixes[prefix] = STANDARD_PREFIXES[prefix]
+        return f"<{self._checked(self.prefixes[prefix] + local.replace(chr(92), ''), token)}>"
+
+    def _bracketed_iri(self) -> str:
+        token = self._tokens.expect_kind("iri", "an IRI in angle brackets, with no space in it")
+        iri = self._unescaped(token.text[1:-1], token)
+        if not re.match(r"[A-Za-z][\w+.-]*:", iri):
+            if not self._base:
+                raise self._tokens.error(token, "this IRI is relative. Write it in full, or add a BASE.")
+            iri = urljoin(self._base, iri).removesuffix("#") + "#" * iri.endswith("#")
+        return self._checked(iri, token)
+
+    def _checked(self, iri: str, token: Token) -> str:
+        try:
+            return NamedNode(iri).value
+        except ValueError as error:
+            raise self._tokens.error(token, f"{iri!r} is not a valid IRI: {error}.") from None
+
+    def _literal(self) -> str:
+        tokens = self._tokens
+        token = tokens.take()
+        quotes = 3 if token.text[:3] in ('"""', "'''") else 1
+        text = self._unescaped(token.text[quotes:-quotes], token)
+        datatype = NamedNode(self.iri()[1:-1]) if tokens.skip("^^") else None
+        language = tokens.take().text[1:] if tokens.next.kind == "language" else None
+        try:
+            return str(Literal(text, datatype=datatype, language=language))
+        except (ValueError, TypeError) as error:
+            raise tokens.error(token, f"this is not a valid literal: {error}.") from None
+
+    def _unescaped(self, text: str, token: Token) -> str:
+        def character(escape: re.Match[str]) -> str:
+            code = int(escape[1][1:], 16) if len(escape[1]) > 1 else -1
+            if escape[1] in _ESCAPED:
+                return _ESCAPED[escape[1]]
+            if 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF:
+                return chr(code)
+            raise self._tokens.error(token, f"{escape[0]} is not an escape in SPARQL. Write a backslash as \\\\.")
+
+        return _ESCAPE.sub(character, text)

@@ -1,0 +1,123 @@
+"""What owlnets reads in a query: steps 1 to 3, before any data is seen."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from owlnets import files
+from owlnets.errors import QueryError, listing
+from owlnets.network.edge_types import EdgeType
+from owlnets.query.augment import Augmented, augmented_query
+from owlnets.query.edge_types import edge_types
+from owlnets.query.edges import NetsEdge, nets_edges
+from owlnets.query.graph import QueryGraph, query_graph
+from owlnets.query.nodes import NetsNode, attributes, chosen_labels, how_to_name, nets_nodes
+from owlnets.query.parser import parse
+from owlnets.query.routes import find_routes
+from owlnets.query.syntax import Query
+
+if TYPE_CHECKING:
+    import networkx
+
+    from owlnets.query.diagram import Diagram
+
+QueryInput = str | os.PathLike[str] | Query
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A query's NETS nodes and edges, with the reason for each. `str` gives the account that people read."""
+
+    graph: QueryGraph
+    nodes: tuple[NetsNode, ...]
+    edges: tuple[NetsEdge, ...]
+    # Variables that hold a value of a node, each with that node's variable.
+    attributes: dict[str, str]
+
+    @property
+    def query(self) -> Query:
+        return self.graph.query
+
+    @cached_property
+    def edge_types(self) -> list[EdgeType]:
+        """One for each of `edges`. The data may yet split a type, where it decides the quantifier."""
+        return edge_types(self.edges, self.graph)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return chosen_labels(self.graph, self.nodes)
+
+    def augmented(self, also: Iterable[str] = (), *, may_repeat: bool = False) -> Augmented:
+        shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
+        return augmented_query(self.graph, self.edges, shown, may_repeat=may_repeat)
+
+    @property
+    def augmented_query(self) -> str:
+        """As standard SPARQL. When it runs, the planner may reorder its patterns."""
+        from owlnets.query.account import augmented_text
+
+        return augmented_text(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        from owlnets.query.account import as_dict
+
+        return as_dict(self)
+
+    def diagram(self) -> Diagram:
+        """Plain vertices and arcs, for drawing."""
+        from owlnets.query.diagram import diagram
+
+        return diagram(self.graph, self.nodes, self.edges, self.edge_types)
+
+    def to_networkx(self) -> networkx.MultiDiGraph:
+        return self.diagram().to_networkx()
+
+    def __repr__(self) -> str:
+        from owlnets.query.account import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return self.diagram().html()
+
+
+def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collection[str] = ()) -> Explanation:
+    """Find the NETS nodes and edges of a query, given as text or as a file.
+
+    `nodes` names the variables that stand for concepts, in place of those that the query marks. `literals` names
+    variables that are known to hold only literals.
+    """
+    named = [variable(name) for name in ([nodes] if isinstance(nodes, str) else nodes)]
+    graph = query_graph(read_query(query), named)
+    found = nets_nodes(graph, named, literals)
+    edges = [edge for route in find_routes(graph, found) for edge in nets_edges(route)]
+    if not edges:
+        raise QueryError(
+            f"{graph.query.name} gives no edge type: no path through other variables joins two of its NETS nodes "
+            f"({listing(node.term for node in found)}). A constant, a property, a variable fixed to one value, and "
+            f"patterns under MINUS or NOT EXISTS join nothing. {how_to_name(graph, literals)}"
+        )
+    edges.sort(key=lambda edge: sorted(found.index(end) for end in (edge.route.start, edge.route.end)))
+    return Explanation(graph, tuple(found), tuple(edges), attributes(graph, found, literals))
+
+
+def read_query(query: QueryInput) -> Query:
+    if isinstance(query, Query):
+        return query
+    if isinstance(query, str) and (re.search(r"[{\n]|^\s*$|^\s*(?i:select|prefix)\s", query) and not _is_file(query)):
+        return parse(query.removeprefix("\ufeff"))
+    return parse(files.read_text(query), os.fspath(query))
+
+
+def variable(name: str) -> str:
+    """`?drug` for `drug`, `$drug` or `?drug`."""
+    return "?" + name.strip().lstrip("?$")
+
+
+def _is_file(text: str) -> bool:
+    return "\n" not in text and os.path.isfile(text)  # noqa: PTH113  Path.is_file raises on a long name

@@ -1,0 +1,145 @@
+"""Triples, property paths and expressions, read by rdflib's SPARQL grammar.
+
+rdflib gets one statement at a time, with each constant masked. So the length of a query does not meet Python's
+recursion limit, and constants stay as the user wrote them.
+"""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from pyparsing import ParseBaseException
+from rdflib import BNode, URIRef, Variable
+from rdflib.plugins.sparql import parser as sparql
+
+from owlnets.network.vocabulary import OWL
+from owlnets.query.constants import Constants
+from owlnets.query.syntax import MADE_UP, Expression, Filter, Path, Triple
+from owlnets.query.tokens import Token, Tokens
+
+# pyparsing learns each parse action's signature on first use, which is not safe across threads.
+_LOCK = threading.Lock()
+_STATEMENT_ENDS = {".", "{", "}", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL"}
+_QUANTIFYING = {f"<{OWL}{name}>" for name in ("someValuesFrom", "allValuesFrom", "hasValue", "onClass")}
+
+
+class Grammar:
+    def __init__(self, tokens: Tokens, constants: Constants) -> None:
+        self._tokens, self._constants = tokens, constants
+        self._masked: list[str] = []
+        self._blanks: dict[str, str] = {}
+        self._made_up = 0
+        self._checked: set[str] = set()
+
+    def new_variable(self) -> str:
+        self._made_up += 1
+        return f"{MADE_UP}{self._made_up}"
+
+    def statement(self) -> list[Triple | Filter]:
+        """The patterns of the statement at the cursor, with `[ ]`, `( )`, sequences and inverses spelled out."""
+        tokens = self._tokens
+        line, pieces = tokens.line(tokens.next), []
+        while tokens.next.key not in _STATEMENT_ENDS and tokens.next.kind != "end":
+            pieces.append((tokens.next, self._mask()))
+        mend = "Is a '.' or ';' missing before it, or part of a triple pattern?"
+        terms = self._parse(sparql.TriplesSameSubjectPath, pieces, mend)
+        triples = zip(terms[::3], terms[1::3], terms[2::3], strict=True)
+        spelled = (each for s, p, o in triples for each in self._spell_out(self._term(s), p, self._term(o)))
+        return [replace(each, line=line) for each in spelled]
+
+    def check_expression(self, pieces: list[tuple[Token, str]]) -> None:
+        shape = " ".join(text for _, text in pieces)
+        if shape not in self._checked:
+            self._parse(sparql.Expression, pieces, "Check the expression's operators and function names.")
+            self._checked.add(shape)
+
+    def _mask(self) -> str:
+        tokens = self._tokens
+        start = tokens.at
+        if tokens.skip("!"):
+            end = tokens.closer[tokens.at] + 1 if tokens.next.key == "(" else tokens.at + 1 + (tokens.next.key == "^")
+            parts = ["!"]
+            while tokens.at < end and tokens.next.kind != "end":
+                parts.append(self._constants.take() or tokens.take().text)
+            return self._stand_in("".join(parts))
+        if term := self._constants.take():
+            return self._stand_in(term)
+        text = tokens.take().text
+        return "?" + text[1:] if tokens.items[start].kind == "variable" else text
+
+    def _stand_in(self, term: str) -> str:
+        self._masked.append(term)
+        return f"<{len(self._masked) - 1}>"
+
+    def _parse(self, rule: Any, pieces: list[tuple[Token, str]], mend: str) -> list[Any]:
+        text, starts = "", []
+        for _, piece in pieces:
+            text += "" if piece in ("*", "+", "?") else " "
+            starts.append(len(text))
+            text += piece
+        try:
+            with _LOCK:
+                return list(rule.parse_string(text, parse_all=True))
+        except RecursionError:
+            raise self._tokens.error(pieces[0][0], "this nests too deeply. Split it into steps.") from None
+        except ParseBaseException as error:
+            later = [token for (token, _), start in zip(pieces, starts, strict=True) if start >= error.loc]
+            token = later[0] if later else self._tokens.next
+            raise self._tokens.error(token, f"syntax error at {token.text[:60]!r}. {mend}") from None
+
+    def _term(self, node: Any) -> str:
+        if isinstance(node, Variable):
+            return f"?{node}"
+        if isinstance(node, BNode):
+            return self._blanks.get(node) or self._blanks.setdefault(node, self.new_variable())
+        return self._masked[int(node)] if node.isdigit() else f"<{node}>"
+
+    def _spell_out(self, start: str, node: Any, end: str) -> Iterator[Triple | Filter]:
+        node = _bare(node)
+        name = None if isinstance(node, URIRef | Variable) else node.name
+        if name == "PathEltOrInverse":
+            yield from self._spell_out(end, node.part, start)
+        elif name == "PathSequence":
+            stops = [start, *(self.new_variable() for _ in node.part[1:]), end]
+            for place, part in enumerate(node.part):
+                yield from self._spell_out(stops[place], part, stops[place + 1])
+        elif name is None and not self._term(node).startswith("!"):
+            yield Triple(start, self._term(node), end)
+        elif name == "PathAlternative" and set((path := self._path(node)).text[1:-1].split("|")) <= _QUANTIFYING:
+            # Which of them matched decides the quantifier, so it has to be in the answer.
+            which = self.new_variable()
+            yield Triple(start, which, end)
+            yield Filter(Expression.of(f"( {which} IN ( {' , '.join(path.iris)} ) )"))
+        else:
+            yield Triple(start, self._path(node), end)
+
+    def _path(self, node: Any) -> Path:
+        node = _bare(node)
+        if isinstance(node, URIRef):
+            term = self._term(node)
+            return Path(term, ((term, False),), (term,)) if term.startswith("<") else Path(f"({term})", None, ())
+        parts = [self._path(part) for part in (node.part if isinstance(node.part, list) else [node.part])]
+        iris = tuple(iri for part in parts for iri in part.iris)
+        known = node.name != "PathAlternative" and all(part.steps for part in parts)
+        steps = tuple(step for part in parts for step in part.steps or ()) if known else None
+        if node.name == "PathEltOrInverse":
+            backwards = steps and tuple((iri, not back) for iri, back in reversed(steps))
+            return Path(f"(^{parts[0].text})", backwards, iris)
+        if node.name == "PathElt":
+            inner = parts[0].text
+            return Path((f"({inner})" if inner[-1] in "*+?" else inner) + node.mod, steps, iris)
+        separator = "|" if node.name == "PathAlternative" else "/"
+        return Path(f"({separator.join(part.text for part in parts)})", steps, iris)
+
+
+def _bare(node: Any) -> Any:
+    """A path without the wrappers that rdflib puts around a single part."""
+    while not isinstance(node, URIRef | Variable):
+        if node.name in ("PathAlternative", "PathSequence") and len(node.part) == 1:
+            node = node.part[0]
+        elif node.name == "PathElt" and not node.mod:
+            node = node.part
+        else:
+            break
+    return node

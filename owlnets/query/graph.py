@@ -1,0 +1,188 @@
+"""Step 1a: the query graph, with one arc for each triple pattern."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from owlnets.query import owl
+from owlnets.query.syntax import (
+    MADE_UP,
+    Bind,
+    Clause,
+    Element,
+    Filter,
+    Group,
+    Path,
+    Query,
+    Select,
+    Triple,
+    Union,
+    Values,
+    children,
+    is_variable,
+    with_children,
+)
+
+
+@dataclass(frozen=True)
+class Arc:
+    """A triple pattern, with the OPTIONALs and alternatives that it lies in."""
+
+    subject: str
+    predicate: str | Path
+    object: str
+    scopes: frozenset[int] = frozenset()
+    implied: bool = False
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.subject, self.object
+
+    def other(self, end: str) -> str:
+        return self.object if end == self.subject else self.subject
+
+    def with_values(self, values: dict[str, str]) -> "Arc":
+        predicate = values.get(self.predicate, self.predicate) if isinstance(self.predicate, str) else self.predicate
+        subject, object_ = (values.get(end, end) for end in self.ends)
+        return replace(self, subject=subject, predicate=predicate, object=object_)
+
+
+@dataclass
+class QueryGraph:
+    """NOT EXISTS and MINUS add nothing to it. Two arcs in rival alternatives of a UNION never meet in one solution."""
+
+    query: Query
+    arcs: list[Arc] = field(default_factory=list)
+    filters: list[tuple[Filter, frozenset[int]]] = field(default_factory=list)
+    binds: list[Bind] = field(default_factory=list)
+    # Variables that the query gives values to, and among them those with just one.
+    assigned: set[str] = field(default_factory=set)
+    fixed: dict[str, str] = field(default_factory=dict)
+    # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those around it.
+    rivals: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    enclosing: dict[int, frozenset[int]] = field(default_factory=dict)
+
+
+def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
+    """`named` are the variables that the user chose as nodes, which keep their names when aliased."""
+    query = replace(query, select=_with_implied_patterns(query.select))
+    graph = QueryGraph(query)
+    fixings = list(_collect(query.select, frozenset(), graph))
+    _merge_aliases(graph, set(named) | set(query.select.selected if query.select.projection else ()))
+    for variable, group in itertools.groupby(sorted(fixings, key=lambda each: each[0]), key=lambda each: each[0]):
+        uses = [arc.scopes for arc in graph.arcs if variable in (*arc.ends, arc.predicate)]
+        for _, value, scopes in group:
+            if all(scopes <= use for use in uses):
+                graph.fixed[variable] = value
+    return graph
+
+
+def restrictions(arcs: Iterable[Arc]) -> set[str]:
+    """A restriction is known by its OWL predicates, since queries often leave out its type."""
+    return {
+        arc.subject
+        for arc in arcs
+        if arc.predicate in owl.OF_RESTRICTION or (arc.predicate, arc.object) == (owl.TYPE, owl.RESTRICTION)
+    }
+
+
+def properties(arcs: Iterable[Arc]) -> set[str]:
+    terms = (term for arc in arcs for term in (arc.predicate, arc.predicate == owl.ON_PROPERTY and arc.object))
+    return {str(term) for term in terms if is_variable(term)}
+
+
+def leads_to_filler(arc: Arc, restriction_nodes: Collection[str]) -> bool:
+    return arc.predicate in owl.FILLERS or (arc.subject in restriction_nodes and is_variable(arc.predicate))
+
+
+def by_node(arcs: Iterable[Arc]) -> dict[str, list[Arc]]:
+    """The arcs that touch each term."""
+    touching = defaultdict(list)
+    for arc in arcs:
+        for end in dict.fromkeys(arc.ends):
+            touching[end].append(arc)
+    return touching
+
+
+def _collect(element: Element, scopes: frozenset[int], graph: QueryGraph) -> Iterator[tuple[str, str, frozenset[int]]]:
+    """Fill the graph, and yield each variable that is set to one value, with the value and the scopes."""
+    match element:
+        case Triple():
+            graph.arcs.append(_arc(element, scopes))
+        case Filter():
+            graph.filters.append((element, scopes))
+            if element.fixes:
+                yield *element.fixes, scopes
+        case Bind():
+            graph.binds.append(element)
+            graph.assigned.add(element.variable)
+            if element.term and not is_variable(element.term):
+                yield element.variable, element.term, scopes
+        case Values():
+            for place, variable in enumerate(element.variables):
+                graph.assigned.add(variable)
+                values = {row[place] for row in element.rows}
+                if len(values) == 1 and (value := values.pop()):
+                    yield variable, value, scopes
+        case Clause(keyword="MINUS"):
+            return
+        case Union():
+            numbers = tuple(group.scope or 0 for group in element.alternatives)
+            graph.rivals |= dict.fromkeys(numbers, numbers)
+        case Group(scope=int(scope)):
+            graph.enclosing[scope] = scopes
+            scopes |= {scope}
+    for child in children(element):
+        yield from _collect(child, scopes, graph)
+
+
+def _merge_aliases(graph: QueryGraph, shown: set[str]) -> None:
+    """After `BIND(?a AS ?b)` the two are one vertex, under the name that the user shows."""
+    for bind in graph.binds:
+        if bind.term and is_variable(bind.term):
+            forward = bind.variable in shown and bind.term not in shown
+            old, new = (bind.term, bind.variable) if forward else (bind.variable, bind.term)
+            graph.arcs = [arc.with_values({old: new}) for arc in graph.arcs]
+            graph.assigned.discard(bind.variable)
+
+
+def _with_implied_patterns(select: Select) -> Select:
+    """Ask, optionally, for the property and the cardinality of restrictions where the query does not."""
+    numbers = itertools.count(1)
+
+    def missing(triple: Triple, beside: list[Triple]) -> Iterator[Element]:
+        stated = {each.predicate for each in beside if each.subject == triple.subject}
+        if owl.ON_PROPERTY not in stated:
+            asked = Triple(triple.subject, owl.ON_PROPERTY, f"{MADE_UP}_property{next(numbers)}", implied=True)
+            yield Clause("OPTIONAL", Group((asked,)))
+        if triple.predicate not in set(owl.FILLERS) - {owl.ON_CLASS} and stated.isdisjoint(owl.COUNTS):
+            kind, count = (f"{MADE_UP}_{name}{next(numbers)}" for name in ("bound", "count"))
+            kinds = Values((kind,), tuple((iri,) for iri in owl.COUNTS))
+            yield Clause("OPTIONAL", Group((kinds, Triple(triple.subject, kind, count, implied=True))))
+
+    def rewrite(element: Element, around: list[Triple]) -> Element:
+        if isinstance(element, Clause) and element.keyword == "MINUS":
+            return element
+        if not isinstance(element, Group):
+            return with_children(element, lambda child: rewrite(child, around))
+        own = [each for each in element.elements if isinstance(each, Triple)]
+        fillers = [each for each in own if is_variable(each.subject) and leads_to_filler(_arc(each), known)]
+        beside = around + _triples(element) if fillers else []
+        added = [extra for each in fillers for extra in missing(each, beside)]
+        return replace(element, elements=(*(rewrite(each, around + own) for each in element.elements), *added))
+
+    known = restrictions(map(_arc, _triples(select)))
+    return with_children(select, lambda where: rewrite(where, []))
+
+
+def _arc(triple: Triple, scopes: frozenset[int] = frozenset()) -> Arc:
+    return Arc(triple.subject, triple.predicate, triple.object, scopes, triple.implied)
+
+
+def _triples(element: Element) -> list[Triple]:
+    if isinstance(element, Clause) and element.keyword == "MINUS":
+        return []
+    return (
+        [element] if isinstance(element, Triple) else [each for child in children(element) for each in _triples(child)]
+    )

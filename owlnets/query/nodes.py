@@ -1,0 +1,162 @@
+"""Step 1b: the NETS nodes, which are the variables that stand for concepts."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from owlnets.errors import QueryError, choose, listing
+from owlnets.network.names import Prefixes
+from owlnets.query import owl
+from owlnets.query.graph import Arc, QueryGraph, by_node, leads_to_filler, properties, restrictions
+from owlnets.query.syntax import Path, bound, is_made_up, is_variable, variable_of
+from owlnets.query.text import Writer
+
+
+@dataclass(frozen=True)
+class NetsNode:
+    """`term` is a variable, or a constant that is an end only through its `anchors`. `role` names what it holds."""
+
+    term: str
+    role: str
+    reason: str
+    anchors: frozenset[Arc] = frozenset()
+
+
+def nets_nodes(graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()) -> list[NetsNode]:
+    """`literals` are variables known to be bound only to literals. The order does not depend on that of the patterns."""
+    if named:
+        nodes = _named(graph, named)
+    else:
+        excluded = never_concepts(graph) | set(literals)
+        found = {node.term: node for node in reversed(list(_marked(graph))) if node.term not in excluded}
+        if len(found) < 2:
+            found = _restriction_ends(graph, excluded) | found
+        listed = {term: place for place, term in enumerate(_listed(graph))}
+        nodes = sorted(found.values(), key=lambda node: (listed.get(node.term, len(listed)), node.role))
+    if len(nodes) < 2:
+        has = f"only one NETS node, {nodes[0].term}" if nodes else "no NETS node"
+        values = f" ({listing(sorted(literals))}: bound only to literals)" if literals else ""
+        raise QueryError(f"{graph.query.name} gives no edge type: it has {has}{values}. {how_to_name(graph, literals)}")
+    return nodes
+
+
+def how_to_name(graph: QueryGraph, literals: Collection[str] = ()) -> str:
+    names = [term for term in candidates(graph) if term not in literals]
+    if len(names) < 2:
+        return "An edge needs two concepts: add a pattern that joins two variables, and name them with --node."
+    return (
+        f"Name the variables that stand for concepts with --node, such as --node {names[0][1:]} --node {names[1][1:]} "
+        f"(in Python, nodes=[...]). Candidates: {listing(names, 20)}."
+    )
+
+
+def candidates(graph: QueryGraph) -> list[str]:
+    excluded = never_concepts(graph)
+    ends = dict.fromkeys(end for arc in graph.arcs for end in arc.ends)
+    return [end for end in ends if is_variable(end) and not is_made_up(end) and end not in excluded]
+
+
+def never_concepts(graph: QueryGraph) -> set[str]:
+    """Properties, restrictions, identifiers and labels."""
+    identifiers = {arc.subject for arc in graph.arcs if arc.predicate == owl.DENOTES}
+    concepts = {arc.object for arc in graph.arcs if arc.predicate == owl.DENOTES}
+    return properties(graph.arcs) | restrictions(graph.arcs) | (identifiers - concepts) | literal_variables(graph)
+
+
+def literal_variables(graph: QueryGraph) -> set[str]:
+    textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.COUNTS}
+    objects = {arc.object for arc in graph.arcs if set(_predicates(arc)) <= textual and _predicates(arc)}
+    return objects | {variable for variable, value in graph.fixed.items() if value.startswith('"')}
+
+
+def attributes(graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collection[str]) -> dict[str, str]:
+    """For each selected variable that holds a value of one node, that node's variable."""
+    terms = {node.term for node in nodes}
+    values = literal_variables(graph) | set(literals)
+    owners = {arc.object: arc.subject for arc in graph.arcs if arc.object in values}
+    select = graph.query.select
+    for bind in graph.binds:
+        grouped = select.aggregated and bind in (select.projection or ())
+        inputs = set(map(variable_of, select.group_by)) if grouped else bind.expression.variables
+        if len(sources := {owners.get(variable, variable) for variable in inputs}) == 1:
+            owners[bind.variable] = sources.pop()
+    # Labels and identifiers are fetched apart, since they multiply the rows.
+    apart = {arc.object for arc in graph.arcs if arc.predicate in (*owl.LABELS, *owl.IDENTIFIERS)}
+    return {name: owners[name] for name in _listed(graph) if owners.get(name) in terms and name not in terms | apart}
+
+
+def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str]:
+    """Label variables that the query filters, as by language, with their nodes: those labels are the ones wanted."""
+    filtered = {variable for each, _ in graph.filters for variable in each.condition.variables}
+    terms = {node.term for node in nodes}
+    labelled = (arc for arc in graph.arcs if arc.predicate in owl.LABELS and arc.subject in terms)
+    return {arc.object: arc.subject for arc in labelled if arc.object in filtered}
+
+
+def _predicates(arc: Arc) -> tuple[str, ...]:
+    return arc.predicate.iris if isinstance(arc.predicate, Path) else (arc.predicate,)
+
+
+def _listed(graph: QueryGraph) -> tuple[str, ...]:
+    select = graph.query.select
+    return select.selected if select.projection else ()
+
+
+def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
+    ends = dict.fromkeys(end for arc in graph.arcs for end in arc.ends)
+    choices = [end[1:] for end in ends if is_variable(end) and not is_made_up(end)]
+    for name in named:
+        if name[1:] not in choices and name in bound(graph.query.select):
+            raise QueryError(f"{name} is neither the subject nor the object of a pattern, so it cannot be a node.")
+    roles = dict.fromkeys(choose("variable", name[1:], choices) for name in named)
+    return [NetsNode(f"?{role}", role, "named with --node") for role in roles]
+
+
+def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
+    writer = Writer(graph.query.prefixes)
+    reasons = []
+    for arc in graph.arcs:
+        if arc.predicate == owl.DENOTES:
+            reasons.append((arc.object, f"an identifier denotes it ({writer.term(arc.predicate)})"))
+        elif _predicates(arc) and set(_predicates(arc)) <= {*owl.LABELS, *owl.IDENTIFIERS}:
+            kind = "an identifier" if arc.predicate in owl.IDENTIFIERS else "a label"
+            reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
+    ends = {end for arc in graph.arcs for end in arc.ends}
+    reasons += [(term, "it is in the SELECT list") for term in _listed(graph) if term in ends]
+    return (NetsNode(term, term[1:], why) for term, why in reasons if is_variable(term) and not is_made_up(term))
+
+
+def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNode]:
+    known, touching = restrictions(graph.arcs), by_node(graph.arcs)
+    cells = {arc.subject for arc in graph.arcs if {owl.FIRST, owl.REST} & set(_predicates(arc))}
+    expressions = {arc.subject for arc in graph.arcs if arc.predicate in owl.OF_CLASS_EXPRESSION}
+    # A class expression is anonymous only where something else refers to it.
+    structure = known | cells | (expressions & {arc.object for arc in graph.arcs})
+
+    def is_onward(arc: Arc, node: str, upward: bool) -> bool:
+        if upward:
+            return arc.object == node
+        inside = leads_to_filler(arc, known) and not arc.implied if node in known else arc.predicate != owl.TYPE
+        return arc.subject == node and inside
+
+    anchors: dict[str, set[Arc]] = {}
+    waiting = [(node, upward) for node in known for upward in (True, False)]
+    seen = set(waiting)
+    while waiting:
+        node, upward = waiting.pop()
+        for arc in (arc for arc in touching[node] if is_onward(arc, node, upward)):
+            end = arc.other(node)
+            if end not in structure and not is_made_up(end):
+                anchors.setdefault(end, set()).add(arc)
+            elif (end, upward) not in seen:
+                seen.add((end, upward))
+                waiting.append((end, upward))
+    ends = [end for end in anchors if end not in excluded and end != owl.NIL and not end.startswith('"')]
+    return {end: _end_node(graph, end, anchors[end]) for end in ends}
+
+
+def _end_node(graph: QueryGraph, end: str, anchors: set[Arc]) -> NetsNode:
+    if is_variable(end):
+        return NetsNode(end, end[1:], "it is an end of a restriction")
+    role = re.sub(r"\W+", "_", Prefixes(graph.query.prefixes).shorten(end[1:-1])).strip("_")
+    return NetsNode(end, role, "it is a constant at an end of a restriction", frozenset(anchors))

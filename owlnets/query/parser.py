@@ -1,0 +1,331 @@
+"""SPARQL text to `syntax.Query`: the clauses and groups here, what is inside them in `grammar`."""
+
+import itertools
+from collections import Counter
+from dataclasses import replace
+
+from owlnets.errors import QueryError
+from owlnets.query.constants import Constants
+from owlnets.query.grammar import Grammar
+from owlnets.query.syntax import (
+    Bind,
+    Clause,
+    Element,
+    Expression,
+    Filter,
+    Group,
+    Query,
+    Select,
+    Triple,
+    Union,
+    Values,
+    bound,
+    is_variable,
+    variable_of,
+)
+from owlnets.query.tokens import Token, Tokens
+
+MAX_PATTERNS = 2_000
+# Oxigraph's parser doubles its time with each level of these functions.
+MAX_SLOW_CALLS = 16
+_SLOW_CALLS = {"REPLACE", "REGEX", "SUBSTR"}
+_UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
+_AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"}
+_MODIFIERS = {"GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}"}
+
+
+def parse(text: str, name: str = "The query") -> Query:
+    tokens = Tokens(text, name)
+    _rename_hidden_variables(tokens)
+    return _Parser(tokens).query()
+
+
+class _Parser:
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._constants = Constants(tokens)
+        self._grammar = Grammar(tokens, self._constants)
+        self._scopes = itertools.count(1)
+        self._dataset: list[str] = []
+        self._patterns = 0
+        self._uses_service = False
+
+    def query(self) -> Query:
+        tokens = self._tokens
+        if tokens.next.key in _UPDATES:
+            raise tokens.error(tokens.next, "this is an update, not a query. Give a SELECT query; nothing was run.")
+        if tokens.next.key in ("ASK", "CONSTRUCT", "DESCRIBE"):
+            raise tokens.error(tokens.next, f"{tokens.next.key} gives no rows. Use SELECT with the same WHERE clause.")
+        if tokens.next.kind == "end":
+            raise QueryError(f"{tokens.name} has no SELECT in it. Give a SPARQL SELECT query.")
+        select = self._select()
+        tokens.expect_kind("end", "the end of the query")
+        prologue, prefixes = self._constants.prologue, self._constants.prefixes
+        return Query(tokens.text, tokens.name, prologue, prefixes, "\n".join(self._dataset), select, self._uses_service)
+
+    def _select(self) -> Select:
+        tokens = self._tokens
+        start = tokens.next
+        tokens.expect("SELECT")
+        distinct = tokens.skip("DISTINCT") or tokens.skip("REDUCED")
+        projection = None if tokens.skip("*") else self._projection()
+        while tokens.skip("FROM"):
+            self._dataset.append(f"FROM {'NAMED ' * tokens.skip('NAMED')}{self._constants.iri()}")
+        tokens.skip("WHERE")
+        select = self._modifiers(Select(self._group(), projection, distinct))
+        if select.aggregated:
+            keys = {variable_of(key) for key in select.group_by}
+            for item in ("*",) if projection is None else projection:
+                if isinstance(item, str) and item not in keys:
+                    raise tokens.error(start, f"{item} is selected but not grouped. Add it to GROUP BY.")
+        if tokens.skip("VALUES"):
+            select = replace(select, where=Group((select.where, self._values())))
+        return select
+
+    def _projection(self) -> tuple[str | Bind, ...]:
+        items: list[str | Bind] = []
+        while self._tokens.next.kind == "variable" or self._tokens.next.key == "(" or not items:
+            items.append(self._bind() if self._tokens.next.key == "(" else self._variable("a variable, '(' or '*'"))
+        return tuple(dict.fromkeys(items))
+
+    def _modifiers(self, select: Select) -> Select:
+        tokens = self._tokens
+        group_by, having, order_by = [], [], []
+        for keyword, read, found in (
+            ("GROUP", self._group_key, group_by),
+            ("HAVING", self._constraint, having),
+            ("ORDER", self._order_key, order_by),
+        ):
+            if tokens.skip(keyword):
+                if keyword != "HAVING":
+                    tokens.expect("BY")
+                while not found or not (tokens.next.key in _MODIFIERS or tokens.next.kind == "end"):
+                    found.append(read())
+        bounds: dict[str, int] = {}
+        while tokens.next.key in {"LIMIT", "OFFSET"} - bounds.keys():
+            keyword = tokens.take().key
+            if not (tokens.next.text.isascii() and tokens.next.text.isdigit() and len(tokens.next.text) < 19):
+                raise tokens.unexpected("a whole number")
+            bounds[keyword] = int(tokens.take().text)
+        computed = [item.expression for item in select.projection or () if isinstance(item, Bind)] + order_by
+        aggregates = any(str(part).upper() in _AGGREGATES for expression in computed for part in expression.parts)
+        return replace(
+            select,
+            aggregated=bool(group_by or having or aggregates),
+            group_by=tuple(group_by),
+            having=tuple(having),
+            order_by=tuple(order_by),
+            limit=bounds.get("LIMIT"),
+            offset=bounds.get("OFFSET", 0),
+        )
+
+    def _group_key(self) -> str | Bind:
+        tokens = self._tokens
+        if tokens.next.kind == "variable":
+            return self._variable()
+        if tokens.next.key == "(" and tokens.items[tokens.closer[tokens.at] - 2].key == "AS":
+            return self._bind()
+        key = self._constraint()
+        inner = key.parts[1] if len(key.parts) == 3 and key.parts[0] == "(" else None
+        return str(inner) if is_variable(inner) else Bind(key, self._grammar.new_variable())
+
+    def _order_key(self) -> Expression:
+        if self._tokens.next.kind == "variable":
+            return Expression((self._variable(),))
+        direction = (self._tokens.take().key,) if self._tokens.next.key in ("ASC", "DESC") else ()
+        return Expression(direction + self._constraint().parts)
+
+    def _group(self, scope: int | None = None) -> Group:
+        tokens = self._tokens
+        tokens.expect("{")
+        elements: list[Element] = []
+        if tokens.next.key == "SELECT":
+            elements.append(self._select())
+        else:
+            while tokens.next.key != "}":
+                elements += self._element(elements)
+                tokens.skip(".")
+        tokens.expect("}")
+        return Group(tuple(elements), scope)
+
+    def _element(self, before: list[Element]) -> list[Element]:
+        tokens = self._tokens
+        start = tokens.next
+        if start.key == "{":
+            groups = [self._group()]
+            while tokens.skip("UNION"):
+                groups.append(self._group())
+            scoped = tuple(replace(group, scope=next(self._scopes)) for group in groups)
+            return [Union(scoped) if len(groups) > 1 else groups[0]]
+        if tokens.skip("FILTER"):
+            return list(self._filters(tokens.line(start)))
+        if tokens.skip("VALUES"):
+            return [self._values()]
+        if tokens.skip("BIND"):
+            bind = self._bind()
+            if bind.variable in bound(Group(tuple(before))):
+                raise tokens.error(start, f"BIND cannot set {bind.variable}, which is already bound. Use a new name.")
+            return [bind]
+        if start.key in ("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE"):
+            return [self._clause()]
+        if start.key == "SELECT":
+            raise tokens.error(start, "a sub-select needs braces of its own: { SELECT ... }.")
+        return self._statement()
+
+    def _statement(self) -> list[Element]:
+        start = self._tokens.next
+        patterns: list[Element] = list(self._grammar.statement())
+        self._patterns += sum(isinstance(each, Triple) for each in patterns)
+        if self._patterns > MAX_PATTERNS:
+            raise self._tokens.error(start, f"more than {MAX_PATTERNS:,} triple patterns. Use VALUES for a long list.")
+        return patterns
+
+    def _clause(self) -> Clause:
+        tokens = self._tokens
+        line, keyword, term = tokens.line(tokens.next), tokens.take().key, ""
+        if keyword == "SERVICE":
+            self._uses_service = True
+            keyword += " SILENT" * tokens.skip("SILENT")
+        if keyword.startswith(("GRAPH", "SERVICE")):
+            term = self._variable() if tokens.next.kind == "variable" else self._constants.iri()
+        return Clause(keyword, self._group(next(self._scopes) if keyword == "OPTIONAL" else None), term, line)
+
+    def _filters(self, line: int) -> list[Filter]:
+        """One filter for each side of a top-level `&&`, so that each can run as soon as its variables are bound."""
+        tokens = self._tokens
+        start = tokens.at
+        whole = self._constraint()
+        end = tokens.at
+        signs = self._top_level(start + 1, end - 1) if tokens.items[start].key == "(" else []
+        cuts = [at for at in signs if tokens.items[at].key == "&&"]
+        if not cuts or any(tokens.items[at].key == "||" for at in signs):
+            return [Filter(whole, line, self._fixed_by(start, end))]
+        filters = []
+        for before, after in itertools.pairwise([start, *cuts, end - 1]):
+            tokens.at = before + 1
+            side = Expression(("(", *self._expression(after).parts, ")"))
+            filters.append(Filter(side, line, self._fixed_by(before + 1, after)))
+        tokens.at = end
+        return filters
+
+    def _top_level(self, start: int, end: int) -> list[int]:
+        places = []
+        while start < end:
+            places.append(start)
+            start = self._tokens.closer.get(start, start) + 1
+        return places
+
+    def _fixed_by(self, start: int, end: int) -> tuple[str, str] | None:
+        """The variable and the IRI of `?x = iri`, `sameTerm(?x, iri)` or `?x IN (iri)`."""
+        tokens, resume = self._tokens, self._tokens.at
+        places = [at for at in range(start, end) if tokens.items[at].key not in ("(", ")", ",")]
+        kinds = {tokens.items[at].key or tokens.items[at].kind.replace("name", "iri"): at for at in places}
+        if len(places) != 3 or kinds.keys() - {"=", "SAMETERM", "IN"} != {"variable", "iri"} or len(kinds) != 3:
+            return None
+        tokens.at = kinds["iri"]
+        iri, tokens.at = self._constants.iri(), resume
+        return "?" + tokens.items[kinds["variable"]].text[1:], iri
+
+    def _constraint(self) -> Expression:
+        """A bracketed expression, a call, or EXISTS."""
+        tokens = self._tokens
+        opener = tokens.at
+        while opener < tokens.at + 2 and tokens.items[opener].kind in ("word", "iri", "name"):
+            opener += 1
+        if tokens.items[opener].key not in ("(", "{"):
+            raise tokens.unexpected("an expression in round brackets")
+        return self._expression(tokens.closer[opener] + 1)
+
+    def _bind(self) -> Bind:
+        tokens = self._tokens
+        end = tokens.closer.get(tokens.at, 0) - 2
+        tokens.expect("(")
+        if end <= tokens.at or tokens.items[end].key != "AS":
+            raise tokens.error(tokens.next, "this needs the form (expression AS ?name).")
+        start = tokens.at
+        term = self._variable() if tokens.next.kind == "variable" else self._constants.take()
+        term, tokens.at = term if tokens.at == end else None, start
+        expression = self._expression(end)
+        tokens.expect("AS")
+        variable = self._variable()
+        tokens.expect(")")
+        return Bind(expression, variable, term)
+
+    def _expression(self, end: int) -> Expression:
+        tokens = self._tokens
+        parts: list[str | Group] = []
+        masked: list[tuple[Token, str]] = []
+        slow_call_ends: list[int] = []
+        while tokens.at < end:
+            start, token = tokens.at, tokens.next
+            if token.key == "{":
+                parts.append(self._group())
+                masked.append((token, "{ }"))
+            elif token.kind != "number" and self._constants.take():
+                parts.append("".join(each.text for each in tokens.items[start : tokens.at]))
+                masked.append((token, "<x>"))
+            else:
+                parts.append(self._variable() if token.kind == "variable" else tokens.take().text)
+                masked.append(
+                    (
+                        token,
+                        {"variable": "?x", "number": "+1" if token.text[0] in "+-" else "1"}.get(
+                            token.kind, token.text
+                        ),
+                    )
+                )
+            if token.key in _SLOW_CALLS:
+                slow_call_ends = [at for at in slow_call_ends if at > start] + [tokens.closer.get(tokens.at, start)]
+                if len(slow_call_ends) > MAX_SLOW_CALLS:
+                    raise tokens.error(token, f"{token.key} nests more than {MAX_SLOW_CALLS} deep. Split it with BIND.")
+        self._grammar.check_expression(masked)
+        return Expression(tuple(parts))
+
+    def _values(self) -> Values:
+        tokens = self._tokens
+        line, bracketed = tokens.line(tokens.next), tokens.skip("(")
+        variables = [] if bracketed else [self._variable()]
+        while bracketed and not tokens.skip(")"):
+            variables.append(self._variable())
+        tokens.expect("{")
+        rows = []
+        while not tokens.skip("}"):
+            if bracketed:
+                tokens.expect("(")
+            rows.append(tuple(self._value() for _ in variables))
+            if bracketed:
+                tokens.expect(")")
+        return Values(tuple(variables), tuple(rows), line)
+
+    def _value(self) -> str | None:
+        term = self._constants.take()
+        if term is None and not self._tokens.skip("UNDEF"):
+            raise self._tokens.unexpected("an IRI, a literal or UNDEF")
+        return term
+
+    def _variable(self, wanted: str = "a variable") -> str:
+        return "?" + self._tokens.expect_kind("variable", wanted).text[1:]
+
+
+def _rename_hidden_variables(tokens: Tokens) -> None:
+    """A variable that a sub-select does not project is not the one of the same name outside, so give it another."""
+    items = tokens.items
+    everywhere = Counter(token.text[1:] for token in items if token.kind == "variable")
+    for start, end in sorted(tokens.closer.items()):
+        if items[start].key != "{" or items[start + 1].key != "SELECT":
+            continue
+        shown, at = set(), start + 2
+        while at < end and items[at].key not in ("{", "*"):
+            last = tokens.closer.get(at, at)
+            shown.add(items[last - (last > at)].text[1:])
+            at = last + 1
+        if items[at].key == "*":
+            continue
+        places = [at for at in range(start, end) if items[at].kind == "variable" and items[at].text[1:] not in shown]
+        new_names = {}
+        for name, count in Counter(items[at].text[1:] for at in places).items():
+            if count < everywhere[name]:
+                new_names[name] = next(f"{name}_{n}" for n in itertools.count(2) if f"{name}_{n}" not in everywhere)
+                everywhere.update({name: -count, new_names[name]: count})
+        for at in places:
+            items[at] = replace(items[at], text="?" + new_names.get(items[at].text[1:], items[at].text[1:]))

@@ -1,0 +1,148 @@
+"""Put a group's patterns in a selective order, without changing its solutions.
+
+This module knows which moves are allowed. `ordering` chooses among them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from owlnets.query.ordering import Context, Orderer, pinned
+from owlnets.query.syntax import (
+    Bind,
+    Clause,
+    Element,
+    Filter,
+    Group,
+    Select,
+    Triple,
+    Union,
+    Values,
+    bound,
+    is_variable,
+    mentioned,
+    with_children,
+)
+
+
+@dataclass(frozen=True)
+class Planner:
+    orderer: Orderer
+
+    def plan(self, group: Group, context: Context | None = None) -> Group:
+        """`context` is what is already bound where the group runs once for each row."""
+        context = context or Context()
+        elements = list(_flattened(group))
+        filters = [each for each in elements if isinstance(each, Filter)]
+        waiting = [each for each in elements if not isinstance(each, Filter)]
+        certain = bound(group, always=True)
+        # A filter that allows one value is the best place to start from.
+        fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - context.possible)
+        anchors: list[Element] = [Values((variable,), ((value,),)) for variable, value in fixes]
+        planned: list[Element] = []
+        while waiting:
+            joinable, waiting = _next_joins(waiting, context.certain)
+            joinable += [
+                anchor for anchor in anchors if any(bound(anchor) <= bound(each, always=True) for each in joinable)
+            ]
+            anchors = [anchor for anchor in anchors if anchor not in joinable]
+            for element in [*self.orderer.order(joinable, filters, context), *waiting[:1]]:
+                planned.append(self._placed(element, context, first=not planned))
+                context = context.after(element)
+            waiting = waiting[1:]
+        return replace(group, elements=(*planned, *filters))
+
+    def _placed(self, element: Element, context: Context, *, first: bool) -> Element:
+        if isinstance(element, Clause) and element.keyword.startswith(("SERVICE", "LATERAL")):
+            return element
+        row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(element, context.possible)
+        inside = context if row_by_row else Context()
+        planner = self
+        if isinstance(element, Clause) and element.keyword == "GRAPH":
+            planner = Planner(self.orderer.within(element))
+        if isinstance(element, Group):
+            element = self.plan(element, inside)
+        else:
+            element = with_children(element, lambda group: planner.plan(group, inside))
+        return pinned(element) if row_by_row and self.orderer.lateral and not first else element
+
+
+def without_needless_braces(group: Group) -> Group:
+    return replace(group, elements=tuple(_flattened(group)))
+
+
+def _flattened(group: Group) -> Iterator[Element]:
+    """The group's elements, with those of any inner group whose braces change nothing."""
+    for place, element in enumerate(group.elements):
+        if isinstance(element, Group):
+            inner = list(_flattened(element))
+            certain = bound(element, always=True)
+            read = (each.condition.variables for each in inner if isinstance(each, Filter))
+            if all(names <= certain for names in read) and (place == 0 or not any(map(_is_barrier, inner))):
+                yield from inner
+                continue
+        if isinstance(element, Bind) and element.term and element.term.startswith("<"):
+            yield Values((element.variable,), ((element.term,),))
+        else:
+            yield element
+
+
+def _is_barrier(element: Element) -> bool:
+    """Whether the element's meaning depends on what comes before it."""
+    return isinstance(element, Bind) or (isinstance(element, Clause) and element.keyword != "GRAPH")
+
+
+def _next_joins(elements: list[Element], known: frozenset[str]) -> tuple[list[Element], list[Element]]:
+    """The elements before the first barrier, with later ones that may come forward to them; and the rest."""
+    cut = next((place for place, each in enumerate(elements) if _is_barrier(each)), len(elements))
+    joins, rest = elements[:cut], elements[cut:]
+    # Variables bound outside the group do not count: a barrier does not see them.
+    certain = bound(Group(tuple(joins)), always=True)
+    while True:
+        read_by_barriers: set[str] = set()
+        staying = []
+        for element in rest:
+            if _is_barrier(element):
+                read_by_barriers |= mentioned(element)
+            elif (own := bound(element)) & (certain | known) and own & read_by_barriers <= certain:
+                joins.append(element)
+                certain |= bound(element, always=True)
+                continue
+            staying.append(element)
+        if len(staying) == len(rest):
+            return joins, rest
+        rest = staying
+
+
+def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
+    """Whether running the element once for each row, with `outside` filled in, gives the same as joining it."""
+    match element:
+        case Triple():
+            return True
+        case Values():
+            return outside.isdisjoint(element.variables)
+        case Union():
+            return all(_takes_bindings(each, outside) for each in element.alternatives)
+        case Clause(keyword="GRAPH"):
+            return _takes_bindings(element.group, outside) and not (
+                is_variable(element.term) and element.term in outside
+            )
+        case Clause(keyword="OPTIONAL"):
+            # Its own filters see the outer row either way.
+            unfiltered = tuple(each for each in element.group.elements if not isinstance(each, Filter))
+            return _takes_bindings(Group(unfiltered), outside)
+        case Group():
+            return _group_takes_bindings(element, outside)
+    return False
+
+
+def _group_takes_bindings(group: Group, outside: frozenset[str]) -> bool:
+    own: set[str] = set()
+    for element in sorted(group.elements, key=lambda each: isinstance(each, Filter)):
+        if isinstance(element, Select) or (isinstance(element, Bind) and element.variable in outside):
+            return False
+        if (isinstance(element, Filter) or _is_barrier(element)) and not mentioned(element) & outside <= own:
+            return False
+        if not isinstance(element, Filter | Bind) and not _takes_bindings(element, outside):
+            return False
+        own |= bound(element, always=True)
+    return True

@@ -1,0 +1,169 @@
+"""Step 2a: the paths that join two NETS nodes through other variables."""
+
+import heapq
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from owlnets.errors import QueryError
+from owlnets.query import owl
+from owlnets.query.graph import Arc, QueryGraph, by_node, properties
+from owlnets.query.nodes import NetsNode
+from owlnets.query.syntax import is_variable
+
+MAX_ROUTES = 5_000
+
+
+@dataclass(frozen=True)
+class Route:
+    """A `path` from one NETS node to another, with the side `branches` of its inner nodes.
+
+    A row gives the edge when it passed through all of `scopes`. `others` are further NETS nodes on the branches.
+    """
+
+    start: NetsNode
+    end: NetsNode
+    path: tuple[Arc, ...]
+    branches: tuple[Arc, ...]
+    inner: frozenset[str]
+    scopes: frozenset[int]
+    others: tuple[str, ...] = ()
+
+    @property
+    def arcs(self) -> tuple[Arc, ...]:
+        return self.path + self.branches
+
+    @property
+    def steps(self) -> list[tuple[Arc, bool]]:
+        """Each arc of the path, and whether the path runs along it from subject to object."""
+        at, steps = self.start.term, []
+        for arc in self.path:
+            steps.append((arc, arc.subject == at))
+            at = arc.other(at)
+        return steps
+
+    def reversed(self) -> "Route":
+        return replace(self, start=self.end, end=self.start, path=self.path[::-1])
+
+    def with_values(self, values: dict[str, str]) -> "Route":
+        path, branches = (tuple(arc.with_values(values) for arc in arcs) for arcs in (self.path, self.branches))
+        return replace(self, path=path, branches=branches, inner=self.inner - values.keys())
+
+
+def find_routes(graph: QueryGraph, nodes: Sequence[NetsNode]) -> list[Route]:
+    """Paths between the same two nodes that share an inner node are one route."""
+    finder = _Finder(graph, nodes)
+    routes = list(itertools.islice(finder.routes(), MAX_ROUTES + 1))
+    if len(routes) > MAX_ROUTES:
+        raise _too_many(graph)
+    return list(dict.fromkeys(routes))
+
+
+def _too_many(graph: QueryGraph) -> QueryError:
+    return QueryError(
+        f"{graph.query.name} joins its NETS nodes in more than {MAX_ROUTES:,} ways. "
+        "Name fewer with --node, or put VALUES in place of some UNIONs."
+    )
+
+
+class _Finder:
+    def __init__(self, graph: QueryGraph, nodes: Sequence[NetsNode]) -> None:
+        self._graph = graph
+        self._nodes = {node.term: node for node in nodes}
+        self._order = {term: place for place, term in enumerate(self._nodes)}
+        # A constant, a variable fixed to one value, and a property join nothing.
+        constants = {name: value for name, value in graph.fixed.items() if name not in self._nodes}
+        self._arcs = list(dict.fromkeys(arc.with_values(constants) for arc in graph.arcs))
+        self._no_joints = properties(self._arcs) | self._nodes.keys()
+
+    def routes(self) -> Iterator[Route]:
+        for arc in self._arcs:
+            ends = self._ends([arc])
+            if len(ends) == 2:
+                yield Route(ends[0], ends[1], (arc,), (), frozenset(), arc.scopes)
+        for cluster in self._clusters(self._arcs):
+            if len(self._ends(cluster)) > 1:
+                for chosen in self._choices(cluster):
+                    present = [arc for arc in cluster if arc.scopes & self._graph.rivals.keys() <= chosen]
+                    for part in self._clusters(present):
+                        yield from self._routes_through(part)
+
+    def _is_inner(self, term: str) -> bool:
+        return is_variable(term) and term not in self._no_joints
+
+    def _is_end(self, term: str, arc: Arc) -> bool:
+        node = self._nodes.get(term)
+        return node is not None and (is_variable(term) or any(arc.ends == each.ends for each in node.anchors))
+
+    def _ends(self, arcs: Collection[Arc]) -> list[NetsNode]:
+        terms = {end for arc in arcs for end in arc.ends if self._is_end(end, arc)}
+        return [self._nodes[term] for term in sorted(terms, key=self._order.__getitem__)]
+
+    def _clusters(self, arcs: Sequence[Arc]) -> Iterator[list[Arc]]:
+        """The arcs of each set of inner nodes that hang together."""
+        touching, seen = by_node(arcs), set()
+        for first in touching:
+            if first in seen or not self._is_inner(first):
+                continue
+            members = [first]
+            seen.add(first)
+            for member in members:
+                fresh = {end for arc in touching[member] for end in arc.ends if self._is_inner(end)} - seen
+                seen |= fresh
+                members += sorted(fresh)
+            yield list(dict.fromkeys(arc for member in members for arc in touching[member]))
+
+    def _choices(self, arcs: Sequence[Arc]) -> list[frozenset[int]]:
+        """Each way to pick one alternative from every UNION that these arcs lie in."""
+        graph = self._graph
+        unions = {graph.rivals[scope] for arc in arcs for scope in arc.scopes if scope in graph.rivals}
+        choices: list[frozenset[int]] = [frozenset()]
+        for alternatives in sorted(unions, key=lambda each: (len(graph.enclosing[each[0]]), each)):
+            needed = graph.enclosing[alternatives[0]] & graph.rivals.keys()
+            reached = [chosen | {scope} for chosen in choices if needed <= chosen for scope in alternatives]
+            choices = reached + [chosen for chosen in choices if not needed <= chosen]
+            if len(choices) > MAX_ROUTES:
+                raise _too_many(graph)
+        return choices
+
+    def _routes_through(self, arcs: list[Arc]) -> Iterator[Route]:
+        touching = by_node(arcs)
+        ends = self._ends(arcs)
+        for place, start in enumerate(ends[:-1]):
+            paths = self._shortest_paths(start.term, touching)
+            for end in ends[place + 1 :]:
+                yield self._route(start, end, paths[end.term], touching)
+
+    def _shortest_paths(self, start: str, touching: dict[str, list[Arc]]) -> dict[str, tuple[Arc, ...]]:
+        """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns' order does not show."""
+        paths: dict[str, tuple[Arc, ...]] = {}
+        tie_break = itertools.count()
+        queue: list[tuple[int, int, str, int, str, tuple[Arc, ...]]] = [(0, 0, "", next(tie_break), start, ())]
+        while queue:
+            optionals, length, spelling, _, at, path = heapq.heappop(queue)
+            if at in paths:
+                continue
+            paths[at] = path
+            for arc in touching[at] if self._is_inner(at) or not path else ():
+                onward = arc.other(at)
+                if (path or self._is_end(at, arc)) and (self._is_inner(onward) or self._is_end(onward, arc)):
+                    cost = optionals + len(arc.scopes - self._graph.rivals.keys())
+                    spelled = f"{spelling}{arc.predicate}{arc.subject == at}"
+                    heapq.heappush(queue, (cost, length + 1, spelled, next(tie_break), onward, (*path, arc)))
+        return paths
+
+    def _route(self, start: NetsNode, end: NetsNode, path: tuple[Arc, ...], touching: dict[str, list[Arc]]) -> Route:
+        entered = frozenset().union(*(arc.scopes for arc in path))
+        inner = list(dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term)))
+        branches: dict[Arc, None] = {}
+        for node in inner:
+            for arc in touching[node]:
+                required = arc.scopes - self._graph.rivals.keys() <= entered
+                # Even an optional property or cardinality says what the edge means.
+                defining = arc.predicate in (owl.ON_PROPERTY, *owl.COUNTS) and is_variable(arc.object)
+                if arc not in path and (required or defining):
+                    branches[arc] = None
+                    entered |= arc.scopes if required else frozenset()
+                    inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]
+        others = tuple(node.term for node in self._ends(branches) if node not in (start, end))
+        return Route(start, end, path, tuple(branches), frozenset(inner), entered, others)

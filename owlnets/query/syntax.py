@@ -1,0 +1,225 @@
+"""A SELECT query as values. A term is `?name`, or a constant in N-Triples syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+# Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented query adds.
+MADE_UP = "?_nets"
+
+
+def is_variable(term: object) -> bool:
+    return isinstance(term, str) and term.startswith("?")
+
+
+def is_made_up(term: str) -> bool:
+    return term.startswith(MADE_UP)
+
+
+@dataclass(frozen=True)
+class Path:
+    """A property path that cannot be spelled out as triples: a closure, an alternative or a negated set.
+
+    `steps` is one pass through it, as (IRI, whether backwards), or None where it leaves a choice.
+    """
+
+    text: str
+    steps: tuple[tuple[str, bool], ...] | None
+    iris: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Triple:
+    """`implied` marks a pattern that owlnets added to learn a restriction's property or cardinality."""
+
+    subject: str
+    predicate: str | Path
+    object: str
+    line: int = field(default=0, compare=False)
+    implied: bool = False
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(str(term) for term in (self.subject, self.predicate, self.object) if is_variable(term))
+
+
+@dataclass(frozen=True)
+class Expression:
+    """The user's own tokens, with a group for the pattern of each EXISTS."""
+
+    parts: tuple[str | Group, ...]
+
+    @classmethod
+    def of(cls, text: str) -> Expression:
+        """From text whose tokens are split by spaces."""
+        return cls(tuple(text.split()))
+
+    @property
+    def variables(self) -> set[str]:
+        direct = {str(part) for part in self.parts if is_variable(part)}
+        return direct.union(*(mentioned(part) for part in self.parts if isinstance(part, Group)))
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`fixes` is the variable and the constant where the filter allows only that one value."""
+
+    condition: Expression
+    line: int = field(default=0, compare=False)
+    fixes: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Bind:
+    """`term` is set where the expression is just a variable or a constant."""
+
+    expression: Expression
+    variable: str
+    term: str | None = None
+
+
+@dataclass(frozen=True)
+class Values:
+    variables: tuple[str, ...]
+    rows: tuple[tuple[str | None, ...], ...]
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Group:
+    """`scope` numbers a group that a solution may or may not pass through: an OPTIONAL or an alternative."""
+
+    elements: tuple[Element, ...]
+    scope: int | None = None
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A keyword before a group: OPTIONAL, MINUS, LATERAL, or GRAPH and SERVICE with their `term`."""
+
+    keyword: str
+    group: Group
+    term: str = ""
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Union:
+    alternatives: tuple[Group, ...]
+
+
+@dataclass(frozen=True)
+class Select:
+    """`projection` is None for `*`. In `group_by`, an expression is bound to a variable."""
+
+    where: Group
+    projection: tuple[str | Bind, ...] | None = None
+    distinct: bool = False
+    aggregated: bool = False
+    group_by: tuple[str | Bind, ...] = ()
+    having: tuple[Expression, ...] = ()
+    order_by: tuple[Expression, ...] = ()
+    limit: int | None = None
+    offset: int = 0
+
+    @property
+    def sliced(self) -> bool:
+        return self.limit is not None or self.offset > 0
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        if self.projection is None:
+            return tuple(sorted(variable for variable in bound(self.where) if not is_made_up(variable)))
+        return tuple(map(variable_of, self.projection))
+
+
+Element = Triple | Filter | Bind | Values | Group | Clause | Union | Select
+AnyElement = TypeVar("AnyElement", bound=Element)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    name: str
+    prologue: str
+    prefixes: Mapping[str, str]
+    dataset: str
+    select: Select
+    uses_service: bool = False
+
+
+def variable_of(item: str | Bind) -> str:
+    return item if isinstance(item, str) else item.variable
+
+
+def children(element: Element) -> tuple[Element, ...]:
+    match element:
+        case Group():
+            return element.elements
+        case Clause():
+            return (element.group,)
+        case Union():
+            return element.alternatives
+        case Select():
+            return (element.where, *(item for item in element.projection or () if isinstance(item, Bind)))
+    return ()
+
+
+def with_children(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
+    """The element with `change` applied to each group or element directly within it."""
+    match element:
+        case Group():
+            return replace(element, elements=tuple(map(change, element.elements)))
+        case Clause():
+            return replace(element, group=change(element.group))
+        case Union():
+            return replace(element, alternatives=tuple(map(change, element.alternatives)))
+        case Select():
+            return replace(element, where=change(element.where))
+    return element
+
+
+def walk(element: Element) -> Iterator[Element]:
+    """The element and all within it, but for the patterns of EXISTS."""
+    yield element
+    for child in children(element):
+        yield from walk(child)
+
+
+def bound(element: Element, *, always: bool = False) -> set[str]:
+    """The variables that a solution of this element may bind, or with `always`, those that it must."""
+    match element:
+        case Triple():
+            return set(element.variables)
+        case Bind():
+            return set() if always and (element.term is None or is_variable(element.term)) else {element.variable}
+        case Values():
+            given = enumerate(element.variables)
+            return {name for place, name in given if not always or all(row[place] for row in element.rows)}
+        case Clause():
+            if element.keyword == "MINUS" or (always and element.keyword in ("OPTIONAL", "SERVICE SILENT")):
+                return set()
+            return bound(element.group, always=always) | ({element.term} if is_variable(element.term) else set())
+        case Union() if always:
+            return set.intersection(*(bound(group, always=True) for group in element.alternatives))
+        case Select():
+            return set(element.selected) & bound(element.where, always=True) if always else set(element.selected)
+    return set().union(*(bound(child, always=always) for child in children(element)))
+
+
+def mentioned(element: Element) -> set[str]:
+    """Every variable that the element binds or reads, at any depth."""
+    found: set[str] = set()
+    for inner in walk(element):
+        match inner:
+            case Triple() | Values():
+                found.update(inner.variables)
+            case Filter():
+                found |= inner.condition.variables
+            case Bind():
+                found |= inner.expression.variables | {inner.variable}
+            case Clause() if is_variable(inner.term):
+                found.add(inner.term)
+    return found

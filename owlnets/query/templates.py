@@ -1,0 +1,143 @@
+"""Step 3: the OWL template of a NETS edge, or the reason why it has none."""
+
+import itertools
+from collections.abc import Collection, Iterator, Mapping
+from typing import Literal
+
+from pyoxigraph import Store
+
+from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Template, Triple
+from owlnets.network.vocabulary import MINTED_PREFIX
+from owlnets.query import owl
+from owlnets.query.edges import NetsEdge
+from owlnets.query.graph import Arc, QueryGraph, by_node, restrictions
+from owlnets.query.nodes import literal_variables
+from owlnets.query.syntax import Filter, Group, Path, is_made_up, is_variable
+from owlnets.query.text import Writer
+
+Kind = Literal["blank", "iri", "literal"]
+
+
+def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind]) -> str | None:
+    """None if the template can be filled from the two ends alone. `kinds` is what the data binds, where known."""
+    route, writer = edge.route, Writer(graph.query.prefixes)
+    if route.others:
+        return f"a third NETS node, {route.others[0]}, lies on it"
+    for arc in route.arcs:
+        if isinstance(arc.predicate, Path) and arc.predicate.steps is None:
+            return f"the path {writer.term(arc.predicate)} leaves open which triple to write"
+    own_relation = edge.relation_variables if len(edge.relation) == 1 else []
+    texts = literal_variables(graph) | {name for name, kind in kinds.items() if kind == "literal"}
+    described = {arc.subject for arc in route.arcs} | {end for arc in route.path for end in arc.ends}
+    fillable = {route.start.term, route.end.term, *own_relation, *edge.deciders, *(route.inner & described) - texts}
+    for term in (term for arc in route.arcs for term in (*arc.ends, arc.predicate)):
+        if is_variable(term) and term not in fillable:
+            return f"it needs a value for {term}, which a link does not give"
+    for variable in sorted(route.inner & graph.assigned - set(edge.deciders)):
+        return f"the query lists or computes the values of {variable}, so a fresh node would not match"
+    minted = route.inner - set(edge.deciders)
+    for each, scopes in graph.filters:
+        if scopes <= route.scopes and each.condition.variables & minted and not _passes(each, minted, kinds, graph):
+            return f"a fresh inner node would fail {writer.element(each)}"
+    return None
+
+
+def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
+    """The triples along the path and its side branches. Inner nodes are blank or IRIs as in `kinds`."""
+    route = edge.route
+    fresh = (f"_:step{number}" for number in itertools.count(1))
+    arcs = _in_order(edge)
+    known = restrictions(arcs)
+    names = {route.start.term: SOURCE, route.end.term: TARGET} | dict.fromkeys(edge.relation_variables, RELATION)
+    for number, node in enumerate(dict.fromkeys(end for arc in arcs for end in arc.ends if end in route.inner), 1):
+        name = f"node{number}" if is_made_up(node) else node[1:]
+        name += "_" * (f"?{name}" in (SOURCE, TARGET, RELATION) or name.startswith(("step", "node", "other")))
+        names[node] = (
+            "?" if kinds.get(node, "blank" if node in known or is_made_up(node) else "iri") == "iri" else "_:"
+        ) + name
+    # A constant end is that end only where the path meets it.
+    on_branches = {term: name for term, name in names.items() if is_variable(term)}
+    renamed = [arc.with_values(names if arc in route.path else on_branches) for arc in arcs]
+    triples = [triple for arc in renamed for triple in _one_step(arc, fresh)]
+    triples += _closed_lists(triples)
+    return Template(tuple(dict.fromkeys([*triples, *_declarations(triples)])))
+
+
+def _in_order(edge: NetsEdge) -> list[Arc]:
+    """The path, then the branches outwards from it, in an order that the query's own does not affect."""
+    arcs = list(edge.route.path)
+    touching = by_node(edge.route.branches)
+    for arc in arcs:
+        for end in (end for end in arc.ends if end in edge.route.inner):
+            beside = (each for each in touching.pop(end, ()) if each not in arcs)
+            arcs += sorted(
+                beside, key=lambda each: (str(each.predicate), *(e * (not is_made_up(e)) for e in each.ends))
+            )
+    return arcs
+
+
+def _one_step(arc: Arc, fresh: Iterator[str]) -> Iterator[Triple]:
+    """`p*` and `p+` fill in as one pass."""
+    steps = arc.predicate.steps or () if isinstance(arc.predicate, Path) else ((arc.predicate, False),)
+    stops = [arc.subject, *(next(fresh) for _ in steps[1:]), arc.object]
+    for (predicate, backwards), (here, there) in zip(steps, itertools.pairwise(stops), strict=True):
+        yield (there, predicate, here) if backwards else (here, predicate, there)
+
+
+def _is_minted(term: str) -> bool:
+    return term.startswith(("?", "_:")) and term not in (SOURCE, TARGET, RELATION)
+
+
+def _closed_lists(triples: list[Triple]) -> list[Triple]:
+    """What makes each RDF list whole.
+
+    A cell that the query skips gets a member about which nothing is known, so that `A ≡ (... and B)` says no more than
+    that A is a B. That member is anonymous, and so never comes back as a node.
+    """
+    has = {(subject, predicate) for subject, predicate, _ in triples}
+    cells = dict.fromkeys(s for s, p, _ in triples if p in (owl.FIRST, owl.REST) and _is_minted(s))
+    of_classes = any(predicate in owl.CLASS_LISTS for _, predicate, _ in triples)
+    added: list[Triple] = []
+    for number, cell in enumerate(cells, 1):
+        if (cell, owl.FIRST) not in has:
+            added.append((cell, owl.FIRST, f"_:other{number}"))
+            if of_classes:
+                unknown = f"?other{number}_class"
+                added += [(f"_:other{number}", owl.COMPLEMENT_OF, unknown), (unknown, owl.TYPE, owl.CLASS)]
+        if (cell, owl.REST) not in has:
+            added.append((cell, owl.REST, owl.NIL))
+    return added
+
+
+def _declarations(triples: list[Triple]) -> Iterator[Triple]:
+    """The types that OWL needs on inner nodes and that queries leave out."""
+    known = restrictions(Arc(*triple) for triple in triples)
+    for subject, predicate, object_ in triples:
+        if _is_minted(subject) and subject in known:
+            yield subject, owl.TYPE, owl.RESTRICTION
+        elif _is_minted(subject) and predicate in (owl.SUBCLASS_OF, *owl.OF_CLASS_EXPRESSION):
+            yield subject, owl.TYPE, owl.CLASS
+        if object_.startswith("?") and _is_minted(object_) and object_ not in known and predicate == owl.SUBCLASS_OF:
+            yield object_, owl.TYPE, owl.CLASS
+
+
+def _passes(condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind], graph: QueryGraph) -> bool:
+    """Whether the filter lets fresh nodes through, found by running it on some, in either order of their names."""
+    variables = sorted(condition.condition.variables)
+    if any(isinstance(part, Group) for part in condition.condition.parts):
+        # A fresh node has no triples but the template's: EXISTS fails on it, and NOT EXISTS holds.
+        return bool({"NOT", "!"} & {str(part).upper() for part in condition.condition.parts})
+    open_kinds = [name for name in variables if name in minted and name not in kinds][:4]
+    text = Writer(graph.query.prefixes).element(condition)
+
+    def holds(blank: set[str], order: list[str]) -> bool:
+        values = (("BNODE()" if name in blank else f"<{MINTED_PREFIX}{n}>", name) for n, name in enumerate(order))
+        binds = " ".join(f"BIND({value} AS {name})" for value, name in values)
+        try:
+            return bool(Store().query(f"{graph.query.prologue}\nASK {{ {binds} {text} }}"))
+        except (SyntaxError, RuntimeError):  # a function that only the user's server has
+            return False
+
+    surely_blank = {name for name in minted if kinds.get(name) == "blank"}
+    guesses = (set(some) for size in range(len(open_kinds) + 1) for some in itertools.combinations(open_kinds, size))
+    return any(all(holds(surely_blank | guess, order) for order in (variables, variables[::-1])) for guess in guesses)

@@ -1,0 +1,96 @@
+"""`syntax` values back to SPARQL text."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from owlnets.network.vocabulary import RDF, XSD
+from owlnets.query.syntax import Bind, Clause, Element, Expression, Filter, Group, Path, Select, Triple, Union, Values
+
+Match = Callable[[str, str, str], str]
+
+
+def plain_match(subject: str, predicate: str, object_: str) -> str:
+    return f"{subject} {predicate} {object_} ."
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes IRIs with `prefixes`, and each triple pattern of the default graph with `match`."""
+
+    prefixes: Mapping[str, str]
+    match: Match = plain_match
+
+    def term(self, term: str | Path) -> str:
+        if isinstance(term, Path):
+            return self.path(term.text)
+        if number := re.fullmatch(rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>', term):
+            return number[1]
+        if term.startswith("<"):
+            for prefix, namespace in self.prefixes.items():
+                local = term[len(namespace) + 1 : -1]
+                if term.startswith(namespace, 1) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", local):
+                    return f"{prefix}:{local}"
+        return term
+
+    def path(self, text: str) -> str:
+        return re.sub(r"<[^>]*>", lambda iri: self.term(iri[0]), text)
+
+    def body(self, group: Group) -> str:
+        return "\n".join(self.element(element) for element in group.elements)
+
+    def element(self, element: Element) -> str:
+        match element:
+            case Triple():
+                predicate = "a" if element.predicate == f"<{RDF}type>" else self.term(element.predicate)
+                return self.match(self.term(element.subject), predicate, self.term(element.object))
+            case Filter():
+                return f"FILTER {self.expression(element.condition)}"
+            case Bind():
+                return f"BIND {self._item(element)}"
+            case Values():
+                rows = (" ".join(self.term(value or "UNDEF") for value in row) for row in element.rows)
+                return f"VALUES ({' '.join(element.variables)}) {{ {' '.join(f'({row})' for row in rows)} }}"
+            case Group():
+                only_select = len(element.elements) == 1 and isinstance(element.elements[0], Select)
+                return self.body(element) if only_select else _braced(self.body(element))
+            case Clause():
+                inner = replace(self, match=plain_match) if element.term else self
+                words = (element.keyword, self.term(element.term), inner.element(element.group))
+                return " ".join(word for word in words if word)
+            case Union():
+                return "\nUNION\n".join(self.element(group) for group in element.alternatives)
+        return _braced(self._select(element))
+
+    def expression(self, expression: Expression) -> str:
+        text, previous = "", "("
+        for part in expression.parts:
+            piece = part if isinstance(part, str) else self.element(part)
+            tight = previous == "(" or piece in (")", ",") or (piece == "(" and previous[0].isalpha())
+            text += piece if tight else f" {piece}"
+            previous = piece
+        return text
+
+    def _item(self, item: str | Bind) -> str:
+        return item if isinstance(item, str) else f"({self.expression(item.expression)} AS {item.variable})"
+
+    def _select(self, select: Select) -> str:
+        items = " ".join(map(self._item, select.projection or select.selected)) or "*"
+        lines = [f"SELECT {'DISTINCT ' * select.distinct}{items} WHERE {_braced(self.body(select.where))}"]
+        for keyword, keys in (
+            ("GROUP BY", [self._item(key) for key in select.group_by]),
+            ("HAVING", [self.expression(condition) for condition in select.having]),
+            ("ORDER BY", [self.expression(key) for key in select.order_by]),
+            ("LIMIT", [] if select.limit is None else [str(select.limit)]),
+            ("OFFSET", [str(select.offset)] if select.offset else []),
+        ):
+            if keys:
+                lines.append(f"{keyword} {' '.join(keys)}")
+        return "\n".join(lines)
+
+
+def _braced(text: str) -> str:
+    if "\n" not in text:
+        return f"{{ {text} }}"
+    # Indenting would change a long string that spans lines.
+    return f"{{\n{text}\n}}" if '"""' in text or "'''" in text else "{\n  " + text.replace("\n", "\n  ") + "\n}"
