@@ -10,8 +10,12 @@ import pyoxigraph as ox
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.sources.files.document import Document
-from owlnets.sources.files.rdf import FORMATS, RdfDocument
+from owlnets.sources.files.obo import OboDocument
+from owlnets.sources.files.obo_graphs import OboGraphsDocument
+from owlnets.sources.files.rdf import RdfDocument
 from owlnets.sources.files.syntax import syntax_of
+
+_DOCUMENTS = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument}
 
 
 class RdfFiles:
@@ -52,6 +56,4 @@ class RdfFiles:
 
 def open_document(path: Path) -> Document:
     syntax = syntax_of(path)
-    if syntax not in FORMATS:
-        raise InputError(f"{path} is in {syntax}, which owlnets does not read. Convert it to RDF/XML or Turtle.")
-    return RdfDocument(path, syntax)
+    return _DOCUMENTS[syntax](path) if syntax in _DOCUMENTS else RdfDocument(path, syntax)
