@@ -1,0 +1,254 @@
+"""A whole ontology as a network."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from owlnets import sources
+from owlnets.abstraction.decoding import filters, reasons
+from owlnets.abstraction.decoding.axioms import read_axioms
+from owlnets.abstraction.decoding.expressions import Expressions
+from owlnets.abstraction.decoding.forms import CLASS, INDIVIDUAL, INSTANCE, INVERSE, KEEPABLE, SUBCLASS, EdgeTypes, Form
+from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
+from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, owl
+from owlnets.abstraction.decoding.summary import account, warn_of_malformed
+from owlnets.errors import choose
+from owlnets.network import Network
+from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.vocabulary import PREDICTED_BY
+from owlnets.progress import task
+from owlnets.sources.terms import iri_of
+
+Names = str | Iterable[str]
+Edges = dict[Form, pl.DataFrame]
+
+_ENDS = ["source", "target"]
+
+
+@dataclass(frozen=True)
+class _Options:
+    keep: list[str]
+    entailed: bool
+    prune: bool
+    inverses: bool
+    relations: list[str]
+    prefixes: list[str]
+    under: list[str]
+    language: str
+
+
+def decode(
+    source: Any,
+    *,
+    keep: Names = (),
+    entailed: bool = False,
+    prune: bool = False,
+    inverses: bool = False,
+    relations: Names = (),
+    prefixes: Names = (),
+    under: Names = (),
+    language: str = "en",
+    metadata: bool = True,
+    imports: bool = True,
+) -> Network:
+    """The network of an ontology: its live classes and individuals, and the edges between them that it entails.
+
+    `source` is anything that `owlnets.open` takes, or a list of files. `about["axioms"]` accounts for every logical
+    axiom.
+
+    - `keep` adds edges that are not plain facts, marked by their type's quantifier: "only", "union", "negation",
+      "max", "disjoint", "domain", "range" or "all".
+    - `entailed` adds what follows from the hierarchies, transitivity, symmetry, inverses and chains. `prune` does so
+      too, and then drops each edge that the others imply.
+    - `inverses` adds each relation's edges backwards.
+    - `relations` keeps only these (`is_a`, a label, a CURIE or an IRI); `prefixes` only the nodes in these namespaces;
+      `under` only these terms with their subclasses and instances.
+    - `language` picks labels, synonyms and definitions. Without `metadata`, nodes get only their labels.
+    - `imports` follows `owl:imports` to local files.
+    """
+    choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
+    kept = sorted(KEEPABLE if "all" in choices else choices)
+    options = _Options(kept, entailed or prune, prune, inverses, *map(_listed, (relations, prefixes, under)), language)
+    opened = sources.open(*(source if isinstance(source, list | tuple) else [source]), imports=imports)
+    with task(f"Decoding {opened.name}"):
+        ontology = Ontology(opened.triples())
+        decoding = _Decoding(ontology, opened.prefixes, options)
+        warn_of_malformed(decoding.rows, opened.name)
+        asserted = None
+        if f"<{PREDICTED_BY}>" in ontology.predicates and (unmarked := opened.asserted()):
+            asserted = _Decoding(Ontology(unmarked.triples()), opened.prefixes, options).all_edges
+        return decoding.network(opened.name, asserted, metadata)
+
+
+def _listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+class _Decoding:
+    def __init__(self, ontology: Ontology, prefixes: Mapping[str, str], options: _Options) -> None:
+        self._ontology, self._prefixes, self._options = ontology, prefixes, options
+        self._expressions = Expressions(ontology)
+        axioms = read_axioms(ontology, self._expressions, options.keep)
+        self._forms = axioms.forms
+        source, target = pl.col("source"), pl.col("target")
+        given = pl.Series([form if isinstance(form, str) else None for form in self._forms], dtype=pl.String)
+        is_subclass = self._has_form(lambda form: form == SUBCLASS)
+        self.rows = axioms.rows.with_columns(
+            reason=pl.coalesce(
+                given.gather(axioms.rows["form"]),
+                pl.when(among(source, ontology.deprecated) | among(target, ontology.deprecated)).then(
+                    pl.lit(reasons.DEPRECATED)
+                ),
+                pl.when(is_subclass, source == target).then(pl.lit(reasons.TRIVIAL)),
+            )
+        )
+
+    def _has_form(self, test: Any) -> pl.Expr:
+        numbers = [number for number, form in enumerate(self._forms) if isinstance(form, Form) and test(form)]
+        return pl.col("form").is_in(numbers)
+
+    @cached_property
+    def _stated(self) -> Edges:
+        groups = self.rows.filter(pl.col("reason").is_null()).select("form", *_ENDS).partition_by("form", as_dict=True)
+        forms = {number: form for number, form in enumerate(self._forms) if isinstance(form, Form)}
+        return {forms[number]: rows.select(_ENDS) for (number,), rows in groups.items()}
+
+    @cached_property
+    def _properties(self) -> Any:
+        from owlnets.abstraction.decoding.entailment import Properties
+
+        return Properties(self._ontology, self._expressions)
+
+    @cached_property
+    def all_edges(self) -> Edges:
+        """Stated and entailed, before any filter."""
+        if not self._options.entailed:
+            return self._stated
+        from owlnets.abstraction.decoding.entailment import entailed_edges
+
+        return self._stated | entailed_edges(self._stated, self._properties)
+
+    @cached_property
+    def _labels(self) -> pl.DataFrame:
+        return labels_of(self._ontology, self._options.language)
+
+    @cached_property
+    def _all_nodes(self) -> pl.DataFrame:
+        """`subject`, `iri`, `label` and `roles` of all that is declared and live, or is the end of an edge."""
+        ontology = self._ontology
+        held = {CLASS: [ontology.classes], INDIVIDUAL: [ontology.typed(owl("NamedIndividual"))], "property": []}
+        for form, rows in self._stated.items():
+            is_property = form.quantifier in ("domain", "range")
+            held["property" if is_property else INDIVIDUAL if form.of_individual else CLASS].append(rows["source"])
+            if form.quantifier != "self":
+                held[INDIVIDUAL if form.to_individual else CLASS].append(rows["target"])
+        terms = pl.concat(
+            pl.concat(ends).unique().to_frame("subject").with_columns(roles=pl.lit(role))
+            for role, ends in held.items()
+            if ends
+        )
+        live = terms.filter(~SUBJECT.str.starts_with("_:"), ~among(SUBJECT, ontology.deprecated))
+        nodes = live.group_by("subject").agg("roles").join(self._labels, on="subject", how="left")
+        return nodes.with_columns(iri=iri_of(SUBJECT))
+
+    @cached_property
+    def _retired(self) -> pl.DataFrame:
+        return retired_terms(self._ontology, self._labels, self._all_nodes["subject"], self._prefixes)
+
+    def _chosen_nodes(self) -> pl.DataFrame:
+        nodes, curies, options = self._all_nodes, Prefixes(self._prefixes), self._options
+        if options.under:
+            names = NodeNames(described(nodes, self._ontology, options.language), self._retired, curies)
+            hierarchy = self.rows.filter(
+                self._has_form(lambda form: form in (SUBCLASS, INSTANCE)), pl.col("reason").is_null()
+            )
+            nodes = nodes.filter(SUBJECT.is_in(filters.subtrees(options.under, names, nodes, hierarchy)))
+        if options.prefixes:
+            nodes = nodes.filter(
+                among(SUBJECT, filters.with_prefixes(self._all_nodes["subject"], options.prefixes, curies))
+            )
+        return nodes
+
+    def _property_labels(self, labels: pl.DataFrame) -> dict[str, str]:
+        used = {step.removeprefix(INVERSE) for form in self.all_edges for step in form.steps}
+        properties = SUBJECT.is_in([*used, *self._ontology.object_properties, *self._ontology.inverses])
+        return dict(labels.filter(properties).select(iri_of(SUBJECT), "label").rows())
+
+    def _chosen_forms(self) -> set[Form]:
+        forms = set(self.all_edges)
+        if not self._options.relations:
+            return forms
+        known = {*self._ontology.object_properties, *(each for form in forms for each in filters.properties_of(form))}
+        labels = self._property_labels(self._labels)
+        chosen = filters.chosen_properties(self._options.relations, known, labels, Prefixes(self._prefixes))
+        return {form for form in forms if filters.properties_of(form) <= chosen}
+
+    def network(self, name: str, asserted: Edges | None, metadata: bool) -> Network:
+        options, ontology = self._options, self._ontology
+        nodes, forms = self._chosen_nodes(), self._chosen_forms()
+        edges = {form: self.all_edges[form] for form in forms}
+        inside = pl.lit(True)
+        if options.under or options.prefixes:
+            inside = pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"]))
+            edges = {form: kept for form, rows in edges.items() if (kept := rows.filter(inside)).height}
+        if options.prune:
+            from owlnets.abstraction.decoding.entailment import pruned
+
+            edges = pruned(edges, self._properties)
+        edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items()}
+        if options.inverses:
+            edges = _with_inverses(edges, ontology.inverses)
+        # Edge types keep their names whatever the language of the labels.
+        english = self._labels if options.language == "en" else labels_of(ontology, "en")
+        naming = EdgeTypes([*self.all_edges, *edges], self._property_labels(english), ontology.inverses)
+        types = {form: naming.of(form) for form in edges}
+        filtered = pl.when(~(inside & self._has_form(forms.__contains__))).then(pl.lit(reasons.FILTERED))
+        about = {
+            "method": "decode",
+            "source": name,
+            "options": asdict(options),
+            "axioms": account(self.rows.with_columns(reason=pl.coalesce("reason", filtered)), options.entailed),
+            "deprecated_terms": len(ontology.deprecated),
+        }
+        tables = [
+            rows.with_columns(relation=pl.lit(types[form].relation), edge_type=pl.lit(types[form].name))
+            for form, rows in edges.items()
+        ]
+        table = pl.concat(tables) if tables else pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
+        return Network(
+            table.with_columns(pl.col(*_ENDS).str.strip_prefix("<").str.strip_suffix(">")),
+            (described(nodes, ontology, options.language) if metadata else nodes).drop("subject"),
+            types.values(),
+            relation_labels=self._property_labels(self._labels),
+            prefixes=self._prefixes,
+            retired=self._retired,
+            about=about,
+        )
+
+
+def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges | None) -> pl.DataFrame:
+    """The rows with `predicted`: true for those that the source does not give without its predictions."""
+    if asserted is None:
+        return rows.with_columns(predicted=False)
+    same = [asserted.get(form._replace(entailed=entailed), rows.clear()) for entailed in (False, True)]
+    known = pl.concat(same).unique().with_columns(predicted=False)
+    return rows.join(known, on=_ENDS, how="left").with_columns(pl.col("predicted").fill_null(True))
+
+
+def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
+    """An assertion entails that of its named inverse. Any other edge's inverse is only a convenience, and is marked."""
+    parts = {form: [rows] for form, rows in edges.items()}
+    for form, rows in edges.items():
+        if not form.positive or not form.steps or form.steps == (owl("sameAs"),):
+            continue
+        backwards = rows.select(source="target", target="source", predicted="predicted")
+        inverse = Form("inverse", form.steps, entailed=form.entailed)
+        if form.quantifier == "plain" and form.steps[0] in named:
+            inverse = form._replace(steps=(named[form.steps[0]],))
+            backwards = backwards.join(edges.get(inverse, rows.clear()), on=_ENDS, how="anti")
+            inverse = inverse._replace(entailed=True)
+        parts.setdefault(inverse, []).append(backwards)
+    return {form: table for form, tables in parts.items() if (table := pl.concat(tables)).height}
