@@ -17,14 +17,13 @@ from owlnets.network import Network, read_network
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_files import annotation_rows, read_rows
 from owlnets.similarity.hierarchy import IS_A, PART_OF, Hierarchy, incidence
+from owlnets.similarity.ontology import GRAPH_FILES
 from owlnets.tables import Table, heading_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Codes = str | Iterable[str] | None
-
-_NETWORK_FILES = (".nets", ".graphml", ".gexf", ".gml")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,7 @@ class Annotations:
 
 def _rows_of(source: Any, hierarchy: Hierarchy) -> tuple[pl.DataFrame, bool]:
     if isinstance(source, str | PurePath):
-        if files.extension(source) not in _NETWORK_FILES:
+        if files.extension(source) not in GRAPH_FILES:
             return read_rows(source)
         source = read_network(source)
     if isinstance(source, Network):

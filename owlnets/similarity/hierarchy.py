@@ -88,6 +88,25 @@ class Hierarchy:
 
         return connected_components(self.parents, connection="weak")[1]
 
+    @cached_property
+    def aspect(self) -> Rows:
+        """Terms with the same number count toward one total: the parts of one OBO namespace, or else all terms."""
+        nodes = self.network.nodes
+        namespace = pl.col("namespace") if "namespace" in nodes.columns else pl.lit(None, pl.String)
+        in_go = pl.col("iri").str.starts_with(OBO + "GO_")
+        named = nodes.with_columns(part=self.part, name=namespace)[self.roots].with_columns(
+            name=pl.coalesce("name", pl.when(in_go).then(pl.col("part").cast(pl.String)), pl.lit(""))
+        )
+        parts = named.group_by("part").agg(pl.col("name").max()).sort("part")
+        return (parts["name"].rank("dense").to_numpy().astype(np.intp) - 1)[self.part]
+
+    @cached_property
+    def terms(self) -> Rows:
+        """The nodes that hold a role of the hierarchy. In a network of genes and processes, that leaves out genes."""
+        roles = self.network.nodes["roles"]
+        ours = roles.gather(np.union1d(self.child, self.parent)).explode().unique()
+        return np.flatnonzero(roles.list.eval(pl.element().is_in(ours.implode())).list.any() | (roles.list.len() == 0))
+
     def below(self, terms: ArrayLike) -> NDArray[np.bool_]:
         """For each term, whether it is one of these or a descendant of one."""
         chosen = np.zeros(self.size, bool)

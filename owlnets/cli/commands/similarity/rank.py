@@ -1,0 +1,31 @@
+import sys
+from typing import Any
+
+import click
+
+from owlnets.cli.commands.similarity.shared import combine_option, ontology_options
+from owlnets.cli.output import show_table
+
+
+@click.command()
+@ontology_options(needs_annotations=True)
+@click.argument("terms", metavar="TERM...", nargs=-1, required=True)
+@combine_option
+@click.option("--top", type=click.IntRange(min=1), metavar="K", default=10, show_default=True, help="How many to list.")
+def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output: str | None, **loading: Any) -> None:
+    """Rank diseases, genes or other items against some terms, such as a patient's phenotypes.
+
+    A TERM is a CURIE, an IRI or a label. Each row shows which of the item's terms matched.
+    """
+    import polars as pl
+
+    from owlnets import tables
+    from owlnets.similarity import Similarity
+
+    if output:
+        tables.separator_of(output)
+    ranking = Similarity(**loading).rank(terms, measure, combine, top)
+    if not output and sys.stdout.isatty():
+        matches = pl.col("matches").list.join("\n")
+        ranking = ranking.select("rank", "score", item="target", label="target_label", matches=matches)
+    show_table(ranking, output)

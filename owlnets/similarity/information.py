@@ -1,0 +1,98 @@
+"""Information content: from a corpus of annotations, from the hierarchy alone, or from a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from owlnets.errors import InputError, choose, counted, listing, warn
+from owlnets.files import FilePath
+from owlnets.similarity.annotations import Annotations
+from owlnets.similarity.hierarchy import Hierarchy, incidence
+from owlnets.similarity.overlap import Scores, sizes
+from owlnets.tables import pick, read_table
+
+_COLUMNS = {"term": ("id", "iri", "curie", "term_id"), "ic": ("information_content", "score", "value")}
+
+
+def corpus_totals(annotations: Annotations) -> Scores:
+    """N for each term: how many items are annotated in its aspect, or at all where none is."""
+    size, aspect = annotations.hierarchy.size, annotations.hierarchy.aspect
+    reached = annotations.direct @ incidence(np.arange(size), aspect, (size, size))
+    totals = np.bincount(reached.indices, minlength=size)[aspect].astype(float)
+    return np.where(totals > 0, totals, annotations.items.height)
+
+
+def from_corpus(annotations: Annotations) -> Scores:
+    """−ln P(t). A term with no annotation counts as having one item, so that nothing below a term says less."""
+    items = np.bincount(annotations.propagated.indices, minlength=annotations.hierarchy.size)
+    return np.log(corpus_totals(annotations) / np.maximum(items, 1))
+
+
+def seco(hierarchy: Hierarchy) -> Scores:
+    """1 − ln(descendants + 1) / ln(terms) (Seco et al. 2004)."""
+    below = np.bincount(hierarchy.ancestors.indices, minlength=hierarchy.size)
+    terms = np.bincount(hierarchy.aspect[hierarchy.terms], minlength=hierarchy.size)[hierarchy.aspect]
+    return 1 - np.log(below) / np.log(np.maximum(terms, 2))
+
+
+def sanchez(hierarchy: Hierarchy) -> Scores:
+    """−ln((leaves / ancestors + 1) / (all leaves + 1)) (Sánchez et al. 2011)."""
+    leaves = np.intersect1d(hierarchy.leaves, hierarchy.terms)
+    below = np.bincount(hierarchy.ancestors[leaves].indices, minlength=hierarchy.size)
+    total = np.bincount(hierarchy.aspect[leaves], minlength=hierarchy.size)[hierarchy.aspect]
+    return np.log((total + 1) / (below / sizes(hierarchy.ancestors) + 1))
+
+
+INTRINSIC: dict[str, Callable[[Hierarchy], Scores]] = {"seco": seco, "sanchez": sanchez}
+
+
+def information_content(source: FilePath | None, hierarchy: Hierarchy, annotations: Annotations | None) -> Scores:
+    """Each term's IC by `corpus`, `seco`, `sanchez` or a file. The default is the corpus if there is one, or `seco`."""
+    if source is None:
+        source = "corpus" if annotations else "seco"
+    if not isinstance(source, str) or Path(source).suffix or Path(source).is_file():
+        return from_file(source, hierarchy)
+    name = choose("source of information content", source, ["corpus", *INTRINSIC])
+    if name in INTRINSIC:
+        return INTRINSIC[name](hierarchy)
+    if annotations is None:
+        raise InputError("Information content from a corpus needs annotations. Give some, or choose seco or sanchez.")
+    return from_corpus(annotations)
+
+
+def from_file(path: FilePath, hierarchy: Hierarchy) -> Scores:
+    """A table of term and IC. No term says less than an ancestor, or bounded measures would leave their bounds."""
+    given = _read_values(path, hierarchy)
+    above = hierarchy.ancestors
+    values = np.maximum.reduceat(np.nan_to_num(given)[above.indices], above.indptr[:-1])
+    lacking, raised = int(np.isnan(given[hierarchy.terms]).sum()), int((values > given).sum())
+    if lacking or raised:
+        warn(
+            f"{path} lacks {counted(lacking, 'term')} and rates {raised:,} below an ancestor. "
+            "Each takes the information content of its most informative ancestor."
+        )
+    return values
+
+
+def _read_values(path: FilePath, hierarchy: Hierarchy) -> Scores:
+    table = read_table(path, [*_COLUMNS, *_COLUMNS["term"], *_COLUMNS["ic"]])
+    term, ic = pick(table, _COLUMNS).values()
+    table.filled(ic)
+    values = table.numbers(ic)
+    table.refuse((values < 0) | (values > 1000), ic, "is not between 0 and 1,000")
+    found = [
+        match[0] if len(match) == 1 else None for match in map(hierarchy.network.names.matches, table.filled(term))
+    ]
+    rows = pl.DataFrame({"row": pl.Series(found, dtype=pl.Int64), "ic": values, "typed": table.cells[term]})
+    clash = pl.col("row").is_not_null() & (pl.col("ic") != pl.col("ic").first().over("row"))
+    table.refuse(rows.select(clash).to_series(), term, "already has another value")
+    known, unknown = rows.drop_nulls("row"), rows.filter(pl.col("row").is_null())["typed"]
+    if known.is_empty():
+        raise InputError(f"{path} names no term of this ontology. It needs the columns 'term' and 'ic'.")
+    if len(unknown):
+        warn(f"Dropped {counted(len(unknown), 'row')} of {path} on obsolete or unknown terms ({listing(unknown, 3)}).")
+    given = np.full(hierarchy.size, np.nan)
+    given[known["row"].to_numpy()] = known["ic"].to_numpy()
+    return given

@@ -1,0 +1,99 @@
+"""The measures of two terms. Each is its formula; its docstring is what the help and the manual show.
+
+m is the information content (IC) of the most informative common ancestor (MICA), and S(t) the items annotated to t or
+below it.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from owlnets.similarity.overlap import Scores
+from owlnets.similarity.term_pairs import TermPairs
+
+Measure = Callable[[TermPairs], Scores]
+MEASURES: dict[str, Measure] = {}
+DEFAULT_MEASURE = "resnik"
+
+
+def measure(formula: Measure) -> Measure:
+    MEASURES[formula.__name__.replace("_", "-")] = formula
+    return formula
+
+
+def ratio(above: Scores, below: Scores) -> Scores:
+    """0/0 is 0. In every formula here, the numerator is 0 wherever the denominator is."""
+    quotient = np.maximum(below, np.finfo(float).tiny)
+    return np.divide(above, quotient, out=quotient)
+
+
+@measure
+def resnik(pairs: TermPairs) -> Scores:
+    """m (Resnik 1995)"""
+    return pairs.ic_mica
+
+
+@measure
+def lin(pairs: TermPairs) -> Scores:
+    """2m / (IC(a) + IC(b)) (Lin 1998)"""
+    return ratio(2 * pairs.ic_mica, pairs.ic_sum)
+
+
+@measure
+def relevance(pairs: TermPairs) -> Scores:
+    """lin · (1 − P(MICA)) (Schlicker et al. 2006)"""
+    return lin(pairs) * pairs.at_mica(1 - np.exp(-pairs.known.ic_at))
+
+
+@measure
+def jiang_conrath(pairs: TermPairs) -> Scores:
+    """1 / (1 + IC(a) + IC(b) − 2m) (Jiang and Conrath 1997)"""
+    # Two separate roots are at no distance by the formula, yet they have nothing in common.
+    return (pairs.mica_rank > 0) / (pairs.ic_sum - 2 * pairs.ic_mica + 1)
+
+
+@measure
+def information_coefficient(pairs: TermPairs) -> Scores:
+    """lin · (1 − 1 / (1 + m)) (Li et al. 2010)"""
+    return lin(pairs) * pairs.at_mica(1 - 1 / (1 + pairs.known.ic_at))
+
+
+@measure
+def graphic(pairs: TermPairs) -> Scores:
+    """Σ IC of the common ancestors / Σ IC of the ancestors of either (Pesquita et al. 2008)"""
+    ancestors = pairs.overlap(pairs.known.ancestors_by_ic)
+    return ratio(ancestors.both, ancestors.either)
+
+
+@measure
+def wang(pairs: TermPairs) -> Scores:
+    """The common ancestors' share of both terms' semantic value (Wang et al. 2007)"""
+    value = pairs.overlap(pairs.known.ancestors_by_contribution, alike=False)
+    return value.both / (value.a + value.b)
+
+
+@measure
+def jaccard(pairs: TermPairs) -> Scores:
+    """common ancestors / ancestors of either"""
+    ancestors = pairs.overlap(pairs.known.ancestors)
+    return ancestors.both / ancestors.either
+
+
+@measure
+def phenodigm(pairs: TermPairs) -> Scores:
+    """√(resnik · jaccard) (Smedley et al. 2013)"""
+    return np.sqrt(resnik(pairs) * jaccard(pairs))
+
+
+@measure
+def bodenreider(pairs: TermPairs) -> Scores:
+    """The cosine of S(a) and S(b) (Bodenreider et al. 2005)"""
+    items = pairs.overlap(pairs.known.items)
+    return ratio(items.both, np.sqrt(items.a * items.b))
+
+
+@measure
+def mathur_dinakarpandian(pairs: TermPairs) -> Scores:
+    """The Jaccard index of S(a) and S(b) / (P(a) · P(b)) (Mathur and Dinakarpandian 2010)"""
+    items, probability = pairs.overlap(pairs.known.items), pairs.known.probability
+    return ratio(items.both, items.either * (probability[pairs.a] * probability[pairs.b]))
