@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from owlnets.network.vocabulary import RUN_PREFIX
 
+EMPTY_GRAPH = "urn:owlnets:empty:"
+
 _CLAUSE = re.compile(r"#[^\n]*|FROM(\s+NAMED(?![\w.-]*:))?\s*(<[^>]*>|[^\s#]+)", re.IGNORECASE)
 
 
@@ -26,7 +28,7 @@ def with_runs(dataset: str, runs: Sequence[str]) -> str:
 
 def without_runs(dataset: str) -> str:
     """The user's clauses, with each run that they name swapped for a graph that holds nothing."""
-    return dataset.replace(f"<{RUN_PREFIX}", "<urn:owlnets:left-out:")
+    return dataset.replace(f"<{RUN_PREFIX}", f"<{EMPTY_GRAPH}")
 
 
 def _named_by(dataset: str) -> list[tuple[str, str]]:

@@ -1,11 +1,10 @@
-"""rdflib graphs and owlready2 ontologies as sources. Their own engines do not finish real queries, so a copy answers."""
+"""rdflib graphs and owlready2 ontologies as sources. Their engines do not finish real queries, so a copy answers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
-from urllib.parse import quote
 
 import pyoxigraph as ox
 
@@ -14,20 +13,7 @@ from owlnets.network.vocabulary import XSD
 from owlnets.sources.graphs import is_run
 from owlnets.sources.local import CopiedSource
 from owlnets.sources.options import Options
-
-
-def _named_node(iri: str, holder: str) -> ox.NamedNode:
-    """Both libraries let through IRIs that no query could name, most often with a space."""
-    try:
-        return ox.NamedNode(iri)
-    except ValueError:
-        pass
-    try:
-        node = ox.NamedNode(quote(iri, safe="%/:?#@!$&'()*+,;="))
-    except ValueError as error:
-        raise InputError(f"<{iri}> in {holder} is not an IRI: {error}. Give it a full, valid one.") from None
-    warn(f"<{iri}> in {holder} is not a valid IRI, and is read as {node}.")
-    return node
+from owlnets.sources.spelling import named_node
 
 
 def _tagged(text: str, language: str) -> ox.Literal:
@@ -63,7 +49,7 @@ class RdflibSource(CopiedSource):
         from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
         blank = cache(lambda _: ox.BlankNode())
-        named = cache(lambda iri: _named_node(iri, self.name))
+        named = cache(lambda iri: named_node(iri, self.name))
 
         def term(node: Any) -> Any:
             if isinstance(node, rdflib.URIRef):
@@ -107,7 +93,7 @@ class OwlreadySource(CopiedSource):
     def quads(self) -> Iterator[ox.Quad]:
         database = self._world.graph
         iris = dict(database.execute("SELECT storid, iri FROM resources"))
-        node = cache(lambda number: ox.BlankNode() if number < 0 else _named_node(iris[number], self.name))
+        node = cache(lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name))
 
         def term(value: Any, kind: int | str | None) -> Any:
             if kind is None:

@@ -100,9 +100,7 @@ def _one(source: Any, options: Options) -> Source:
 
 def _reopened(source: Source, options: Options) -> Source:
     """The same source, up to date; or, with options, another on the same data."""
-    usual = Options()
-    changes = {name: value for name, value in vars(options).items() if value != getattr(usual, name)}
-    if changes:
+    if changes := options.changes():
         return open(source.origin, **(vars(source.options) | changes))
     source.refresh()
     return source

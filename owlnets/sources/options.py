@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from owlnets.errors import InputError, choose
 
@@ -42,6 +43,11 @@ class Options:
             raise InputError(f"The number of retries must be 0 or more, not {self.retries}.")
         if self.page_size is not None and self.page_size < 1:
             raise InputError(f"The page size must be 1 row or more, not {self.page_size}.")
+
+    def changes(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        usual = vars(Options())
+        return {name: value for name, value in vars(self).items() if value != usual[name]}
 
 
 def _graph_name(graph: object) -> str:

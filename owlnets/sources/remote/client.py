@@ -1,0 +1,250 @@
+"""The SPARQL protocol over HTTP: logins, redirects, retries, time-outs and bodies that break off."""
+
+from __future__ import annotations
+
+import re
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+
+import requests
+import urllib3
+from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+
+from owlnets.errors import InputError, SourceError
+from owlnets.files import ALWAYS_EXPANDS_TO, MAX_EXPANSION
+from owlnets.sources.options import Options
+from owlnets.sources.remote.address import Address, origin_of, shown
+from owlnets.sources.waiting import interruptibly
+from owlnets.version import __version__
+
+Form = Sequence[tuple[str, str]]
+
+LONGEST_GET = 2000
+MOST_REDIRECTS = 10
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 300
+BUSY_STATUSES = (408, 429, 502, 503, 504)
+
+_HEADERS = {
+    "Accept": "application/sparql-results+json, application/sparql-results+xml;q=0.8, */*;q=0.1",
+    "Accept-Encoding": "gzip",
+    "User-Agent": f"owlnets/{__version__}",
+}
+_LOG_IN = "Put the login in .netrc, or give --auth with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, set."
+_MENDS = {
+    401: _LOG_IN,
+    403: _LOG_IN,
+    404: "Check the URL: it often ends in /sparql or /query.",
+    405: "Check the URL, or try the other --http-method.",
+    414: "Try --http-method post.",
+}
+
+
+class Refusal(SourceError):
+    """The server answered, with an error."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _Passing(SourceError):
+    """A fault that may be gone at the next try."""
+
+    def __init__(self, message: str, pause: float = 0) -> None:
+        super().__init__(message)
+        self.pause = pause
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class _Anonymous(AuthBase):
+    """Keeps requests from looking in .netrc by itself."""
+
+    def __call__(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        return request
+
+
+class _Session(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Even when told not to follow a redirect, requests would read its body without limit, and parse its target."""
+
+
+class Client:
+    def __init__(self, address: Address, options: Options) -> None:
+        self.address, self._options = address, options
+        self._session = _Session()
+        self._auth = self._login(options.auth)
+
+    def query(self, text: str, parameters: Form = ()) -> Reply:
+        form = [*parameters, ("query", text)]
+        is_short = len(self.address.url) + len(urlencode([*self.address.parameters, *form])) <= LONGEST_GET
+        method = (self._options.http_method or ("get" if is_short else "post")).upper()
+        return interruptibly(f"Querying {self.address.url}", lambda gone: self._persistently(method, form, gone))
+
+    def update(self, text: str) -> None:
+        """Sent once: an update that seemed to fail may have been applied, and its blank nodes would then double."""
+        try:
+            self._send("POST", [("update", text)], threading.Event(), is_update=True)
+        except _Passing as fault:
+            raise SourceError(f"{fault} The update may or may not have been applied.") from None
+
+    def _login(self, scheme: str | None) -> AuthBase:
+        if self.address.login is None or scheme is None:
+            return _Anonymous()
+        user, password = self.address.login
+        return HTTPDigestAuth(user, password) if scheme == "digest" else HTTPBasicAuth(user.encode(), password.encode())
+
+    def _persistently(self, method: str, form: Form, abandoned: threading.Event) -> Reply:
+        tries = 0
+        while True:
+            try:
+                return self._send(method, form, abandoned)
+            except Refusal as refusal:
+                if refusal.status not in (405, 414) or method == "POST" or self._options.http_method:
+                    raise
+                method = "POST"
+            except _Passing as fault:
+                if fault.pause > LONGEST_PAUSE_SECONDS:
+                    raise SourceError(f"{fault} It asks to be left alone for {fault.pause:,.0f} s. Try then.") from None
+                pause = max(fault.pause, min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS))
+                tries += 1
+                if tries > self._options.retries or abandoned.wait(pause):
+                    raise SourceError(f"{fault} Check the URL and the server, or raise --retries.") from None
+
+    def _send(self, method: str, form: Form, abandoned: threading.Event, is_update: bool = False) -> Reply:
+        url, parameters, trusted = self.address.url, list(self.address.parameters), True
+        for _ in range(MOST_REDIRECTS + 1):
+            reply = self._exchange(method, url, parameters, form, trusted, abandoned)
+            if reply.status in (401, 403) and trusted and self.address.login and isinstance(self._auth, _Anonymous):
+                self._auth = self._login("digest" if _offers_digest(reply) else "basic")
+            elif 300 <= reply.status < 400 and "Location" in reply.headers:
+                url, added = self._target(url, reply)
+                trusted = trusted and origin_of(url) == origin_of(self.address.url)
+                if is_update and not (trusted and reply.status in (307, 308)):
+                    raise SourceError(
+                        f"{self.address.url} redirected the update to {self._quoted(url)}, and it was not sent there. "
+                        "If that is the place for updates, give it as --update-url."
+                    )
+                # A target often repeats the request, whose parameters may hold a key.
+                own = {name for name, _ in (*self.address.parameters, *form)}
+                parameters = [pair for pair in added if pair[0] not in own]
+                parameters += self.address.parameters if trusted else ()
+            else:
+                return self._checked(reply, url, trusted)
+        raise SourceError(
+            f"{self.address.url} redirects more than {MOST_REDIRECTS} times. Give the endpoint's own URL."
+        )
+
+    def _target(self, url: str, reply: Reply) -> tuple[str, Form]:
+        try:
+            target = urljoin(url, reply.headers["Location"])
+            plain = shown(target)
+        except (InputError, ValueError):
+            raise SourceError(f"{self.address.url} redirects to something that is not a web address.") from None
+        if url.startswith("https:") and not plain.startswith("https:"):
+            raise SourceError(f"{self.address.url} redirects to {self._quoted(plain)}, which is not encrypted.")
+        return plain, parse_qsl(urlsplit(target).query, keep_blank_values=True)
+
+    def _exchange(
+        self, method: str, url: str, parameters: Form, form: Form, trusted: bool, abandoned: threading.Event
+    ) -> Reply:
+        seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
+        deadline = time.monotonic() + seconds
+        if not trusted:
+            self._session.cookies.clear()  # cookies do not tell one port from another
+        try:
+            with self._session.request(
+                method,
+                url,
+                params=[*parameters, *form] if method == "GET" else list(parameters),
+                data=list(form) if method == "POST" else None,
+                headers={**_HEADERS, **self.address.headers} if trusted else _HEADERS,
+                auth=self._auth if trusted else _Anonymous(),
+                timeout=seconds,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                return Reply(response.status_code, response.headers, self._body(response.raw, deadline, abandoned))
+        except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
+            raise SourceError(f"{self.address.url} timed out after {seconds:g} s. Raise --timeout.") from None
+        except requests.exceptions.SSLError as error:
+            raise SourceError(
+                f"{self.address.url} is not securely reachable: {self._cause(error)}. "
+                "For a private certificate authority, set REQUESTS_CA_BUNDLE."
+            ) from None
+        except requests.RequestException as error:
+            raise _Passing(f"Cannot reach {self.address.url}: {self._cause(error)}.") from None
+        except urllib3.exceptions.HTTPError as error:
+            raise _Passing(f"{self.address.url} broke off its answer: {self._cause(error)}.") from None
+
+    def _body(self, stream: urllib3.BaseHTTPResponse, deadline: float, abandoned: threading.Event) -> bytes:
+        body = bytearray()
+        is_packed = "Content-Encoding" in stream.headers
+        while chunk := stream.read1(1 << 20, decode_content=True):
+            body += chunk
+            if time.monotonic() > deadline or abandoned.is_set():
+                raise TimeoutError
+            if is_packed and len(body) > max(ALWAYS_EXPANDS_TO, MAX_EXPANSION * stream.tell()):
+                raise SourceError(
+                    f"The answer of {self.address.url} unpacks to more than {MAX_EXPANSION} times its size, which real "
+                    "data does not. If you trust it, give --header 'Accept-Encoding: identity'."
+                )
+        return bytes(body)
+
+    def _checked(self, reply: Reply, url: str, trusted: bool) -> Reply:
+        if not 200 <= reply.status < 300:
+            said = self.excerpt(reply.body)
+            message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
+            if reply.status in BUSY_STATUSES:
+                raise _Passing(message, _retry_after(reply))
+            mend = _MENDS.get(reply.status, "")
+            if mend == _LOG_IN and not trusted:
+                mend = f"{self.address.url} redirected there, and credentials do not follow. Give that URL itself."
+            elif mend == _LOG_IN and (self.address.login or "Authorization" in self.address.headers):
+                mend = "It did not accept the credentials. Check them, their rights, and the kind of --auth."
+            raise Refusal(f"{message} {mend}".strip(), reply.status)
+        state = reply.headers.get("X-SQL-State", "00000")
+        if state != "00000" or (reply.status == 206 and "X-SPARQL-MaxRows" not in reply.headers):
+            raise SourceError(
+                f"{self.address.url} gave only a partial result "
+                f"({self._quoted(reply.headers.get('X-SQL-Message', f'HTTP {reply.status}'))}), as servers do at their "
+                "time limit. Narrow the query, or load a dump of the data with `owlnets load`."
+            )
+        return reply
+
+    def excerpt(self, body: bytes, from_end: bool = False) -> str:
+        """A little of what the server said, fit for a message."""
+        if from_end:
+            return self._quoted(self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))[-120:])
+        text = self.address.hiding_secrets(body[:100_000].decode(errors="replace"))
+        if text.lstrip()[:9].lower().startswith(("<!doctype", "<html")):
+            text = re.sub(r"<[^<>]*>", " ", text)
+        return self._quoted(text.partition("SPARQL query:")[0])
+
+    def _quoted(self, text: str) -> str:
+        return " ".join(self.address.hiding_secrets(text).split())[:300].rstrip(".")
+
+    def _cause(self, error: BaseException) -> str:
+        while inner := error.__cause__ or error.__context__:
+            error = inner
+        return self._quoted(getattr(error, "strerror", None) or str(error))
+
+
+def _offers_digest(reply: Reply) -> bool:
+    return re.search(r"(^|,)\s*digest\s", reply.headers.get("WWW-Authenticate", ""), re.IGNORECASE) is not None
+
+
+def _retry_after(reply: Reply) -> float:
+    try:
+        return urllib3.Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
+    except urllib3.exceptions.InvalidHeader:
+        return 0

@@ -1,0 +1,152 @@
+"""An endpoint as a source."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import polars as pl
+
+from owlnets.errors import SourceError, warn
+from owlnets.network.vocabulary import OWL, PREDICTED_BY, RDF
+from owlnets.sources.graphs import with_runs, without_runs
+from owlnets.sources.options import Options
+from owlnets.sources.remote.address import GRAPH_PARAMETERS, Address, configuration_of
+from owlnets.sources.remote.scope import Scope, survey
+from owlnets.sources.remote.server import Server
+from owlnets.sources.source import Dialect, Select, Source
+
+_MARK = f"<{PREDICTED_BY}>"
+_PLAIN_PREDICATE = re.compile(r"<[^<>]*>|[?$]?[\w:.%-]+")
+_CLOSURE = re.compile(rf"\(?\s*({_PLAIN_PREDICATE.pattern})\s*\)?\s*[*+]")
+_fresh = (f"?owlnets_{number}" for number in count())
+
+
+class Endpoint(Source):
+    """A URL or a SPARQLWrapper. Nothing is sent until the first question."""
+
+    def __init__(self, origin: Any, options: Options) -> None:
+        super().__init__(options)
+        self._origin = origin
+        url, options = (origin, options) if isinstance(origin, str) else configuration_of(origin, options)
+        address = Address.of(url, options)
+        # As parameters, graphs would override the FROM clauses that add the runs.
+        in_url = [value for name, value in address.parameters if name in GRAPH_PARAMETERS and value]
+        others = tuple(pair for pair in address.parameters if pair[0] not in GRAPH_PARAMETERS)
+        self._chosen = options.graphs or Options(graphs=in_url).graphs
+        self._server = Server(replace(address, parameters=others), options)
+        self._surveyed: Scope | None = None
+
+    @property
+    def name(self) -> str:
+        return self._server.name
+
+    @property
+    def origin(self) -> object:
+        return self._origin
+
+    @property
+    def dialect(self) -> Dialect:
+        return self._server.dialect
+
+    @property
+    def may_repeat(self) -> bool:
+        scope = self._scope
+        return len(scope.graphs) > 1 if scope.graphs else bool(scope.runs) or scope.has_other_graphs
+
+    @property
+    def _scope(self) -> Scope:
+        if self._surveyed is None:
+            self._surveyed = survey(self._server, self._chosen)
+        return self._surveyed
+
+    def refresh(self) -> None:
+        self._surveyed = None
+
+    def runs(self) -> list[str]:
+        return list(self._scope.runs)
+
+    def select(self, query: Select) -> pl.DataFrame:
+        if query.dataset.strip() and not self._chosen:
+            return self._server.select(replace(query, dataset=self._dataset(query)))
+        return self._server.select(replace(query, dataset=self._scope.dataset), self._scope.parameters)
+
+    def raw_select(self, query: Select) -> pl.DataFrame:
+        """The whole answer with no graph added or left out, for queries that name theirs with GRAPH."""
+        return self._server.select(query)
+
+    def update(self, text: str) -> None:
+        """Sends one SPARQL update, once. After a `SourceError` it may or may not have been applied."""
+        self.refresh()
+        self._server.update(text)
+
+    def match(self, subject: str, predicate: str, object_: str) -> str:
+        pattern = super().match(subject, predicate, object_)
+        if not self._scope.spans:
+            return pattern
+        if not _PLAIN_PREDICATE.fullmatch(predicate) and self._scope.has_other_graphs:
+            warn(f"{self.name} keeps its graphs apart, so a property path is followed within each. Try --graph.")
+        return f"{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
+
+    def triples(self) -> pl.DataFrame:
+        body = self.match("?subject", "?predicate", "?object")
+        return self.select(Select(("subject", "predicate", "object"), body))
+
+    def asserted(self) -> Source | None:
+        without = _Asserted(self)
+        return without if self._scope.runs or without.sees_marks else None
+
+    def _dataset(self, query: Select) -> str:
+        return with_runs(query.dataset, self._scope.runs)
+
+
+class _Asserted(Endpoint):
+    """Leaves the runs' graphs out. If predictions still show, each pattern is guarded against their marks."""
+
+    def __init__(self, whole: Endpoint) -> None:
+        vars(self).update(vars(whole), _surveyed=whole._scope.without_runs())
+        self._marks = Select(("s",), super().match("?s", _MARK, "?o"), most=1)
+        self.sees_marks = not self.select(self._marks).is_empty()
+
+    def refresh(self) -> None:
+        """It describes one moment of the whole source, which gives another when asked."""
+
+    def runs(self) -> list[str]:
+        return []
+
+    def asserted(self) -> None:
+        return None
+
+    def match(self, subject: str, predicate: str, object_: str) -> str:
+        pattern = super().match(subject, predicate, object_)
+        if not self.sees_marks:
+            return pattern
+        guards = (super().match(subject, _MARK, next(_fresh)), self._annotation(subject, predicate, object_))
+        return pattern + "".join(f" FILTER NOT EXISTS {{ {guard} }}" for guard in guards)
+
+    def _annotation(self, subject: str, predicate: str, object_: str) -> str:
+        """Matches if a marked axiom annotates the triple, or a step on some way along `p*` or `p+`."""
+        axiom, start, step, end, around = next(_fresh), subject, predicate, object_, []
+        if closure := _CLOSURE.fullmatch(predicate):
+            start, step, end = next(_fresh), closure[1], next(_fresh)
+            around = [(subject, f"{step}*", start), (end, f"{step}*", object_)]
+        elif not _PLAIN_PREDICATE.fullmatch(predicate):
+            warn(f"On {self.name}, an edge along {predicate} is flagged as predicted only where that is one step.")
+            step = next(_fresh)
+        parts = {"Property": f"<{RDF}type>" if step == "a" else step, "Source": start, "Target": end}
+        stated = [(axiom, f"<{OWL}annotated{part}>", term) for part, term in parts.items()]
+        return " ".join(Endpoint.match(self, *each) for each in [(axiom, _MARK, next(_fresh)), *stated, *around])
+
+    def _dataset(self, query: Select) -> str:
+        chosen = without_runs(query.dataset)
+        if (
+            self.sees_marks
+            and not self._server.select(replace(self._marks, prologue=query.prologue, dataset=chosen)).is_empty()
+        ):
+            raise SourceError(
+                f"The graphs that the query's FROM names on {self.name} have predictions merged into them. "
+                "To tell those from asserted edges, choose the graphs with --graph in place of FROM."
+            )
+        return chosen
