@@ -189,7 +189,7 @@ class _Reader:
         return _said_of([(individual, True)], self._expressions.necessary(kind))
 
     def _property_assertions(self, records: pl.Series) -> None:
-        """A property that is not declared is taken to relate individuals, unless it is used on classes or properties."""
+        """A property that is not declared is taken to relate individuals, except where it is used on a class."""
         ontology = self._ontology
         declared, others = set(ontology.object_properties), {*ontology.annotation_properties, *ontology.data_properties}
         not_relations = (*BUILT_IN, *(f"<{namespace}" for namespace in _ANNOTATING))

@@ -67,12 +67,12 @@ def decode(
     - `relations` keeps only these (`is_a`, a label, a CURIE or an IRI); `prefixes` only the nodes in these namespaces;
       `under` only these terms with their subclasses and instances.
     - `language` picks labels, synonyms and definitions. Without `metadata`, nodes get only their labels.
-    - `imports` follows `owl:imports` to local files.
+    - `imports` follows `owl:imports` to local files. A source that is already open keeps its own setting.
     """
     choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
     kept = sorted(KEEPABLE if "all" in choices else choices)
     options = _Options(kept, entailed or prune, prune, inverses, *map(_listed, (relations, prefixes, under)), language)
-    opened = sources.open(*(source if isinstance(source, list | tuple) else [source]), imports=imports)
+    opened = sources.open(source) if isinstance(source, sources.Source) else sources.open(source, imports=imports)
     with task(f"Decoding {opened.name}"):
         ontology = Ontology(opened.triples())
         decoding = _Decoding(ontology, opened.prefixes, options)
@@ -207,7 +207,7 @@ class _Decoding:
         types = {form: naming.of(form) for form in edges}
         filtered = pl.when(~(inside & self._has_form(forms.__contains__))).then(pl.lit(reasons.FILTERED))
         about = {
-            "method": "decode",
+            "made_by": "decode",
             "source": name,
             "options": asdict(options),
             "axioms": account(self.rows.with_columns(reason=pl.coalesce("reason", filtered)), options.entailed),

@@ -186,7 +186,7 @@ def entailed_edges(edges: Edges, properties: Properties) -> Edges:
 
 
 def pruned(edges: Edges, properties: Properties) -> Edges:
-    """Without the edges that the others give by subclass, subproperty or transitivity. `edges` is closed under these."""
+    """Without the edges that the others give by subclass, subproperty or transitivity. `edges` must be closed."""
     simple = {form: rows for form, rows in edges.items() if form.positive and len(form.steps) < 2}
     graph = _Graph(simple)
     higher = _one_way(graph.subsumptions)

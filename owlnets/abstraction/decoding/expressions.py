@@ -29,7 +29,7 @@ _COUNTS = {
 }
 _RESTRICTIONS = (_SOME, _ONLY, _VALUE, _SELF, *_COUNTS)
 _NIL, _THING, _NOTHING = rdf("nil"), owl("Thing"), owl("Nothing")
-_UNION, _ONE_OF_SEVERAL = Form("union"), Form("one of")
+_THE_ONE = Form("one of", number=1)
 _AMBIGUOUS = ""
 
 
@@ -170,7 +170,7 @@ class Expressions:
             return self.negated(value)
         members = list(dict.fromkeys(self.items(value)))
         if connective == _ONE_OF:
-            form = _ONE_OF_SEVERAL._replace(number=len(members) == 1)
+            form = _THE_ONE if len(members) == 1 else Form("one of")
             return [self._individual(form, member) for member in members]
         claims: list[Claim] = []
         for member in members:
@@ -218,7 +218,7 @@ def _some(step: str, inner: Form | str) -> Form | str:
     """What `step some X` gives, where `inner` holds of X."""
     if isinstance(inner, str):
         return inner
-    if inner.quantifier == "one of" and inner.number:
+    if inner == _THE_ONE:
         return Form("value", (step,))
     if inner.quantifier in ("value", "union", "one of"):
         return Form(inner.quantifier, (step, *inner.steps))
@@ -228,8 +228,10 @@ def _some(step: str, inner: Form | str) -> Form | str:
 def _only(step: str, inner: Form | str) -> Form | str:
     if isinstance(inner, str):
         return inner
-    quantifier = {SUBCLASS: "only", _UNION: "only one of", DISJOINT: "not"}.get(inner)
-    return Form(quantifier, (step,)) if quantifier else reasons.NO_FORM
+    quantifier = {"plain": "only", "union": "only one of", "one of": "only value", "disjoint": "not"}.get(
+        inner.quantifier
+    )
+    return Form(quantifier, (step,)) if quantifier and not inner.steps else reasons.NO_FORM
 
 
 def _possibly(inner: Form | str) -> Form | str:

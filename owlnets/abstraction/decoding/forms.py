@@ -15,7 +15,7 @@ CLASS, INDIVIDUAL = "class", "individual"
 
 # What `keep` can ask for, and the quantifiers that each choice covers.
 KEEPABLE = {
-    "only": ("only", "only one of"),
+    "only": ("only", "only one of", "only value"),
     "union": ("union", "one of"),
     "negation": ("not", "not value"),
     "max": ("max", "max 0"),
@@ -44,7 +44,7 @@ class Form(NamedTuple):
     @property
     def to_individual(self) -> bool:
         asserts = self.quantifier in ("plain", "disjoint") and bool(self.steps)
-        return asserts or self.quantifier in ("value", "not value", "one of")
+        return asserts or self.quantifier in ("value", "not value", "only value", "one of")
 
 
 SUBCLASS, INSTANCE = Form("plain"), Form("plain", of_individual=True)
@@ -61,7 +61,7 @@ _FIXED = {
     Form("domain"): ("domain", rdfs("domain"), "property", CLASS),
     Form("range"): ("range", rdfs("range"), "property", CLASS),
 }
-_QUANTIFIERS = {"only one of": "only", "one of": "union", "not value": "not"}
+_QUANTIFIERS = {"only one of": "only", "only value": "only", "one of": "union", "not value": "not"}
 _FILLERS = {"some": "someValuesFrom", "value": "hasValue", "only": "allValuesFrom"}
 _FILLERS |= {"not": "someValuesFrom", "not value": "hasValue"}
 _COUNTS = {"min": "minQualifiedCardinality", "exactly": "qualifiedCardinality", "max": "maxQualifiedCardinality"}

@@ -71,7 +71,7 @@ def described(nodes: pl.DataFrame, ontology: Ontology, language: str) -> pl.Data
 def retired_terms(
     ontology: Ontology, labels: pl.DataFrame, live: pl.Series, prefixes: Mapping[str, str]
 ) -> pl.DataFrame:
-    """Deprecated terms and alternative identifiers, each with the one live term that takes its place, if there is one."""
+    """Deprecated terms and alternative identifiers, each with its one live successor, if there is one."""
     identifiers = Identifiers("", prefixes, {})
 
     def resolved(predicates: Iterable[str]) -> pl.DataFrame:

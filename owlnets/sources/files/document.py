@@ -1,10 +1,14 @@
 """What every reader of one file offers."""
 
+import re
 from abc import ABC, abstractmethod
 from pathlib import Path
+from urllib.parse import quote
 
 import polars as pl
 import pyoxigraph as ox
+
+from owlnets.errors import InputError
 
 TRIPLE = ("subject", "predicate", "object")
 
@@ -14,6 +18,8 @@ class Document(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # Relative IRIs resolve against the file's name alone, so that they do not tell where it is kept.
+        self.base = "file:///" + quote(re.sub(r"(?i)\.gz$", "", path.name), errors="replace")
         self.prefixes: dict[str, str] = {}
 
     @property
@@ -21,9 +27,13 @@ class Document(ABC):
         return False
 
     @abstractmethod
-    def triples(self, blank_prefix: str = "") -> pl.DataFrame:
-        """The triples in N-Triples syntax. `blank_prefix` keeps this file's blank nodes apart from other files'."""
+    def triples(self) -> pl.DataFrame:
+        """The triples in N-Triples syntax."""
 
     def load_into(self, store: ox.Store, bulk: bool) -> None:
         lines = self.triples().select(pl.format("{} {} {} .\n", *TRIPLE).str.join("")).item()
-        (store.bulk_load if bulk else store.load)(lines, ox.RdfFormat.N_TRIPLES)
+        try:
+            (store.bulk_load if bulk else store.load)(lines, ox.RdfFormat.N_TRIPLES)
+        except SyntaxError as error:
+            line = lines.split("\n")[(error.lineno or 1) - 1]
+            raise InputError(f"{self.path} has an identifier that makes no IRI: {line[:300]} Mend it there.") from None

@@ -39,8 +39,8 @@ _QUALIFIERS = ("cardinality", "minCardinality", "maxCardinality", "all_only", "a
 
 
 class OboDocument(Document):
-    def triples(self, blank_prefix: str = "") -> pl.DataFrame:
-        translation = _Translation(self.path, clauses_of(self.path, self._text()), blank_prefix)
+    def triples(self) -> pl.DataFrame:
+        translation = _Translation(self.path, clauses_of(self.path, self._text()))
         self.prefixes = translation.idspaces
         return pl.concat(translation.triples())
 
@@ -55,9 +55,13 @@ def _stated(rows: pl.DataFrame, subject: pl.Expr, predicate: str | pl.Expr, obje
     return rows.with_columns(**columns).select(TRIPLE).drop_nulls()
 
 
+def _blank(purpose: str, column: str = "line") -> pl.Expr:
+    return f"_:{purpose}" + pl.col(column).cast(pl.String)
+
+
 class _Translation:
-    def __init__(self, path: Path, clauses: pl.DataFrame, blank_prefix: str) -> None:
-        self._path, self._blank_prefix = path, blank_prefix
+    def __init__(self, path: Path, clauses: pl.DataFrame) -> None:
+        self._path = path
         self._header: dict[str, list[str]] = {}
         for tag, value in clauses.filter(_KIND == "header").select(_TAG, bare(_VALUE)).rows():
             self._header.setdefault(tag, []).extend([value] if value else [])
@@ -93,9 +97,6 @@ class _Translation:
     def _require(self, rows: pl.DataFrame, column: str, what: str) -> None:
         for line, tag in rows.filter(pl.col(column).is_null()).select("line", "tag").head(1).rows():
             raise refusal(self._path, line, f"{tag} lacks {what}. Add it, or get a whole copy if the file is cut off")
-
-    def _blank(self, purpose: str, column: str = "line") -> pl.Expr:
-        return f"_:{self._blank_prefix}{purpose}" + pl.col(column).cast(pl.String)
 
     def _ontology(self) -> pl.DataFrame:
         def iri(name: str) -> str:
@@ -172,7 +173,7 @@ class _Translation:
         """For each group of rows, the RDF list of its `member`s, which hangs from its `owner`."""
         cell, key = pl.col("cell"), pl.col(group)
         cells = members.sort(group, maintain_order=True).with_row_index("number")
-        cells = cells.with_columns(cell=self._blank(purpose, "number"))
+        cells = cells.with_columns(cell=_blank(purpose, "number"))
         following = pl.when(key == key.shift(-1)).then(cell.shift(-1)).otherwise(pl.lit(f"<{RDF}nil>"))
         yield _stated(cells.filter(key.is_first_distinct()), pl.col("owner"), predicate, cell)
         yield _stated(cells, cell, RDF + "first", pl.col("member"))
@@ -196,7 +197,7 @@ class _Translation:
     def _general_inclusions(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """A clause with gci_relation holds only of the term's instances that have that relation to gci_filler."""
         rows = self._resolved(rows, relation=qualifier(_VALUE, "gci_relation"), filler=qualifier(_VALUE, "gci_filler"))
-        rows = rows.with_columns(owner=self._blank("g"), condition=self._blank("h"))
+        rows = rows.with_columns(owner=_blank("g"), condition=_blank("h"))
         owner, condition = pl.col("owner"), pl.col("condition")
         yield _stated(rows, owner, _SUBCLASS_OF, pl.col("member"))
         yield _stated(rows, owner, _TYPE, f"<{OWL}Class>")
@@ -218,7 +219,7 @@ class _Translation:
         members = pl.concat([named, restricted.select(named.columns)])
         # A term may have several stanzas, and its clauses make one definition.
         members = members.with_columns(pl.col("stanza").min().over("subject"))
-        members = members.with_columns(owner=self._blank(tag[0], "stanza"))
+        members = members.with_columns(owner=_blank(tag[0], "stanza"))
         owners = members.unique("stanza", maintain_order=True)
         yield _stated(owners, _SUBJECT, OWL + "equivalentClass", pl.col("owner"))
         yield _stated(owners, pl.col("owner"), _TYPE, f"<{OWL}Class>")
@@ -244,7 +245,7 @@ class _Translation:
                 number,
             )
         made = pl.concat(
-            rows.filter(applies).with_columns(member=self._blank(f"r{n}x"), form=pl.lit(f"<{OWL}{form}>"), by=by)
+            rows.filter(applies).with_columns(member=_blank(f"r{n}x"), form=pl.lit(f"<{OWL}{form}>"), by=by)
             for n, (form, (applies, by)) in enumerate(forms.items())
         )
         member = pl.col("member")
@@ -263,4 +264,6 @@ def _shorthands(clauses: pl.DataFrame) -> dict[str, str]:
     xrefs = typedefs.filter(_TAG == "xref", pl.col("name").str.contains(":")).select("stanza", xref="name")
     pairs = xrefs.join(plain, on="stanza", maintain_order="left")
     preferred_last = pairs.reverse().sort(pl.col("xref").str.contains("^(BFO|RO):"), maintain_order=True)
-    return dict(preferred_last.select("name", "xref").rows())
+    # Extracts of an ontology often use part_of and leave its stanza behind.
+    assumed = {} if "part_of" in plain["name"] else {"part_of": "BFO:0000050"}
+    return assumed | dict(preferred_last.select("name", "xref").rows())

@@ -9,7 +9,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import polars as pl
 import pyoxigraph as ox
@@ -38,20 +37,14 @@ class RdfDocument(Document):
     def __init__(self, path: Path, syntax: str) -> None:
         super().__init__(path)
         self._syntax, self._format = syntax, FORMATS[syntax]
-        # Relative IRIs resolve against the file's name alone, so that they do not tell where it is kept.
-        self._base = "file:///" + quote(re.sub(r"(?i)\.gz$", "", path.name), errors="replace")
 
     @property
     def has_named_graphs(self) -> bool:
         return self._format.supports_datasets
 
-    def triples(self, blank_prefix: str = "") -> pl.DataFrame:
+    def triples(self) -> pl.DataFrame:
         with self._input() as given, task(f"Reading {self.path.name}") as advance:
-            table = pl.concat(self._blocks(self._parser(given), advance))
-        if not blank_prefix:
-            return table
-        ends = pl.col("subject", "object")
-        return table.with_columns(ends.str.replace("^_:", f"_:{blank_prefix}"))
+            return pl.concat(self._blocks(self._parser(given), advance))
 
     def load_into(self, store: ox.Store, bulk: bool) -> None:
         with self._input() as given, task(f"Loading {self.path.name}"):
@@ -85,10 +78,10 @@ class RdfDocument(Document):
     @contextmanager
     def _input(self) -> Iterator[dict[str, Any]]:
         """The arguments with which Oxigraph reads this file. Its errors leave the block as the user's."""
-        given: dict[str, Any] = {"format": self._format, "base_iri": self._base}
+        given: dict[str, Any] = {"format": self._format, "base_iri": self.base}
         with reading(self.path) as file:
             if self._syntax == "RDF/XML":
-                given["input"] = self._xml(file.read())
+                given["input"] = checked_xml(self.path, file.read())
             elif self._syntax == "JSON-LD":
                 given["input"] = checked_json(self.path)
             elif file.peek(3).startswith(codecs.BOM_UTF8):
@@ -104,9 +97,6 @@ class RdfDocument(Document):
                 raise self._explained(error, given.get("input")) from None
             except MemoryError as error:
                 raise InputError(f"{self.path} holds a term that is too long to read ({error}).") from None
-
-    def _xml(self, data: bytes) -> bytes:
-        return checked_xml(self.path, data)
 
     def _explained(self, error: SyntaxError, data: object) -> InputError:
         cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300]
@@ -131,7 +121,7 @@ class RdfDocument(Document):
         """The XML parser gives no position, so feed it a line at a time and see where it stops."""
         lines = _LineByLine(data)
         with suppress(SyntaxError):
-            deque(ox.parse(lines, self._format, base_iri=self._base), maxlen=0)
+            deque(ox.parse(lines, self._format, base_iri=self.base), maxlen=0)
         return data.count(b"\n", 0, max(lines.tell() - 1, 0)) + 1
 
 

@@ -1,59 +1,138 @@
 """Several files read as one graph."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import polars as pl
 import pyoxigraph as ox
 
-from owlnets.errors import InputError
+from owlnets.errors import InputError, listing, warn
 from owlnets.files import FilePath
+from owlnets.network.vocabulary import OWL, RDF
 from owlnets.sources.files.document import Document
+from owlnets.sources.files.imports import local_copy
 from owlnets.sources.files.obo import OboDocument
 from owlnets.sources.files.obo_graphs import OboGraphsDocument
+from owlnets.sources.files.owl_xml import OwlXmlDocument
 from owlnets.sources.files.rdf import RdfDocument
 from owlnets.sources.files.syntax import syntax_of
 
-_DOCUMENTS = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument}
+_TRANSLATED = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument, "OWL/XML": OwlXmlDocument}
+_IMPORTS, _VERSION, _ONTOLOGY, _TYPE = OWL + "imports", OWL + "versionIRI", OWL + "Ontology", RDF + "type"
+
+# The IRIs of the ontologies that a read has met, and those that the file just read imports.
+Header = tuple[set[str], set[str]]
 
 
 class RdfFiles:
-    """RDF and OBO files, gzipped or not. A missing file or an unsupported syntax is refused at once."""
+    """RDF, OWL/XML and OBO files, gzipped or not. A missing file or an unsupported syntax is refused at once.
+
+    With `imports`, the local copies of what they import are read too, and a warning names the imports without one.
+    """
 
     def __init__(self, paths: FilePath | Iterable[FilePath], imports: bool = False) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         distinct = {Path(path).expanduser().resolve(): Path(path).expanduser() for path in listed}
         if not distinct:
             raise InputError("Give at least one RDF or OBO file.")
-        self._documents = [open_document(path) for path in distinct.values()]
+        self._named = [_document(path) for path in distinct.values()]
+        self._imported: list[Document] = []
         self._imports = imports
 
     @property
     def name(self) -> str:
-        return ", ".join(document.path.name for document in self._documents)
+        return ", ".join(document.path.name for document in self._named)
 
     @property
     def prefixes(self) -> dict[str, str]:
         """Those that the files declare, known after a read. The first file to declare a prefix wins."""
-        return {name: iri for document in reversed(self._documents) for name, iri in document.prefixes.items()}
+        documents = reversed(self._named + self._imported)
+        return {name: iri for document in documents for name, iri in document.prefixes.items()}
 
     @property
     def has_named_graphs(self) -> bool:
         """Whether the syntax of any file allows them."""
-        return any(document.has_named_graphs for document in self._documents)
+        return any(document.has_named_graphs for document in self._named + self._imported)
 
     def load_into(self, store: ox.Store, bulk: bool = False) -> None:
         """Add the quads, with fresh blank nodes for each file. `bulk` is for big stores on disk, and is not atomic."""
-        for document in self._documents:
+        seen = _header_in(store)[1] if self._imports else set()
+
+        def read(document: Document) -> Header:
             document.load_into(store, bulk)
+            present, wanted = _header_in(store) if self._imports else (set(), set())
+            new = wanted - seen
+            seen.update(new)
+            return present, new
+
+        self._read_all(read)
 
     def triples(self) -> pl.DataFrame:
         """`subject`, `predicate` and `object` in N-Triples syntax, from every graph. Rows may repeat."""
-        several = len(self._documents) > 1
-        return pl.concat(document.triples(f"f{n}x" if several else "") for n, document in enumerate(self._documents))
+        tables: list[pl.DataFrame] = []
+
+        def read(document: Document) -> Header:
+            tables.append(document.triples())
+            header = _header_of(tables[-1]) if self._imports else (set(), set())
+            if header[1] or len(self._named) > 1 or len(tables) > 1:
+                tables[-1] = _with_own_blanks(tables[-1], len(tables))
+            return header
+
+        self._read_all(read)
+        return pl.concat(tables)
+
+    def _read_all(self, read: Callable[[Document], Header]) -> None:
+        """Read the named files first, since one of them may be what another imports."""
+        self._imported = []
+        present: set[str] = set()
+        wanted: list[tuple[str, list[Path]]] = []
+
+        def take(document: Document, importers: list[Path]) -> None:
+            declared, imported = read(document)
+            present.update(iri.rstrip("/#") for iri in declared)
+            wanted.extend((iri, [document.path, *importers]) for iri in sorted(imported))
+
+        for document in self._named:
+            take(document, [])
+        for iri, importers in wanted:
+            if iri.rstrip("/#") not in present and (path := local_copy(iri, importers)):
+                present.add(iri.rstrip("/#"))
+                if not any(path.samefile(document.path) for document in self._named + self._imported):
+                    self._imported.append(_document(path))
+                    take(self._imported[-1], importers)
+        if missing := sorted({iri for iri, _ in wanted if iri.rstrip("/#") not in present}):
+            warn(
+                f"{self.name}: imports left out, since nothing is fetched: {listing(missing, most=100)}. "
+                "Put copies beside the file, list them in catalog-v001.xml, or name them as sources too."
+            )
 
 
-def open_document(path: Path) -> Document:
+def _document(path: Path) -> Document:
     syntax = syntax_of(path)
-    return _DOCUMENTS[syntax](path) if syntax in _DOCUMENTS else RdfDocument(path, syntax)
+    return _TRANSLATED[syntax](path) if syntax in _TRANSLATED else RdfDocument(path, syntax)
+
+
+def _with_own_blanks(triples: pl.DataFrame, number: int) -> pl.DataFrame:
+    return triples.with_columns(pl.col("subject", "object").str.replace("^_:", f"_:f{number}x"))
+
+
+def _header_of(triples: pl.DataFrame) -> Header:
+    is_declaration = (pl.col("object") == f"<{_ONTOLOGY}>") & (pl.col("predicate") == f"<{_TYPE}>")
+    rows = triples.filter(is_declaration | pl.col("predicate").is_in([f"<{_IMPORTS}>", f"<{_VERSION}>"])).rows()
+    terms = [
+        (predicate[1:-1], subject if predicate[1:-1] == _TYPE else object_) for subject, predicate, object_ in rows
+    ]
+    iris = [(predicate == _IMPORTS, term[1:-1]) for predicate, term in terms if term.startswith("<")]
+    return {iri for imported, iri in iris if not imported}, {iri for imported, iri in iris if imported}
+
+
+def _header_in(store: ox.Store) -> Header:
+    def quads(predicate: str, object_: ox.NamedNode | None = None) -> Iterable[ox.Quad]:
+        return store.quads_for_pattern(None, ox.NamedNode(predicate), object_, None)
+
+    def iris(terms: Iterable[object]) -> set[str]:
+        return {term.value for term in terms if isinstance(term, ox.NamedNode)}
+
+    declared = iris(quad.subject for quad in quads(_TYPE, ox.NamedNode(_ONTOLOGY)))
+    return declared | iris(quad.object for quad in quads(_VERSION)), iris(quad.object for quad in quads(_IMPORTS))
