@@ -1,0 +1,107 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from owlnets.cli.options import seed, table_output, with_workers
+from owlnets.cli.output import note, show_links
+
+if TYPE_CHECKING:
+    from owlnets.similarity.dividing import Division
+
+_ABOVE_0 = click.FloatRange(min=0, min_open=True)
+
+
+@click.command()
+@click.argument("ontology")
+@click.option("--branch", "branches", metavar="TERM", multiple=True, help="A class; repeat, from the highest down.")
+@click.option("--root", metavar="TERM", help="Keep to this term; its branches are the classes.")
+@click.option("--vectors", metavar="KINDS", multiple=True, help="Any of structure,labels,annotations. [default: all]")
+@click.option(
+    "--annotations", metavar="FILE", multiple=True, help="Annotated items; with --to, once for each ontology."
+)
+@click.option("--features", metavar="FILE", help="Your own vectors: a table of a term and its numbers.")
+@click.option("--to", metavar="ONTOLOGY", help="List the nearest terms of this other ontology.")
+@click.option(
+    "--top", type=click.IntRange(min=1), default=10, show_default=True, metavar="K", help="Nearest terms to list."
+)
+@click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
+@click.option(
+    "--measure",
+    type=click.Choice(["multi-dividing", "cosine"], case_sensitive=False),
+    default="multi-dividing",
+    show_default=True,
+    help="What nearest means.",
+)
+@click.option(
+    "--kernel",
+    type=click.Choice(["linear", "rbf", "poly", "laplacian", "cosine"], case_sensitive=False),
+    help="[default: linear]",
+)
+@click.option("--gamma", type=_ABOVE_0, help="The kernel's scale. [default: from the vectors' variance]")
+@click.option("--penalty", type=click.Choice(["l2", "l1"], case_sensitive=False), help="l1 is sparse. [default: l2]")
+@click.option("-C", "--cost", "C", type=_ABOVE_0, help="The weight of the loss. [default: 1 / terms learned from]")
+@click.option("--rho", type=_ABOVE_0, help="The margin between classes. [default: 1]")
+@click.option("--tolerance", "tol", type=_ABOVE_0, help="The relative duality gap to reach. [default: 0.001]")
+@click.option("--iterations", "max_iter", type=click.IntRange(min=1), help="The most Newton steps. [default: 1000]")
+@click.option(
+    "--hold-out",
+    type=click.FloatRange(0, 1, max_open=True),
+    default=0.2,
+    show_default=True,
+    help="The share of terms to evaluate on; 0 skips the evaluation.",
+)
+@click.option("--gold", metavar="FILE", help="Pairs of a term and a right neighbour, for P@N.")
+@click.option("--figures", metavar="FILE", help="Also write the held-out figures to this table.")
+@click.option("--places", metavar="FILE", help="Also write each term's place on the line to this table.")
+@seed
+@table_output
+@with_workers
+def command(
+    top: int,
+    terms: tuple[str, ...],
+    measure: str,
+    hold_out: float,
+    gold: str | None,
+    figures: str | None,
+    places: str | None,
+    output: str | None,
+    **settings: Any,
+) -> None:
+    """Learn a line on which an ontology's branches lie in order, and list each term's nearest terms on it.
+
+    Held-out AUC and P@N go to standard error, beside those of plain cosine.
+    """
+    from owlnets import tables
+    from owlnets.network.formats import check_links_path
+    from owlnets.similarity.dividing import Division
+
+    if (gold or figures) and not hold_out:
+        raise click.UsageError("--gold and --figures belong to the evaluation, which --hold-out 0 skips.")
+    for path, check in ((output, check_links_path), (figures, tables.separator_of), (places, tables.separator_of)):
+        if path:
+            check(path)
+    division = Division(**{name: value for name, value in settings.items() if value not in (None, ())})
+    note(str(division))
+    if hold_out:
+        _evaluate(division, hold_out, gold, figures)
+    if places:
+        tables.write_table(division.places(), places)
+    show_links(division.nearest(top, measure, terms=terms or None), output)
+
+
+def _evaluate(division: Division, hold_out: float, gold: str | None, path: str | None) -> None:
+    from owlnets.errors import counted
+    from owlnets.tables import write_table
+
+    figures = division.evaluate(hold_out, gold=gold)
+    shown = figures.drop("method", "held_out")
+    heading = f"{counted(figures['held_out'][0], 'term')} held out"
+    note(heading.ljust(24) + "".join(name.upper().rjust(7) for name in shown.columns))
+    for method, row in zip(figures["method"], shown.rows(), strict=True):
+        note(method.ljust(24) + "".join(f"{value:7.3f}" for value in row))
+    if "structure" in division.kinds:
+        note("The hierarchy gives both vectors and right answers, which flatters both rows. Try --vectors labels.")
+    if path:
+        write_table(figures, path)

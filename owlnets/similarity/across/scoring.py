@@ -1,0 +1,121 @@
+"""Score terms in blocks: the vectors of one list are held, and those of the other stream past them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from owlnets import parallel
+from owlnets.similarity.across.measures import Measure, Scores, Terms
+
+BLOCK = 256
+
+
+@dataclass(frozen=True)
+class _Held:
+    measure: Measure
+    terms: Terms
+    vectors: Any
+    genes: int
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """Terms to score against the held ones: all of them, the `top` few, or the `cells` named by place in each."""
+
+    terms: Terms
+    top: int | None = None
+    cells: tuple[Terms, Terms] | None = None
+
+
+def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -> pl.DataFrame:
+    """`score` for each pair, in order; with `genes`, also so many of the `genes` that carry it, and their `shares`."""
+    if len(np.unique(first)) < len(np.unique(second)):
+        first, second = second, first
+    (streamed, rows), (held, columns) = np.unique(first, return_inverse=True), np.unique(second, return_inverse=True)
+    order = np.argsort(rows, kind="stable")
+    groups = np.split(order, np.searchsorted(rows[order], np.arange(BLOCK, len(streamed), BLOCK)))
+    pieces = [
+        _Piece(terms, cells=(rows[group] % BLOCK, columns[group]))
+        for terms, group in zip(_blocks(streamed), groups, strict=True)
+    ]
+    scored = pl.concat(parallel.each(_score, _hold(measure, held, genes), pieces, "Scoring pairs"))
+    return scored.drop("first", "second")[np.argsort(order)]
+
+
+def score_against(
+    measure: Measure, terms: Terms, others: Terms, top: int | None = None, genes: int = 0
+) -> Iterator[pl.DataFrame]:
+    """Blocks of `first`, `second` and `score`: each term with all the others, or with its `top` best above 0."""
+    pieces = [_Piece(block, top) for block in _blocks(terms)]
+    return parallel.each(_score, _hold(measure, others, genes), pieces, "Scoring terms")
+
+
+def best_cells(scores: Scores, top: int) -> tuple[Terms, Terms]:
+    """The rows and columns of each row's `top` highest scores above 0, best first. Of equals, the first wins."""
+    top = min(top, scores.shape[1])
+    least = np.partition(scores, -top, axis=1)[:, [-top]]
+    rows, columns = np.nonzero((scores >= least) & (scores > 0))
+    order = np.lexsort((-scores[rows, columns], rows))
+    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < top]
+    return rows[kept], columns[kept]
+
+
+def _blocks(terms: Terms) -> list[Terms]:
+    return np.split(terms, np.arange(BLOCK, len(terms), BLOCK))
+
+
+def _hold(measure: Measure, terms: Terms, genes: int) -> _Held:
+    blocks = parallel.each(_right, measure, _blocks(terms), "Weighing genes")
+    first = next(blocks)
+    if sparse.issparse(first):
+        return _Held(measure, terms, sparse.vstack([first, *blocks], format="csr"), genes)
+    # Filled in place, since stacking would hold it all twice.
+    vectors = np.empty((len(terms), first.shape[1]), first.dtype)
+    vectors[:BLOCK] = first
+    for number, block in enumerate(blocks, 1):
+        vectors[number * BLOCK : (number + 1) * BLOCK] = block
+    return _Held(measure, terms, vectors, genes)
+
+
+def _right(measure: Measure, terms: Terms) -> Any:
+    return measure.right(terms)
+
+
+def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
+    left, right, others = held.measure.left(piece.terms), held.vectors, held.terms
+    if piece.cells:
+        rows, columns = piece.cells
+        if 2 * len(used := np.unique(columns)) < len(others):
+            right, others, columns = right[used], others[used], np.searchsorted(used, columns)
+    scores = np.clip(held.measure.finish(_dense(right @ left.T).T, piece.terms, others), 0, 1)
+    if not piece.cells:
+        rows, columns = best_cells(scores, piece.top) if piece.top else np.divmod(np.arange(scores.size), len(others))
+    table = pl.DataFrame(
+        {"first": piece.terms[rows], "second": others[columns], "score": scores[rows, columns].astype(np.float64)}
+    )
+    return table.hstack(_carriers(held, left, right, rows, columns)) if held.genes else table
+
+
+def _carriers(held: _Held, left: Any, right: Any, rows: Terms, columns: Terms) -> pl.DataFrame:
+    """For each cell, the genes with the greatest part in its product, and the share of each."""
+    count = held.measure.sets.members.shape[1]
+    found = []
+    for cells in _blocks(np.arange(len(rows))):
+        parts = _dense(left[rows[cells]] * right[columns[cells]])
+        parts = parts.reshape(len(cells), left.shape[1] // count, count).sum(axis=1)
+        cell, gene = best_cells(parts, held.genes)
+        shares = (parts[cell, gene] / parts.sum(axis=1)[cell]).astype(np.float64)
+        found.append(pl.DataFrame({"cell": cells[cell], "genes": gene, "shares": shares}))
+    lists = pl.concat(found).group_by("cell").agg("genes", "shares")
+    every = pl.DataFrame({"cell": np.arange(len(rows))}).join(lists, on="cell", how="left", maintain_order="left")
+    return every.select(pl.col("genes", "shares").fill_null([]))
+
+
+def _dense(matrix: Any) -> Scores:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix

@@ -1,0 +1,143 @@
+"""The two sets of terms that are compared: two ontologies, or two parts of one, each with its annotations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from owlnets.errors import InputError, listing
+from owlnets.network import Network
+from owlnets.network.vocabulary import OBO
+from owlnets.similarity.annotations import Annotations, Codes
+from owlnets.similarity.hierarchy import Hierarchy
+from owlnets.similarity.ontology import as_ontology
+from owlnets.tables import heading_of
+
+# Each aspect of GO: its root, and what people call it.
+_ASPECTS = {
+    "biological_process": ("GO_0008150", "process", "bp", "p"),
+    "molecular_function": ("GO_0003674", "function", "mf", "f"),
+    "cellular_component": ("GO_0005575", "component", "cc", "c"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The terms of a hierarchy that are marked `within`. `file` names the annotations in messages."""
+
+    name: str
+    file: str
+    annotations: Annotations
+    within: NDArray[np.bool_]
+
+    @property
+    def network(self) -> Network:
+        return self.annotations.hierarchy.network
+
+    @property
+    def annotated(self) -> NDArray[np.bool_]:
+        return self.within & (self.annotations.direct.sum(axis=0) > 0)
+
+    def part(self, name: str) -> Side:
+        """Only an aspect of GO, or only a term and those below it."""
+        hierarchy, nodes = self.annotations.hierarchy, self.network.nodes
+        for aspect, (root, *words) in _ASPECTS.items():
+            if heading_of(name) in (aspect, *words):
+                within = hierarchy.below((nodes["iri"] == OBO + root).arg_true())
+                if "namespace" in nodes.columns:
+                    within |= (nodes["namespace"] == aspect).fill_null(False).to_numpy()
+                if within.any():
+                    return replace(self, name=aspect, within=within)
+        row = self.network.names.row(name, "term")
+        return replace(self, name=nodes["label"][row] or name, within=hierarchy.below([row]))
+
+
+def read_sides(
+    ontologies: Any, annotations: Any, parts: tuple[str | None, str | None], evidence: Codes, without_evidence: Codes
+) -> tuple[Side, Side]:
+    """The source side and the target side, each narrowed to its part if one is named."""
+    wholes = _wholes(
+        _one_or_two(ontologies, "ontologies"),
+        _one_or_two(annotations, "sets of annotations"),
+        {"evidence": evidence, "without_evidence": without_evidence},
+    )
+    source, target = wholes[0], wholes[-1]
+    sides = source.part(parts[0]) if parts[0] else source, target.part(parts[1]) if parts[1] else target
+    if source is target and not all(parts):
+        sides = _two_parts(source, sides)
+    for side in sides:
+        if not side.annotated.any():
+            raise InputError(f"{side.file} annotates no term of {side.name}, by the evidence that counts.")
+    return sides
+
+
+def _one_or_two(given: Any, kind: str) -> list[Any]:
+    things = list(given) if isinstance(given, list | tuple) else [given]
+    if len(things) == 2 and (things[0] is things[1] or _name(things[0], "one") == _name(things[1], "other")):
+        return things[:1]
+    if len(things) not in (1, 2):
+        raise InputError(f"Give one or two {kind}, not {len(things)}.")
+    return things
+
+
+def _name(source: Any, otherwise: str) -> str:
+    return str(source) if isinstance(source, str | PurePath) else otherwise
+
+
+def _wholes(ontologies: Sequence[Any], annotations: Sequence[Any], codes: dict[str, Codes]) -> list[Side]:
+    """Each ontology with its annotations. One of either serves both sides."""
+    ordinals = ("the first", "the second") if len(ontologies) + len(annotations) > 2 else ("the",)
+    hierarchies = [Hierarchy.of(as_ontology(ontology), "is_a") for ontology in ontologies]
+
+    def side(number: int, file: int) -> Side:
+        ontology, file = min(number, len(ontologies) - 1), min(file, len(annotations) - 1)
+        return Side(
+            _name(ontologies[ontology], f"{ordinals[number]} ontology"),
+            _name(annotations[file], f"{ordinals[file]} annotations"),
+            Annotations.read(annotations[file], hierarchies[ontology], **codes),
+            np.ones(hierarchies[ontology].size, bool),
+        )
+
+    try:
+        return [side(number, number) for number in range(len(ordinals))]
+    except InputError:
+        if len(ontologies) == len(annotations) == 2:
+            with suppress(InputError):  # the annotations may just be in the other order
+                return [side(0, 1), side(1, 0)]
+        raise
+
+
+def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
+    """In one ontology, a side that was not named: process or function in GO, otherwise the other hierarchy."""
+    try:
+        usual = [whole.part("process"), whole.part("function")]
+    except InputError:
+        usual = _separate_hierarchies(whole)
+    source, target = named
+    if source is whole and target is whole:
+        free = usual if len(usual) == 2 else []
+    else:
+        taken = target if source is whole else source
+        free = [side for side in usual if not (side.within & taken.within).any()]
+    if not free:
+        raise InputError(
+            f"Cannot tell which two parts of {whole.name} to compare; its annotated hierarchies are: "
+            f"{listing(side.name for side in usual)}. Give a second ontology, or name a branch for each side "
+            "(--source and --target)."
+        )
+    return free[0] if source is whole else source, free[-1] if target is whole else target
+
+
+def _separate_hierarchies(whole: Side) -> list[Side]:
+    hierarchy, nodes = whole.annotations.hierarchy, whole.network.nodes
+    roots = {hierarchy.part[root]: int(root) for root in hierarchy.roots[::-1]}
+    return [
+        replace(whole, name=nodes["label"][roots[part]] or nodes["iri"][roots[part]], within=hierarchy.part == part)
+        for part in np.unique(hierarchy.part[whole.annotated])
+    ]

@@ -1,0 +1,49 @@
+"""Ordered classes from an ontology's branches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from owlnets.errors import InputError, listing
+from owlnets.similarity.hierarchy import Hierarchy, Rows
+
+NO_CLASS = -1
+
+
+def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
+    """The root and all below it; with no root, every term that has a parent or a child."""
+    if root is not None:
+        return hierarchy.below([hierarchy.network.names.row(root, "term")])
+    return np.isin(np.arange(hierarchy.size), np.r_[hierarchy.child, hierarchy.parent])
+
+
+def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()) -> Rows:
+    """The named terms, in their order. By default the branches at the first fork from the top, the largest first."""
+    if named:
+        heads = hierarchy.network.names.rows(named, "term")
+        if len(set(heads)) < max(2, len(heads)):
+            raise InputError(f"Dividing needs two or more different branches, and these were given: {listing(named)}.")
+        return heads
+    ancestors = hierarchy.ancestors
+    strictly_above = ancestors > ancestors.T
+    sizes = strictly_above.sum(axis=0)
+    while within.any():
+        tops = np.flatnonzero(within & ~(strictly_above @ within) & (sizes > 0))
+        # Of equivalent terms, the first stands for all.
+        heads = np.unique(tops[ancestors[tops][:, tops].argmax(axis=1)]) if len(tops) else tops
+        if len(heads) > 1:
+            return heads[np.argsort(-sizes[heads], kind="stable")]
+        within = strictly_above @ np.isin(np.arange(hierarchy.size), heads)
+    raise InputError(
+        "The hierarchy never forks into two branches with terms below them, so there is a single class. "
+        "Dividing needs at least two: name them with --branch, or start from a higher --root."
+    )
+
+
+def classes_of(hierarchy: Hierarchy, heads: Rows) -> Rows:
+    """For each term, the place of its branch among the heads; `NO_CLASS` if it lies in none, or in several."""
+    inside = hierarchy.ancestors[:, heads]
+    return np.where(inside.sum(axis=1) == 1, inside @ np.arange(len(heads)), NO_CLASS)

@@ -1,0 +1,53 @@
+"""Each term's nearest terms: on the line that the SVM learned, or by cosine."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from owlnets import parallel
+from owlnets.similarity.across.scoring import best_cells
+from owlnets.similarity.dividing.pairs import Floats
+from owlnets.similarity.hierarchy import Rows
+
+# Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.
+Neighbours = tuple[Rows, Rows, Floats]
+_BLOCK_CELLS = 1 << 22
+
+
+def on_line(scores: Floats, queries: Rows, candidates: Rows, top: int) -> Neighbours:
+    """By 1 / (1 + |f(u) − f(v)|). Only the candidates on either side of a query's place on the line are looked at."""
+    candidates = candidates[np.argsort(scores[candidates], kind="stable")]
+    width = min(len(candidates), 2 * top + 2)
+    starts = np.clip(np.searchsorted(scores[candidates], scores[queries]) - top - 1, 0, len(candidates) - width)
+    near = candidates[starts[:, None] + np.arange(width)]
+    closeness = (near != queries[:, None]) / (1 + np.abs(scores[near] - scores[queries, None]))
+    rows, columns = best_cells(closeness, top)
+    return queries[rows], near[rows, columns], closeness[rows, columns]
+
+
+def by_cosine(vectors: Any, queries: Rows, candidates: Rows, top: int) -> Neighbours:
+    """Only neighbours with a cosine above 0 count."""
+    unit = normalize(vectors)
+    others = unit[candidates].T
+    shared = unit, others.tocsr() if sparse.issparse(others) else others, candidates, top
+    found = list(parallel.each(_cosines, shared, blocks(queries, len(candidates)), "Finding the nearest terms"))
+    sources, targets, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    return sources, targets, scores
+
+
+def blocks(queries: Rows, width: int) -> list[Rows]:
+    step = max(1, _BLOCK_CELLS // width)
+    return np.split(queries, np.arange(step, len(queries), step))
+
+
+def _cosines(shared: tuple[Any, Any, Rows, int], queries: Rows) -> Neighbours:
+    unit, others, candidates, top = shared
+    cosines = unit[queries] @ others
+    cosines = np.minimum(cosines.toarray() if sparse.issparse(cosines) else cosines, 1)
+    cosines[queries[:, None] == candidates] = 0
+    rows, columns = best_cells(cosines, top)
+    return queries[rows], candidates[columns], cosines[rows, columns]

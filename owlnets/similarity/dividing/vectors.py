@@ -1,0 +1,127 @@
+"""A vector for each term: from its ancestors, its words and its annotated items, or from the user's table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from owlnets import tables
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.similarity.annotations import Annotations
+from owlnets.similarity.dividing.pairs import Floats
+from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
+
+_TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
+_TEXT_HEADINGS = ("label", "name", "term_label")
+# Scripts that put no spaces between words count a character at a time.
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Some `rows` of one ontology, and the `heads` of its branches."""
+
+    hierarchy: Hierarchy
+    rows: Rows
+    heads: Rows
+    annotations: Annotations | None
+
+    @property
+    def nodes(self) -> pl.DataFrame:
+        return self.hierarchy.network.nodes[self.rows]
+
+
+def _structure(terms: Terms) -> pl.DataFrame:
+    """Each term's ancestors, without the heads and all above them, which would spell out its class."""
+    ancestors = terms.hierarchy.ancestors
+    cells = ancestors[terms.rows].tocoo()
+    kept = ~np.isin(cells.col, ancestors[terms.heads].indices)
+    iris = terms.hierarchy.network.nodes["iri"]
+    return pl.DataFrame({"term": cells.row[kept], "feature": iris.gather(cells.col[kept])})
+
+
+def _labels(terms: Terms) -> pl.DataFrame:
+    """The words of the label and the synonyms, or else of the IRI's last part, with camelCase split."""
+    nodes = terms.nodes
+    label = pl.coalesce("label", pl.col("iri").str.extract(r"([^/#]+)$"))
+    texts = pl.concat_list(label, *(["synonyms"] if "synonyms" in nodes.columns else []))
+    spaced = texts.list.join(" ").str.replace_all(r"(\p{Ll}{2})(\p{Lu})", "$1 $2")
+    words = nodes.select(feature=spaced.str.to_lowercase().str.extract_all(_WORD))
+    return words.with_row_index("term").explode("feature").drop_nulls()
+
+
+def _annotations(terms: Terms) -> pl.DataFrame:
+    """The items annotated to the term or below it, by symbol where they have one, which two files can share."""
+    if terms.annotations is None:
+        raise InputError("Vectors from annotations need an annotation file for each ontology (--annotations).")
+    cells = terms.annotations.propagated[:, terms.rows].tocoo()
+    names = terms.annotations.items.select(pl.coalesce("symbol", "id")).to_series()
+    return pl.DataFrame({"term": cells.col, "feature": names.gather(cells.row)})
+
+
+VECTORS: dict[str, Callable[[Terms], pl.DataFrame]] = {
+    "structure": _structure,
+    "labels": _labels,
+    "annotations": _annotations,
+}
+
+
+def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> sparse.csr_array:
+    """TF-IDF vectors of length 1 (or 0) for the terms of each ontology in turn. Each kind weighs the same."""
+    starts = np.cumsum([0, *(len(terms.rows) for terms in ontologies)])
+    blocks = []
+    for kind in kinds:
+        cells = pl.concat(
+            VECTORS[kind](terms).with_columns(pl.col("term").cast(pl.Int64) + start)
+            for terms, start in zip(ontologies, starts, strict=False)
+        )
+        features = cells["feature"].unique().sort()
+        columns = cells["feature"].cast(pl.Enum(features)).to_physical()
+        marks = incidence(cells["term"], columns, (starts[-1], max(1, len(features))))
+        blocks.append(TfidfTransformer().fit_transform(marks.astype(np.float64)))
+    return sparse.csr_array(normalize(sparse.hstack(blocks, format="csr")))
+
+
+def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
+    """Vectors from a file, a DataFrame or a dict, for the terms of each ontology in turn; NaN where there is none."""
+    name, typed, values = _read_features(features)
+    placed, matched = [], np.zeros(len(typed), bool)
+    for terms in ontologies:
+        found = [terms.hierarchy.network.names.matches(term) for term in typed]
+        rows = np.array([match[0] if len(match) == 1 else -1 for match in found])
+        known = rows >= 0
+        if not np.isin(rows, terms.rows).any():
+            raise InputError(
+                f"No row of {name} is for one of the ontology's terms. It names {listing(typed, 3)}, and the ontology "
+                f"{listing(terms.nodes['iri'].head(3))}. Put the terms in the first column."
+            )
+        if len(repeated := typed.filter(known & pl.Series(rows).is_duplicated().to_numpy())):
+            raise InputError(f"{name} has several rows for one term: {listing(repeated, 4)}. Keep one of them.")
+        vectors = np.full((terms.hierarchy.size, values.shape[1]), np.nan)
+        vectors[rows[known]] = values[known]
+        placed.append(vectors[terms.rows])
+        matched |= known
+    if len(unknown := typed.filter(~matched)):
+        warn(f"Dropped {counted(len(unknown), 'row')} of {name} on unknown terms: {listing(unknown, 3)}.")
+    return np.vstack(placed)
+
+
+def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
+    if isinstance(features, Mapping):
+        features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
+    is_frame = isinstance(features, pl.DataFrame)
+    table = tables.table_of(features, "the features") if is_frame else tables.read_table(features, _TERM_HEADINGS)
+    term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
+    columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]
+    if not columns or table.cells.is_empty():
+        raise InputError(f"{table.name} needs a column of terms, and then columns of numbers.")
+    for column in columns:
+        table.filled(column)
+    return table.name, table.filled(term), np.column_stack([table.numbers(column) for column in columns])
