@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from owlnets.prediction.graph import Graph, Keys, Kind, Mask, Nodes
+from owlnets.prediction.graph import Graph, Keys, Kind, Mask, Nodes, distinct
 
 
 class Fit:
     """Whether two nodes can stand at the ends of one of some kinds of edge, either way round. No kinds: any two."""
 
-    def __init__(self, size: int, kinds: Sequence[Kind]) -> None:
-        everyone = np.ones(size, bool)
-        sides = list({(id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds}.values())
-        self.sides = sides or [(everyone, everyone)]
+    def __init__(self, size: int, kinds: Sequence[Kind], among: Mask | None = None) -> None:
+        among = np.ones(size, bool) if among is None else among
+        sides = {(id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds}
+        self.sides = [(one & among, other & among) for one, other in sides.values()] or [(among, among)]
         # Nodes with the same roles form a group, and the question is settled once for each two groups.
         self.group = np.zeros(size, np.int64)
         for holds in (holds for side in self.sides for holds in side):
@@ -35,14 +35,25 @@ class Fit:
 
 
 class Candidates:
-    """The pairs that fit, less those that are `closed`; with `around`, only those that touch one of these nodes."""
+    """The pairs that fit, less those that are `closed`.
+
+    With `around`, only those that touch one of these nodes. With `attached`, only those whose ends both have an edge.
+    """
 
     def __init__(
-        self, graph: Graph, closed: Keys, kinds: Sequence[Kind] | None = None, around: Nodes | None = None
+        self,
+        graph: Graph,
+        closed: Keys,
+        kinds: Sequence[Kind] | None = None,
+        around: Nodes | None = None,
+        *,
+        attached: bool = False,
     ) -> None:
         self.graph = graph
-        self.fit = Fit(graph.size, (graph.kinds if graph.typed else ()) if kinds is None else kinds)
-        self.closed = graph.matrix(np.union1d(closed, graph.barred))
+        self.fit = Fit(
+            graph.size, kinds or (graph.kinds if graph.typed else ()), graph.degree > 0 if attached else None
+        )
+        self.closed = graph.matrix(distinct(np.r_[closed, graph.barred]))
         owns = self.fit.cover() if around is None else np.isin(np.arange(graph.size), around)
         # Hubs come first, so that a list of edges falls in few blocks.
         order = np.lexsort((-graph.degree, ~owns))

@@ -13,16 +13,14 @@ from owlnets.network import Links, Network, as_network
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.formulas import FORMULAS
 from owlnets.prediction.graph import Graph, Keys, Settings
+from owlnets.prediction.methods import predictor_name, predictors, scorer_for
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
-from owlnets.prediction.scoring import predictor_name, predictors, scorer_for
-from owlnets.prediction.trial import Outcome, trial
+from owlnets.prediction.trial import MAX_PAIRS, Outcome, trial
 
 DEFAULT_HOLD_OUT = 0.1
 DEFAULT_REPEATS = 5
 PAPER_HOLD_OUT = (0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95)
 PAPER_REPEATS = 100
-# Above the 257 million pairs of the paper's largest network.
-MAX_PAIRS = 300_000_000
 HITS_AT = (10, 100)
 
 

@@ -1,7 +1,6 @@
 """The predictors that are one formula each. A is the adjacency matrix, and k the degree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,32 +9,30 @@ from owlnets.prediction.distances import distances
 from owlnets.prediction.graph import Graph, Scores, ratio
 from owlnets.prediction.pairs import Block, Pairs
 from owlnets.prediction.resolvent import Resolvent
+from owlnets.prediction.scorer import Scorer
 
 PAPER_BETA = 0.001
-Formula = Callable[[Pairs], Scores]
+Function = Callable[[Pairs], Scores]
 
 
-@dataclass(frozen=True)
-class Scorer:
-    """A `local` formula is 0 for pairs with no common neighbour, and is not asked about them."""
-
-    name: str
-    formula: Formula
-    local: bool = False
+class Formula(Scorer):
+    def __init__(self, function: Function, local: bool) -> None:
+        self.name, self.function, self.local = function.__name__.replace("_", "-"), function, local
+        self.description = (function.__doc__ or "").partition("\n")[0]
 
     def __call__(self, pairs: Pairs) -> Scores:
-        return np.asarray(self.formula(pairs), np.float64)
+        return np.asarray(self.function(pairs), np.float64)
 
 
-FORMULAS: dict[str, Scorer] = {}
+FORMULAS: dict[str, Formula] = {}
 
 
-def formula(*, local: bool = False) -> Callable[[Formula], Formula]:
+def formula(*, local: bool = False) -> Callable[[Function], Function]:
     """Registers a predictor under its function's name. The first line of the docstring describes it to users."""
 
-    def register(function: Formula) -> Formula:
-        name = function.__name__.replace("_", "-")
-        FORMULAS[name] = Scorer(name, function, local)
+    def register(function: Function) -> Function:
+        scorer = Formula(function, local)
+        FORMULAS[scorer.name] = scorer
         return function
 
     return register

@@ -110,8 +110,10 @@ class Graph(Remembering):
 
     def without(self, hidden: Keys) -> Graph:
         """The graph with every edge between these pairs gone, and no trace of them."""
-        left = ~np.isin(self.keys(self.source, self.target), hidden)
-        return replace(self, **{name: getattr(self, name)[left] for name in ("source", "target", "kind", "weight")})
+        return self.with_edges(~np.isin(self.keys(self.source, self.target), hidden))
+
+    def with_edges(self, chosen: NDArray[Any]) -> Graph:
+        return replace(self, **{name: getattr(self, name)[chosen] for name in ("source", "target", "kind", "weight")})
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *purpose])
@@ -119,7 +121,7 @@ class Graph(Remembering):
     @kept
     def linked(self) -> Keys:
         """The pairs that have an edge, in order."""
-        return np.unique(self.keys(self.source, self.target), return_counts=True)[0]
+        return distinct(self.keys(self.source, self.target))
 
     @kept
     def pair_weights(self) -> Scores:
@@ -152,6 +154,11 @@ class Graph(Remembering):
         """A[u, v] / √(ku·kv)."""
         scale = ratio(1, np.sqrt(self.strength))
         return scaled(self.adjacency, scale, scale)
+
+
+def distinct(keys: Keys) -> Keys:
+    """`np.unique` by sorting, which on many distinct integers is far quicker than the hashing it does by default."""
+    return np.unique(keys, return_counts=True)[0]
 
 
 def ratio(top: Scores | float, bottom: Scores) -> Scores:

@@ -98,6 +98,10 @@ class Pairs(Remembering):
         """Entry [y, x] of the product of the matrices, the last one transposed."""
         return self.pick(self.block.product(*matrices))
 
+    def dots(self, left: Scores, right: Scores) -> Scores:
+        """The dot product of x's row on the left with y's on the right."""
+        return self.pick(right @ left[self.block.nodes].T)
+
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
         """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the block."""
         return self.pick(self.block.once(columns, *arguments))

@@ -11,11 +11,12 @@ from owlnets.files import FilePath
 from owlnets.network import Links, Network, as_links, as_network
 from owlnets.prediction import evidence as paths
 from owlnets.prediction.evaluation import as_list
-from owlnets.prediction.formulas import Scorer, katz_damping
+from owlnets.prediction.formulas import katz_damping
 from owlnets.prediction.graph import Graph, Settings
+from owlnets.prediction.methods import AUTO, predictor_name, scorer_for
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
 from owlnets.prediction.proposals import best_links, listed_links
-from owlnets.prediction.scoring import AUTO, Learned, predictor_name, scorer_for
+from owlnets.prediction.scorer import Scorer
 
 DEFAULT_TOP = 20
 PairList = Links | pl.DataFrame | FilePath | Iterable[Sequence[Any]]
@@ -108,7 +109,7 @@ def _warn_of_empty_ranking(links: pl.DataFrame, scorer: Scorer) -> None:
     if links.is_empty():
         warn("There is nothing to propose: every candidate pair has its edge already, or is ruled out.")
     elif zeros := int((links["score"] == 0).sum()):
-        mend = " The two sides of a bipartite network share no neighbour: try l3 or auto." if scorer.local else ""
+        mend = " For pairs with no common neighbour, as in a bipartite network, try l3 or auto." if scorer.local else ""
         warn(f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{mend}")
 
 
@@ -169,5 +170,5 @@ def _parameters(graph: Graph, scorer: Scorer, method: str) -> dict[str, Any]:
         parameters["restart"] = settings.restart
     if method == AUTO:
         fallback = f"{scorer.name}, the best single score, since the network is too small to learn from"
-        parameters["used"] = scorer.description if isinstance(scorer, Learned) else fallback
+        parameters["used"] = scorer.description if scorer.learned else fallback
     return parameters

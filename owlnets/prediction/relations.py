@@ -7,11 +7,12 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.network.vocabulary import SUBCLASS_OF
-from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct
 from owlnets.similarity.hierarchy import Hierarchy
 
 # A node with no edge of a kind counts as having this share of the mean.
 _SMOOTHING = 0.1
+_OPTIONS_AT_ONCE = 1_000_000
 _SCHEMA = {"pair": pl.Int64, "kind": pl.Int64, "source": pl.Int64, "target": pl.Int64, "affinity": pl.Float64}
 
 
@@ -20,7 +21,7 @@ def edges_of(graph: Graph, kind: int) -> csr_array:
     chosen = graph.kind == kind
     source, target = graph.source[chosen], graph.target[chosen]
     if graph.kinds[kind].two_way:
-        return graph.matrix(np.unique(graph.keys(source, target)))
+        return graph.matrix(distinct(graph.keys(source, target)))
     return csr_array((np.ones(len(source)), (source, target)), shape=(graph.size, graph.size))
 
 
@@ -69,16 +70,32 @@ def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
     It is not if it is known; if it turns a known edge round, where no edge of its kind goes both ways; or if it is a
     subclass link that the hierarchy implies or that would close a cycle.
     """
-    kind, source, target = (links[name].to_numpy() for name in ("kind", "source", "target"))
     news = ~links["known"].to_numpy()
-    for number in np.unique(kind):
-        own, edges = np.flatnonzero(kind == number), graph.once(edges_of, int(number))
-        if is_hierarchy(graph, number):
+    for kind, own, source, target in by_kind(links):
+        if is_hierarchy(graph, kind):
             above = graph.once(ancestors)
-            news[own] &= (entries(above, source[own], target[own]) + entries(above, target[own], source[own])) == 0
-        elif edges.multiply(edges.T).nnz == 0:
-            news[own] &= entries(edges, target[own], source[own]) == 0
+            news[own] &= (entries(above, source, target) + entries(above, target, source)) == 0
+        elif not graph.once(_ever_both_ways, kind):
+            news[own] &= entries(graph.once(edges_of, kind), target, source) == 0
     return news
+
+
+def _ever_both_ways(graph: Graph, kind: int) -> bool:
+    edges = graph.once(edges_of, kind)
+    return graph.kinds[kind].two_way or edges.multiply(edges.T).nnz > 0
+
+
+def by_kind(links: pl.DataFrame) -> Iterator[tuple[int, Nodes, Nodes, Nodes]]:
+    """Each kind among the links, with its rows, their sources (equal ones together) and their targets."""
+    rows = links.select("kind", "source", "target").with_row_index("row").sort("source")
+    for (kind,), own in rows.partition_by("kind", as_dict=True).items():
+        yield kind, own["row"].to_numpy(), own["source"].to_numpy(writable=True), own["target"].to_numpy(writable=True)
+
+
+def in_batches(graph: Graph, pairs: int) -> list[slice]:
+    """Runs of pairs, each with few enough `options` to hold at once."""
+    length = max(1, _OPTIONS_AT_ONCE // (2 * len(graph.kinds)))
+    return [slice(start, start + length) for start in range(0, max(pairs, 1), length)]
 
 
 def is_hierarchy(graph: Graph, kind: int) -> bool:
@@ -93,5 +110,8 @@ def ancestors(graph: Graph) -> csr_array:
 
 def spent_pairs(graph: Graph, kinds: Sequence[int] | None) -> Keys:
     """The linked pairs that can gain no further link of these kinds."""
-    links = options(graph, *graph.ends(graph.linked), kinds)
-    return np.delete(graph.linked, links["pair"].to_numpy()[is_open(graph, links)])
+    spent = np.ones(len(graph.linked), bool)
+    for part in in_batches(graph, len(spent)):
+        links = options(graph, *graph.ends(graph.linked[part]), kinds)
+        spent[part][links["pair"].to_numpy()[is_open(graph, links)]] = False
+    return graph.linked[spent]

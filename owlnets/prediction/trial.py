@@ -9,11 +9,12 @@ import numpy as np
 from owlnets import parallel
 from owlnets.metrics import Ranking
 from owlnets.prediction.candidates import Candidates, Fit
-from owlnets.prediction.formulas import Scorer
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.pairs import Block, in_blocks
-from owlnets.prediction.scoring import score_list
+from owlnets.prediction.scorer import Scorer
 
+# Above the 257 million pairs of the paper's largest network.
+MAX_PAIRS = 300_000_000
 # The scorer's place in the list, the edge type (None for all together), and whether both ends have an edge.
 _Part = tuple[int, str | None, bool]
 
@@ -33,7 +34,7 @@ class Outcome:
 class _Contest:
     candidates: Candidates
     scorers: Sequence[Scorer]
-    positives: Scores
+    positives: Sequence[Scores]
     fits: Mapping[str, Fit]
 
 
@@ -47,7 +48,7 @@ def trial(
     taken = np.isin(x, owners)
     x, y, true = x[taken], y[taken], true[taken]
     fits = {name: Fit(graph.size, [kind for kind in graph.kinds if kind.edge_type == name]) for name in true_by_type}
-    contest = _Contest(candidates, scorers, score_list(graph, scorers, x, y), fits)
+    contest = _Contest(candidates, scorers, [scorer.listed(graph, x, y) for scorer in scorers], fits)
     totals: dict[_Part, Ranking] = {}
     for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
         totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part

@@ -1,0 +1,1 @@
+"""The `auto` predictor: boosted trees over many scores, trained on edges that it hides from itself."""

@@ -1,0 +1,110 @@
+"""Examples to learn from: edges hidden in inner folds, and pairs without an edge, described by what is left.
+
+Nearly all pairs are far apart and teach little, so most negatives are drawn by short random walks. How often each
+pair would be drawn is known, and `log_rate` takes that back out of the odds (Fithian and Hastie 2014).
+"""
+
+import numpy as np
+
+from owlnets import parallel
+from owlnets.prediction.candidates import Candidates, Fit
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
+from owlnets.prediction.learned.features import FeatureSet
+from owlnets.prediction.learned.listed import Listed
+from owlnets.prediction.pairs import Block, Pairs, grouped
+
+FOLDS = 10
+_WANTED_POSITIVES, _MOST_POSITIVES, _MOST_FOLDS = 8000, 20_000, 30
+# Negatives drawn for each positive: from all candidates alike, and by walks of two and of three steps.
+_UNIFORM, _WALKS = 4, 2
+_ROWS_OF_NEGATIVES = 300
+
+Examples = tuple[dict[str, Scores], Mask]
+
+
+def inner_folds(graph: Graph) -> list[Keys]:
+    """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small one."""
+    count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 2, _MOST_FOLDS))
+    deals = (graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS)))
+    return [fold for deal in deals for fold in np.array_split(deal, FOLDS) if len(fold)][:count]
+
+
+def examples(graph: Graph, chosen: FeatureSet) -> Examples:
+    """Columns of features, and whether each row is a hidden edge."""
+    folds = inner_folds(graph)
+    shared = (graph, chosen, _MOST_POSITIVES // len(folds))
+    parts = list(parallel.each(_fold_examples, shared, list(enumerate(folds)), "Learning from known edges"))
+    columns = {name: np.concatenate([part[name] for part, _ in parts]) for name in parts[0][0]}
+    return columns, np.concatenate([positive for _, positive in parts])
+
+
+def describe(chosen: FeatureSet, pairs: Pairs | Listed) -> dict[str, Scores]:
+    features = chosen.of_pairs(pairs)
+    return features | {"log rate": log_rate(pairs.graph, features)}
+
+
+def log_rate(graph: Graph, features: dict[str, Scores]) -> Scores:
+    """The logarithm of how often each pair is expected among a fold's negatives."""
+    edges = len(graph.linked)
+    by_walks = (features["resource allocation"] + features["flow 3"]) * np.float32(_WALKS / FOLDS)
+    return np.log(by_walks + np.float32(_UNIFORM * edges / FOLDS / graph.once(_candidate_count)))
+
+
+def _candidate_count(graph: Graph) -> int:
+    return int(Candidates(graph, graph.linked).counts().sum())
+
+
+def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]) -> Examples:
+    (whole, chosen, most), (number, hidden) = shared, fold
+    graph, random = whole.without(hidden), whole.random(number, len(hidden))
+    candidates, share = Candidates(graph, whole.linked), min(1.0, most / len(hidden))
+    hidden = hidden[:most]
+    keys = np.r_[hidden, _negatives(candidates, hidden, share, chosen.whole_rows, random)]
+    return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(len(keys)) < len(hidden)
+
+
+def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str, Scores]:
+    if chosen.whole_rows:
+        groups = list(grouped(graph, x, y))
+        order = np.concatenate([members for members, _, _ in groups])
+        parts = [describe(chosen, Pairs(Block(graph, nodes), cells)) for _, nodes, cells in groups]
+    else:
+        order = np.argsort(x, kind="stable")
+        parts = [describe(chosen, Listed(graph, x[order], y[order]))]
+    back = np.argsort(order)
+    return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
+
+
+def _negatives(candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator) -> Keys:
+    """Pairs with no edge. Where each row costs much, they come from the hidden edges' rows and from few others."""
+    graph = candidates.graph
+    kept = np.clip(_ROWS_OF_NEGATIVES / len(candidates.owners), 0.05, 1) if by_rows else 1.0
+    count = share / kept * len(graph.linked) / FOLDS
+    drawn = [_anywhere(candidates.fit, round(_UNIFORM * count), random)]
+    drawn += [_walked(graph, length, round(_WALKS * count), random) for length in (2, 3)]
+    x, y = candidates.owner_first(*np.concatenate(drawn, axis=1))
+    needed = np.isin(x, candidates.owner_first(*graph.ends(hidden))[0])
+    taken = np.where(needed, random.random(len(x)), random.random(graph.size)[x]) < kept
+    return graph.keys(x, y)[taken & candidates.hold(x, y)]
+
+
+def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
+    """Pairs that fit, all equally likely. One that fits in several ways is drawn more often, and kept less often."""
+    sides = [(np.flatnonzero(one), np.flatnonzero(other)) for one, other in fit.sides]
+    sizes = np.array([len(one) * len(other) for one, other in sides], float)
+    found = np.zeros((2, 0), np.int64)
+    while found.shape[1] < count:
+        draws = zip(sides, random.multinomial(2 * count, sizes / sizes.sum()), strict=True)
+        x, y = np.concatenate([[random.choice(side, n) for side in both] for both, n in draws], axis=1)
+        ways = sum((one[x] & other[y]).astype(int) + (one[y] & other[x]) for one, other in fit.sides)
+        found = np.c_[found, random.permutation(np.array([x, y])[:, random.random(len(x)) * ways < 1], axis=1)]
+    return found[:, :count]
+
+
+def _walked(graph: Graph, length: int, count: int, random: np.random.Generator) -> Nodes:
+    """The two ends of random walks that start at the end of a random edge."""
+    ones = graph.neighbors
+    start = end = random.choice(ones.indices, count)
+    for _ in range(length):
+        end = ones.indices[ones.indptr[end] + random.integers(graph.degree[end])]
+    return np.array([start, end], np.int64)

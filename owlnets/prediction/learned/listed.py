@@ -1,0 +1,78 @@
+"""Pairs given as a list, for networks too large to work through in blocks of whole rows."""
+
+import numba
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from owlnets.prediction.graph import Graph, Nodes, Remembering, Scores
+
+Rows = tuple[Nodes, Nodes, Scores]
+
+
+class Listed(Remembering):
+    """Like `Pairs`, with only what can be found near the two ends. Quickest where equal x stand together."""
+
+    def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
+        self.graph, self.x, self.y, self._kept = graph, x, y, {}
+
+    def product(self, *matrices: csr_array) -> Scores:
+        """Entry [y, x] of a product of up to three matrices, the last one transposed. A middle one is symmetric."""
+        identity = self.graph.once(_identity)
+        first = matrices[0] if len(matrices) > 1 else identity
+        middle = matrices[1] if len(matrices) > 2 else identity
+        return _entries(rows_of(first), rows_of(middle), rows_of(matrices[-1]), self.x, self.y)
+
+    def dots(self, left: Scores, right: Scores) -> Scores:
+        return _dots(left, right, self.x, self.y)
+
+
+def _identity(graph: Graph) -> csr_array:
+    return eye_array(graph.size, dtype=np.float32, format="csr")
+
+
+def rows_of(matrix: csr_array) -> Rows:
+    """The arrays of a matrix, always in the same types, so that a loop is compiled once."""
+    return (
+        np.asarray(matrix.indptr, np.int32),
+        np.asarray(matrix.indices, np.int32),
+        np.asarray(matrix.data, np.float32),
+    )
+
+
+@numba.njit(cache=True, nogil=True)
+def _entries(first: Rows, middle: Rows, last: Rows, x: Nodes, y: Nodes) -> Scores:
+    values, reached = np.zeros(len(x), np.float32), np.zeros(len(first[0]), np.float32)
+    touched, count = np.empty(len(reached) + 1, np.int32), 0
+    for pair in range(len(x)):
+        if pair == 0 or x[pair] != x[pair - 1]:
+            for place in range(count):
+                reached[touched[place]] = 0
+            count = spread(last, middle, x[pair], reached, touched)
+        for edge in range(first[0][y[pair]], first[0][y[pair] + 1]):
+            values[pair] += first[2][edge] * reached[first[1][edge]]
+    return values
+
+
+@numba.njit(cache=True, nogil=True)
+def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Nodes) -> int:
+    """Add a row of `out @ onward` to `reached`, which is zero. Lists the nodes in `touched` and gives their number."""
+    count = 0
+    for edge in range(out[0][node], out[0][node + 1]):
+        via, share = out[1][edge], out[2][edge]
+        for step in range(onward[0][via], onward[0][via + 1]):
+            end, amount = onward[1][step], share * onward[2][step]
+            touched[count] = end
+            count += (reached[end] == 0) & (amount > 0)
+            reached[end] += amount
+    return count
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _dots(left: Scores, right: Scores, x: Nodes, y: Nodes) -> Scores:
+    values = np.empty(len(x), np.float32)
+    for pair in range(len(x)):
+        total = np.float32(0)
+        for axis in range(left.shape[1]):
+            total += left[x[pair], axis] * right[y[pair], axis]
+        values[pair] = total
+    return values

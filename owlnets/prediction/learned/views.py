@@ -1,0 +1,139 @@
+"""What the features need to know about a graph as a whole. Each is worked out once, through `Graph.once`."""
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.csgraph import connected_components
+
+from owlnets.prediction.graph import Graph, Nodes, Scores, distinct, ratio, scaled
+from owlnets.prediction.learned.listed import Listed
+from owlnets.prediction.relations import ancestors, is_hierarchy
+from owlnets.prediction.resolvent import Resolvent
+
+_SPECTRUM, _POWER_STEPS = 40, 6
+_SKETCH_WIDTH = 32
+
+
+def damping(graph: Graph, power: float) -> Scores:
+    """1 / degree ** power, with a degree of at least 1."""
+    return (np.maximum(graph.degree, 1) ** -float(power)).astype(np.float32)
+
+
+def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
+    """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
+    ones = graph.neighbors
+    values = np.repeat(graph.once(damping, leaving), graph.degree) * graph.once(damping, entering)[ones.indices]
+    return _refilled(ones, values)
+
+
+def _refilled(matrix: csr_array, values: Scores) -> csr_array:
+    return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def embedded(graph: Graph) -> csr_array:
+    """On each edge, the share of the lesser end's other neighbours that the two ends have in common."""
+    ones = graph.once(steps, 0, 0)
+    x, y = np.repeat(np.arange(graph.size), graph.degree), ones.indices
+    return _refilled(ones, graph.once(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1))
+
+
+def _triangles(graph: Graph) -> Scores:
+    """The number of triangles on each edge, in the matrix's order."""
+    ones = graph.once(steps, 0, 0)
+    x, y = graph.ends(graph.linked)
+    # The cost is the degree of the second end.
+    swap = graph.degree[x] < graph.degree[y]
+    x, y = np.where(swap, y, x), np.where(swap, x, y)
+    order, counts = np.argsort(x), np.empty(len(x))
+    counts[order] = Listed(graph, x[order], y[order]).product(ones, ones)
+    return graph.matrix(graph.linked, counts + 1).data - 1
+
+
+def weighted(graph: Graph) -> csr_array:
+    """Each edge's weight as its rank, between 0 and 1, so that any scale and sign will do."""
+    _, level, counts = np.unique(graph.pair_weights, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2) / len(level)
+    return graph.matrix(graph.linked, ranks[level]).astype(np.float32)
+
+
+def weighted_steps(graph: Graph) -> csr_array:
+    weights = graph.once(weighted)
+    scale = ratio(1, np.sqrt(weights.sum(axis=1)))
+    return scaled(weights, scale, scale).astype(np.float32)
+
+
+def directed(graph: Graph, backward: bool, power: float) -> csr_array:
+    """The one-way edges from each row (or to it, if `backward`), damped by this power of the far end's degree."""
+    one_way = ~np.array([kind.two_way for kind in graph.kinds])[graph.kind]
+    near, far = (graph.source[one_way], graph.target[one_way])[:: -1 if backward else 1]
+    return csr_array((graph.once(damping, power)[far], (near, far)), shape=(graph.size, graph.size))
+
+
+def lineage(graph: Graph, power: float) -> csr_array:
+    """Each node's ancestors, damped by this power of how many descendants they have."""
+    above = graph.once(ancestors)
+    return _refilled(above, (above.sum(axis=0) ** -power)[above.indices])
+
+
+def inherited(graph: Graph) -> csr_array:
+    """[y, c] counts y's edges, other than of the hierarchy, to the class c or below it."""
+    other = ~np.array([is_hierarchy(graph, kind) for kind in range(len(graph.kinds))])[graph.kind]
+    edges = graph.matrix(distinct(graph.keys(graph.source[other], graph.target[other])))
+    return csr_array(edges @ graph.once(ancestors), dtype=np.float32)
+
+
+def components(graph: Graph) -> Nodes:
+    return connected_components(graph.neighbors, directed=False)[1]
+
+
+def diffusion(graph: Graph, onward: float) -> Resolvent:
+    """(I − onward·S)⁻¹, with S the adjacency normalised on both sides."""
+    off = onward * graph.once(steps, 0.5, 0.5).astype(float)
+    return Resolvent(np.ones(graph.size), off, onward, tolerance=0.05, dense_core=1500)
+
+
+def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
+    """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned down."""
+    values, vectors = graph.once(_spectrum)
+    return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(vectors[:, :rank])
+
+
+def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
+    """The largest eigenvalues by size and their vectors, by subspace iteration from a random start."""
+    matrix = graph.once(steps, 0.25, 0.25)
+    basis = graph.random(_SPECTRUM).standard_normal((graph.size, _SPECTRUM), np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
+    values, turn = np.linalg.eigh(basis.T @ (matrix @ basis))
+    order = np.argsort(-np.abs(values), kind="stable")
+    return values[order], basis @ turn[:, order]
+
+
+def sketch(graph: Graph, length: int) -> Scores:
+    """Random directions, smoothed along the edges this often. Two nodes' cosine says how alike their walks are."""
+    lazy = (graph.once(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
+    points = graph.random(_SKETCH_WIDTH).standard_normal((graph.size, _SKETCH_WIDTH), np.float32)
+    points *= graph.once(damping, 0.5)[:, None]
+    for _ in range(length):
+        points = lazy @ points
+    points -= (graph.degree / graph.degree.sum()).astype(np.float32) @ points
+    return (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-20)).astype(np.float32)
+
+
+def node_table(graph: Graph) -> dict[str, Scores]:
+    """Figures on each node alone."""
+    degree, ones, walk = graph.degree, graph.neighbors, graph.once(steps, 1, 0)
+    triangles = _refilled(ones, graph.once(_triangles)).sum(axis=1)
+    clustering = ratio(triangles, degree * (degree - 1.0))
+    around = _refilled(ones, degree[ones.indices])
+    component = graph.once(components)
+    return {
+        "degree": degree,
+        "neighbor degree": walk @ degree,
+        "greatest neighbor degree": around.max(axis=1).toarray(),
+        "dependents": ones @ graph.once(damping, 1),
+        "second neighbor degree": walk @ (walk @ degree),
+        "clustering": clustering,
+        "neighbor clustering": walk @ clustering,
+        "open wedges": degree * (degree - 1.0) - triangles,
+        "component size": np.bincount(component)[component],
+    }

@@ -1,0 +1,72 @@
+"""What every predictor offers: scores for the pairs of a block, for a list of pairs, and the best pairs of all."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import polars as pl
+
+from owlnets import parallel
+from owlnets.prediction.candidates import Candidates
+from owlnets.prediction.graph import Graph, Keys, Nodes, Scores
+from owlnets.prediction.pairs import Block, Pairs, grouped, in_blocks
+from owlnets.prediction.ties import best_of, lowest_of_best
+
+
+class Scorer(ABC):
+    """Scores are symmetric and not negative. A `local` one is 0 for pairs with no common neighbour."""
+
+    name: str
+    description: str
+    local = False
+    learned = False
+
+    @abstractmethod
+    def __call__(self, pairs: Pairs) -> Scores: ...
+
+    def prepare(self, graph: Graph) -> None:
+        """Have the graph work out what this scorer keeps on it, once and not in every worker."""
+        self(Pairs(Block(graph, np.zeros(1, np.int64)), np.ones(1, np.int64)))
+
+    def listed(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
+        """The score of each pair. The fewer distinct nodes x holds, the quicker."""
+        self.prepare(graph)
+        groups, scores = list(grouped(graph, x, y)), np.empty(len(x))
+        parts = parallel.each(_score_cells, (self, graph), [group[1:] for group in groups], "Scoring pairs")
+        for part, (members, _, _) in zip(parts, groups, strict=True):
+            scores[members] = part
+        return scores
+
+    def leaders(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
+        """The `count` best candidates, in no order, found without holding the rest."""
+        graph = candidates.graph
+        self.prepare(graph)
+        blocks = in_blocks(graph, candidates.owners)
+        for near_only in (True, False) if self.local else (False,):
+            keys, scores = np.zeros(0, np.int64), np.zeros(0)
+            for more_keys, more in parallel.each(_lead, (self, candidates, count, near_only), blocks, "Scoring pairs"):
+                keys, scores = best_of(graph, np.r_[keys, more_keys], np.r_[scores, more], count)
+            if len(keys) == count:
+                break
+        return keys, scores
+
+    def link_scores(self, links: pl.DataFrame, pair_scores: Scores) -> Scores:
+        """The scores of all the `options` of some pairs, from the score of each one's pair."""
+        return pair_scores
+
+
+def _score_cells(shared: tuple[Scorer, Graph], cells: tuple[Nodes, Nodes]) -> Scores:
+    scorer, graph = shared
+    return scorer(Pairs(Block(graph, cells[0]), cells[1]))
+
+
+def _lead(shared: tuple[Scorer, Candidates, int, bool], nodes: Nodes) -> tuple[Keys, Scores]:
+    scorer, candidates, count, near_only = shared
+    graph = candidates.graph
+    block, chosen = Block(graph, nodes), candidates.owned_by(nodes)
+    pairs = block.near(chosen) if near_only else block.pairs(chosen)
+    scores = scorer(pairs) if len(pairs) else np.zeros(0)
+    high = np.flatnonzero(scores >= lowest_of_best(scores, count))
+    pairs = Pairs(block, pairs.places[high])
+    return best_of(graph, graph.keys(pairs.x, pairs.y), scores[high], count)
