@@ -22,6 +22,7 @@ _HEADINGS = {
     "negated": "negated",
     "database": "db",
 }
+_KNOWN = " ".join(_HEADINGS.values()).split()
 _GAF_COLUMNS = {0: "db", 1: "item", 2: "symbol", 3: "qualifier", 4: "term", 6: "evidence", 10: "synonyms"}
 _GAF_WIDTH = 15  # GAF 2 adds two more, which are optional
 _GAF_ROW = re.compile(rb"([^\t]*\t){4}\s*\w+:\w+\s*(\t[^\t]*){10}")
@@ -34,18 +35,22 @@ _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:[!#][^\n]*)?\r?\n)*+")
 _SCHEMA = dict.fromkeys(("item", "term", "symbol", "synonyms", "evidence", "database"), pl.String)
 
 
-def read_rows(path: FilePath) -> tuple[pl.DataFrame, bool]:
-    """The rows of a file, as `annotation_rows` gives them, and whether the file lists each term's ancestors too."""
-    table = _read_release(path) or read_table(path, " ".join(_HEADINGS.values()).split())
-    propagated = table.cells.columns[0] == "hpo_id" and table.column("ncbi_gene_id") is not None
-    return annotation_rows(table), propagated
+def read_annotation_table(path: FilePath) -> Table:
+    return _read_release(path) or read_table(path, _KNOWN)
+
+
+def lists_ancestors(table: Table) -> bool:
+    """HPO's phenotype_to_genes.txt repeats each annotation for every term above it."""
+    return table.cells.columns[0] == "hpo_id" and table.column("ncbi_gene_id") is not None
 
 
 def annotation_rows(table: Table) -> pl.DataFrame:
     """`item`, `term`, `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
     found = {name: table.column(*headings.split()) for name, headings in _HEADINGS.items()}
     unnamed = (column for column in table.cells.columns if column not in (found["item"], found["term"]))
-    item, term = found["item"] or next(unnamed), found["term"] or next(unnamed)
+    item, term = found["item"] or next(unnamed, None), found["term"] or next(unnamed, None)
+    if item is None or term is None:
+        raise InputError(f"{table.name} needs a column of items and a column of terms.")
     if found["symbol"] == term:
         found["symbol"] = None
     text = {name: pl.col(column) if column else pl.lit(None, pl.String) for name, column in found.items()}
@@ -74,10 +79,8 @@ def _read_release(path: FilePath) -> Table | None:
     first = content[start : start + 100_000].partition(b"\n")[0]
     line = content.count(b"\n", 0, start) + 1
     if first.startswith(_HPO_HEADERS) and first.isascii():
-        known = " ".join(_HEADINGS.values()).split()
-        columns = {
-            place: name for place, name in enumerate(map(heading_of, first.decode().split("\t"))) if name in known
-        }
+        headings = map(heading_of, first.decode().split("\t"))
+        columns = {place: name for place, name in enumerate(headings) if name in _KNOWN}
         return _tab_separated(content, str(path), line, columns)
     if _GAF_ROW.match(first):
         table = _tab_separated(content, str(path), line, _GAF_COLUMNS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from owlnets import files
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network, read_network
 from owlnets.network.names import NodeNames, obo_curies
-from owlnets.similarity.annotation_files import annotation_rows, read_rows
+from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
 from owlnets.similarity.hierarchy import IS_A, PART_OF, Hierarchy, incidence
 from owlnets.similarity.ontology import GRAPH_FILES
 from owlnets.tables import Table, heading_of
@@ -49,15 +50,15 @@ class Annotations:
         count. Former identifiers of terms are mapped, and one warning counts all that is dropped.
         """
         name = str(source) if isinstance(source, str | PurePath) else "the annotations"
-        rows, propagated = _rows_of(source, hierarchy)
-        rows = _with_evidence(rows, _codes(evidence), _codes(without_evidence), name)
-        rows = _usable(_with_term_rows(rows, hierarchy.network.names), name)
+        table = _table_of(source, hierarchy, name)
+        rows = _with_evidence(annotation_rows(table), _codes(evidence), _codes(without_evidence), name)
+        rows = _usable(_either_way_round(rows, hierarchy.network.names), name)
         items = _items(rows)
         numbered = rows.select(
             pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32), "term", "evidence"
         )
         annotations = cls(hierarchy, items, numbered)
-        return annotations.most_specific() if propagated else annotations
+        return annotations.most_specific() if lists_ancestors(table) else annotations
 
     @cached_property
     def direct(self) -> csr_array:
@@ -85,10 +86,11 @@ class Annotations:
         return Annotations(self.hierarchy, self.items, self.rows.filter(kept))
 
 
-def _rows_of(source: Any, hierarchy: Hierarchy) -> tuple[pl.DataFrame, bool]:
+def _table_of(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, str | PurePath):
-        if files.extension(source) not in GRAPH_FILES:
-            return read_rows(source)
+        table = None if files.extension(source) in GRAPH_FILES else read_annotation_table(source)
+        if table and not table.column("edge_type"):
+            return table
         source = read_network(source)
     if isinstance(source, Network):
         source = _edge_rows(source, hierarchy)
@@ -98,7 +100,7 @@ def _rows_of(source: Any, hierarchy: Hierarchy) -> tuple[pl.DataFrame, bool]:
     if not isinstance(source, pl.DataFrame) or source.width < 2:
         raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
     cells = source.rename(heading_of).select(pl.exclude(pl.List(pl.String)).cast(pl.String))
-    return annotation_rows(Table("the annotations", cells, pl.int_range(1, cells.height + 1, eager=True), True)), False
+    return Table(name, cells, pl.int_range(1, cells.height + 1, eager=True), True)
 
 
 def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -134,11 +136,38 @@ def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], n
     return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
 
 
+def _either_way_round(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
+    """A table whose headings do not tell may have its terms first."""
+    found = _with_term_rows(rows, names)
+    if found["term"].count() == 0:
+        swapped = _with_term_rows(rows.with_columns(item="term", term="item", symbol=pl.lit(None, pl.String)), names)
+        if 2 * swapped["term"].count() > swapped.height:
+            return swapped
+    return found
+
+
 def _with_term_rows(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
     """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
-    typed = rows["term"].unique().to_list()
-    found = [match[0] if len(match) == 1 else None for match in map(names.matches, typed)]
-    return rows.with_columns(pl.col("term").replace_strict(typed, found, return_dtype=pl.Int32), typed="term")
+    found = {text: term_row(names, text) for text in rows["term"].unique().to_list()}
+    if lists := {text: parts for text, row in found.items() if row is None and (parts := _several(text))}:
+        terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
+        rows = rows.with_columns(terms).explode("term")
+        found |= {part: term_row(names, part) for parts in lists.values() for part in parts}
+    return rows.with_columns(pl.col("term").replace_strict(found, default=None, return_dtype=pl.Int32), typed="term")
+
+
+def term_row(names: NodeNames, text: str) -> int | None:
+    """None for a name that is unknown or ambiguous."""
+    matches = names.matches(text)
+    return matches[0] if len(matches) == 1 else None
+
+
+def _several(cell: str) -> list[str]:
+    """The terms of a cell that lists several. Labels hold commas, so a comma splits only between identifiers."""
+    parts = re.findall(r"[^\s|;,]+", cell)
+    if not all(":" in part for part in parts):
+        parts = [part.strip() for part in re.split(r"[|;]", cell) if part.strip()]
+    return parts if parts != [cell] else []
 
 
 def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -1,0 +1,170 @@
+import gzip
+import warnings
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from owlnets import InputError, Network, OwlnetsWarning, Similarity
+from owlnets.network.vocabulary import OBO, SUBCLASS_OF
+from owlnets.similarity import Annotations, Hierarchy
+from tests.similarity.oracle import network_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
+
+X1, X2, X3, X4 = TERMS = [f"{OBO}X_{number}" for number in (1, 2, 3, 4)]
+RETIRED = pl.DataFrame({"iri": [OBO + "X_8", OBO + "X_9"], "label": [None, "gone"], "replaced_by": [X2, None]})
+ONTOLOGY = network_of([(X2, X1), (X3, X1), (X4, X3)], TERMS, label=["top", "two", "three", "four"])
+HIERARCHY = Hierarchy.of(ONTOLOGY.replace(retired=RETIRED))
+
+
+def gaf_row(item, qualifier, term, evidence):
+    cells = ["DB", item, item.lower(), qualifier, term, "PMID:1", evidence, "", "P", '5" end', "one|two", "protein"]
+    return "\t".join([*cells, "taxon:1", "20200101", "DB", "", ""]) + "\n"
+
+
+GAF = "!gaf-version: 2.2\n!\n" + "".join(
+    gaf_row(*row)
+    for row in [
+        ("P1", "enables", "X:2", "IDA"),
+        ("P1", "enables", "X:2", "IEA"),
+        ("P1", "NOT|enables", "X:3", "IDA"),
+        ("P2", "", "X:8", "IMP"),
+        ("P2", "", "X:4", "IEA"),
+        ("P3", "", "X:9", "IDA"),
+        ("P3", "", "X:77", "IDA"),
+    ]
+)
+HPOA = (
+    '#description: "for a test"\ndatabase_id\tdisease_name\tqualifier\thpo_id\treference\tevidence\tonset\tfrequency\n'
+    "OMIM:1\tOne\t\tX:2\tr\tPCS\t\t1/2\nOMIM:1\tOne\tNOT\tX:3\tr\tPCS\t\t\nOMIM:1\tOne\t\tX:4\tr\tPCS\t\t0/12\n"
+    "OMIM:2\tTwo\t\tX:4\tr\tTAS\t\t10/20\nOMIM:2\tTwo\t\tX:2\tr\tTAS\t\tHP:0040285\n"
+)
+GENES = "ncbi_gene_id\tgene_symbol\thpo_id\thpo_name\n7\tA\tX:4\tfour\n8\t-\tX:2\ttwo\n9\t-\tX:3\tthree\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, name="annotations.txt", **codes):
+        content = text.encode()
+        (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+        return Annotations.read(tmp_path / name, HIERARCHY, **codes)
+
+    return from_text
+
+
+def pairs(annotations):
+    return {(annotations.items["id"][item], f"X:{term + 1}") for item, term, _ in annotations.rows.rows()}
+
+
+def test_one_warning_counts_all_that_is_dropped(read):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        annotations = read(GAF)
+    assert pairs(annotations) == {("P1", "X:2"), ("P2", "X:2"), ("P2", "X:4")}
+    assert [warning.category for warning in caught] == [OwlnetsWarning]
+    assert "3 of 7 rows" in str(caught[0].message)
+    assert "1 negated; 2 on obsolete, unknown or ambiguous terms (X:77, X:9)" in str(caught[0].message)
+    assert annotations.items.row(0) == ("P1", "DB:P1", "p1", ["one", "two"])
+
+
+@pytest.mark.parametrize(
+    ("codes", "kept"),
+    [
+        ({"without_evidence": "iea"}, {("P1", "X:2"), ("P2", "X:2")}),
+        ({"evidence": "IDA, IEA"}, {("P1", "X:2"), ("P2", "X:4")}),
+        ({"evidence": ["IDA", "IEA"], "without_evidence": ["IDA"]}, {("P1", "X:2"), ("P2", "X:4")}),
+    ],
+)
+def test_evidence_codes_filter(read, codes, kept):
+    assert pairs(read(GAF, **codes)) == kept
+
+
+def test_an_evidence_code_that_no_row_has_is_refused(read):
+    with pytest.raises(InputError, match="It has: IDA, IEA, IMP"):
+        read(GAF, evidence="EPX")
+
+
+def test_a_phenotype_that_no_patient_has_does_not_count(read):
+    assert pairs(read(HPOA)) == {("OMIM:1", "X:2"), ("OMIM:2", "X:4")}
+
+
+def test_genes_without_a_symbol_stay_apart(read):
+    assert read(GENES).items.select("curie", "symbol").rows() == [
+        ("NCBIGene:7", "A"),
+        ("NCBIGene:8", None),
+        ("NCBIGene:9", None),
+    ]
+
+
+def test_the_ancestors_that_phenotype_to_genes_lists_are_not_taken_as_direct(read):
+    rows = "".join(f"X:{number}\tname\t7\tA\tOMIM:1\n" for number in (1, 3, 4))
+    assert pairs(read("hpo_id\thpo_name\tncbi_gene_id\tgene_symbol\tdisease_id\n" + rows)) == {("7", "X:4")}
+
+
+SAVED = {
+    "mark and Windows line ends": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "empty rows": lambda text: "\n" + text.replace("\n", "\n\n"),
+    "no last line end": lambda text: text.rstrip("\n"),
+    "spaces": lambda text: text.replace("\t", " \t "),
+    "two files joined": lambda text: text + text,
+}
+
+
+@pytest.mark.parametrize("change", SAVED)
+@pytest.mark.parametrize("text", [GAF, HPOA, GENES], ids=["gaf", "hpoa", "genes"])
+def test_releases_read_alike_however_they_were_saved(read, text, change):
+    assert pairs(read(SAVED[change](text), "saved.TXT.gz")) == pairs(read(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "007\tX:2\nNA\tX:4\n",
+        "My genes\n\nTerm;Gene\nX:2;007\nfour;NA\n",
+        f"item,term,negated\n007,{X2},no\nNA,x:4,\nNA,X:2,yes\n",
+        "X:2\t007\nX:4\tNA\n",
+        "gene\tterms\n007\tX:2|X:8\nNA\tX:4\n",
+    ],
+)
+def test_plain_tables(read, text):
+    assert pairs(read(text)) == {("007", "X:2"), ("NA", "X:4")}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (GAF + "DB\tP9\tp9\t\tX:", "line 10.*cut off"),
+        ("!gaf-version: 2.2\nDB,P1,p1\n", "line 2.*15 columns"),
+        ("item\tterm\ng1\tX:2\ng2\t\n", "line 3: term is empty"),
+        ("item\tterm\ng1\tGO:1\n", "GO:1.*for this ontology"),
+        ("", "no rows"),
+    ],
+)
+def test_damaged_files_are_refused_with_the_cause(read, text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(text)
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([GAF, HPOA, GENES]),
+    st.integers(0, 400),
+    st.integers(0, 60),
+    st.lists(st.sampled_from([b"\t", b"\n", b"\r", b"!", b"#", b'"', b"\xff", b"\0", b"hpo_id", b"|"]), max_size=4),
+)
+def test_any_damage_gives_annotations_or_a_message(tmp_path_factory, text, start, length, filler):
+    path = tmp_path_factory.getbasetemp() / "damaged.txt"
+    path.write_bytes(text.encode()[:start] + b"".join(filler) + text.encode()[start + length :])
+    try:
+        assert Annotations.read(path, HIERARCHY).rows.height
+    except InputError as error:
+        assert "damaged.txt" in str(error)
+
+
+def test_one_network_can_hold_both_the_hierarchy_and_the_annotations():
+    edges = [(X2, SUBCLASS_OF, X1), (X3, SUBCLASS_OF, X1), ("g1", "has", X2), (X3, "of", "g2"), ("g1", "binds", "g2")]
+    network = Network(pl.DataFrame(edges, schema=["source", "relation", "target"], orient="row"))
+    ranking = Similarity(network, annotations=network).rank([X3], "jaccard")
+    assert ranking.select("target", "score").rows() == [("g2", 1), ("g1", 1 / 3)]

@@ -1,0 +1,167 @@
+"""The API and the commands, on the illustration in fixtures/."""
+
+import io
+from itertools import combinations
+from math import log
+
+import numpy as np
+import polars as pl
+import pytest
+import rdflib
+
+import owlnets
+from owlnets import InputError, Similarity
+from owlnets.network.vocabulary import OBO, SIMILAR_TO
+from owlnets.similarity.combiners import DEFAULT_COMBINER
+from owlnets.similarity.measures import DEFAULT_MEASURE
+from tests.needs import FIXTURES
+
+ONTOLOGY, DISEASES = FIXTURES / "phenotypes.obo", FIXTURES / "phenotypes-of-diseases.tsv"
+FILES = (ONTOLOGY, "--annotations", DISEASES)
+# Three of the eight diseases have a seizure of some kind, and one has each special kind.
+SEIZURE, FOCAL = log(8 / 3), log(8)
+
+
+@pytest.fixture(scope="module")
+def similarity():
+    return Similarity(ONTOLOGY, annotations=DISEASES)
+
+
+def printed(result):
+    return pl.read_csv(io.StringIO(result.stdout), separator="\t")
+
+
+def test_a_term_is_found_however_it_is_typed(similarity):
+    names = ["DEMO:0011", OBO + "DEMO_0011", " seizure ", "Fit", "DEMO:0099", "demo_0011"]
+    assert similarity.pairs(np.array(names), pl.Series(["Focal seizure"] * 6)) == pytest.approx(SEIZURE)
+    assert similarity.ic("DEMO:0098") == similarity.ic("Cloudy lens")
+
+
+@pytest.mark.parametrize(
+    ("ask", "complaint"),
+    [
+        (lambda similarity: similarity.pairs(["Siezure"], ["Tremor"]), r"Nearest: Seizure \(DEMO:0011\)"),
+        (lambda similarity: similarity.sets().pairs(["Amber sindrome"], ["DISEASE:2"]), "Nearest: Amber syndrome"),
+        (lambda similarity: similarity.pairs(["Seizure"], []), "one length"),
+        (lambda similarity: similarity.matrix(["Seizure"], measure="linn"), "Did you mean 'lin'"),
+        (lambda similarity: similarity.rank([]), "at least one term"),
+        (lambda similarity: similarity.rank(["Seizure"], top=0), "at least 1"),
+        (lambda similarity: similarity.sets().pairs([[]], ["DISEASE:1"]), "empty"),
+    ],
+)
+def test_mistakes_are_named(similarity, ask, complaint):
+    with pytest.raises(InputError, match=complaint):
+        ask(similarity)
+
+
+def test_nothing_asked_gives_nothing(similarity):
+    for comparison, name in ((similarity.terms(), "Seizure"), (similarity.sets(), "DISEASE:1")):
+        assert comparison.pairs([], []).shape == (0,)
+        assert (comparison.matrix([], [name]).shape, comparison.matrix([name], []).shape) == ((0, 1), (1, 0))
+        assert len(comparison.links([], [])) == len(comparison.among([name])) == len(comparison.neighbors([])) == 0
+
+
+def test_a_list_of_terms_stands_for_an_item(similarity):
+    fjord = ["Tremor", "Unsteady gait", "Tremor"]
+    mixed = similarity.sets("lin").matrix([fjord, "Birch syndrome", "DISEASE:6"], ["DISEASE:6"])
+    assert mixed[0] == mixed[2] == 1 > mixed[1] > 0
+
+
+def test_a_ranking_shows_which_terms_matched(similarity):
+    ranking = similarity.rank(["Focal seizure", "Small head", "Irregular heartbeat"], "lin", top=None)
+    assert ranking.select("rank", "target_label").row(0) == (1, "Amber syndrome")
+    assert ranking.filter(target_label="Granite syndrome")["matches"][0].to_list() == [
+        "Focal seizure (DEMO:0012) ~ Seizure (DEMO:0011)",
+        "Small head (DEMO:0043) ~ Small head (DEMO:0043)",
+    ]
+    why = similarity.matches(["Focal seizure"], "Birch syndrome")
+    assert why.select("target_label", "mica_label", "score").rows() == [
+        ("Febrile seizure", "Seizure", pytest.approx(SEIZURE))
+    ]
+
+
+def test_a_term_matches_itself_before_a_descendant_that_scores_the_same():
+    similarity = Similarity(ONTOLOGY, {"d1": ["Focal seizure", "Seizure", "Febrile seizure"], "d2": "Cloudy lens"})
+    assert similarity.matches(["Seizure"], "d1")["target_label"].to_list() == ["Seizure"]
+
+
+def test_neighbours_are_the_best_of_the_matrix_without_the_term_itself(similarity):
+    for comparison in (similarity.terms("lin"), similarity.sets("lin")):
+        names, matrix = comparison.everything["id"].to_list(), comparison.matrix()
+        expected = [
+            (name, names[other])
+            for own, name in enumerate(names)
+            for other in sorted(set(range(len(names))) - {own}, key=lambda at: (-round(matrix[own, at], 12), at))[:3]
+        ]
+        assert comparison.neighbors(top=3).table.select("source", "target").rows() == expected
+        assert len(comparison.neighbors(names[0], top=1000)) == len(names) - 1
+
+
+def test_a_branch_keeps_only_its_own_annotations():
+    eyes = Similarity(ONTOLOGY, DISEASES, under="Eye finding")
+    assert eyes.sets("jaccard").pairs(["Granite syndrome"], [["Cloudy lens"]]) == 1
+    assert eyes.rank(["Cloudy lens"], top=None).height == 4
+    with pytest.raises(InputError, match="DISEASE:1 has no annotation under Eye finding"):
+        eyes.sets().pairs(["DISEASE:1"], ["DISEASE:2"])
+
+
+def test_a_network_file_serves_as_the_ontology(similarity, tmp_path):
+    owlnets.decode(ONTOLOGY).write(tmp_path / "demo.nets")
+    assert Similarity(tmp_path / "demo.nets", DISEASES).terms().among() == similarity.terms().among()
+
+
+def test_similarities_write_back_with_their_score_and_never_as_equivalence(similarity):
+    graph = rdflib.Dataset(default_union=True)
+    owlnets.write_back(None, similarity.terms("jaccard").links(["DEMO:0012"], ["DEMO:0013"]), graph)
+    assert tuple(map(rdflib.URIRef, (OBO + "DEMO_0012", SIMILAR_TO, OBO + "DEMO_0013"))) in graph
+    assert 3 / 5 in [value.toPython() for value in graph.objects() if isinstance(value, rdflib.Literal)]
+    assert not {rdflib.OWL.equivalentClass, rdflib.OWL.sameAs, rdflib.RDFS.subClassOf} & set(graph.predicates())
+
+
+def test_pairs_keep_their_order_their_repeats_and_their_spelling(cli, tmp_path):
+    pairs = [("focal seizure", "DEMO:0099"), ("DEMO:0012", "DEMO:0012"), ("focal seizure", "DEMO:0099")]
+    (tmp_path / "pairs.csv").write_text("".join(f"{a},{b}\n" for a, b in pairs))
+    table = printed(cli("similarity", "terms", *FILES, "--measure", "Lin", "--pairs", tmp_path / "pairs.csv"))
+    assert table.columns[:6] == ["source", "relation", "target", "edge_type", "score", "method"]
+    assert table.select("source", "target").rows() == pairs
+    lin = 2 * SEIZURE / (SEIZURE + FOCAL)
+    assert table["score"].to_list() == pytest.approx([lin, 1, lin])
+    assert table.select("method", "mica_label").row(0) == ("similarity:lin", "Seizure")
+
+
+def test_names_are_compared_two_by_two_and_a_single_one_gets_neighbours(cli):
+    names = ["Fjord syndrome", "Amber syndrome", "Birch syndrome"]
+    table = printed(cli("similarity", "sets", *FILES, *names))
+    assert table.select("source_label", "target_label").rows() == list(combinations(names, 2))
+    assert table.select("method", "combine").row(0) == (f"similarity:{DEFAULT_MEASURE}", DEFAULT_COMBINER)
+    nearest = printed(cli("similarity", "terms", ONTOLOGY, "--measure", "jaccard", "Focal seizure"))
+    assert nearest["target_label"].to_list()[:2] == ["Seizure", "Febrile seizure"]
+
+
+@pytest.mark.parametrize("name", ["all.tsv.gz", "all.parquet"])
+def test_all_against_all_is_streamed_with_each_pair_once(cli, similarity, tmp_path, name):
+    cli("similarity", "terms", *FILES, "--all", "-o", tmp_path / name)
+    scores = similarity.terms().matrix()[np.triu_indices(23, 1)].tolist()
+    assert owlnets.read_links(tmp_path / name).table["score"].to_list() == scores
+    strong = printed(cli("similarity", "terms", *FILES, "--all", "--min-score", 1))
+    assert strong["score"].to_list() == [score for score in scores if score >= 1]
+
+
+def test_rank_prints_the_best_items(cli):
+    table = printed(cli("similarity", "rank", *FILES, "--combine", "max", "--top", 3, "Focal seizure"))
+    assert table.select("target", "rank").rows() == [("DISEASE:1", 1), ("DISEASE:2", 2), ("DISEASE:7", 2)]
+    assert table["score"].to_list() == pytest.approx([FOCAL, SEIZURE, SEIZURE])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "complaint"),
+    [
+        ([], 2, "Say what to compare"),
+        (["--all", "Seizure"], 2, "only one of the three"),
+        (["--pairs", "pairs.tsv", "--top", 3], 2, "neither --top"),
+        (["--measure", "resnick", "Seizure"], 1, "Did you mean 'resnik'"),
+        (["--all", "-o", "all.xlsx"], 1, "all.xlsx"),
+    ],
+)
+def test_a_bad_request_is_refused_before_the_ontology_is_read(cli, arguments, status, complaint):
+    assert complaint in cli("similarity", "terms", "absent.obo", *arguments, status=status).stderr
