@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from owlnets.abstraction.decoding import decode
     from owlnets.errors import InputError, OwlnetsError, OwlnetsWarning, QueryError, SourceError
     from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
+    from owlnets.parallel import workers
     from owlnets.prediction import evaluate, predict
     from owlnets.query import explain
     from owlnets.similarity import Similarity
     from owlnets.similarity.dividing import MultiDividingSVM
     from owlnets.sources import load, open
+    from owlnets.workflow import Results, demo, run
     from owlnets.writeback import runs, to_owl, undo, write_back
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
@@ -29,6 +31,8 @@ _HOMES = {
     "similarity": "Similarity",
     "similarity.dividing": "MultiDividingSVM",
     "sources": "load open",
+    "parallel": "workers",
+    "workflow": "Results demo run",
     "writeback": "runs to_owl undo write_back",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}

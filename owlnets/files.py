@@ -5,8 +5,9 @@ import io
 import os
 import secrets
 import shutil
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -103,3 +104,20 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
     finally:
         if not in_place and draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def writing_together(directory: FilePath, names: Iterable[str]) -> Iterator[Path]:
+    """A folder for drafts. If the block ends well, each of `names` in `directory` becomes its draft, or goes."""
+    final = Path(directory).expanduser()
+    try:
+        final.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".drafts-", dir=final) as drafts:
+            yield Path(drafts)
+            for name in names:
+                if (Path(drafts) / name).exists():
+                    (Path(drafts) / name).replace(final / name)
+                else:
+                    (final / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write in {directory}: {error.strerror or error}. Choose another place.") from None

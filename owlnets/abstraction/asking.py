@@ -6,11 +6,13 @@ from dataclasses import replace
 import polars as pl
 
 from owlnets.errors import QueryError
+from owlnets.query.augment import Traits
 from owlnets.query.ordering import Orderer
 from owlnets.query.planner import Planner, without_needless_braces
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, Union
 from owlnets.query.text import Writer, plain_match
 from owlnets.sources import source as protocol
+from owlnets.sources.local import LocalSource
 from owlnets.sources.terms import text_of
 
 
@@ -24,6 +26,7 @@ class Asker:
                 "To let it, add --allow-service (in Python, open the source with allow_service=True)."
             )
         self.query, self.source = query, source
+        self.traits = Traits(source.may_repeat, may_page=not isinstance(source, LocalSource))
         self._writer = Writer(query.prefixes, plain_match if query.dataset else source.match)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
@@ -31,9 +34,10 @@ class Asker:
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
-        return self._select(
-            self._planner.plan(where) if self._planner else without_needless_braces(where), columns, most
-        )
+        return self._select(self.planned(where), columns, most)
+
+    def planned(self, where: Group) -> Group:
+        return self._planner.plan(where) if self._planner else without_needless_braces(where)
 
     def has_rows(self, where: Group) -> bool:
         found = f"{MADE_UP}_found"

@@ -75,6 +75,7 @@ def abstract(
             "query": parsed.text,
             "options": {name: value for name, value in options.items() if value},
             "sources": asker.source.name,
+            "literals": extra + literals,
         },
     )
     if network.edges.is_empty():
@@ -88,7 +89,7 @@ def _listed(nodes: Sequence[str]) -> list[str]:
 
 
 def _ask(asker: Asker, explanation: Explanation, extra: list[str], earlier: Answer | None = None) -> Answer:
-    augmented = explanation.augmented(extra, may_repeat=asker.source.may_repeat)
+    augmented = explanation.augmented(extra, asker.traits)
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
         return Answer(augmented, earlier.rows)
     with progress.task("Running the query"):

@@ -1,7 +1,7 @@
 """Step 4b: read the edges out of the augmented query's rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -48,7 +48,7 @@ def found_edges(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
     columns = [answer.augmented.values[name] for name in edge.deciders]
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():
-        decided = {name: value for name, value in zip(edge.deciders, values, strict=False) if value}
+        decided = dict(zip(edge.deciders, values, strict=False))
         for special in _specialised(edge, decided):
             route = special.route
             table = part.with_columns(
@@ -64,10 +64,13 @@ def found_edges(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
             yield Found(special, table, {name: kind for name, kind in kinds.items() if kind})
 
 
-def _specialised(edge: NetsEdge, values: dict[str, str]) -> list[NetsEdge]:
+def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> list[NetsEdge]:
     if not values:
         return [edge]
-    edges = nets_edges(edge.route.with_values(values))
+    unbound = {name for name, value in values.items() if value is None}
+    branches = tuple(arc for arc in edge.route.branches if unbound.isdisjoint((arc.predicate, arc.object)))
+    route = replace(edge.route, branches=branches, inner=edge.route.inner - unbound)
+    edges = nets_edges(route.with_values({name: value for name, value in values.items() if value}))
     # A fan with two variable relations was already split into its two directions.
     return [each for each in edges if len(edges) == 1 or each.route.start == edge.route.start]
 

@@ -32,7 +32,7 @@ def _fetch(source: Source, terms: list[str]) -> pl.DataFrame:
     size = BATCH[source.dialect]
     parts = [pl.DataFrame(schema=dict.fromkeys(("node", "property", "value"), pl.String))]
     with progress.task("Fetching labels", len(terms)) as advance:
-        present = [each for each in (*owl.LABELS, *owl.IDENTIFIERS, owl.DENOTES) if terms and _is_used(source, each)]
+        present = _predicates_in_use(source) if terms else []
         for start in range(0, len(terms), size):
             batch = terms[start : start + size]
             for predicate in present:
@@ -46,5 +46,9 @@ def _fetch(source: Source, terms: list[str]) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _is_used(source: Source, predicate: str) -> bool:
-    return not source.select(Select(("node",), source.match("?node", predicate, "?value"), most=1)).is_empty()
+def _predicates_in_use(source: Source) -> list[str]:
+    first_uses = (
+        f"{{ SELECT ({predicate} AS ?used) WHERE {{ {source.match('?node', predicate, '?value')} }} LIMIT 1 }}"
+        for predicate in (*owl.LABELS, *owl.IDENTIFIERS, owl.DENOTES)
+    )
+    return source.select(Select(("used",), " UNION ".join(first_uses), most=100))["used"].to_list()

@@ -40,7 +40,7 @@ def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
 
 def _values(answer: Answer, name: str, node: str) -> pl.DataFrame:
     pairs = answer.rows.select(iri=answer.concept(node), term=answer.value(name)).unique().drop_nulls()
-    return pairs.filter(pl.col("term") != BLANK).with_columns(text=text_of(pl.col("term")))
+    return pairs.filter(pl.col("term") != BLANK).with_columns(text=text_of(pl.col("term"))).drop_nulls()
 
 
 def _attribute(values: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -35,7 +35,7 @@ def owl_graph(
     arcs = [arc for arc in graph.arcs if not arc.implied]
     variables = sorted({str(term) for arc in arcs for term in (*arc.ends, arc.predicate) if is_variable(term)})
     scopes = {scope for arc in arcs for scope in arc.scopes}
-    augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, may_repeat=asker.source.may_repeat)
+    augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=asker.traits)
     with progress.task("Running the query for the OWL representation"):
         answer = Answer(augmented, asker.rows(augmented.where, augmented.columns))
 

@@ -39,11 +39,11 @@ def from_variable(found: Found, answer: Answer, explanation: Explanation, name: 
 
 
 def from_support(asker: Asker, explanation: Explanation, edge: NetsEdge) -> dict[NetsEdge, pl.DataFrame]:
-    """For each edge, the number of distinct ways through its inner nodes. The source counts, so blank nodes stay there."""
+    """For each edge, the number of ways through its inner nodes. The source counts, so no blank node travels."""
     route = edge.route
     inner = sorted({end for arc in route.path for end in arc.ends} & route.inner)
     ends = [route.start.term, route.end.term]
-    augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, may_repeat=asker.source.may_repeat)
+    augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, traits=asker.traits)
     keys = tuple(column for column in augmented.columns if column not in inner)
     count = f"{MADE_UP}_support"
     ways = Select(augmented.where, tuple(augmented.columns), distinct=True)

@@ -24,6 +24,13 @@ class LazyHelp(click.Option):
 table_output = click.option(
     "-o", "--output", metavar="FILE", help="Write to this file (.tsv, .csv or .parquet) in place of standard output."
 )
+candidates = click.option(
+    "--candidates",
+    type=click.Choice(["typed", "all"], case_sensitive=False),
+    default="typed",
+    show_default=True,
+    help="Pairs whose roles fit an edge type, or all pairs.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same result."
 )

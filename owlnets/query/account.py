@@ -8,7 +8,7 @@ from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.query.edges import NetsEdge, Relation, relation_text
 from owlnets.query.nodes import NetsNode
 from owlnets.query.planner import without_needless_braces
-from owlnets.query.syntax import is_variable
+from owlnets.query.syntax import is_made_up, is_variable
 from owlnets.query.text import Writer
 
 if TYPE_CHECKING:
@@ -79,15 +79,18 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     def spelled(relation: Relation) -> str:
         return STEP_SEPARATOR.join("^" * backwards + writer.path(term) for term, backwards in relation)
 
+    def shown(term: str) -> str:
+        return "[]" if is_made_up(term) else writer.term(term)
+
     route = edge.route
     start, end = writer.term(route.start.term), writer.term(route.end.term)
     relation = spelled(edge.relation)
     if edge.reverse_relation not in (None, edge.relation):
         relation += f", and back {spelled(edge.reverse_relation or ())}"
     path = start + "".join(
-        f" -{writer.term(arc.predicate)}-> {writer.term(arc.object)}"
+        f" -{writer.term(arc.predicate)}-> {shown(arc.object)}"
         if forward
-        else f" <-{writer.term(arc.predicate)}- {writer.term(arc.subject)}"
+        else f" <-{writer.term(arc.predicate)}- {shown(arc.subject)}"
         for arc, forward in route.steps
     )
     facts = {

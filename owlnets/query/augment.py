@@ -2,14 +2,24 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
-from owlnets.query.solutions import exposed, with_witnesses
+from owlnets.query.solutions import FLAG, exposed, with_witnesses
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, bound, is_made_up, is_variable
 
 # Stands in the rows for a blank node where a concept was expected.
 BLANK = "<urn:owlnets:blank>"
+
+
+class Traits(NamedTuple):
+    """What a source does that the query must allow for."""
+
+    # A triple that is in two graphs matches twice.
+    may_repeat: bool = False
+    # An answer may come in pages, between which a blank node changes its label.
+    may_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ def augmented_query(
     *,
     raw: Iterable[str] = (),
     scopes: Collection[int] = (),
-    may_repeat: bool = False,
+    traits: Traits = Traits(),
 ) -> Augmented:
     """Adds what the edges need to the variables `shown`. Those in `raw` come back as they are, blank or not."""
     entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
@@ -46,14 +56,14 @@ def augmented_query(
     of_edges = [name for edge in edges for name in (*edge.relation_variables, *edge.deciders)]
     values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
     inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
-    kinds = {name: _column("kind", name) for name in (*inner, *witnesses.values())}
-    where = exposed(select, {*values, *kinds}, may_repeat=may_repeat)
+    flags = [name for name in witnesses.values() if name.startswith(FLAG)]
+    kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *witnesses.values())}
+    where = exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat)
 
     certain = bound(where, always=True)
-    subjects = {arc.subject for arc in graph.arcs if not arc.scopes}
-    binds = [Bind(_kind(name, name in certain, name in subjects), column) for name, column in kinds.items()]
-    predicates = {arc.predicate for arc in graph.arcs}
-    for name in [name for name in values if name not in raw and name not in predicates]:
+    subjects = {arc.subject for arc in graph.arcs}
+    binds = [Bind(_kind(name, name in certain, name in subjects), kinds[name]) for name in kinds if name not in flags]
+    for name in [name for name in values if traits.may_page and name not in raw]:
         values[name] = _column("value", name)
         binds.append(Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), values[name]))
     return Augmented(Group((where, *binds)), values, kinds, witnesses)

@@ -1,7 +1,7 @@
 """From NETS edges to a network's edge types, with names that people can read and type."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -25,14 +25,18 @@ def edge_types(
         _edge_type(edge, graph, known, labels or {}, prefixes)
         for edge, known in zip(edges, kinds or [{}] * len(edges), strict=True)
     ]
-    distinct = sorted(set(found), key=repr)
-    sharing = Counter(kind.name for kind in distinct)
-    seen: Counter[str] = Counter()
+    namesakes = defaultdict(list)
+    for kind in sorted(set(found), key=lambda kind: (_features(kind), repr(kind))):
+        namesakes[kind.name].append(kind)
     named = {}
-    for kind in distinct:
-        name = kind.name if sharing[kind.name] == 1 or not kind.relation else f"{kind.name}-{_slug(kind.relation)}"
-        seen[name] += 1
-        named[kind] = replace(kind, name=name if seen[name] == 1 else f"{name}-{seen[name]}")
+    for name, group in namesakes.items():
+        features = [_features(kind) for kind in group]
+        common = set(features[0]).intersection(*features)
+        seen: Counter[str] = Counter()
+        for kind, own in zip(group, features, strict=True):
+            longer = next((f"{name}-{feature}" for feature in own if feature not in common), name)
+            seen[longer] += 1
+            named[kind] = replace(kind, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}")
     return [named[kind] for kind in found]
 
 
@@ -70,6 +74,9 @@ def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes)
     return name if edge.quantifier in POSITIVE else f"{name} ({edge.quantifier})"
 
 
-def _slug(relation: str) -> str:
-    steps = (re.split(r"[/#]", step)[-1] for step in relation.split(STEP_SEPARATOR))
-    return "-".join(re.sub(r"\W+", "_", step).strip("_") for step in steps)
+def _features(kind: EdgeType) -> list[str]:
+    """Short words that may tell a type from others between the same two nodes, the most telling first."""
+    constants = (term for triple in (kind.template.triples if kind.template else ()) for term in triple)
+    texts = [kind.relation or "", *(term.split("^^")[0] for term in constants if term.startswith(("<", '"')))]
+    names = ("-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR)) for text in texts)
+    return [word for name in names if (word := re.sub(r"[^\w-]+", "_", name).strip("_")[:40])]

@@ -8,7 +8,7 @@ from owlnets.network.edge_types import NEGATIVE, POSITIVE, STEP_SEPARATOR
 from owlnets.query import owl
 from owlnets.query.graph import Arc, leads_to_filler, restrictions
 from owlnets.query.routes import Route
-from owlnets.query.syntax import Path, is_variable
+from owlnets.query.syntax import Path, is_made_up, is_variable
 
 # The steps of a relation: each a term or a choice of terms, and whether it is followed backwards.
 Relation = tuple[tuple[str, bool], ...]
@@ -62,12 +62,13 @@ def nets_edges(route: Route) -> list[NetsEdge]:
         )
         return [NetsEdge(route, relation, None, quantifier, f"through {through}" if fillers else "along its triples")]
     hub = _hub(route, fillers or route.steps)
+    at = "an unnamed node" if is_made_up(hub) else hub
     if fillers:
         there, back = ((_property(fillers[place][0], route),) for place in (-1, 0))
-        reason = f"restrictions {'meet at' if directions[0] else 'fan out from'} {hub}"
+        reason = f"restrictions {'meet at' if directions[0] else 'fan out from'} {at}"
     else:
         there, back = _predicates(route), _predicates(route.reversed())
-        reason = f"its triples change direction at {hub}"
+        reason = f"its triples change direction at {at}"
     edge = NetsEdge(route, there, back, quantifier, reason, hub)
     if there != back and edge.relation_variables:
         # A two-way edge has room for only one relation of its own.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from owlnets import files
 from owlnets.errors import QueryError, listing
 from owlnets.network.edge_types import EdgeType
-from owlnets.query.augment import Augmented, augmented_query
+from owlnets.query.augment import Augmented, Traits, augmented_query
 from owlnets.query.edge_types import edge_types
 from owlnets.query.edges import NetsEdge, nets_edges
 from owlnets.query.graph import QueryGraph, query_graph
@@ -52,9 +52,9 @@ class Explanation:
     def labels(self) -> dict[str, str]:
         return chosen_labels(self.graph, self.nodes)
 
-    def augmented(self, also: Iterable[str] = (), *, may_repeat: bool = False) -> Augmented:
+    def augmented(self, also: Iterable[str] = (), traits: Traits = Traits()) -> Augmented:
         shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
-        return augmented_query(self.graph, self.edges, shown, may_repeat=may_repeat)
+        return augmented_query(self.graph, self.edges, shown, traits=traits)
 
     @property
     def augmented_query(self) -> str:

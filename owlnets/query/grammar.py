@@ -4,6 +4,8 @@ rdflib gets one statement at a time, with each constant masked. So the length of
 recursion limit, and constants stay as the user wrote them.
 """
 
+import bisect
+import re
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,9 +20,13 @@ from owlnets.query.constants import Constants
 from owlnets.query.syntax import MADE_UP, Expression, Filter, Path, Triple
 from owlnets.query.tokens import Token, Tokens
 
+MAX_PATTERNS = 2_000
+TOO_MANY_PATTERNS = f"more than {MAX_PATTERNS:,} triple patterns. Use VALUES for a long list."
+
 # pyparsing learns each parse action's signature on first use, which is not safe across threads.
 _LOCK = threading.Lock()
 _STATEMENT_ENDS = {".", "{", "}", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL"}
+_NEGATED_SET = re.compile(r"!({0}|\({0}(\|{0})*\))".format(r"\^?(<[^>]*>|a)"))
 _QUANTIFYING = {f"<{OWL}{name}>" for name in ("someValuesFrom", "allValuesFrom", "hasValue", "onClass")}
 
 
@@ -42,13 +48,24 @@ class Grammar:
         line, pieces = tokens.line(tokens.next), []
         while tokens.next.key not in _STATEMENT_ENDS and tokens.next.kind != "end":
             pieces.append((tokens.next, self._mask()))
+            if len(pieces) > 5 * MAX_PATTERNS:
+                raise tokens.error(pieces[0][0], TOO_MANY_PATTERNS)
         mend = "Is a '.' or ';' missing before it, or part of a triple pattern?"
         terms = self._parse(sparql.TriplesSameSubjectPath, pieces, mend)
+        if any(self._term(end).startswith("!") for end in (*terms[::3], *terms[2::3])):
+            raise tokens.error(pieces[0][0], "a negated property stands here in place of a subject or an object.")
         triples = zip(terms[::3], terms[1::3], terms[2::3], strict=True)
         spelled = (each for s, p, o in triples for each in self._spell_out(self._term(s), p, self._term(o)))
         return [replace(each, line=line) for each in spelled]
 
     def check_expression(self, pieces: list[tuple[Token, str]]) -> None:
+        kept: list[tuple[Token, str]] = []
+        for piece in pieces:
+            kept.append(piece)
+            # A long list of constants has the shape of a short one.
+            if [text for _, text in kept[-10:]] == [",", "<x>"] * 5:
+                del kept[-2:]
+        pieces = kept
         shape = " ".join(text for _, text in pieces)
         if shape not in self._checked:
             self._parse(sparql.Expression, pieces, "Check the expression's operators and function names.")
@@ -62,6 +79,8 @@ class Grammar:
             parts = ["!"]
             while tokens.at < end and tokens.next.kind != "end":
                 parts.append(self._constants.take() or tokens.take().text)
+            if not _NEGATED_SET.fullmatch("".join(parts)):
+                raise tokens.error(tokens.items[start], "'!' needs a property, or several as in !(p|q).")
             return self._stand_in("".join(parts))
         if term := self._constants.take():
             return self._stand_in(term)
@@ -70,7 +89,7 @@ class Grammar:
 
     def _stand_in(self, term: str) -> str:
         self._masked.append(term)
-        return f"<{len(self._masked) - 1}>"
+        return f'"{len(self._masked) - 1}"' if term.startswith('"') else f"<{len(self._masked) - 1}>"
 
     def _parse(self, rule: Any, pieces: list[tuple[Token, str]], mend: str) -> list[Any]:
         text, starts = "", []
@@ -84,8 +103,10 @@ class Grammar:
         except RecursionError:
             raise self._tokens.error(pieces[0][0], "this nests too deeply. Split it into steps.") from None
         except ParseBaseException as error:
-            later = [token for (token, _), start in zip(pieces, starts, strict=True) if start >= error.loc]
-            token = later[0] if later else self._tokens.next
+            at = bisect.bisect_left(starts, error.loc)
+            # An unknown function is noticed only at its bracket.
+            at -= 0 < at < len(pieces) and pieces[at][1] == "(" and pieces[at - 1][0].kind == "word"
+            token = pieces[at][0] if at < len(pieces) else self._tokens.next
             raise self._tokens.error(token, f"syntax error at {token.text[:60]!r}. {mend}") from None
 
     def _term(self, node: Any) -> str:
@@ -93,6 +114,8 @@ class Grammar:
             return f"?{node}"
         if isinstance(node, BNode):
             return self._blanks.get(node) or self._blanks.setdefault(node, self.new_variable())
+        if not isinstance(node, URIRef):
+            return self._masked[int(node["string"])]
         return self._masked[int(node)] if node.isdigit() else f"<{node}>"
 
     def _spell_out(self, start: str, node: Any, end: str) -> Iterator[Triple | Filter]:

@@ -23,7 +23,7 @@ class NetsNode:
 
 
 def nets_nodes(graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()) -> list[NetsNode]:
-    """`literals` are variables known to be bound only to literals. The order does not depend on that of the patterns."""
+    """`literals` are variables known to hold only literals. The order does not depend on that of the patterns."""
     if named:
         nodes = _named(graph, named)
     else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
-from owlnets.query.grammar import Grammar
+from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -25,7 +25,6 @@ from owlnets.query.syntax import (
 )
 from owlnets.query.tokens import Token, Tokens
 
-MAX_PATTERNS = 2_000
 # Oxigraph's parser doubles its time with each level of these functions.
 MAX_SLOW_CALLS = 16
 _SLOW_CALLS = {"REPLACE", "REGEX", "SUBSTR"}
@@ -47,7 +46,7 @@ class _Parser:
         self._grammar = Grammar(tokens, self._constants)
         self._scopes = itertools.count(1)
         self._dataset: list[str] = []
-        self._patterns = 0
+        self._counts: Counter[bool] = Counter()
         self._uses_service = False
 
     def query(self) -> Query:
@@ -143,7 +142,12 @@ class _Parser:
             elements.append(self._select())
         else:
             while tokens.next.key != "}":
-                elements += self._element(elements)
+                start, added = tokens.next, self._element(elements)
+                elements += added
+                self._counts.update(isinstance(each, Triple) for each in added)
+                if max(self._counts.values(), default=0) > MAX_PATTERNS:
+                    clauses = f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long list."
+                    raise tokens.error(start, TOO_MANY_PATTERNS if self._counts[True] > MAX_PATTERNS else clauses)
                 tokens.skip(".")
         tokens.expect("}")
         return Group(tuple(elements), scope)
@@ -170,15 +174,7 @@ class _Parser:
             return [self._clause()]
         if start.key == "SELECT":
             raise tokens.error(start, "a sub-select needs braces of its own: { SELECT ... }.")
-        return self._statement()
-
-    def _statement(self) -> list[Element]:
-        start = self._tokens.next
-        patterns: list[Element] = list(self._grammar.statement())
-        self._patterns += sum(isinstance(each, Triple) for each in patterns)
-        if self._patterns > MAX_PATTERNS:
-            raise self._tokens.error(start, f"more than {MAX_PATTERNS:,} triple patterns. Use VALUES for a long list.")
-        return patterns
+        return list(self._grammar.statement())
 
     def _clause(self) -> Clause:
         tokens = self._tokens
@@ -266,14 +262,8 @@ class _Parser:
                 masked.append((token, "<x>"))
             else:
                 parts.append(self._variable() if token.kind == "variable" else tokens.take().text)
-                masked.append(
-                    (
-                        token,
-                        {"variable": "?x", "number": "+1" if token.text[0] in "+-" else "1"}.get(
-                            token.kind, token.text
-                        ),
-                    )
-                )
+                number = "+1" if token.text[0] in "+-" else "1"
+                masked.append((token, {"variable": "?x", "number": number}.get(token.kind, token.text)))
             if token.key in _SLOW_CALLS:
                 slow_call_ends = [at for at in slow_call_ends if at > start] + [tokens.closer.get(tokens.at, start)]
                 if len(slow_call_ends) > MAX_SLOW_CALLS:

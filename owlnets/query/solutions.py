@@ -20,6 +20,7 @@ from owlnets.query.syntax import (
     with_children,
 )
 
+FLAG = f"{MADE_UP}_in"
 _NO_VALUE = "<urn:owlnets:unbound>"
 
 
@@ -39,7 +40,7 @@ def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dic
         assert element.scope is not None
         within = {id(each) for each in walk(element)}
         own = [variable for variable in bound(element, always=True) if binders.get(variable, {0}) <= within]
-        witnesses[element.scope] = min(own, default=f"{MADE_UP}_in{element.scope}")
+        witnesses[element.scope] = min(own, default=f"{FLAG}{element.scope}")
         return marked if own else _flagged(marked, witnesses[element.scope])
 
     return mark(select), witnesses  # type: ignore[return-value]

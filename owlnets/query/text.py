@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from owlnets.network.vocabulary import RDF, XSD
 from owlnets.query.syntax import Bind, Clause, Element, Expression, Filter, Group, Path, Select, Triple, Union, Values
 
+_BARE_LITERAL = re.compile(rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>|"(true|false)"\^\^<{re.escape(XSD)}boolean>')
 Match = Callable[[str, str, str], str]
 
 
@@ -24,8 +25,8 @@ class Writer:
     def term(self, term: str | Path) -> str:
         if isinstance(term, Path):
             return self.path(term.text)
-        if number := re.fullmatch(rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>', term):
-            return number[1]
+        if bare := _BARE_LITERAL.fullmatch(term):
+            return bare[1] or bare[2]
         if term.startswith("<"):
             for prefix, namespace in self.prefixes.items():
                 local = term[len(namespace) + 1 : -1]

@@ -1,11 +1,12 @@
 """Cut a query into tokens that keep the user's text and its place."""
 
+import bisect
 import re
 from dataclasses import dataclass
 
 from owlnets.errors import QueryError
 
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS = 5_000_000
 MAX_NESTING = 32
 
 _LETTER = r"[^\W\d]|[\u00b7\u0300-\u036f\u203f\u2040]"
@@ -48,6 +49,7 @@ class Tokens:
         self.text, self.name, self.at = text, name, 0
         if len(text) > MAX_CHARACTERS:
             raise QueryError(f"{name} has more than {MAX_CHARACTERS:,} characters. Is it really a query?")
+        self._line_ends = [match.start() for match in re.finditer("\n", text)]
         self.items = self._cut()
         self.closer = self._pair_brackets()
 
@@ -76,7 +78,7 @@ class Tokens:
         return self.take()
 
     def line(self, token: Token) -> int:
-        return self.text.count("\n", 0, token.start) + 1
+        return bisect.bisect_left(self._line_ends, token.start) + 1
 
     def unexpected(self, wanted: str) -> QueryError:
         found = "the end of the query" if self.next.kind == "end" else repr(self.next.text[:60])

@@ -1,0 +1,22 @@
+import click
+
+from owlnets.cli.commands.run import save_and_show
+from owlnets.cli.output import note
+
+
+@click.command("demo")
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    default="owlnets-demo",
+    show_default=True,
+    type=click.Path(file_okay=False),
+    help="The folder for the results.",
+)
+def command(output: str) -> None:
+    """Do the whole job on a bundled example."""
+    import owlnets
+
+    note("Drugs, targets and pathways. This example is an illustration, not research data.")
+    save_and_show(owlnets.demo(), output)

@@ -1,0 +1,233 @@
+import owlready2
+import polars as pl
+import pyoxigraph as ox
+import pytest
+
+import owlnets
+from tests.needs import FIXTURES, QUERIES, shared
+
+EX = "http://example.org/"
+PREFIXES = f"""PREFIX : <{EX}> PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
+PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
+"""
+KB = """
+:a rdfs:label "A", "Ah"@de ; :mass 5 ; :tag "x", "y" ; rdfs:subClassOf :top ,
+  [ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :x ] ,
+  [ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :y ] ,
+  [ a owl:Restriction ; owl:onProperty :p ; owl:allValuesFrom :z ] ,
+  [ a owl:Restriction ; owl:onProperty :p ; owl:onClass :x ; owl:minQualifiedCardinality 2 ] ,
+  [ a owl:Restriction ; owl:onProperty :p ; owl:onClass :w ; owl:qualifiedCardinality 0 ] .
+:b :mass 7.5 ; owl:deprecated true ; rdfs:subClassOf :a , [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :x ] .
+:c owl:equivalentClass [ owl:intersectionOf ( :top [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :y ] ) ] .
+:p rdfs:label "pee" .
+[] :of :a ; :on :x ; :score 0.5 . [] :of :a ; :on :x ; :score 0.9 . [] :of :b ; :on :y ; :score 0.2 .
+:g { :d rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :z ] }
+"""
+SOME = "?a rdfs:subClassOf ?r . ?r owl:onProperty ?p ; owl:someValuesFrom ?b ."
+ALL = {"a p x", "a p y", "b q x", "d p z"}
+
+
+def store(text=KB):
+    made = ox.Store()
+    made.load(PREFIXES + text, ox.RdfFormat.TRIG)
+    return made
+
+
+def abstract(query, source=None, **options):
+    return owlnets.abstract(f"PREFIX : <{EX}>\n{query}", store() if source is None else source, **options)
+
+
+def short(network, *more):
+    rows = network.edges.select("source", "relation", "target", *more).rows()
+    return {
+        " ".join(map(str, row)).replace(EX, "").replace("http://www.w3.org/2000/01/rdf-schema#", "") for row in rows
+    }
+
+
+SHAPES = {
+    f"SELECT ?a ?b {{ {SOME} }}": ALL,
+    f"PREFIX franzOption_x: <franz:yes> select $a $b where {{ {SOME} FILTER(isBlank(?r)) }}": ALL,
+    "SELECT * { ?a rdfs:subClassOf [ owl:someValuesFrom ?b ] }": ALL,
+    "SELECT ?a ?b { ?a rdfs:subClassOf/owl:someValuesFrom ?b }": ALL,
+    "SELECT ?a { ?a rdfs:subClassOf [ owl:onProperty ?p ; owl:someValuesFrom :x ] }": {"a p x", "b q x"},
+    "SELECT * { :a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom ?b ] }": {"a p x", "a p y"},
+    "SELECT ?a ?b { ?a owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first [ owl:someValuesFrom ?b ] }": {
+        "c q y"
+    },
+    "SELECT ?a ?b { ?a rdfs:subClassOf+ ?b FILTER (isIRI(?b)) }": {
+        "a subClassOf top",
+        "b subClassOf a",
+        "b subClassOf top",
+    },
+    f"SELECT ?a ?b {{ {SOME} MINUS {{ ?a owl:deprecated true }} }}": ALL - {"b q x"},
+    f"SELECT ?a ?b {{ {SOME} FILTER NOT EXISTS {{ ?a :mass [] }} }}": {"d p z"},
+    f"SELECT ?a ?b {{ {SOME} FILTER (STRSTARTS(STR(?b), STR(:)) && ?p=:q) }}": {"b q x"},
+    f"SELECT ?a ?b {{ BIND (:a AS ?a) {SOME} }}": {"a p x", "a p y"},
+    f"SELECT ?a ?b {{ {SOME} }} VALUES ?b {{ :y :z }}": {"a p y", "d p z"},
+    f"SELECT ?a ?b {{ GRAPH ?g {{ {SOME} }} }}": {"d p z"},
+    f"SELECT ?a ?b FROM :g {{ {SOME} }}": {"d p z"},
+    f"SELECT (?a AS ?from) (?b AS ?to) {{ {SOME} }}": ALL,
+    f"SELECT * {{ {{ SELECT DISTINCT ?a ?b {{ {SOME} }} }} ?a :mass ?r }}": ALL - {"d p z"},
+    f"SELECT ?a ?b {{ {{ SELECT ?a {{ ?a :mass ?m }} ORDER BY DESC(?m) LIMIT 1 }} {SOME} }}": {"b q x"},
+    f"SELECT ?a (COUNT(?b) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (COUNT(?b) > 1)": {"a p x", "a p y"},
+    f"SELECT ?b (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?b ORDER BY DESC(?n) LIMIT 1": {"a p x", "b q x"},
+    f"SELECT ?a ?b {{ {SOME} }} LIMIT 3": ALL - {"d p z"},
+    f"SELECT DISTINCT ?a ?b {{ {SOME} }} ORDER BY DESC(?b) OFFSET 1 LIMIT 2": {"a p y", "a p x"},
+    f"SELECT DISTINCT ?a {{ {SOME} }} LIMIT 1": {"a p x", "a p y"},
+    f"SELECT ?a ?b {{ {SOME} OPTIONAL {{ ?a :of ?b }} OPTIONAL {{ ?b rdfs:label ?l }} }}": ALL,
+    f"SELECT ?a ?b {{ ?a :mass [] {{ {SOME} FILTER (?p = :q) }} UNION {{ ?a :never ?b }} }}": {"b q x"},
+}
+
+
+@pytest.mark.parametrize("plan", [True, False])
+@pytest.mark.parametrize("query", SHAPES)
+def test_queries_as_people_write_them(query, plan):
+    assert short(abstract(query, plan=plan)) == SHAPES[query]
+
+
+def test_five_hundred_patterns():
+    steps = " ".join(
+        f"?n{n} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{n} ; owl:someValuesFrom ?n{n + 1} ] ."
+        for n in range(126)
+    )
+    network = abstract(f"SELECT * {{ {steps} }}", store(steps.replace("?n", ":n")))
+    assert short(network) == {f"n{n} p{n} n{n + 1}" for n in range(126)}
+
+
+def test_a_limit_on_distinct_rows_does_not_let_an_unbound_column_match_everything():
+    query = "SELECT DISTINCT ?a ?b ?c { { ?a :p [ :q ?b ] } UNION { ?a :r [ :s ?c ] } } ORDER BY DESC(?b) LIMIT 1"
+    assert short(abstract(query, store(":a :p [ :q :b ] ; :r [ :s :c ] ."))) == {"a p / q b"}
+
+
+def test_a_triple_in_two_graphs_counts_once():
+    twice = store(":g { :a :p :x . :b :p :x , :y } :h { :a :p :x }")
+    network = abstract("SELECT ?a { ?a :p ?b } GROUP BY ?a HAVING (COUNT(*) > 1)", twice, nodes=["a", "b"])
+    assert short(network) == {"b p x", "b p y"}
+
+
+@pytest.mark.parametrize("filler", ["?how", "(owl:someValuesFrom|owl:allValuesFrom|owl:onClass)"])
+def test_the_data_decides_the_quantifier_where_the_query_leaves_it_open(filler):
+    network = abstract(
+        f"SELECT ?a ?b {{ ?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; {filler} ?b ] FILTER (?b IN (:x, :z, :w)) }}"
+    )
+    found = {
+        (target[-1], network.edge_types[kind].quantifier)
+        for target, kind in network.edges.select("target", "edge_type").rows()
+    }
+    assert found == {("x", "some"), ("x", "min"), ("z", "only"), ("w", "max 0")}
+    assert set(network.facts()["target"]) == {f"{EX}x"}
+    assert all(network.edge_types[name].template for name in network.edges["edge_type"])
+
+
+def test_a_selected_variable_bound_only_to_literals_is_an_attribute():
+    network = abstract(f"SELECT ?a ?b ?mass ?tag {{ {SOME} ?a :mass ?mass OPTIONAL {{ ?a :tag ?tag }} }}")
+    assert list(network.edge_types) == ["a-b"]
+    assert network.nodes.select("mass", "tag").rows()[:3] == [(5.0, ["x", "y"]), (7.5, None), (None, None)]
+
+
+def test_labels_follow_the_language_or_the_querys_own_filter():
+    query = f"SELECT ?a ?b {{ {SOME} %s }}"
+    assert abstract(query % "").nodes["label"][0] == "A"
+    assert abstract(query % "", language="de").nodes["label"][0] == "Ah"
+    assert abstract(query % "?a rdfs:label ?l FILTER (LANG(?l) = 'de')").nodes["label"][0] == "Ah"
+    assert abstract(query % "").relation_label(f"{EX}p") == "pee"
+
+
+def test_a_blank_end_gives_no_edge_and_a_warning():
+    with pytest.warns(owlnets.OwlnetsWarning, match=r"bind \?b to a blank node"):
+        assert short(abstract("SELECT ?a ?b { ?a rdfs:subClassOf ?b }")) == {"a subClassOf top", "b subClassOf a"}
+
+
+@pytest.mark.parametrize(("weight", "expected"), [("?score", [0.9, 0.2]), ("support", [2, 1])])
+def test_weights(weight, expected):
+    network = abstract("SELECT ?a ?b ?score { [ :of ?a ; :on ?b ; :score ?score ] }", weight=weight)
+    assert network.edges["weight"].to_list() == expected * 2
+
+
+def test_a_weight_that_is_no_number_is_named():
+    with pytest.raises(owlnets.InputError, match=r'\?t is "[xy]" for the edge from'):
+        abstract(f"SELECT ?a ?b {{ {SOME} ?a :tag ?t }}", weight="t")
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (f"{SOME}\n?a :weight ?w .\n?a :size ?s", r"\?a :weight \?w \(line 3\) matches nothing in"),
+        (f"{SOME} ?b :mass ?m", r"\?b :mass \?m \(line 2\) matches nothing together with"),
+        (f"{SOME} FILTER (?a = ?b)", r"FILTER \(\?a = \?b\) \(line 2\) removes every row"),
+        ("?a :mass ?m OPTIONAL { ?a :never ?b }", r":never \?b .* matches nothing"),
+    ],
+)
+def test_an_empty_result_names_the_first_pattern_that_matches_nothing(body, reason):
+    with pytest.warns(owlnets.OwlnetsWarning, match=reason):
+        assert abstract(f"SELECT ?a ?b {{ {body} }}").edges.is_empty()
+
+
+@pytest.mark.parametrize("clause", ["SERVICE <urn:x:y> { ?a :p ?b }", "FILTER EXISTS { SERVICE SILENT ?a { } }"])
+def test_service_needs_the_users_leave(clause):
+    with pytest.raises(owlnets.QueryError, match="--allow-service"):
+        abstract(f"SELECT ?a ?b {{ {SOME} {clause} }}")
+
+
+def test_an_edge_that_rests_on_a_predicted_triple_is_flagged_even_through_a_closure():
+    kb, query = store(":a :p :b . :c :p :d ."), "SELECT ?a ?b { ?a :p+ ?b }"
+    links = pl.DataFrame({"source": [f"{EX}b"], "target": [f"{EX}c"], "edge_type": ["a-b"]})
+    kb.extend(ox.Quad(*triple) for triple in owlnets.to_owl(abstract(query, kb), links))
+    flagged = {edge[:5] for edge in short(abstract(query, kb), "predicted") if edge.endswith("True")}
+    assert flagged == {"b p c", "a p c", "a p d", "b p d"}
+
+
+def test_a_member_of_a_definition_is_written_as_a_whole_list(tmp_path):
+    network = owlnets.abstract(QUERIES / "obo-relations.rq", FIXTURES / "heart.ttl")
+    owl = owlnets.to_owl(network, edge_types=["term-filler-equivalentClass"])
+    kb = store(f"<{EX}anatomy/heartValve> a owl:Class . <{EX}anatomy/heart> a owl:Class .")
+    (tmp_path / "a.owl").write_bytes(ox.serialize([*(quad.triple for quad in kb), *owl], format=ox.RdfFormat.RDF_XML))
+    world = owlready2.World()
+    world.get_ontology((tmp_path / "a.owl").as_uri()).load()
+    [definition] = world[f"{EX}anatomy/heartValve"].equivalent_to
+    unknown, restriction = definition.Classes
+    assert isinstance(unknown, owlready2.Not)
+    assert restriction.value.iri == f"{EX}anatomy/heart"
+
+
+def test_the_owl_representation_holds_the_matched_triples_under_repeatable_names():
+    query = f"PREFIX : <{EX}> SELECT ?a ?b {{ {SOME} }}"
+    network = owlnets.owl_graph(query, store())
+    assert (network.nodes.height, network.edges.height) == (6 + 2 + 4, 3 * 4)
+    assert owlnets.owl_graph(query, store()) == network
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes", "edges"),
+    [
+        ("drug-target-pathway", 122, 427),
+        ("interacting-drug-targets", 19, 34),
+        ("protein-localisation", 13, 16),
+        ("obo-relations", 6, 6),
+        ("obo-hierarchy", 9, 8),
+    ],
+)
+def test_the_example_queries(name, nodes, edges):
+    query = QUERIES / f"{name}.rq"
+    fixture = query.read_text().split("Runs on fixtures/")[1].split(".\n")[0]
+    network = owlnets.abstract(query, FIXTURES / fixture)
+    assert (network.nodes.height, network.edges.height) == (nodes, edges)
+    assert all(kind.template for kind in network.edge_types.values())
+
+
+def test_the_published_angiogenesis_network(cli, tmp_path):
+    folder = shared("angiogenesis")
+    result = cli("abstract", folder / "angiogenesis.rq", folder / "kb.nt.gz", "-o", tmp_path / "edges.tsv")
+    expected = pl.read_csv(folder / "expected-edges.tsv.gz", separator="\t")
+    found = pl.read_csv(tmp_path / "edges.tsv", separator="\t").select(expected.columns)
+    assert sorted(found.rows()) == sorted(expected.rows())
+    assert "2,926 nodes, 9,549 edges" in result.stderr
+
+
+def test_an_empty_result_replaces_no_file(cli, tmp_path):
+    (tmp_path / "old.tsv").write_text("kept")
+    result = cli(
+        "abstract", QUERIES / "protein-localisation.rq", FIXTURES / "heart.ttl", "-o", tmp_path / "old.tsv", status=1
+    )
+    assert "?proteinId obo:IAO_0000219 ?protein (line 8) matches nothing" in result.stderr
+    assert (tmp_path / "old.tsv").read_text() == "kept"

@@ -1,0 +1,111 @@
+import pyoxigraph as ox
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import owlnets
+from owlnets.query import grammar, read_query, tokens
+from tests.needs import QUERIES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("SELECT * {\n ?a ?b ?c\n ?d ?e ?f }", r"line 3, column 2: syntax error at '\?d'.*'\.'"),
+        ("SELECT * { ?a ?b }", "line 1, column 1[58]: syntax error"),
+        ("SELECT * {\n ?a ex:p ?b }", "line 2, column 5: the prefix 'ex:' is not declared. Add PREFIX"),
+        ("SELECT * { ?a ?b ?c", "column 10: this '{' is never closed"),
+        ("SELECT * { ?a ?b ?c } }", "closes nothing"),
+        ('SELECT * { ?a ?b "c }', "string is never closed"),
+        ("SELECT * { ?a ?b “c” }", "typographic"),
+        ("SELECT * { ?a ?b ?c FILTER (?a = ) }", "syntax error"),
+        ("SELECT * { ?a ?b ?c FILTER isBlanc(?a) }", "syntax error at 'isBlanc'"),
+        ('SELECT * { ?a ?b ?c FILTER REGEX(?a, "\\d") }', "not an escape"),
+        ("SELECT * { ?a <p> ?c }", "relative"),
+        ("SELECT * { ?a ?b ?c BIND (1 AS ?a) }", "already bound"),
+        ("SELECT ?a ?b { ?a ?b ?c } GROUP BY ?a", r"\?b is selected but not grouped"),
+        ("SELECT * { ?a ?b ?c } LIMIT ten", "expected a whole number"),
+        ("PREFIX ex <urn:x> SELECT * {}", "ends in a colon"),
+        ("INSERT DATA { <urn:a> <urn:b> <urn:c> }", "an update, not a query"),
+        ("SELECT * { ?a ?b ?c } ; DROP ALL", "expected the end of the query"),
+        ("CONSTRUCT { ?a ?b ?c } WHERE { ?a ?b ?c }", "Use SELECT"),
+        ("# nothing\n", "no SELECT"),
+        ("SELECT * " + "{" * 10_000, f"more than {tokens.MAX_NESTING} deep"),
+        ("SELECT * { FILTER (" + "SUBSTR(" * 20 + "?a" + ", 1)" * 20 + ") }", "SUBSTR nests more than"),
+        ("SELECT * { " + "?a ?b ?c . " * (grammar.MAX_PATTERNS + 1) + "}", "triple patterns. Use VALUES"),
+        ("SELECT * { ?a ?b ?c " + ", ?c " * 50_000 + "}", "triple patterns. Use VALUES"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_bad_query_is_refused_with_the_place_and_the_mend(text, message):
+    with pytest.raises(owlnets.QueryError, match=message):
+        read_query(text)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "-1.50",
+        "+5",
+        "1e3",
+        '"a\tb"',
+        r'"q\"\u00e9\\"',
+        "'''two\nlines'''",
+        '"x"@en-GB',
+        '"1"^^xsd:byte',
+        r"ex:a\.b\~",
+        "ex:",
+        "also:x",
+        "<../up#>",
+        "true",
+    ],
+)
+def test_constants_mean_what_they_do_in_turtle(term):
+    prologue = "BASE <http://x.org/a/b> PREFIX ex: <urn:x:> PREFIX also: <urn:x:> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>"
+    [quad] = ox.parse(f"{prologue} ex:s ex:p {term} .", ox.RdfFormat.TURTLE)
+    [triple] = read_query(f"{prologue} SELECT * {{ ?s ex:p {term} . }}").select.where.elements
+    assert triple.object == str(quad.object)
+
+
+def test_a_file_may_have_a_byte_order_mark_and_windows_line_ends(tmp_path):
+    clean = QUERIES / "obo-hierarchy.rq"
+    (tmp_path / "q.RQ").write_bytes(b"\xef\xbb\xbf" + clean.read_bytes().replace(b"\n", b"\r\n"))
+    assert str(owlnets.explain(str(tmp_path / "q.RQ"))) == str(owlnets.explain(clean))
+
+
+def test_a_missing_file_is_named():
+    with pytest.raises(owlnets.InputError, match=r"Cannot read nowhere\.rq"):
+        owlnets.explain("nowhere.rq")
+
+
+SEEDS = [[token.text for token in tokens.Tokens(path.read_text(), "").items] for path in sorted(QUERIES.glob("*.rq"))]
+PIECES = [
+    *"{}()[].,;*+?!^|/<>=",
+    "a",
+    "AS",
+    "SELECT",
+    "UNION",
+    "FILTER",
+    "BIND",
+    "VALUES",
+    "GRAPH",
+    "MINUS",
+    "OPTIONAL",
+]
+PIECES += ["?x", "_:b", "1", '"s"', "@en", "^^", "[]", "()", "{}", "rdf:rest*", "EXISTS {}", "GROUP BY", "LIMIT 1", ""]
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(SEEDS), st.lists(st.tuples(st.integers(0, 999), st.sampled_from(PIECES), st.booleans()), max_size=3)
+)
+def test_a_damaged_query_is_refused_or_gives_valid_sparql(seed, changes):
+    words = list(seed)
+    for place, piece, replaces in changes:
+        words[place % len(words) : place % len(words) + replaces] = [piece]
+    try:
+        explanation = owlnets.explain(" ".join(words) + "\n")
+    except owlnets.InputError:
+        return
+    assert str(explanation).endswith(explanation.augmented_query)
+    assert list(ox.Store().query(explanation.augmented_query)) is not None

@@ -1,0 +1,83 @@
+"""Rewriting and planning never change the answer: bare Oxigraph, given the user's own text, is the oracle."""
+
+import random
+
+import pyoxigraph as ox
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import owlnets
+from owlnets.abstraction.asking import Asker
+from owlnets.query import read_query
+from owlnets.query.solutions import exposed
+from owlnets.query.syntax import Clause, Triple, walk
+
+VARIABLES = ["?a", "?b", "?c", "?d"]
+variables = st.sampled_from(VARIABLES)
+nodes = st.sampled_from([f":n{n}" for n in range(5)])
+predicates = st.sampled_from([":p", ":p", ":q", ":q", "^:p", ":p/:q", ":q+", "(:p|:q)", "!:p"])
+
+
+def formatted(text, *parts):
+    return st.builds(text.format, *parts)
+
+
+triples = formatted("{} {} {} .", variables, predicates, st.one_of(variables, variables, nodes))
+leaves = st.one_of(
+    triples,
+    triples,
+    triples,
+    formatted("FILTER ({} != {} && isIRI({}))", variables, variables, variables),
+    formatted("FILTER ({} = {})", variables, nodes),
+    formatted("FILTER (!BOUND({}))", variables),
+    formatted("FILTER NOT EXISTS {{ {} }}", triples),
+    formatted("VALUES {} {{ {} {} }}", variables, nodes, st.one_of(nodes, st.just("UNDEF"))),
+)
+
+
+def wrapped(inner):
+    group = st.lists(inner, min_size=1, max_size=3).map(" ".join)
+    return st.one_of(
+        formatted("OPTIONAL {{ {} }}", group),
+        formatted("MINUS {{ {} }}", group),
+        formatted("{{ {} }}", group),
+        formatted("{{ {} }} UNION {{ {} }}", group, group),
+        formatted("{{ SELECT {} {{ {} }} }}", variables, group),
+        formatted("{{ SELECT {0} {{ {1} }} GROUP BY {0} HAVING (COUNT(*) > 1) }}", variables, group),
+        formatted("{{ {} BIND ({} AS ?e) }}", triples, st.one_of(variables, nodes)),
+    )
+
+
+bodies = st.lists(st.recursive(leaves, wrapped, max_leaves=4), min_size=1, max_size=4).map(" ".join)
+
+
+def random_store(seed):
+    choose = random.Random(seed).choice
+    node = [ox.NamedNode(f"urn:x:n{n}") for n in range(5)]
+    store = ox.Store()
+    store.extend(ox.Quad(choose(node), ox.NamedNode(f"urn:x:{choose('pq')}"), choose(node)) for _ in range(16))
+    return store
+
+
+@settings(max_examples=300)
+@given(triples, bodies, st.integers(0, 20))
+def test_the_answer_never_changes(first, body, seed):
+    text = f"PREFIX : <urn:x:> SELECT DISTINCT ?a ?b ?c ?d ?e {{ {first} {body} }}"
+    store, query = random_store(seed), read_query(text)
+    expected = {tuple(term and str(term) for term in row) for row in store.query(text)}
+    rows = Asker(query, owlnets.open(store)).rows(exposed(query.select, []), [*VARIABLES, "?e"])
+    assert set(rows.rows()) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(seed):
+    store = ox.Store()
+    lines = [f":m{n} :kind :hub ; :has :t{n} . :t{n} :in :g{n % 500} ." for n in range(3000)]
+    store.load("PREFIX : <urn:x:> :hub :size 2 . :g1 :tag :x . :g2 :tag :x . " + " ".join(lines), ox.RdfFormat.TURTLE)
+    patterns = ["?k :size 2", "?m :kind ?k", "?m :has ?t", "?t :in ?g", "?g :tag :x"]
+    query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {' . '.join(random.Random(seed).sample(patterns, 5))} }}")
+    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    order = [each.predicate[7:-1] for each in walk(plan) if isinstance(each, Triple)]
+    assert order == ["tag", "in", "has", "kind", "size"]
+    assert all(isinstance(each, Clause) and each.keyword == "LATERAL" for each in plan.elements[1:])
