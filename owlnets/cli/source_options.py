@@ -15,7 +15,7 @@ def _headers(ctx: click.Context, param: click.Parameter, lines: tuple[str, ...])
     return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
-imports = click.option("--imports", is_flag=True, help="Also read what the files name in owl:imports.")
+imports = click.option("--imports", is_flag=True, help="Also read local copies of what the files name in owl:imports.")
 
 _OPTIONS = {
     "graphs": click.option(

@@ -1,7 +1,8 @@
 """Where triples live: files, stores, endpoints and other libraries' graphs, behind one protocol."""
 
 from owlnets.sources.disk import open_for_writing
+from owlnets.sources.loading import load
 from owlnets.sources.opening import open
 from owlnets.sources.source import Select, Source
 
-__all__ = ["Select", "Source", "open", "open_for_writing"]
+__all__ = ["Select", "Source", "load", "open", "open_for_writing"]

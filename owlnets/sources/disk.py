@@ -14,27 +14,33 @@ from owlnets.sources.local import LocalSource
 from owlnets.sources.options import Options
 
 ATTEMPTS = 3
+DRAFT_PREFIX = ".loading-"
 
 
 def is_store(folder: Path) -> bool:
     return (folder / "CURRENT").is_file()
 
 
-def _not_a_store(folder: Path) -> InputError:
+def is_vacant(folder: Path) -> bool:
+    """Whether it is absent or empty, but for what a killed `load` left."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(entry.name.startswith(DRAFT_PREFIX) for entry in folder.iterdir())
+
+
+def not_a_store(folder: Path) -> InputError:
     return InputError(
         f"{folder} is not an Oxigraph store. Name RDF files themselves, "
         "or build a store in a new folder with `owlnets load STORE FILE...`."
     )
 
 
-def open_for_writing(folder: FilePath, create: bool = False) -> ox.Store:
-    """The store, locked until the last reference to it is dropped. `create` allows a new or empty folder."""
+def open_for_writing(folder: FilePath) -> ox.Store:
+    """The store, locked until the last reference to it is dropped."""
     path = Path(folder).expanduser()
-    vacant = not path.exists() or (path.is_dir() and not any(path.iterdir()))
-    if not is_store(path) and not (create and vacant):
-        raise _not_a_store(path)
+    if not is_store(path):
+        raise not_a_store(path)
     try:
-        path.mkdir(parents=True, exist_ok=True)
         return ox.Store(path)
     except (OSError, RuntimeError) as error:
         if "lock" in str(error).replace(str(path), "").lower().replace("block", ""):
@@ -55,7 +61,7 @@ class DiskSource(LocalSource):
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(options)
         if not is_store(folder):
-            raise _not_a_store(folder)
+            raise not_a_store(folder)
         self._name, self._folder = str(folder), folder.absolute()
         self._opened: tuple[object, ox.Store] | None = None
 
