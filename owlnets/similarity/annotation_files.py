@@ -7,6 +7,8 @@ import polars as pl
 from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
+from owlnets.network.names import NodeNames
+from owlnets.similarity.first_rows import with_first_row
 from owlnets.tables import Table, heading_of, read_table
 
 # Each column that is read, with its headings in order of preference.
@@ -35,8 +37,9 @@ _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:[!#][^\n]*)?\r?\n)*+")
 _SCHEMA = dict.fromkeys(("item", "term", "symbol", "synonyms", "evidence", "database"), pl.String)
 
 
-def read_annotation_table(path: FilePath) -> Table:
-    return _read_release(path) or read_table(path, _KNOWN)
+def read_annotation_table(path: FilePath, terms: NodeNames) -> Table:
+    table = _read_release(path) or read_table(path, _KNOWN)
+    return table if table.column(*_HEADINGS["term"].split()) else with_first_row(table, terms, table.cells.columns[1:2])
 
 
 def lists_ancestors(table: Table) -> bool:

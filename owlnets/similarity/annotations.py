@@ -17,9 +17,9 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network, read_network
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
-from owlnets.similarity.hierarchy import IS_A, PART_OF, Hierarchy, incidence
+from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
 from owlnets.similarity.ontology import GRAPH_FILES
-from owlnets.tables import Table, heading_of
+from owlnets.tables import Table, table_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -50,7 +50,7 @@ class Annotations:
         count. Former identifiers of terms are mapped, and one warning counts all that is dropped.
         """
         name = str(source) if isinstance(source, str | PurePath) else "the annotations"
-        table = _table_of(source, hierarchy, name)
+        table = _as_table(source, hierarchy, name)
         rows = _with_evidence(annotation_rows(table), _codes(evidence), _codes(without_evidence), name)
         rows = _usable(_either_way_round(rows, hierarchy.network.names), name)
         items = _items(rows)
@@ -86,9 +86,11 @@ class Annotations:
         return Annotations(self.hierarchy, self.items, self.rows.filter(kept))
 
 
-def _table_of(source: Any, hierarchy: Hierarchy, name: str) -> Table:
+def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, str | PurePath):
-        table = None if files.extension(source) in GRAPH_FILES else read_annotation_table(source)
+        table = (
+            None if files.extension(source) in GRAPH_FILES else read_annotation_table(source, hierarchy.network.names)
+        )
         if table and not table.column("edge_type"):
             return table
         source = read_network(source)
@@ -99,21 +101,22 @@ def _table_of(source: Any, hierarchy: Hierarchy, name: str) -> Table:
         source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
     if not isinstance(source, pl.DataFrame) or source.width < 2:
         raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
-    cells = source.rename(heading_of).select(pl.exclude(pl.List(pl.String)).cast(pl.String))
-    return Table(name, cells, pl.int_range(1, cells.height + 1, eager=True), True)
+    return table_of(source, name)
 
 
 def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
-    """The edges that join something outside the hierarchy to a term in it, in either direction."""
-    ontology = hierarchy.network.nodes["iri"].gather(np.union1d(hierarchy.child, hierarchy.parent))
-    terms = pl.concat([ontology, hierarchy.network.retired["iri"]]).to_frame("iri").select(obo_curies(pl.col("iri")))
-    edges = network.facts().filter(~pl.col("relation").is_in([*IS_A, PART_OF]))
-    both_ways = pl.concat(
-        [edges.select(item="source", term="target"), edges.select(item="target", term="source")]
-    ).unique()
-    is_term = {end: obo_curies(pl.col(end)).is_in(terms["iri"].implode()) for end in ("item", "term")}
-    labels = network.nodes.select(item="iri", symbol="label")
-    return both_ways.filter(is_term["term"], ~is_term["item"]).join(labels, on="item")
+    """The edges that join a term to something that is not one, in either direction."""
+    edges = network.facts().filter(~pl.col("relation").is_in(IS_A))
+    ends = pl.concat([edges.select(item="source", term="target"), edges.select(item="target", term="source")]).unique()
+    ontology = hierarchy.network
+    # Where roles do not tell items from terms, a place in the hierarchy does.
+    for rows in (hierarchy.terms, np.union1d(hierarchy.child, hierarchy.parent)):
+        iris = pl.concat([ontology.nodes["iri"].gather(rows), ontology.retired["iri"]])
+        terms = pl.select(obo_curies(pl.lit(iris))).to_series().implode()
+        found = ends.filter(obo_curies(pl.col("term")).is_in(terms), ~obo_curies(pl.col("item")).is_in(terms))
+        if found.height:
+            break
+    return found.join(network.nodes.select(item="iri", symbol="label"), on="item")
 
 
 def _one_or_more(names: str | Iterable[str]) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""The ways to turn the scores of two sets' terms into one. A docstring is what the help and the manual show."""
+"""The ways to turn the scores of two sets' terms into one."""
 
 from collections.abc import Callable
 

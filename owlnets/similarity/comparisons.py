@@ -15,17 +15,21 @@ from scipy.sparse import csr_array, vstack
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.network import Links
-from owlnets.network.links import LINK_COLUMNS, SIMILARITY
+from owlnets.network.links import LINK_COLUMNS, SIMILARITY, end_columns
 from owlnets.network.names import NodeNames
 from owlnets.network.vocabulary import SIMILAR_TO
 from owlnets.similarity import scorers
+from owlnets.similarity.first_rows import with_first_row
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.scorers import Cells, Operands, Scorer, SetScorer, TermScorer
 from owlnets.similarity.term_pairs import TermPairs
-from owlnets.tables import flattened, write_blocks
+from owlnets.tables import Table, flattened, write_blocks
 
 Names = str | Iterable[Any]
+
+# From here on, one join is quicker than a look-up for each name.
+_MANY = 50_000
 
 
 class Catalog:
@@ -37,15 +41,24 @@ class Catalog:
     def rows(self, names: Names) -> Rows:
         """An unknown name is an error that gives the nearest matches."""
         typed = as_list(names)
+        if len(typed) >= _MANY:
+            known, rows = self._exact
+            found = pl.Series(typed, dtype=pl.String, strict=False).replace_strict(known, rows, default=None)
+            if not found.has_nulls():
+                return found.to_numpy().astype(np.intp)
         try:
             return np.fromiter(map(self.names.exact.__getitem__, typed), np.intp, len(typed))
         except KeyError:
-            rows = {name: self.names.row(name, self.kind) for name in dict.fromkeys(typed)}
-            return np.fromiter(map(rows.__getitem__, typed), np.intp, len(typed))
+            loose = {name: self.names.row(name, self.kind) for name in dict.fromkeys(typed)}
+            return np.fromiter(map(loose.__getitem__, typed), np.intp, len(typed))
 
     def described(self, rows: Rows, column: str) -> pl.DataFrame:
         """The identifier as `column`, with its label beside it. Row -1 gives nulls."""
         return self._categories[pl.Series(rows).replace(-1, None)].rename({"id": column, "label": f"{column}_label"})
+
+    @cached_property
+    def _exact(self) -> tuple[pl.Series, pl.Series]:
+        return pl.Series(list(self.names.exact)), pl.Series(list(self.names.exact.values()), dtype=pl.Int32)
 
     @cached_property
     def _categories(self) -> pl.DataFrame:
@@ -56,7 +69,11 @@ class Catalog:
 def as_list(names: Names) -> list[Any]:
     if isinstance(names, str):
         return [names]
-    return names if isinstance(names, list) else names.tolist() if isinstance(names, np.ndarray) else list(names)
+    if isinstance(names, np.ndarray):
+        return names.tolist()
+    if isinstance(names, pl.Series):
+        return names.to_list()
+    return names if isinstance(names, list) else list(names)
 
 
 def check_top(top: int) -> int:
@@ -100,6 +117,12 @@ class Comparison(ABC):
             pl.Series(end, names, pl.String, strict=False) for end, names in (("source", first), ("target", second))
         ]
         return self._as_links([table.with_columns(*typed, source_id="source", target_id="target")])
+
+    def links_of(self, pairs: Table) -> Links:
+        """As `links`, for a table from `read_table`: its `source` and `target`, or else its first two columns."""
+        if not pairs.column("source", "target"):
+            pairs = with_first_row(pairs, self._catalog.names, pairs.cells.columns[:2])
+        return self.links(*map(pairs.filled, end_columns(pairs.cells.columns, pairs.name)))
 
     def among(self, names: Names | None = None, *, min_score: float = 0) -> Links:
         """A link for every two of these, or of everything."""
@@ -200,6 +223,7 @@ def term_sets(terms: Catalog, sets: list[Names]) -> csr_array:
 def link_table(ends: pl.DataFrame, scores: Scores, parameters: Mapping[str, Any]) -> pl.DataFrame:
     """The columns of `Links`, and then the others of `ends`."""
     fixed = {"relation": SIMILAR_TO, "edge_type": SIMILARITY, "method": f"{SIMILARITY}:{parameters['measure']}"}
+    fixed["relation_label"] = "similar to"
     if "combine" in parameters:
         fixed["combine"] = parameters["combine"]
     constants = {name: pl.lit(text, pl.Enum([text])) for name, text in fixed.items()}

@@ -22,7 +22,7 @@ Rows = NDArray[np.intp]
 PART_OF = OBO + "BFO_0000050"
 EQUIVALENT_TO = OWL + "equivalentClass"
 IS_A = (SUBCLASS_OF, EQUIVALENT_TO, SKOS + "broader")
-# The Gene Ontology has under a million.
+# The Gene Ontology has 1.2 million.
 MAX_PATHS = 100_000_000
 
 

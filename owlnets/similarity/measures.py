@@ -1,4 +1,4 @@
-"""The measures of two terms. Each is its formula; its docstring is what the help and the manual show.
+"""The measures of two terms. Each is its formula.
 
 m is the information content (IC) of the most informative common ancestor (MICA), and S(t) the items annotated to t or
 below it.

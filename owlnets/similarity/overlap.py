@@ -23,9 +23,10 @@ _ENTRIES_AT_ONCE = 1 << 21
 
 def spans(costs: NDArray, budget: int) -> list[slice]:
     """Consecutive runs of rows, each of which costs about the budget."""
-    before = np.cumsum(costs) - costs
-    starts = np.flatnonzero(np.diff(before // max(budget, 1), prepend=-1))
-    return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(costs)])]
+    spent = np.cumsum(costs)
+    limits = np.arange(0, spent[-1] if len(spent) else 0, max(budget, 1))
+    starts = {0, *np.searchsorted(spent, limits[1:], side="right").tolist(), len(costs)}
+    return [slice(start, stop) for start, stop in pairwise(sorted(starts))]
 
 
 def sizes(sets: csr_array) -> NDArray[np.int64]:

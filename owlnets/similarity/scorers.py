@@ -49,7 +49,7 @@ class TermScorer:
     measure: Measure
 
     def sizes(self, operands: Rows) -> NDArray[np.int64]:
-        return np.ones(len(operands), np.int64)
+        return np.broadcast_to(np.int64(1), len(operands))
 
     def listed(self, a: Rows, b: Rows) -> Scores:
         return self.measure(TermList(self.known, a, b))

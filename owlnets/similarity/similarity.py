@@ -107,7 +107,7 @@ class Similarity:
         """The items most like a set of terms, best first; all of them if `top` is None.
 
         The columns are those of `Links`, with the item as `target`, then `rank`, `target_label` and `matches`: for each
-        of the terms, the item's most similar one, where any is similar at all.
+        of the terms, the item's most similar one and their score, unless that is 0.
         """
         scorer, parameters = self._set_scorer(measure, combine)
         query = self._distinct(terms)
@@ -148,9 +148,14 @@ class Similarity:
     def _matches_in_words(self, scorer: SetScorer, query: Rows, items: Rows) -> pl.Series:
         matched, scores = best_matches(self._known, scorer.measure, query, self._sets[items])
         words = self._term_words
-        phrases = (words[query] + " ~ ").gather(np.tile(np.arange(len(query)), len(items))) + words[matched.ravel()]
-        shown = pl.select(pl.when(pl.Series(scores.ravel() > 0)).then(phrases)).to_series()
-        return shown.reshape(matched.shape).arr.to_list().list.drop_nulls()
+        # Many items share a match, so each phrase is made once.
+        pair = (matched * len(query) + np.arange(len(query))).ravel()
+        distinct, first, place = np.unique(pair, return_index=True, return_inverse=True)
+        theirs, ours = np.divmod(distinct, len(query))
+        parts = pl.DataFrame({"ours": words[query[ours]], "theirs": words[theirs], "score": scores.ravel()[first]})
+        phrase = pl.format("{} ~ {}: {}", "ours", "theirs", pl.col("score").round_sig_figs(3))
+        phrases = parts.select(pl.when(pl.col("score") > 0).then(phrase)).to_series()
+        return phrases[place].reshape(matched.shape).arr.to_list().list.drop_nulls()
 
     @cached_property
     def _term_words(self) -> pl.Series:
@@ -166,13 +171,15 @@ class Similarity:
     @cached_property
     def _sets(self) -> csr_array:
         direct, kept = self._corpus.direct, self._terms.everything
+        if "under" not in self._parameters:
+            return direct
         return (direct @ incidence(kept, kept, (direct.shape[1], direct.shape[1]))).sorted_indices()
 
     @cached_property
     def _items(self) -> Catalog:
         annotated = np.flatnonzero(sizes(self._sets))
         if not len(annotated):
-            raise InputError(f"No item has an annotation under {listing(self._parameters.get('under', ['a root']))}.")
+            raise InputError(f"No item has an annotation under {listing(self._parameters['under'])}.")
         return Catalog("item", self._corpus.names, self._corpus.items.select(id="curie", label="symbol"), annotated)
 
     @cached_property

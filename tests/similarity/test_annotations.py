@@ -3,9 +3,11 @@ import warnings
 
 import polars as pl
 import pytest
+import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import owlnets
 from owlnets import InputError, Network, OwlnetsWarning, Similarity
 from owlnets.network.vocabulary import OBO, SUBCLASS_OF
 from owlnets.similarity import Annotations, Hierarchy
@@ -163,8 +165,30 @@ def test_any_damage_gives_annotations_or_a_message(tmp_path_factory, text, start
         assert "damaged.txt" in str(error)
 
 
+@pytest.mark.parametrize("first", ["Gene1\tX:2", "Gene1\tTwo"])
+def test_a_first_row_that_looks_like_a_header_is_kept(read, first):
+    assert pairs(read(f"{first}\nGene2\tX:4\n")) == {("Gene1", "X:2"), ("Gene2", "X:4")}
+
+
 def test_one_network_can_hold_both_the_hierarchy_and_the_annotations():
     edges = [(X2, SUBCLASS_OF, X1), (X3, SUBCLASS_OF, X1), ("g1", "has", X2), (X3, "of", "g2"), ("g1", "binds", "g2")]
     network = Network(pl.DataFrame(edges, schema=["source", "relation", "target"], orient="row"))
     ranking = Similarity(network, annotations=network).rank([X3], "jaccard")
     assert ranking.select("target", "score").rows() == [("g2", 1), ("g1", 1 / 3)]
+
+
+def test_an_abstraction_network_is_an_ontology_with_annotations():
+    graph = rdflib.Graph().parse(
+        data="""@prefix : <urn:x:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        :mitosis rdfs:subClassOf :division . :meiosis rdfs:subClassOf :division .
+        :g1 rdfs:subClassOf [ owl:onProperty :in ; owl:someValuesFrom :mitosis ] .
+        :g2 rdfs:subClassOf [ owl:onProperty :in ; owl:someValuesFrom :meiosis ] ."""
+    )
+    query = """SELECT ?gene ?process ?parent {
+        ?gene rdfs:subClassOf [ owl:onProperty <urn:x:in> ; owl:someValuesFrom ?process ] .
+        ?process rdfs:subClassOf ?parent }"""
+    network = owlnets.abstract(query, graph)
+    similarity = Similarity(network, annotations=network)
+    assert repr(similarity) == "<Similarity: 3 terms, 2 items>"
+    assert similarity.sets("jaccard").pairs(["g1"], ["g2"]) == 1 / 3

@@ -12,9 +12,9 @@ import rdflib
 import owlnets
 from owlnets import InputError, Similarity
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
-from owlnets.similarity.combiners import DEFAULT_COMBINER
-from owlnets.similarity.measures import DEFAULT_MEASURE
-from tests.needs import FIXTURES
+from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
+from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
+from tests.needs import FIXTURES, ROOT
 
 ONTOLOGY, DISEASES = FIXTURES / "phenotypes.obo", FIXTURES / "phenotypes-of-diseases.tsv"
 FILES = (ONTOLOGY, "--annotations", DISEASES)
@@ -71,8 +71,8 @@ def test_a_ranking_shows_which_terms_matched(similarity):
     ranking = similarity.rank(["Focal seizure", "Small head", "Irregular heartbeat"], "lin", top=None)
     assert ranking.select("rank", "target_label").row(0) == (1, "Amber syndrome")
     assert ranking.filter(target_label="Granite syndrome")["matches"][0].to_list() == [
-        "Focal seizure (DEMO:0012) ~ Seizure (DEMO:0011)",
-        "Small head (DEMO:0043) ~ Small head (DEMO:0043)",
+        "Focal seizure (DEMO:0012) ~ Seizure (DEMO:0011): 0.641",
+        "Small head (DEMO:0043) ~ Small head (DEMO:0043): 1.0",
     ]
     why = similarity.matches(["Focal seizure"], "Birch syndrome")
     assert why.select("target_label", "mica_label", "score").rows() == [
@@ -129,6 +129,15 @@ def test_pairs_keep_their_order_their_repeats_and_their_spelling(cli, tmp_path):
     assert table.select("method", "mica_label").row(0) == ("similarity:lin", "Seizure")
 
 
+@pytest.mark.parametrize("first", [("Focal seizure", "TREMOR"), ("Tremor", "Tremor")])
+@pytest.mark.parametrize("header", ["", "One,Other\n"])
+def test_a_first_pair_of_labels_is_not_lost_as_a_header(cli, tmp_path, first, header):
+    pairs = [first, ("DEMO:0012", "DEMO:0013")]
+    (tmp_path / "pairs.csv").write_text(header + "".join(f"{a},{b}\n" for a, b in pairs[bool(header) :]))
+    table = printed(cli("similarity", "terms", *FILES, "--pairs", tmp_path / "pairs.csv"))
+    assert table.select("source", "target").rows() == pairs[bool(header) :]
+
+
 def test_names_are_compared_two_by_two_and_a_single_one_gets_neighbours(cli):
     names = ["Fjord syndrome", "Amber syndrome", "Birch syndrome"]
     table = printed(cli("similarity", "sets", *FILES, *names))
@@ -165,3 +174,15 @@ def test_rank_prints_the_best_items(cli):
 )
 def test_a_bad_request_is_refused_before_the_ontology_is_read(cli, arguments, status, complaint):
     assert complaint in cli("similarity", "terms", "absent.obo", *arguments, status=status).stderr
+
+
+def test_long_lists_of_names_are_found_as_short_ones_are(similarity):
+    for names in (["DEMO:0012", OBO + "DEMO_0011"], ["DEMO:0012", "Fit"]):
+        assert np.array_equal(similarity.ic(names * 30_000), np.tile(similarity.ic(names), 30_000))
+    with pytest.raises(InputError, match="Unknown term 'DEMO:7'"):
+        similarity.ic(["DEMO:0012"] * 60_000 + ["DEMO:7"])
+
+
+def test_the_manual_defines_every_measure_and_combiner():
+    manual = (ROOT / "docs" / "similarity-methods.md").read_text("utf-8")
+    assert [name for name in [*MEASURES, *COMBINERS] if f"\n| `{name}`" not in manual] == []

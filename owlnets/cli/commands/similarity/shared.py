@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     import polars as pl
 
+    from owlnets.network import Links
     from owlnets.similarity.comparisons import Comparison
 
 
@@ -101,17 +102,18 @@ class Request:
 
     def answer(self, names: Sequence[str], load: Callable[[], Comparison]) -> None:
         """All that is quick to check comes before `load`."""
-        from owlnets.network import read_links
+        from owlnets.network.links import LINK_COLUMNS
+        from owlnets.tables import read_table
 
         self._check(names)
         least = self.min_score or 0
         if self.pairs:
-            asked = read_links(self.pairs).table
-            show_links(load().links(asked["source"], asked["target"]), self.output)
+            asked = read_table(self.pairs, LINK_COLUMNS)
+            _show(load().links_of(asked), self.output)
         elif self.top or len(names) == 1:
-            show_links(load().neighbors(names or None, self.top or 10, min_score=least), self.output)
+            _show(load().neighbors(names or None, self.top or 10, min_score=least), self.output)
         elif names:
-            show_links(load().among(names, min_score=least), self.output)
+            _show(load().among(names, min_score=least), self.output)
         elif self.output:
             load().write_all(self.output, min_score=least)
         else:
@@ -141,6 +143,22 @@ def comparison_options(command: Command) -> Command:
         return command(request=request, **given)
 
     return run
+
+
+def _show(links: Links, output: str | None) -> None:
+    """A terminal gets the MICA in one short column, and no columns that are meant for programs."""
+    import polars as pl
+
+    from owlnets.network import Links
+    from owlnets.network.names import obo_curies
+
+    if not output and sys.stdout.isatty():
+        table = links.table.drop("source_id", "target_id", "combine", strict=False)
+        if "mica" in table.columns:
+            short = obo_curies(pl.col("mica"))
+            table = table.with_columns(mica=pl.coalesce(pl.format("{} ({})", "mica_label", short), short))
+        links = Links(table.drop("mica_label", strict=False))
+    show_links(links, output)
 
 
 def _print(blocks: Iterator[pl.DataFrame]) -> None:
