@@ -17,7 +17,7 @@ from owlnets.network.network import EDGE_KEY
 from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD
 from owlnets.version import __version__
 from owlnets.writeback import templates
-from owlnets.writeback.fitting import edge_types_of, fit, require_iri
+from owlnets.writeback.fitting import edge_types_of, fit, is_similarity, require_iri
 from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
 from owlnets.writeback.terms import (
     BUILT_IN,
@@ -34,6 +34,7 @@ from owlnets.writeback.terms import (
     typed,
 )
 
+_LOGIN_IN_URL = re.compile(r"://[^/\s<>]*@")
 _SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
 
 
@@ -42,19 +43,19 @@ def to_owl(
     links: Links | pl.DataFrame | FilePath | None = None,
     *,
     edge_types: Iterable[str] | None = None,
-    declare_classes: bool = False,
+    standalone: bool = False,
 ) -> Owl:
     """The OWL for these links, marked as predictions; without links, for the network's own edges.
 
-    Similarities need no network. `edge_types` keeps only the edges or links of those types. `declare_classes` also
-    declares the existing classes that the OWL names, for a tool that opens it without the knowledge base.
+    Similarities need no network. `edge_types` keeps only the edges or links of those types. `standalone` is for
+    a tool that opens the OWL by itself: it declares the existing classes too, and makes every restriction blank.
     """
     net, rows, parameters = prepared(network, links)
     if edge_types is not None:
         names = [edge_types] if isinstance(edge_types, str) else edge_types
         rows = rows.filter(pl.col("edge_type").is_in([choose("edge type", name, edge_types_of(net)) for name in names]))
     try:
-        return filled(rows, net, parameters, declare_classes=declare_classes)
+        return filled(rows, net, parameters, standalone=standalone)
     except templates.Unwritable as error:
         kinds = edge_types_of(net)
         others = listing((name for name in rows["edge_type"].unique().sort() if kinds[name].template), most=12)
@@ -67,12 +68,22 @@ def prepared(
 ) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
     """The network, the rows to fill in, and the parameters that made them."""
     given = None if links is None else as_links(links)
-    net = None if network is None else as_network(network)
     if given is not None:
+        net = None if network is None else _network_for(given, network)
         return net, _with_known(fit(given, net), net), given.parameters
-    if net is None:
+    if network is None:
         raise InputError("Give a network, links, or both.")
+    net = as_network(network)
     return net, Links(net.edges.filter(~pl.col("mirror"))).table.select(*LINK_COLUMNS, "predicted", known=False), {}
+
+
+def _network_for(links: Links, network: Any) -> Network:
+    """Similarities need only the nodes' names, which their ontology has too."""
+    if len(links) and links.table.select(is_similarity().all()).item():
+        from owlnets.similarity.ontology import as_ontology
+
+        return as_ontology(network)
+    return as_network(network)
 
 
 def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
@@ -87,13 +98,29 @@ def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
 
 
 def filled(
-    rows: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any], *, declare_classes: bool = False
+    rows: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any], *, standalone: bool = False
 ) -> Owl:
     kinds = edge_types_of(network)
     shapes = {name: templates.checked(kinds[name]) for name in rows["edge_type"].unique().sort()}
+    if standalone:
+        shapes = {name: templates.with_blank_restrictions(shape) for name, shape in shapes.items()}
     for iri in pl.concat([rows["source"], rows["target"]]).unique(maintain_order=True):
         require_iri(iri)
     digest = _digest(rows, shapes)
+    body, declared = _body(rows, shapes, digest, standalone)
+    run = RUN_PREFIX + digest if rows["predicted"].any() else None
+    about = [(f"<{run or MINTED_PREFIX + digest}>", TYPE, owl("Ontology"))]
+    about += _description(run, rows.filter("predicted"), network, parameters) if run else []
+    used = {*body["predicate"].unique(), *(predicate for _, predicate, _ in about)}
+    declared |= {(term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")}
+    table = pl.concat([as_table([*about, *sorted(declared)]), body])
+    return Owl(table, rows.select(LINK_COLUMNS), run, _prefixes(network))
+
+
+def _body(
+    rows: pl.DataFrame, shapes: Mapping[str, Template], digest: str, standalone: bool
+) -> tuple[pl.DataFrame, set[Triple]]:
+    """The links' own triples, link by link, and the declarations that they need."""
     parts, declared = [pl.DataFrame(schema=_SCHEMA)], set()
     for group in rows.with_row_index("link").partition_by("edge_type", "predicted", "known"):
         name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
@@ -102,16 +129,9 @@ def filled(
             for relation in group["relation"].unique(maintain_order=True):
                 require_iri(relation)
         declared |= _declarations(templates.object_properties(template), "ObjectProperty", group)
-        declared |= _declarations(templates.classes(template) if declare_classes else (), "Class", group)
+        declared |= _declarations(templates.classes(template) if standalone else (), "Class", group)
         parts += _fill(templates.with_marks(template, known=known) if predicted else template, group, digest)
-    body = pl.concat(parts).sort("link", maintain_order=True)
-    run = RUN_PREFIX + digest if rows["predicted"].any() else None
-    about = [(f"<{run or MINTED_PREFIX + digest}>", TYPE, owl("Ontology"))]
-    about += _description(run, rows.filter("predicted"), network, parameters) if run else []
-    used = {*body["predicate"].unique(), *(predicate for _, predicate, _ in about)}
-    declared |= {(term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")}
-    table = pl.concat([as_table([*about, *sorted(declared)]), body])
-    return Owl(table, rows.select(LINK_COLUMNS), run, _prefixes(network))
+    return pl.concat(parts).sort("link", maintain_order=True), declared
 
 
 def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
@@ -171,7 +191,7 @@ def _description(run: str, links: pl.DataFrame, network: Network | None, paramet
     if parameters:
         facts.append((PARAMETERS, text(json.dumps(parameters, sort_keys=True, default=str))))
     if network and network.about.get("query"):
-        facts.append((QUERY, text(network.about["query"])))
+        facts.append((QUERY, text(_LOGIN_IN_URL.sub("://", network.about["query"]))))
     return [(f"<{run}>", *fact) for fact in facts]
 
 

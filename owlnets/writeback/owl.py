@@ -13,6 +13,8 @@ from pyoxigraph import RdfFormat
 from owlnets import files
 from owlnets.errors import InputError, counted, listing
 from owlnets.files import FilePath
+from owlnets.sources.local import CopiedSource
+from owlnets.sources.options import Options
 
 if TYPE_CHECKING:
     import rdflib
@@ -43,8 +45,8 @@ def as_text(triples: pl.DataFrame, graph: str | None = None) -> str:
     return triples.select(pl.concat_str(*TRIPLE_COLUMNS, pl.lit(end), separator=" ").str.join()).item()
 
 
-class Owl:
-    """OWL triples. Iterating gives `pyoxigraph.Triple`s, and printing gives Turtle.
+class Owl(CopiedSource):
+    """OWL triples. Iterating gives `pyoxigraph.Triple`s, printing gives Turtle, and `open` takes it as a source.
 
     `run` is the IRI that the predicted triples are marked with, or None if there are none. `links` has the rows
     that were filled in, with full IRIs. `table` has the triples in N-Triples syntax, and as `link` the row of `links`
@@ -52,7 +54,26 @@ class Owl:
     """
 
     def __init__(self, table: pl.DataFrame, links: pl.DataFrame, run: str | None, prefixes: Mapping[str, str]) -> None:
-        self.table, self.links, self.run, self.prefixes = table, links, run, prefixes
+        super().__init__(Options())
+        self.table, self.links, self.run, self._prefixes = table, links, run, prefixes
+
+    @property
+    def name(self) -> str:
+        return f"the OWL for {counted(self.links.height, 'edge')}"
+
+    @property
+    def origin(self) -> tuple[pyoxigraph.Store]:
+        return (self.store(),)
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        return self._prefixes
+
+    def version(self) -> None:
+        """It never changes."""
+
+    def quads(self) -> Iterator[pyoxigraph.Quad]:
+        return pyoxigraph.parse(as_text(self._triples), RdfFormat.N_TRIPLES)
 
     @cached_property
     def _triples(self) -> pl.DataFrame:
@@ -89,7 +110,7 @@ class Owl:
         )
 
     def __iter__(self) -> Iterator[pyoxigraph.Triple]:
-        return (quad.triple for quad in pyoxigraph.parse(as_text(self._triples), RdfFormat.N_TRIPLES))
+        return (quad.triple for quad in self.quads())
 
     def __len__(self) -> int:
         return self._triples.height

@@ -69,6 +69,12 @@ def with_types(template: Template) -> Template:
     return _by_subject([*triples, *types])
 
 
+def with_blank_restrictions(template: Template) -> Template:
+    """Some knowledge bases give restrictions IRIs, which owlready2 takes for plain classes."""
+    named = {s for s, p, _ in template.triples if p == owl("onProperty") and s in template.inner_nodes}
+    return Template(tuple(template.fill({node: f"_:{node}" for node in named if node.startswith("?")})))
+
+
 def _by_subject(triples: list[Triple]) -> Template:
     """As Turtle reads best: the triples of each subject together, its type first."""
     order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))}

@@ -17,7 +17,7 @@ from owlnets.writeback.returning import returned
 from owlnets.writeback.storing import store
 from owlnets.writeback.targets import open_target
 
-_UNASKED = {"verdict": pl.String, "unsatisfiable": pl.List(pl.String), "returned": pl.Boolean}
+_UNASKED: dict[str, Any] = {"verdict": pl.String, "unsatisfiable": pl.List(pl.String), "returned": pl.Boolean}
 
 
 class Outcome(Run):

@@ -15,6 +15,10 @@ from tests.plugins.targets import server_quads
 from tests.writeback.examples import KB, PROLOGUE, network, one_of_each
 
 NET = network()
+SPLIT_LINKS = f"""{PROLOGUE} SELECT ?r {{
+    GRAPH ?g {{ {{ ?r owl:onProperty [] }} UNION {{ [] owl:annotatedTarget ?r FILTER isBlank(?r) }} }}
+    FILTER NOT EXISTS {{ GRAPH ?g {{ [] rdfs:subClassOf ?r . ?r owl:someValuesFrom [] }} }}
+    FILTER STRSTARTS(STR(?g), "urn:owlnets:run:") }}"""
 
 
 @pytest.fixture(params=["oxigraph", "virtuoso"])
@@ -53,13 +57,7 @@ def test_a_connection_cut_at_any_update_leaves_a_run_to_repeat_or_undo(server, f
             break
         except SourceError as error:
             assert "repeat the write-back" in str(error)
-        lone_restrictions = "?r a owl:Restriction FILTER NOT EXISTS { ?class rdfs:subClassOf ?r }"
-        assert (
-            server.rows(
-                f"{PROLOGUE} SELECT ?r {{ GRAPH ?g {{ {lone_restrictions} }} FILTER STRSTARTS(STR(?g), 'urn:owlnets') }}"
-            )
-            == []
-        )
+        assert server.rows(SPLIT_LINKS) == []
         if number % 2 or not runs(server.url, **server.login):
             run = write_back(NET, one_of_each(), server.url, **server.login)
             assert server.rows(f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{run}> {{ ?s ?p ?o }} }}") == [

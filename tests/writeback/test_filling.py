@@ -169,12 +169,18 @@ def test_owlready2_sees_the_restriction_and_its_score_beside_the_knowledge_base(
     assert world[OWLNETS + "predictionScore"][aspirin, owlready2.rdfs_subclassof, restriction] == [0.5]
 
 
-def test_with_its_classes_declared_owlready2_reads_the_file_by_itself(tmp_path):
-    to_owl(NET, links("aspirin cox2 targets"), declare_classes=True).write(tmp_path / "links.owl")
+def test_owlready2_reads_a_standalone_file_by_itself(tmp_path):
+    to_owl(NET, links("aspirin cox2 targets", "cox2 pain meets"), standalone=True).write(tmp_path / "links.owl")
     world = owlready2.World()
     ontology = world.get_ontology((tmp_path / "links.owl").as_uri()).load()
-    assert {each.iri for each in ontology.classes()} == {EX + "aspirin", EX + "cox2"}
+    assert {each.iri for each in ontology.classes()} >= {EX + "aspirin", EX + "cox2", EX + "pain"}
+    assert any(world[EX + "involves"].some(world[EX + "pain"]) in each.is_a for each in ontology.classes())
     assert world[EX + "targets"].some(world[EX + "cox2"]) in world[EX + "aspirin"].is_a
+
+
+def test_a_login_in_the_query_is_not_recorded():
+    net = NET.replace(about={"query": "SELECT * { SERVICE <https://ada:secret@example.org/sparql> {} }"})
+    assert "SERVICE <https://example.org/sparql>" in to_owl(net, one_of_each()).turtle()
 
 
 def test_a_similarity_needs_no_network_and_is_no_equivalence():

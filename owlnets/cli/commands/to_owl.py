@@ -13,10 +13,10 @@ from owlnets.cli.output import note
     help="Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard output.",
 )
 @click.option("--edge-type", "edge_types", metavar="TYPE", multiple=True, help="Write only this edge type; repeatable.")
-@click.option("--declare-classes", is_flag=True, help="Declare the existing classes too, to open the file by itself.")
-def command(
-    net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], declare_classes: bool
-) -> None:
+@click.option(
+    "--standalone", is_flag=True, help="For opening the file by itself: declare classes, keep restrictions blank."
+)
+def command(net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], standalone: bool) -> None:
     """Write links as OWL, marked as predictions.
 
     Without LINKS, write the edges of NET. For similarities, NET may be the ontology, or be left out.
@@ -31,7 +31,7 @@ def command(
     # A table holds no templates, so by itself it can only be links.
     only_links = links is None and files.extension(net) in tables.EXTENSIONS
     inputs = (None, net) if only_links else (net, links)
-    owl = to_owl(*inputs, edge_types=edge_types or None, declare_classes=declare_classes)
+    owl = to_owl(*inputs, edge_types=edge_types or None, standalone=standalone)
     if output:
         owl.write(output)
         rows = counted(owl.links.height, "link" if inputs[1] else "edge")

@@ -28,7 +28,7 @@ def open_target(target: Any, **options: Any) -> Target:
         from owlnets.writeback.targets.worlds import WorldTarget
 
         return WorldTarget(source)
-    if isinstance(source, RdflibSource) and source.origin.context_aware:
+    if getattr(source.origin, "context_aware", False):
         from owlnets.writeback.targets.datasets import DatasetTarget
 
         return DatasetTarget(source)

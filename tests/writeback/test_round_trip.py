@@ -1,0 +1,125 @@
+"""The laws Round trip and Reversible, through `abstract` and `decode`, on every kind of target."""
+
+import gzip
+
+import polars as pl
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import owlnets
+from owlnets import OwlnetsWarning, abstract, to_owl, undo, write_back
+from tests.needs import FIXTURES, QUERIES, shared
+from tests.writeback.examples import EX, PROLOGUE, store_of
+
+SOME = "owl:onProperty ex:p ; owl:someValuesFrom"
+# For each shape, the pattern that joins ?a to ?b, and the Turtle for the edge number {n} from {a} to {b}.
+SHAPES = {
+    "triple": ("?a ex:p ?b", "{a} ex:p {b} ."),
+    "restriction": (f"?a rdfs:subClassOf [ {SOME} ?b ]", f"{{a}} rdfs:subClassOf [ {SOME} {{b}} ] ."),
+    "named nodes": (
+        f"?form rdfs:subClassOf ?a , ?r . ?r {SOME} ?b",
+        f"ex:form{{n}} rdfs:subClassOf {{a}} , ex:r{{n}} . ex:r{{n}} {SOME} {{b}} .",
+    ),
+    "blank record": ("[] ex:from ?a ; ex:to ?b", "[] ex:from {a} ; ex:to {b} ."),
+    "fan": (
+        f"?event rdfs:subClassOf [ {SOME} ?a ] , [ {SOME} ?b ]",
+        f"ex:event{{n}} rdfs:subClassOf [ {SOME} {{a}} ] , [ {SOME} {{b}} ] .",
+    ),
+}
+PAIRS = st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=5)
+
+
+def case(shape, edges):
+    pattern, statement = SHAPES[shape]
+    kinds = "".join(f"ex:a{n} a ex:A . ex:b{n} a ex:B . " for n in range(4))
+    statements = "".join(statement.format(n=n, a=f"ex:a{a}", b=f"ex:b{b}") for n, (a, b) in enumerate(edges))
+    return f"{PROLOGUE} SELECT ?a ?b {{ ?a a ex:A . ?b a ex:B . {pattern} }}", PROLOGUE + kinds + statements
+
+
+def flags(network, columns=("source", "target")):
+    return {row[:-1]: row[-1] for row in network.edges.select(*columns, "predicted").rows()}
+
+
+def as_rows(pairs, *, both_ways=False):
+    rows = [(f"{EX}a{a}", f"{EX}b{b}") for a, b in sorted(pairs)]
+    return rows + [row[::-1] for row in rows if both_ways]
+
+
+@pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
+@pytest.mark.parametrize("shape", SHAPES)
+@settings(max_examples=2, phases=[Phase.generate])
+@given(edges=PAIRS, guesses=PAIRS)
+def test_links_come_back_flagged_beside_every_old_edge_until_they_are_undone(place_with, shape, edges, guesses):
+    query, turtle = case(shape, edges)
+    place = place_with(turtle)
+    kb, before = owlnets.open(place.target, **place.options), place.quads()
+    net = abstract(query, kb)
+    run = write_back(net, pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"), kb)
+    two_way = shape in ("blank record", "fan")  # their triples point both ways
+    expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
+    assert flags(abstract(query, kb)) == expected | dict.fromkeys(as_rows(edges, both_ways=two_way), False)
+    assert run.links["returned"].all(ignore_nulls=False)
+    undo(kb, run)
+    assert place.quads() == before
+
+
+@pytest.mark.filterwarnings("ignore:The links name")
+def test_a_link_that_the_query_does_not_give_back_is_reported():
+    query, turtle = case("restriction", [(0, 0), (1, 1)])
+    store = store_of(turtle)
+    links = pl.DataFrame({"source": ["ex:a0", EX + "stranger"], "target": "ex:b1"})
+    with pytest.warns(OwlnetsWarning, match="does not give back 1 written link: ex:stranger → ex:b1"):
+        run = write_back(abstract(query, store), links, store)
+    assert run.links["returned"].to_list() == [True, False]
+
+
+def test_the_owl_is_a_source_beside_the_knowledge_base():
+    query, kb = QUERIES / "drug-target-pathway.rq", FIXTURES / "drug-target-pathway.ttl"
+    net = abstract(query, kb)
+    links = owlnets.predict(net, method="l3", top=10)
+    again = abstract(query, [kb, to_owl(net, links)])
+    assert again.edges.filter(~pl.col("predicted")).equals(net.edges)
+    assert all(flags(again)[link["source"], link["target"]] for link in links)
+
+
+@pytest.mark.parametrize("make", [owlnets.decode, lambda kb: abstract(QUERIES / "obo-hierarchy.rq", kb)])
+def test_other_views_gain_no_provenance_and_no_unflagged_edge(make):
+    store = store_of((FIXTURES / "drug-target-pathway.ttl").read_text("utf-8"))
+    before = make(store)
+    net = abstract(QUERIES / "drug-target-pathway.rq", store)
+    write_back(net, owlnets.predict(net, method="l3", edge_type="drug-otherDrug", top=3), store)
+    write_back(net, owlnets.predict(net, method="l3", edge_type="drug-target", top=3), store)
+    after = make(store)
+    assert all(iri.endswith("interaction") for iri in set(after.nodes["iri"]) - set(before.nodes["iri"]))
+    assert after.edges.filter(~pl.col("predicted")).equals(before.edges)
+    assert abstract(QUERIES / "drug-target-pathway.rq", store).nodes["iri"].equals(net.nodes["iri"])
+
+
+def test_a_decoded_network_makes_the_round_trip():
+    store = store_of((FIXTURES / "drug-target-pathway.ttl").read_text("utf-8"))
+    net = owlnets.decode(store)
+    run = write_back(net, owlnets.predict(net, method="l3", top=8), store)
+    assert run.links["returned"].to_list() == [True] * 8
+    assert owlnets.decode(store).edges.filter("predicted").height == 8
+
+
+@pytest.fixture(scope="module")
+def angiogenesis():
+    kb, query = shared("angiogenesis/kb.nt.gz"), shared("angiogenesis/angiogenesis.rq")
+    net = abstract(query, kb)
+    return gzip.decompress(kb.read_bytes()).decode(), query, net, owlnets.predict(net, method="l3", top=200)
+
+
+@pytest.mark.parametrize("place_with", ["store", "virtuoso"], indirect=True)
+def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
+    triples, query, net, links = angiogenesis
+    place = place_with(triples)
+    kb, before = owlnets.open(place.target, **place.options), place.quads()
+    run = write_back(net, links, kb, verify=False)
+    after = abstract(query, kb).edges
+    assert after.filter(~pl.col("predicted")).select("source", "target").equals(net.edges.select("source", "target"))
+    predicted = {frozenset(pair) for pair in after.filter("predicted").select("source", "target").rows()}
+    assert predicted == {frozenset((link["source"], link["target"])) for link in links}
+    undo(kb, run)
+    assert place.quads() == before
