@@ -191,4 +191,4 @@ def test_an_abstraction_network_is_an_ontology_with_annotations():
     network = owlnets.abstract(query, graph)
     similarity = Similarity(network, annotations=network)
     assert repr(similarity) == "<Similarity: 3 terms, 2 items>"
-    assert similarity.sets("jaccard").pairs(["g1"], ["g2"]) == 1 / 3
+    assert similarity.sets("jaccard").pairs(["urn:x:g1"], ["urn:x:g2"]) == 1 / 3
