@@ -93,6 +93,11 @@ class _Reader:
             self._tables.append(numbered.select("axiom", source=source, form=number, target=target, kind=pl.lit(kind)))
         self._count += triples.height
 
+    def _by_predicate(self, kind: str, triples: pl.DataFrame, form: Form) -> None:
+        """Axioms that each give one edge of this form, with their predicate as its one step."""
+        numbers = {step: self._number(form._replace(steps=(step,))) for step in triples["predicate"].unique()}
+        self._plain(kind, triples, PREDICATE.replace_strict(numbers, return_dtype=pl.UInt32))
+
     def _each(self, kind: str, triples: pl.DataFrame, rule: Rule) -> None:
         """Axioms with class expressions, which `rule` turns into rows."""
         if triples.is_empty():
@@ -127,8 +132,10 @@ class _Reader:
         return pl.DataFrame({"subject": subjects, "object": subjects})
 
     def class_axioms(self) -> None:
-        ontology, is_datatype = self._ontology, among(SUBJECT, self._ontology.typed(rdfs("Datatype")))
-        self._split("subclass", ontology.distinct(rdfs("subClassOf")), SUBCLASS, self._subclass)
+        ontology, is_datatype = self._ontology, among(SUBJECT, self._ontology.datatypes)
+        self._by_predicate("subclass", ontology.existentials, Form("some"))
+        others = ontology.rows(rdfs("subClassOf")).filter(~among(OBJECT, ontology.existentials["node"]))
+        self._split("subclass", others.unique(maintain_order=True), SUBCLASS, self._subclass)
         equivalences = ontology.distinct(owl("equivalentClass"))
         self._counted("datatype definition", equivalences.filter(is_datatype)["subject"], reasons.DATA)
         self._split("equivalent classes", equivalences.filter(~is_datatype), SUBCLASS, self._equivalent, both_ways=True)
@@ -204,11 +211,7 @@ class _Reader:
         stated = ontology.rows(*sorted(each for each in declared if not each.startswith(BUILT_IN)))
         triples = pl.concat([stated, guessed]).filter(~among(SUBJECT, records)).unique(maintain_order=True)
         is_data, is_named = OBJECT.str.starts_with('"'), is_iri(SUBJECT) & is_iri(OBJECT)
-        numbers = {
-            each: self._number(Form("plain", (each,), of_individual=True)) for each in triples["predicate"].unique()
-        }
-        form = PREDICATE.replace_strict(numbers, return_dtype=pl.UInt32)
-        self._plain("property assertion", triples.filter(is_named), form)
+        self._by_predicate("property assertion", triples.filter(is_named), INSTANCE)
         self._plain("property assertion", triples.filter(~is_named, ~is_data), reasons.ANONYMOUS)
         values = pl.concat([ontology.distinct(*ontology.data_properties), triples.filter(is_data)])
         self._plain("data assertion", values.filter(~among(SUBJECT, records)), reasons.DATA)

@@ -1,9 +1,9 @@
 """A whole ontology as a network."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -11,19 +11,32 @@ from owlnets import sources
 from owlnets.abstraction.decoding import filters, reasons
 from owlnets.abstraction.decoding.axioms import read_axioms
 from owlnets.abstraction.decoding.expressions import Expressions
-from owlnets.abstraction.decoding.forms import CLASS, INDIVIDUAL, INSTANCE, INVERSE, KEEPABLE, SUBCLASS, EdgeTypes, Form
+from owlnets.abstraction.decoding.forms import (
+    BUILT_IN_LABELS,
+    CLASS,
+    INDIVIDUAL,
+    INSTANCE,
+    INVERSE,
+    KEEPABLE,
+    SUBCLASS,
+    Edges,
+    EdgeTypes,
+    Form,
+)
 from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, owl
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.errors import choose
-from owlnets.network import Network
+from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames, Prefixes
 from owlnets.network.vocabulary import PREDICTED_BY
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
 
+if TYPE_CHECKING:
+    from owlnets.abstraction.decoding.entailment import Properties
+
 Names = str | Iterable[str]
-Edges = dict[Form, pl.DataFrame]
 
 _ENDS = ["source", "target"]
 
@@ -106,7 +119,7 @@ class _Decoding:
             )
         )
 
-    def _has_form(self, test: Any) -> pl.Expr:
+    def _has_form(self, test: Callable[[Form], bool]) -> pl.Expr:
         numbers = [number for number, form in enumerate(self._forms) if isinstance(form, Form) and test(form)]
         return pl.col("form").is_in(numbers)
 
@@ -117,7 +130,7 @@ class _Decoding:
         return {forms[number]: rows.select(_ENDS) for (number,), rows in groups.items()}
 
     @cached_property
-    def _properties(self) -> Any:
+    def _properties(self) -> "Properties":
         from owlnets.abstraction.decoding.entailment import Properties
 
         return Properties(self._ontology, self._expressions)
@@ -150,7 +163,7 @@ class _Decoding:
             for role, ends in held.items()
             if ends
         )
-        live = terms.filter(~SUBJECT.str.starts_with("_:"), ~among(SUBJECT, ontology.deprecated))
+        live = terms.filter(~among(SUBJECT, ontology.deprecated))
         nodes = live.group_by("subject").agg("roles").join(self._labels, on="subject", how="left")
         return nodes.with_columns(iri=iri_of(SUBJECT))
 
@@ -186,46 +199,55 @@ class _Decoding:
         chosen = filters.chosen_properties(self._options.relations, known, labels, Prefixes(self._prefixes))
         return {form for form in forms if filters.properties_of(form) <= chosen}
 
-    def network(self, name: str, asserted: Edges | None, metadata: bool) -> Network:
-        options, ontology = self._options, self._ontology
-        nodes, forms = self._chosen_nodes(), self._chosen_forms()
-        edges = {form: self.all_edges[form] for form in forms}
-        inside = pl.lit(True)
-        if options.under or options.prefixes:
-            inside = pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"]))
-            edges = {form: kept for form, rows in edges.items() if (kept := rows.filter(inside)).height}
-        if options.prune:
+    def _is_inside(self, nodes: pl.DataFrame) -> pl.Expr:
+        is_filtered = self._options.under or self._options.prefixes
+        return pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"])) if is_filtered else pl.lit(True)
+
+    def _chosen_edges(self, forms: set[Form], inside: pl.Expr, asserted: Edges | None) -> Edges:
+        # Pruning reads the class hierarchy even where the user does not want its edges.
+        hierarchy = {form for form in self.all_edges if form.positive and not form.steps and self._options.prune}
+        edges = {form: self.all_edges[form].filter(inside) for form in forms | hierarchy}
+        if self._options.prune:
             from owlnets.abstraction.decoding.entailment import pruned
 
             edges = pruned(edges, self._properties)
-        edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items()}
-        if options.inverses:
-            edges = _with_inverses(edges, ontology.inverses)
-        # Edge types keep their names whatever the language of the labels.
-        english = self._labels if options.language == "en" else labels_of(ontology, "en")
-        naming = EdgeTypes([*self.all_edges, *edges], self._property_labels(english), ontology.inverses)
-        types = {form: naming.of(form) for form in edges}
-        filtered = pl.when(~(inside & self._has_form(forms.__contains__))).then(pl.lit(reasons.FILTERED))
-        about = {
+        edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items() if form in forms and rows.height}
+        return _with_inverses(edges, self._ontology.inverses) if self._options.inverses else edges
+
+    def _edge_types(self, edges: Edges) -> dict[Form, EdgeType]:
+        """Named in English, so that the names do not change with the language of the labels."""
+        english = self._labels if self._options.language == "en" else labels_of(self._ontology, "en")
+        naming = EdgeTypes([*self.all_edges, *edges], self._property_labels(english), self._ontology.inverses)
+        return {form: naming.of(form) for form in sorted(edges)}
+
+    def _about(self, name: str, is_chosen: pl.Expr) -> dict[str, Any]:
+        rows = self.rows.with_columns(reason=pl.coalesce("reason", pl.when(~is_chosen).then(pl.lit(reasons.FILTERED))))
+        return {
             "made_by": "decode",
             "source": name,
-            "options": asdict(options),
-            "axioms": account(self.rows.with_columns(reason=pl.coalesce("reason", filtered)), options.entailed),
-            "deprecated_terms": len(ontology.deprecated),
+            "options": asdict(self._options),
+            "axioms": account(rows, self._options.entailed),
+            "deprecated_terms": len(self._ontology.deprecated),
         }
+
+    def network(self, name: str, asserted: Edges | None, metadata: bool) -> Network:
+        nodes, forms = self._chosen_nodes(), self._chosen_forms()
+        inside = self._is_inside(nodes)
+        edges = self._chosen_edges(forms, inside, asserted)
+        types = self._edge_types(edges)
         tables = [
-            rows.with_columns(relation=pl.lit(types[form].relation), edge_type=pl.lit(types[form].name))
-            for form, rows in edges.items()
+            edges[form].with_columns(relation=pl.lit(kind.relation), edge_type=pl.lit(kind.name))
+            for form, kind in types.items()
         ]
         table = pl.concat(tables) if tables else pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
         return Network(
             table.with_columns(pl.col(*_ENDS).str.strip_prefix("<").str.strip_suffix(">")),
-            (described(nodes, ontology, options.language) if metadata else nodes).drop("subject"),
+            (described(nodes, self._ontology, self._options.language) if metadata else nodes).drop("subject"),
             types.values(),
-            relation_labels=self._property_labels(self._labels),
+            relation_labels=BUILT_IN_LABELS | self._property_labels(self._labels),
             prefixes=self._prefixes,
             retired=self._retired,
-            about=about,
+            about=self._about(name, inside & self._has_form(forms.__contains__)),
         )
 
 

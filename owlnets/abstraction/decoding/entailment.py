@@ -12,7 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array
 
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
-from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Form, inverted
+from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
 from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among, owl, rdfs
 from owlnets.errors import InputError
 from owlnets.progress import task
@@ -20,8 +20,6 @@ from owlnets.sources.terms import is_iri
 
 MAX_EDGES = 200_000_000
 
-# The edges of each form, as `source` and `target`.
-Edges = dict[Form, pl.DataFrame]
 Chain = tuple[tuple[str, ...], str]
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from owlnets.abstraction.decoding import reasons
 from owlnets.abstraction.decoding.forms import DISJOINT, SUBCLASS, Form, inverted
-from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among, owl, rdf, rdfs
+from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among, owl, rdf
 from owlnets.sources.terms import is_iri
 
 MAX_DEPTH = 100
@@ -47,17 +47,18 @@ def _lookup(rows: pl.DataFrame) -> dict[str, str]:
 
 class Expressions:
     def __init__(self, ontology: Ontology) -> None:
-        restricted = ontology.rows(owl("onProperty"))
+        is_general = ~among(SUBJECT, ontology.existentials["node"])
+        restricted = ontology.rows(owl("onProperty")).filter(is_general)
         self._property, self._on_class = _lookup(restricted), _lookup(ontology.rows(owl("onClass")))
         self._first, self._rest = _lookup(ontology.rows(rdf("first"))), _lookup(ontology.rows(rdf("rest")))
         self._inverse_of = _lookup(ontology.rows(owl("inverseOf")).filter(~is_iri(SUBJECT)))
         self._inverses = ontology.inverses
         self._data_properties = set(ontology.data_properties)
-        self._datatypes = {*ontology.typed(rdfs("Datatype"), owl("DataRange"))}
+        self._datatypes = set(ontology.datatypes)
         self._data_restrictions = {*ontology.rows(owl("onDataRange"), owl("onProperties"))["subject"]}
         self._parts: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for predicate in (*CONNECTIVES, *_RESTRICTIONS):
-            rows = ontology.rows(predicate)
+            rows = ontology.rows(predicate).filter(is_general) if predicate == _SOME else ontology.rows(predicate)
             for subject, object_ in zip(rows["subject"].to_list(), rows["object"].to_list(), strict=True):
                 self._parts[subject].append((predicate, object_))
         # Some stores give every blank node an IRI. Such an IRI names an expression, not a concept.

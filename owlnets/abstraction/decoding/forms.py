@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import polars as pl
+
 from owlnets.abstraction.decoding.ontology import owl, rdf, rdfs
 from owlnets.network.edge_types import POSITIVE, SOURCE, STEP_SEPARATOR, TARGET, EdgeType, Template, Triple
 from owlnets.network.names import Prefixes
@@ -47,6 +49,9 @@ class Form(NamedTuple):
         return asserts or self.quantifier in ("value", "not value", "only value", "one of")
 
 
+# The edges of each form, as `source` and `target`.
+Edges = dict[Form, pl.DataFrame]
+
 SUBCLASS, INSTANCE = Form("plain"), Form("plain", of_individual=True)
 SAME = Form("plain", (owl("sameAs"),), of_individual=True)
 DIFFERENT = Form("disjoint", (owl("differentFrom"),), of_individual=True)
@@ -61,6 +66,7 @@ _FIXED = {
     Form("domain"): ("domain", rdfs("domain"), "property", CLASS),
     Form("range"): ("range", rdfs("range"), "property", CLASS),
 }
+BUILT_IN_LABELS = {predicate[1:-1]: name for name, predicate, *_ in _FIXED.values()}
 _QUANTIFIERS = {"only one of": "only", "only value": "only", "one of": "union", "not value": "not"}
 _FILLERS = {"some": "someValuesFrom", "value": "hasValue", "only": "allValuesFrom"}
 _FILLERS |= {"not": "someValuesFrom", "not value": "hasValue"}

@@ -47,8 +47,9 @@ def _all_texts(ontology: Ontology, predicates: Iterable[str], language: str, nam
     texts, rank = _texts(ontology, predicates, language), pl.col("rank")
     if (texts["rank"] > _UNTAGGED).any():
         texts = texts.filter((rank <= _UNTAGGED) | (rank == rank.min().over("subject")))
-    texts = texts.unique(["subject", "text"]).sort("text")
-    return texts.group_by("subject").agg(pl.col("text").alias(name))
+    if texts["subject"].n_unique() == texts.height:
+        return texts.select("subject", pl.concat_list("text").alias(name))
+    return texts.unique(["subject", "text"]).sort("text").group_by("subject").agg(pl.col("text").alias(name))
 
 
 def labels_of(ontology: Ontology, language: str) -> pl.DataFrame:

@@ -27,7 +27,11 @@ def rdf(name: str) -> str:
 
 def is_own(terms: pl.Expr) -> pl.Expr:
     """Whether a term is an IRI that is not built in."""
-    return is_iri(terms) & ~pl.any_horizontal(terms.str.starts_with(namespace) for namespace in BUILT_IN)
+    return terms.str.starts_with("<") & ~terms.str.contains("^(?:<<|" + "|".join(map(pl.escape_regex, BUILT_IN)) + ")")
+
+
+def is_blank(terms: pl.Expr) -> pl.Expr:
+    return terms.str.starts_with("_:")
 
 
 def among(terms: pl.Expr, members: pl.Series) -> pl.Expr:
@@ -52,6 +56,32 @@ class Ontology:
 
     def distinct(self, *predicates: str) -> pl.DataFrame:
         return self.rows(*predicates).unique(maintain_order=True)
+
+    @cached_property
+    def existentials(self) -> pl.DataFrame:
+        """`subject`, `node`, `predicate` and `object` of each `A subClassOf r some B` whose blank node is nothing more.
+
+        Most of a big ontology's restrictions are these, and they are decoded as a table.
+        """
+        names = pl.concat([self.rows(owl("onProperty"))["subject"], self.datatypes]).to_frame().filter(is_iri(SUBJECT))
+        is_class = {end: is_own(pl.col(end)) & ~among(pl.col(end), names["subject"]) for end in ("subject", "object")}
+        axioms = self.rows(rdfs("subClassOf")).filter(is_blank(OBJECT)).filter(is_class["subject"])
+        fillers = self.rows(owl("someValuesFrom")).filter(is_class["object"])
+        properties = self.rows(owl("onProperty")).filter(is_own(OBJECT), ~among(OBJECT, self.data_properties))
+        not_logic = (rdf("type"), owl("annotatedSource"), owl("annotatedTarget"))
+        logic = self.rows(*(each for each in self.predicates if each.startswith(BUILT_IN) and each not in not_logic))
+        mentions = pl.concat([logic["subject"], logic["object"], self.rows(rdf("type"))["object"]]).to_frame()
+        private = mentions.filter(is_blank(SUBJECT)).group_by(node=SUBJECT).len().filter(len=3)
+        return (
+            axioms.select("subject", node=OBJECT)
+            .join(private, on="node", how="semi")
+            .join(properties.select(node=SUBJECT, predicate=OBJECT), on="node")
+            .join(fillers.select("object", node=SUBJECT), on="node")
+        )
+
+    @cached_property
+    def datatypes(self) -> pl.Series:
+        return self.typed(rdfs("Datatype"), owl("DataRange"))
 
     @cached_property
     def _declared(self) -> dict[str, pl.Series]:

@@ -1,0 +1,80 @@
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.abstraction.decoding.owl import EX, decoded, edges, some, sub
+
+CASES = {
+    "both hierarchies": (
+        sub(":A", ":B") + sub(":B", some(":r", ":C")) + sub(":C", ":D") + ":r rdfs:subPropertyOf :s .",
+        {f"{a} {r} some {c}" for a, r, c in product("AB", "rs", "CD")} - {"B r some C"},
+    ),
+    "a chain through an unnamed filler": (
+        sub(":A", some(":r", some(":s", ":B"))) + ":t owl:propertyChainAxiom ( :r :s ) .",
+        {"A t some B"},
+    ),
+    "no inverse between classes": (
+        sub(":A", some(":r", ":B")) + ":r owl:inverseOf :s ; a owl:SymmetricProperty .",
+        {"A s some B"},
+    ),
+    "inverses between individuals": (
+        ":i :r :j . :k :s :j . :j a :A . :r owl:inverseOf :s . :s a owl:TransitiveProperty .",
+        {"j s i", "j r k", "i r k", "k s i", "i individual r some A", "k individual s some A"},
+    ),
+    "a punned class and individual stay apart": (":A a :B ." + sub(":C", ":A"), set()),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_entailed_edges_of(case, tmp_path):
+    turtle, expected = CASES[case]
+    new = edges(decoded(tmp_path, turtle, entailed=True)) - edges(decoded(tmp_path, turtle))
+    assert all(" (entailed) " in edge for edge in new)
+    assert {edge.replace(" (entailed)", "") for edge in new} == expected
+
+
+def test_pruning_leaves_the_most_specific_edges(tmp_path):
+    turtle = sub(":A", ":B") + sub(":B", ":C") + sub(":A", ":C") + sub(":B", some(":r", ":D")) + sub(":D", ":E")
+    turtle += sub(":A", some(":s", ":E")) + ":r rdfs:subPropertyOf :s ."
+    assert edges(decoded(tmp_path, turtle, prune=True)) == {
+        "A subclass of B",
+        "B subclass of C",
+        "D subclass of E",
+        "B r some D",
+    }
+    assert edges(decoded(tmp_path, turtle, prune=True, relations="s")) == {"B s some (entailed) D"}
+
+
+PROPERTY_AXIOMS = ":r rdfs:subPropertyOf :s . :s a owl:TransitiveProperty . :t owl:propertyChainAxiom ( :t :s ) ."
+COMPOSED = {("is", "is"): "is", ("s", "s"): "s", ("t", "s"): "t"} | {
+    pair: relation for relation in "rst" for pair in (("is", relation), (relation, "is"))
+}
+
+
+def naive_closure(triples):
+    while True:
+        new = {(a, "s", b) for a, relation, b in triples if relation == "r"}
+        new |= {
+            (a, COMPOSED[p, q], d)
+            for (a, p, b), (c, q, d) in product(triples, repeat=2)
+            if b == c and (p, q) in COMPOSED
+        }
+        if new <= triples:
+            return {(a, relation, b) for a, relation, b in triples if relation != "is" or a != b}
+        triples = triples | new
+
+
+def triples_of(network):
+    rows = network.edges.select("source", "relation", "target").rows()
+    return {(a[-1], relation[-1] if relation.startswith(EX) else "is", b[-1]) for a, relation, b in rows}
+
+
+@settings(max_examples=20)
+@given(st.sets(st.tuples(*map(st.sampled_from, ("ABCDEF", ["is", *"rst"], "ABCDEF"))), min_size=4, max_size=10))
+def test_the_closure_is_the_naive_one_and_pruning_loses_none_of_it(tmp_path_factory, triples):
+    turtle = "".join(sub(f":{a}", f":{b}" if p == "is" else some(f":{p}", f":{b}")) for a, p, b in triples)
+    folder, expected = tmp_path_factory.mktemp("closure"), naive_closure(triples)
+    assert triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, entailed=True)) == expected
+    assert naive_closure(triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, prune=True))) == expected
