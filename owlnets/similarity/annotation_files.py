@@ -50,7 +50,8 @@ def lists_ancestors(table: Table) -> bool:
 def annotation_rows(table: Table) -> pl.DataFrame:
     """`item`, `term`, `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
     found = {name: table.column(*headings.split()) for name, headings in _HEADINGS.items()}
-    unnamed = (column for column in table.cells.columns if column not in (found["item"], found["term"]))
+    others = [column for column in table.cells.columns if column not in (found["item"], found["term"])]
+    unnamed = iter(sorted(others, key=lambda column: column in found.values()))
     item, term = found["item"] or next(unnamed, None), found["term"] or next(unnamed, None)
     if item is None or term is None:
         raise InputError(f"{table.name} needs a column of items and a column of terms.")
@@ -73,15 +74,17 @@ def annotation_rows(table: Table) -> pl.DataFrame:
 
 
 def _read_release(path: FilePath) -> Table | None:
-    """A GAF or HPO file. These run to a million rows and never quote a cell, so they skip the general reader."""
+    """A GAF or HPO file as released: up to a million rows with no quoted cell, which need no general reader."""
     if files.extension(path) == ".parquet":
         return None
     with files.reading(path) as file:
         content = file.read()
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
     first = content[start : start + 100_000].partition(b"\n")[0]
     line = content.count(b"\n", 0, start) + 1
-    if first.startswith(_HPO_HEADERS) and first.isascii():
+    if first.startswith(_HPO_HEADERS) and first.isascii() and content.find(b'"', start) < 0:
         headings = map(heading_of, first.decode().split("\t"))
         columns = {place: name for place, name in enumerate(headings) if name in _KNOWN}
         return _tab_separated(content, str(path), line, columns)

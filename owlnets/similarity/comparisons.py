@@ -122,7 +122,14 @@ class Comparison(ABC):
         """As `links`, for a table from `read_table`: its `source` and `target`, or else its first two columns."""
         if not pairs.column("source", "target"):
             pairs = with_first_row(pairs, self._catalog.names, pairs.cells.columns[:2])
-        return self.links(*map(pairs.filled, end_columns(pairs.cells.columns, pairs.name)))
+        ends = [pairs.filled(column) for column in end_columns(pairs.cells.columns, pairs.name)]
+        for names in ends:
+            for name in names.unique(maintain_order=True):
+                try:
+                    self._catalog.names.row(name, self._catalog.kind)
+                except InputError as error:
+                    raise InputError(f"{pairs.name}, line {pairs.lines.filter(names == name)[0]}: {error}") from None
+        return self.links(*ends)
 
     def among(self, names: Names | None = None, *, min_score: float = 0) -> Links:
         """A link for every two of these, or of everything."""

@@ -92,6 +92,10 @@ def test_a_phenotype_that_no_patient_has_does_not_count(read):
     assert pairs(read(HPOA)) == {("OMIM:1", "X:2"), ("OMIM:2", "X:4")}
 
 
+def test_a_name_that_a_spreadsheet_quoted_loses_its_quotes(read):
+    assert read(HPOA.replace("\tOne\t", '\t"One, type C"\t')).items["symbol"][0] == "One, type C"
+
+
 def test_genes_without_a_symbol_stay_apart(read):
     assert read(GENES).items.select("curie", "symbol").rows() == [
         ("NCBIGene:7", "A"),
@@ -107,6 +111,7 @@ def test_the_ancestors_that_phenotype_to_genes_lists_are_not_taken_as_direct(rea
 
 SAVED = {
     "mark and Windows line ends": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old Mac line ends": lambda text: text.replace("\n", "\r"),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n"),
     "no last line end": lambda text: text.rstrip("\n"),
     "spaces": lambda text: text.replace("\t", " \t "),
@@ -126,6 +131,7 @@ def test_releases_read_alike_however_they_were_saved(read, text, change):
         "007\tX:2\nNA\tX:4\n",
         "My genes\n\nTerm;Gene\nX:2;007\nfour;NA\n",
         f"item,term,negated\n007,{X2},no\nNA,x:4,\nNA,X:2,yes\n",
+        "gene,label,annotated to\n007,a,X:2\nNA,b,X:4\n",
         "X:2\t007\nX:4\tNA\n",
         "gene\tterms\n007\tX:2|X:8\nNA\tX:4\n",
     ],

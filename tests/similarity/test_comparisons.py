@@ -138,6 +138,12 @@ def test_a_first_pair_of_labels_is_not_lost_as_a_header(cli, tmp_path, first, he
     assert table.select("source", "target").rows() == pairs[bool(header) :]
 
 
+def test_an_unknown_name_in_a_file_of_pairs_is_placed(cli, tmp_path):
+    (tmp_path / "pairs.csv").write_text("source,target\nSeizure,Tremor\n\nSeizure,Tremmor\n")
+    message = cli("similarity", "terms", *FILES, "--pairs", tmp_path / "pairs.csv", status=1).stderr
+    assert "pairs.csv, line 4: Unknown term 'Tremmor'. Nearest: Tremor" in message
+
+
 def test_names_are_compared_two_by_two_and_a_single_one_gets_neighbours(cli):
     names = ["Fjord syndrome", "Amber syndrome", "Birch syndrome"]
     table = printed(cli("similarity", "sets", *FILES, *names))
