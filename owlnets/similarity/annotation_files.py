@@ -84,7 +84,7 @@ def _read_release(path: FilePath) -> Table | None:
     start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
     first = content[start : start + 100_000].partition(b"\n")[0]
     line = content.count(b"\n", 0, start) + 1
-    if first.startswith(_HPO_HEADERS) and first.isascii() and content.find(b'"', start) < 0:
+    if first.startswith(_HPO_HEADERS) and first.isascii() and b'\t"' not in content:
         headings = map(heading_of, first.decode().split("\t"))
         columns = {place: name for place, name in enumerate(headings) if name in _KNOWN}
         return _tab_separated(content, str(path), line, columns)
