@@ -19,6 +19,7 @@ from owlnets.sources.graphs import is_run, with_runs, without_runs
 from owlnets.sources.marks import predicted_quads
 from owlnets.sources.options import Options
 from owlnets.sources.source import Dialect, Select, Source
+from owlnets.sources.waiting import interruptibly
 
 Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
 
@@ -183,7 +184,7 @@ class FileSource(LocalSource):
     @cached_property
     def _loaded(self) -> ox.Store:
         store = ox.Store()
-        self._files.load_into(store)
+        interruptibly(f"Loading {self.name}", lambda _: self._files.load_into(store))
         return store
 
     def store(self) -> ox.Store:

@@ -1,4 +1,4 @@
-"""Runs Oxigraph's work on a thread of its own: the engine ignores Ctrl-C, and long queries need a deep stack."""
+"""Runs long calls on a thread of their own: Oxigraph ignores Ctrl-C, and its long queries need a deep stack."""
 
 import threading
 from collections.abc import Callable
@@ -22,7 +22,8 @@ def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
 
     def run() -> None:
         try:
-            outcome.set_result(work(abandoned))
+            with progress.listening(progress.silent):
+                outcome.set_result(work(abandoned))
         except BaseException as error:
             # The frames hold Oxigraph objects that only this thread may drop.
             outcome.set_exception(error.with_traceback(None))

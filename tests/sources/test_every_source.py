@@ -1,0 +1,168 @@
+"""One contract, for every kind of source."""
+
+import io
+
+import owlready2
+import polars as pl
+import pyoxigraph as ox
+import pytest
+import rdflib
+from SPARQLWrapper import SPARQLWrapper
+
+import owlnets
+from owlnets.errors import InputError, OwlnetsWarning
+from owlnets.network.vocabulary import PREDICTED_BY, XSD
+from owlnets.sources import Select
+from owlnets.sources.terms import text_of
+from tests.needs import shared
+from tests.sources.examples import EX, PREFIXES, RUN, pairs, predicted, run_of, store_of
+
+KINDS = ["file", "pyoxigraph", "folder", "rdflib", "oxigraph", "oxigraph-behind-proxy", "union-server", "virtuoso"]
+
+
+@pytest.fixture(params=KINDS)
+def holding(request, tmp_path):
+    """Puts TriG text into one kind of source, and opens that."""
+
+    def make(trig, **options):
+        kind, path = request.param, tmp_path / "data.trig"
+        path.write_text(PREFIXES + trig, "utf-8")
+        if kind == "file":
+            return owlnets.open(path, **options)
+        if kind == "pyoxigraph":
+            return owlnets.open(store_of(trig), **options)
+        if kind == "folder":
+            return owlnets.open(owlnets.load(tmp_path / "store", path).origin, **options)
+        if kind == "rdflib":
+            return owlnets.open(_dataset(path), **options)
+        server = request.getfixturevalue("virtuoso" if kind == "virtuoso" else "oxigraph").load(path)
+        if kind in ("oxigraph-behind-proxy", "union-server"):
+            server = request.getfixturevalue("faulty")(server)
+        if kind == "union-server":
+            server.play = lambda asked: server.forward(_as_union(asked))
+        return owlnets.open(server.url, **options)
+
+    return make
+
+
+def _dataset(path):
+    dataset = rdflib.Dataset()
+    dataset.parse(path, publicID=rdflib.graph.DATASET_DEFAULT_GRAPH_ID)
+    return dataset
+
+
+def _as_union(request):
+    if "FROM" not in request.query:
+        request.fields.append(("union-default-graph", ""))
+    return request
+
+
+def test_named_graphs_are_searched_with_no_duplicate_rows(holding):
+    source = holding(":a :p :b . :one { :a :p :b . :b :p :c } :two { :c :p :d }")
+    assert pairs(source) == ["ab", "bc", "cd"]
+    assert pairs(source, ":p+", subject=":a") == ["b", "c", "d"]
+    assert source.may_repeat
+    assert source.asserted() is None
+
+
+def test_from_and_graph_still_choose(holding):
+    source = holding(":a :p :b . :one { :b :p :c } :two { :c :p :d }")
+    assert pairs(source, dataset="FROM :one") == ["bc"]
+    assert source.select(Select(("s",), "GRAPH :two { ?s :p ?o }", PREFIXES)).rows() == [(f"<{EX}c>",)]
+
+
+@pytest.mark.parametrize("data", [":a :p :b .", ":one { :a :p :b }", ":a :p :b . :one { :x :q :y }"])
+def test_a_run_is_read_and_is_not_asserted(holding, data):
+    source = holding(f"{data} {run_of(':b', ':p', ':c')}")
+    assert source.runs() == [RUN]
+    assert pairs(source) == ["ab", "bc"]
+    assert pairs(source.asserted()) == ["ab"]
+    assert pairs(source, ":p+", subject=":a") == ["b", "c"]
+    assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
+
+
+def test_runs_join_the_graphs_that_the_query_or_the_user_chose(holding):
+    source = holding(f":one {{ :a :p :b }} :two {{ :x :p :y }} {run_of(':b', ':p', ':c')}")
+    assert pairs(source, dataset="FROM :one") == ["ab", "bc"]
+    assert pairs(source.asserted(), dataset="FROM :one") == ["ab"]
+    chosen = owlnets.open(source, graphs=[f"{EX}one"])
+    assert pairs(chosen) == pairs(chosen, dataset="FROM :two") == ["ab", "bc"]
+    assert pairs(chosen.asserted()) == ["ab"]
+
+
+def test_a_graph_that_is_not_there_is_refused_by_name(holding):
+    with pytest.raises(InputError, match=f"graph {EX}typo"):
+        pairs(holding(":one { :a :p :b }", graphs=[f"{EX}typo"]))
+
+
+def test_predictions_merged_into_the_data_are_not_asserted(holding):
+    source = holding(f":a :p :b . {predicted(':b', ':p', ':c')} :m :p :a ; <{PREDICTED_BY}> <{RUN}> .")
+    assert pairs(source) == ["ab", "bc", "ma"]
+    assert pairs(source.asserted()) == ["ab"]
+    assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
+
+
+def test_terms_come_back_in_n_triples_syntax(holding):
+    source = holding(r':a :p :b, 7, -1.5, "", "plain", "é 😀"@fr, "t\t\"q\"\n\\u0041\u0001" .')
+    rows = source.select(Select(("o", "unbound"), source.match(":a", ":p", "?o"), PREFIXES))
+    numbers = {f'"7"^^<{XSD}integer>', f'"-1.5"^^<{XSD}decimal>'}
+    assert set(rows["o"]) == {f"<{EX}b>", '""', '"plain"', '"é 😀"@fr', r'"t\t\"q\"\n\\u0041\u0001"', *numbers}
+    assert 't\t"q"\n\\u0041\x01' in rows.select(text_of(pl.col("o")))["o"]
+    assert rows["unbound"].null_count() == 7
+
+
+def test_triples_keep_blank_nodes_joined(holding):
+    triples = holding(":a :p [ :q :b ] . :one { :b :p :c }").triples()
+    assert triples.height == 3
+    joined = triples.join(triples, left_on="object", right_on="subject").filter(subject=f"<{EX}a>")
+    assert joined["object_right"].to_list() == [f"<{EX}b>"]
+
+
+def test_most_limits_the_rows_and_no_match_gives_an_empty_table(holding):
+    source = holding(":a :p :b, :c, :d .")
+    assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=2)).height == 2
+    assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {"s": pl.String, "o": pl.String}
+
+
+def test_a_server_that_can_only_be_asked_graph_by_graph_is_searched_whole(oxigraph, faulty):
+    proxy = faulty(oxigraph.load(f"{PREFIXES} :a :p :b . :one {{ :b :p :c }} {run_of(':c', ':p', ':d')}"))
+
+    def without_parameters(request):
+        request.fields = [("query", request.query)]
+        return proxy.forward(request)
+
+    proxy.play = without_parameters
+    source = owlnets.open(proxy.url)
+    assert pairs(source) == ["ab", "bc", "cd"]
+    assert pairs(source.asserted()) == ["ab", "bc"]
+    with pytest.warns(OwlnetsWarning, match="within each"):
+        pairs(source, ":p+")
+
+
+@pytest.mark.parametrize(
+    "kind", ["file", "folder", "pyoxigraph", "rdflib", "owlready2", "oxigraph", "SPARQLWrapper", "virtuoso"]
+)
+def test_the_published_angiogenesis_network_comes_out_exactly(kind, request, tmp_path):
+    folder = shared("angiogenesis")
+    source = folder / "kb.nt.gz"
+    if kind == "folder":
+        source = owlnets.load(tmp_path / "store", source).origin
+    elif kind in ("oxigraph", "virtuoso"):
+        source = request.getfixturevalue(kind).load(source).url
+    elif kind == "SPARQLWrapper":
+        source = SPARQLWrapper(request.getfixturevalue("oxigraph").load(source, f"{EX}kb").url)
+    elif kind != "file":
+        source = _object_of(kind, owlnets.open(source).store())
+    network = owlnets.abstract(folder / "angiogenesis.rq", source)
+    published = pl.read_csv(folder / "expected-edges.tsv.gz", separator="\t")
+    assert sorted(network.edges.select(published.columns).rows()) == sorted(published.rows())
+    assert (network.nodes.height, network.edges.height) == (2926, 9549)
+
+
+def _object_of(kind, store):
+    if kind == "pyoxigraph":
+        return store
+    text = store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph())
+    if kind == "rdflib":
+        return rdflib.Graph().parse(data=text, format="nt")
+    return owlready2.World().get_ontology(f"{EX}kb").load(fileobj=io.BytesIO(text), format="ntriples")
