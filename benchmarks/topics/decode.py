@@ -18,6 +18,8 @@ import pyoxigraph as ox
 import owlnets
 from benchmarks.harness import ROOT, Figure, seconds, shared
 
+NO_LOGGING = "[loggers]\nkeys=root\n[handlers]\nkeys=\n[formatters]\nkeys=\n[logger_root]\nhandlers=\n"
+
 
 def beside_parsing(job: str, path: Path, repeats: int) -> Figure:
     def iterate() -> None:
@@ -34,9 +36,9 @@ def pkt_kg_seconds(folder: Path, ontology: Path) -> float | None:
     python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
     if subprocess.run([python, "-m", "pip", "install", "pkt-kg==3.1.2"], capture_output=True, check=False).returncode:
         return None
-    # On import it makes a folder for logs in ../builds.
-    for name in ("builds", "work"):
-        (folder / name).mkdir()
+    # It cannot be imported without these two in the working folder.
+    (folder / "work" / "builds").mkdir(parents=True)
+    (folder / "work" / "logging.ini").write_text(NO_LOGGING)
     command = [python, ROOT / "benchmarks" / "pkt_kg_peer.py", ontology]
     done = subprocess.run(command, capture_output=True, text=True, cwd=folder / "work", check=True)
     return float(done.stdout.split()[-1])

@@ -84,7 +84,8 @@ def decode(
     """
     choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
     kept = sorted(KEEPABLE if "all" in choices else choices)
-    options = _Options(kept, entailed or prune, prune, inverses, *map(_listed, (relations, prefixes, under)), language)
+    chosen = _listed(relations), _listed(prefixes), _listed(under)
+    options = _Options(kept, entailed or prune, prune, inverses, *chosen, language)
     opened = sources.open(source) if isinstance(source, sources.Source) else sources.open(source, imports=imports)
     with task(f"Decoding {opened.name}"):
         ontology = Ontology(opened.triples())

@@ -135,8 +135,8 @@ class _Translation:
         older = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
         scope = pl.coalesce(_TAG.replace_strict(older, default=None), word(pl.col("rest").str.strip_chars()))
         predicates = {name: f"<{iri}>" for name, iri in _SYNONYMS.items()}
-        predicate = scope.replace_strict(predicates, default=predicates["RELATED"])
-        yield _stated(self._quoted("synonym", *older), _SUBJECT, predicate, literal(pl.col("text")))
+        scoped = scope.replace_strict(predicates, default=predicates["RELATED"])
+        yield _stated(self._quoted("synonym", *older), _SUBJECT, scoped, literal(pl.col("text")))
 
     def _quoted(self, *tags: str) -> pl.DataFrame:
         """The rows with `text`, which is between the first quotes or else the whole value, and the `rest`."""

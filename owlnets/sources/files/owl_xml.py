@@ -157,7 +157,7 @@ class _Writer:
         if first == "ObjectPropertyChain":
             return [(terms[1], _owl("propertyChainAxiom"), terms[0])]
         if name in _BINARY:
-            return [(one, f"<{_BINARY[name]}>", other) for one, other in pairwise(terms)]
+            return [(one, f"<{_BINARY[name]}>", other) for one, other in [terms[:2], *pairwise(terms[1:])]]
         if name in _APART and len(terms) == 2:
             return [(terms[0], _owl(_APART[name][0]), terms[1])]
         if name in _APART:

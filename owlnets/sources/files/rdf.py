@@ -18,6 +18,7 @@ from owlnets.files import is_gzipped, reading
 from owlnets.progress import Advance, task
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.json_text import checked_json
+from owlnets.sources.files.triple_terms import blocks_within_limit, watched
 from owlnets.sources.files.xml_text import check_well_formed, checked_xml
 
 FORMATS = {
@@ -78,25 +79,29 @@ class RdfDocument(Document):
     @contextmanager
     def _input(self) -> Iterator[dict[str, Any]]:
         """The arguments with which Oxigraph reads this file. Its errors leave the block as the user's."""
-        given: dict[str, Any] = {"format": self._format, "base_iri": self.base}
         with reading(self.path) as file:
-            if self._syntax == "RDF/XML":
-                given["input"] = checked_xml(self.path, file.read())
-            elif self._syntax == "JSON-LD":
-                given["input"] = checked_json(self.path)
-            elif file.peek(3).startswith(codecs.BOM_UTF8):
-                file.read(3)
-                given["input"] = file
-            elif file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise InputError(f"{self.path} is UTF-16 text. Save the file as UTF-8.")
-            else:
-                given |= {"input": file} if is_gzipped(self.path) else {"path": self.path}
+            given = {"format": self._format, "base_iri": self.base, **self._content(file)}
             try:
                 yield given
             except SyntaxError as error:
                 raise self._explained(error, given.get("input")) from None
             except MemoryError as error:
                 raise InputError(f"{self.path} holds a term that is too long to read ({error}).") from None
+
+    def _content(self, file: io.BufferedReader) -> dict[str, Any]:
+        if self._syntax == "RDF/XML":
+            return {"input": checked_xml(self.path, file.read())}
+        if self._syntax == "JSON-LD":
+            return {"input": checked_json(self.path)}
+        if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InputError(f"{self.path} is UTF-16 text. Save the file as UTF-8.")
+        if file.peek(3).startswith(codecs.BOM_UTF8):
+            file.read(3)
+        elif not is_gzipped(self.path):
+            deque(blocks_within_limit(self.path, file), maxlen=0)
+            # Given a path, a bulk load reads on several threads.
+            return {"path": self.path}
+        return {"input": watched(self.path, file)}
 
     def _explained(self, error: SyntaxError, data: object) -> InputError:
         cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300]

@@ -7,7 +7,7 @@ from xml.parsers import expat
 import numpy as np
 
 from owlnets.errors import InputError
-from owlnets.files import check_expansion
+from owlnets.files import ALWAYS_EXPANDS_TO
 
 MAX_DEPTH = 2_000
 MAX_ENTITY_CHARACTERS = 100_000
@@ -15,6 +15,7 @@ MAX_ENTITY_CHARACTERS = 100_000
 _ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)["']""")
 _REFERENCE = re.compile(r"&([^\s&;#]+);")
 _PLAIN = re.compile(rb"\A(?:\xef\xbb\xbf)?(\s*)(?:<\?xml\s[^>]*>)?")
+_VERBATIM = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _ENDS = {b"<!-": b"-->", b"<![": b"]]>"}
 _BLOCK = 1 << 22
 
@@ -24,18 +25,25 @@ class _RootReached(Exception):
 
 
 def checked_xml(path: Path, data: bytes) -> bytes:
-    """The document as UTF-8 with plain line ends and a plain DOCTYPE, line for line."""
+    """The document as UTF-8 with plain line ends, a plain DOCTYPE and no CDATA, line for line."""
     data = _as_utf8(path, data)
     root, entities = _prolog(path, data)
-    for name, value in entities.items():
-        if len(value) > 200:
-            check_expansion(path, len(data), len(value) * data.count(f"&{name};".encode()))
+    long = ((name, value) for name, value in entities.items() if len(value) > 200)
+    if sum(len(value) * data.count(f"&{name};".encode()) for name, value in long) > ALWAYS_EXPANDS_TO + len(data):
+        raise InputError(f"{path}: its entities expand to far more than the file holds. Save it without them.")
     if not _is_balanced(data, root):
         check_well_formed(path, data)
+    if data.find(b"<![CDATA[", root) >= 0:
+        data = data[:root] + _VERBATIM.sub(_escaped, data[root:])
     if b"<!" not in data[:root]:
         return data
     declarations = "".join(f'<!ENTITY {name} "{value}">' for name, value in entities.items())
     return f"<!DOCTYPE root [{declarations}]>".encode() + b"\n" * data.count(b"\n", 0, root) + data[root:]
+
+
+def _escaped(section: re.Match[bytes]) -> bytes:
+    text = section[1]
+    return section[0] if text is None else text.replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
 
 
 def check_well_formed(path: Path, data: bytes) -> None:

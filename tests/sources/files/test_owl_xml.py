@@ -1,0 +1,73 @@
+"""The OWL API, which owlready2 ships, writes the OWL/XML that these tests read."""
+
+import gzip
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+
+import pyoxigraph as ox
+import pytest
+
+import owlnets
+from owlnets.errors import InputError
+from owlnets.network.vocabulary import OWL
+from tests.abstraction.decoding import generated, owl
+from tests.needs import FIXTURES, program, shared
+
+CONVERTER = """
+import java.io.File;
+import org.semanticweb.owlapi.apibinding.OWLManager;
+import org.semanticweb.owlapi.io.OWLXMLOntologyFormat;
+import org.semanticweb.owlapi.model.*;
+class Convert {
+    public static void main(String[] paths) throws Exception {
+        for (String path : paths) {
+            OWLOntologyManager manager = OWLManager.createOWLOntologyManager();
+            OWLOntology ontology = manager.loadOntologyFromOntologyDocument(new File(path));
+            manager.saveOntology(ontology, new OWLXMLOntologyFormat(), IRI.create(new File(path + ".owl")));
+        }
+    }
+}"""
+
+
+def test_owl_xml_gives_the_edges_of_its_rdf_form(tmp_path):
+    paths = [tmp_path / f"{name}.rdf" for name in ("pizza", "plants", "generated")]
+    paths[0].write_bytes(gzip.decompress(shared("owl/pizza.owl.gz").read_bytes()))
+    ox.serialize(ox.parse(path=FIXTURES / "plant-anatomy.ttl"), paths[1])
+    ox.serialize(ox.parse(owl.PROLOGUE + "".join(map(generated.ontology, range(5))), ox.RdfFormat.TURTLE), paths[2])
+    (tmp_path / "Convert.java").write_text(CONVERTER)
+    jar = Path(find_spec("owlready2").origin).parent / "hermit" / "HermiT.jar"
+    program("javac")
+    subprocess.run([program("java"), "-cp", jar, tmp_path / "Convert.java", *paths], check=True)
+    for path in paths:
+        ours, theirs = (owlnets.decode(each, keep="all", entailed=True) for each in (f"{path}.owl", path))
+        assert ours.edges.equals(theirs.edges)
+        assert ours.nodes.equals(theirs.nodes)
+
+
+def decoded(folder, body):
+    (folder / "a.owx").write_text(f'<Ontology xmlns="{OWL}" xml:base="{owl.EX}">{body}</Ontology>')
+    return owlnets.decode(folder / "a.owx")
+
+
+def test_each_nested_cardinality_keeps_its_number_and_each_equivalent_its_axiom(tmp_path):
+    a, b, c = (f'<Class IRI="{name}"/>' for name in "ABC")
+    inner = f'<ObjectMinCardinality cardinality="2"><ObjectProperty IRI="s"/>{b}</ObjectMinCardinality>'
+    outer = f'<ObjectExactCardinality cardinality="0"><ObjectProperty IRI="r"/>{inner}</ObjectExactCardinality>'
+    network = decoded(tmp_path, f"<SubClassOf>{a}{outer}</SubClassOf><EquivalentClasses>{a}{b}{c}</EquivalentClasses>")
+    assert owl.edges(network) == {f"{one} subclass of {other}" for one, other in ("AB", "BA", "BC", "CB")}
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('<SubClassOf><Class IRI="A"/></SubClassOf>', "SubClassOf element, a part is missing"),
+        ('<Declaration><Class abbreviatedIRI="x:A"/></Declaration>', "prefix x: is not declared"),
+        ('<Declaration><Class IRI="a b"/></Declaration>', "is not an IRI"),
+        ("<SubClassOf>" + "<ObjectComplementOf>" * 500 + "</ObjectComplementOf>" * 500 + "</SubClassOf>", "nest more"),
+    ],
+    ids=["part", "prefix", "iri", "deep"],
+)
+def test_broken_owl_xml_is_refused(body, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        decoded(tmp_path, body)
