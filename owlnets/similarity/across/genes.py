@@ -118,7 +118,7 @@ class Genes:
         gene = self._named(item.symbol) if gene is None else gene
         if gene is None:
             return self._add(item.symbol or item.id, [item.curie], [item.symbol, *mapped])
-        self._by_identifier.setdefault(item.curie, gene)
+        self._by_accession.setdefault(_accession(item.curie), gene)
         if item.symbol and self._by_label.setdefault(item.symbol, gene) == gene:
             self.names[gene] = item.symbol
         return gene

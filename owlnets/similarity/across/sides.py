@@ -73,7 +73,7 @@ def read_sides(
         sides = _two_parts(source, sides)
     for side in sides:
         if not side.annotated.any():
-            raise InputError(f"{side.file} annotates no term of {side.name}, by the evidence that counts.")
+            raise InputError(f"No term of {side.name} has a gene in {side.file}, by the evidence that counts.")
     return sides
 
 
@@ -115,10 +115,10 @@ def _wholes(ontologies: Sequence[Any], annotations: Sequence[Any], codes: dict[s
 
 def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
     """In one ontology, a side that was not named: process or function in GO, otherwise the other hierarchy."""
-    try:
-        usual = [whole.part("process"), whole.part("function")]
-    except InputError:
-        usual = _separate_hierarchies(whole)
+    usual = []
+    with suppress(InputError):
+        usual = [side for side in (whole.part("process"), whole.part("function")) if side.annotated.any()]
+    usual = usual if len(usual) == 2 else _separate_hierarchies(whole)
     source, target = named
     if source is whole and target is whole:
         free = usual if len(usual) == 2 else []

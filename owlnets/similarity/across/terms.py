@@ -95,7 +95,7 @@ class PairTable:
         elif isinstance(pairs, list | tuple):
             pairs = pl.DataFrame(list(pairs), orient="row")
         is_frame = isinstance(pairs, pl.DataFrame)
-        table = tables.table_of(pairs, "The pairs") if is_frame else tables.read_table(pairs, _HEADINGS)
+        table = tables.table_of(pairs, "the table of pairs") if is_frame else tables.read_table(pairs, _HEADINGS)
         ends = end_columns(table.cells.columns, table.name)
         others = [column for column in table.cells.columns if column not in ends]
         return cls(table, table.filled(ends[0]), table.filled(ends[1]), others)

@@ -40,7 +40,7 @@ class Division:
     place: a table of a term and its numbers, or a dict. With `to`, the nearest terms are those of that ontology,
     `annotations` is a list of two, and structure is not among the default vectors, since the two do not share it.
 
-    `settings` go to `MultiDividingSVM`. Here C is 1 / (terms learned from) by default, and the tolerance 0.001.
+    `settings` go to `MultiDividingSVM`. Here C is 100 / (terms learned from) by default, and the tolerance 0.001.
     """
 
     def __init__(
@@ -157,7 +157,7 @@ class Division:
         return np.array([place[row] for row in rows], np.intp)
 
     def _fit(self, rows: Rows) -> MultiDividingSVM:
-        return MultiDividingSVM(**{"C": 1 / len(rows)} | self._settings).fit(self._vectors[rows], self._classes[rows])
+        return MultiDividingSVM(**{"C": 100 / len(rows)} | self._settings).fit(self._vectors[rows], self._classes[rows])
 
     def _neighbours(self, svm: MultiDividingSVM | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
         if svm is None:

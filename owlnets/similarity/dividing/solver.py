@@ -184,6 +184,7 @@ def _iterative(rows: Any, band: Band, weight: float, curvature: Floats) -> Calla
     hessian = LinearOperator(
         shape, lambda v: curvature * v + weight * (transposed @ band.laplacian(rows @ v)), dtype=float
     )
+    # A small share of the loss's diagonal serves best: most directions lie outside the band, where there is none.
     scaling = sparse.diags_array(1 / (curvature + 0.01 * weight * (band.degrees @ rows**2)))
     return lambda right: cg(hessian, right, rtol=1e-2, maxiter=2000, M=scaling)[0]
 

@@ -24,11 +24,13 @@ def test_visits_on_a_path_are_the_reference_values():
 
 
 @pytest.mark.filterwarnings("ignore:Only")
-@pytest.mark.parametrize("measure", MEASURES)
 @given(seed=st.integers(0, 10_000))
-def test_each_measure_agrees_with_its_naive_form(measure, seed):
+def test_each_measure_agrees_with_its_naive_form(seed):
     world = World.random(seed)
-    assert matrix(world, measure) == pytest.approx(expected(world, measure), rel=1e-8, abs=1e-14)
+    similarity = world.similarity(least_joined=0)
+    for measure in MEASURES:
+        found = similarity.matrix(world.terms("a"), world.terms("b"), measure)
+        assert found == pytest.approx(expected(world, measure), rel=1e-8, abs=1e-14)
 
 
 @pytest.mark.parametrize("settings", [{"damping": 0.3}, {"damping": 0.99}, {"top_genes": 4}])
