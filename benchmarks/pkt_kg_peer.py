@@ -11,7 +11,7 @@ from rdflib import Graph
 def once(path: str) -> float:
     start = time.perf_counter()
     graph = Graph().parse(path, format="xml")
-    decoder = OwlNets(graph, ".", "/decoded.owl")
+    decoder = OwlNets(graph, "./builds", "/decoded.owl")
     decoder.removes_disjoint_with_axioms()
     decoder.removes_edges_with_owl_semantics()
     decoder.cleans_owl_encoded_entities(list(gets_ontology_classes(graph)))

@@ -26,7 +26,7 @@ from owlnets.abstraction.decoding.forms import (
 from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, owl
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
-from owlnets.errors import choose
+from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames, Prefixes
 from owlnets.network.vocabulary import PREDICTED_BY
@@ -94,7 +94,10 @@ def decode(
         asserted = None
         if f"<{PREDICTED_BY}>" in ontology.predicates and (unmarked := opened.asserted()):
             asserted = _Decoding(Ontology(unmarked.triples()), opened.prefixes, options).all_edges
-        return decoding.network(opened.name, asserted, metadata)
+        network = decoding.network(opened.name, asserted, metadata)
+    if network.nodes.is_empty():
+        warn(f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty.")
+    return network
 
 
 def _listed(names: Names | None) -> list[str]:

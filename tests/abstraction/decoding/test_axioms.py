@@ -145,6 +145,7 @@ CASES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*no class and no individual")
 @pytest.mark.parametrize("case", CASES)
 def test_edges_of(case, tmp_path):
     turtle, facts, marked = CASES[case]
@@ -222,7 +223,9 @@ def test_a_long_list_is_not_deep(tmp_path):
 
 
 def test_an_empty_ontology_is_an_empty_network(tmp_path):
-    assert str(decoded(tmp_path, "", keep="all", prune=True, inverses=True)) == "0 nodes, 0 edges, 0 edge types"
+    with pytest.warns(OwlnetsWarning, match="no class and no individual"):
+        network = decoded(tmp_path, "", keep="all", prune=True, inverses=True)
+    assert str(network) == "0 nodes, 0 edges, 0 edge types"
 
 
 def test_every_kind_of_source_gives_the_same_network():

@@ -74,7 +74,7 @@ def test_a_relative_iri_does_not_tell_the_folder(read, tmp_path):
 def test_xml_in_its_declared_encoding_with_entities(encoding, tmp_path):
     text = f"""<?xml version="1.0" encoding="{encoding}"?><!-- <a> -->
         <!DOCTYPE rdf:RDF [ <!ENTITY e 'http://e/'> <!-- <!ENTITY e "no"> --> <!ENTITY s "&e;s"> ]>
-        {ROOT}<rdf:Description rdf:about="&s;"><e:p>é\r\n<![CDATA[<b>]]></e:p></rdf:Description></rdf:RDF><!-- end -->"""
+        {ROOT}<rdf:Description rdf:about="&s;"><e:p>é\r\n<![CDATA[<b>]]></e:p></rdf:Description></rdf:RDF><!--x-->"""
     assert as_table(saved(tmp_path, "a.owl", text.encode(encoding))) == [("<http://e/s>", "<http://e/p>", '"é\\n<b>"')]
 
 
