@@ -33,12 +33,12 @@ class Ranking:
     @classmethod
     def of(cls, positives: ArrayLike, negatives: ArrayLike = (), *, zeros: int = 0) -> Ranking:
         """`zeros` counts further negatives that score 0, which sparse scores need not list."""
-        scores, others = np.asarray(positives, np.float64).ravel(), np.sort(negatives, axis=None)
+        scores, others = np.asarray(positives, np.float64).ravel(), np.sort(np.ravel(negatives))
         if np.isnan(scores).any() or np.isnan(others[-1:]).any():
             raise ValueError("A score is NaN, so it has no rank.")
-        margin = TIE_TOLERANCE * np.abs(np.nan_to_num(scores))
-        below = np.searchsorted(others, scores - margin, "left")
-        not_above = np.searchsorted(others, scores + margin, "right")
+        less, more = scores * (1 - TIE_TOLERANCE), scores * (1 + TIE_TOLERANCE)
+        below = others.searchsorted(np.minimum(less, more), "left")
+        not_above = others.searchsorted(np.maximum(less, more), "right")
         above = len(others) - not_above + zeros * (scores < 0)
         return cls(scores, above, not_above - below + zeros * (scores == 0), len(others) + zeros)
 

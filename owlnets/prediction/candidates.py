@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from owlnets.prediction.graph import Graph, Keys, Kind, Mask, Nodes, distinct
+from owlnets.prediction.graph import Graph, Keys, Kind, Mask, Nodes, distinct, entries
 
 
 class Fit:
@@ -74,10 +74,8 @@ class Candidates:
 
     def hold(self, x: Nodes, y: Nodes) -> Mask:
         """Whether each pair is a candidate."""
-        if not len(x):
-            return np.zeros(0, bool)
         owned = np.minimum(self._turn[x], self._turn[y]) < len(self.owners)
-        return owned & (x != y) & self.fit(x, y) & (self.closed[x, y] == 0)
+        return owned & (x != y) & self.fit(x, y) & (entries(self.closed, x, y) == 0)
 
     def counts(self) -> Nodes:
         """How many pairs that fit each of the `owners` owns, closed or not."""

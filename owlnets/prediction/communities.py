@@ -19,7 +19,7 @@ def blocks_of(graph: Graph, resolution: float = 1.0) -> tuple[Nodes, csr_array]:
         )
         names, joined = np.unique(moved, return_inverse=True)
         if len(names) == len(joined):
-            return community, scaled(between, ratio(1, strength), ratio(1, strength))
+            return community, scaled(between, ratio(1, strength), ratio(1, strength)).sorted_indices()
         member = csr_array((np.ones(len(joined)), (np.arange(len(joined)), joined)))
         community, between = joined[community], csr_array(member.T @ between @ member)
 

@@ -158,13 +158,16 @@ def _gold_edges(against: Any) -> pl.DataFrame:
     return gold.facts().filter(~pl.col("mirror"))
 
 
+def _hidden(graph: Graph, fraction: float, repeat: int) -> Keys:
+    """At least one pair is hidden, and at least one is left."""
+    count = int(np.clip(round(fraction * len(graph.linked)), 1, len(graph.linked) - 1))
+    return graph.random(count, repeat).choice(graph.linked, count, replace=False)
+
+
 def _run(plan: _Plan, split: tuple[float, int]) -> list[dict[str, Any]]:
     fraction, repeat = split
-    graph, true = plan.graph, plan.gold
-    if true is None:
-        count = int(np.clip(round(fraction * len(graph.linked)), 1, len(graph.linked) - 1))
-        true = graph.random(count, repeat).choice(graph.linked, count, replace=False)
-        graph = graph.without(true)
+    true = _hidden(plan.graph, fraction, repeat) if plan.gold is None else plan.gold
+    graph = plan.graph.without(true)
     scorers = [scorer_for(name, graph) for name in plan.methods]
     return [
         {"method": plan.methods[outcome.scorer], "hold_out": fraction, "used": scorers[outcome.scorer].name}

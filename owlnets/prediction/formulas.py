@@ -114,7 +114,9 @@ def l3(p: Pairs) -> Scores:
 @formula()
 def community(p: Pairs) -> Scores:
     """The density of edges between the two nodes' communities, corrected for degree."""
-    return p.kx * p.ky * p.of(_community_density)
+    from owlnets.prediction.communities import blocks_of
+
+    return p.kx * p.ky * p.between(*p.graph.once(blocks_of))
 
 
 def _one_over_log_degree(graph: Graph) -> Scores:
@@ -155,10 +157,3 @@ def katz_damping(graph: Graph) -> tuple[float, float]:
         raise InputError(f"Katz's sum has no limit with beta {asked} here. Choose a beta below {1 / largest:.4g}.")
     beta = asked or (PAPER_BETA if PAPER_BETA * largest < 1 - 1e-9 else 0.5 / largest)
     return beta, beta * largest
-
-
-def _community_density(block: Block) -> Scores:
-    from owlnets.prediction.communities import blocks_of
-
-    member_of, density = block.graph.once(blocks_of)
-    return density[member_of[block.nodes]].toarray().T[member_of]

@@ -161,6 +161,10 @@ def distinct(keys: Keys) -> Keys:
     return np.unique(keys, return_counts=True)[0]
 
 
+def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
+    return matrix[rows, columns] if len(rows) else np.zeros(0)
+
+
 def ratio(top: Scores | float, bottom: Scores) -> Scores:
     """top / bottom, and 0 where the bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(np.shape(bottom)), where=bottom != 0)

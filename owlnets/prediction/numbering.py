@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.network import Network
+from owlnets.network import EdgeType, Network
 from owlnets.prediction.graph import Graph, Keys, Kind, Nodes, Settings
 
 CANDIDATES = ("typed", "all")
@@ -107,7 +107,12 @@ def _kinds(network: Network, edges: pl.DataFrame) -> pl.DataFrame:
 def _with_roles(numbering: Numbering, kinds: pl.DataFrame) -> tuple[Kind, ...]:
     types, roles = numbering.network.edge_types, numbering.network.nodes["roles"]
     wanted = {role for kind in types.values() for role in (kind.source_role, kind.target_role)}
-    holds = {role: roles.list.contains(role).to_numpy()[numbering.rows] for role in wanted}
+    # An isolated node of a plain graph has no role, and is a node all the same.
+    plain = roles.list.len() == 0
+    holds = {
+        role: (roles.list.contains(role) | (plain & (role == EdgeType.source_role))).to_numpy()[numbering.rows]
+        for role in wanted
+    }
     return tuple(
         Kind(name, relation, types[name].two_way, holds[types[name].source_role], holds[types[name].target_role])
         for name, relation in kinds.rows()

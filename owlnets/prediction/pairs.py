@@ -14,11 +14,14 @@ from scipy.sparse import csr_array, issparse
 
 from owlnets.prediction.graph import Graph, Mask, Nodes, Remembering, Scores, kept
 
-_BLOCK_CELLS = 400_000
+_BLOCK_CELLS = 600_000
 _BLOCK_WIDTHS = (32, 1024)
 
 
 def in_blocks(graph: Graph, nodes: Nodes) -> list[Nodes]:
+    # glibc hands freed memory back to the system, and faults it in again for the next block, until it has seen a
+    # larger piece freed. This one is never touched, so it costs nothing, and it saves a third of the time.
+    np.empty(30 << 20, np.uint8)
     width = int(np.clip(_BLOCK_CELLS // graph.size // 32 * 32, *_BLOCK_WIDTHS))
     return [nodes[start : start + width] for start in range(0, len(nodes), width)]
 
@@ -76,7 +79,7 @@ class Pairs(Remembering):
 
     @kept
     def kx(self) -> Scores:
-        return self.graph.strength.take(self.x)
+        return self.graph.strength[self.block.nodes].take(self.column)
 
     @kept
     def ky(self) -> Scores:
@@ -101,6 +104,10 @@ class Pairs(Remembering):
     def dots(self, left: Scores, right: Scores) -> Scores:
         """The dot product of x's row on the left with y's on the right."""
         return self.pick(right @ left[self.block.nodes].T)
+
+    def between(self, group: Nodes, matrix: csr_array) -> Scores:
+        """The entry of a symmetric matrix for x's group and y's."""
+        return self.pick(np.ascontiguousarray(matrix[group[self.block.nodes]].toarray().T).take(group, axis=0))
 
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
         """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the block."""

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from owlnets.prediction.candidates import Candidates
-from owlnets.prediction.graph import Graph, Keys, Nodes, Scores
-from owlnets.prediction.relations import entries, in_batches, is_open, options, spent_pairs
+from owlnets.prediction.graph import Graph, Keys, Nodes, Scores, entries
+from owlnets.prediction.relations import in_batches, is_open, options, spent_pairs
 from owlnets.prediction.scorer import Scorer
 from owlnets.prediction.ties import lots
 

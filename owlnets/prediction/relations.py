@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.network.vocabulary import SUBCLASS_OF
-from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct, entries
 from owlnets.similarity.hierarchy import Hierarchy
 
 # A node with no edge of a kind counts as having this share of the mean.
@@ -58,10 +58,6 @@ def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple
     backward = roles.sources[y] & roles.targets[x] & ~(forward & roles.two_way)
     yield np.flatnonzero(forward), x[forward], y[forward]
     yield np.flatnonzero(backward), y[backward], x[backward]
-
-
-def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
-    return matrix[rows, columns] if len(rows) else np.zeros(0)
 
 
 def is_open(graph: Graph, links: pl.DataFrame) -> Mask:

@@ -30,6 +30,8 @@ class Resolvent:
         while len(leaving := _independent(off, 64 if len(diagonal) <= 2 * dense_core else 4)):
             diagonal, off = self._eliminate(leaving, diagonal, off)
         self._inflow = self._inflows()
+        self._outflow = [(level, shares + self._own_cells(level, 1 / own)) for level, own, shares in self._levels]
+        del self._levels
         self._diagonal, self._inverse = diagonal, None
         if len(diagonal) <= dense_core:
             self._inverse = _inverse(diagonal, off)
@@ -42,11 +44,8 @@ class Resolvent:
         for level, inflow in self._inflow:
             values[level] += inflow @ values
         values[self._core] = self._solve_core(values[self._core])
-        for level, diagonal, shares in reversed(self._levels):
-            own = values[level]
-            own /= diagonal[:, None]
-            own += shares @ values
-            values[level] = own
+        for level, shares in reversed(self._outflow):
+            values[level] = shares @ values
         return values
 
     def _eliminate(self, leaving: Nodes, diagonal: Scores, off: csr_array) -> tuple[Scores, csr_array]:
@@ -60,6 +59,10 @@ class Resolvent:
         self._levels.append((level, diagonal[leaving], spread))
         loops = detours.diagonal()
         return diagonal[staying] - loops, off[staying][:, staying] + (detours - diags_array(loops))
+
+    def _own_cells(self, level: Nodes, values: Scores) -> csr_array:
+        """A row for each of the level's nodes, with one value in that node's own column."""
+        return csr_array((values, level, np.arange(len(level) + 1)), shape=(len(level), self._size))
 
     def _inflows(self) -> list[tuple[Nodes, csr_array]]:
         """For each level after the first, and for the core, what its nodes take from those eliminated earlier."""
@@ -76,7 +79,7 @@ class Resolvent:
             return self._inverse[reached].T @ given[reached]
         # Chebyshev iteration. It stops when every entry has settled, however small, since far pairs are ranked too.
         start = given / self._diagonal[:, None]
-        before, now, pace = np.zeros_like(start), start, 2.0
+        before, now, pace = np.zeros_like(start), start.copy(), 2.0
         for step in count(1):
             pace = 1 / (1 - self._radius**2 * pace / 4)
             change = self._step @ now

@@ -24,7 +24,7 @@ Examples = tuple[dict[str, Scores], Mask]
 
 def inner_folds(graph: Graph) -> list[Keys]:
     """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small one."""
-    count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 2, _MOST_FOLDS))
+    count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 1, _MOST_FOLDS))
     deals = (graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS)))
     return [fold for deal in deals for fold in np.array_split(deal, FOLDS) if len(fold)][:count]
 

@@ -140,15 +140,7 @@ def _groupings(p: AnyPairs) -> Features:
     for rank in (6, 16, 36):
         yield f"rank {rank}", p.dots(*p.graph.once(views.low_rank, rank))
     for resolution in (1.0, 4.0):
-        yield f"community {resolution}", p.product(*p.graph.once(_community_factors, resolution))
-
-
-def _community_factors(graph: Graph, resolution: float) -> tuple[csr_array, csr_array]:
-    member_of, density = graph.once(blocks_of, resolution)
-    member = csr_array(
-        (np.ones(graph.size), member_of, np.arange(graph.size + 1)), shape=(graph.size, density.shape[0])
-    )
-    return member.astype(np.float32), (density * graph.strength.sum())[member_of].astype(np.float32)
+        yield f"community {resolution}", p.between(*p.graph.once(blocks_of, resolution)) * p.graph.strength.sum()
 
 
 def _far(p: Pairs) -> Features:
@@ -168,8 +160,7 @@ def _diffused(block: Block, onward: float) -> Scores:
 def _sketched(p: Listed) -> Features:
     component = p.graph.once(views.components)
     yield "connected", component.take(p.x) == component.take(p.y)
-    for length in (4, 16, 64):
-        points = p.graph.once(views.sketch, length)
+    for length, points in p.graph.once(views.sketches).items():
         yield f"walks alike {length}", p.dots(points, points)
 
 

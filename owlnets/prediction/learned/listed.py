@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from owlnets.prediction.graph import Graph, Nodes, Remembering, Scores
+from owlnets.prediction.graph import Graph, Nodes, Remembering, Scores, entries
 
 Rows = tuple[Nodes, Nodes, Scores]
 
@@ -21,6 +21,9 @@ class Listed(Remembering):
         first = matrices[0] if len(matrices) > 1 else identity
         middle = matrices[1] if len(matrices) > 2 else identity
         return _entries(rows_of(first), rows_of(middle), rows_of(matrices[-1]), self.x, self.y)
+
+    def between(self, group: Nodes, matrix: csr_array) -> Scores:
+        return entries(matrix, group[self.x], group[self.y])
 
     def dots(self, left: Scores, right: Scores) -> Scores:
         return _dots(left, right, self.x, self.y)

@@ -5,12 +5,12 @@ import polars as pl
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from owlnets.prediction.graph import Graph, Scores
+from owlnets.prediction.graph import Graph, Scores, entries
 from owlnets.prediction.learned import views
 from owlnets.prediction.learned.examples import FOLDS
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.learned.models import Trees
-from owlnets.prediction.relations import ancestors, by_kind, edges_of, entries, is_open, options
+from owlnets.prediction.relations import ancestors, by_kind, edges_of, is_open, options
 
 _WANTED_EDGES, _MOST_EXAMPLES, _LEAST_OF_EACH_CLASS = 4000, 100_000, 40
 
@@ -56,14 +56,17 @@ def _examples(whole: Graph, hidden: Scores, most: int) -> pl.DataFrame:
 def _features(graph: Graph, links: pl.DataFrame) -> pl.DataFrame:
     source, target = links["source"].to_numpy(), links["target"].to_numpy()
     above, ones, both = graph.once(ancestors), graph.once(views.steps, 0, 0), graph.once(views.steps, 0.5, 0.5)
-    typed = np.zeros((8, links.height), np.float32)
+    forward, backward = (graph.once(views.directed, back, 0.25) for back in (False, True))
+    typed = np.zeros((10, links.height), np.float32)
     for kind, own, x, y in by_kind(links):
         out, into = graph.once(_either_way, kind)
         p, sent, taken = Listed(graph, x, y), np.diff(out.indptr), np.diff(into.indptr)
         typed[:4, own] = sent[x], taken[x], sent[y], taken[y]
         # Edges of this kind to the target from the source's surroundings, and from the source to the target's.
         typed[4:6, own] = p.product(into, ones), p.product(ones, out)
-        typed[6:, own] = p.product(into, both, both), p.product(both, both, out)
+        typed[6:8, own] = p.product(into, both, both), p.product(both, both, out)
+        # Chains that lead the link's way, and against it.
+        typed[8:, own] = p.product(into, forward), p.product(out, backward)
     below = above.sum(axis=0)
     return links.select(
         "kind",

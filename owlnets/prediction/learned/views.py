@@ -10,7 +10,7 @@ from owlnets.prediction.relations import ancestors, is_hierarchy
 from owlnets.prediction.resolvent import Resolvent
 
 _SPECTRUM, _POWER_STEPS = 40, 6
-_SKETCH_WIDTH = 32
+_SKETCH_WIDTH, _SKETCH_LENGTHS = 32, (4, 12, 36)
 
 
 def damping(graph: Graph, power: float) -> Scores:
@@ -108,15 +108,18 @@ def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
     return values[order], basis @ turn[:, order]
 
 
-def sketch(graph: Graph, length: int) -> Scores:
-    """Random directions, smoothed along the edges this often. Two nodes' cosine says how alike their walks are."""
+def sketches(graph: Graph) -> dict[int, Scores]:
+    """Random directions, smoothed along the edges so many times. Two nodes' cosine says how alike their walks are."""
     lazy = (graph.once(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
     points = graph.random(_SKETCH_WIDTH).standard_normal((graph.size, _SKETCH_WIDTH), np.float32)
     points *= graph.once(damping, 0.5)[:, None]
-    for _ in range(length):
+    found = {}
+    for length in range(1, max(_SKETCH_LENGTHS) + 1):
         points = lazy @ points
-    points -= (graph.degree / graph.degree.sum()).astype(np.float32) @ points
-    return (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-20)).astype(np.float32)
+        if length in _SKETCH_LENGTHS:
+            points -= (graph.degree / graph.degree.sum()).astype(np.float32) @ points
+            found[length] = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), np.float32(1e-20))
+    return found
 
 
 def node_table(graph: Graph) -> dict[str, Scores]:

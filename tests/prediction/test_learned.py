@@ -1,0 +1,193 @@
+import pickle
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from owlnets import EdgeType, evaluate, parallel, predict
+from owlnets.network.vocabulary import SUBCLASS_OF
+from owlnets.prediction import evaluation
+from owlnets.prediction.candidates import Candidates
+from owlnets.prediction.learned.examples import _negatives, describe
+from owlnets.prediction.learned.features import FeatureSet
+from owlnets.prediction.learned.listed import Listed
+from owlnets.prediction.learned.models import Trees
+from owlnets.prediction.methods import scorer_for
+from owlnets.prediction.pairs import Block
+from tests.prediction.networks import BINDS, EX, INHIBITS, TARGETS, ends, grouped_drugs, numbered, pharmacy, typed
+
+IS_A = EdgeType("is a", "protein", "protein", SUBCLASS_OF)
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    monkeypatch.setattr("owlnets.prediction.learned.features.ROW_BUDGET", 0)
+    monkeypatch.setattr("owlnets.prediction.learned.stack._SHORTLIST_ABOVE", 0)
+
+
+def mixed():
+    """Edges of every sort: two-way, one-way, a hierarchy, and weights."""
+    random = np.random.default_rng(0)
+    rows = [(d, "targets", p) for d, p in grouped_drugs(groups=4)]
+    proteins = sorted({p for _, _, p in rows})
+    rows += [(str(a), "binds", str(b)) for a, b in random.choice(proteins, (40, 2))]
+    rows += [(p, "is a", proteins[number // 3]) for number, p in enumerate(proteins[1:])]
+    network = typed(rows, TARGETS, BINDS, IS_A)
+    return network.replace(edges=network.edges.with_columns(weight=random.random(network.edges.height)))
+
+
+def test_on_a_random_graph_there_is_nothing_to_learn():
+    row = evaluate(nx.gnm_random_graph(600, 3600, seed=0), "auto", repeats=2).row(0, named=True)
+    assert (row["used"], row["auc"]) == ("auto", pytest.approx(0.5, abs=0.04))
+
+
+def test_what_was_hidden_changes_no_score(monkeypatch):
+    """Two networks that differ only in their hidden edges give every pair the same score."""
+    left = nx.powerlaw_cluster_graph(60, 3, 0.5, seed=0)
+    absent, seen = list(nx.non_edges(left)), []
+    x, y = np.triu_indices(60, 1)
+
+    def watch(graph, scorers, *rest):
+        seen.append([scorer.listed(graph, x, y) for scorer in scorers])
+        return trial(graph, scorers, *rest)
+
+    trial = evaluation.trial
+    monkeypatch.setattr(evaluation, "trial", watch)
+    for hidden in (absent[:20], absent[-20:]):
+        whole = nx.compose(left, nx.Graph(hidden))
+        numbering, graph = numbered(whole)
+        keys = graph.keys(*np.array([[numbering.node(str(end)) for end in pair] for pair in hidden]).T)
+        monkeypatch.setattr(evaluation, "_hidden", lambda *_, keys=keys: keys)
+        evaluate(whole, repeats=1)
+    assert np.shape(seen) == (2, 13, len(x))
+    assert np.array_equal(*seen)
+
+
+def test_auto_beats_every_formula_where_no_single_one_sees_it_all():
+    graph = nx.disjoint_union(nx.watts_strogatz_graph(150, 6, 0.05, seed=0), nx.barabasi_albert_graph(150, 3, seed=0))
+    table = evaluate(graph, repeats=2)
+    assert table.filter("best")["method"].to_list() == ["auto"]
+
+
+@pytest.mark.filterwarnings("ignore:.*a score of 0")
+def test_a_network_too_small_to_learn_from_gets_the_best_formula_by_name():
+    links = predict(pharmacy())
+    method, formula = links.table["method"][0].split(":")
+    assert method == "auto"
+    assert formula in links.parameters["used"]
+    assert links.table.drop("method").equals(predict(pharmacy(), formula).table.drop("method"))
+
+
+def test_the_fallback_is_chosen_on_the_networks_own_edges():
+    drugs = typed([(d, "targets", p) for d, p in grouped_drugs(groups=3, size=4)], TARGETS)
+    assert evaluate(drugs, predict(drugs, top=1).table["method"][0].removeprefix("auto:"))["auc_attached"][0] > 0.9
+
+
+def test_auto_learns_the_edge_type_and_a_second_relation():
+    pairs = grouped_drugs()
+    rows = [(d, "targets", p) for d, p in pairs] + [(d, "inhibits", p) for d, p in pairs if d < "d4"]
+    removed = [row for row in rows if row[1] == "inhibits"][::40]
+    links = predict(typed([row for row in rows if row not in removed], TARGETS, INHIBITS), top=60).table
+    found = links.select("source", "edge_type", "target").rows()
+    assert set(removed) <= set(found)
+    assert all(d[1] == p[1] and (kind == "targets" or d < "d4") for d, kind, p in found)
+    assert links["score"].is_between(0, 1).all()
+
+
+def test_auto_learns_direction():
+    random, feeds = np.random.default_rng(0), EdgeType("feeds", relation=EX + "feeds")
+    rows = [(f"{a:03}", "feeds", f"{b:03}") for a in range(120) for b in range(a + 1, a + 9) if random.random() < 0.7]
+    assert np.mean([a < b for a, b in ends(predict(typed(rows, feeds), top=50))]) > 0.9
+
+
+def test_auto_uses_a_hierarchy():
+    """Each drug acts on proteins of one family, which only the hierarchy shows: no protein has two drugs."""
+    rows = [(f"p{f}.{s}.{i}", "is a", f"p{f}.{s}") for f in range(30) for s in range(4) for i in range(2)]
+    rows += [(f"p{f}.{s}", "is a", f"p{f}") for f in range(30) for s in range(4)]
+    rows += [(f"d{f}", "targets", f"p{f}.{s}.0") for f in range(30) for s in range(3 + f % 2)]
+    network = typed(rows, TARGETS, IS_A)
+    assert FeatureSet.of(numbered(network)[1]).hierarchy
+    assert all(d[1:] == p[1:].split(".")[0] for d, p in ends(predict(network, top=15, edge_type="targets")))
+
+
+def test_auto_uses_weights():
+    """Strong edges follow groups, and weak ones are noise."""
+    groups, noise = nx.planted_partition_graph(20, 10, 0.5, 0, seed=0), nx.gnm_random_graph(200, 1500, seed=1)
+    hidden = nx.Graph(list(groups.edges)[::10])
+    weighted = nx.compose(noise, groups)
+    weighted.remove_edges_from(hidden.edges)
+    plain = weighted.copy()
+    nx.set_edge_attributes(weighted, {edge: 1 + groups.has_edge(*edge) for edge in weighted.edges}, "weight")
+    with_weights, without = (evaluate(graph, "auto", against=hidden)["auc"][0] for graph in (weighted, plain))
+    assert 1 - with_weights < (1 - without) / 3
+
+
+def test_a_node_with_no_edge_is_proposed_only_when_asked_about():
+    graph = nx.disjoint_union(nx.barabasi_albert_graph(100, 1, seed=0), nx.empty_graph(1))
+    assert "100" not in {end for pair in ends(predict(graph, top=500, evidence=False)) for end in pair}
+    assert len(predict(graph, from_nodes="100")) == 20
+
+
+def test_a_ranked_link_gets_the_same_score_in_a_list_and_with_any_workers():
+    with parallel.workers(1):
+        ranked = predict(mixed(), top=30)
+    with parallel.workers(3):
+        assert predict(mixed(), top=30) == ranked
+    assert predict(mixed(), pairs=ranked).table["score"].to_list() == pytest.approx(ranked.table["score"], rel=1e-4)
+
+
+def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block():
+    _, graph = numbered(mixed())
+    everyone = np.arange(graph.size)
+    pairs = Block(graph, everyone).pairs(np.ones((graph.size, graph.size), bool))
+    chosen = FeatureSet.of(graph)
+    assert chosen.weights and chosen.direction and chosen.hierarchy
+    in_block = describe(chosen, pairs)
+    listed = describe(FeatureSet(False, True, True, True, chosen.kinds), Listed(graph, pairs.y, pairs.x))
+    distinct = pairs.x != pairs.y
+    for name in set(in_block) & set(listed):
+        np.testing.assert_allclose(in_block[name][distinct], listed[name][distinct], 1e-4, 1e-5, err_msg=name)
+    assert len(set(in_block) & set(listed)) > 50
+
+
+def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for():
+    _, graph = numbered(mixed())
+    candidates, random = Candidates(graph, graph.linked), np.random.default_rng(0)
+    drawn = _negatives(candidates, graph.linked[:0], 2000, False, random)
+    pairs = Block(graph, candidates.owners).pairs(candidates.owned_by(candidates.owners))
+    counts = np.bincount(drawn, minlength=graph.size**2)[graph.keys(pairs.x, pairs.y)]
+    expected = 2000 * np.exp(describe(FeatureSet.of(graph), pairs)["log rate"])
+    assert counts.sum() == len(drawn)
+    assert counts.sum() == pytest.approx(expected.sum(), rel=0.02)
+    assert np.corrcoef(counts, expected)[0, 1] > 0.97
+
+
+def test_the_trees_give_what_scikit_learn_gives():
+    table = np.random.default_rng(0).integers(0, 200, (3000, 4)).astype(np.float32) / 7
+    columns = dict(zip("abcd", table.T, strict=True))
+    trees = Trees(columns, np.sin(table[:, 0]) * table[:, 1] > table[:, 2] - 9, rounds=20, leaves=9, seed=0)
+    assert trees(columns) == pytest.approx(trees.fitted.decision_function(table), abs=1e-5)
+
+
+def test_a_fitted_model_can_travel_to_a_cluster():
+    _, graph = numbered(mixed())
+    stack, (x, y) = scorer_for("auto", graph), np.triu_indices(graph.size, 1)
+    expected = stack.listed(graph, x, y)
+    sent, sent_graph = pickle.loads(pickle.dumps((stack, graph)))
+    assert np.array_equal(sent.listed(sent_graph, x, y), expected)
+
+
+@pytest.mark.parametrize(
+    "network",
+    [nx.powerlaw_cluster_graph(500, 3, 0.6, seed=0), typed([(d, "targets", p) for d, p in grouped_drugs()], TARGETS)],
+    ids=["plain", "bipartite"],
+)
+def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeypatch):
+    monkeypatch.setattr("owlnets.prediction.learned.shortlist._HUBS", 5)
+    shortlisted = predict(network, top=50, evidence=False)
+    monkeypatch.setattr("owlnets.prediction.learned.stack._SHORTLIST_ABOVE", 10**9)
+    assert len(set(ends(shortlisted)) & set(ends(predict(network, top=50, evidence=False)))) >= 45
+
+
+def test_a_large_network_is_still_learned_well(as_if_large):
+    assert evaluate(nx.grid_2d_graph(25, 25), "auto", repeats=1)["auc_attached"][0] > 0.98

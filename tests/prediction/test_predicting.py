@@ -1,0 +1,168 @@
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+
+from owlnets import EdgeType, InputError, OwlnetsWarning, predict
+from owlnets.network.vocabulary import SUBCLASS_OF
+from tests.prediction.networks import EX, INHIBITS, TARGETS, ends, named, pharmacy, typed
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*a score of 0")
+
+
+def test_a_link_has_its_type_its_labels_and_its_evidence():
+    (link,) = predict(pharmacy(), "l3", top=1)
+    assert link == {
+        "source": "d1",
+        "relation": EX + "targets",
+        "target": "p3",
+        "edge_type": "targets",
+        "score": pytest.approx(2 / 6**0.5),
+        "method": "l3",
+        "source_label": "Aspirin",
+        "relation_label": "targets",
+        "target_label": "PPARG",
+        "evidence": link["evidence"],
+    }
+    assert set(link["evidence"].split("; ")) == {
+        f"Aspirin -[targets]-> {via} <-[targets]- Ibuprofen -[targets]-> PPARG" for via in ("COX-1", "p2")
+    }
+
+
+@pytest.mark.parametrize(
+    ("pair", "expected"),
+    [
+        (("n0", "n4"), "n0 - n1 - n2 - n3 - n4"),
+        (("n0", "n9"), "9 steps apart: n0 has 1 neighbour and n9 has 1 neighbour"),
+        (("n1", "n10"), "No path joins them: n1 has 2 neighbours and n10 has 0 neighbours"),
+    ],
+)
+def test_evidence_for_ends_that_are_far_apart(pair, expected):
+    graph = named(nx.disjoint_union(nx.path_graph(10), nx.empty_graph(1)))
+    assert predict(graph, "katz", pairs=[pair]).table["evidence"][0] == expected
+
+
+def test_a_path_through_a_hub_is_weaker_evidence():
+    graph = nx.Graph([("x", "hub"), ("hub", "y"), ("x", "rare"), ("rare", "y"), *(("hub", leaf) for leaf in "abc")])
+    assert predict(graph, "katz", pairs=[("x", "y")]).table["evidence"][0] == "x - rare - y; x - hub - y"
+
+
+def test_candidates_fit_an_edge_type_and_a_two_way_link_is_one_row():
+    links = predict(pharmacy(), "katz", top=100).table
+    assert Counter(links["edge_type"]) == {"targets": 12 - 6, "binds": 6 - 1}
+    assert links.filter(edge_type="targets")["source"].str.starts_with("d").all()
+    assert links["score"].is_sorted(descending=True)
+
+
+def test_among_all_pairs_one_that_fits_no_edge_type_has_none():
+    links = predict(pharmacy(), "katz", top=100, candidates="all").table
+    untyped = links.filter(pl.col("edge_type").is_null())
+    assert (links.height, set(untyped.select("source", "target").rows())) == (
+        14,
+        {("d1", "d2"), ("d1", "d3"), ("d2", "d3")},
+    )
+
+
+def test_linked_nodes_can_gain_a_second_relation():
+    network = pharmacy("d1 inhibits p1", kinds=[INHIBITS])
+    found = ends(predict(network, "katz", top=100, edge_type="inhibits"))
+    assert set(found) == {(f"d{d}", f"p{p}") for d in "123" for p in "1234"} - {("d1", "p1")}
+
+
+def test_an_edge_is_turned_round_only_where_its_type_has_edges_both_ways():
+    cites, rows = EdgeType("cites", relation=EX + "cites"), [("a", "cites", "b"), ("b", "cites", "c")]
+    assert len(predict(typed(rows, cites), "katz")) == 1
+    assert ("c", "b") in ends(predict(typed([*rows, ("b", "cites", "a")], cites), "katz"))
+
+
+def test_no_subclass_link_is_already_implied_or_closes_a_cycle():
+    rows = [(child, "is a", parent) for child, parent in ("ab", "bc", "cd", "ed")]
+    found = ends(predict(typed(rows, EdgeType("is a", relation=SUBCLASS_OF)), "katz"))
+    assert {frozenset(pair) for pair in found} == {frozenset(pair) for pair in ("ae", "be", "ce")}
+
+
+def test_from_a_label_gives_that_nodes_part_of_the_whole_ranking():
+    whole = predict(pharmacy(), "katz", top=100).table
+    own = predict(pharmacy(), "katz", from_nodes="pparg").table
+    assert (
+        own["score"].to_list()
+        == whole.filter((pl.col("source") == "p3") | (pl.col("target") == "p3"))["score"].to_list()
+    )
+    assert own.filter(edge_type="binds")["source"].to_list() == ["p3", "p3"]
+
+
+def test_a_list_is_answered_row_for_row_as_typed(tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text(
+        "source,target,note\naspirin,PPARG,a\nd1,nowhere,b\nd1,p1,c\nPPARG,aspirin,d\nd1,d1,e\naspirin,PPARG,f\n"
+    )
+    with pytest.warns(OwlnetsWarning) as warnings:
+        table = predict(pharmacy(), "degree-product", pairs=path).table
+    assert table.select("source", "target", "edge_type", "score", "known", "note").rows() == [
+        ("aspirin", "PPARG", "targets", 4, False, "a"),
+        ("d1", "nowhere", None, None, None, "b"),
+        ("d1", "p1", "targets", 4, True, "c"),
+        ("PPARG", "aspirin", None, 4, False, "d"),
+        ("d1", "d1", None, None, None, "e"),
+        ("aspirin", "PPARG", "targets", 4, False, "f"),
+    ]
+    assert "Unknown node 'nowhere'" in str(warnings.pop(OwlnetsWarning).message)
+
+
+def test_a_listed_pair_keeps_the_edge_type_that_it_names():
+    pairs = pl.DataFrame({"source": ["d1", "d1"], "target": ["p3", "p3"], "edge_type": ["inhibits", "targets"]})
+    table = predict(pharmacy("d1 inhibits p1", kinds=[INHIBITS]), "l3", pairs=pairs).table
+    assert table["relation"].to_list() == [INHIBITS.relation, TARGETS.relation]
+
+
+def test_an_excluded_link_is_neither_a_candidate_nor_an_edge():
+    first = predict(pharmacy(), "l3", top=3)
+    assert ends(predict(pharmacy(), "l3", top=2, exclude=first.head(1))) == ends(first)[1:]
+    without = predict(pharmacy(), "l3", top=100, exclude=[("p2", "Ibuprofen")]).table
+    assert without.filter(source="d1", target="p3")["score"][0] == pytest.approx(1 / 2)
+    assert without.filter(source="d2", target="p2").is_empty()
+
+
+def test_a_predicted_edge_is_not_proposed_again_and_teaches_only_if_asked():
+    network = pharmacy("d1 targets p3")
+    marked = network.edges.with_columns(predicted=(pl.col("source") == "d1") & (pl.col("target") == "p3"))
+    links = predict(network.replace(edges=marked), "katz", top=100)
+    assert links.table.equals(predict(pharmacy(), "katz", top=100, exclude=[("d1", "p3")]).table)
+    assert predict(network.replace(edges=marked), "katz", include_predicted=True) == predict(network, "katz")
+
+
+def test_ties_are_broken_repeatably_and_not_by_name():
+    star = nx.star_graph([f"{number:03}" for number in range(401)])
+    links = predict(star, "common-neighbors", top=200)
+    assert links == predict(star, "common-neighbors", top=200)
+    assert ends(links)[:10] == ends(predict(star, "common-neighbors", top=10))
+    numbers = np.array(ends(links), int)
+    # Two numbers drawn from 400 have a mean of 200 and lie 133 apart.
+    assert (numbers.mean(), np.ptp(numbers, axis=1).mean()) == pytest.approx((200, 133), abs=25)
+    assert len(np.unique(numbers)) > 200
+
+
+def test_zero_scores_and_an_empty_ranking_are_pointed_out():
+    with pytest.warns(OwlnetsWarning, match="bipartite"):
+        predict(typed([("a", "targets", "x"), ("b", "targets", "y")], TARGETS), "jaccard")
+    for graph in (nx.path_graph(2), nx.complete_graph(12)):
+        with pytest.warns(OwlnetsWarning, match="nothing to propose"):
+            assert len(predict(graph)) == 0
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"from_nodes": ["asprin"]}, "Nearest: Aspirin"),
+        ({"edge_type": "target"}, "Did you mean 'targets'"),
+        ({"top": 0}, "at least 1"),
+        ({"pairs": [("d1", "p3")], "from_nodes": "d1"}, "scored whole"),
+        ({"pairs": ["d1", "p3"]}, "two names"),
+        ({"restart": 1}, "between 0 and 1"),
+    ],
+)
+def test_bad_choices_are_refused_by_name(choices, message):
+    with pytest.raises(InputError, match=message):
+        predict(pharmacy(), **choices)
