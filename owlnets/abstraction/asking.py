@@ -1,11 +1,11 @@
 """Send groups of patterns to a source, in an order that suits it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
-from owlnets.errors import QueryError
+from owlnets.errors import QueryError, SourceError
+from owlnets.query import virtuoso
 from owlnets.query.augment import Traits
 from owlnets.query.ordering import Orderer
 from owlnets.query.planner import Planner, without_needless_braces
@@ -14,6 +14,8 @@ from owlnets.query.text import Writer, plain_match
 from owlnets.sources import source as protocol
 from owlnets.sources.local import LocalSource
 from owlnets.sources.terms import text_of
+
+COUNTS_IN_ONE_QUERY = 30
 
 
 class Asker:
@@ -31,13 +33,23 @@ class Asker:
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
         self._planner = Planner(Orderer(self._count, lateral=source.dialect == "oxigraph")) if wanted else None
+        self._refuses_counts = False
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
-        return self._select(self.planned(where), columns, most)
+        try:
+            return self._select(self.planned(where), columns, most)
+        except SourceError as error:
+            if not (self._planner and virtuoso.NO_START in str(error)):
+                raise
+        self._planner = None
+        return self.rows(where, columns, most)
 
     def planned(self, where: Group) -> Group:
-        return self._planner.plan(where) if self._planner else without_needless_braces(where)
+        arrange = self._planner.plan if self._planner else without_needless_braces
+        if self.source.dialect == "virtuoso":
+            return virtuoso.with_safe_closures(arrange(virtuoso.with_first_steps(where)))
+        return arrange(where)
 
     def has_rows(self, where: Group) -> bool:
         found = f"{MADE_UP}_found"
@@ -45,23 +57,29 @@ class Asker:
         return not self.rows(Group((first,)), [found], most=1).is_empty()
 
     def _select(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
-        names = tuple(column[1:] for column in columns)
-        select = protocol.Select(names, self._writer.body(where), self.query.prologue, self.query.dataset, most=most)
-        rows = self.source.select(replace(select, ordered=self._planner is not None))
-        return rows.select(pl.col(name).alias(f"?{name}") for name in names)
+        names, body, query = tuple(column[1:] for column in columns), self._writer.body(where), self.query
+        select = protocol.Select(names, body, query.prologue, query.dataset, self._planner is not None, most)
+        return self.source.select(select).select(pl.col(name).alias(f"?{name}") for name in names)
 
-    def _count(self, selects: Sequence[Select]) -> list[int]:
-        number, count = f"{MADE_UP}_number", f"{MADE_UP}_count"
+    def _count(self, selects: Sequence[Select]) -> list[int] | None:
+        """Counts only guide the order, so the job goes on without them if a server will not give them."""
         counts = [0] * len(selects)
-        for start in range(0, len(selects), 30):
-            each_count = (
-                Select(
-                    Group((select,)),
-                    (Bind(Expression.of(str(place)), number), Bind(Expression.of("COUNT ( * )"), count)),
-                )
-                for place, select in enumerate(selects[start : start + 30], start)
-            )
-            rows = self._select(Group((Union(tuple(Group((each,)) for each in each_count)),)), [number, count], most=30)
-            for place, found in rows.select(place=text_of(pl.col(number)), found=text_of(pl.col(count))).rows():
-                counts[int(place)] = int(found)
-        return counts
+        numbered = list(enumerate(selects))
+        for start in range(0, len(selects), COUNTS_IN_ONE_QUERY):
+            if self._refuses_counts:
+                return None
+            try:
+                for place, found in self._numbered_counts(numbered[start : start + COUNTS_IN_ONE_QUERY]):
+                    counts[int(place)] = int(found)
+            except SourceError:
+                if not self.traits.may_page:
+                    raise
+                self._refuses_counts = True
+        return None if self._refuses_counts else counts
+
+    def _numbered_counts(self, selects: Sequence[tuple[int, Select]]) -> list[tuple[str, str]]:
+        number, count = f"{MADE_UP}_number", f"{MADE_UP}_count"
+        total = Bind(Expression.of("COUNT ( * )"), count)
+        each = (Select(Group((select,)), (Bind(Expression.of(str(place)), number), total)) for place, select in selects)
+        rows = self._select(Group((Union(tuple(Group((one,)) for one in each)),)), [number, count], len(selects))
+        return rows.select(place=text_of(pl.col(number)), found=text_of(pl.col(count))).rows()

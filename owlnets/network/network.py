@@ -264,7 +264,7 @@ def _complete_nodes(nodes: pl.DataFrame | None, edges: pl.DataFrame, types: Mapp
     )
     return (
         complete.join(nodes.drop("roles"), on="iri", how="left", maintain_order="left")
-        .with_columns(pl.col("identifiers").fill_null([]).list.unique().list.sort())
+        .with_columns(pl.col("identifiers").fill_null([]).list.eval(pl.element().unique().sort()))
         .select(*columns, pl.exclude(*columns))
     )
 

@@ -24,8 +24,8 @@ from owlnets.query.syntax import (
     is_variable,
 )
 
-# The number of rows of each SELECT.
-Counter = Callable[[Sequence[Select]], list[int]]
+# The number of rows of each SELECT, or None if the source will not tell.
+Counter = Callable[[Sequence[Select]], list[int] | None]
 
 SAMPLE_ROWS = 24
 COUNT_CAPS = (1_500, 30_000, 600_000)
@@ -80,9 +80,9 @@ class _Plan:
 
 @dataclass
 class Orderer:
-    """`lateral` says whether the engine has LATERAL. Without `count`, only the patterns' shapes decide."""
+    """`lateral` says whether the engine has LATERAL."""
 
-    count: Counter | None
+    count: Counter
     lateral: bool
     _graph: Clause | None = None
     _sizes: dict[tuple[object, ...], tuple[int, int]] = field(default_factory=dict)
@@ -141,10 +141,13 @@ class Orderer:
         trials = {}
         for join in options:
             key, trail = (join.element, join.variables & plan.context.certain), plan.context.trail_to(join.element)
+            # Virtuoso cannot start a closure from a sample.
+            if trail and not self.lateral and any(_joins_by_path(each) for each in (*trail, join.element)):
+                continue
             if trail and key not in self._growths and len(self._growths) + len(trials) < MAX_TRIED_STEPS:
                 trials[key] = self._trial(trail, join, plan, filters)
-        if trials and self.count:
-            counts = iter(self.count([select for trial in trials.values() for select in trial]))
+        if trials and (answers := self.count([select for trial in trials.values() for select in trial])):
+            counts = iter(answers)
             for key, trial in trials.items():
                 sampled, found, *checked = (next(counts) for _ in trial)
                 # Half a row stands for what a larger sample might have found.
@@ -181,10 +184,9 @@ class Orderer:
         triples = {
             _shape(each): each for join in joins for each in _leading_triples(join.element) if _is_countable(each)
         }
-        for cap in COUNT_CAPS if self.count else ():
+        for cap in COUNT_CAPS:
             open_shapes = [shape for shape in triples if (size := self._sizes.get(shape, (0, 0)))[0] == size[1] < cap]
-            if open_shapes and self.count:
-                counts = self.count([self._select((triples[shape],), cap) for shape in open_shapes])
+            if open_shapes and (counts := self.count([self._select((triples[shape],), cap) for shape in open_shapes])):
                 self._sizes |= {shape: (rows, cap) for shape, rows in zip(open_shapes, counts, strict=True)}
             if any(self._size(join.element) < cap for join in joins):
                 break
@@ -228,7 +230,11 @@ def _leading_triples(element: Element) -> list[Triple]:
 
 def _is_countable(triple: Triple) -> bool:
     """A path between two variables starts from every node, which even a LIMIT does not make cheap."""
-    return bool(triple.variables) and not (isinstance(triple.predicate, Path) and len(triple.variables) == 2)
+    return bool(triple.variables) and not _joins_by_path(triple)
+
+
+def _joins_by_path(element: Element) -> bool:
+    return isinstance(element, Triple) and isinstance(element.predicate, Path) and len(element.variables) == 2
 
 
 def _shape(element: Element) -> tuple[object, ...]:

@@ -118,7 +118,7 @@ class _Exposer:
             select = replace(select, where=Group((Select(where, tuple(sorted(bound(where))), distinct=True),)))  # type: ignore[arg-type]
         if not select.sliced:
             return select
-        ties = (*select.selected, *map(variable_of, select.group_by))
+        ties = map(variable_of, select.group_by) if select.aggregated else select.selected
         named = dict.fromkeys(name for name in ties if not is_made_up(name) or name in self._needed)
         return replace(select, order_by=(*select.order_by, *_total_order(named)))
 

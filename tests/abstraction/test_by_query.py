@@ -7,7 +7,7 @@ import owlnets
 from tests.needs import FIXTURES, QUERIES, shared
 
 EX = "http://example.org/"
-PREFIXES = f"""PREFIX : <{EX}> PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
+PREFIXES = f"""PREFIX : <{EX}> PREFIX owl: <http://www.w3.org/2002/07/owl#>
 PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 """
 KB = """
@@ -17,8 +17,10 @@ KB = """
   [ a owl:Restriction ; owl:onProperty :p ; owl:allValuesFrom :z ] ,
   [ a owl:Restriction ; owl:onProperty :p ; owl:onClass :x ; owl:minQualifiedCardinality 2 ] ,
   [ a owl:Restriction ; owl:onProperty :p ; owl:onClass :w ; owl:qualifiedCardinality 0 ] .
-:b :mass 7.5 ; owl:deprecated true ; rdfs:subClassOf :a , [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :x ] .
-:c owl:equivalentClass [ owl:intersectionOf ( :top [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :y ] ) ] .
+:b :mass 7.5 ; owl:deprecated true ; rdfs:subClassOf :a ,
+  [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :x ] .
+:c owl:equivalentClass [ owl:intersectionOf (
+  :top [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :y ] ) ] .
 :p rdfs:label "pee" .
 [] :of :a ; :on :x ; :score 0.5 . [] :of :a ; :on :x ; :score 0.9 . [] :of :b ; :on :y ; :score 0.2 .
 :g { :d rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :z ] }
@@ -85,6 +87,15 @@ def test_queries_as_people_write_them(query, plan):
     assert short(abstract(query, plan=plan)) == SHAPES[query]
 
 
+@pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
+def test_the_same_queries_on_real_servers(server, request):
+    url = request.getfixturevalue(server).load(PREFIXES + KB).url
+    in_a_graph = next(query for query in SHAPES if "GRAPH" in query)
+    # Virtuoso keeps every triple in a named graph.
+    expected = SHAPES | ({in_a_graph: ALL} if server == "virtuoso" else {})
+    assert {query: short(abstract(query, url)) for query in SHAPES} == expected
+
+
 def test_five_hundred_patterns():
     steps = " ".join(
         f"?n{n} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{n} ; owl:someValuesFrom ?n{n + 1} ] ."
@@ -94,7 +105,7 @@ def test_five_hundred_patterns():
     assert short(network) == {f"n{n} p{n} n{n + 1}" for n in range(126)}
 
 
-def test_a_limit_on_distinct_rows_does_not_let_an_unbound_column_match_everything():
+def test_under_a_limit_an_unbound_column_does_not_match_everything():
     query = "SELECT DISTINCT ?a ?b ?c { { ?a :p [ :q ?b ] } UNION { ?a :r [ :s ?c ] } } ORDER BY DESC(?b) LIMIT 1"
     assert short(abstract(query, store(":a :p [ :q :b ] ; :r [ :s :c ] ."))) == {"a p / q b"}
 
@@ -181,9 +192,9 @@ def test_a_member_of_a_definition_is_written_as_a_whole_list(tmp_path):
     network = owlnets.abstract(QUERIES / "obo-relations.rq", FIXTURES / "heart.ttl")
     owl = owlnets.to_owl(network, edge_types=["term-filler-equivalentClass"])
     kb = store(f"<{EX}anatomy/heartValve> a owl:Class . <{EX}anatomy/heart> a owl:Class .")
-    (tmp_path / "a.owl").write_bytes(ox.serialize([*(quad.triple for quad in kb), *owl], format=ox.RdfFormat.RDF_XML))
+    (tmp_path / "a.nt").write_bytes(ox.serialize([*(quad.triple for quad in kb), *owl], format=ox.RdfFormat.N_TRIPLES))
     world = owlready2.World()
-    world.get_ontology((tmp_path / "a.owl").as_uri()).load()
+    world.get_ontology((tmp_path / "a.nt").as_uri()).load()
     [definition] = world[f"{EX}anatomy/heartValve"].equivalent_to
     unknown, restriction = definition.Classes
     assert isinstance(unknown, owlready2.Not)

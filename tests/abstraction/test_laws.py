@@ -1,7 +1,7 @@
 import pyoxigraph as ox
 import pytest
 import rdflib
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import owlnets
@@ -37,6 +37,20 @@ def edges_of(network):
 @given(cases(), st.sampled_from(list(SOURCES)))
 def test_faithful(tmp_path, case, kind):
     assert edges_of(owlnets.abstract(case.query(), SOURCES[kind](case.turtle(), tmp_path))) == case.expected_edges()
+
+
+@pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
+def test_faithful_on_real_servers(server, request):
+    running = request.getfixturevalue(server)
+
+    @settings(max_examples=15, phases=[Phase.generate])
+    @given(cases())
+    def check(case):
+        running.clear()
+        found = edges_of(owlnets.abstract(case.query(), running.load(case.turtle()).url))
+        assert found == case.expected_edges(), case.query()
+
+    check()
 
 
 @given(cases())

@@ -81,7 +81,7 @@ def test_nodes(body, select, nodes):
 
 def test_named_nodes_replace_the_marked_ones():
     assert edges("?a :p ?b . ?b :q ?c", "?a ?b ?c", nodes=["a", "?c"]) == {"a p / q c"}
-    with pytest.raises(owlnets.InputError, match="Unknown variable 'aa'.*Did you mean 'a'"):
+    with pytest.raises(owlnets.InputError, match=r"Unknown variable 'aa'.*Did you mean 'a'"):
         explained("?a :p ?b", nodes=["aa", "b"])
 
 

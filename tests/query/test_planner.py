@@ -81,3 +81,27 @@ def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(se
     order = [each.predicate[7:-1] for each in walk(plan) if isinstance(each, Triple)]
     assert order == ["tag", "in", "has", "kind", "size"]
     assert all(isinstance(each, Clause) and each.keyword == "LATERAL" for each in plan.elements[1:])
+
+
+CLOSURES = [
+    "?a :p+ ?b",
+    "?a :q :n1 . ?b :q :n2 . ?a :p* ?b",
+    "{ ?a :q ?c } UNION { ?c :q ?a } ?c :p* ?b",
+    "?c :q ?b . ?a :p* ?c { ?b :q ?d } UNION { ?d :q ?b }",
+    "?a :q|^:q ?c . ?c :p* ?b",
+    "?a :q ?b . ?a :p+ ?b",
+    "VALUES ?a { :n0 :n1 } ?a :p+ ?b",
+    "?a :q ?b . ?a :p+ :n1",
+    "?a :q ?c OPTIONAL { ?c :p+ ?b }",
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_virtuoso_answers_closures_as_the_standard_says(virtuoso, seed):
+    store = random_store(seed)
+    source = owlnets.open(virtuoso.load(ox.serialize((quad.triple for quad in store), format=ox.RdfFormat.TURTLE)).url)
+    for body in CLOSURES:
+        text = f"PREFIX : <urn:x:> SELECT ?a ?b {{ {body} }}"
+        query = read_query(text)
+        expected = {tuple(term and str(term) for term in row) for row in store.query(text)}
+        assert set(Asker(query, source).rows(query.select.where, ["?a", "?b"]).rows()) == expected, body

@@ -55,9 +55,7 @@ def save_and_show(results: Results, output: str) -> None:
     if results.evaluation is not None:
         scores = results.evaluation.drop_nulls("auc_attached").drop_nans("auc_attached")
         for best in scores.sort("hold_out", "auc_attached", descending=[False, True]).head(1).to_dicts():
-            note(
-                f"Best with {best['hold_out']:.0%} of the edges hidden: {best['method']}, AUC {best['auc_attached']:.2f}."
-            )
+            note(f"Best with {best['hold_out']:.0%} of edges hidden: {best['method']}, AUC {best['auc_attached']:.2f}.")
     if results.links is not None and len(results.links):
         note(f"Top predictions ({results.links.table['method'][0]}):")
         show_table(readable_links(results.links.head(10)).select("source", "relation", "target", "score"))

@@ -1,0 +1,72 @@
+"""The slowest of 20 shuffles of a query's patterns, planning included, beside the best hand-written order.
+
+The hand-written order runs in bare pyoxigraph, both as written and pinned with LATERAL, and the faster counts. Both
+sides read the same distinct rows from a store that is already loaded. Each time is the better of two.
+"""
+
+import random
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pyoxigraph as ox
+
+import owlnets
+from benchmarks.harness import Figure, seconds, shared
+from benchmarks.knowledge import write_pharmacology
+from owlnets.abstraction.asking import Asker
+from owlnets.query import read_query
+from owlnets.query.ordering import pinned
+from owlnets.query.syntax import Group, Triple
+from owlnets.query.text import Writer
+
+# Drugs that act on one pathway, the drugs that they interact with, and the targets of those.
+PHARMACOLOGY = """PREFIX ex: <http://example.org/pharmacology/>
+SELECT ?drug ?other ?otherTarget {
+  ?membership owl:someValuesFrom ex:pathway7 ; owl:onProperty obo:RO_0000056 .
+  ?target rdfs:subClassOf ?membership .
+  ?binding owl:someValuesFrom ?target ; owl:onProperty obo:RO_0002436 .
+  ?drug rdfs:subClassOf ?binding , ex:Drug .
+  ?one owl:someValuesFrom ?drug ; owl:onProperty obo:RO_0000057 .
+  ?interaction rdfs:subClassOf ?one , ex:DrugInteraction , ?two .
+  ?two owl:someValuesFrom ?other ; owl:onProperty obo:RO_0000057 .
+  ?other rdfs:subClassOf ?otherBinding .
+  ?otherBinding owl:onProperty obo:RO_0002436 ; owl:someValuesFrom ?otherTarget .
+}"""
+
+
+def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figure:
+    query = read_query(text)
+    columns = [node.term for node in owlnets.explain(query).nodes]
+    triples = [each for each in query.select.where.elements if isinstance(each, Triple)]
+    rest = [each for each in query.select.where.elements if not isinstance(each, Triple)]
+
+    def by_hand(elements: list) -> float:
+        body = Writer(query.prefixes).element(Group((*elements, *rest)))
+        written = f"{query.prologue} SELECT DISTINCT {' '.join(columns)} {body}"
+        return seconds(lambda: store.query(written).serialize(format=ox.QueryResultsFormat.TSV), 2)
+
+    def planned(seed: int) -> float:
+        where = replace(query.select.where, elements=(*random.Random(seed).sample(triples, len(triples)), *rest))
+        return seconds(lambda: Asker(query, owlnets.open(store)).rows(where, columns), 2)
+
+    best = min(by_hand(triples), by_hand([triples[0], *map(pinned, triples[1:])]))
+    slowest = max(map(planned, range(shuffles)))
+    return Figure(name, slowest, "s", "hand-written order", best, "at most 2", slowest <= 2 * best)
+
+
+def measure(quick: bool) -> Iterator[Figure]:
+    shuffles = 2 if quick else 20
+    with tempfile.TemporaryDirectory() as folder:
+        generated = write_pharmacology(Path(folder, "kb.nt"), 30_000 if quick else 600_000)
+        for name, query, data in (
+            ("angiogenesis", shared("angiogenesis/angiogenesis.rq"), shared("angiogenesis/kb.nt.gz")),
+            ("generated drugs", PHARMACOLOGY, generated),
+        ):
+            owlnets.load(Path(folder, name), data)
+            on_disk, in_memory = ox.Store.read_only(str(Path(folder, name))), ox.Store()
+            in_memory.extend(on_disk)
+            yield compare(f"{name}, in memory", query, in_memory, shuffles)
+            yield compare(f"{name}, on disk", query, on_disk, shuffles)
+            del on_disk
