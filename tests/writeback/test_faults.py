@@ -12,7 +12,7 @@ from owlnets.writeback.targets.endpoints import EndpointTarget
 from tests.needs import ROOT
 from tests.plugins.servers import Reply
 from tests.plugins.targets import server_quads
-from tests.writeback.examples import KB, PROLOGUE, network, one_of_each
+from tests.writeback.examples import KB, PROLOGUE, links, network, one_of_each
 
 NET = network()
 SPLIT_LINKS = f"""{PROLOGUE} SELECT ?r {{
@@ -130,3 +130,14 @@ def test_a_killed_process_leaves_a_run_to_repeat_and_undo(place_with):
     assert (repeated, repeated.complete) == (run, True)
     undo(place.target, run, **place.options)
     assert place.quads() == before
+
+
+@pytest.mark.filterwarnings("ignore:The links name")
+def test_a_run_past_virtuosos_limits_on_updates_and_rows_goes_in_and_out(virtuoso):
+    before = server_quads(virtuoso)
+    many = links(*(f"drug{number} cox1 targets" for number in range(1000)))
+    run = write_back(NET, many, virtuoso.url, **virtuoso.login)
+    assert run.complete
+    assert run.triple_count > 10_000
+    undo(virtuoso.url, run, **virtuoso.login)
+    assert server_quads(virtuoso) == before

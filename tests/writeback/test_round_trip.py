@@ -111,7 +111,7 @@ def angiogenesis():
     return gzip.decompress(kb.read_bytes()).decode(), query, net, owlnets.predict(net, method="l3", top=200)
 
 
-@pytest.mark.parametrize("place_with", ["store", "virtuoso"], indirect=True)
+@pytest.mark.parametrize("place_with", ["store", "oxigraph", "virtuoso"], indirect=True)
 def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
     triples, query, net, links = angiogenesis
     place = place_with(triples)
