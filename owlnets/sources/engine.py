@@ -33,16 +33,16 @@ def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataF
 
     def answer(abandoned: threading.Event) -> bytes:
         written = _Answer(abandoned)
-        rows: Any = store.query(text, prefixes=STANDARD_PREFIXES, **dataset)
-        rows.serialize(written, ox.QueryResultsFormat.TSV)
+        try:
+            rows: Any = store.query(text, prefixes=STANDARD_PREFIXES, **dataset)
+            rows.serialize(written, ox.QueryResultsFormat.TSV)
+        except SyntaxError as error:
+            raise QueryError(f"The query is not valid SPARQL 1.1: {str(error)[:300]}") from None
+        except (OSError, RuntimeError) as error:
+            raise SourceError(f"{name} could not answer the query: {error}") from None
         return written.getvalue()
 
-    try:
-        return _table(interruptibly(f"Querying {name}", answer))
-    except SyntaxError as error:
-        raise QueryError(f"The query is not valid SPARQL 1.1: {str(error)[:300]}") from None
-    except (OSError, RuntimeError) as error:
-        raise SourceError(f"{name} could not answer the query: {error}") from None
+    return _table(interruptibly(f"Querying {name}", answer))
 
 
 def _table(tsv: bytes) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -34,7 +35,7 @@ def load(store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool =
     folder = Path(store).expanduser()
     if not is_store(folder) and not is_vacant(folder):
         raise not_a_store(folder)
-    paths = [path for given in files for path in (given if isinstance(given, list | tuple) else [given])]
+    paths = [path for given in files for path in ([given] if isinstance(given, str | PathLike) else given)]
     documents = RdfFiles(paths, imports=imports)
     try:
         (_extend if is_store(folder) else _build)(folder, documents)

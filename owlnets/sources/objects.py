@@ -93,7 +93,7 @@ class OwlreadySource(CopiedSource):
     def quads(self) -> Iterator[ox.Quad]:
         database = self._world.graph
         iris = dict(database.execute("SELECT storid, iri FROM resources"))
-        node = cache(lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name))
+        node: Any = cache(lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name))
 
         def term(value: Any, kind: int | str | None) -> Any:
             if kind is None:

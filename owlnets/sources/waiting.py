@@ -1,6 +1,7 @@
 """Runs long calls on a thread of their own: Oxigraph ignores Ctrl-C, and its long queries need a deep stack."""
 
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
@@ -26,7 +27,8 @@ def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
                 outcome.set_result(work(abandoned))
         except BaseException as error:
             # The frames hold Oxigraph objects that only this thread may drop.
-            outcome.set_exception(error.with_traceback(None))
+            traceback.clear_frames(error.__traceback__)
+            outcome.set_exception(error)
 
     worker = threading.Thread(target=run, name=title, daemon=True)
     with _stack_size_lock:

@@ -68,7 +68,8 @@ def test_named_graphs_are_searched_with_no_duplicate_rows(holding):
 def test_from_and_graph_still_choose(holding):
     source = holding(":a :p :b . :one { :b :p :c } :two { :c :p :d }")
     assert pairs(source, dataset="FROM :one") == ["bc"]
-    assert source.select(Select(("s",), "GRAPH :two { ?s :p ?o }", PREFIXES)).rows() == [(f"<{EX}c>",)]
+    body = 'BIND("GRAPH :one {" AS ?text) GRAPH :two { ?s :p ?o }'
+    assert source.select(Select(("s", "text"), body, PREFIXES)).rows() == [(f"<{EX}c>", '"GRAPH :one {"')]
 
 
 @pytest.mark.parametrize("data", [":a :p :b .", ":one { :a :p :b }", ":a :p :b . :one { :x :q :y }"])

@@ -71,7 +71,7 @@ class Endpoint(Source):
     def select(self, query: Select) -> pl.DataFrame:
         if query.dataset.strip() and not self._chosen:
             return self._server.select(replace(query, dataset=self._dataset(query)))
-        return self._server.select(replace(query, dataset=self._scope.dataset), self._scope.parameters)
+        return self._server.select(self._scope.applied_to(query), self._scope.parameters)
 
     def raw_select(self, query: Select) -> pl.DataFrame:
         """The whole answer with no graph added or left out, for queries that name theirs with GRAPH."""

@@ -32,6 +32,12 @@ _VIRTUOSO_OWN = (
     OWL,
 )
 _ANY = "?s ?p ?o"
+_IRI = r'<[^<>"\s]*>'
+_STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ('"""', "'''", '"', "'"))
+# Strings, IRIs, comments and other words are matched only to be passed over.
+_TOKEN = re.compile(
+    rf"GRAPH\b\s*(?P<graph>{_IRI}|[\w.-]*:[^\s{{]*)(?=\s*{{)|{_STRING}|{_IRI}|#.*|(?:[\w?$:%-]|\\.)+", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -49,10 +55,11 @@ class Scope:
     spans: bool = False
     has_other_graphs: bool = False
 
-    @property
-    def dataset(self) -> str:
+    def applied_to(self, query: Select) -> Select:
         keyword, graphs = ("FROM", self.graphs) if self.graphs else ("NOT FROM", self.excluded)
-        return f"{clauses(keyword, graphs)} {clauses(f'{keyword} NAMED', graphs)}"
+        dataset = f"{clauses(keyword, graphs)} {clauses(f'{keyword} NAMED', graphs)}"
+        body = _TOKEN.sub(_through_a_variable, query.body) if self.excluded else query.body
+        return replace(query, dataset=dataset, body=body)
 
     def without_runs(self) -> Scope:
         """As far as a choice of graphs can leave them out."""
@@ -61,6 +68,14 @@ class Scope:
         if self.excluded:
             return replace(self, excluded=self.excluded + self.runs)
         return self if self.has_other_graphs else Scope(self.runs)
+
+
+def _through_a_variable(token: re.Match[str]) -> str:
+    """Beside NOT FROM, Virtuoso finds nothing in a GRAPH that is named outright."""
+    if not token["graph"]:
+        return token[0]
+    variable = f"?owlnets_graph_{token.start()}"
+    return f"FILTER (sameTerm({variable}, {token['graph']})) GRAPH {variable}"
 
 
 def survey(server: Server, chosen: Sequence[str]) -> Scope:
