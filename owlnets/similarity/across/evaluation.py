@@ -52,9 +52,7 @@ def correlation(similarity: CrossSimilarity, outside: Any, measures: Iterable[st
     from scipy import stats
 
     names, table = _measures(measures), PairTable.read(outside)
-    if (values := table.values("score", "similarity", "weight", "value")) is None:
-        raise InputError(f"{table.table.name} needs a column 'score' beside the two terms.")
-    pairs = _usable(similarity, table, 3, value=values).group_by("first", "second").agg(pl.col("value").mean())
+    pairs = _usable(similarity, table, 3, value=table.scores()).group_by("first", "second").agg(pl.col("value").mean())
     first, second, theirs = (column.to_numpy() for column in pairs.sort("first", "second"))
     if np.ptp(theirs) == 0:
         raise InputError(f"Every usable pair of {table.table.name} has the same score, so nothing correlates with it.")
@@ -111,8 +109,7 @@ def co_occurrences(similarity: CrossSimilarity, annotations: Any) -> pl.DataFram
 
 def _counts(pairs: Any) -> pl.DataFrame:
     table = PairTable.read(pairs)
-    counts = table.values("count", "counts", "n", "frequency", "occurrences", "co_occurrences", "weight", least=0)
-    rows = pl.DataFrame({"source": table.sources, "target": table.targets, "count": 1.0 if counts is None else counts})
+    rows = pl.DataFrame({"source": table.sources, "target": table.targets, "count": table.counts()})
     return rows.group_by("source", "target", maintain_order=True).sum().filter(pl.col("count") > 0)
 
 

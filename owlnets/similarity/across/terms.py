@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from owlnets import tables
-from owlnets.errors import InputError
+from owlnets.errors import InputError, warn
 from owlnets.network import Links
 from owlnets.network.links import LINK_COLUMNS, end_columns
 from owlnets.similarity.across.sides import Side
@@ -20,6 +20,8 @@ from owlnets.tables import Table
 
 # The numbers of a term that has no gene, and of a name that is no term of either side.
 UNANNOTATED, UNKNOWN = -1, -2
+SCORES = ("score", "similarity", "weight", "value")
+COUNTS = ("count", "counts", "n", "frequency", "occurrences", "co_occurrences", "weight")
 _HEADINGS = (
     *LINK_COLUMNS,
     "bp",
@@ -96,16 +98,31 @@ class PairTable:
             pairs = pl.DataFrame(list(pairs), orient="row")
         is_frame = isinstance(pairs, pl.DataFrame)
         table = tables.table_of(pairs, "the table of pairs") if is_frame else tables.read_table(pairs, _HEADINGS)
-        ends = end_columns(table.cells.columns, table.name)
-        others = [column for column in table.cells.columns if column not in ends]
-        return cls(table, table.filled(ends[0]), table.filled(ends[1]), others)
+        columns = table.cells.columns
+        plain = [column for column in columns if column not in (*SCORES, *COUNTS)]
+        bare = [column for column in plain if not column.endswith("_name")]
+        ends = end_columns(bare if len(bare) > 1 else plain, table.name)
+        return cls(table, table.filled(ends[0]), table.filled(ends[1]), [name for name in columns if name not in ends])
 
-    def values(self, *headings: str, least: float = -np.inf) -> pl.Series | None:
-        """The numbers under one of these headings, or else in the only other column."""
-        column = self.table.column(*headings) or (self.others[0] if len(self.others) == 1 else None)
+    def scores(self) -> pl.Series:
+        """The column named as a score, or else the only other one."""
+        column = self.table.column(*SCORES) or (self.others[0] if len(self.others) == 1 else None)
         if column is None:
-            return None
+            raise InputError(f"{self.table.name} needs a column 'score' beside the two terms.")
+        return self._numbers(column)
+
+    def counts(self) -> pl.Series:
+        """The column named as a count, or a third with no name; otherwise ones, since `pmid` is no count."""
+        nameless = len(self.others) == 1 and self.others[0].startswith("column_")
+        column = self.others[0] if nameless else self.table.column(*COUNTS)
+        if column is None:
+            if self.others:
+                warn(f"{self.table.name} has no column 'count', so each of its rows counts once.")
+            return pl.ones(len(self.sources), eager=True)
+        counts = self._numbers(column)
+        self.table.refuse(counts < 0, column, "is below 0")
+        return counts
+
+    def _numbers(self, column: str) -> pl.Series:
         self.table.filled(column)
-        numbers = self.table.numbers(column)
-        self.table.refuse(numbers < least, column, f"is below {least:g}")
-        return numbers
+        return self.table.numbers(column)

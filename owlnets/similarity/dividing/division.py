@@ -56,10 +56,10 @@ class Division:
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed} | settings
+        self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed, **settings}
         self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
         self._ontologies = ontologies = _read(ontology, to, annotations, root, branches)
-        matrix = built_vectors(ontologies, self.kinds) if features is None else given_vectors(ontologies, features)
+        matrix: Any = built_vectors(ontologies, self.kinds) if features is None else given_vectors(ontologies, features)
         described = np.diff(matrix.indptr) > 0 if features is None else ~np.isnan(matrix[:, 0])
         first = ontologies[0]
         classes = classes_of(first.hierarchy, first.heads)[first.rows]
@@ -113,6 +113,7 @@ class Division:
             raise InputError("hold_out must lie between 0 and 1, and each N of P@N must be at least 1.")
         test = self._held_out(hold_out)
         unseen = np.isin(np.arange(len(self._classes)), test)
+        judge: Judge
         if gold is None:
             queries, candidates, judge = np.sort(test[:MOST_QUERIES]), self._own, self._hierarchy_judge
         else:
@@ -157,7 +158,8 @@ class Division:
         return np.array([place[row] for row in rows], np.intp)
 
     def _fit(self, rows: Rows) -> MultiDividingSVM:
-        return MultiDividingSVM(**{"C": 100 / len(rows)} | self._settings).fit(self._vectors[rows], self._classes[rows])
+        settings: dict[str, Any] = {"C": 100 / len(rows)} | self._settings
+        return MultiDividingSVM(**settings).fit(self._vectors[rows], self._classes[rows])
 
     def _neighbours(self, svm: MultiDividingSVM | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
         if svm is None:

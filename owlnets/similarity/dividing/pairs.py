@@ -87,8 +87,8 @@ class Hinge:
         runs = csr_array((np.repeat([1.0, -1.0], len(lower)), ends), shape=(size, size + 1))
         return Band(self._order[degrees > 0], degrees[degrees > 0], runs, runs.T)
 
-    def _unsorted(self, values: Floats) -> Floats:
-        restored = np.empty_like(values)
+    def _unsorted(self, values: NDArray[Any]) -> Floats:
+        restored = np.empty(len(values))
         restored[self._order] = values
         return restored
 
@@ -98,7 +98,7 @@ class Band:
     """The graph of the pairs in the band, on the `samples` that have any. `runs` turns prefix sums into run sums."""
 
     samples: Integers
-    degrees: Floats
+    degrees: NDArray[Any]
     runs: csr_array
     runs_transposed: Any
 

@@ -60,7 +60,7 @@ def minimise(
                 if objective < least:
                     best, least = guess, objective
             if least - bound <= tolerance * least:
-                return Solution(best, float(least), max(0.0, float(1 - bound / least)), iteration)
+                return Solution(best, least, max(0.0, float(1 - bound / least)), iteration)
             if settled and least - point.hoped_dual > tolerance * least / 2:
                 point = point.sharpened(step, *drifts)
             else:
@@ -104,7 +104,7 @@ class _Point:
         self.force, reward = cost * (hinge.pull @ features), cost * hinge.reward
         self.descent = self.force - penalty.slope(beta)
         self.dual = penalty.dual(reward, self.force)
-        self.objective = penalty.value(beta) + cost * hinge.loss
+        self.objective = float(penalty.value(beta) + cost * hinge.loss)
         self.penalty_gap = penalty.smoothing_gap(beta)
         # What the dual would be if Newton's method had finished with this smoothing.
         self.hoped_dual = penalty.value(beta) - self.penalty_gap + reward - self.force @ beta

@@ -91,7 +91,7 @@ class MultiDividingSVM(BaseEstimator):
         X = sparse.csr_array(X) if sparse.issparse(X) else X
         self.classes_ = _classes(np.asarray(y), self.order)
         ranks = self._ranks(y)
-        vars(self).pop("coef_", None)
+        self.__dict__.pop("coef_", None)  # from an earlier, linear fit
         if kernel == "linear":
             self.coef_ = self._solve(X, ranks).coefficients
             scores = X @ self.coef_

@@ -77,3 +77,10 @@ def test_rows_with_no_count_are_counted():
 def test_a_negative_count_is_refused():
     with pytest.raises(InputError, match="count '-1' is below 0"):
         tf_idf(pl.DataFrame({"source": "d", "target": "p", "count": [-1]}))
+
+
+def test_counts_are_found_by_name_and_other_numbers_are_not_counts():
+    frame = pl.DataFrame(COUNTS, ["disease", "phenotype", "count"], orient="row")
+    assert tf_idf(frame.select("count", "disease", disease_name="disease", p="phenotype")).equals(tf_idf(COUNTS))
+    with pytest.warns(OwlnetsWarning, match="each of its rows counts once"):
+        assert tf_idf(frame.rename({"count": "pmid"})).equals(tf_idf(frame.drop("count")))
