@@ -30,7 +30,8 @@ def _texts(ontology: Ontology, predicates: Iterable[str], language: str) -> pl.D
     is_simple = OBJECT.str.ends_with('"') & ~OBJECT.str.contains("\\", literal=True)
     simple = {"text": OBJECT.str.strip_prefix('"').str.strip_suffix('"'), "rank": pl.lit(_UNTAGGED, pl.Int32)}
     other = {"text": text_of(OBJECT), "rank": language_rank(OBJECT, language).cast(pl.Int32)}
-    parts = ((rows.filter(is_simple), simple), (rows.filter(~is_simple), other))
+    rows = rows.with_columns(is_simple=is_simple)
+    parts = ((rows.filter(is_simple=True), simple), (rows.filter(is_simple=False), other))
     texts = pl.concat(part.select("subject", **columns, preference=preference) for part, columns in parts)
     return texts.filter(pl.col("text") != "")
 

@@ -71,10 +71,12 @@ class Ontology:
         not_logic = (rdf("type"), owl("annotatedSource"), owl("annotatedTarget"))
         logic = self.rows(*(each for each in self.predicates if each.startswith(BUILT_IN) and each not in not_logic))
         mentions = pl.concat([logic["subject"], logic["object"], self.rows(rdf("type"))["object"]]).to_frame()
-        private = mentions.filter(is_blank(SUBJECT)).group_by(node=SUBJECT).len().filter(len=3)
+        # Two nodes with one hash only add up to more than three, and are then decoded one by one.
+        private = mentions.filter(is_blank(SUBJECT)).group_by(key=SUBJECT.hash()).len().filter(len=3)
         return (
-            axioms.select("subject", node=OBJECT)
-            .join(private, on="node", how="semi")
+            axioms.select("subject", node=OBJECT, key=OBJECT.hash())
+            .join(private, on="key", how="semi")
+            .drop("key")
             .join(properties.select(node=SUBJECT, predicate=OBJECT), on="node")
             .join(fillers.select("object", node=SUBJECT), on="node")
         )

@@ -17,7 +17,7 @@ _REFERENCE = re.compile(r"&([^\s&;#]+);")
 _PLAIN = re.compile(rb"\A(?:\xef\xbb\xbf)?(\s*)(?:<\?xml\s[^>]*>)?")
 _VERBATIM = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _ENDS = {b"<!-": b"-->", b"<![": b"]]>"}
-_BLOCK = 1 << 22
+_BLOCK = 1 << 17
 
 
 class _RootReached(Exception):
@@ -130,10 +130,10 @@ def _is_balanced(data: bytes, root: int) -> bool:
     marks = np.concatenate([np.flatnonzero(text[start : start + _BLOCK] | 2 == ord(">")) + start for start in blocks])
     if text[marks[-1]] != ord(">") or data[marks[-1] + 1 :].strip():
         return False
-    where = np.flatnonzero(text[marks] == ord("<"))
-    opens, closes = marks[where], marks[where + 1]
+    is_open = text[marks] == ord("<")
+    opens, closes = marks[is_open], marks[1:][is_open[:-1]]
     follower = text[opens + 1]
-    steps = np.where(follower == ord("/"), -1, text[closes - 1] != ord("/"))
+    steps = np.where(follower == ord("/"), np.int8(-1), text[closes - 1] != ord("/"))
     skipped_to = 0
     for tag in np.flatnonzero((follower == ord("!")) | (follower == ord("?"))).tolist():
         start = int(opens[tag])
@@ -143,5 +143,5 @@ def _is_balanced(data: bytes, root: int) -> bool:
             if skipped_to < 0 or (opening.startswith(b"<!") and opening not in _ENDS):
                 return False
             steps[tag : tag + data.count(b"<", start, skipped_to)] = 0
-    depths = np.cumsum(steps)
+    depths = np.cumsum(steps, dtype=np.int32)
     return bool(depths[-1] == 0 and depths.min() >= 0 and depths.max() <= MAX_DEPTH)
