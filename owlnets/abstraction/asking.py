@@ -28,11 +28,11 @@ class Asker:
                 "To let it, add --allow-service (in Python, open the source with allow_service=True)."
             )
         self.query, self.source = query, source
-        self.traits = Traits(source.may_repeat, may_page=not isinstance(source, LocalSource))
+        self.traits = Traits(source.may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph")
         self._writer = Writer(query.prefixes, plain_match if query.dataset else source.match)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
-        self._planner = Planner(Orderer(self._count, lateral=source.dialect == "oxigraph")) if wanted else None
+        self._planner = Planner(Orderer(self._count, lateral=self.traits.is_oxigraph)) if wanted else None
         self._refuses_counts = False
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:

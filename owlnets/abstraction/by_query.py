@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -10,19 +11,17 @@ import polars as pl
 from owlnets import progress, sources
 from owlnets.abstraction import weights
 from owlnets.abstraction.asking import Asker
-from owlnets.abstraction.edge_rows import Answer, Found, found_edges
+from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
 from owlnets.abstraction.emptiness import EmptyResult, why_empty, why_no_edge
 from owlnets.abstraction.metadata import describe
 from owlnets.abstraction.node_rows import found_nodes, with_metadata
 from owlnets.errors import warn
-from owlnets.network import EdgeType, Network
+from owlnets.network import Network
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.edge_types import edge_types
-from owlnets.query.explanation import QueryInput
+from owlnets.query.explanation import QueryInput, variables
 from owlnets.query.syntax import is_variable
 from owlnets.version import __version__
-
-_KEY = ["source", "relation", "target"]
 
 
 def abstract(
@@ -41,68 +40,47 @@ def abstract(
     such as "?score", or "support" for the number of OWL structures behind each edge. `names` gives edge types the
     phrases that people read. With `plan` off, the patterns run as written.
     """
-    parsed = read_query(query)
-    weighing = weights.weight_variable(parsed, weight)
-    extra = [weighing] if weighing else []
-    explanation = explain(parsed, nodes, literals=extra)
+    parsed, named = read_query(query), variables(nodes)
+    weighing = weights.weight_variables(parsed, weight)
+    explanation = explain(parsed, named, literals=weighing)
     asker = Asker(parsed, sources.open(source), plan=plan)
-    answer = _ask(asker, explanation, extra)
-    if literals := _literal_nodes(explanation, answer, nodes):
-        explanation = explain(
-            parsed, [name for name in _listed(nodes) if name not in literals], literals=extra + literals
-        )
-        answer = _ask(asker, explanation, extra, answer)
+    answer = _ask(asker, explanation, weighing)
+    if literals := _literal_nodes(explanation, answer):
+        explanation = explain(parsed, named, literals=weighing + literals)
+        answer = _ask(asker, explanation, weighing, answer)
 
-    found = [each for edge in explanation.edges for each in found_edges(answer, edge)]
+    found = found_edges(answer, explanation.edges)
     _warn_of_unnamed_ends(found)
-    tables = _weighted(found, answer, asker, explanation, weight, weighing)
-    tables = _flagged(found, tables, asker, explanation, answer, plan)
-    concepts = found_nodes(answer, explanation)
-    relations = _relations(found)
-    described = describe(asker.source, sorted({*concepts["iri"], *relations}), language)
-    labels = dict(described.filter(pl.col("iri").is_in(relations)).drop_nulls("label").select("iri", "label").rows())
-    types = edge_types([each.edge for each in found], explanation.graph, [each.kinds for each in found], labels)
-    options = {"nodes": _listed(nodes), "weight": weight, "names": dict(names or {}), "language": language}
-    network = Network(
-        _one_table(tables, types),
-        with_metadata(concepts, described),
-        types,
-        relation_labels=labels,
-        prefixes={**asker.source.prefixes, **parsed.prefixes},
-        about={
-            "made_by": "abstract",
-            "version": __version__,
-            "query": parsed.text,
-            "options": {name: value for name, value in options.items() if value},
-            "sources": asker.source.name,
-            "literals": extra + literals,
-        },
-    )
+    if weighing:
+        found = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
+    elif weight:
+        found = weights.by_support(found, asker, explanation)
+    if (asserted := asker.source.asserted()) is not None:
+        without_predictions = _ask(Asker(parsed, asserted, plan=plan), explanation, [])
+        found = _flagged(found, found_edges(without_predictions, explanation.edges))
+
+    options = {"nodes": named, "weight": weight, "names": dict(names or {}), "language": language}
+    about = {"options": {name: value for name, value in options.items() if value}, "literals": weighing + literals}
+    network = _network(found, found_nodes(answer, explanation), explanation, asker.source, language, about)
     if network.edges.is_empty():
         reason = why_empty(asker) if answer.rows.is_empty() else why_no_edge(asker)
         warnings.warn(f"{parsed.name} gives no edge: {reason}", EmptyResult, stacklevel=2)
     return network.with_derived_names(names) if names else network
 
 
-def _listed(nodes: Sequence[str]) -> list[str]:
-    return [weights.variable(name) for name in ([nodes] if isinstance(nodes, str) else nodes)]
-
-
-def _ask(asker: Asker, explanation: Explanation, extra: list[str], earlier: Answer | None = None) -> Answer:
-    augmented = explanation.augmented(extra, asker.traits)
+def _ask(asker: Asker, explanation: Explanation, also: list[str], earlier: Answer | None = None) -> Answer:
+    augmented = explanation.augmented(also, asker.traits)
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
         return Answer(augmented, earlier.rows)
     with progress.task("Running the query"):
         return Answer(augmented, asker.rows(augmented.where, augmented.columns))
 
 
-def _literal_nodes(explanation: Explanation, answer: Answer, named: Sequence[str]) -> list[str]:
+def _literal_nodes(explanation: Explanation, answer: Answer) -> list[str]:
     """Variables that were taken for nodes, and that the data binds only to literals."""
-    values = {node.term: answer.value(node.term) for node in explanation.nodes if is_variable(node.term)}
-    tests = {name: value.is_not_null().any() & value.str.starts_with('"').all() for name, value in values.items()}
-    return (
-        [name for name, literal in answer.rows.select(**tests).row(0, named=True).items() if literal] if tests else []
-    )
+    terms = [node.term for node in explanation.nodes if is_variable(node.term)]
+    columns = {term: answer.rows[answer.augmented.values[term]].drop_nulls() for term in terms}
+    return [term for term, values in columns.items() if len(values) and values.str.starts_with('"').all()]
 
 
 def _warn_of_unnamed_ends(found: list[Found]) -> None:
@@ -119,54 +97,45 @@ def _warn_of_unnamed_ends(found: list[Found]) -> None:
         )
 
 
-def _weighted(
-    found: list[Found], answer: Answer, asker: Asker, explanation: Explanation, weight: str | None, name: str | None
-) -> list[pl.DataFrame]:
-    if name:
-        return [weights.from_variable(each, answer, explanation, name) for each in found]
-    if weight:
-        counts = {
-            key: rows
-            for edge in explanation.edges
-            for key, rows in weights.from_support(asker, explanation, edge).items()
-        }
-        return [counts[each.edge] for each in found]
-    return [each.rows for each in found]
-
-
-def _flagged(
-    found: list[Found], tables: list[pl.DataFrame], asker: Asker, explanation: Explanation, answer: Answer, plan: bool
-) -> list[pl.DataFrame]:
+def _flagged(found: list[Found], asserted: list[Found]) -> list[Found]:
     """An edge is predicted if the query no longer gives it once the predicted triples are left out."""
-    asserted = asker.source.asserted()
-    if asserted is None:
-        return tables
-    before = _ask(Asker(asker.query, asserted, plan=plan), explanation, [])
-    known = {
-        each.edge: each.rows.select(_KEY).unique() for edge in explanation.edges for each in found_edges(before, edge)
-    }
-    return [
-        table.join(known[each.edge].with_columns(predicted=False), on=_KEY, how="left").with_columns(
-            pl.col("predicted").fill_null(True)
-        )
-        if each.edge in known
-        else table.with_columns(predicted=True)
-        for each, table in zip(found, tables, strict=True)
-    ]
+    known = {each.edge: each.rows.select(KEY).unique() for each in asserted}
+
+    def flags(each: Found) -> pl.DataFrame:
+        facts = known.get(each.edge, each.rows.select(KEY).clear()).with_columns(predicted=False)
+        return each.rows.join(facts, on=KEY, how="left").with_columns(pl.col("predicted").fill_null(True))
+
+    return [replace(each, rows=flags(each)) for each in found]
+
+
+def _network(
+    found: list[Found],
+    nodes: pl.DataFrame,
+    explanation: Explanation,
+    source: sources.Source,
+    language: str,
+    about: dict[str, Any],
+) -> Network:
+    relations, query = _relations(found), explanation.query
+    described = describe(source, sorted({*nodes["iri"], *relations}), language)
+    labels = dict(described.filter(pl.col("iri").is_in(relations)).drop_nulls("label").select("iri", "label").rows())
+    types = edge_types([each.edge for each in found], explanation.graph, [each.kinds for each in found], labels)
+    tables = (
+        each.rows.select(*KEY, pl.col("^(weight|predicted)$"), edge_type=pl.lit(kind.name)).drop_nulls(KEY).unique()
+        for each, kind in zip(found, types, strict=True)
+    )
+    return Network(
+        pl.concat(tables, how="diagonal"),
+        with_metadata(nodes, described),
+        types,
+        relation_labels=labels,
+        prefixes={**source.prefixes, **query.prefixes},
+        about={"made_by": "abstract", "version": __version__, "query": query.text, "sources": source.name, **about},
+    )
 
 
 def _relations(found: list[Found]) -> list[str]:
+    """The IRIs in the edges' relations, in either direction."""
     texts = {text for each in found for text in each.rows["relation"].unique()}
     texts |= {term for each in found for term, _ in each.edge.relation + (each.edge.reverse_relation or ())}
     return sorted({iri for text in texts for iri in re.findall(r"[^\s^|<>]+:[^\s|<>]+", text)})
-
-
-def _one_table(tables: list[pl.DataFrame], types: list[EdgeType]) -> pl.DataFrame:
-    wanted = [*_KEY, "weight", "predicted"]
-    parts = (
-        table.select(name for name in wanted if name in table.columns)
-        .drop_nulls(_KEY)
-        .with_columns(edge_type=pl.lit(kind.name))
-        for table, kind in zip(tables, types, strict=True)
-    )
-    return pl.concat(parts, how="diagonal")

@@ -1,6 +1,6 @@
 """Step 4b: read the edges out of the augmented query's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -12,6 +12,8 @@ from owlnets.query.edges import NetsEdge, nets_edges, relation_text
 from owlnets.query.syntax import is_variable
 from owlnets.query.templates import Kind
 from owlnets.sources.terms import iri_of
+
+KEY = ["source", "relation", "target"]
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,11 @@ class Found:
     kinds: dict[str, Kind]
 
 
-def found_edges(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
+def found_edges(answer: Answer, edges: Iterable[NetsEdge]) -> list[Found]:
+    return [found for edge in edges for found in _by_quantifier(answer, edge)]
+
+
+def _by_quantifier(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
     """One for each quantifier that the data gives the edge; at least one."""
     ends = (edge.route.start.term, edge.route.end.term)
     rows = answer.through(edge.route.scopes).filter(*(answer.value(end).is_not_null() for end in ends))

@@ -156,9 +156,8 @@ class Network:
     def replace(self, **changes: Any) -> Network:
         """A copy with some of the constructor's arguments changed."""
         kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about")
-        return Network(
-            **{name: getattr(self, name) for name in kept} | {"edge_types": self._edge_types.values()} | changes
-        )
+        arguments: dict[str, Any] = {name: getattr(self, name) for name in kept}
+        return Network(**arguments | {"edge_types": self._edge_types.values()} | changes)
 
     def with_derived_names(self, names: Mapping[str, str]) -> Network:
         """A copy in which these edge types are read, and exported as RDF or KGX, by the given phrase or IRI."""

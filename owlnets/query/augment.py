@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
+from owlnets.query.optionals import with_optionals_side_by_side, without_unread_optionals
+from owlnets.query.planner import without_needless_braces
 from owlnets.query.solutions import FLAG, exposed, with_witnesses
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, bound, is_made_up, is_variable
 
@@ -20,6 +22,8 @@ class Traits(NamedTuple):
     may_repeat: bool = False
     # An answer may come in pages, between which a blank node changes its label.
     may_page: bool = False
+    # Other engines may not carry a row into a UNION within an OPTIONAL.
+    is_oxigraph: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,12 @@ def augmented_query(
     inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
     flags = [name for name in witnesses.values() if name.startswith(FLAG)]
     kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *witnesses.values())}
-    where = exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat)
+    where = without_needless_braces(exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat))
+    where = without_unread_optionals(where, {*values, *kinds})
+    if traits.is_oxigraph:
+        where = with_optionals_side_by_side(
+            where, [edge.route.scopes for edge in edges] + [frozenset({s}) for s in scopes]
+        )
 
     certain = bound(where, always=True)
     subjects = {arc.subject for arc in graph.arcs}

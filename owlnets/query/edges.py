@@ -63,6 +63,8 @@ def nets_edges(route: Route) -> list[NetsEdge]:
         return [NetsEdge(route, relation, None, quantifier, f"through {through}" if fillers else "along its triples")]
     hub = _hub(route, fillers or route.steps)
     at = "an unnamed node" if is_made_up(hub) else hub
+    there: Relation
+    back: Relation
     if fillers:
         there, back = ((_property(fillers[place][0], route),) for place in (-1, 0))
         reason = f"restrictions {'meet at' if directions[0] else 'fan out from'} {at}"

@@ -52,9 +52,12 @@ class Explanation:
     def labels(self) -> dict[str, str]:
         return chosen_labels(self.graph, self.nodes)
 
-    def augmented(self, also: Iterable[str] = (), traits: Traits = Traits()) -> Augmented:
+    def augmented(self, also: Collection[str] = (), traits: Traits = Traits()) -> Augmented:
         shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
-        return augmented_query(self.graph, self.edges, shown, traits=traits)
+        # A further variable may be needed in one row with any edge.
+        return augmented_query(
+            self.graph, self.edges, shown, traits=traits._replace(is_oxigraph=False) if also else traits
+        )
 
     @property
     def augmented_query(self) -> str:
@@ -92,7 +95,7 @@ def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collectio
     `nodes` names the variables that stand for concepts, in place of those that the query marks. `literals` names
     variables that are known to hold only literals.
     """
-    named = [variable(name) for name in ([nodes] if isinstance(nodes, str) else nodes)]
+    named = variables(nodes)
     graph = query_graph(read_query(query), named)
     found = nets_nodes(graph, named, literals)
     edges = [edge for route in find_routes(graph, found) for edge in nets_edges(route)]
@@ -114,9 +117,9 @@ def read_query(query: QueryInput) -> Query:
     return parse(files.read_text(query), os.fspath(query))
 
 
-def variable(name: str) -> str:
-    """`?drug` for `drug`, `$drug` or `?drug`."""
-    return "?" + name.strip().lstrip("?$")
+def variables(names: str | Iterable[str]) -> list[str]:
+    """`?drug` for each of `drug`, `$drug` and `?drug`."""
+    return ["?" + name.strip().lstrip("?$") for name in ([names] if isinstance(names, str) else names)]
 
 
 def _is_file(text: str) -> bool:

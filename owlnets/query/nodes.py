@@ -25,7 +25,7 @@ class NetsNode:
 def nets_nodes(graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()) -> list[NetsNode]:
     """`literals` are variables known to hold only literals. The order does not depend on that of the patterns."""
     if named:
-        nodes = _named(graph, named)
+        nodes = [node for node in _named(graph, named) if node.term not in literals]
     else:
         excluded = never_concepts(graph) | set(literals)
         found = {node.term: node for node in reversed(list(_marked(graph))) if node.term not in excluded}

@@ -138,7 +138,7 @@ class Orderer:
         return min(steps, key=lambda step: (step[2] - 1) / (1 + step[1]) if step[2] < 1 else step[2] + step[1] / 20)
 
     def _try_steps(self, options: Sequence[_Join], plan: _Plan, filters: Sequence[Filter]) -> None:
-        trials = {}
+        trials: dict[tuple[Element, frozenset[str]], list[Select]] = {}
         for join in options:
             key, trail = (join.element, join.variables & plan.context.certain), plan.context.trail_to(join.element)
             # Virtuoso cannot start a closure from a sample.
@@ -156,28 +156,28 @@ class Orderer:
 
     def _trial(self, trail: tuple[Element, ...], join: _Join, plan: _Plan, filters: Sequence[Filter]) -> list[Select]:
         """A sample of the rows so far; what the join finds for it; and what of that the checks after it keep."""
-        sample: tuple[Element, ...] = ()
+        sample: list[Select] = []
         for step, following in zip(trail, (*trail[1:], join.element), strict=True):
-            onward = tuple(sorted(bound(step) & bound(following)))
-            checks = [each for each in plan.done if isinstance(each, Triple) and set(each.variables) == set(onward)]
+            onward = bound(step) & bound(following)
+            passed = (each for each in plan.done if isinstance(each, Triple) and set(each.variables) == onward)
             rows = self._select((*sample, step), COUNT_CAPS[0])
-            sample = (self._select((rows, *(each for each in checks if each is not step)), SAMPLE_ROWS, onward),)
+            sample = [self._select((rows, *(each for each in passed if each is not step)), SAMPLE_ROWS, onward)]
         found = self._select((*sample, join.element), COUNT_CAPS[0])
         triples = (each for each in plan.left if each is not join and isinstance(each.element, Triple))
         checks = [each.element for each in triples if each.variables <= join.variables]
         simple = (each for each in filters if all(isinstance(part, str) for part in each.condition.parts))
         checks += [each for each in simple if each.condition.variables <= join.variables]
-        return [sample[0], found, *([self._select((found, *checks), None)] if checks else [])]  # type: ignore[list-item]
+        return [*sample, found, *([self._select((found, *checks), None)] if checks else [])]
 
-    def _select(self, elements: Sequence[Element], limit: int | None, shown: tuple[str, ...] | None = None) -> Select:
-        placed = []
+    def _select(self, elements: Sequence[Element], limit: int | None, shown: set[str] | None = None) -> Select:
+        placed: list[Element] = []
         for element in elements:
             if isinstance(element, Triple):
                 element = replace(self._graph, group=Group((element,))) if self._graph else element
                 element = pinned(element) if placed and self.lateral else element
             placed.append(element)
         where = Group(tuple(placed))
-        return Select(where, shown or tuple(sorted(bound(where))), limit=limit)
+        return Select(where, tuple(sorted(shown or bound(where))), limit=limit)
 
     def _starts(self, joins: Sequence[_Join]) -> list[tuple[_Join, float, float]]:
         """The joins, smallest first. Counting goes on only until one is known to be the smallest."""

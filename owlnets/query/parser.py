@@ -2,7 +2,9 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
@@ -31,6 +33,7 @@ _SLOW_CALLS = {"REPLACE", "REGEX", "SUBSTR"}
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"}
 _MODIFIERS = {"GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}"}
+Item = TypeVar("Item")
 
 
 def parse(text: str, name: str = "The query") -> Query:
@@ -89,17 +92,9 @@ class _Parser:
 
     def _modifiers(self, select: Select) -> Select:
         tokens = self._tokens
-        group_by, having, order_by = [], [], []
-        for keyword, read, found in (
-            ("GROUP", self._group_key, group_by),
-            ("HAVING", self._constraint, having),
-            ("ORDER", self._order_key, order_by),
-        ):
-            if tokens.skip(keyword):
-                if keyword != "HAVING":
-                    tokens.expect("BY")
-                while not found or not (tokens.next.key in _MODIFIERS or tokens.next.kind == "end"):
-                    found.append(read())
+        group_by = self._listed(("GROUP", "BY"), self._group_key)
+        having = self._listed(("HAVING",), self._constraint)
+        order_by = self._listed(("ORDER", "BY"), self._order_key)
         bounds: dict[str, int] = {}
         while tokens.next.key in {"LIMIT", "OFFSET"} - bounds.keys():
             keyword = tokens.take().key
@@ -117,6 +112,17 @@ class _Parser:
             limit=bounds.get("LIMIT"),
             offset=bounds.get("OFFSET", 0),
         )
+
+    def _listed(self, keywords: tuple[str, ...], read: Callable[[], Item]) -> list[Item]:
+        tokens = self._tokens
+        if tokens.next.key != keywords[0]:
+            return []
+        for keyword in keywords:
+            tokens.expect(keyword)
+        items = [read()]
+        while tokens.next.key not in _MODIFIERS and tokens.next.kind != "end":
+            items.append(read())
+        return items
 
     def _group_key(self) -> str | Bind:
         tokens = self._tokens

@@ -33,7 +33,7 @@ class Planner:
         context = context or Context()
         elements = list(_flattened(group))
         filters = [each for each in elements if isinstance(each, Filter)]
-        waiting = [each for each in elements if not isinstance(each, Filter)]
+        waiting: list[Element] = [each for each in elements if not isinstance(each, Filter)]
         certain = bound(group, always=True)
         # A filter that allows one value is the best place to start from.
         fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - context.possible)

@@ -4,6 +4,7 @@ import pyoxigraph as ox
 import pytest
 
 import owlnets
+from owlnets.abstraction.asking import Asker
 from tests.needs import FIXTURES, QUERIES, shared
 
 EX = "http://example.org/"
@@ -97,10 +98,8 @@ def test_the_same_queries_on_real_servers(server, request):
 
 
 def test_five_hundred_patterns():
-    steps = " ".join(
-        f"?n{n} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{n} ; owl:someValuesFrom ?n{n + 1} ] ."
-        for n in range(126)
-    )
+    step = "?n{0} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{0} ; owl:someValuesFrom ?n{1} ] ."
+    steps = " ".join(step.format(n, n + 1) for n in range(126))
     network = abstract(f"SELECT * {{ {steps} }}", store(steps.replace("?n", ":n")))
     assert short(network) == {f"n{n} p{n} n{n + 1}" for n in range(126)}
 
@@ -242,3 +241,12 @@ def test_an_empty_result_replaces_no_file(cli, tmp_path):
     )
     assert "?proteinId obo:IAO_0000219 ?protein (line 8) matches nothing" in result.stderr
     assert (tmp_path / "old.tsv").read_text() == "kept"
+
+
+def test_unrelated_optionals_do_not_multiply_the_rows():
+    many = " ".join(f':a :p :p{n} ; :q :q{n} ; rdfs:label "{n}" .' for n in range(30))
+    optionals = "OPTIONAL { ?a :p ?b } OPTIONAL { ?a rdfs:label ?l } OPTIONAL { ?a :q ?c }"
+    explanation = owlnets.explain(f"PREFIX : <{EX}> SELECT ?a ?b ?c ?l {{ ?a a :T {optionals} }}")
+    asker = Asker(explanation.query, owlnets.open(store(f":a a :T . {many}")))
+    where = explanation.augmented(traits=asker.traits).where
+    assert asker.rows(where, ["?a", "?b", "?c", "?l"]).height == 30 + 30
