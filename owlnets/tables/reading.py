@@ -110,6 +110,10 @@ def _separator(text: str, least: int) -> str:
     """The first candidate that splits most of the opening lines."""
     unquoted = re.sub(r'"[^"]*"', "x", text[:200_000])
     lines = [line for line in unquoted.split("\n") if line.strip() and not line.startswith(("#", "!"))][:_SAMPLE_ROWS]
+    # A header settles it, whatever the cells below hold.
+    for candidate in "\t;,":
+        if lines and sum(bool(_HEADING.fullmatch(heading_of(cell))) for cell in lines[0].split(candidate)) > 1:
+            return candidate
     for candidate in "\t;,|" + (" " if least > 1 else ""):
         splits = [candidate in line.strip(" ") for line in lines]
         if any(splits) and (2 * sum(splits) > len(splits) or all(splits[splits.index(True) :])):

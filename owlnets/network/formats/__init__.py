@@ -17,15 +17,29 @@ from owlnets.network.network import Network
 
 __all__ = ["as_network", "check_links_path", "check_network_path", "read_network", "write_links", "write_network"]
 
+_CYTOSCAPE = (".cyjs", ".json")
+_KGX = (".kgx.tsv", ".kgx_edges.tsv")
 # From the end of a name to "module.function", which is imported on use. The longest ending that fits wins.
 _NETWORK_WRITERS = {
     ".nets": "native.write",
     **dict.fromkeys(tables.EXTENSIONS, "edge_tables.write"),
+    ".graphml": "xml_graphs.write_graphml",
+    ".gml": "gml.write",
+    ".gexf": "xml_graphs.write_gexf",
+    **dict.fromkeys(_CYTOSCAPE, "cytoscape.write"),
+    **dict.fromkeys(_KGX, "kgx.write"),
+    ".nt": "statements.write_ntriples",
+    **dict.fromkeys((".triples", ".triples.tsv"), "statements.write_triples"),
 }
 _NETWORK_READERS = {
     **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".triples"), "edge_tables.read"),
+    ".tsv": "kgx.read_if_kgx",
+    ".graphml": "xml_graphs.read_graphml",
+    ".gml": "gml.read",
+    ".gexf": "xml_graphs.read_gexf",
+    **dict.fromkeys(_CYTOSCAPE, "cytoscape.read"),
 }
-_LINK_WRITERS: dict[str, str] = {}
+_LINK_WRITERS = {**dict.fromkeys(_KGX, "kgx.write_links"), ".sssom.tsv": "sssom.write_links"}
 _KNOWLEDGE_BASES = (".ttl", ".owl", ".rdf", ".nt", ".nq", ".trig", ".n3", ".obo", ".jsonld", ".owx")
 
 
@@ -48,17 +62,18 @@ def write_network(network: Network, path: FilePath) -> None:
     _function(_NETWORK_WRITERS[_ending(path, _NETWORK_WRITERS)])(network, path)
 
 
-def write_links(links: Links, path: FilePath) -> None:
+def write_links(links: Links, path: FilePath, network: Network | None = None) -> None:
+    """Write a table, KGX or SSSOM. The last two take prefixes and derived names from the links' `network`."""
     check_links_path(path)
     if ending := _ending(path, _LINK_WRITERS):
-        _function(_LINK_WRITERS[ending])(links, path)
+        _function(_LINK_WRITERS[ending])(links, path, network)
     else:
         tables.write_table(links.table, path)
 
 
 def check_network_path(path: FilePath) -> None:
     """Refuse a name under which no network can be written. Call it before long work."""
-    if not _ending(path, _NETWORK_WRITERS):
+    if not _ending(path, _NETWORK_WRITERS) or _ending(path, [".sssom.tsv"]):
         raise _unknown("network", path, list(_NETWORK_WRITERS))
 
 

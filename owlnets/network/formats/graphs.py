@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
-from owlnets import tables
+from owlnets import files, tables
 from owlnets.errors import InputError, choose
+from owlnets.files import FilePath
 from owlnets.network.formats.native import arguments_of, manifest_of
 from owlnets.network.formats.rows import COLUMNS, FLAGS, network_of
 from owlnets.network.network import Network
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import networkx
 
 _MANIFEST = "owlnets"
+_DAMAGE = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _LISTS = ("identifiers", "roles", "synonyms")
 
 
@@ -52,6 +54,27 @@ def from_networkx(graph: networkx.Graph, weight: str | None = None, name: str = 
     return network_of(rows, name, nodes, directed=graph.is_directed(), headings=None)
 
 
+def read_graph(
+    path: FilePath, weight: str | None, syntax: str, parse: Callable[[IO[bytes]], networkx.Graph]
+) -> Network:
+    """The network in a graph file. A node with no `label` is labelled by its `name`."""
+    import networkx
+
+    with files.reading(path) as file:
+        try:
+            graph = parse(file)
+        except InputError:
+            raise
+        except (networkx.NetworkXException, *_DAMAGE) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise InputError(f"{path} is cut off or is not {syntax} ({cause}). Export it again.") from None
+    for _, attributes in graph.nodes(data=True):
+        if attributes.get("label") is None:
+            attributes["label"] = attributes.pop("name", None)
+    graph.graph.clear()
+    return from_networkx(graph, weight, str(path))
+
+
 def _without_direction(rows: pl.DataFrame, network: Network) -> pl.DataFrame:
     quantifiers = {name: kind.quantifier for name, kind in network.edge_types.items()}
     rows = rows.drop("mirror", strict=False)
@@ -81,7 +104,7 @@ def _node_table(graph: networkx.Graph, name: str, schema: Mapping[str, Any]) -> 
     for key in dict.fromkeys([*schema, *sorted(_keys(attributes))]):
         values = [data.get(key) for data in attributes]
         if key in _LISTS:
-            lists = [value.split("|") if isinstance(value, str) and value else value or None for value in values]
+            lists = [value.split("|") if isinstance(value, str) else value for value in values]
             columns[key] = pl.Series(lists, dtype=pl.List(pl.String), strict=False)
         elif key != "iri":
             columns[key] = pl.Series(values, dtype=schema[key], strict=False) if key in schema else _plain(values)

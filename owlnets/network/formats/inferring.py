@@ -27,7 +27,7 @@ def infer_types(
         is_directed = "relation" in given if directed is None else directed
         two_way = pl.col("edge_type").is_in(_symmetric_types(rows)) if is_directed else pl.lit(True)
         rows = rows.with_columns(two_way=two_way)
-    if headings and not {"source_role", "target_role"} & set(given):
+    if headings and rows.height and not {"source_role", "target_role"} & set(given):
         rows = _with_roles(rows, headings)
     if "mirror" in given:
         return rows

@@ -1,0 +1,55 @@
+"""Cytoscape JSON, for Cytoscape and Cytoscape.js."""
+
+from __future__ import annotations
+
+import json
+from typing import IO, TYPE_CHECKING
+
+import polars as pl
+
+from owlnets import files
+from owlnets.files import FilePath
+from owlnets.network.formats.graphs import read_graph
+from owlnets.network.formats.markup import attribute_tables, write_lines
+from owlnets.network.network import Network
+
+if TYPE_CHECKING:
+    import networkx
+
+
+def write(network: Network, path: FilePath) -> None:
+    nodes, edges = attribute_tables(network)
+    # Cytoscape shows `name` and `interaction`; networkx keys its nodes by `value`.
+    nodes = nodes.with_columns(id="iri", value="iri", name=pl.coalesce("label", "iri")).drop("iri")
+    edges = edges.with_columns(id=pl.format("edge {}", pl.int_range(pl.len())), interaction="relation_label")
+    with files.writing(path) as file:
+        file.write(b'{"data": {}, "directed": true, "multigraph": true, "elements": {\n')
+        for opening, table in ((b'"nodes": [\n', nodes), (b'], "edges": [\n', edges)):
+            file.write(opening)
+            element = pl.struct(data=pl.struct(pl.all())).struct.json_encode()
+            write_lines(file, table.head(-1), element, ",")
+            write_lines(file, table.tail(1), element)
+        file.write(b"]}}\n")
+
+
+def read(path: FilePath, weight: str | None) -> Network:
+    return read_graph(path, weight, "Cytoscape JSON", _parse)
+
+
+def _parse(file: IO[bytes]) -> networkx.Graph:
+    import networkx
+
+    document = json.load(file)
+    elements = document["elements"] if isinstance(document, dict) else document
+    if isinstance(elements, dict):
+        elements = [*elements.get("nodes", ()), *elements.get("edges", ())]
+    directed = not isinstance(document, dict) or document.get("directed", True)
+    graph = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
+    for data in (element["data"] for element in elements):
+        if "source" in data and "target" in data:
+            graph.add_edges_from([(str(data.pop("source")), str(data.pop("target")), None, data)])
+        else:
+            node = str(data.pop("id"))
+            kept = {key: value for key, value in data.items() if key not in ("name", "value") or str(value) != node}
+            graph.add_nodes_from([(node, kept)])
+    return graph

@@ -1,0 +1,125 @@
+"""KGX TSV: a file of edges, and beside it a file of nodes."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from owlnets import files, tables
+from owlnets.files import FilePath
+from owlnets.network.formats import edge_tables
+from owlnets.network.formats.rows import COLUMNS, edge_rows
+from owlnets.network.formats.statements import each_distinct, with_predicates
+from owlnets.network.links import Links
+from owlnets.network.names import Prefixes
+from owlnets.network.network import Network
+from owlnets.network.vocabulary import LINKED_TO
+from owlnets.tables import Table
+
+# Columns that KGX does not define, and that bring the network back.
+_OWN = "owlnets_"
+_KEPT = tuple(name for name in COLUMNS if name not in ("source", "target", "source_label", "target_label"))
+
+
+def write(network: Network, path: FilePath) -> None:
+    rows = with_predicates(edge_rows(network), network)
+    _write_pair(network.nodes, rows, [pl.col(name).alias(_OWN + name) for name in _KEPT], network.curies, path)
+
+
+def write_links(links: Links, path: FilePath, network: Network | None) -> None:
+    rows = with_predicates(labelled_links(links, network), network).with_columns(predicted=True)
+    ends = pl.concat(rows.select(iri=end, label=f"{end}_label") for end in ("source", "target"))
+    nodes = ends.group_by("iri").agg(pl.col("label").min()).sort("iri").with_columns(identifiers=None, roles=None)
+    more = [pl.col(name).alias(_OWN + name) for name in ("relation", "edge_type", "predicted", "score", "method")]
+    _write_pair(nodes, rows, more, network.curies if network else Prefixes({}), path)
+
+
+def labelled_links(links: Links, network: Network | None) -> pl.DataFrame:
+    """The links' table, sure to have a relation and the two ends' label columns."""
+    table = links.table.with_columns(pl.col("relation").fill_null(LINKED_TO))
+    if network and "source_label" not in table.columns:
+        return network.labelled(table)
+    absent = [name for name in ("source_label", "target_label") if name not in table.columns]
+    return table.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+
+
+def read_if_kgx(path: FilePath, weight: str | None) -> Network:
+    """Other tools name KGX files `*edges.tsv`, as people name any edge table; the headings tell them apart."""
+    table, beside = edge_tables.read_cells(path), _nodes_path(path)
+    if beside and {"subject", "predicate", "object"} <= set(table.cells.columns):
+        return _from_table(table, weight, _read_nodes(beside) if beside.exists() else None)
+    return edge_tables.from_table(table, weight)
+
+
+def _nodes_path(path: FilePath) -> Path | None:
+    """`a_nodes.tsv` for `a_edges.tsv`, and `a.kgx_nodes.tsv` for `a.kgx.tsv`."""
+    named = Path(path).expanduser()
+    name, found = re.subn(r"(?i)(?:edges|(\.kgx))(\.tsv(?:\.gz)?)$", _nodes_ending, named.name)
+    return named.with_name(name) if found else None
+
+
+def _from_table(table: Table, weight: str | None, nodes: pl.DataFrame | None) -> Network:
+    own = {name: name.removeprefix(_OWN) for name in table.cells.columns if name.startswith(_OWN)}
+    # Some KGX files have a `source` column, which says where an edge came from.
+    cells = table.cells.drop("source", "target", "relation", *own.values(), strict=False)
+    cells = cells.rename(own | {"subject": "source", "object": "target"})
+    if "knowledge_level" in cells.columns and "predicted" not in cells.columns:
+        cells = cells.with_columns(predicted=(pl.col("knowledge_level") == "prediction").cast(pl.String))
+    if nodes is not None:
+        cells = cells.with_columns(pl.col("source", "target").replace(nodes["id"], nodes["iri"]))
+        nodes = nodes.drop("id")
+    return edge_tables.from_table(replace(table, cells=cells), weight, nodes)
+
+
+def _nodes_ending(found: re.Match[str]) -> str:
+    return f"{found[1]}_nodes{found[2]}" if found[1] else f"nodes{found[2]}"
+
+
+def _read_nodes(path: Path) -> pl.DataFrame:
+    table = tables.read_table(path, ("id", "category", "name", "iri", "xref"))
+    cells = {name: pl.col(name) if table.column(name) else pl.lit(None, pl.String) for name in ("iri", "name", "xref")}
+    roles = table.column(_OWN + "roles", "category")
+    ids = table.filled(table.column("id") or table.cells.columns[0])
+    nodes = table.cells.select(
+        id=ids,
+        iri=pl.coalesce(cells["iri"], ids),
+        label=cells["name"],
+        identifiers=cells["xref"].str.split("|"),
+        roles=pl.col(roles).str.split("|") if roles else None,
+    )
+    return nodes.unique("id", keep="first").unique("iri", keep="first")
+
+
+def _write_pair(
+    nodes: pl.DataFrame, rows: pl.DataFrame, more: list[pl.Expr], prefixes: Prefixes, path: FilePath
+) -> None:
+    def short(name: str) -> str:
+        # A CURIE needs a prefix, and `:local` has none.
+        return name if (curie := prefixes.shorten(name)).startswith(":") else curie
+
+    ids = each_distinct(nodes["iri"], short)
+    ids = ids.zip_with(ids.is_unique(), nodes["iri"])
+    node_table = nodes.select(
+        id=ids,
+        category=pl.lit("biolink:NamedThing"),
+        name="label",
+        iri="iri",
+        xref="identifiers",
+        owlnets_roles="roles",
+    )
+    predicted = pl.when("predicted")
+    edge_table = rows.select(
+        pl.format("urn:owlnets:edge:{}", pl.int_range(pl.len())).alias("id"),
+        pl.col("source").replace(nodes["iri"], ids).alias("subject"),
+        each_distinct(rows["predicate"], short),
+        pl.col("target").replace(nodes["iri"], ids).alias("object"),
+        predicted.then(pl.lit("prediction")).otherwise(pl.lit("not_provided")).alias("knowledge_level"),
+        predicted.then(pl.lit("computational_model")).otherwise(pl.lit("not_provided")).alias("agent_type"),
+        *more,
+    )
+    # Neither file takes its place until both are written.
+    with files.writing(path) as edge_file, files.writing(_nodes_path(path) or path) as node_file:
+        for table, file in ((edge_table, edge_file), (node_table, node_file)):
+            # KGX splits at every tab and line end, whatever the quotation marks.
+            tables.write_delimited(table.with_columns(pl.col(pl.String).str.replace_all(r"[\t\r\n]", " ")), file)

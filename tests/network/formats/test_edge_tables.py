@@ -1,0 +1,128 @@
+import csv
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from owlnets import InputError, OwlnetsWarning, read_network
+from owlnets.network import as_network
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "list.tsv").write_text(text, "utf-8")
+        return read_network(tmp_path / "list.tsv", **options)
+
+    return read
+
+
+def forward(network, *more):
+    return network.edges.filter(~pl.col("mirror")).select("source", "target", *more).rows()
+
+
+@pytest.mark.parametrize("ending", ["tsv", "csv", "parquet", "tsv.gz", "graphml", "gml", "gexf", "cyjs", "kgx.tsv"])
+def test_what_prediction_needs_comes_back(varied_network, tmp_path, ending):
+    varied_network.write(tmp_path / f"a.{ending}")
+    back = read_network(tmp_path / f"a.{ending}")
+    assert back.edges.equals(varied_network.edges)
+    assert back.nodes["iri", "label", "roles"].equals(varied_network.nodes["iri", "label", "roles"])
+    for name, kind in varied_network.edge_types.items():
+        assert replace(back.edge_types[name], template=None, unwritable=None) == replace(kind, template=None)
+    assert [name for name, kind in back.edge_types.items() if kind.template] == ["is a"]
+    assert ".nets" in back.edge_types["treats"].unwritable
+
+
+def test_the_first_columns_are_the_public_ones(varied_network, tmp_path):
+    varied_network.write(tmp_path / "a.csv")
+    header, *rows = csv.reader((tmp_path / "a.csv").read_text("utf-8").splitlines())
+    assert header[:4] == ["source", "relation", "target", "edge_type"]
+    assert [row[3] for row in rows].count("binds") == 2
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+
+
+def test_leaving_out_lone_nodes_is_said(varied_network, tmp_path):
+    with pytest.warns(OwlnetsWarning, match="lacks 3 nodes"):
+        varied_network.replace(edges=varied_network.edges.head(1)).write(tmp_path / "a.tsv")
+
+
+def test_a_network_with_no_edges_comes_back(tmp_path):
+    as_network(pl.DataFrame(schema={"source": pl.String, "target": pl.String})).write(tmp_path / "a.tsv")
+    assert read_network(tmp_path / "a.tsv").edges.is_empty()
+
+
+def test_two_columns_are_undirected(read):
+    assert read("a\tb\nb\tc\n") == read("c\tb\nb\ta\na\tb\n")
+    assert read("a\tb\nb\tc\n").edges.height == 4
+
+
+def test_columns_that_share_no_node_are_bipartite(read):
+    network = read("Drug,Gene\nD1,G1\nD2,G1\n")
+    assert network.nodes["iri", "roles"].rows() == [("D1", ["drug"]), ("D2", ["drug"]), ("G1", ["gene"])]
+
+
+def test_identifiers_stay_as_typed(read):
+    assert read("007\tNA\n1E5\tnull\n7\t1.0\n").nodes["iri"].to_list() == ["007", "1.0", "1E5", "7", "NA", "null"]
+
+
+@pytest.mark.parametrize(
+    ("text", "weight"),
+    [
+        ("a\tb\t0.5\nb\tc\t2\n", None),
+        ("a;b;0,5\nb;c;2\n", None),
+        ("a\tb\t9\t0.5\nb\tc\t9\t2\n", "4"),
+        ("Weight\tTarget\tSource\n0.5\tb\ta\n2\tc\tb\n", None),
+        ("Combined Score\tprotein1\tprotein2\n0.5\ta\tb\n2\tb\tc\n", "combined score"),
+    ],
+)
+def test_weights(read, text, weight):
+    assert forward(read(text, weight=weight), "weight") == [("a", "b", 0.5), ("b", "c", 2.0)]
+
+
+def test_a_slip_in_a_weight_names_its_line(read):
+    with pytest.raises(InputError, match=r"line 3: column_3 '1\.o'"):
+        read("a\tb\t1\nb\tc\t2\nc\td\t1.o\n")
+
+
+def test_a_relation_is_two_way_when_every_edge_has_its_reverse(read):
+    network = read("a\tknows\tb\nb\tknows\ta\na\tleads\tb\nb\tleads\ta\nb\tleads\tc\n")
+    assert {name: kind.two_way for name, kind in network.edge_types.items()} == {"knows": True, "leads": False}
+    assert network.edges.height == 5
+
+
+def test_the_relation_may_come_last(read):
+    assert read("a\tb\tknows\nb\tc\tknows\n") == read("a\tknows\tb\nb\tknows\tc\n")
+
+
+def test_sides_that_share_a_node_are_one_role(read):
+    kinds = read("d1\ttreats\tx\nd1\ttargets\tg1\ng1\tcauses\tx\n").edge_types
+    assert kinds["treats"].source_role == kinds["targets"].source_role != kinds["targets"].target_role
+    assert kinds["treats"].target_role == kinds["causes"].target_role
+
+
+def test_only_statements_between_iris_have_a_template(read):
+    stated = read("http://x.org/a\thttp://x.org/p\thttp://x.org/b\n")
+    assert stated.edge_types["p"].template.triples == (("?source", "?relation", "?target"),)
+    assert read("HP:1\thttp://x.org/p\tHP:2\n").edge_types["p"].template is None
+
+
+def test_a_negated_row_is_no_fact(read):
+    network = read("subject\tpredicate\tobject\tnegated\na\tp\tb\tTrue\nb\tp\tc\t\n")
+    assert network.facts()["source"].to_list() == ["b"]
+
+
+def test_one_type_cannot_have_two_quantifiers(read):
+    with pytest.raises(InputError, match="differ in quantifier"):
+        read("source\ttarget\tedge_type\tquantifier\na\tb\tt\tsome\nb\tc\tt\tonly\n")
+
+
+def test_convert_picks_weights_and_names(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("from,to,score\na,b,3\n")
+    cli("convert", tmp_path / "a.csv", tmp_path / "a.nets", "--weight", "score", "--name", "edge=binds to")
+    network = read_network(tmp_path / "a.nets")
+    assert (forward(network, "weight"), network.edge_types["edge"].derived_name) == ([("a", "b", 3)], "binds to")
+
+
+def test_convert_refuses_an_unknown_ending_before_reading(cli):
+    assert ".graphml" in cli("convert", "absent.nets", "a.xlsx", status=1).stderr
+    assert "owlnets decode" in cli("convert", "kb.ttl", "a.nets", status=1).stderr
