@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from owlnets.similarity.dividing import MultiDividingSVM
     from owlnets.sources import load, open
     from owlnets.workflow import Results, demo, run
-    from owlnets.writeback import runs, to_owl, undo, write_back
+    from owlnets.writeback import Owl, Run, runs, to_owl, undo, write_back
 
 # Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
@@ -33,7 +33,7 @@ _HOMES = {
     "sources": "load open",
     "parallel": "workers",
     "workflow": "Results demo run",
-    "writeback": "runs to_owl undo write_back",
+    "writeback": "Owl Run runs to_owl undo write_back",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 

@@ -32,7 +32,7 @@ class Asker:
         self._writer = Writer(query.prefixes, plain_match if query.dataset else source.match)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
-        self._planner = Planner(Orderer(self._count, lateral=self.traits.is_oxigraph)) if wanted else None
+        self._planner = Planner(Orderer(self._count, self.traits.is_oxigraph, source.may_repeat)) if wanted else None
         self._refuses_counts = False
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:

@@ -84,12 +84,19 @@ class Orderer:
 
     count: Counter
     lateral: bool
+    may_repeat: bool = False
     _graph: Clause | None = None
     _sizes: dict[tuple[object, ...], tuple[int, int]] = field(default_factory=dict)
     _growths: dict[tuple[Element, frozenset[str]], tuple[float, float]] = field(default_factory=dict)
 
     def within(self, graph: Clause) -> Orderer:
-        return Orderer(self.count, self.lateral, graph)
+        return Orderer(self.count, self.lateral, False, graph)
+
+    def matched_once(self, triple: Triple) -> Element:
+        """A triple that is in two graphs would double the rows at every join, so each pattern drops its repeats."""
+        if not (self.may_repeat and self.lateral and triple.variables) or isinstance(triple.predicate, Path):
+            return triple
+        return Select(Group((triple,)), tuple(dict.fromkeys(triple.variables)), distinct=True)
 
     def order(self, elements: Sequence[Element], filters: Sequence[Filter], context: Context) -> Sequence[Element]:
         if len(elements) < 2:
@@ -141,15 +148,17 @@ class Orderer:
         trials: dict[tuple[Element, frozenset[str]], list[Select]] = {}
         for join in options:
             key, trail = (join.element, join.variables & plan.context.certain), plan.context.trail_to(join.element)
-            # Virtuoso cannot start a closure from a sample.
-            if trail and not self.lateral and any(_joins_by_path(each) for each in (*trail, join.element)):
-                continue
             if trail and key not in self._growths and len(self._growths) + len(trials) < MAX_TRIED_STEPS:
-                trials[key] = self._trial(trail, join, plan, filters)
+                trials[key] = (
+                    self._trial(trail, join, plan, filters) if self.lateral else self._whole_trial(trail, join, plan)
+                )
+        trials = {key: trial for key, trial in trials.items() if trial}
         if trials and (answers := self.count([select for trial in trials.values() for select in trial])):
             counts = iter(answers)
             for key, trial in trials.items():
                 sampled, found, *checked = (next(counts) for _ in trial)
+                if not self.lateral and found == COUNT_CAPS[0]:
+                    found = int(max(4 * found, sampled * _guessed_growth(key[0], key[1])))
                 # Half a row stands for what a larger sample might have found.
                 kept = checked[0] if checked else found
                 self._growths[key] = (max(found, 0.5) / max(sampled, 1), max(kept, 0.5) / max(sampled, 1))
@@ -169,11 +178,17 @@ class Orderer:
         checks += [each for each in simple if each.condition.variables <= join.variables]
         return [*sample, found, *([self._select((found, *checks), None)] if checks else [])]
 
+    def _whole_trial(self, trail: tuple[Element, ...], join: _Join, plan: _Plan) -> list[Select]:
+        """Virtuoso miscounts a join with a sample. So count the rows before and after the join, while they are few."""
+        if plan.rows >= COUNT_CAPS[0] or any(map(_joins_by_path, (*trail, join.element))):
+            return []
+        return [self._select(trail, COUNT_CAPS[0]), self._select((*trail, join.element), COUNT_CAPS[0])]
+
     def _select(self, elements: Sequence[Element], limit: int | None, shown: set[str] | None = None) -> Select:
         placed: list[Element] = []
         for element in elements:
             if isinstance(element, Triple):
-                element = replace(self._graph, group=Group((element,))) if self._graph else element
+                element = replace(self._graph, group=Group((element,))) if self._graph else self.matched_once(element)
                 element = pinned(element) if placed and self.lateral else element
             placed.append(element)
         where = Group(tuple(placed))

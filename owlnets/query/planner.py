@@ -59,7 +59,9 @@ class Planner:
         planner = self
         if isinstance(element, Clause) and element.keyword == "GRAPH":
             planner = Planner(self.orderer.within(element))
-        if isinstance(element, Group):
+        if isinstance(element, Triple):
+            element = self.orderer.matched_once(element)
+        elif isinstance(element, Group):
             element = self.plan(element, inside)
         else:
             element = with_children(element, lambda group: planner.plan(group, inside))

@@ -52,13 +52,11 @@ def with_safe_closures(where: Group) -> Group:
     def elements(group: Group) -> Iterator[Element]:
         known: set[str] = set()
         for element in group.elements:
-            if _is_closure(element) and len(element.variables) == 1:
-                # A LIMIT, which nothing reaches, keeps the outer bindings out.
-                yield Select(Group((element,)), element.variables, distinct=True, limit=2**31 - 1)
-            elif _is_closure(element) and element.variables and set(element.variables) <= known:
+            if _is_closure(element) and element.variables and set(element.variables) <= known:
                 reached = f"{MADE_UP}_reached{next(numbers)}"
-                yield replace(element, object=reached)
-                yield Filter(Expression.of(f"( STR ( {reached} ) = STR ( {element.object} ) )"))
+                side = "object" if element.subject in known else "subject"
+                yield replace(element, **{side: reached})  # type: ignore[arg-type]
+                yield Filter(Expression.of(f"( STR ( {reached} ) = STR ( {getattr(element, side)} ) )"))
             elif _offers_choice(element) and not _is_closure(element) and bound(element):
                 yield Select(Group((rewritten(element),)), tuple(sorted(bound(element))))
             else:

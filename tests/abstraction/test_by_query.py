@@ -117,9 +117,8 @@ def test_a_triple_in_two_graphs_counts_once():
 
 @pytest.mark.parametrize("filler", ["?how", "(owl:someValuesFrom|owl:allValuesFrom|owl:onClass)"])
 def test_the_data_decides_the_quantifier_where_the_query_leaves_it_open(filler):
-    network = abstract(
-        f"SELECT ?a ?b {{ ?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; {filler} ?b ] FILTER (?b IN (:x, :z, :w)) }}"
-    )
+    body = f"?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; {filler} ?b ]"
+    network = abstract(f"SELECT ?a ?b {{ {body} FILTER (?b IN (:x, :z, :w)) }}")
     found = {
         (target[-1], network.edge_types[kind].quantifier)
         for target, kind in network.edges.select("target", "edge_type").rows()
@@ -250,3 +249,9 @@ def test_unrelated_optionals_do_not_multiply_the_rows():
     asker = Asker(explanation.query, owlnets.open(store(f":a a :T . {many}")))
     where = explanation.augmented(traits=asker.traits).where
     assert asker.rows(where, ["?a", "?b", "?c", "?l"]).height == 30 + 30
+
+
+def test_data_that_is_in_two_graphs_does_not_double_with_every_pattern():
+    chain = " ".join(f"?n{n} :p{n} ?n{n + 1} ." for n in range(60))
+    twice = store(" ".join(f":{graph} {{ {chain.replace('?', ':')} }}" for graph in "gh"))
+    assert abstract(f"SELECT ?n0 ?n60 {{ {chain} }}", twice).edges.height == 1
