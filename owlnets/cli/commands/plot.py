@@ -1,0 +1,74 @@
+import click
+
+
+def _checked(ctx: click.Context, param: click.Parameter, path: str) -> str:
+    from owlnets.report import check_figure_path
+
+    check_figure_path(path)
+    return path
+
+
+_output = click.option("-o", "--output", metavar="FILE", required=True, callback=_checked, help="A .svg, .png or .pdf.")
+
+
+@click.group()
+def command() -> None:
+    """Save one of the report's plots."""
+
+
+@command.command("query")
+@click.argument("query")
+@click.option("--node", "nodes", metavar="VAR", multiple=True, help="A variable that stands for a concept.")
+@_output
+def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
+    """The query graph, with NETS nodes, restrictions and edges marked."""
+    from owlnets import explain, report
+
+    report.save_figure(report.plot_query(explain(query, nodes)), output)
+
+
+@command.command()
+@click.argument("net")
+@click.option("--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label.")
+@click.option("--most", type=int, default=80, show_default=True, help="The most nodes to draw.")
+@_output
+def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:
+    """The network, or a readable part of a large one."""
+    from owlnets import report
+
+    report.save_figure(report.plot_network(net, around=around, most=most), output)
+
+
+@command.command()
+@click.argument("net")
+@click.argument("owl_net")
+@_output
+def representations(net: str, owl_net: str, output: str) -> None:
+    """The OWL representation beside the abstraction."""
+    from owlnets import report
+
+    report.save_figure(report.plot_representations(net, owl_net), output)
+
+
+@command.command()
+@click.argument("nets", metavar="NET...", nargs=-1, required=True)
+@_output
+def degrees(nets: tuple[str, ...], output: str) -> None:
+    """The degree CCDF with its power-law fit."""
+    from owlnets import report
+
+    report.save_figure(report.plot_degrees({net: net for net in nets}), output)
+
+
+@command.command()
+@click.argument("table")
+@_output
+def evaluation(table: str, output: str) -> None:
+    """AUC and precision against the hidden fraction, from a table that `evaluate` wrote."""
+    from owlnets import report, tables
+    from owlnets.report.charts import MEASURES
+
+    numbers = ("hold_out", *MEASURES)
+    read = tables.read_table(table, ("method", *numbers))
+    figures = read.cells.with_columns(read.numbers(name) for name in numbers if read.column(name))
+    report.save_figure(report.plot_evaluation(figures), output)

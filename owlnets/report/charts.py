@@ -1,0 +1,76 @@
+"""The degree distribution with its fit, and accuracy against the hidden fraction."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, PercentFormatter
+
+from owlnets.errors import InputError, listing
+from owlnets.network import as_network
+from owlnets.network.statistics import degree_ccdf, fit_power_law
+from owlnets.report import style
+
+MEASURES = {"auc_attached": "AUC among attached pairs", "auc": "AUC", "precision": "Precision in the top L"}
+_MARKED_METHODS = 5
+
+
+def plot_degrees(networks: Any) -> Figure:
+    """The degree CCDF and its power-law fit, of one network or of a mapping from titles to networks."""
+    figure = Figure(figsize=(5.6, 4.6), layout="constrained")
+    axes = figure.add_subplot(xscale="log", yscale="log")
+    legend: dict[str, dict[str, Any]] = {}
+    titled = networks if isinstance(networks, Mapping) else {"network": networks}
+    for number, (title, network) in enumerate(titled.items()):
+        degrees = np.diff(as_network(network).adjacency().indptr)
+        mark = legend[title] = style.series_style(number)
+        axes.plot(*degree_ccdf(degrees), linestyle="", ms=4, **mark)
+        if law := fit_power_law(degrees):
+            line = legend[f"α = {law.alpha:.2f} from degree {law.k_min}" + " " * number] = {
+                "color": mark["color"],
+                "linestyle": "--",
+            }
+            span = np.geomspace(law.k_min, degrees.max(), 30)
+            axes.plot(span, law.ccdf(span) * law.tail / len(degrees), scaley=False, **line)
+    if not any(len(line.get_xydata()) for line in axes.lines):
+        axes.set(xlim=(1, 10), ylim=(0.1, 1))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())
+    style.chart_axes(axes, "Degree k", "Share of nodes with degree ≥ k")
+    style.add_legend(figure, legend, 2)
+    return figure
+
+
+def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
+    """Each method of `owlnets.evaluate` against the hidden fraction. The best are in colour, and the rest in grey."""
+    if absent := {"method", "hold_out", *MEASURES} - set(evaluation.columns):
+        raise InputError(f"This is not a table from `owlnets evaluate`: it lacks {listing(sorted(absent))}.")
+    table = overall(evaluation).sort("hold_out", maintain_order=True)
+    merit = pl.coalesce("auc_attached", "auc").mean()
+    methods = (
+        table.group_by("method")
+        .agg(merit)
+        .sort("auc_attached", "method", descending=[True, False], nulls_last=True)["method"]
+    )
+    legend = {name: style.series_style(n) | {"linestyle": "-"} for n, name in enumerate(methods.head(_MARKED_METHODS))}
+    rest = {"color": style.FAINT, "marker": ".", "linestyle": "-", "zorder": 1}
+    figure = Figure(figsize=(11, 3.9), layout="constrained")
+    for axes, (column, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
+        for name in methods.reverse():
+            rows = table.filter(pl.col("method") == name)
+            axes.plot(rows["hold_out"].to_numpy(), rows[column].to_numpy(), ms=5, **legend.get(name, rest))
+        axes.set_xticks(table["hold_out"].unique().to_list())
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        style.chart_axes(axes, "Edges hidden", title)
+    style.add_legend(figure, legend | ({"other methods": rest} if len(methods) > len(legend) else {}), 6)
+    return figure
+
+
+def overall(evaluation: pl.DataFrame) -> pl.DataFrame:
+    """The rows about the whole of the first network."""
+    if "network" in evaluation.columns:
+        evaluation = evaluation.filter(pl.col("network") == pl.col("network").first())
+    return evaluation.filter(pl.col("edge_type").is_null()) if "edge_type" in evaluation.columns else evaluation

@@ -1,0 +1,153 @@
+"""Drawings of networks. A large one is drawn as a readable part, and says so."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from owlnets.errors import InputError, counted
+from owlnets.network import Network, as_network
+from owlnets.report import style
+from owlnets.report.layout import positions
+
+MAX_DRAWN = 1000
+_MOST_LABELS = 40
+_MOST_ARROWS = 250
+_INNER = {"color": style.ORANGE, "marker": "."}
+
+
+def plot_network(network: Any, *, around: Iterable[str] = (), most: int = 80) -> Figure:
+    """Draw up to `most` nodes, spreading from those named in `around`, or else from the best connected."""
+    network = as_network(network)
+    if not 1 <= most <= MAX_DRAWN:
+        raise InputError(f"A drawing holds from 1 to {MAX_DRAWN:,} nodes, not {most}.")
+    figure = Figure(figsize=(10, 6.8), layout="constrained")
+    rows = _part(network, network.names.rows([around] if isinstance(around, str) else around).tolist(), most)
+    styles = _role_styles(network)
+    _draw(figure.add_subplot(), network, rows, styles, "")
+    style.add_legend(figure, styles, 5)
+    return figure
+
+
+def plot_representations(network: Any, owl_network: Any) -> Figure:
+    """The same few concepts twice: joined by their OWL, and joined by the abstraction's edges."""
+    network, owl = as_network(network), as_network(owl_network)
+    rows = _part(network, [], 9)
+    figure = Figure(figsize=(11, 5.4), layout="constrained")
+    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    styles = _role_styles(network)
+    _draw(left, owl, _owl_part(owl, network, rows), styles, "OWL representation\n")
+    _draw(right, network, rows, styles, "Abstraction network\n")
+    style.add_legend(figure, styles | {"OWL structure": _INNER}, 5)
+    return figure
+
+
+def _part(network: Network, starts: Sequence[int], most: int) -> list[int]:
+    """Breadth first, a few neighbours at a time, so that one hub does not fill the picture."""
+    if network.nodes.height <= most and not starts:
+        return list(range(network.nodes.height))
+    adjacency = network.adjacency(include_predicted=True)
+    degrees = np.diff(adjacency.indptr)
+    others = iter(() if starts else np.argsort(-degrees, kind="stable").tolist())
+    chosen, waiting = dict.fromkeys(starts[:most]), deque(starts)
+    while len(chosen) < most and (node := waiting.popleft() if waiting else next(others, None)) is not None:
+        chosen[node] = None
+        around = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]]
+        # Neighbours of low degree first: hubs are joined to one another, and would draw as a knot.
+        new = [
+            row for row in around[np.argsort(np.abs(degrees[around] - 4), kind="stable")].tolist() if row not in chosen
+        ]
+        taken = new[: min(3, most - len(chosen))]
+        chosen |= dict.fromkeys(taken)
+        waiting.extend([*taken, node] if taken else [])
+    return list(chosen)
+
+
+def _owl_part(owl: Network, network: Network, rows: list[int]) -> list[int]:
+    """The OWL nodes on a shortest path behind each drawn edge, and their own side branches."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    adjacency, iris = owl.adjacency(include_predicted=True), owl.nodes["iri"]
+    is_concept = iris.is_in(network.nodes["iri"].implode()).to_numpy()
+    drawn = iris.is_in(network.nodes["iri"].gather(rows).implode()).to_numpy()
+    # A constant, such as a property, is shared by many structures and joins none of them.
+    is_constant = ~is_concept & ~np.isin(np.arange(len(iris)), owl.indexed_edges["source_row"].to_numpy())
+    chosen = dict.fromkeys(np.flatnonzero(drawn).tolist())
+    pairs = _edges_among(network, rows).select("source", "target").unique(maintain_order=True)
+    for source, target in pairs.iter_rows():
+        ends = [iris.index_of(end) for end in (source, target)]
+        if None not in ends:
+            usable = np.union1d(np.flatnonzero(~is_concept & ~is_constant), np.array(ends))
+            start, node = np.searchsorted(usable, np.array(ends))
+            before = breadth_first_order(adjacency[usable][:, usable], start)[1]
+            while (node := before[node]) >= 0:
+                chosen[int(usable[node])] = None
+    return list(chosen)
+
+
+def _edges_among(network: Network, rows: list[int]) -> pl.DataFrame:
+    return network.indexed_edges.filter(pl.col("source_row").is_in(rows), pl.col("target_row").is_in(rows))
+
+
+def _role_styles(network: Network) -> dict[str, dict[str, Any]]:
+    roles = (
+        network.nodes["roles"].list.first().drop_nulls().value_counts().sort("count", "roles", descending=[True, False])
+    )
+    return {role: style.series_style(number) for number, role in enumerate(roles["roles"].head(10))}
+
+
+def _draw(axes: Axes, network: Network, rows: list[int], styles: dict[str, dict[str, Any]], title: str) -> None:
+    total, edges = network.nodes.height, _edges_among(network, rows)
+    extent = counted(total, "node") if len(rows) == total else f"A part: {len(rows):,} of {total:,} nodes"
+    axes.set_title(title + extent, fontsize=10, color=style.INK)
+    axes.set_axis_off()
+    place_of = {row: place for place, row in enumerate(rows)}
+    pairs = np.array([[place_of[row] for row in pair] for pair in edges["source_row", "target_row"].rows()], int)
+    pairs = pairs.reshape(-1, 2)
+    places = positions(len(rows), pairs)
+    places = (places - places.min(0, initial=0)) / np.maximum(np.ptp(places, axis=0) if rows else 1, 1)
+    axes.set(xlim=(-0.14, 1.14), ylim=(-0.1, 1.05))
+    _draw_edges(axes, network, edges, places[pairs])
+    nodes = network.nodes[rows]
+    roles = [next((role for role in held if role in styles), None) for held in nodes["roles"].to_list()]
+    for role in dict.fromkeys(roles):
+        mark = styles[role] if role else _INNER
+        axes.plot(*places[[each == role for each in roles]].T, linestyle="", ms=9, mec="white", mew=0.6, **mark)
+    degrees = np.bincount(pairs.ravel(), minlength=len(rows))
+    named = [place for place in np.argsort(-degrees, kind="stable").tolist() if roles[place] or not styles]
+    labels = [nodes["label"][place] or network.curies.shorten(nodes["iri"][place]) for place in named]
+    _draw_labels(axes, places[named], labels)
+
+
+def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.ndarray) -> None:
+    """Dashed where predicted, and dotted where an edge does not say that its relation holds."""
+    kinds = [network.edge_types[name] for name in edges["edge_type"]]
+    lines = [
+        "--" if new else "-" if kind.positive else ":" for kind, new in zip(kinds, edges["predicted"], strict=True)
+    ]
+    axes.add_collection(
+        LineCollection(list(segments), colors=style.FAINT, linewidths=0.9, linestyles=lines or "-", zorder=1)
+    )
+    one_way = segments[[not kind.two_way for kind in kinds]] if kinds else segments
+    if 0 < len(one_way) <= _MOST_ARROWS:
+        step = one_way[:, 1] - one_way[:, 0]
+        step = 0.018 * step / np.maximum(np.hypot(*step.T), 1e-9)[:, None]
+        head = {"units": "inches", "width": 0.012, "headwidth": 6, "headlength": 7, "headaxislength": 6}
+        axes.quiver(*one_way.mean(1).T, *step.T, angles="xy", scale_units="xy", scale=1, color="#9aa5b1", **head)
+
+
+def _draw_labels(axes: Axes, places: np.ndarray, labels: list[str]) -> None:
+    """In order of importance, leaving out any that would cover another."""
+    inches = axes.get_position().size * axes.figure.bbox.size / axes.figure.dpi / (1.28, 1.15)
+    taken: list[tuple[np.ndarray, np.ndarray]] = []
+    for place, label in zip(places, labels, strict=True):
+        lines = style.shown(label, 20, lines=2).split("\n")
+        extent = np.array([0.06 * max(map(len, lines)), 0.14 * len(lines)]) / inches
+        if len(taken) < _MOST_LABELS and all((abs(place - at) > (extent + other) / 2).any() for at, other in taken):
+            taken.append((place, extent))
+            style.write(axes, place[0], place[1] - 0.018, "\n".join(lines), va="top", size=8)

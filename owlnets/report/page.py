@@ -1,0 +1,101 @@
+"""The report: one HTML file that needs no network and runs no script."""
+
+import base64
+import json
+from importlib.resources import files as resources
+from typing import Any
+
+import jinja2
+import polars as pl
+from matplotlib.figure import Figure
+
+from owlnets import files
+from owlnets.errors import InputError
+from owlnets.files import FilePath
+from owlnets.network import Links, Network
+from owlnets.network.statistics import statistics
+from owlnets.query import Explanation
+from owlnets.report.charts import overall, plot_degrees, plot_evaluation
+from owlnets.report.network_plot import plot_network, plot_representations
+from owlnets.report.query_plot import plot_query
+from owlnets.report.style import figure_bytes
+from owlnets.version import __version__
+from owlnets.writeback import to_owl
+
+_TOP = 20
+
+
+def write_report(
+    path: FilePath,
+    *,
+    explanation: Explanation,
+    network: Network,
+    owl_network: Network | None = None,
+    evaluation: pl.DataFrame | None = None,
+    links: Links | None = None,
+    command: str = "",
+) -> None:
+    """Write the report of one run. `command` is the command line that repeats it."""
+    networks = {"Abstraction": network} | ({} if owl_network is None else {"OWL": owl_network})
+    pictures = {
+        "query": plot_query(explanation),
+        "network": plot_network(network),
+        "representations": None if owl_network is None else plot_representations(network, owl_network),
+        "degrees": plot_degrees(networks),
+        "evaluation": None if evaluation is None else plot_evaluation(evaluation),
+    }
+    template = jinja2.Template(
+        resources(__package__).joinpath("report.html").read_text("utf-8"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    page = template.render(
+        pictures={name: figure and _address(figure) for name, figure in pictures.items()},
+        network=network,
+        counts=dict(network.edges["edge_type"].value_counts().rows()),
+        statistics={title: statistics(each) for title, each in networks.items()},
+        methods=[] if evaluation is None else _ranking(evaluation),
+        links=links,
+        predictions=[] if links is None else _predictions(network, links),
+        query=explanation.query.text,
+        command=command,
+        settings=_settings(network, links),
+        version=__version__,
+    )
+    with files.writing(path) as file:
+        file.write(page.encode())
+
+
+def _address(figure: Figure) -> str:
+    """As an image, an SVG can run nothing and its identifiers meet no others."""
+    return "data:image/svg+xml;base64," + base64.b64encode(figure_bytes(figure)).decode()
+
+
+def _ranking(evaluation: pl.DataFrame) -> list[dict[str, Any]]:
+    first = overall(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min())
+    return first.sort("auc_attached", "auc", descending=True, nulls_last=True, maintain_order=True).to_dicts()
+
+
+def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
+    rows = network.labelled(links.table.head(_TOP)).to_dicts()
+    for number, row in enumerate(rows):
+        evidence = row.get("evidence") or []
+        row["evidence"] = evidence.split(" | ") if isinstance(evidence, str) else evidence
+        try:
+            row["owl"] = to_owl(network, Links(links.table.slice(number, 1), links.parameters)).turtle(header=False)
+        except InputError as reason:
+            row["owl"] = f"# No OWL: {reason}"
+    return rows
+
+
+def _settings(network: Network, links: Links | None) -> dict[str, str]:
+    about = network.about
+    values = {"sources": about.get("sources"), **about.get("options", {}), **(links.parameters if links else {})}
+    return {
+        name.replace("_", " "): value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, sort_keys=True)
+        for name, value in sorted(values.items())
+        if value is not None
+    }

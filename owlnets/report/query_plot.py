@@ -1,0 +1,58 @@
+"""The query graph, with its NETS nodes, restrictions and NETS edges marked."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
+
+from owlnets.query import Explanation, explain
+from owlnets.report import style
+from owlnets.report.layout import positions
+
+# The name in the legend, then the fill, the outline, the text's colour and the shape.
+_KINDS = {
+    "nets node": ("NETS node", style.BLUE, style.BLUE, "white", "round"),
+    "restriction": ("restriction", "#fbe3b0", style.ORANGE, style.INK, "square"),
+    "variable": ("other variable", "white", style.GREY, style.INK, "round"),
+    "metadata": ("identifier or label", "#d5f0e7", style.GREEN, style.INK, "round"),
+    "constant": ("constant", "#eef0f3", "#eef0f3", style.GREY, "square"),
+}
+_INCHES_PER_ARC = np.array([1.4, 1.15])
+_MOST_INCHES = 30
+
+
+def plot_query(query: Any) -> Figure:
+    """Draw an `Explanation`, or a query as text or a file."""
+    diagram = (query if isinstance(query, Explanation) else explain(query)).diagram()
+    row = {vertex.id: number for number, vertex in enumerate(diagram.vertices)}
+    places = positions(len(row), [(row[arc.source], row[arc.target]) for arc in diagram.arcs]) * _INCHES_PER_ARC
+    low, high = places.min(0) - (1, 0.5), places.max(0) + np.array((1, 0.5))
+    figure = Figure(figsize=tuple(np.clip(high - low + (0, 0.5), (7.5, 3), _MOST_INCHES)), layout="constrained")
+    axes = figure.add_subplot(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    axes.set_axis_off()
+    boxes = {}
+    for vertex, (x, y) in zip(diagram.vertices, places, strict=True):
+        _, fill, outline, ink, shape = _KINDS[vertex.kind]
+        box = {"boxstyle": f"{shape},pad=0.35", "fc": fill, "ec": outline}
+        emphasis = {"size": 11, "weight": "bold"} if vertex.kind == "nets node" else {"size": 8.5}
+        text = style.write(axes, x, y, style.shown(vertex.label, 22), color=ink, bbox=box, zorder=2, **emphasis)
+        boxes[vertex.id] = text.get_bbox_patch()
+    for arrows, colour, width, bend in ((diagram.arcs, style.GREY, 0.8, 0), (diagram.edges, style.VERMILION, 2, 0.2)):
+        for arrow in arrows:
+            start, end = places[row[arrow.source]], places[row[arrow.target]]
+            ends = {"patchA": boxes[arrow.source], "patchB": boxes[arrow.target]}
+            shape = {"arrowstyle": "<|-|>" if arrow.two_way else "-|>", "connectionstyle": f"arc3,rad={bend}"}
+            # Drawn after the boxes, whose outlines are known only then.
+            axes.add_patch(
+                FancyArrowPatch(start, end, color=colour, lw=width, mutation_scale=11, zorder=3, **ends, **shape)
+            )
+            x, y = (start + end) / 2 + bend / 2 * (end - start)[::-1] * (1, -1)
+            backing = {"fc": "white", "ec": "none", "pad": 0.8, "alpha": 0.9}
+            style.write(
+                axes, x, y, style.shown(arrow.label), color=colour, size=9 if bend else 7, bbox=backing, zorder=4
+            )
+    used = {vertex.kind for vertex in diagram.vertices}
+    marks = {k[0]: {"marker": "s", "ms": 9, "mfc": k[1], "mec": k[2]} for kind, k in _KINDS.items() if kind in used}
+    style.add_legend(figure, marks | {"NETS edge": {"color": style.VERMILION, "linestyle": "-", "lw": 2}}, 6)
+    return figure
