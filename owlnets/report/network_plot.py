@@ -58,7 +58,7 @@ def _part(network: Network, starts: Sequence[int], most: int) -> list[int]:
     while len(chosen) < most and (node := waiting.popleft() if waiting else next(others, None)) is not None:
         chosen[node] = None
         around = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]]
-        # Neighbours of low degree first: hubs are joined to one another, and would draw as a knot.
+        # Neighbours of modest degree first: hubs are joined to one another, and would draw as a knot.
         new = [
             row for row in around[np.argsort(np.abs(degrees[around] - 4), kind="stable")].tolist() if row not in chosen
         ]
@@ -69,7 +69,7 @@ def _part(network: Network, starts: Sequence[int], most: int) -> list[int]:
 
 
 def _owl_part(owl: Network, network: Network, rows: list[int]) -> list[int]:
-    """The OWL nodes on a shortest path behind each drawn edge, and their own side branches."""
+    """The OWL nodes on a shortest path behind each drawn edge."""
     from scipy.sparse.csgraph import breadth_first_order
 
     adjacency, iris = owl.adjacency(include_predicted=True), owl.nodes["iri"]

@@ -81,7 +81,7 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
     rows = network.labelled(links.table.head(_TOP)).to_dicts()
     for number, row in enumerate(rows):
         evidence = row.get("evidence") or []
-        row["evidence"] = evidence.split(" | ") if isinstance(evidence, str) else evidence
+        row["evidence"] = evidence.split("; ") if isinstance(evidence, str) else evidence
         try:
             row["owl"] = to_owl(network, Links(links.table.slice(number, 1), links.parameters)).turtle(header=False)
         except InputError as reason:

@@ -1,0 +1,93 @@
+import base64
+import re
+import warnings
+from xml.etree import ElementTree
+
+import networkx as nx
+import polars as pl
+import pytest
+
+import owlnets
+from owlnets import report
+from tests.needs import QUERIES
+
+QUERY = QUERIES / "drug-target-pathway.rq"
+EVALUATION = pl.DataFrame(
+    {
+        "method": "l3",
+        "hold_out": [0.5, 0.1],
+        "auc": [0.6, 0.8],
+        "auc_sd": 0.0,
+        "auc_attached": [None, 0.9],
+        "precision": 0.1,
+    }
+)
+
+
+def texts(figure):
+    picture = ElementTree.fromstring(report.figure_bytes(figure))
+    return [element.text for element in picture.iter("{http://www.w3.org/2000/svg}text")]
+
+
+@pytest.fixture
+def page(tmp_path, varied_network):
+    def write(**parts):
+        report.write_report(tmp_path / "a.html", explanation=owlnets.explain(QUERY), network=varied_network, **parts)
+        return (tmp_path / "a.html").read_text("utf-8")
+
+    return write
+
+
+def test_the_report_is_repeatable_self_contained_and_inert(page, varied_network):
+    ends = {"source": "http://example.org/aspirin", "target": "http://purl.obolibrary.org/obo/HP_0002315"}
+    links = owlnets.Links(pl.DataFrame(ends | {"edge_type": "treats", "score": 0.5, "method": "l3"}))
+    parts = {"owl_network": varied_network, "evaluation": EVALUATION, "links": links, "command": "owlnets run <x>"}
+    text = page(**parts)
+    assert text == page(**parts)
+    assert "&lt;script&gt;" in text and "owlnets run &lt;x&gt;" in text and "someValuesFrom" in text
+    assert not re.search(r'<script|(src|href)="(?!data:|#)', text)
+    assert [ElementTree.fromstring(base64.b64decode(x)).tag[-3:] for x in re.findall(r'base64,([^"]+)', text)] == [
+        "svg"
+    ] * 5
+
+
+def test_a_network_too_small_to_evaluate_has_a_report(page):
+    assert "Not evaluated" in page()
+
+
+def test_the_query_graph_marks_its_parts():
+    assert {"?drug", "drug-target", "restriction", "NETS edge"} <= set(texts(report.plot_query(QUERY)))
+
+
+def test_labels_stay_text_in_any_script():
+    labels = ["$\\frac$ <b>", "イブプロフェン"]
+    with warnings.catch_warnings(action="error"):
+        assert set(labels) <= set(texts(report.plot_network(nx.Graph([labels]))))
+
+
+def test_a_large_network_is_drawn_in_part_and_says_so():
+    drawn = texts(report.plot_network(nx.path_graph(500), around="250", most=3))
+    assert {"A part: 3 of 500 nodes", "249", "250", "251"} <= set(drawn)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2])
+def test_a_network_with_no_edges_is_drawn(size):
+    assert any(text.startswith(f"{size} node") for text in texts(report.plot_network(nx.empty_graph(size))))
+    assert "Degree k" in texts(report.plot_degrees(nx.empty_graph(size)))
+
+
+def test_charts_show_the_figures():
+    assert report.plot_degrees(nx.star_graph(3)).axes[0].lines[0].get_xydata().tolist() == [[1, 1], [3, 0.25]]
+    assert report.plot_evaluation(EVALUATION).axes[1].lines[0].get_xydata().tolist() == [[0.1, 0.8], [0.5, 0.6]]
+
+
+def test_the_command_saves_by_the_ending(cli, tmp_path):
+    EVALUATION.write_csv(tmp_path / "a.csv")
+    cli("plot", "evaluation", tmp_path / "a.csv", "-o", tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    assert ".svg" in cli("plot", "network", "absent.nets", "-o", "a.doc", status=1).stderr
+
+
+def test_a_notebook_shows_labels_as_text(varied_network, varied_links):
+    assert "&lt;script&gt;" in varied_network._repr_html_()
+    assert "イブプロフェン" in varied_links._repr_html_()
