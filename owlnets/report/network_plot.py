@@ -77,6 +77,8 @@ def _owl_part(owl: Network, network: Network, rows: list[int]) -> list[int]:
     drawn = iris.is_in(network.nodes["iri"].gather(rows).implode()).to_numpy()
     # A constant, such as a property, is shared by many structures and joins none of them.
     is_constant = ~is_concept & ~np.isin(np.arange(len(iris)), owl.indexed_edges["source_row"].to_numpy())
+    # Nor does a structure that very many concepts share, such as the restriction to one species.
+    is_constant |= np.diff(adjacency.indptr) ** 2 > max(len(iris), 100)
     chosen = dict.fromkeys(np.flatnonzero(drawn).tolist())
     pairs = _edges_among(network, rows).select("source", "target").unique(maintain_order=True)
     for source, target in pairs.iter_rows():

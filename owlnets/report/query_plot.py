@@ -74,6 +74,6 @@ def _draw_arrow(axes: Axes, arrow: Arrow, ends: np.ndarray, boxes: dict[str, Any
     # On a level arrow, the label would run into the boxes.
     across, up = np.abs(ends[1] - ends[0])
     lift = 0.2 if not bend and up < across / 3 else 0
-    label = style.shown(re.sub(r"^(owl|rdfs?):", "", arrow.label))
+    label = style.shown(re.sub(r"^(owl|rdfs?):|ValuesFrom$", "", arrow.label))
     backing = {"fc": "white", "ec": "none", "pad": 0.8, "alpha": 0.9}
     style.write(axes, x, y + lift, label, color=colour, size=size, bbox=backing, zorder=4)

@@ -38,6 +38,7 @@ def page(tmp_path, varied_network):
     return write
 
 
+@pytest.mark.filterwarnings("ignore:The network already asserts")
 def test_the_report_is_repeatable_self_contained_and_inert(page, varied_network):
     ends = {"source": "http://example.org/aspirin", "target": "http://purl.obolibrary.org/obo/HP_0002315"}
     links = owlnets.Links(pl.DataFrame(ends | {"edge_type": "treats", "score": 0.5, "method": "l3"}))

@@ -75,6 +75,7 @@ def test_identifiers_stay_as_typed(read):
         ("Combined Score\tprotein1\tprotein2\n0.5\ta\tb\n2\tb\tc\n", "combined score"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*has no header")
 def test_weights(read, text, weight):
     assert forward(read(text, weight=weight), "weight") == [("a", "b", 0.5), ("b", "c", 2.0)]
 
