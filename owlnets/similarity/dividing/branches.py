@@ -11,6 +11,8 @@ from owlnets.errors import InputError, listing
 from owlnets.similarity.hierarchy import Hierarchy, Rows
 
 NO_CLASS = -1
+# A branch with more of the terms than this is the trunk, as HPO's phenotypic abnormalities are.
+TRUNK_SHARE = 0.9
 
 
 def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
@@ -21,7 +23,7 @@ def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
 
 
 def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()) -> Rows:
-    """The named terms, in their order. By default the branches at the first fork from the top, the largest first."""
+    """The named terms, in their order. By default the branches at the trunk's first fork, the largest first."""
     if named:
         heads = hierarchy.network.names.rows(named, "term")
         if len(set(heads)) < max(2, len(heads)):
@@ -30,13 +32,19 @@ def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequenc
     ancestors = hierarchy.ancestors
     strictly_above = ancestors > ancestors.T
     sizes = strictly_above.sum(axis=0)
+    fork = None
     while within.any():
         tops = np.flatnonzero(within & ~(strictly_above @ within) & (sizes > 0))
         # Of equivalent terms, the first stands for all.
         heads = np.unique(tops[ancestors[tops][:, tops].argmax(axis=1)]) if len(tops) else tops
         if len(heads) > 1:
-            return heads[np.argsort(-sizes[heads], kind="stable")]
+            fork = heads[np.argsort(-sizes[heads], kind="stable")]
+            if sizes[fork[0]] <= TRUNK_SHARE * sizes[fork].sum():
+                break
+            heads = fork[:1]
         within = strictly_above @ np.isin(np.arange(hierarchy.size), heads)
+    if fork is not None:
+        return fork
     raise InputError(
         "The hierarchy never forks into two branches with terms below them, so there is a single class. "
         "Dividing needs at least two: name them with --branch, or start from a higher --root."

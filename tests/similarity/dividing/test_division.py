@@ -40,6 +40,13 @@ def test_the_first_fork_is_found_below_a_chain_a_lone_leaf_and_a_cycle():
     assert Division(ontology).branches["branch"].to_list() == ["a", "b"]
 
 
+def test_a_branch_with_nearly_all_the_terms_is_divided_if_it_can_be():
+    leaves = " ".join(f"{side}{n}<{side}" for side in "ab" for n in range(10))
+    top = "trunk<top note<top note0<note"
+    assert Division(tree(f"{top} a<trunk b<trunk {leaves}")).branches["branch"].to_list() == ["a", "b"]
+    assert Division(tree(f"{top} a<trunk b<a {leaves}")).branches["branch"].to_list() == ["trunk", "note"]
+
+
 def test_branches_lie_in_the_order_given():
     order = ["skin illness", "metabolic illness", "genome illness"]
     division = Division(ILLNESS, branches=order)
