@@ -34,7 +34,7 @@ def plot_degrees(networks: Any) -> Figure:
             }
             span = np.geomspace(law.k_min, degrees.max(), 30)
             axes.plot(span, law.ccdf(span) * law.tail / len(degrees), scaley=False, **line)
-    if not any(len(line.get_xydata()) for line in axes.lines):
+    if not any(np.size(line.get_xydata()) for line in axes.lines):
         axes.set(xlim=(1, 10), ylim=(0.1, 1))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")

@@ -139,13 +139,13 @@ def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.
     if 0 < len(one_way) <= _MOST_ARROWS:
         step = one_way[:, 1] - one_way[:, 0]
         step = 0.018 * step / np.maximum(np.hypot(*step.T), 1e-9)[:, None]
-        head = {"units": "inches", "width": 0.012, "headwidth": 6, "headlength": 7, "headaxislength": 6}
+        head: dict[str, Any] = {"units": "inches", "width": 0.012, "headwidth": 6, "headlength": 7, "headaxislength": 6}
         axes.quiver(*one_way.mean(1).T, *step.T, angles="xy", scale_units="xy", scale=1, color="#9aa5b1", **head)
 
 
 def _draw_labels(axes: Axes, places: np.ndarray, labels: list[str]) -> None:
     """In order of importance, leaving out any that would cover another."""
-    inches = axes.get_position().size * axes.figure.bbox.size / axes.figure.dpi / (1.28, 1.15)
+    inches = np.array(axes.bbox.size) / axes.figure.dpi / (1.28, 1.15)
     taken: list[tuple[np.ndarray, np.ndarray]] = []
     for place, label in zip(places, labels, strict=True):
         lines = style.shown(label, 20, lines=2).split("\n")

@@ -66,10 +66,12 @@ def _middle(ends: np.ndarray, bend: float) -> np.ndarray:
 def _draw_arrow(axes: Axes, arrow: Arrow, ends: np.ndarray, boxes: dict[str, Any], bend: float) -> None:
     """A triple pattern is straight, and a NETS edge bends."""
     colour, width, size = (style.VERMILION, 2, 9) if bend else (style.GREY, 0.8, 7)
-    shape = {"arrowstyle": "<|-|>" if arrow.two_way else "-|>", "connectionstyle": f"arc3,rad={bend}"}
+    shape: dict[str, Any] = {"arrowstyle": "<|-|>" if arrow.two_way else "-|>", "connectionstyle": f"arc3,rad={bend}"}
     cut = {"patchA": boxes[arrow.source], "patchB": boxes[arrow.target]}
     # Drawn after the boxes, whose outlines are known only then.
-    axes.add_patch(FancyArrowPatch(*ends, color=colour, lw=width, mutation_scale=11, zorder=3, **cut, **shape))
+    axes.add_patch(
+        FancyArrowPatch(ends[0], ends[1], color=colour, lw=width, mutation_scale=11, zorder=3, **cut, **shape)
+    )
     x, y = _middle(ends, bend)
     # On a level arrow, the label would run into the boxes.
     across, up = np.abs(ends[1] - ends[0])

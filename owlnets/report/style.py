@@ -42,12 +42,14 @@ def shown(text: str, width: int = 28, lines: int = 1) -> str:
 
 
 def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Any:
-    return axes.text(x, y, text, parse_math=False, **{"ha": "center", "va": "center", "color": INK} | style)
+    style = {"ha": "center", "va": "center", "color": INK, **style}
+    return axes.text(x, y, text, parse_math=False, **style)
 
 
 def add_legend(figure: Figure, entries: Mapping[str, Mapping[str, Any]], columns: int = 4) -> None:
     if entries:
-        handles = [Line2D([], [], **{"linestyle": ""} | dict(style)) for style in entries.values()]
+        styles: list[dict[str, Any]] = [{"linestyle": "", **style} for style in entries.values()]
+        handles = [Line2D([], [], **style) for style in styles]
         legend = figure.legend(handles, [" "] * len(handles), loc="outside lower center", ncols=columns, frameon=False)
         for text, name in zip(legend.get_texts(), entries, strict=True):
             text.set(text=shown(name, 48), parse_math=False, fontsize=9)

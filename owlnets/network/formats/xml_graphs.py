@@ -38,7 +38,7 @@ def write_graphml(network: Network, path: FilePath) -> None:
 def write_gexf(network: Network, path: FilePath) -> None:
     nodes, edges = attribute_tables(network)
     opening = '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n<graph defaultedgetype="directed">\n'
-    values = {}
+    values: dict[str, list[str | pl.Expr]] = {}
     for owner, table in (("node", nodes.drop("iri", "label")), ("edge", edges.drop("source", "target", "weight"))):
         declared = (
             f'<attribute id="{key}" title={quoteattr(column.name)} type="{_type(column)}"/>\n'
@@ -46,7 +46,7 @@ def write_gexf(network: Network, path: FilePath) -> None:
         )
         opening += f'<attributes class="{owner}">\n{"".join(declared)}</attributes>\n'
         each = (around(f'<attvalue for="{key}" value="', xml_text(c.name), '"/>') for key, c in enumerate(table))
-        values[owner] = ("><attvalues>", *each, f"</attvalues></{owner}>")
+        values[owner] = ["><attvalues>", *each, f"</attvalues></{owner}>"]
     with files.writing(path) as file:
         file.write(f"{_DECLARATION}{opening}<nodes>\n".encode())
         write_lines(file, nodes, _NODE_ID, around(' label="', xml_text("label"), '"'), *values["node"])
