@@ -1,0 +1,83 @@
+"""How quickly the workbench answers on the angiogenesis network, timed inside Chromium.
+
+A search lasts from the keystroke until its matches are in the page. A neighbourhood lasts from the start of the
+navigation until the node's page has loaded. The nodes are the five greatest hubs and a seeded sample, and the searches
+are their labels' beginnings. Each figure is the 95th percentile: once at rest, and once while an evaluation of every
+method keeps all cores busy.
+"""
+
+import random
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+import owlnets
+from benchmarks.harness import Figure, Unavailable, shared
+from owlnets.network.exploring import Explorer
+
+TARGET_MS = 300
+_SEARCH = """(text) => new Promise((resolve) => {
+    const start = performance.now(), box = document.getElementById("search");
+    new MutationObserver(() => resolve(performance.now() - start))
+        .observe(document.getElementById("matches"), {childList: true});
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
+})"""
+_LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart"
+
+
+def measure(quick: bool) -> Iterator[Figure]:
+    query, source = shared("angiogenesis/angiogenesis.rq"), shared("angiogenesis/kb.nt.gz")
+    everything = Explorer(owlnets.abstract(query, source)).search("", most=None).select("iri", "label").rows()
+    nodes = everything[:5] + random.Random(0).sample(everything, 5 if quick else 55)
+    with _workbench(str(source)) as (page, address):
+        page.goto(f"{address}&view=query")
+        page.fill("#query", query.read_text("utf-8"))
+        page.wait_for_selector("#job", state="detached")
+        page.get_by_role("button", name="Build the network").click()
+        page.wait_for_selector("#network-summary")
+        yield from _browse(page, address, nodes, "at rest")
+
+        page.goto(f"{address}&view=evaluate")
+        page.fill("#repeats", "1000")
+        page.get_by_role("button", name="Evaluate").click()
+        page.wait_for_selector("#job")
+        yield from _browse(page, address, nodes, "while a job runs")
+        start = time.perf_counter()
+        page.click("#cancel")
+        page.wait_for_selector("#job", state="detached")
+        yield Figure("Cancel, until the page is free", 1000 * (time.perf_counter() - start), "ms")
+
+
+def _browse(page: Page, address: str, nodes: list[tuple[str, str]], when: str) -> Iterator[Figure]:
+    times: dict[str, list[float]] = {"Search": [], "Neighbourhood": []}
+    for place, (iri, label) in enumerate(nodes):
+        page.goto(f"{address}&{urlencode({'view': 'explore', 'node': iri})}")
+        times["Neighbourhood"].append(page.evaluate(_LOADED))
+        times["Search"].append(page.evaluate(_SEARCH, label[: 1 + place % 8]))
+        if not (page.locator(".star a").count() and page.locator("#matches a").count()):
+            raise RuntimeError(f"The page shows no neighbour or no match for {iri}.")
+    for job, taken in times.items():
+        slow = float(np.percentile(taken, 95))
+        yield Figure(f"{job}, {when}", slow, "ms", target=f"within {TARGET_MS} ms", met=slow <= TARGET_MS)
+
+
+@contextmanager
+def _workbench(source: str) -> Iterator[tuple[Page, str]]:
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        raise Unavailable("needs chromium on the PATH")
+    command = [sys.executable, "-m", "owlnets", "serve", source]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+                yield browser.new_page(), server.stdout.readline().strip()
+        finally:
+            server.terminate()

@@ -1,0 +1,37 @@
+import polars as pl
+import pytest
+
+from owlnets.errors import InputError
+from owlnets.network import Links
+from owlnets.network.review import Review
+
+
+def links(targets, method):
+    table = pl.DataFrame({"source": "a", "target": list(targets), "score": 0.5, "method": method})
+    return Links(table, {"method": method, "seed": 0})
+
+
+def decided(review, target, status):
+    key = next(key for key, each in review.proposals.items() if each.link["target"] == target)
+    return review.deciding(key, status)
+
+
+def test_decisions_outlast_a_new_round_and_open_proposals_do_not():
+    first = decided(decided(Review().proposing(links("bcd", "katz")), "b", "accepted"), "c", "rejected")
+    second = decided(first.proposing(links("eb", "l3")), "e", "accepted")
+    states = [(each.link["target"], each.link["method"], each.status) for each in second.proposals.values()]
+    assert states == [("e", "l3", "accepted"), ("b", "katz", "accepted"), ("c", "katz", "rejected")]
+    assert second.links("rejected").parameters == {"method": "katz", "seed": 0}
+    assert second.links("accepted").parameters == {"seed": 0}
+    with pytest.raises(InputError, match="no longer listed"):
+        second.deciding(list(first.proposals)[2], "accepted")
+
+
+def test_a_written_link_is_fixed_until_its_own_run_is_undone():
+    review = decided(Review().proposing(links("bc", "katz")), "b", "accepted")
+    written = review.written(review.links("accepted"), "urn:run")
+    assert len(written.links("accepted")) == 0
+    with pytest.raises(InputError, match="Undo its run"):
+        decided(written, "b", "rejected")
+    assert written.undone("urn:other") == written
+    assert written.undone("urn:run") == review

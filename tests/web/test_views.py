@@ -1,0 +1,106 @@
+import shlex
+import shutil
+
+import polars as pl
+import pyoxigraph
+import pytest
+
+from owlnets.web.views import ACTIONS, VIEWS
+from tests.needs import FIXTURES, QUERIES
+
+KB = FIXTURES / "drug-target-pathway.ttl"
+QUERY = (QUERIES / "drug-target-pathway.rq").read_text("utf-8")
+LINKS, SEEN, RUNS = r'id="link-(\w+)"', r'name="seen" value="(\w+)"', r'name="run" value="([^"]+)"'
+COMMANDS, FILES = r'data-copies="([^"]+)"', r'class="file" data-download="([^"]+)"'
+
+
+def review(workbench):
+    """Builds the demo's network, accepts the first of five predictions and rejects the second."""
+    assert workbench.act("build", query=QUERY) == {}
+    assert workbench.act("run_prediction", method="l3", top=5) == {}
+    links = workbench.values("predict", LINKS)
+    assert workbench.act("decide", link=links[0], status="accepted") == {}
+    assert workbench.act("decide", link=links[1], status="rejected") == {}
+    return links
+
+
+def write(workbench):
+    return workbench.act("write_accepted", seen=workbench.values("write", SEEN)[0])
+
+
+@pytest.mark.parametrize("action", sorted(ACTIONS))
+def test_an_action_out_of_turn_is_no_fault(idle, action):
+    assert "fault" not in idle.act(action).get("error", "")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_shows_before_there_is_a_source(idle, view):
+    assert "<h1>" in idle.page(view)
+
+
+def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp_path, monkeypatch):
+    workbench = serve()
+    workbench.act("open_example", example="drug-target-pathway")
+    review(workbench)
+    assert "1 pair that you rejected" in workbench.act("run_prediction", method="katz", top=7)["done"]
+    assert workbench.act("run_evaluation", method=["katz", "l3"], hold_out=[0.1, 0.5], repeats=2, seed=3) == {}
+    assert workbench.act("measure") == workbench.act("load_ontology", example=1) == {}
+    assert workbench.act("compare", adding=1, search="DEMO:0012 DEMO:0015; Cloudy lens", measure="lin", top=3) == {}
+    assert "Wrote 1 link" in write(workbench)["done"]
+
+    given = {name: workbench.download(name) for view in VIEWS for name in workbench.values(view, FILES)}
+    assert all(given.values())
+    monkeypatch.chdir(tmp_path)
+    for name in ("query.rq", "accepted.tsv", "rejected.tsv"):
+        (tmp_path / name).write_bytes(given[name])
+    for line in dict.fromkeys(line for view in VIEWS for line in workbench.values(view, COMMANDS)):
+        cli(*shlex.split(line)[1:])
+    for name in ("edges", "statistics", "evaluation", "predictions", "similar-terms", "ranking"):
+        made, downloaded = (pl.read_csv(file, separator="\t") for file in (f"{name}.tsv", given[f"{name}.tsv"]))
+        assert made.rows() == downloaded.rows(), name
+
+
+def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_path):
+    path = shutil.copy(KB, tmp_path)
+    workbench = serve(path)
+    workbench.notices()
+    links = review(workbench)
+    assert "left as it is" in write(workbench)["error"]
+    assert b"predictedBy" in workbench.download("accepted.ttl")
+    assert "whole path" in workbench.act("load_store", folder="store")["error"]
+
+    assert "source from now on" in workbench.act("load_store", folder=tmp_path / "store")["done"]
+    stale = workbench.values("write", SEEN)[0]
+    workbench.act("decide", link=links[2], status="accepted")
+    assert "nothing was written" in workbench.act("write_accepted", seen=stale)["error"]
+    assert "Wrote 2 links" in write(workbench)["done"]
+    graphs = pyoxigraph.Store.read_only(str(tmp_path / "store")).named_graphs()
+    assert [graph.value for graph in graphs] == workbench.values("write", RUNS)
+    assert (tmp_path / KB.name).read_bytes() == KB.read_bytes()
+
+    assert workbench.act("build", query=QUERY) == {}
+    assert workbench.values("predict", LINKS, show="written") == [links[0], links[2]]
+
+
+def test_an_endpoint_takes_the_round_trip_and_its_credentials_show_nowhere(serve, oxigraph, faulty):
+    proxy, workbench = faulty(oxigraph.load(KB)), serve()
+    everything = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
+    before = len(oxigraph.rows(everything))
+    login = {"auth": "bearer", "secret": "hush-hush"}
+    assert "error" not in workbench.act("open_endpoint", url=proxy.url, update_url=proxy.update_url, **login)
+    review(workbench)
+    assert "gives back 1 of 1" in write(workbench)["done"]
+    assert len(oxigraph.rows(everything)) > before
+    assert proxy.requests[0].headers["Authorization"] == "Bearer hush-hush"
+    assert not any("hush-hush" in workbench.page(view) for view in VIEWS)
+    assert "Removed" in workbench.act("undo_run", run=workbench.values("write", RUNS)[0])["done"]
+    assert len(oxigraph.rows(everything)) == before
+
+
+def test_a_query_file_is_read_as_windows_saves_it_and_typed_text_is_never_a_path(idle):
+    path = QUERIES / "obo-hierarchy.rq"
+    idle.upload("Query.RQ", b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert idle.act("open_query", uploaded="Query.RQ") == {}
+    assert idle.download("query.rq") == path.read_bytes()
+    idle.act("type_query", query=path)
+    assert "line 1, column" in idle.page("query")
