@@ -12,8 +12,8 @@ from owlnets.errors import InputError, counted, warn
 from owlnets.network import Links, Network, as_network
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.formulas import FORMULAS
-from owlnets.prediction.graph import Graph, Keys, Settings
-from owlnets.prediction.methods import predictor_name, predictors, scorer_for
+from owlnets.prediction.graph import Graph, Keys, Settings, distinct
+from owlnets.prediction.methods import predictor_name, predictors, repeatable_arithmetic, scorer_for
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
 from owlnets.prediction.trial import MAX_PAIRS, Outcome, trial
 
@@ -37,6 +37,7 @@ class _Plan:
     max_pairs: int
 
 
+@repeatable_arithmetic()
 def evaluate(
     network: Any,
     methods: Iterable[str] | str | None = None,
@@ -111,7 +112,7 @@ def _check_measurable(plan: _Plan) -> None:
     graph = plan.graph
     if plan.gold is None and len(graph.linked) < 2:
         raise InputError("The network links only one pair, so none is left to learn from when it is hidden.")
-    closed = np.unique(np.concatenate([graph.linked, graph.barred, *([] if plan.gold is None else [plan.gold])]))
+    closed = distinct(np.concatenate([graph.linked, graph.barred, *([] if plan.gold is None else [plan.gold])]))
     candidates = Candidates(graph, closed)
     total = int(candidates.counts().sum())
     if total == candidates.fit(*graph.ends(closed)).sum():

@@ -63,11 +63,15 @@ class Settings:
 
 @dataclass(frozen=True)
 class Kind:
-    """An edge type with one of its relations, and which nodes may stand at each end."""
+    """An edge type with one of its relations, and which nodes may stand at each end.
+
+    An `existential` edge says that the source is a subclass of `relation some target`.
+    """
 
     edge_type: str
     relation: str
     two_way: bool
+    existential: bool
     sources: Mask
     targets: Mask
 
@@ -80,8 +84,8 @@ class Kind:
 class Graph(Remembering):
     """Edges without self-loops, a two-way edge once. Node numbers are shuffled, so that they say nothing.
 
-    `kind` indexes `kinds`. `barred` holds the `keys` of pairs that are never candidates. With `typed`, a candidate
-    must fit one of the kinds.
+    `kind` indexes `kinds`. `barred` holds the `keys` of pairs that are never candidates, and `disjoint` those of
+    disjoint classes. With `typed`, a candidate must fit one of the kinds.
     """
 
     size: int
@@ -91,13 +95,13 @@ class Graph(Remembering):
     weight: Scores
     kinds: tuple[Kind, ...]
     barred: Keys
+    disjoint: Keys
     typed: bool
     settings: Settings
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def keys(self, x: Nodes, y: Nodes) -> Keys:
-        """One number for each unordered pair."""
-        return np.minimum(x, y).astype(np.int64) * self.size + np.maximum(x, y)
+        return pair_keys(x, y, self.size)
 
     def ends(self, keys: Keys) -> tuple[Nodes, Nodes]:
         return np.divmod(keys, self.size)
@@ -154,6 +158,11 @@ class Graph(Remembering):
         """A[u, v] / √(ku·kv)."""
         scale = ratio(1, np.sqrt(self.strength))
         return scaled(self.adjacency, scale, scale)
+
+
+def pair_keys(x: Nodes, y: Nodes, size: int) -> Keys:
+    """One number for each unordered pair."""
+    return np.minimum(x, y).astype(np.int64) * size + np.maximum(x, y)
 
 
 def distinct(keys: Keys) -> Keys:

@@ -1,5 +1,8 @@
 """The predictors by name, and what `auto` stands for on a given graph."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from owlnets.errors import choose
@@ -24,6 +27,16 @@ def predictors() -> dict[str, str]:
 
 def predictor_name(typed: str) -> str:
     return choose("method", typed, predictors())
+
+
+@contextmanager
+def repeatable_arithmetic() -> Iterator[None]:
+    """Keeps linear algebra to one thread, since its rounding depends on their number. Blocks still run in parallel."""
+    import scipy.linalg  # noqa: F401  (SciPy has a BLAS of its own, which can be limited only once it is loaded)
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, user_api="blas"):
+        yield
 
 
 def scorer_for(name: str, graph: Graph) -> Scorer:

@@ -7,7 +7,9 @@ import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import EdgeType, Network
-from owlnets.prediction.graph import Graph, Keys, Kind, Nodes, Settings
+from owlnets.network.edge_types import SOURCE, TARGET
+from owlnets.network.vocabulary import OWL, SUBCLASS_OF
+from owlnets.prediction.graph import Graph, Keys, Kind, Nodes, Settings, distinct, pair_keys
 
 CANDIDATES = ("typed", "all")
 UNKNOWN = -1
@@ -52,6 +54,11 @@ class Numbering:
     def ends(self, edges: pl.DataFrame) -> tuple[Nodes, Nodes]:
         return self.numbers[edges["source_row"].to_numpy()], self.numbers[edges["target_row"].to_numpy()]
 
+    def keys(self, edges: pl.DataFrame) -> Keys:
+        """The distinct pairs that these edges join."""
+        x, y = self.ends(edges)
+        return distinct(pair_keys(x, y, len(self.rows))[x != y])
+
 
 def graph_of(
     numbering: Numbering,
@@ -66,10 +73,11 @@ def graph_of(
     kinds = _kinds(network, edges)
     edges = edges.filter(pl.col("source_row") != pl.col("target_row"))
     edges = edges.join(kinds.with_row_index("kind"), on=["edge_type", "relation"], maintain_order="left")
-    barred = [numbering.ends(_denied(network, include_predicted))]
+    barred = [numbering.keys(network.indexed_edges.filter(_denied(network, include_predicted)))]
+    disjoint = [name for name, kind in network.edge_types.items() if kind.quantifier == "disjoint"]
     if exclude is not None:
         rejected = _rejected(numbering, exclude)
-        barred.append(numbering.ends(rejected))
+        barred.append(numbering.keys(rejected))
         edges = _without(edges, rejected)
     if edges.is_empty():
         raise InputError(
@@ -78,15 +86,14 @@ def graph_of(
         )
     if settings.weighted and (edges["weight"] <= 0).any():
         raise InputError(f"Weighted scores need weights above 0, and one is {edges['weight'].min()!r}.")
-    size = len(numbering.rows)
-    barred_keys: Keys = np.concatenate([(np.minimum(x, y) * size + np.maximum(x, y))[x != y] for x, y in barred])
     return Graph(
-        size,
+        len(numbering.rows),
         *numbering.ends(edges),
         kind=edges["kind"].to_numpy().astype(np.int64),
         weight=edges["weight"].to_numpy(),
         kinds=_with_roles(numbering, kinds),
-        barred=np.unique(barred_keys),
+        barred=distinct(np.concatenate(barred)),
+        disjoint=numbering.keys(network.indexed_edges.filter(pl.col("edge_type").is_in(disjoint))),
         typed=choose("kind of candidates", candidates, CANDIDATES) == "typed",
         settings=settings,
     )
@@ -113,16 +120,25 @@ def _with_roles(numbering: Numbering, kinds: pl.DataFrame) -> tuple[Kind, ...]:
         role: (roles.list.contains(role) | (plain & (role == EdgeType.source_role))).to_numpy()[numbering.rows]
         for role in wanted
     }
+    found = [(types[name], relation) for name, relation in kinds.rows()]
     return tuple(
-        Kind(name, relation, types[name].two_way, holds[types[name].source_role], holds[types[name].target_role])
-        for name, relation in kinds.rows()
+        Kind(kind.name, relation, kind.two_way, _is_existential(kind), holds[kind.source_role], holds[kind.target_role])
+        for kind, relation in found
     )
 
 
-def _denied(network: Network, include_predicted: bool) -> pl.DataFrame:
+def _is_existential(kind: EdgeType) -> bool:
+    if kind.template is None or len(kind.template.inner_nodes) != 1:
+        return False
+    (restriction,) = kind.template.inner_nodes
+    needed = {(SOURCE, f"<{SUBCLASS_OF}>", restriction), (restriction, f"<{OWL}someValuesFrom>", TARGET)}
+    return needed <= set(kind.template.triples)
+
+
+def _denied(network: Network, include_predicted: bool) -> pl.Expr:
     negative = [name for name, kind in network.edge_types.items() if kind.negative]
     proposed = pl.col("predicted") & (not include_predicted)
-    return network.indexed_edges.filter(pl.col("edge_type").is_in(negative) | proposed)
+    return pl.col("edge_type").is_in(negative) | proposed
 
 
 def _rejected(numbering: Numbering, table: pl.DataFrame) -> pl.DataFrame:

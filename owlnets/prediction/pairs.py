@@ -38,7 +38,7 @@ class Block(Remembering):
         key = tuple(map(id, matrices))
         if key not in self._kept:
             rest = self.product(*matrices[1:]) if len(matrices) > 1 else None
-            if issparse(rest) and 20 * rest.nnz > self.shape[0] * self.shape[1]:
+            if isinstance(rest, csr_array) and 20 * rest.nnz > self.shape[0] * self.shape[1]:
                 rest = rest.toarray()
             # The matrices are kept too, so that no other takes over an id.
             self._kept[key] = (csr_array(matrices[0][self.nodes].T) if rest is None else matrices[0] @ rest), matrices

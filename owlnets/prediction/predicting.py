@@ -13,15 +13,17 @@ from owlnets.prediction import evidence as paths
 from owlnets.prediction.evaluation import as_list
 from owlnets.prediction.formulas import katz_damping
 from owlnets.prediction.graph import Graph, Settings
-from owlnets.prediction.methods import AUTO, predictor_name, scorer_for
+from owlnets.prediction.methods import AUTO, predictor_name, repeatable_arithmetic, scorer_for
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
 from owlnets.prediction.proposals import best_links, listed_links
 from owlnets.prediction.scorer import Scorer
 
 DEFAULT_TOP = 20
+_ENDS = ("source", "target")
 PairList = Links | pl.DataFrame | FilePath | Iterable[Sequence[Any]]
 
 
+@repeatable_arithmetic()
 def predict(
     network: Any,
     method: str = AUTO,
@@ -71,9 +73,6 @@ def predict(
     if pairs is not None:
         links = _as_typed(links, listed, table["known"])
     return Links(links, {"method": method, "candidates": candidates, **_parameters(graph, scorer, method)})
-
-
-_ENDS = ("source", "target")
 
 
 def _table(pairs: PairList) -> pl.DataFrame:

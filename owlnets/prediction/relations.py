@@ -63,17 +63,35 @@ def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple
 def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
     """Whether each of the `options` would be news.
 
-    It is not if it is known; if it turns a known edge round, where no edge of its kind goes both ways; or if it is a
-    subclass link that the hierarchy implies or that would close a cycle.
+    It is not if it is known, or if it turns a known edge round where no edge of its kind goes both ways. Nor is it if
+    the hierarchy implies it, or if it would put a class below itself or below two disjoint classes.
     """
     news = ~links["known"].to_numpy()
     for kind, own, source, target in by_kind(links):
+        above, edges = graph.once(ancestors), graph.once(edges_of, kind)
         if is_hierarchy(graph, kind):
-            above = graph.once(ancestors)
             news[own] &= (entries(above, source, target) + entries(above, target, source)) == 0
+            news[own] &= ~_meet(graph.once(_ruled_out), source, above, target)
         elif not graph.once(_ever_both_ways, kind):
-            news[own] &= entries(graph.once(edges_of, kind), target, source) == 0
+            news[own] &= entries(edges, target, source) == 0
+        if graph.kinds[kind].existential:
+            news[own] &= entries(graph.once(_implied, kind), source, target) == 0
     return news
+
+
+def _ruled_out(graph: Graph) -> csr_array:
+    """A row for each class, which marks those that it or an ancestor is disjoint with."""
+    return graph.once(ancestors) @ graph.matrix(graph.disjoint)
+
+
+def _implied(graph: Graph, kind: int) -> csr_array:
+    """An existential edge holds from every class below its source to every class above its target."""
+    above = graph.once(ancestors)
+    return (above @ graph.once(edges_of, kind) @ above).sorted_indices()
+
+
+def _meet(left: csr_array, left_rows: Nodes, right: csr_array, right_rows: Nodes) -> Mask:
+    return left[left_rows].multiply(right[right_rows]).sum(axis=1) > 0
 
 
 def _ever_both_ways(graph: Graph, kind: int) -> bool:

@@ -53,7 +53,7 @@ def trial(
     for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
         totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part
     attached = (graph.degree[x] > 0) & (graph.degree[y] > 0)
-    for name, keys in {None: true, **true_by_type}.items():
+    for name, keys in [(None, true), *true_by_type.items()]:
         own = np.isin(true, keys)
         for number in range(len(scorers)):
             inner, outer = totals[number, name, True], totals[number, name, False]

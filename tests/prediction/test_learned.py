@@ -189,5 +189,20 @@ def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeyp
     assert len(set(ends(shortlisted)) & set(ends(predict(network, top=50, evidence=False)))) >= 45
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.star_graph(60),
+        nx.Graph([(2 * n, 2 * n + 1) for n in range(60)]),
+        nx.complete_multipartite_graph(2, *[1] * 11),
+    ],
+    ids=["star", "matching", "one edge missing"],
+)
+def test_a_network_with_no_variety_still_gets_an_answer(graph):
+    (link,) = predict(graph, top=1)
+    assert not graph.has_edge(int(link["source"]), int(link["target"]))
+    assert np.isfinite(link["score"])
+
+
 def test_a_large_network_is_still_learned_well(as_if_large):
     assert evaluate(nx.grid_2d_graph(25, 25), "auto", repeats=1)["auc_attached"][0] > 0.98

@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from owlnets import EdgeType, InputError, OwlnetsWarning, predict
-from owlnets.network.vocabulary import SUBCLASS_OF
+from owlnets import EdgeType, InputError, OwlnetsWarning, decode, predict
+from owlnets.network.vocabulary import OWL, RDFS, SUBCLASS_OF
 from tests.prediction.networks import EX, INHIBITS, TARGETS, ends, named, pharmacy, typed
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*a score of 0")
@@ -81,6 +81,26 @@ def test_no_subclass_link_is_already_implied_or_closes_a_cycle():
     rows = [(child, "is a", parent) for child, parent in ("ab", "bc", "cd", "ed")]
     found = ends(predict(typed(rows, EdgeType("is a", relation=SUBCLASS_OF)), "katz"))
     assert {frozenset(pair) for pair in found} == {frozenset(pair) for pair in ("ae", "be", "ce")}
+
+
+def test_nothing_is_proposed_that_is_inherited_or_that_disjointness_forbids(tmp_path):
+    (tmp_path / "food.ttl").write_text(f"""
+        @prefix : <{EX}> . @prefix owl: <{OWL}> . @prefix rdfs: <{RDFS}> .
+        :Pizza a owl:Class ; owl:disjointWith :Topping ;
+            rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :has ; owl:someValuesFrom :Cheese ] .
+        :Margherita a owl:Class ;
+            rdfs:subClassOf :Pizza, [ a owl:Restriction ; owl:onProperty :has ; owl:someValuesFrom :Olive ] .
+        :Topping a owl:Class .
+        :Cheese a owl:Class ; rdfs:subClassOf :Topping .
+        :Brie a owl:Class ; rdfs:subClassOf :Cheese .
+        :Olive a owl:Class ; rdfs:subClassOf :Topping .
+    """)
+    links = predict(decode(tmp_path / "food.ttl", keep=["disjoint"]), "katz", top=100).table
+    found = set(links.select("source", "relation", "target").rows())
+    assert {(EX + "Olive", SUBCLASS_OF, EX + "Cheese"), (EX + "Pizza", EX + "has", EX + "Olive")} <= found
+    assert (EX + "Margherita", EX + "has", EX + "Cheese") not in found
+    pizzas = {EX + "Pizza", EX + "Margherita"}
+    assert all((x in pizzas) == (y in pizzas) for x, relation, y in found if relation == SUBCLASS_OF)
 
 
 def test_from_a_label_gives_that_nodes_part_of_the_whole_ranking():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,10 +15,7 @@ from owlnets.cli.output import note, show_table
 if TYPE_CHECKING:
     import polars as pl
 
-_ON_TERMINAL = (
-    *("network", "edge_type", "method", "hold_out", "repeats"),
-    *("auc", "auc_sd", "auc_attached", "precision", "average_precision", "mrr"),
-)
+_WIDE_TERMINAL = 140
 
 
 @click.command()
@@ -58,18 +57,30 @@ _ON_TERMINAL = (
 @scoring_options
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Measure how well each predictor finds edges that are hidden from it."""
-    import sys
-
     from owlnets import tables
     from owlnets.prediction import evaluate
 
     if output:
         tables.separator_of(output)
     table = evaluate(network, **{name: value for name, value in choices.items() if value is not None})
-    narrow = sys.stdout.isatty() and not output
-    shown = [name for name in _ON_TERMINAL if name in table.columns] + [c for c in table.columns if "hits_at" in c]
-    show_table(table.select(shown) if narrow else table, output)
+    if sys.stdout.isatty() and not output:
+        _show_on_terminal(table)
+    else:
+        show_table(table, output)
     _conclude(table, choices["paper"])
+
+
+def _show_on_terminal(table: pl.DataFrame) -> None:
+    """The main columns, and the further figures in a second table where one would be too wide."""
+    names = [name for name in ("network", "edge_type", "method", "hold_out") if name in table.columns]
+    main = ["auc", "auc_sd", "auc_attached", "precision"]
+    further = ["average_precision", "^hits_at_.*$", "mrr"]
+    if shutil.get_terminal_size().columns >= _WIDE_TERMINAL:
+        show_table(table.select(*names, *main, *further))
+    else:
+        show_table(table.select(*names, *further))
+        click.echo()
+        show_table(table.select(*names, *main))
 
 
 def _conclude(table: pl.DataFrame, paper: bool) -> None:

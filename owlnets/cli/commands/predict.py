@@ -15,7 +15,7 @@ def describe_methods() -> str:
 
 
 def scoring_options(command: options.Command) -> options.Command:
-    shared = [
+    shared: list[Any] = [
         click.option("--weighted", is_flag=True, help="Put edge weights into the formulas; auto always sees them."),
         click.option("--include-predicted", is_flag=True, help="Treat edges that were predicted earlier as facts."),
         click.option("--katz-beta", type=float, metavar="B", help="Katz's damping. [default: 0.001]"),

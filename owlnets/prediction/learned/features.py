@@ -149,8 +149,11 @@ def _far(p: Pairs) -> Features:
         yield f"walk {length}", p.product(*[both] * length)
     distance = p.of(steps_between)
     yield "distance", np.where(distance == 0, np.float32(p.graph.size), distance)
-    for onward in (0.8, 0.98):
+    for onward in (0.85, 0.98):
         yield f"diffusion {onward}", p.of(_diffused, onward)
+    light = p.graph.once(views.damping, 0.5)
+    balance = light.take(p.x) / light.take(p.y)
+    yield "rooted pagerank", p.of(_diffused, 0.85) * (balance + 1 / balance)
 
 
 def _diffused(block: Block, onward: float) -> Scores:

@@ -2,11 +2,13 @@
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
 from owlnets.prediction.graph import Graph, Nodes, Remembering, Scores, entries
 
-Rows = tuple[Nodes, Nodes, Scores]
+Places = NDArray[np.int32]
+Rows = tuple[Places, Places, Scores]
 
 
 class Listed(Remembering):
@@ -57,7 +59,7 @@ def _entries(first: Rows, middle: Rows, last: Rows, x: Nodes, y: Nodes) -> Score
 
 
 @numba.njit(cache=True, nogil=True)
-def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Nodes) -> int:
+def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Places) -> int:
     """Add a row of `out @ onward` to `reached`, which is zero. Lists the nodes in `touched` and gives their number."""
     count = 0
     for edge in range(out[0][node], out[0][node + 1]):

@@ -7,7 +7,7 @@ from owlnets import parallel
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, distinct
 from owlnets.prediction.learned import views
-from owlnets.prediction.learned.listed import Rows, rows_of, spread
+from owlnets.prediction.learned.listed import Places, Rows, rows_of, spread
 
 # A node lists this many partners of each sort, and one more for every few of its edges.
 _LEAST, _EDGES_FOR_ONE_MORE, _MOST = 4, 4, 200
@@ -67,7 +67,7 @@ def _partners(out: Rows, onward: Rows, nodes: Nodes, quota: Nodes, group: Nodes,
 
 
 @numba.njit(cache=True, nogil=True)
-def _keep_best(nodes: Nodes, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
+def _keep_best(nodes: Places, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
     """Fill `best` with the nodes whose `reached`, times `factor` if there is one, is highest and above 0."""
     count = 0
     for node in nodes:

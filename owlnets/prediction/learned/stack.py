@@ -43,7 +43,7 @@ class Stack(Scorer):
         self.graph, self.chosen = graph, chosen
         # More edges bear more and larger trees, and leave less to the linear model.
         size = np.log10(len(graph.linked))
-        rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((40, 70, 130), (5, 8, 16)))
+        rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((30, 70, 130), (4, 8, 16)))
         self.trees = Trees(columns, positive, rounds=rounds, leaves=leaves, seed=graph.settings.seed)
         self.linear, self.linear_share = Linear(columns, positive), float(np.interp(size, (3, 4), (0.5, 0.2)))
         self.description = (
