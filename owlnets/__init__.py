@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from owlnets.abstraction.decoding import decode
     from owlnets.errors import InputError, OwlnetsError, OwlnetsWarning, QueryError, SourceError
     from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
+    from owlnets.network.statistics import compare, statistics
     from owlnets.parallel import workers
     from owlnets.prediction import evaluate, predict
     from owlnets.query import explain
     from owlnets.similarity import Similarity
-    from owlnets.similarity.dividing import MultiDividingSVM
+    from owlnets.similarity.across import CrossSimilarity
+    from owlnets.similarity.dividing import Division, MultiDividingSVM
     from owlnets.sources import load, open
     from owlnets.workflow import Results, demo, run
     from owlnets.writeback import Owl, Run, runs, to_owl, undo, write_back
@@ -29,8 +31,10 @@ _HOMES = {
     "prediction": "evaluate predict",
     "query": "explain",
     "similarity": "Similarity",
-    "similarity.dividing": "MultiDividingSVM",
+    "similarity.across": "CrossSimilarity",
+    "similarity.dividing": "Division MultiDividingSVM",
     "sources": "load open",
+    "network.statistics": "compare statistics",
     "parallel": "workers",
     "workflow": "Results demo run",
     "writeback": "Owl Run runs to_owl undo write_back",

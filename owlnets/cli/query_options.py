@@ -6,9 +6,10 @@ from owlnets.cli.options import Command
 
 
 def _names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
+    names = {name.strip(): phrase.strip() for name, _, phrase in (pair.partition("=") for pair in pairs)}
+    if not (all(names) and all(names.values())):
         raise click.BadParameter("write it as TYPE=PHRASE, such as 'drug-otherDrug=interacts with'.")
-    return {name.strip(): phrase.strip() for name, _, phrase in (pair.partition("=") for pair in pairs)}
+    return names
 
 
 nodes = click.option(

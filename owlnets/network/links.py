@@ -9,7 +9,8 @@ import polars as pl
 
 from owlnets.errors import InputError, counted, listing
 from owlnets.files import FilePath
-from owlnets.network.network import EDGE_KEY
+from owlnets.network.canonical import EDGE_KEY
+from owlnets.network.network import Network
 from owlnets.tables import read_table
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
@@ -21,9 +22,12 @@ class Links:
     """A table of `source`, `relation`, `target`, `edge_type`, `score` and `method`; labels and evidence may follow.
 
     A two-way link is one row. `parameters` records how the scores were made (JSON values), for provenance.
+    `network` is the one that they were scored on, where known; exports take its prefixes and derived names.
     """
 
-    def __init__(self, table: pl.DataFrame, parameters: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, table: pl.DataFrame, parameters: Mapping[str, Any] | None = None, network: Network | None = None
+    ) -> None:
         if not {"source", "target"} <= set(table.columns):
             raise InputError(f"Links need the columns 'source' and 'target', and these have: {listing(table.columns)}.")
         self._table = table.with_columns(
@@ -33,22 +37,23 @@ class Links:
             for name in LINK_COLUMNS
         ).select(*LINK_COLUMNS, pl.exclude(*LINK_COLUMNS))
         self.parameters = dict(parameters or {})
+        self.network = network
 
     @property
     def table(self) -> pl.DataFrame:
         return self._table.clone()
 
     def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
-        return Links(self._table.filter(*conditions), self.parameters)
+        return Links(self._table.filter(*conditions), self.parameters, self.network)
 
     def head(self, count: int = 10) -> Links:
-        return Links(self._table.head(count), self.parameters)
+        return Links(self._table.head(count), self.parameters, self.network)
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names."""
         from owlnets.network.formats import write_links
 
-        write_links(self, path)
+        write_links(self, path, self.network)
 
     def __len__(self) -> int:
         return self._table.height
@@ -68,18 +73,21 @@ class Links:
         return links_html(self)
 
 
-def read_links(path: FilePath) -> Links:
-    """Read links that owlnets wrote and a curator may have edited, or a plain list of pairs."""
-    table = read_table(path, LINK_COLUMNS)
+def read_links(path: FilePath, network: Network | None = None) -> Links:
+    """Read links that owlnets wrote and a curator may have edited, or a plain list of pairs.
+
+    With the `network`, a first row that names two of its nodes is never taken for a header.
+    """
+    table = read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None)
     source, target = end_columns(table.cells.columns, str(path))
     cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
     return Links(cells.with_columns(table.numbers("score")) if table.column("score") else cells)
 
 
-def as_links(links: Links | pl.DataFrame | FilePath) -> Links:
+def as_links(links: Links | pl.DataFrame | FilePath, network: Network | None = None) -> Links:
     if isinstance(links, Links):
         return links
-    return Links(links) if isinstance(links, pl.DataFrame) else read_links(links)
+    return Links(links) if isinstance(links, pl.DataFrame) else read_links(links, network)
 
 
 _END_HEADINGS = (

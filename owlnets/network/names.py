@@ -85,6 +85,11 @@ class NodeNames:
         found = self._loose.get(_folded(typed), [])
         return [row for row in found if self._nodes["label"][row] == typed] or found
 
+    def is_pair(self, row: list[str]) -> bool:
+        """Whether a table's row starts with the names of two nodes, and so is no header."""
+        usual_header = {cell.casefold() for cell in row} >= {"source", "target"}
+        return len(row) > 1 and not usual_header and all(map(self.matches, row[:2]))
+
     @cached_property
     def _loose(self) -> dict[str, list[int]]:
         """Rows by case-folded name. A name counts only in the most trusted way that it occurs."""

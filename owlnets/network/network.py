@@ -11,18 +11,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from owlnets.errors import InputError, choose, counted, listing
+from owlnets.errors import choose, counted, listing
 from owlnets.files import FilePath
+from owlnets.network.canonical import canonical
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.names import NodeNames, Prefixes
-from owlnets.network.vocabulary import LINKED_TO
 
 if TYPE_CHECKING:
     import networkx
     from scipy.sparse import csr_array
 
-EDGE_KEY = ("source", "relation", "target", "edge_type")
-_TEXTS = pl.List(pl.String)
 _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 
@@ -51,12 +49,7 @@ class Network:
         retired: pl.DataFrame | None = None,
         about: Mapping[str, Any] | None = None,
     ) -> None:
-        edges = _with_defaults(edges)
-        types = {kind.name: kind for kind in edge_types}
-        types |= {name: EdgeType(name) for name in edges["edge_type"].unique() if name not in types}
-        self._edge_types = dict(sorted(types.items()))
-        self._nodes = _complete_nodes(nodes, edges, self._edge_types)
-        self._indexed = _canonical_edges(edges, self._nodes["iri"], self._edge_types)
+        self._indexed, self._nodes, self._edge_types = canonical(edges, nodes, {kind.name: kind for kind in edge_types})
         self._retired = pl.DataFrame(schema=_RETIRED) if retired is None else retired.select(*_RETIRED).cast(pl.String)
         self._retired = self._retired.sort(*_RETIRED)
         self._relation_labels = dict(sorted((relation_labels or {}).items()))
@@ -207,82 +200,3 @@ class Network:
         from owlnets.network.notebook import network_html
 
         return network_html(self)
-
-
-def _with_defaults(edges: pl.DataFrame) -> pl.DataFrame:
-    if not {"source", "target"} <= set(edges.columns):
-        raise InputError(f"Edges need the columns 'source' and 'target', and these have: {listing(edges.columns)}.")
-    defaults: dict[str, tuple[Any, Any]] = {
-        "relation": (LINKED_TO, pl.String),
-        "edge_type": ("edge", pl.String),
-        "weight": (1.0, pl.Float64),
-        "predicted": (False, pl.Boolean),
-        "mirror": (False, pl.Boolean),
-    }
-    edges = edges.with_columns(
-        pl.col("source", "target").cast(pl.String),
-        *(
-            (pl.col(name).cast(kind).fill_null(value) if name in edges.columns else pl.lit(value, kind)).alias(name)
-            for name, (value, kind) in defaults.items()
-        ),
-    ).select(*EDGE_KEY, "weight", "predicted", "mirror")
-    if edges["source"].has_nulls() or edges["target"].has_nulls():
-        raise InputError("An edge has no source or no target.")
-    for source, target, weight in (
-        edges.filter(~pl.col("weight").is_finite()).select("source", "target", "weight").rows()
-    ):
-        raise InputError(f"The edge from {source} to {target} has the weight {weight}. Weights must be finite.")
-    return edges
-
-
-def _complete_nodes(nodes: pl.DataFrame | None, edges: pl.DataFrame, types: Mapping[str, EdgeType]) -> pl.DataFrame:
-    nodes = pl.DataFrame(schema={"iri": pl.String}) if nodes is None else nodes
-    columns: dict[str, Any] = {"iri": pl.String, "label": pl.String, "identifiers": _TEXTS, "roles": _TEXTS}
-    nodes = nodes.with_columns(
-        (pl.col(name) if name in nodes.columns else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in columns.items()
-    )
-    if nodes["iri"].n_unique() < nodes.height or nodes["iri"].has_nulls():
-        raise InputError("Each node needs an IRI of its own, and the node table repeats or lacks one.")
-    held = [nodes.select("iri", "roles").explode("roles")]
-    for end, other in (("source", "target"), ("target", "source")):
-        roles = [
-            pl.col("edge_type").replace_strict(
-                {name: getattr(kind, f"{side}_role") for name, kind in types.items()}, return_dtype=pl.String
-            )
-            for side in (other, end)
-        ]
-        ends = edges.select(end, "edge_type", "mirror").unique()
-        held.append(ends.select(iri=end, roles=pl.when("mirror").then(roles[0]).otherwise(roles[1])))
-    complete = (
-        pl.concat(held)
-        .unique()
-        .sort("iri", "roles")
-        .group_by("iri", maintain_order=True)
-        .agg(pl.col("roles").drop_nulls())
-    )
-    return (
-        complete.join(nodes.drop("roles"), on="iri", how="left", maintain_order="left")
-        .with_columns(pl.col("identifiers").fill_null([]).list.eval(pl.element().unique().sort()))
-        .select(*columns, pl.exclude(*columns))
-    )
-
-
-def _canonical_edges(edges: pl.DataFrame, iris: pl.Series, types: Mapping[str, EdgeType]) -> pl.DataFrame:
-    rows = iris.to_frame().with_row_index("row").cast({"row": pl.Int32})
-    for end in ("source", "target"):
-        edges = edges.join(rows.select(pl.col("iri").alias(end), pl.col("row").alias(f"{end}_row")), on=end).drop(end)
-    two_way = {name: kind.reverse_relation for name, kind in types.items() if kind.two_way}
-    backward = pl.col("edge_type").replace_strict(two_way, default=None, return_dtype=pl.String)
-    mirrors = edges.filter(pl.col("edge_type").is_in(list(two_way)), ~pl.col("mirror")).with_columns(
-        source_row="target_row", target_row="source_row", mirror=True, relation=pl.coalesce(backward, "relation")
-    )
-    key = ("source_row", "target_row", "relation", "edge_type")
-    merged = (
-        pl.concat([edges, mirrors])
-        .group_by(key)
-        .agg(pl.col("weight").max(), pl.col("predicted").all(), pl.col("mirror").all())
-        .sort(key)
-    )
-    ends = {end: iris.gather(merged[f"{end}_row"]) for end in ("source", "target")}
-    return merged.with_columns(**ends).select(*EDGE_KEY, "weight", "predicted", "mirror", "source_row", "target_row")

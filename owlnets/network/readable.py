@@ -14,9 +14,15 @@ def readable_links(links: Links) -> pl.DataFrame:
     table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in labels if name not in table.columns)
     short = {end: obo_curies(pl.col(end)).str.replace(r"^https?://.*[/#]([^/#]+)$", "$1") for end in _ENDS}
     return table.select(
-        pl.coalesce(pl.format("{} ({})", "source_label", short["source"]), "source").alias("source"),
+        _named("source", short["source"]),
         pl.coalesce("relation_label", short["relation"]).alias("relation"),
-        pl.coalesce(pl.format("{} ({})", "target_label", short["target"]), "target").alias("target"),
+        _named("target", short["target"]),
         "score",
         pl.exclude(*LINK_COLUMNS, *labels),
     )
+
+
+def _named(end: str, short: pl.Expr) -> pl.Expr:
+    label = pl.col(f"{end}_label")
+    both = pl.when(label == short).then(label).otherwise(pl.format("{} ({})", label, short))
+    return pl.coalesce(both, end).alias(end)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import polars as pl
 
@@ -25,11 +25,14 @@ _HEADING = re.compile(
 )
 
 
-def read_table(path: FilePath, headings: Collection[str] = (), least: int = 2) -> Table:
+def read_table(
+    path: FilePath, headings: Collection[str] = (), least: int = 2, is_data: Callable[[list[str]], bool] | None = None
+) -> Table:
     """Read Parquet, or text split by tabs, semicolons, commas or spaces, past titles, comments and empty rows.
 
     `headings` are the column names that the caller knows, and `least` the columns that it needs. With no header
-    the columns are `column_1`, `column_2`, and so on.
+    the columns are `column_1`, `column_2`, and so on. Labels can look like headings: `is_data` tells from a row's cells
+    that it is none, where only the caller can know.
     """
     if files.extension(path) == ".parquet":
         with files.reading(path) as file:
@@ -40,8 +43,11 @@ def read_table(path: FilePath, headings: Collection[str] = (), least: int = 2) -
         raise InputError(f"{path} has no rows.")
     top = [[cell for cell in row if cell is not None] for row in grid.head(_SAMPLE_ROWS).iter_rows()]
     start, has_header = _find_start(top, {heading_of(heading) for heading in headings}, least)
+    known_data = [number for number, row in enumerate(top[: start + 1]) if is_data and is_data(row)]
+    if known_data:
+        start, has_header = known_data[0], False
     grid, lines = grid.slice(start), lines.slice(start)
-    if not has_header and _is_lone(grid):
+    if not has_header and not known_data and _is_lone(grid):
         warn(f"{path}: line {lines[0]} was read as data. If it is a header, use the usual column names.")
     table = _as_table(grid, lines, str(path), has_header)
     if table.cells.width < least:

@@ -1,5 +1,6 @@
 import click
 
+from owlnets.cli import query_options
 from owlnets.cli.output import note
 
 
@@ -7,14 +8,8 @@ from owlnets.cli.output import note
 @click.argument("source", metavar="NET")
 @click.argument("target", metavar="NET")
 @click.option("--weight", metavar="COLUMN", help="Take the edges' weights from this column: its heading or its number.")
-@click.option(
-    "--name",
-    "names",
-    metavar="TYPE=PHRASE",
-    multiple=True,
-    help="Show and export this edge type by this phrase or IRI. May be repeated.",
-)
-def command(source: str, target: str, weight: str | None, names: tuple[str, ...]) -> None:
+@query_options.names
+def command(source: str, target: str, weight: str | None, names: dict[str, str]) -> None:
     """Convert a network to another format, told by the end of the name.
 
     \b
@@ -25,16 +20,8 @@ def command(source: str, target: str, weight: str | None, names: tuple[str, ...]
     from owlnets.network.formats import check_network_path, read_network
 
     check_network_path(target)
-    phrases = dict(map(_type_and_phrase, names))
     network = read_network(source, weight=weight)
-    if phrases:
-        network = network.with_derived_names(phrases)
+    if names:
+        network = network.with_derived_names(names)
     network.write(target)
     note(f"Wrote {target}: {network}.")
-
-
-def _type_and_phrase(typed: str) -> tuple[str, str]:
-    edge_type, _, phrase = (part.strip() for part in typed.partition("="))
-    if not edge_type or not phrase:
-        raise click.BadParameter(f"{typed!r} is not TYPE=PHRASE.", param_hint="--name")
-    return edge_type, phrase

@@ -15,7 +15,15 @@ from owlnets.files import FilePath
 from owlnets.network.links import Links
 from owlnets.network.network import Network
 
-__all__ = ["as_network", "check_links_path", "check_network_path", "read_network", "write_links", "write_network"]
+__all__ = [
+    "as_network",
+    "check_links_path",
+    "check_network_path",
+    "is_network_file",
+    "read_network",
+    "write_links",
+    "write_network",
+]
 
 _CYTOSCAPE = (".cyjs", ".json")
 _KGX = (".kgx.tsv", ".kgx_edges.tsv")
@@ -82,6 +90,11 @@ def check_links_path(path: FilePath) -> None:
     endings = [*tables.EXTENSIONS, *_LINK_WRITERS]
     if not _ending(path, endings):
         raise _unknown("links", path, endings)
+
+
+def is_network_file(path: FilePath) -> bool:
+    """Whether the name is that of a network, and not of an ontology. JSON may be either, and counts as an ontology."""
+    return _ending(path, [".nets", *_NETWORK_READERS]) not in ("", ".json")
 
 
 def as_network(network: Any) -> Network:

@@ -1,0 +1,62 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import owlnets
+from owlnets import EdgeType, Network
+
+OBO = "http://purl.obolibrary.org/obo/"
+TYPES = [EdgeType("one", "a", "b"), EdgeType("two", "c", "d", two_way=True, reverse_relation="back")]
+COLUMNS = {"source": str, "relation": str, "target": str, "edge_type": str, "weight": float, "predicted": bool}
+node = st.sampled_from(["x", "y", "é", "Z"])
+row = st.tuples(node, st.sampled_from("pq"), node, st.sampled_from(["one", "two"]), st.integers(1, 3), st.booleans())
+
+
+@given(st.lists(row, max_size=12))
+def test_repeated_edges_merge_mirrors_are_added_and_ends_hold_their_roles(rows):
+    network = Network(pl.DataFrame(rows, COLUMNS, orient="row"), edge_types=TYPES)
+    both_ways = rows + [(t, "back", s, kind, *rest) for s, _, t, kind, *rest in rows if kind == "two"]
+    expected = {
+        key: (
+            max(each[4] for each in both_ways if each[:4] == key),
+            all(each[5] for each in both_ways if each[:4] == key),
+        )
+        for key in (each[:4] for each in both_ways)
+    }
+    assert {each[:4]: each[4:6] for each in network.edges.rows()} == expected
+    assert network.edges.height == len(expected)
+    roles = {
+        (end, role)
+        for s, _, t, kind, *_ in rows
+        for end, role in zip((s, t), "ab" if kind == "one" else "cd", strict=True)
+    }
+    assert {(iri, role) for iri, held in network.nodes.select("iri", "roles").rows() for role in held} == roles
+    assert Network(pl.DataFrame(rows[::-1], COLUMNS, orient="row"), edge_types=TYPES) == network == network.replace()
+
+
+@pytest.fixture
+def named():
+    nodes = pl.DataFrame(
+        {"iri": [f"{OBO}HP_1", f"{OBO}HP_2", "urn:x:3", "urn:x:4"], "label": ["Seizure", "Tremor", "twin", "twin"]}
+    )
+    retired = pl.DataFrame({"iri": [f"{OBO}HP_8", f"{OBO}HP_9"], "label": None, "replaced_by": [f"{OBO}HP_2", None]})
+    return Network(pl.DataFrame(schema=["source", "target"]), nodes, prefixes={"x": "urn:x:"}, retired=retired)
+
+
+def test_nodes_are_found_as_people_type_them(named):
+    typed = [f"<{OBO}HP_1>", "HP:2", "hp:1", " seizure ", "x:4", "HP:8", "obo:HP_2"]
+    assert named.names.rows(typed).tolist() == [0, 1, 0, 0, 3, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("Siezure", r"Nearest: Seizure \(HP:1\)"), ("twin", "names several"), ("HP:9", "obsolete")]
+)
+def test_a_name_that_is_not_one_node_is_refused(named, name, message):
+    with pytest.raises(owlnets.InputError, match=message):
+        named.names.row(name)
+
+
+def test_a_first_row_of_labels_is_not_taken_for_a_header(named, tmp_path):
+    (tmp_path / "pairs.csv").write_text("Seizure,Tremor\nHP:1,x:3\nHP:2,x:4\n")
+    assert owlnets.read_links(tmp_path / "pairs.csv", named).table["source"].to_list() == ["Seizure", "HP:1", "HP:2"]
