@@ -11,8 +11,8 @@ from typing import Any, Literal
 import polars as pl
 
 from owlnets.errors import InputError
+from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.links import Links
-from owlnets.network.network import EDGE_KEY
 
 Status = Literal["open", "accepted", "rejected", "written"]
 

@@ -11,9 +11,9 @@ import polars as pl
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network, Template, as_links, as_network
+from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
 from owlnets.network.links import LINK_COLUMNS
-from owlnets.network.network import EDGE_KEY
 from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD
 from owlnets.version import __version__
 from owlnets.writeback import templates

@@ -6,8 +6,8 @@ import polars as pl
 
 from owlnets.errors import OwlnetsError, warn
 from owlnets.network import Network
+from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.links import SIMILARITY
-from owlnets.network.network import EDGE_KEY
 from owlnets.sources import Source
 
 

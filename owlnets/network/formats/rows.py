@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 
 from owlnets.errors import InputError
+from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, EdgeType, Template
 from owlnets.network.formats.inferring import infer_types
-from owlnets.network.network import EDGE_KEY, Network
+from owlnets.network.network import Network
 from owlnets.network.vocabulary import LINKED_TO
 
 LABELS = ("source_label", "relation_label", "target_label")
