@@ -3,7 +3,7 @@ import pyoxigraph as ox
 import pytest
 
 import owlnets
-from owlnets.network.network import EDGE_KEY
+from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.vocabulary import OBO, OWL, RDFS
 from tests.abstraction.decoding import generated
 from tests.abstraction.decoding.owl import decoded
