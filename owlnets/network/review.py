@@ -11,15 +11,9 @@ from typing import Any, Literal
 import polars as pl
 
 from owlnets.errors import InputError
-from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.links import Links
 
 Status = Literal["open", "accepted", "rejected", "written"]
-
-
-def link_id(link: Mapping[str, Any]) -> str:
-    """The same for a link whichever method proposed it."""
-    return hashlib.sha256(json.dumps([link[name] for name in EDGE_KEY]).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -34,14 +28,18 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Review:
-    """Proposals by `link_id`: those of the latest round in its order, then those decided in earlier ones."""
+    """Proposals by a key: those of the latest round in its order, then those decided in earlier ones.
 
+    `two_way` names the edge types whose links are the same from either end.
+    """
+
+    two_way: frozenset[str] = frozenset()
     proposals: Mapping[str, Proposal] = field(default_factory=dict)
 
     def proposing(self, links: Links) -> Review:
         """A new round. It replaces the open proposals; a decided one stays as the curator saw it."""
         decided = {key: each for key, each in self.proposals.items() if each.status != "open"}
-        return Review({link_id(link): Proposal(link, links.parameters) for link in links} | decided)
+        return replace(self, proposals={self._key(link): Proposal(link, links.parameters) for link in links} | decided)
 
     def deciding(self, key: str, status: Status) -> Review:
         if key not in self.proposals:
@@ -51,7 +49,7 @@ class Review:
         return self._with([key], status=status)
 
     def written(self, links: Links, run: str) -> Review:
-        return self._with(map(link_id, links), status="written", run=str(run))
+        return self._with(self.proposals.keys() & map(self._key, links), status="written", run=str(run))
 
     def undone(self, run: str) -> Review:
         """The run's links count as accepted again."""
@@ -64,7 +62,14 @@ class Review:
         return as_one(self.having(*statuses).values())
 
     def _with(self, keys: Iterable[str], **changes: Any) -> Review:
-        return Review({**self.proposals, **{key: replace(self.proposals[key], **changes) for key in keys}})
+        changed = {key: replace(self.proposals[key], **changes) for key in keys}
+        return replace(self, proposals={**self.proposals, **changed})
+
+    def _key(self, link: Mapping[str, Any]) -> str:
+        """The same for a link whichever method proposed it."""
+        ends = [link["source"], link["target"]]
+        identity = [sorted(ends) if link["edge_type"] in self.two_way else ends, link["relation"], link["edge_type"]]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
 
 
 def as_one(proposals: Iterable[Proposal]) -> Links:

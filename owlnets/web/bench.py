@@ -70,7 +70,8 @@ class Built:
 
     @property
     def review(self) -> Review:
-        return self.opened.reviews.get(tuple(self.network.edge_types.values()), Review())
+        kinds = tuple(self.network.edge_types.values())
+        return self.opened.reviews.get(kinds) or Review(frozenset(kind.name for kind in kinds if kind.two_way))
 
     @review.setter
     def review(self, review: Review) -> None:

@@ -35,3 +35,10 @@ def test_a_written_link_is_fixed_until_its_own_run_is_undone():
         decided(written, "b", "rejected")
     assert written.undone("urn:other") == written
     assert written.undone("urn:run") == review
+
+
+@pytest.mark.parametrize(("edge_type", "status"), [("near", "written"), ("inside", "accepted")])
+def test_only_a_two_way_link_is_the_same_from_its_other_end(edge_type, status):
+    forth, back = (Links(pl.DataFrame([{"source": a, "target": b, "edge_type": edge_type}])) for a, b in ("ba", "ab"))
+    review = decided(Review(frozenset({"near"})).proposing(forth), "a", "accepted")
+    assert len(review.written(back, "urn:run").having(status)) == 1

@@ -81,6 +81,12 @@ def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_p
     assert workbench.act("build", query=QUERY) == {}
     assert workbench.values("predict", LINKS, show="written") == [links[0], links[2]]
 
+    # Write-back turns this two-way link round.
+    workbench.act("run_prediction", method="katz", top=1, edge_type="drug-otherDrug", **{"from": "vemurafenib"})
+    workbench.act("decide", link=workbench.values("predict", LINKS)[0], status="accepted")
+    assert "Wrote 1 link" in write(workbench)["done"]
+    assert workbench.values("predict", LINKS, show="accepted") == []
+
 
 def test_an_endpoint_takes_the_round_trip_and_its_credentials_show_nowhere(serve, oxigraph, faulty):
     proxy, workbench = faulty(oxigraph.load(KB)), serve()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from owlnets.errors import InputError, counted
+from owlnets.network import Links
 from owlnets.sources.remote.address import shown
 from owlnets.tables import write_table
 from owlnets.web.bench import Bench, Built, Opened
@@ -14,7 +15,7 @@ from owlnets.web.jobs import Keep
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.view import Files, Form, View, command, flags
 from owlnets.web.views.source import into_store
-from owlnets.writeback import checking, runs, to_owl, undo, write_back
+from owlnets.writeback import runs, to_owl, undo, write_back
 from owlnets.writeback.provenance import runs_table
 
 PREVIEWED = 25
@@ -90,10 +91,9 @@ def write_accepted(bench: Bench, form: Form) -> None:
 
     def work() -> Keep:
         outcome = write_back(built.network, links, opened.source, check=bool(form.text("check")))
-        passed = links.filter(~outcome.links["verdict"].is_in(checking.REFUSALS).fill_null(False))
 
         def keep() -> str:
-            built.review = built.review.written(passed, outcome)
+            built.review = built.review.written(Links(outcome.owl.links), outcome)
             opened.runs = [*(run for run in opened.runs or () if run != outcome), outcome]
             return outcome.summary
 
