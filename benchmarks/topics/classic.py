@@ -27,13 +27,13 @@ Pair = tuple[int, int]
 def measure(quick: bool) -> Iterator[Figure]:
     network = generated(400, 1000) if quick else angiogenesis()
     ours = seconds(lambda: owlnets.evaluate(network, TEN, [0.1], repeats=1, candidates="all"), repeats=5)
+    job = f"All ten predictors, every pair of {'a small' if quick else 'the angiogenesis'} network"
     adjacency = network.adjacency()
     edges = [(int(x), int(y)) for x, y in zip(*adjacency.nonzero(), strict=True) if x < y]
     edges = [edges[place] for place in np.random.default_rng(0).permutation(len(edges))]
     hidden, kept = edges[: len(edges) // 10], edges[len(edges) // 10 :]
     for name, peer in (("networkx", _networkx), ("NetworKit", _networkit)):
         theirs = seconds(lambda peer=peer: peer(adjacency.shape[0], kept, hidden), repeats=2)
-        job = "All ten predictors, every pair of the angiogenesis network"
         yield Figure(job, ours, "s", f"{name}, common neighbours alone", theirs, "a tenth", ours <= theirs / 10)
     yield from _largest(*((2000, 3000) if quick else (22_679, 33_848)))
 

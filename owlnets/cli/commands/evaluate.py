@@ -73,6 +73,8 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 def _show_on_terminal(table: pl.DataFrame) -> None:
     """The main columns, and the further figures in a second table where one would be too wide."""
     names = [name for name in ("network", "edge_type", "method", "hold_out") if name in table.columns]
+    if "edge_type" in names:
+        table = table.with_columns(table["edge_type"].fill_null("(all)"))
     main = ["auc", "auc_sd", "auc_attached", "precision"]
     further = ["average_precision", "^hits_at_.*$", "mrr"]
     if shutil.get_terminal_size().columns >= _WIDE_TERMINAL:
