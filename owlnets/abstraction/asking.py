@@ -40,6 +40,7 @@ class Asker:
         try:
             return self._select(self.planned(where), columns, most)
         except SourceError as error:
+            self._refuse_unknown_function(error)
             if not (self._planner and virtuoso.NO_START in str(error)):
                 raise
         self._planner = None
@@ -55,6 +56,14 @@ class Asker:
         found = f"{MADE_UP}_found"
         first = Select(where, (Bind(Expression.of("1"), found),), limit=1)
         return not self.rows(Group((first,)), [found], most=1).is_empty()
+
+    def _refuse_unknown_function(self, error: SourceError) -> None:
+        for iri, line in self.query.calls.items():
+            if f"function {iri} is not supported" in str(error):
+                raise QueryError(
+                    f"{self.query.name}, line {line}: {self.source.name} has no function {self._writer.term(iri)}. "
+                    "Use one of SPARQL 1.1, such as CONTAINS or REGEX, or a cast to xsd:integer or xsd:double."
+                ) from None
 
     def _select(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         names, body, query = tuple(column[1:] for column in columns), self._writer.body(where), self.query

@@ -17,6 +17,7 @@ from owlnets.abstraction.metadata import describe
 from owlnets.abstraction.node_rows import found_nodes, with_metadata
 from owlnets.errors import warn
 from owlnets.network import Network
+from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.edge_types import edge_types
 from owlnets.query.explanation import QueryInput, variables
@@ -73,7 +74,10 @@ def _ask(asker: Asker, explanation: Explanation, also: list[str], earlier: Answe
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
         return Answer(augmented, earlier.rows)
     with progress.task("Running the query"):
-        return Answer(augmented, asker.rows(augmented.where, augmented.columns))
+        rows = asker.rows(augmented.where, augmented.columns)
+    # By zero steps of `p*`, an inner node that `to_owl` minted would come back as a concept.
+    ends = pl.col([augmented.values[name] for name in explanation.closure_ends])
+    return Answer(augmented, rows.with_columns(pl.when(~ends.str.starts_with(f"<{MINTED_PREFIX}")).then(ends)))
 
 
 def _literal_nodes(explanation: Explanation, answer: Answer) -> list[str]:

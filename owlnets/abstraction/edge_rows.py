@@ -30,8 +30,9 @@ class Answer:
 
     def through(self, scopes: frozenset[int]) -> pl.DataFrame:
         """The rows that passed through these OPTIONALs and alternatives."""
-        columns = (self.augmented.kinds[self.augmented.witnesses[scope]] for scope in scopes)
-        return self.rows.filter(True, *(pl.col(column) != '""' for column in columns))
+        names, kinds = (self.augmented.witnesses[scope] for scope in scopes), self.augmented.kinds
+        passed = (pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null() for name in names)
+        return self.rows.filter(True, *passed)
 
 
 @dataclass(frozen=True)

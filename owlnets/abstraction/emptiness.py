@@ -1,12 +1,24 @@
 """Why a query has no solution: the first pattern that matches nothing."""
 
 import bisect
+from collections.abc import Iterator
 from dataclasses import replace
 
 from owlnets.abstraction.asking import Asker
 from owlnets.errors import OwlnetsError, OwlnetsWarning
 from owlnets.query.planner import without_needless_braces
-from owlnets.query.syntax import Bind, Clause, Element, Filter, Group, Select, Triple, is_made_up, walk
+from owlnets.query.syntax import (
+    Bind,
+    Clause,
+    Element,
+    Filter,
+    Group,
+    Select,
+    Triple,
+    children,
+    is_made_up,
+    walk,
+)
 from owlnets.query.text import Writer
 
 
@@ -18,43 +30,67 @@ def why_empty(asker: Asker) -> str:
     return _why(asker, asker.query.select)
 
 
+def why_no_edge(asker: Asker) -> str:
+    """For a query that has solutions, none of which holds a whole edge."""
+    unmatched = _unmatched(asker, asker.query.select, required=False)
+    return unmatched or "it has solutions, but none binds a whole path between two named concepts."
+
+
 def _why(asker: Asker, select: Select) -> str:
     elements = without_needless_braces(select.where).elements
-    required = [each for each in elements if not isinstance(each, Bind | Filter) and not _is_optional(each)]
-    for element in required:
-        if getattr(element, "keyword", "GRAPH") == "GRAPH" and not asker.has_rows(Group((element,))):
+    for element in elements:
+        if _keyword(element) in ("", "GRAPH") and not isinstance(element, Bind | Filter):
+            if asker.has_rows(Group((element,))):
+                continue
             if isinstance(element, Select):
                 return _why(asker, element)
-            return f"{_shown(asker, element)} matches nothing in {asker.source.name}. Check its IRIs and prefixes."
+            return _unmatched(asker, element, required=True) or _matches_nothing(asker, element)
     # Each further element can only remove rows, so the first that leaves none is found by bisection.
     ordered = sorted(elements, key=lambda each: isinstance(each, Filter))
     first = bisect.bisect_left(
         range(len(ordered)), True, key=lambda n: not asker.has_rows(Group(tuple(ordered[: n + 1])))
     )
     if first == len(ordered):
-        return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row."
-    if isinstance(ordered[first], Filter) or getattr(ordered[first], "keyword", "") == "MINUS":
+        return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row." + _about_having(select)
+    if isinstance(ordered[first], Filter) or _keyword(ordered[first]) == "MINUS":
         return f"{_shown(asker, ordered[first])} removes every row."
     return f"{_shown(asker, ordered[first])} matches nothing together with the patterns before it."
 
 
-def why_no_edge(asker: Asker) -> str:
-    """For a query that has solutions, none of which holds a whole edge."""
-    triples = (each for each in walk(asker.query.select) if isinstance(each, Triple) and not each.implied)
-    for triple in triples:
-        if not asker.has_rows(Group((triple,))):
-            return f"{_shown(asker, triple)} matches nothing in {asker.source.name}. Check its IRIs and prefixes."
-    return "it has solutions, but none binds a whole path between two named concepts."
+def _unmatched(asker: Asker, element: Element, *, required: bool) -> str | None:
+    """About the first triple pattern within the element that matches nothing by itself."""
+    alone = (each for each in _patterns(element, required) if not asker.has_rows(Group((each,))))
+    return next((_matches_nothing(asker, each) for each in alone), None)
 
 
-def _is_optional(element: Element) -> bool:
-    return isinstance(element, Clause) and element.keyword == "OPTIONAL"
+def _patterns(element: Element, required: bool) -> Iterator[Element]:
+    """Each triple pattern by itself, within its GRAPH."""
+    keyword = _keyword(element)
+    if isinstance(element, Triple):
+        yield element
+    elif isinstance(element, Clause) and keyword == "GRAPH":
+        yield from (replace(element, group=Group((each,)), line=0) for each in _patterns(element.group, required))
+    elif not keyword or (keyword == "OPTIONAL" and not required):
+        yield from (each for child in children(element) for each in _patterns(child, required))
+
+
+def _matches_nothing(asker: Asker, element: Element) -> str:
+    graphs = ", and the graphs after FROM" * bool(asker.query.dataset)
+    return f"{_shown(asker, element)} matches nothing in {asker.source.name}. Check its IRIs and prefixes{graphs}."
+
+
+def _about_having(select: Select) -> str:
+    aliases = {item.variable for item in select.projection or () if isinstance(item, Bind)}
+    read = sorted(name for condition in select.having for name in condition.variables & aliases)
+    return f" HAVING cannot see {read[0]}: repeat its expression there." if read else ""
+
+
+def _keyword(element: Element) -> str:
+    return element.keyword if isinstance(element, Clause) else ""
 
 
 def _shown(asker: Asker, element: Element) -> str:
     line = next((line for each in walk(element) if (line := getattr(each, "line", 0))), 0)
-    if isinstance(element, Triple):
-        ends = {name: "[]" for name in ("subject", "object") if is_made_up(getattr(element, name))}
-        element = replace(element, **ends)  # type: ignore[arg-type]
-    text = " ".join(Writer(asker.query.prefixes).element(element).removesuffix(" .").split())
+    words = Writer(asker.query.prefixes).element(element).removesuffix(" .").split()
+    text = " ".join("[]" if is_made_up(word) else word for word in words)
     return f"{text[:300]}{'...' * (len(text) > 300)}" + (f" (line {line})" if line else "")

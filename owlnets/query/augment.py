@@ -61,7 +61,8 @@ def augmented_query(
     values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
     inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
     flags = [name for name in witnesses.values() if name.startswith(FLAG)]
-    kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *witnesses.values())}
+    unread = [name for name in witnesses.values() if name not in values]
+    kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *unread)}
     where = without_needless_braces(exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat))
     where = without_unread_optionals(where, {*values, *kinds})
     if traits.is_oxigraph:

@@ -63,7 +63,8 @@ def _edge_type(
 def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes) -> str:
     def phrase(relation: Relation) -> str:
         steps = (relation_text(((term, False),)) if not is_variable(term) else "" for term, _ in relation)
-        return STEP_SEPARATOR.join(labels.get(step) or prefixes.shorten(step) or "related to" for step in steps)
+        words = STEP_SEPARATOR.join(labels.get(step) or prefixes.shorten(step) or "related to" for step in steps)
+        return f"inverse of {words}" if [backwards for _, backwards in relation] == [True] else words
 
     if edge.hub is None:
         name = phrase(edge.relation)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from owlnets.network.edge_types import NEGATIVE, POSITIVE, STEP_SEPARATOR
 from owlnets.query import owl
-from owlnets.query.graph import Arc, leads_to_filler, restrictions
+from owlnets.query.graph import Arc, inverses, leads_to_filler, restrictions
 from owlnets.query.routes import Route
 from owlnets.query.syntax import Path, is_made_up, is_variable
 
@@ -29,9 +29,14 @@ class NetsEdge:
     hub: str | None = None
 
     @property
+    def is_one_step(self) -> bool:
+        """Whether the relation is one property, followed forwards."""
+        return [backwards for _, backwards in self.relation] == [False]
+
+    @property
     def is_statement(self) -> bool:
         """Whether the edge says that its source has this relation to its target."""
-        return self.hub is None and len(self.relation) == 1 and self.quantifier in POSITIVE | {"disjoint"}
+        return self.hub is None and self.is_one_step and self.quantifier in POSITIVE | {"disjoint"}
 
     @property
     def relation_variables(self) -> list[str]:
@@ -41,10 +46,12 @@ class NetsEdge:
     @property
     def deciders(self) -> list[str]:
         """Variables whose values decide the quantifier. Each combination of them is an edge type of its own."""
-        found = []
-        for arc, _ in _filler_steps(self.route):
+        fillers = _filler_steps(self.route)
+        # On the way to a restriction, a variable predicate may turn out to be owl:complementOf.
+        found = [arc.predicate for arc in self.route.path] if fillers else []
+        for arc, _ in fillers:
             count = _count(arc, self.route) if arc.predicate == owl.ON_CLASS or is_variable(arc.predicate) else None
-            found += [arc.predicate, *((count.predicate, count.object) if count else ())]
+            found += (count.predicate, count.object) if count else ()
         return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
 
 
@@ -92,7 +99,8 @@ def _filler_steps(route: Route) -> list[tuple[Arc, bool]]:
 def _property(filler: Arc, route: Route) -> tuple[str, bool]:
     stated = (arc.object for arc in route.arcs if (arc.subject, arc.predicate) == (filler.subject, owl.ON_PROPERTY))
     # Of several, a constant comes first.
-    return min(stated, default=str(filler.predicate)), False
+    term, inverse = min(stated, default=str(filler.predicate)), inverses(route.arcs)
+    return inverse.get(term, term), term in inverse
 
 
 def _predicates(route: Route) -> Relation:
@@ -131,16 +139,20 @@ def _quantifier(route: Route) -> str:
         return words[0] if len(set(words)) == 1 else "some" if words else "plain"
     one_way = len({forward for _, forward in _filler_steps(route)}) < 2
     if len(odd) == 1 and (odd[0] not in NEGATIVE or (words[0] == odd[0] and one_way)):
-        return odd[0]
+        # To be disjoint with `p some B` is not to have p to any B.
+        return "not" if odd[0] == "disjoint" and _filler_steps(route) else odd[0]
     return "only" if odd == ["only", "union"] else " ".join(words)
 
 
 def _quantifying_words(route: Route) -> Iterator[str]:
     known = restrictions(route.arcs)
+    if any(owl.DISJOINT_LISTS & {*arc.predicates, arc.object} for arc in route.arcs):
+        yield "disjoint"
     for arc in route.path:
         if isinstance(arc.predicate, Path):
-            hidden = (owl.FILLERS.get(iri) or owl.CONNECTIVES.get(iri) for iri in arc.predicate.iris)
-            yield from (word for word in hidden if word)
+            # A row does not tell whether it took that step of the path, or how often.
+            hidden = (owl.FILLERS.get(iri) or owl.CONNECTIVES.get(iri) for iri in arc.predicates)
+            yield from (f"maybe {word}" if word in NEGATIVE else word for word in hidden if word)
         elif leads_to_filler(arc, known):
             word = owl.FILLERS.get(arc.predicate, "any")
             yield _counting_word(_count(arc, route)) if word == "count" else word

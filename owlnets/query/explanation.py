@@ -19,7 +19,7 @@ from owlnets.query.graph import QueryGraph, query_graph
 from owlnets.query.nodes import NetsNode, attributes, chosen_labels, how_to_name, nets_nodes
 from owlnets.query.parser import parse
 from owlnets.query.routes import find_routes
-from owlnets.query.syntax import Query
+from owlnets.query.syntax import Path, Query, is_variable
 
 if TYPE_CHECKING:
     import networkx
@@ -51,6 +51,13 @@ class Explanation:
     @cached_property
     def labels(self) -> dict[str, str]:
         return chosen_labels(self.graph, self.nodes)
+
+    @cached_property
+    def closure_ends(self) -> set[str]:
+        """Node variables that a path such as `p*` joins to an inner node, so that they may be that very node."""
+        inner = {name for edge in self.edges for name in edge.route.inner}
+        paths = (arc for arc in self.graph.arcs if isinstance(arc.predicate, Path) and inner.intersection(arc.ends))
+        return {end for arc in paths for end in arc.ends if is_variable(end)} & {node.term for node in self.nodes}
 
     def augmented(self, also: Collection[str] = (), traits: Traits = Traits()) -> Augmented:
         shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]

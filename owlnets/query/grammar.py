@@ -14,8 +14,9 @@ from typing import Any
 from pyparsing import ParseBaseException
 from rdflib import BNode, URIRef, Variable
 from rdflib.plugins.sparql import parser as sparql
+from rdflib.plugins.sparql.parserutils import CompValue
 
-from owlnets.network.vocabulary import OWL
+from owlnets.query import owl
 from owlnets.query.constants import Constants
 from owlnets.query.syntax import MADE_UP, Expression, Filter, Path, Triple
 from owlnets.query.tokens import Token, Tokens
@@ -27,7 +28,6 @@ TOO_MANY_PATTERNS = f"more than {MAX_PATTERNS:,} triple patterns. Use VALUES for
 _LOCK = threading.Lock()
 _STATEMENT_ENDS = {".", "{", "}", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL"}
 _NEGATED_SET = re.compile(r"!({0}|\({0}(\|{0})*\))".format(r"\^?(<[^>]*>|a)"))
-_QUANTIFYING = {f"<{OWL}{name}>" for name in ("someValuesFrom", "allValuesFrom", "hasValue", "onClass")}
 
 
 class Grammar:
@@ -123,13 +123,15 @@ class Grammar:
         name = None if isinstance(node, URIRef | Variable) else node.name
         if name == "PathEltOrInverse":
             yield from self._spell_out(end, node.part, start)
+        elif name == "PathElt" and getattr(inner := _bare(node.part), "name", None) == "PathEltOrInverse":
+            yield Triple(end, self._path(CompValue("PathElt", part=inner.part, mod=node.mod)), start)
         elif name == "PathSequence":
             stops = [start, *(self.new_variable() for _ in node.part[1:]), end]
             for place, part in enumerate(node.part):
                 yield from self._spell_out(stops[place], part, stops[place + 1])
         elif name is None and not self._term(node).startswith("!"):
             yield Triple(start, self._term(node), end)
-        elif name == "PathAlternative" and set((path := self._path(node)).text[1:-1].split("|")) <= _QUANTIFYING:
+        elif name == "PathAlternative" and set((path := self._path(node)).text[1:-1].split("|")) <= {*owl.FILLERS}:
             # Which of them matched decides the quantifier, so it has to be in the answer.
             which = self.new_variable()
             yield Triple(start, which, end)

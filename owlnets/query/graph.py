@@ -20,6 +20,7 @@ from owlnets.query.syntax import (
     Union,
     Values,
     children,
+    is_made_up,
     is_variable,
     with_children,
 )
@@ -39,6 +40,11 @@ class Arc:
     def ends(self) -> tuple[str, str]:
         return self.subject, self.object
 
+    @property
+    def predicates(self) -> tuple[str, ...]:
+        """The predicate, or those that its path names."""
+        return self.predicate.iris if isinstance(self.predicate, Path) else (self.predicate,)
+
     def other(self, end: str) -> str:
         return self.object if end == self.subject else self.subject
 
@@ -55,7 +61,7 @@ class QueryGraph:
     query: Query
     arcs: list[Arc] = field(default_factory=list)
     filters: list[tuple[Filter, frozenset[int]]] = field(default_factory=list)
-    binds: list[Bind] = field(default_factory=list)
+    binds: list[tuple[Bind, frozenset[int]]] = field(default_factory=list)
     # Variables that the query gives values to, and among them those with just one.
     assigned: set[str] = field(default_factory=set)
     fixed: dict[str, str] = field(default_factory=dict)
@@ -87,9 +93,19 @@ def restrictions(arcs: Iterable[Arc]) -> set[str]:
     }
 
 
-def properties(arcs: Iterable[Arc]) -> set[str]:
+def properties(arcs: Collection[Arc]) -> set[str]:
+    """Predicates, the properties of restrictions, and the properties that the query relates those to."""
     terms = (term for arc in arcs for term in (arc.predicate, arc.predicate == owl.ON_PROPERTY and arc.object))
-    return {str(term) for term in terms if is_variable(term)}
+    found = {str(term) for term in terms if is_variable(term)}
+    related = [arc.ends for arc in arcs if arc.predicates and set(arc.predicates) <= owl.BETWEEN_PROPERTIES]
+    while more := {end for ends in related if found.intersection(ends) for end in ends if is_variable(end)} - found:
+        found |= more
+    return found
+
+
+def inverses(arcs: Iterable[Arc]) -> dict[str, str]:
+    """For each `[ owl:inverseOf p ]`, that p."""
+    return {arc.subject: arc.object for arc in arcs if arc.predicate == owl.INVERSE_OF and is_made_up(arc.subject)}
 
 
 def leads_to_filler(arc: Arc, restriction_nodes: Collection[str]) -> bool:
@@ -115,7 +131,7 @@ def _collect(element: Element, scopes: frozenset[int], graph: QueryGraph) -> Ite
             if element.fixes:
                 yield *element.fixes, scopes
         case Bind():
-            graph.binds.append(element)
+            graph.binds.append((element, scopes))
             graph.assigned.add(element.variable)
             if element.term and not is_variable(element.term):
                 yield element.variable, element.term, scopes
@@ -139,11 +155,12 @@ def _collect(element: Element, scopes: frozenset[int], graph: QueryGraph) -> Ite
 
 def _merge_aliases(graph: QueryGraph, shown: set[str]) -> None:
     """After `BIND(?a AS ?b)` the two are one vertex, under the name that the user shows."""
-    for bind in graph.binds:
+    for bind, scopes in graph.binds:
         if bind.term and is_variable(bind.term):
             forward = bind.variable in shown and bind.term not in shown
             old, new = (bind.term, bind.variable) if forward else (bind.variable, bind.term)
-            graph.arcs = [arc.with_values({old: new}) for arc in graph.arcs]
+            elsewhere = {rival for scope in scopes for rival in graph.rivals.get(scope, ())} - scopes
+            graph.arcs = [arc if arc.scopes & elsewhere else arc.with_values({old: new}) for arc in graph.arcs]
             graph.assigned.discard(bind.variable)
 
 

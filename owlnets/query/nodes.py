@@ -8,7 +8,7 @@ from owlnets.errors import QueryError, choose, listing
 from owlnets.network.names import Prefixes
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, by_node, leads_to_filler, properties, restrictions
-from owlnets.query.syntax import Path, bound, is_made_up, is_variable, variable_of
+from owlnets.query.syntax import bound, is_made_up, is_variable, variable_of
 from owlnets.query.text import Writer
 
 
@@ -59,13 +59,12 @@ def candidates(graph: QueryGraph) -> list[str]:
 def never_concepts(graph: QueryGraph) -> set[str]:
     """Properties, restrictions, identifiers and labels."""
     identifiers = {arc.subject for arc in graph.arcs if arc.predicate == owl.DENOTES}
-    concepts = {arc.object for arc in graph.arcs if arc.predicate == owl.DENOTES}
-    return properties(graph.arcs) | restrictions(graph.arcs) | (identifiers - concepts) | literal_variables(graph)
+    return properties(graph.arcs) | restrictions(graph.arcs) | identifiers | literal_variables(graph)
 
 
 def literal_variables(graph: QueryGraph) -> set[str]:
-    textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.COUNTS}
-    objects = {arc.object for arc in graph.arcs if set(_predicates(arc)) <= textual and _predicates(arc)}
+    textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.NOTES, *owl.COUNTS}
+    objects = {arc.object for arc in graph.arcs if set(arc.predicates) <= textual and arc.predicates}
     return objects | {variable for variable, value in graph.fixed.items() if value.startswith('"')}
 
 
@@ -75,7 +74,7 @@ def attributes(graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collectio
     values = literal_variables(graph) | set(literals)
     owners = {arc.object: arc.subject for arc in graph.arcs if arc.object in values}
     select = graph.query.select
-    for bind in graph.binds:
+    for bind, _ in graph.binds:
         grouped = select.aggregated and bind in (select.projection or ())
         inputs = set(map(variable_of, select.group_by)) if grouped else bind.expression.variables
         if len(sources := {owners.get(variable, variable) for variable in inputs}) == 1:
@@ -91,10 +90,6 @@ def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str
     terms = {node.term for node in nodes}
     labelled = (arc for arc in graph.arcs if arc.predicate in owl.LABELS and arc.subject in terms)
     return {arc.object: arc.subject for arc in labelled if arc.object in filtered}
-
-
-def _predicates(arc: Arc) -> tuple[str, ...]:
-    return arc.predicate.iris if isinstance(arc.predicate, Path) else (arc.predicate,)
 
 
 def _listed(graph: QueryGraph) -> tuple[str, ...]:
@@ -118,7 +113,7 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
     for arc in graph.arcs:
         if arc.predicate == owl.DENOTES:
             reasons.append((arc.object, f"an identifier denotes it ({writer.term(arc.predicate)})"))
-        elif _predicates(arc) and set(_predicates(arc)) <= {*owl.LABELS, *owl.IDENTIFIERS}:
+        elif arc.predicates and set(arc.predicates) <= {*owl.LABELS, *owl.IDENTIFIERS}:
             kind = "an identifier" if arc.predicate in owl.IDENTIFIERS else "a label"
             reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
     ends = {end for arc in graph.arcs for end in arc.ends}
@@ -128,7 +123,7 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
 
 def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNode]:
     known, touching = restrictions(graph.arcs), by_node(graph.arcs)
-    cells = {arc.subject for arc in graph.arcs if {owl.FIRST, owl.REST} & set(_predicates(arc))}
+    cells = {arc.subject for arc in graph.arcs if {owl.FIRST, owl.REST} & set(arc.predicates)}
     expressions = {arc.subject for arc in graph.arcs if arc.predicate in owl.OF_CLASS_EXPRESSION}
     # A class expression is anonymous only where something else refers to it.
     structure = known | cells | (expressions & {arc.object for arc in graph.arcs})

@@ -1,7 +1,7 @@
 """The OWL vocabulary that a query graph is read by, as terms."""
 
 from owlnets.network import vocabulary
-from owlnets.network.vocabulary import OWL, RDF, RDFS
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
 
 
 def owl(name: str) -> str:
@@ -11,11 +11,21 @@ def owl(name: str) -> str:
 TYPE, FIRST, REST, NIL = (f"<{RDF}{name}>" for name in ("type", "first", "rest", "nil"))
 SUBCLASS_OF = f"<{RDFS}subClassOf>"
 CLASS, RESTRICTION, ON_PROPERTY, ON_CLASS = map(owl, ("Class", "Restriction", "onProperty", "onClass"))
-COMPLEMENT_OF = owl("complementOf")
+COMPLEMENT_OF, INVERSE_OF = owl("complementOf"), owl("inverseOf")
+BETWEEN_PROPERTIES = {f"<{RDFS}subPropertyOf>", owl("equivalentProperty"), INVERSE_OF}
 
 DENOTES = f"<{vocabulary.DENOTES}>"
 LABELS = tuple(f"<{iri}>" for iri in vocabulary.LABEL_PREDICATES)
 IDENTIFIERS = tuple(f"<{iri}>" for iri in vocabulary.IDENTIFIER_PREDICATES)
+# Definitions, synonyms and the like: their values are known to be literals before any data is seen.
+NOTES = {
+    f"<{RDFS}comment>",
+    f"<{OBO}IAO_0000115>",
+    owl("deprecated"),
+    *(f"<{SKOS}{name}>" for name in ("altLabel", "hiddenLabel", "definition")),
+    *(f"<{OBO_IN_OWL}has{kind}Synonym>" for kind in ("Exact", "Broad", "Narrow", "Related")),
+    f"<{OBO_IN_OWL}hasOBONamespace>",
+}
 
 # From a restriction to its filler. With owl:onClass, the cardinality gives the quantifier.
 FILLERS = {owl("someValuesFrom"): "some", owl("allValuesFrom"): "only", owl("hasValue"): "value", ON_CLASS: "count"}
@@ -39,5 +49,7 @@ CONNECTIVES = {
     owl("disjointUnionOf"): "union",
     owl("oneOf"): "union",
 }
+# What marks the list, or the axiom, whose members exclude each other.
+DISJOINT_LISTS = {owl(name) for name in ("members", "distinctMembers", "AllDisjointClasses", "AllDifferent")}
 CLASS_LISTS = {owl("intersectionOf"), owl("unionOf"), owl("disjointUnionOf")}
 OF_CLASS_EXPRESSION = {COMPLEMENT_OF, owl("oneOf"), owl("intersectionOf"), owl("unionOf")}

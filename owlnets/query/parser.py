@@ -9,6 +9,7 @@ from typing import TypeVar
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
 from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
+from owlnets.query.scoping import AGGREGATES, rename_namesakes, unaggregated
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -31,14 +32,13 @@ from owlnets.query.tokens import Token, Tokens
 MAX_SLOW_CALLS = 16
 _SLOW_CALLS = {"REPLACE", "REGEX", "SUBSTR"}
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
-_AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"}
 _MODIFIERS = {"GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}"}
 Item = TypeVar("Item")
 
 
 def parse(text: str, name: str = "The query") -> Query:
     tokens = Tokens(text, name)
-    _rename_hidden_variables(tokens)
+    rename_namesakes(tokens)
     return _Parser(tokens).query()
 
 
@@ -51,6 +51,7 @@ class _Parser:
         self._dataset: list[str] = []
         self._counts: Counter[bool] = Counter()
         self._uses_service = False
+        self._calls: dict[str, Token] = {}
 
     def query(self) -> Query:
         tokens = self._tokens
@@ -63,32 +64,49 @@ class _Parser:
         select = self._select()
         tokens.expect_kind("end", "the end of the query")
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
-        return Query(tokens.text, tokens.name, prologue, prefixes, "\n".join(self._dataset), select, self._uses_service)
+        dataset, calls = "\n".join(self._dataset), {iri: tokens.line(token) for iri, token in self._calls.items()}
+        return Query(tokens.text, tokens.name, prologue, prefixes, dataset, select, self._uses_service, calls)
 
     def _select(self) -> Select:
         tokens = self._tokens
-        start = tokens.next
         tokens.expect("SELECT")
         distinct = tokens.skip("DISTINCT") or tokens.skip("REDUCED")
+        start = tokens.at
         projection = None if tokens.skip("*") else self._projection()
+        end = tokens.at
         while tokens.skip("FROM"):
             self._dataset.append(f"FROM {'NAMED ' * tokens.skip('NAMED')}{self._constants.iri()}")
         tokens.skip("WHERE")
         select = self._modifiers(Select(self._group(), projection, distinct))
         if select.aggregated:
-            keys = {variable_of(key) for key in select.group_by}
-            for item in ("*",) if projection is None else projection:
-                if isinstance(item, str) and item not in keys:
-                    raise tokens.error(start, f"{item} is selected but not grouped. Add it to GROUP BY.")
+            self._check_grouped(select, start, end)
         if tokens.skip("VALUES"):
             select = replace(select, where=Group((select.where, self._values())))
         return select
 
     def _projection(self) -> tuple[str | Bind, ...]:
-        items: list[str | Bind] = []
-        while self._tokens.next.kind == "variable" or self._tokens.next.key == "(" or not items:
-            items.append(self._bind() if self._tokens.next.key == "(" else self._variable("a variable, '(' or '*'"))
-        return tuple(dict.fromkeys(items))
+        tokens = self._tokens
+        items: dict[str, str | Bind] = {}
+        while (start := tokens.next).key not in ("FROM", "WHERE", "{") or not items:
+            if start.key == ",":
+                raise tokens.error(start, "a SELECT list has no commas. Remove them.")
+            if start.key in AGGREGATES:
+                raise tokens.error(start, f"this needs the form ({start.key}(...) AS ?name).")
+            wanted = "a variable, '(', WHERE or '{'" if items else "a variable, '(' or '*'"
+            item = self._bind() if start.key == "(" else self._variable(wanted)
+            if items.setdefault(variable_of(item), item) != item:
+                raise tokens.error(start, f"{variable_of(item)} is selected twice. Use a new name.")
+        return tuple(items.values())
+
+    def _check_grouped(self, select: Select, start: int, end: int) -> None:
+        tokens = self._tokens
+        if select.projection is None:
+            raise tokens.error(tokens.items[start], "* is selected but not grouped. List the variables of GROUP BY.")
+        aliases = (item for item in select.projection if isinstance(item, Bind))
+        known = set(map(variable_of, (*select.group_by, *aliases)))
+        for token in (tokens.items[at] for at in unaggregated(tokens, start, end)):
+            if "?" + token.text[1:] not in known:
+                raise tokens.error(token, f"{token.text} is selected but not grouped. Add it to GROUP BY.")
 
     def _modifiers(self, select: Select) -> Select:
         tokens = self._tokens
@@ -102,10 +120,9 @@ class _Parser:
                 raise tokens.unexpected("a whole number")
             bounds[keyword] = int(tokens.take().text)
         computed = [item.expression for item in select.projection or () if isinstance(item, Bind)] + order_by
-        aggregates = any(str(part).upper() in _AGGREGATES for expression in computed for part in expression.parts)
         return replace(
             select,
-            aggregated=bool(group_by or having or aggregates),
+            aggregated=bool(group_by or having or any(map(_aggregates, computed))),
             group_by=tuple(group_by),
             having=tuple(having),
             order_by=tuple(order_by),
@@ -168,11 +185,16 @@ class _Parser:
             scoped = tuple(replace(group, scope=next(self._scopes)) for group in groups)
             return [Union(scoped) if len(groups) > 1 else groups[0]]
         if tokens.skip("FILTER"):
-            return list(self._filters(tokens.line(start)))
+            filters = self._filters(tokens.line(start))
+            if any(_aggregates(each.condition) for each in filters):
+                raise tokens.error(start, "a FILTER cannot hold an aggregate. Use HAVING, after GROUP BY.")
+            return list(filters)
         if tokens.skip("VALUES"):
             return [self._values()]
         if tokens.skip("BIND"):
             bind = self._bind()
+            if _aggregates(bind.expression):
+                raise tokens.error(start, "a BIND cannot hold an aggregate. Move it to the SELECT list.")
             if bind.variable in bound(Group(tuple(before))):
                 raise tokens.error(start, f"BIND cannot set {bind.variable}, which is already bound. Use a new name.")
             return [bind]
@@ -198,7 +220,7 @@ class _Parser:
         start = tokens.at
         whole = self._constraint()
         end = tokens.at
-        signs = self._top_level(start + 1, end - 1) if tokens.items[start].key == "(" else []
+        signs = tokens.top_level(start + 1, end - 1) if tokens.items[start].key == "(" else []
         cuts = [at for at in signs if tokens.items[at].key == "&&"]
         if not cuts or any(tokens.items[at].key == "||" for at in signs):
             return [Filter(whole, line, self._fixed_by(start, end))]
@@ -210,23 +232,18 @@ class _Parser:
         tokens.at = end
         return filters
 
-    def _top_level(self, start: int, end: int) -> list[int]:
-        places = []
-        while start < end:
-            places.append(start)
-            start = self._tokens.closer.get(start, start) + 1
-        return places
-
     def _fixed_by(self, start: int, end: int) -> tuple[str, str] | None:
-        """The variable and the IRI of `?x = iri`, `sameTerm(?x, iri)` or `?x IN (iri)`."""
+        """The variable and the constant of `?x = c`, `sameTerm(?x, c)` or `?x IN (c)`."""
         tokens, resume = self._tokens, self._tokens.at
-        places = [at for at in range(start, end) if tokens.items[at].key not in ("(", ")", ",")]
-        kinds = {tokens.items[at].key or tokens.items[at].kind.replace("name", "iri"): at for at in places}
-        if len(places) != 3 or kinds.keys() - {"=", "SAMETERM", "IN"} != {"variable", "iri"} or len(kinds) != 3:
-            return None
-        tokens.at = kinds["iri"]
-        iri, tokens.at = self._constants.iri(), resume
-        return "?" + tokens.items[kinds["variable"]].text[1:], iri
+        tokens.at, pieces = start, []
+        while tokens.at < end and len(pieces) < 4:
+            piece = self._variable() if tokens.next.kind == "variable" else self._constants.take() or tokens.take().key
+            pieces += [] if piece in ("(", ")", ",") else [piece]
+        tokens.at = resume
+        variables = [piece for piece in pieces if is_variable(piece)]
+        constants = [piece for piece in pieces if piece.startswith(("<", '"'))]
+        is_fixed = len(pieces) == 3 and variables and constants and {"=", "SAMETERM", "IN"}.intersection(pieces)
+        return (variables[0], constants[0]) if is_fixed else None
 
     def _constraint(self) -> Expression:
         """A bracketed expression, a call, or EXISTS."""
@@ -263,9 +280,11 @@ class _Parser:
             if token.key == "{":
                 parts.append(self._group())
                 masked.append((token, "{ }"))
-            elif token.kind != "number" and self._constants.take():
+            elif token.kind != "number" and (constant := self._constants.take()):
                 parts.append("".join(each.text for each in tokens.items[start : tokens.at]))
-                masked.append((token, "<x>"))
+                masked.append((token, '"x"' if tokens.items[start - 2].key == "SEPARATOR" else "<x>"))
+                if tokens.next.key == "(":
+                    self._calls.setdefault(constant, token)
             else:
                 parts.append(self._variable() if token.kind == "variable" else tokens.take().text)
                 number = "+1" if token.text[0] in "+-" else "1"
@@ -283,6 +302,8 @@ class _Parser:
         variables = [] if bracketed else [self._variable()]
         while bracketed and not tokens.skip(")"):
             variables.append(self._variable())
+        if len(set(variables)) < len(variables):
+            raise tokens.error(tokens.items[tokens.at - 1], "this VALUES lists a variable twice. List each once.")
         tokens.expect("{")
         rows = []
         while not tokens.skip("}"):
@@ -303,25 +324,5 @@ class _Parser:
         return "?" + self._tokens.expect_kind("variable", wanted).text[1:]
 
 
-def _rename_hidden_variables(tokens: Tokens) -> None:
-    """A variable that a sub-select does not project is not the one of the same name outside, so give it another."""
-    items = tokens.items
-    everywhere = Counter(token.text[1:] for token in items if token.kind == "variable")
-    for start, end in sorted(tokens.closer.items()):
-        if items[start].key != "{" or items[start + 1].key != "SELECT":
-            continue
-        shown, at = set(), start + 2
-        while at < end and items[at].key not in ("{", "*"):
-            last = tokens.closer.get(at, at)
-            shown.add(items[last - (last > at)].text[1:])
-            at = last + 1
-        if items[at].key == "*":
-            continue
-        places = [at for at in range(start, end) if items[at].kind == "variable" and items[at].text[1:] not in shown]
-        new_names = {}
-        for name, count in Counter(items[at].text[1:] for at in places).items():
-            if count < everywhere[name]:
-                new_names[name] = next(f"{name}_{n}" for n in itertools.count(2) if f"{name}_{n}" not in everywhere)
-                everywhere.update({name: -count, new_names[name]: count})
-        for at in places:
-            items[at] = replace(items[at], text="?" + new_names.get(items[at].text[1:], items[at].text[1:]))
+def _aggregates(expression: Expression) -> bool:
+    return any(isinstance(part, str) and part.upper() in AGGREGATES for part in expression.parts)

@@ -35,9 +35,9 @@ class Planner:
         filters = [each for each in elements if isinstance(each, Filter)]
         waiting: list[Element] = [each for each in elements if not isinstance(each, Filter)]
         certain = bound(group, always=True)
-        # A filter that allows one value is the best place to start from.
+        # A filter that allows one IRI is the best place to start from.
         fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - context.possible)
-        anchors: list[Element] = [Values((variable,), ((value,),)) for variable, value in fixes]
+        anchors: list[Element] = [Values((variable,), ((value,),)) for variable, value in fixes if value[0] == "<"]
         planned: list[Element] = []
         while waiting:
             joinable, waiting = _next_joins(waiting, context.certain)
@@ -99,7 +99,7 @@ def _next_joins(elements: list[Element], known: frozenset[str]) -> tuple[list[El
     joins, rest = elements[:cut], elements[cut:]
     # Variables bound outside the group do not count: a barrier does not see them.
     certain = bound(Group(tuple(joins)), always=True)
-    while True:
+    while not all(map(_is_barrier, rest)):
         read_by_barriers: set[str] = set()
         staying = []
         for element in rest:
@@ -111,8 +111,9 @@ def _next_joins(elements: list[Element], known: frozenset[str]) -> tuple[list[El
                 continue
             staying.append(element)
         if len(staying) == len(rest):
-            return joins, rest
+            break
         rest = staying
+    return joins, rest
 
 
 def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from owlnets.errors import QueryError
 from owlnets.query import owl
-from owlnets.query.graph import Arc, QueryGraph, by_node, properties
+from owlnets.query.graph import Arc, QueryGraph, by_node, inverses, properties
 from owlnets.query.nodes import NetsNode
 from owlnets.query.syntax import is_variable
 
@@ -47,7 +47,7 @@ class Route:
 
     def with_values(self, values: dict[str, str]) -> "Route":
         path, branches = (tuple(arc.with_values(values) for arc in arcs) for arcs in (self.path, self.branches))
-        return replace(self, path=path, branches=branches, inner=self.inner - values.keys())
+        return replace(self, path=path, branches=branches, inner=self.inner.difference(values))
 
 
 def find_routes(graph: QueryGraph, nodes: Sequence[NetsNode]) -> list[Route]:
@@ -66,6 +66,11 @@ def _too_many(graph: QueryGraph) -> QueryError:
     )
 
 
+def _are_fillers_of_one(first: Arc, second: Arc) -> bool:
+    """A restriction has one filler, so such arcs never meet in a solution."""
+    return first.subject == second.subject and len({first.predicate, second.predicate} & owl.FILLERS.keys()) == 2
+
+
 class _Finder:
     def __init__(self, graph: QueryGraph, nodes: Sequence[NetsNode]) -> None:
         self._graph = graph
@@ -74,7 +79,7 @@ class _Finder:
         # A constant, a variable fixed to one value, and a property join nothing.
         constants = {name: value for name, value in graph.fixed.items() if name not in self._nodes}
         self._arcs = list(dict.fromkeys(arc.with_values(constants) for arc in graph.arcs))
-        self._no_joints = properties(self._arcs) | self._nodes.keys()
+        self._no_joints = (properties(self._arcs) - inverses(self._arcs).keys()) | self._nodes.keys()
 
     def routes(self) -> Iterator[Route]:
         for arc in self._arcs:
@@ -132,7 +137,25 @@ class _Finder:
         for place, start in enumerate(ends[:-1]):
             paths = self._shortest_paths(start.term, touching)
             for end in ends[place + 1 :]:
-                yield self._route(start, end, paths[end.term], touching)
+                for path in self._with_stand_ins(paths[end.term], start.term, end.term, arcs):
+                    if not any(map(_are_fillers_of_one, path, path[1:])):
+                        yield self._route(start, end, path, touching)
+
+    def _with_stand_ins(
+        self, path: tuple[Arc, ...], start: str, end: str, arcs: Sequence[Arc]
+    ) -> Iterator[tuple[Arc, ...]]:
+        """The path, and those that a row can bind where it misses an OPTIONAL of that one."""
+        yield path
+        waiting, seen = [(path, frozenset[int]())], {path}
+        for path, missed in waiting:
+            for scope in sorted({scope for arc in path for scope in arc.scopes} - self._graph.rivals.keys()):
+                left = [arc for arc in arcs if scope not in arc.scopes and missed.isdisjoint(arc.scopes)]
+                if {start, end} <= (touching := by_node(left)).keys():
+                    other = self._shortest_paths(start, touching).get(end)
+                    if other and other not in seen:
+                        seen.add(other)
+                        waiting.append((other, missed | {scope}))
+                        yield other
 
     def _shortest_paths(self, start: str, touching: dict[str, list[Arc]]) -> dict[str, tuple[Arc, ...]]:
         """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns' order does not show."""
@@ -156,11 +179,13 @@ class _Finder:
         entered = frozenset().union(*(arc.scopes for arc in path))
         inner = list(dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term)))
         branches: dict[Arc, None] = {}
+        uncounted = {arc.subject for arc in path if arc.predicate in owl.FILLERS.keys() - {owl.ON_CLASS}}
         for node in inner:
+            defines = (owl.ON_PROPERTY,) if node in uncounted else (owl.ON_PROPERTY, *owl.COUNTS)
             for arc in touching[node]:
                 required = arc.scopes - self._graph.rivals.keys() <= entered
                 # Even an optional property or cardinality says what the edge means.
-                defining = arc.predicate in (owl.ON_PROPERTY, *owl.COUNTS) and is_variable(arc.object)
+                defining = arc.predicate in defines and is_variable(arc.object)
                 if arc not in path and (required or defining):
                     branches[arc] = None
                     entered |= arc.scopes if required else frozenset()

@@ -141,13 +141,16 @@ AnyElement = TypeVar("AnyElement", bound=Element)
 
 @dataclass(frozen=True)
 class Query:
+    """`calls` has the line of each function that is called by its IRI."""
+
     text: str
     name: str
     prologue: str
     prefixes: Mapping[str, str]
     dataset: str
     select: Select
-    uses_service: bool = False
+    uses_service: bool
+    calls: Mapping[str, int]
 
 
 def variable_of(item: str | Bind) -> str:

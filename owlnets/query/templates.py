@@ -21,15 +21,20 @@ Kind = Literal["blank", "iri", "literal"]
 def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind]) -> str | None:
     """None if the template can be filled from the two ends alone. `kinds` is what the data binds, where known."""
     route, writer = edge.route, Writer(graph.query.prefixes)
+    ends = (route.start.term, route.end.term)
     if route.others:
         return f"a third NETS node, {route.others[0]}, lies on it"
     for arc in route.arcs:
         if isinstance(arc.predicate, Path) and arc.predicate.steps is None:
             return f"the path {writer.term(arc.predicate)} leaves open which triple to write"
-    own_relation = edge.relation_variables if len(edge.relation) == 1 else []
+        if isinstance(arc.predicate, Path) and owl.FILLERS.keys() & arc.predicates:
+            return f"the path {writer.term(arc.predicate)} passes through restrictions without naming their property"
+    for arc in (arc for arc in route.branches if not is_variable(arc.subject) and arc.subject not in ends):
+        return f"it would add a statement about {writer.term(arc.subject)}, which is not one of its ends"
+    own_relation = edge.relation_variables if edge.is_one_step else []
     texts = literal_variables(graph) | {name for name, kind in kinds.items() if kind == "literal"}
     described = {arc.subject for arc in route.arcs} | {end for arc in route.path for end in arc.ends}
-    fillable = {route.start.term, route.end.term, *own_relation, *edge.deciders, *(route.inner & described) - texts}
+    fillable = {*ends, *own_relation, *edge.deciders, *(route.inner & described) - texts}
     for term in (term for arc in route.arcs for term in (*arc.ends, arc.predicate)):
         if is_variable(term) and term not in fillable:
             return f"it needs a value for {term}, which a link does not give"

@@ -77,6 +77,14 @@ class Tokens:
             raise self.unexpected(wanted)
         return self.take()
 
+    def top_level(self, start: int, end: int) -> list[int]:
+        """The places in this range that lie in no bracket opened there."""
+        places = []
+        while start < end:
+            places.append(start)
+            start = self.closer.get(start, start) + 1
+        return places
+
     def line(self, token: Token) -> int:
         return bisect.bisect_left(self._line_ends, token.start) + 1
 

@@ -74,6 +74,8 @@ SHAPES = {
     f"SELECT ?a ?b {{ {{ SELECT ?a {{ ?a :mass ?m }} ORDER BY DESC(?m) LIMIT 1 }} {SOME} }}": {"b q x"},
     f"SELECT ?a (COUNT(?b) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (COUNT(?b) > 1)": {"a p x", "a p y"},
     f"SELECT ?b (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?b ORDER BY DESC(?n) LIMIT 1": {"a p x", "b q x"},
+    f"SELECT ?a (GROUP_CONCAT(STR(?b); separator=', ') AS ?all) {{ {SOME} }} GROUP BY ?a": ALL,
+    f"SELECT ?a (COUNT(?b) AS ?b) {{ {SOME} }} GROUP BY ?a ORDER BY DESC(?b) LIMIT 1": {"a p x", "a p y"},
     f"SELECT ?a ?b {{ {SOME} }} LIMIT 3": ALL - {"d p z"},
     f"SELECT DISTINCT ?a ?b {{ {SOME} }} ORDER BY DESC(?b) OFFSET 1 LIMIT 2": {"a p y", "a p x"},
     f"SELECT DISTINCT ?a {{ {SOME} }} LIMIT 1": {"a p x", "a p y"},
@@ -126,6 +128,58 @@ def test_the_data_decides_the_quantifier_where_the_query_leaves_it_open(filler):
     assert found == {("x", "some"), ("x", "min"), ("z", "only"), ("w", "max 0")}
     assert set(network.facts()["target"]) == {f"{EX}x"}
     assert all(network.edge_types[name].template for name in network.edges["edge_type"])
+
+
+def test_a_quantifier_that_the_data_decides_goes_with_support_and_with_predictions():
+    query = (
+        "SELECT ?a ?b { ?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:allValuesFrom ?b ] }"
+    )
+    network, merged = abstract(query, weight="support"), store()
+    assert short(network, "weight") == {"a p x 1.0", "a p y 1.0", "a p z 1.0"}
+    merged.add_graph(ox.NamedNode("urn:owlnets:run:0"))
+    assert short(abstract(query, merged), "predicted") == {"a p x False", "a p y False", "a p z False"}
+
+
+def test_a_variable_predicate_on_the_way_to_a_restriction_may_be_a_negation():
+    data = """:a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :x ] ;
+      owl:disjointWith [ owl:onProperty :p ; owl:someValuesFrom :y ] ."""
+    network = abstract("SELECT ?a ?b { ?a ?how [ owl:onProperty :p ; owl:someValuesFrom ?b ] }", store(data))
+    kinds = {target[-1]: network.edge_types[name] for target, name in network.edges["target", "edge_type"].rows()}
+    assert {end: kind.quantifier for end, kind in kinds.items()} == {"x": "some", "y": "not"}
+
+
+def test_optionals_that_bind_the_same_end_each_give_their_edges():
+    optionals = "OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:allValuesFrom ?b }"
+    assert short(abstract(f"SELECT ?a ?b {{ ?a rdfs:subClassOf ?r . ?r owl:onProperty ?p {optionals} }}")) == ALL | {
+        "a p z"
+    }
+
+
+def test_a_minted_node_does_not_come_back_as_an_end_by_zero_steps():
+    query = "SELECT ?a ?b { ?a a/rdfs:subClassOf* ?b . ?a :mass [] }"
+    network = abstract(query, store(":a a :x ; :mass 1 . :x rdfs:subClassOf :y ."))
+    rebuilt = store(":a :mass 1 .")
+    rebuilt.extend(ox.Quad(*triple) for triple in owlnets.to_owl(network))
+    assert {edge for edge in short(abstract(query, rebuilt)) if "owl#" not in edge} == short(network)
+
+
+def test_an_unknown_function_is_named_with_its_line():
+    with pytest.raises(owlnets.QueryError, match=r"line 3: .* has no function :near\. Use one of SPARQL"):
+        abstract(f"SELECT ?a ?b {{ {SOME}\n FILTER (:near(?a, ?b)) }}")
+
+
+@pytest.mark.parametrize(
+    ("query", "why"),
+    [
+        (f"SELECT ?a ?b {{ GRAPH :g {{ {SOME}\n ?a :mass ?m }} }}", r"GRAPH :g { \?a :mass \?m . } \(line 3\) matches"),
+        ("SELECT ?a ?b { { ?a :mass [] ; :no ?b } UNION { ?a :never ?b } }", r"edge: \?a :no \?b \(line 2\) matches"),
+        (f"SELECT ?a ?b FROM :h {{ {SOME} }}", "the graphs after FROM"),
+        (f"SELECT ?a (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (?n > 1)", r"HAVING cannot see \?n"),
+    ],
+)
+def test_an_empty_result_is_traced_into_groups_and_clauses(query, why):
+    with pytest.warns(owlnets.OwlnetsWarning, match=why):
+        abstract(query)
 
 
 def test_a_selected_variable_bound_only_to_literals_is_an_attribute():

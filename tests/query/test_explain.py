@@ -35,7 +35,14 @@ def some(filler, on=":p"):
         ("?a rdfs:subClassOf ?b", {"a sub b"}),
         ("?a ^:p ?b", {"b p a"}),
         ("?a ^(:p/:q) ?b", {"b p / q a"}),
-        ("?a (^:p)+ ?b", {"a ^p b"}),
+        ("?a (^:p)+ ?b", {"b p a"}),
+        (f"?a rdfs:subClassOf {some('?b', '[ owl:inverseOf :p ]')}", {"a ^p b"}),
+        ("?a :p ?b . ?a :in ?t . ?b :in ?t FILTER (?t = 'human')", {"a p b"}),
+        (
+            "{ ?x :p ?y BIND (?x AS ?a) BIND (?y AS ?b) } UNION { ?x :q ?y BIND (?y AS ?a) BIND (?x AS ?b) }",
+            {"a p b", "b q a"},
+        ),
+        ("?a :p ?x OPTIONAL { ?x :q ?b } OPTIONAL { ?x :r ?b }", {"a p / q b", "a p / r b"}),
         ("?x :p ?a ; :q ?b", {"a ^p / q b", "b ^q / p a"}),
         ("?a :p ?b . ?b :q ?a", {"a p b", "b q a"}),
         ("{ ?a :p ?x . ?x :q ?b } UNION { ?b :r ?x . ?x :s ?a }", {"a p / q b", "b r / s a"}),
@@ -72,6 +79,9 @@ def test_paths_that_share_an_inner_node_are_one_edge_type():
         ),
         (f"?a rdfs:subClassOf {some(some('?b'))}", "*", ["a", "b"]),
         (f"?a owl:equivalentClass [ owl:intersectionOf ( :genus {some('?b')} ) ]", "*", ["a", "b"]),
+        ("?field obo:IAO_0000219 ?i . ?i obo:IAO_0000219 ?a . ?j obo:IAO_0000219 ?b . ?a :p ?b", "*", ["a", "b"]),
+        ("?a :p ?b ; rdfs:comment ?c ; oboInOwl:hasExactSynonym ?s", "?a ?c ?s ?b", ["a", "b"]),
+        (f"?a rdfs:subClassOf {some('?b', '?p')} . ?p rdfs:subPropertyOf* ?q . ?q rdfs:label ?l", "*", ["a", "b"]),
         (f"?a rdfs:subClassOf {some(':heart')}", "?a", ["a", f"{EX}heart"]),
     ],
 )
@@ -116,6 +126,28 @@ def test_the_quantifier_is_kept(restriction, quantifier):
     assert edge["quantifier"] == quantifier
 
 
+@pytest.mark.parametrize(
+    ("body", "quantifier"),
+    [
+        ("?a rdfs:subClassOf|owl:disjointWith ?b", "maybe disjoint"),
+        (f"?a (rdfs:subClassOf|owl:complementOf)* {some('?b')}", "maybe not"),
+        (f"?a owl:disjointWith {some('?b')}", "not"),
+        ("[] a owl:AllDisjointClasses ; owl:members ?l . ?l rdf:rest*/rdf:first ?a , ?b", "disjoint"),
+        ("?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] FILTER (?n = 0)", "max 0"),
+    ],
+)
+def test_a_negation_is_neither_lost_nor_made_up(body, quantifier):
+    assert {edge["quantifier"] for edge in explained(body)["edges"]} == {quantifier}
+
+
+def test_optional_fillers_of_one_restriction_are_each_a_writable_edge():
+    optionals = (
+        "OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:hasValue ?c } OPTIONAL { ?r owl:cardinality ?n }"
+    )
+    found = explained(f"?a rdfs:subClassOf ?r . ?r owl:onProperty :p {optionals}", "?a ?b ?c")["edges"]
+    assert [(edge["edge_type"], edge["writable"]) for edge in found] == [("a-b", True), ("a-c", True)]
+
+
 def test_a_negated_restriction_is_known_to_be_false():
     [kind] = owlnets.explain(
         f"PREFIX : <{EX}> SELECT ?a ?b {{ ?a rdfs:subClassOf [ owl:complementOf {some('?b')} ] }}"
@@ -129,6 +161,8 @@ def test_a_negated_restriction_is_known_to_be_false():
     [
         ("?a :p|:q ?b", "leaves open"),
         ("?a !:p ?b", "leaves open"),
+        ("?a (rdfs:subClassOf/owl:someValuesFrom)+ ?b", "without naming their property"),
+        ("?a :p ?x . ?x :q ?b . :study :found ?x", "a statement about :study"),
         ('?a :p ?x . ?x :q ?b FILTER CONTAINS(STR(?x), "UNIPROT")', "would fail FILTER CONTAINS"),
         ("?a :p ?x . ?x :q ?b FILTER EXISTS { ?x :checked true }", "would fail"),
         ("?a :p ?x . ?x :q ?b VALUES ?x { :one :two }", r"values of ?x"),

@@ -1,0 +1,68 @@
+"""Give each variable a name of its own where SPARQL lets two share one, so that a rewrite cannot confuse them."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from owlnets.query.tokens import Tokens
+
+AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"}
+
+
+def rename_namesakes(tokens: Tokens) -> None:
+    items = tokens.items
+    everywhere = Counter(token.text[1:] for token in items if token.kind == "variable")
+    for start in [at for at, token in enumerate(items) if token.key == "SELECT"]:
+        end = tokens.closer.get(start - 1, len(items))
+        where = next((at for at in tokens.top_level(start, end) if items[at].key == "{"), None)
+        if where is not None:
+            _rename(tokens, _shadowed(tokens, start, where, end), everywhere)
+            _rename(tokens, _hidden(tokens, start, where, end), everywhere)
+
+
+def unaggregated(tokens: Tokens, start: int, end: int) -> Iterator[int]:
+    """The places of the variables that lie in no aggregate and in no group of patterns."""
+    while start < end:
+        token = tokens.items[start]
+        if token.kind == "variable":
+            yield start
+        opener = start + (token.key in AGGREGATES)
+        start = 1 + (tokens.closer.get(opener, start) if token.key in AGGREGATES or token.key == "{" else start)
+
+
+def _shadowed(tokens: Tokens, start: int, where: int, end: int) -> list[int]:
+    """In `(SAMPLE(?x) AS ?x)`, the ?x of the patterns is not the ?x that comes out."""
+    items = tokens.items
+    inside = {items[at].text[1:] for at in _variables(tokens, where, tokens.closer[where])}
+    aliases = {items[at].text[1:]: at for at in _variables(tokens, start, where) if items[at - 1].key == "AS"}
+    order = next((at for at in tokens.top_level(where, end) if items[at].key == "ORDER"), end)
+    outside = {*unaggregated(tokens, start, where), *unaggregated(tokens, order, end)}
+    shared = inside & aliases.keys()
+    named = (at for at in _variables(tokens, start, end) if items[at].text[1:] in shared)
+    return [at for at in named if at not in outside or at < aliases[items[at].text[1:]]]
+
+
+def _hidden(tokens: Tokens, start: int, where: int, end: int) -> list[int]:
+    """A variable that a sub-select does not project is not the one of the same name outside."""
+    items, listed = tokens.items, tokens.top_level(start, where)
+    if any(items[at].key == "*" for at in listed):
+        return []
+    lasts = (items[tokens.closer[at] - 1 if at in tokens.closer else at] for at in listed)
+    shown = {token.text[1:] for token in lasts if token.kind == "variable"}
+    return [at for at in _variables(tokens, start, end) if items[at].text[1:] not in shown]
+
+
+def _variables(tokens: Tokens, start: int, end: int) -> Iterable[int]:
+    return (at for at in range(start, end) if tokens.items[at].kind == "variable")
+
+
+def _rename(tokens: Tokens, places: list[int], everywhere: Counter[str]) -> None:
+    """Renames the variables at these places that also occur elsewhere."""
+    items, new_names = tokens.items, {}
+    for name, count in Counter(items[at].text[1:] for at in places).items():
+        if count < everywhere[name]:
+            new_names[name] = next(f"{name}_{n}" for n in itertools.count(2) if f"{name}_{n}" not in everywhere)
+            everywhere.update({name: -count, new_names[name]: count})
+    for at in places:
+        items[at] = replace(items[at], text="?" + new_names.get(items[at].text[1:], items[at].text[1:]))
