@@ -1,9 +1,8 @@
 """How quickly the workbench answers on the angiogenesis network, timed inside Chromium.
 
-A search lasts from the keystroke until its matches are in the page. A neighbourhood lasts from the start of the
-navigation until the node's page has loaded. The nodes are the five greatest hubs and a seeded sample, and the searches
-are their labels' beginnings. Each figure is the 95th percentile: once at rest, and once while an evaluation of every
-method keeps all cores busy.
+A search lasts from the keystroke, and a neighbourhood from the click on its link, until the answer is laid out in the
+page. The nodes are the five greatest hubs and a seeded sample, and the searches are their labels' beginnings. Each
+figure is the 95th percentile: once at rest, and once while an evaluation of every method keeps all cores busy.
 """
 
 import random
@@ -23,14 +22,18 @@ from benchmarks.harness import Figure, Unavailable, shared
 from owlnets.network.exploring import Explorer
 
 TARGET_MS = 300
-_SEARCH = """(text) => new Promise((resolve) => {
-    const start = performance.now(), box = document.getElementById("search");
-    new MutationObserver(() => resolve(performance.now() - start))
-        .observe(document.getElementById("matches"), {childList: true});
-    box.value = text;
-    box.dispatchEvent(new Event("input"));
+_TIMED = """(given) => new Promise((resolve) => {
+    const start = performance.now(), watched = document.querySelector("%s");
+    new MutationObserver((_, observer) => {
+        observer.disconnect();
+        document.body.getBoundingClientRect();
+        resolve(performance.now() - start);
+    }).observe(watched, {childList: true});
+    %s
 })"""
-_LOADED = "performance.getEntriesByType('navigation')[0].loadEventStart"
+_TYPE = "const box = document.getElementById('search'); box.value = given; box.dispatchEvent(new Event('input'));"
+_CLICK = "const link = document.querySelector('nav a'); link.href = given; link.click();"
+_SEARCH, _VISIT = _TIMED % ("#matches", _TYPE), _TIMED % ("body", _CLICK)
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -59,8 +62,8 @@ def measure(quick: bool) -> Iterator[Figure]:
 def _browse(page: Page, address: str, nodes: list[tuple[str, str]], when: str) -> Iterator[Figure]:
     times: dict[str, list[float]] = {"Search": [], "Neighbourhood": []}
     for place, (iri, label) in enumerate(nodes):
-        page.goto(f"{address}&{urlencode({'view': 'explore', 'node': iri})}")
-        times["Neighbourhood"].append(page.evaluate(_LOADED))
+        link = f"{address}&{urlencode({'view': 'explore', 'node': iri})}"
+        times["Neighbourhood"].append(page.evaluate(_VISIT, link))
         times["Search"].append(page.evaluate(_SEARCH, label[: 1 + place % 8]))
         if not (page.locator(".star a").count() and page.locator("#matches a").count()):
             raise RuntimeError(f"The page shows no neighbour or no match for {iri}.")

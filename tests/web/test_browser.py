@@ -54,7 +54,6 @@ def press(within, name):
 def go(page, step):
     page.locator("nav").get_by_role("link", name=step).click()
     expect(page).to_have_title(f"{step} · owlnets")
-    page.wait_for_load_state()
 
 
 def says(page, kind, text):
@@ -64,7 +63,6 @@ def says(page, kind, text):
 def build(page):
     press(page, "Build the network")
     expect(page.locator("#network-summary")).to_be_visible()
-    page.wait_for_load_state()
     return page.locator("#network-summary").inner_text()
 
 
@@ -81,13 +79,14 @@ def test_from_a_query_to_write_back_and_undo(visit):
     page = visit()
     press(page, re.compile("^drug-target-pathway"))
     expect(page.locator("#edge-types tbody tr")).to_have_count(3)
-    page.wait_for_load_state()
     before = build(page)
-    assert page.locator("img.plot").evaluate("image => image.naturalWidth") > 0
+    assert page.locator("img.plot").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
     page.fill("#search", "TRAMET")
     page.locator("#matches").get_by_role("link", name="trametinib").click()
     page.locator(".star:visible text", has_text="MAP2K1").click()
     expect(page.locator("#node h2")).to_have_text("MAP2K1")
+    page.go_back()
+    expect(page.locator("#node h2")).to_have_text("trametinib")
 
     cards = predict(page)
     press(cards.nth(0), "Accept")
@@ -131,7 +130,6 @@ def test_errors_are_shown_and_labels_stay_text(visit):
     turtle = f'@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n{chain}<urn:p> rdfs:label "{MARKUP}" .'
     page.set_input_files("#source-files", {"name": "my kb#1.ttl", "mimeType": "", "buffer": turtle.encode()})
     expect(page).to_have_title("Query · owlnets")
-    page.wait_for_load_state()
 
     graph = page.locator("#query-graph")
     page.fill("#query", "SELECT * {\n  ?a <urn:p> </textarea> }")

@@ -55,7 +55,7 @@ function patch(before, after, live) {
 }
 
 async function update() {
-  const response = await ask(`${location.pathname}${location.search}&notices=keep`);
+  const response = await ask(`/${location.search}&notices=keep`);
   const fresh = parse(await response.text()).querySelector("#app");
   const focused = document.activeElement?.id;
   patch(served, fresh, byId("app"));
@@ -64,11 +64,23 @@ async function update() {
   if (byId("job")) watch().catch(complain);
 }
 
+// Goes to another view or node with one request, where loading the page anew would take five.
+async function visit(url, { remember = true, notices = "drop" } = {}) {
+  const page = parse(await (await ask(`${url}&notices=${notices}`)).text());
+  if (remember) history.pushState(null, "", url);
+  destination = null;
+  served = page.querySelector("#app");
+  byId("app").replaceWith(document.importNode(served, true));
+  document.title = page.ownerDocument.title;
+  scrollTo(0, 0);
+  if (byId("job")) watch().catch(complain);
+}
+
 async function settle() {
   await update();
   if (!destination || byId("job")) return;
   const { succeeded } = await (await ask(address("job"))).json();
-  if (succeeded) location.assign(`${destination}&notices=keep`);
+  if (succeeded) await visit(destination, { notices: "keep" });
   destination = null;
 }
 
@@ -199,6 +211,11 @@ on("drop", ".drop", (zone, event) => {
   event.preventDefault();
   return upload(zone.querySelector("input"), [...event.dataTransfer.files]);
 });
+on("click", "a[href]", (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  inTurn(() => visit(link.getAttribute("href")));
+});
 on("click", "[data-download]", download);
 on("click", "[data-copies]", copy);
 on("click", "[data-opens]", (button) => byId(button.dataset.opens).showModal());
@@ -210,5 +227,6 @@ on("keydown", "g[data-action]", (vertex, event) => {
   return send(vertex, vertex.dataset.fields);
 });
 on("keydown", "body", (_, event) => steer(event));
+addEventListener("popstate", () => inTurn(() => visit(`/${location.search}`, { remember: false })));
 
 if (byId("job")) watch().catch(complain);
