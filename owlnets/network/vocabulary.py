@@ -42,3 +42,16 @@ PREDICTED_BY = OWLNETS + "predictedBy"
 RUN_PREFIX = "urn:owlnets:run:"
 MINTED_PREFIX = "urn:owlnets:node:"
 DERIVED_RELATION_PREFIX = "urn:owlnets:relation:"
+
+
+def owl(name: str) -> str:
+    """The term in N-Triples syntax, as are those of `rdfs` and `rdf`."""
+    return f"<{OWL}{name}>"
+
+
+def rdfs(name: str) -> str:
+    return f"<{RDFS}{name}>"
+
+
+def rdf(name: str) -> str:
+    return f"<{RDF}{name}>"

@@ -14,7 +14,7 @@ from owlnets.network import Links, Network, Template, as_links, as_network
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
 from owlnets.network.links import LINK_COLUMNS
-from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD
+from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD, owl
 from owlnets.version import __version__
 from owlnets.writeback import templates
 from owlnets.writeback.fitting import edge_types_of, fit, is_similarity, require_iri
@@ -29,7 +29,6 @@ from owlnets.writeback.terms import (
     QUERY,
     TYPE,
     VERSION,
-    owl,
     text,
     typed,
 )

@@ -12,11 +12,12 @@ from owlnets.network import EdgeType, Links, Network
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY
 from owlnets.network.names import Prefixes
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
+from owlnets.writeback.identifiers import CURIE, well_known_iri
 from owlnets.writeback.templates import SIMILARITY_TYPE
 
 _FULL_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|urn:|tag:|mailto:")
+_OBO_NAMESPACE = rf"^({re.escape(OBO)}\w+)_"
 _STANDARD = Prefixes({})
-_CURIE = re.compile(r"(?!urn:)([A-Za-z][A-Za-z0-9_]*):([\w.-]+)")
 
 
 def is_similarity() -> pl.Expr:
@@ -32,7 +33,7 @@ def edge_types_of(network: Network | None) -> Mapping[str, EdgeType]:
 
 def fit(links: Links, network: Network | None) -> pl.DataFrame:
     """The columns of `Links`, each link once for each method, in an order that the input's does not change."""
-    table = links.table.select(LINK_COLUMNS).with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    table = _as_meant(links.table)
     if table["source"].has_nulls() or table["target"].has_nulls():
         raise InputError("A link has no source or no target. Fill it in or delete the row.")
     for source, target, score in table.filter(~pl.col("score").is_finite()).select("source", "target", "score").rows():
@@ -50,6 +51,15 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
     return _once(pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way])
 
 
+def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
+    """A similarity keeps its names as they were typed, and says in `source_id` and `target_id` what they meant."""
+    ends = [end for end in ("source", "target") if f"{end}_id" in table.columns]
+    table = table.select(*LINK_COLUMNS, *(pl.col(f"{end}_id").cast(pl.String) for end in ends))
+    table = table.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    meant = (pl.coalesce(pl.when(is_similarity()).then(f"{end}_id"), end).alias(end) for end in ends)
+    return table.with_columns(meant).select(LINK_COLUMNS)
+
+
 def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
     swapped = pl.col("edge_type").is_in(two_way) & (pl.col("source") > pl.col("target"))
     ends = [pl.when(swapped).then(b).otherwise(a).alias(a) for a, b in (("source", "target"), ("target", "source"))]
@@ -61,25 +71,42 @@ def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
 def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bool) -> pl.DataFrame:
     nodes = network.nodes["iri"] if network else pl.Series(dtype=pl.String)
     names = pl.concat([links["source"], links["target"]]).unique(maintain_order=True)
-    iris = {name: _iri(name, network, nodes, similarities) for name in names.filter(~names.is_in(nodes.implode()))}
+    ontologies = set(nodes.str.extract(_OBO_NAMESPACE).drop_nulls().unique())
+
+    def iri(name: str) -> str:
+        """A short name that the network lacks is most likely a typing mistake, while a full IRI is taken as meant."""
+        bare = name.removeprefix("<").removesuffix(">")
+        if similarities and not (network and network.names.matches(name)):
+            bare = _expanded(bare, network, ontologies)
+        if network and (network.names.matches(name) or not _FULL_IRI.match(bare)):
+            return nodes[network.names.row(name)]
+        if not _FULL_IRI.match(bare):
+            raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
+        require_iri(bare)
+        return bare
+
+    iris = {name: iri(name) for name in names.filter(~names.is_in(nodes.implode()))}
     found = pl.Series(list(iris.values()), dtype=pl.String)
     if not similarities and len(strangers := found.filter(~found.is_in(nodes.implode()))):
         warn(f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}.")
     return links.with_columns(pl.col("source", "target").replace(iris))
 
 
-def _iri(name: str, network: Network | None, nodes: pl.Series, any_curie: bool) -> str:
-    """A short name that the network lacks is most likely a typing mistake, while a full IRI is taken as meant."""
-    bare = name.removeprefix("<").removesuffix(">")
-    if any_curie:
-        bare = (network.curies if network else _STANDARD).expand(bare)
-        bare = f"{OBO}{curie[1]}_{curie[2]}" if (curie := _CURIE.fullmatch(bare)) else bare
-    if network and (network.names.matches(name) or not _FULL_IRI.match(bare)):
-        return nodes[network.names.row(name)]
-    if not _FULL_IRI.match(bare):
-        raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
-    require_iri(bare)
-    return bare
+def _expanded(name: str, network: Network | None, ontologies: set[str]) -> str:
+    """The IRI of a CURIE. One of the network's own `ontologies` is left as it is, for the network to look up."""
+    declared = (network.curies if network else _STANDARD).expand(name)
+    curie = CURIE.fullmatch(name)
+    if declared != name or not curie:
+        return declared
+    iri = well_known_iri(name)
+    if (iri.rpartition("_")[0] if iri else OBO + curie[1]) in ontologies:
+        return name
+    if iri is None:
+        raise InputError(
+            f"The IRI of {name!r} is not known, and is not guessed. Put full IRIs in the links, "
+            f"or give as NET an ontology that has this term or declares the prefix {curie[1]}:."
+        )
+    return iri
 
 
 def require_iri(name: str) -> None:

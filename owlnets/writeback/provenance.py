@@ -11,7 +11,7 @@ import polars as pl
 
 from owlnets.errors import InputError
 from owlnets.network.edge_types import Triple
-from owlnets.network.vocabulary import RUN_PREFIX
+from owlnets.network.vocabulary import RUN_PREFIX, owl
 from owlnets.version import __version__
 from owlnets.writeback import terms
 from owlnets.writeback.filling import as_table
@@ -91,7 +91,7 @@ def with_provenance(filled: Owl) -> Owl:
         (run, prov("wasAssociatedWith"), agent),
         (agent, TYPE, prov("SoftwareAgent")),
         (agent, terms.VERSION, terms.text(__version__)),
-        (terms.TRIPLE_COUNT, TYPE, terms.owl("AnnotationProperty")),
+        (terms.TRIPLE_COUNT, TYPE, owl("AnnotationProperty")),
     ]
     generated = filled.table.filter(pl.col("predicate") == terms.MARK, _carries_evidence())
     generated = generated.with_columns(predicate=pl.lit(prov("wasGeneratedBy")))

@@ -1,5 +1,6 @@
 """Runs go into a target, are listed, and come out again. Only a run's own graph ever changes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -33,8 +34,10 @@ def undo(target: Any, run: str, *, force: bool = False, **options: Any) -> Run:
     """
     name = str(run).strip().removeprefix("<").removesuffix(">")
     if not RUN_NAME.fullmatch(name):
+        # With the arguments swapped, this is the target's URL.
+        shown = re.sub(r"(?<=://).*@|\?.*", "", name)
         raise InputError(
-            f"{name} is not a run of owlnets, so it is left as it is. "
+            f"{shown} is not a run of owlnets, so it is left as it is. "
             f"A run is named {RUN_PREFIX}HASH, and `owlnets runs TARGET` lists them."
         )
     opened = open_target(target, **options)

@@ -9,18 +9,8 @@ from owlnets.errors import InputError
 from owlnets.network import EdgeType, Template
 from owlnets.network.edge_types import SOURCE, TARGET, Triple
 from owlnets.network.links import SIMILARITY
-from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD
-from owlnets.writeback.terms import (
-    BUILDERS,
-    CLASS_AXIOMS,
-    CLASS_FILLERS,
-    CLASS_OPERATORS,
-    MARK,
-    METHOD,
-    SCORE,
-    TYPE,
-    owl,
-)
+from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD, owl
+from owlnets.writeback.terms import BUILDERS, CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS, MARK, METHOD, SCORE, TYPE
 
 SIMILARITY_TYPE = EdgeType(SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),)))
 # Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.

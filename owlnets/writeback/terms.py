@@ -2,22 +2,10 @@
 
 from pyoxigraph import Literal
 
-from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, PROV, RDF, RDFS, XSD
+from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, PROV, RDF, RDFS, XSD, owl, rdf, rdfs
 
 # Raise it when a later release writes runs that this one would misread.
 FORMAT_VERSION = 1
-
-
-def owl(name: str) -> str:
-    return f"<{OWL}{name}>"
-
-
-def rdfs(name: str) -> str:
-    return f"<{RDFS}{name}>"
-
-
-def rdf(name: str) -> str:
-    return f"<{RDF}{name}>"
 
 
 def prov(name: str) -> str:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from owlnets import InputError, OwlnetsWarning, to_owl
+from owlnets import InputError, Network, OwlnetsWarning, to_owl
 from tests.writeback.examples import EX, TYPES, network
 
 NET = network()
@@ -98,3 +98,40 @@ def test_without_a_network_only_similarities_between_iris_are_taken():
         fitted({"source": "HP:1", "target": "HP:2"}, net=None)
     with pytest.raises(InputError, match="'Seizure' is neither an IRI nor a CURIE"):
         fitted({"source": "Seizure", "target": "HP:2", "edge_type": "similarity"}, net=None)
+
+
+def similar(first, net=None, **columns):
+    row = {"source": first, "target": "urn:x:y", "edge_type": "similarity", **columns}
+    return to_owl(net, pl.DataFrame([row])).links["source"].item()
+
+
+@pytest.mark.parametrize(
+    ("curie", "iri"),
+    [
+        ("HP:0001250", "http://purl.obolibrary.org/obo/HP_0001250"),
+        ("ncbitaxon:9606", "http://purl.obolibrary.org/obo/NCBITaxon_9606"),
+        ("OMIM:154700", "https://omim.org/entry/154700"),
+        ("ORPHA:558", "http://www.orpha.net/ORDO/Orphanet_558"),
+        ("NCBIGene:2200", "http://identifiers.org/ncbigene/2200"),
+        ("UniProtKB:P35555", "http://purl.uniprot.org/uniprot/P35555"),
+    ],
+)
+def test_a_well_known_curie_gets_its_real_iri(curie, iri):
+    assert similar(curie) == similar(curie, NET) == iri
+
+
+@pytest.mark.parametrize("curie", ["LAB:7", "OMIM:PS154700"])
+def test_the_iri_of_any_other_curie_is_not_guessed(curie):
+    with pytest.raises(InputError, match=f"IRI of '{curie}' is not known"):
+        similar(curie)
+
+
+def test_a_term_that_its_own_ontology_lacks_is_refused():
+    terms = {end: [f"http://purl.obolibrary.org/obo/HP_000000{n}"] for n, end in enumerate(("source", "target"))}
+    with pytest.raises(InputError, match="Unknown node 'HP:0000007'"):
+        similar("HP:0000007", Network(pl.DataFrame(terms)))
+
+
+def test_a_similarity_is_between_what_its_names_meant():
+    assert similar("FBN1", source_id="NCBIGene:2200") == "http://identifiers.org/ncbigene/2200"
+    assert similar("HP:1", source_id="") == "http://purl.obolibrary.org/obo/HP_1"

@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from owlnets.errors import InputError, SourceError
+from owlnets.network.vocabulary import owl
 from owlnets.progress import task
 from owlnets.writeback.owl import as_text
-from owlnets.writeback.terms import owl
 
 # What an inconsistent ontology answers: there even owl:Thing has no member.
 INCONSISTENT = frozenset({owl("Thing")})

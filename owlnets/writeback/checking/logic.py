@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from owlnets.network.vocabulary import MINTED_PREFIX
+from owlnets.network.vocabulary import MINTED_PREFIX, owl, rdfs
 from owlnets.writeback.owl import TRIPLE_COLUMNS
-from owlnets.writeback.terms import BUILT_IN, CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS, TYPE, owl, rdfs
+from owlnets.writeback.terms import BUILT_IN, CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS, TYPE
 
 SUBJECT, PREDICATE, OBJECT = map(pl.col, TRIPLE_COLUMNS)
 

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from owlnets.network.edge_types import Triple
-from owlnets.network.vocabulary import MINTED_PREFIX
-from owlnets.writeback.terms import BUILDERS, TYPE, owl, rdf, rdfs
+from owlnets.network.vocabulary import MINTED_PREFIX, owl, rdf, rdfs
+from owlnets.writeback.terms import BUILDERS, TYPE
 
 _SUBCLASS = rdfs("subClassOf")
 

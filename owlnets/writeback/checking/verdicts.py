@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import polars as pl
 
 from owlnets.errors import InputError, listing, warn
-from owlnets.network.vocabulary import MINTED_PREFIX
+from owlnets.network.vocabulary import MINTED_PREFIX, owl
 from owlnets.sources.source import Source
 from owlnets.writeback.checking.hermit import INCONSISTENT, unsatisfiable
 from owlnets.writeback.checking.logic import PREDICATE, SUBJECT, class_name, for_reasoner, of_type
 from owlnets.writeback.checking.probes import Probes, probes_for
 from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
-from owlnets.writeback.terms import MARK, METHOD, SCORE, owl
+from owlnets.writeback.terms import MARK, METHOD, SCORE
 
 REFUSALS = ("inconsistent", "unsatisfiable")
 
