@@ -34,8 +34,8 @@ _OPTIONS = {
     ),
     "http_method": click.option(
         "--http-method",
-        type=click.Choice(["get", "post"], case_sensitive=False),
-        help="How queries are sent. [default: GET if short]",
+        type=click.Choice(["get", "post", "post-direct"], case_sensitive=False),
+        help="How queries are sent; post-direct sends the text as the body. [default: GET if short]",
     ),
     "timeout": click.option(
         "--timeout",

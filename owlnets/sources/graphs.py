@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import pyoxigraph as ox
+
 from owlnets.network.vocabulary import RUN_PREFIX
 
 EMPTY_GRAPH = "urn:owlnets:empty:"
@@ -12,6 +14,10 @@ _CLAUSE = re.compile(r"#[^\n]*|FROM(\s+NAMED(?![\w.-]*:))?\s*(<[^>]*>|[^\s#]+)",
 
 def is_run(graph: str) -> bool:
     return graph.startswith(RUN_PREFIX)
+
+
+def holds_run(graph: object) -> bool:
+    return isinstance(graph, ox.NamedNode) and is_run(graph.value)
 
 
 def clauses(keyword: str, graphs: Iterable[str]) -> str:

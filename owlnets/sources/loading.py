@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 import pyoxigraph as ox
 
 from owlnets import progress
-from owlnets.errors import SourceError
+from owlnets.errors import InputError, SourceError
 from owlnets.files import FilePath
 from owlnets.sources.disk import DRAFT_PREFIX, DiskSource, is_store, is_vacant, not_a_store, open_for_writing
+from owlnets.sources.opening import looks_like_url
 from owlnets.sources.options import Options
 from owlnets.sources.waiting import interruptibly
 
@@ -32,10 +33,12 @@ def load(store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool =
     """
     from owlnets.sources.files import RdfFiles
 
+    paths = [path for given in files for path in ([given] if isinstance(given, str | PathLike) else given)]
+    if any(map(looks_like_url, [store, *paths])):
+        raise InputError("`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source.")
     folder = Path(store).expanduser()
     if not is_store(folder) and not is_vacant(folder):
         raise not_a_store(folder)
-    paths = [path for given in files for path in ([given] if isinstance(given, str | PathLike) else given)]
     documents = RdfFiles(paths, imports=imports)
     try:
         (_extend if is_store(folder) else _build)(folder, documents)
@@ -63,8 +66,10 @@ def _extend(folder: Path, documents: RdfFiles) -> None:
     try:
         with _draft_in(folder) as draft:
             _fill(draft, documents)
-            with progress.task(f"Adding to {folder}") as advance:
-                store.bulk_extend(_counted(ox.Store.read_only(str(draft)), advance))
+            loaded = ox.Store.read_only(str(draft))
+            with progress.task(f"Adding to {folder}", len(loaded)) as advance:
+                store.bulk_extend(_counted(loaded, advance))
+            del loaded  # Windows cannot remove open files
     finally:
         del store  # a traceback that someone keeps would hold the lock
 

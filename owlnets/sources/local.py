@@ -15,17 +15,13 @@ import pyoxigraph as ox
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.sources.engine import solutions
-from owlnets.sources.graphs import is_run, with_runs, without_runs
+from owlnets.sources.graphs import holds_run, is_run, with_runs, without_runs
 from owlnets.sources.marks import predicted_quads
 from owlnets.sources.options import Options
 from owlnets.sources.source import Dialect, Select, Source
 from owlnets.sources.waiting import interruptibly
 
 Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
-
-
-def _holds_run(graph: Graph) -> bool:
-    return isinstance(graph, ox.NamedNode) and is_run(graph.value)
 
 
 class LocalSource(Source):
@@ -44,7 +40,7 @@ class LocalSource(Source):
         return len(self._graphs()) > 1
 
     def runs(self) -> list[str]:
-        return sorted(graph.value for graph in self.store().named_graphs() if _holds_run(graph))
+        return sorted(graph.value for graph in self.store().named_graphs() if holds_run(graph))
 
     def select(self, query: Select) -> pl.DataFrame:
         if query.dataset.strip() and not self.options.graphs:
@@ -59,7 +55,7 @@ class LocalSource(Source):
 
     def asserted(self) -> Source | None:
         store = self.store()
-        ordinary = {graph for graph in self._graphs() if not _holds_run(graph)}
+        ordinary = {graph for graph in self._graphs() if not holds_run(graph)}
         merged = predicted_quads(store, ordinary.__contains__)
         return _Asserted(self, merged) if merged or self.runs() else None
 
@@ -134,7 +130,7 @@ class _Asserted(LocalSource):
         return without_runs(clauses)
 
     def _graphs(self) -> list[Graph]:
-        return [graph for graph in self._whole._graphs() if not _holds_run(graph)]
+        return [graph for graph in self._whole._graphs() if not holds_run(graph)]
 
     def _scope(self) -> dict[str, Any]:
         return _only(self._graphs()) if self._whole.runs() else self._whole._scope()

@@ -19,6 +19,7 @@ from owlnets.sources.options import Options
 from owlnets.sources.source import Source
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
+_ANY_URL = re.compile(r"\s*(\w\w+:/|[^/\\:]+:[^/\\]*@|[\w.-]+:\d+/)")
 
 
 def open(*sources: Any, **options: Any) -> Source:
@@ -56,6 +57,11 @@ def _is_url(source: object) -> bool:
     return isinstance(source, str) and _URL.match(source) is not None
 
 
+def looks_like_url(name: object) -> bool:
+    """Also a mistyped one. It may hold a password, so no message may repeat it."""
+    return isinstance(name, str) and _ANY_URL.match(name) is not None
+
+
 def _is_file(source: object) -> bool:
     if not isinstance(source, str | os.PathLike) or _is_url(source):
         return False
@@ -70,6 +76,8 @@ def _is_a(source: object, package: str, *classes: str) -> bool:
 def _files(paths: list[Any], options: Options) -> FileSource:
     for path in paths:
         if not os.path.exists(Path(path).expanduser()):  # noqa: PTH110
+            if looks_like_url(str(path)):
+                raise InputError("Give an endpoint's URL as text that starts with http:// or https://.")
             with reading(path):  # raises, with the system's reason
                 pass
     return FileSource(paths, options)

@@ -8,7 +8,7 @@ from typing import Any
 from owlnets.errors import InputError, choose
 
 AUTH_SCHEMES = ("basic", "digest", "bearer")
-METHODS = ("get", "post")
+METHODS = ("get", "post", "post-direct")
 ABSOLUTE_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*')
 
 

@@ -250,7 +250,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        fields = parse_qsl(f"{url.query}&{body}", keep_blank_values=True)
+        direct = self.headers.get("Content-Type", "").partition("application/sparql-")[2]
+        fields = parse_qsl(url.query, keep_blank_values=True)
+        fields += [(direct, body)] if direct else parse_qsl(body, keep_blank_values=True)
         request = Request(self.command, url.path, dict(self.headers), fields)
         self.server.requests.append(request)
         reply = self.server.play(request)

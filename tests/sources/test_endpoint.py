@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from SPARQLWrapper import DIGEST, POST, SPARQLWrapper
+from SPARQLWrapper import DIGEST, POST, POSTDIRECTLY, SPARQLWrapper
 
 import owlnets
 from owlnets.errors import InputError, OwlnetsWarning, SourceError
@@ -274,12 +274,39 @@ def test_updates_find_their_url_and_are_seen_at_once(request, kind):
     assert pairs(source) == ["xy"]
 
 
-@pytest.mark.parametrize("reply", [None, Reply(503), Reply(302, b"", {"Location": "/update"})])
+@pytest.mark.parametrize("reply", [None, Reply(504), Reply(302, b"", {"Location": "/update"})])
 def test_an_update_is_sent_once_and_never_becomes_a_get(proxy, reply):
     proxy.play = lambda request: reply
     with pytest.raises(SourceError, match=r"may or may not|--update-url"):
         owlnets.open(proxy.url).update(INSERT)
     assert [request.method for request in proxy.requests] == ["POST"]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_an_update_that_was_turned_away_is_sent_again(proxy, status):
+    faults = [Reply(status, b"", {"Retry-After": "0"})]
+    proxy.play = lambda request: faults.pop() if faults else proxy.forward(request)
+    owlnets.open(proxy.url).update(INSERT)
+    assert "xy" in pairs(owlnets.open(proxy.url))
+
+
+def test_the_text_goes_as_the_body_where_forms_are_refused_or_a_sparqlwrapper_says_so(proxy):
+    def play(request):
+        return Reply(415) if "form" in request.headers.get("Content-Type", "") else proxy.forward(request)
+
+    proxy.play = play
+    owlnets.open(proxy.url).update(INSERT)
+    wrapper = SPARQLWrapper(proxy.url)
+    wrapper.setMethod(POST)
+    wrapper.setRequestMethod(POSTDIRECTLY)
+    assert pairs(owlnets.open(wrapper)) == [*ALL, "xy"]
+    assert {request.headers["Content-Type"] for request in proxy.requests[2:]} == {"application/sparql-query"}
+
+
+def test_a_url_that_is_mistyped_or_misplaced_is_not_repeated(cli, tmp_path):
+    url = f"http://ann:{SECRET}@127.0.0.1/query"
+    for mistake in (["runs", url[1:]], ["runs", url[7:]], ["load", tmp_path / "s", url], ["undo", RUN, url]):
+        assert SECRET not in cli(*mistake, status=1).stderr
 
 
 def test_an_update_follows_a_307_only_within_the_origin(proxy, oxigraph, faulty):

@@ -10,7 +10,7 @@ import rdflib
 from SPARQLWrapper import SPARQLWrapper
 
 import owlnets
-from owlnets.errors import InputError, OwlnetsWarning
+from owlnets.errors import InputError
 from owlnets.network.vocabulary import PREDICTED_BY, XSD
 from owlnets.sources import Select
 from owlnets.sources.terms import text_of
@@ -80,6 +80,7 @@ def test_a_run_is_read_and_is_not_asserted(holding, data):
     assert pairs(source.asserted()) == ["ab"]
     assert pairs(source, ":p+", subject=":a") == ["b", "c"]
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
+    assert source.asserted().select(Select(("g",), "GRAPH ?g { :b :p :c }", PREFIXES)).is_empty()
 
 
 def test_runs_join_the_graphs_that_the_query_or_the_user_chose(holding):
@@ -103,6 +104,11 @@ def test_predictions_merged_into_the_data_are_not_asserted(holding):
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
 
 
+def test_a_predicted_shortcut_leaves_the_path_beside_it_asserted(holding):
+    source = holding(f":a :p :b . :b :p :c . :one {{ :c :p :d }} {predicted(':a', ':p', ':c')}")
+    assert pairs(source.asserted(), ":p+", subject=":a") == ["b", "c", "d"]
+
+
 def test_terms_come_back_in_n_triples_syntax(holding):
     source = holding(r':a :p :b, 7, -1.5, "", "plain", "é 😀"@fr, "t\t\"q\"\n\\u0041\u0001" .')
     rows = source.select(Select(("o", "unbound"), source.match(":a", ":p", "?o"), PREFIXES))
@@ -123,21 +129,6 @@ def test_most_limits_the_rows_and_no_match_gives_an_empty_table(holding):
     source = holding(":a :p :b, :c, :d .")
     assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=2)).height == 2
     assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {"s": pl.String, "o": pl.String}
-
-
-def test_a_server_that_can_only_be_asked_graph_by_graph_is_searched_whole(oxigraph, faulty):
-    proxy = faulty(oxigraph.load(f"{PREFIXES} :a :p :b . :one {{ :b :p :c }} {run_of(':c', ':p', ':d')}"))
-
-    def without_parameters(request):
-        request.fields = [("query", request.query)]
-        return proxy.forward(request)
-
-    proxy.play = without_parameters
-    source = owlnets.open(proxy.url)
-    assert pairs(source) == ["ab", "bc", "cd"]
-    assert pairs(source.asserted()) == ["ab", "bc"]
-    with pytest.warns(OwlnetsWarning, match="within each"):
-        pairs(source, ":p+")
 
 
 @pytest.mark.parametrize(

@@ -122,13 +122,14 @@ def configuration_of(wrapper: Any, options: Options) -> tuple[str, Options]:
     """The URL and options that a SPARQLWrapper is set up with; `options` that the user gave come first."""
     extra = [f"{quote(name)}={quote(str(value))}" for name, values in wrapper.parameters.items() for value in values]
     url = "&".join([wrapper.endpoint if "?" in wrapper.endpoint else f"{wrapper.endpoint}?", *extra])
+    posting = "post-direct" if wrapper.requestMethod == "postdirectly" else "post"
     settings = {
         "update_url": wrapper.updateEndpoint if wrapper.updateEndpoint != wrapper.endpoint else None,
         "auth": wrapper.http_auth if wrapper.user and wrapper.passwd else None,
         "user": wrapper.user,
         "password": wrapper.passwd,
         "headers": {"User-Agent": wrapper.agent, **wrapper.customHttpHeaders, **options.headers},
-        "http_method": "post" if wrapper.method == "POST" else None,
+        "http_method": posting if wrapper.method == "POST" else None,
         "timeout": wrapper.timeout,
     }
     given = {name: value for name, value in options.changes().items() if name != "headers"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
@@ -17,28 +17,25 @@ from owlnets.errors import InputError, SourceError
 from owlnets.files import ALWAYS_EXPANDS_TO, MAX_EXPANSION
 from owlnets.sources.options import Options
 from owlnets.sources.remote.address import Address, origin_of, shown
+from owlnets.sources.remote.forming import Form, Operation
 from owlnets.sources.waiting import interruptibly
-from owlnets.version import __version__
-
-Form = Sequence[tuple[str, str]]
 
 LONGEST_GET = 2000
 MOST_REDIRECTS = 10
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 300
 BUSY_STATUSES = (408, 429, 502, 503, 504)
+# These say that the request was turned away, so even an update can be sent again.
+TURNED_AWAY_STATUSES = (429, 503)
 
-_HEADERS = {
-    "Accept": "application/sparql-results+json, application/sparql-results+xml;q=0.8, */*;q=0.1",
-    "Accept-Encoding": "gzip",
-    "User-Agent": f"owlnets/{__version__}",
-}
+# What to try when the server refuses the way that a request is sent.
+_NEXT_METHOD = {("get", 405): "post", ("get", 414): "post", ("get", 431): "post", ("post", 415): "post-direct"}
 _LOG_IN = "Put the login in .netrc, or give --auth with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, set."
 _MENDS = {
     401: _LOG_IN,
     403: _LOG_IN,
     404: "Check the URL: it often ends in /sparql or /query.",
-    405: "Check the URL, or try the other --http-method.",
+    405: "Check the URL, or try another --http-method.",
     414: "Try --http-method post.",
 }
 
@@ -54,9 +51,9 @@ class Refusal(SourceError):
 class _Passing(SourceError):
     """A fault that may be gone at the next try."""
 
-    def __init__(self, message: str, pause: float = 0) -> None:
+    def __init__(self, message: str, pause: float = 0, status: int | None = None) -> None:
         super().__init__(message)
-        self.pause = pause
+        self.pause, self.status = pause, status
 
 
 @dataclass(frozen=True)
@@ -85,17 +82,15 @@ class Client:
         self._auth = self._login(options.auth)
 
     def query(self, text: str, parameters: Form = ()) -> Reply:
-        form = [*parameters, ("query", text)]
-        is_short = len(self.address.url) + len(urlencode([*self.address.parameters, *form])) <= LONGEST_GET
-        method = (self._options.http_method or ("get" if is_short else "post")).upper()
-        return interruptibly(f"Querying {self.address.url}", lambda gone: self._persistently(method, form, gone))
+        form = [*self.address.parameters, *parameters, ("query", text)]
+        is_short = len(self.address.url) + len(urlencode(form)) <= LONGEST_GET
+        operation = Operation(text, self._options.http_method or ("get" if is_short else "post"), parameters)
+        return interruptibly(f"Querying {self.address.url}", lambda gone: self._persistently(operation, gone))
 
     def update(self, text: str) -> None:
-        """Sent once: an update that seemed to fail may have been applied, and its blank nodes would then double."""
-        try:
-            self._send("POST", [("update", text)], threading.Event(), is_update=True)
-        except _Passing as fault:
-            raise SourceError(f"{fault} The update may or may not have been applied.") from None
+        """Not repeated after a failure: it may have been applied, and its blank nodes would then double."""
+        method = "post-direct" if self._options.http_method == "post-direct" else "post"
+        self._persistently(Operation(text, method, is_update=True), threading.Event())
 
     def _login(self, scheme: str | None) -> AuthBase:
         if self.address.login is None or scheme is None:
@@ -103,16 +98,19 @@ class Client:
         user, password = self.address.login
         return HTTPDigestAuth(user, password) if scheme == "digest" else HTTPBasicAuth(user.encode(), password.encode())
 
-    def _persistently(self, method: str, form: Form, abandoned: threading.Event) -> Reply:
+    def _persistently(self, operation: Operation, abandoned: threading.Event) -> Reply:
         tries = 0
         while True:
             try:
-                return self._send(method, form, abandoned)
+                return self._send(operation, abandoned)
             except Refusal as refusal:
-                if refusal.status not in (405, 414) or method == "POST" or self._options.http_method:
+                method = _NEXT_METHOD.get((operation.method, refusal.status))
+                if method is None or self._options.http_method == operation.method:
                     raise
-                method = "POST"
+                operation = replace(operation, method=method)
             except _Passing as fault:
+                if operation.is_update and fault.status not in TURNED_AWAY_STATUSES:
+                    raise SourceError(f"{fault} The update may or may not have been applied.") from None
                 if fault.pause > LONGEST_PAUSE_SECONDS:
                     raise SourceError(f"{fault} It asks to be left alone for {fault.pause:,.0f} s. Try then.") from None
                 pause = max(fault.pause, min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS))
@@ -120,22 +118,22 @@ class Client:
                 if tries > self._options.retries or abandoned.wait(pause):
                     raise SourceError(f"{fault} Check the URL and the server, or raise --retries.") from None
 
-    def _send(self, method: str, form: Form, abandoned: threading.Event, is_update: bool = False) -> Reply:
+    def _send(self, operation: Operation, abandoned: threading.Event) -> Reply:
         url, parameters, trusted = self.address.url, list(self.address.parameters), True
         for _ in range(MOST_REDIRECTS + 1):
-            reply = self._exchange(method, url, parameters, form, trusted, abandoned)
+            reply = self._exchange(operation, url, parameters, trusted, abandoned)
             if reply.status in (401, 403) and trusted and self.address.login and isinstance(self._auth, _Anonymous):
                 self._auth = self._login("digest" if _offers_digest(reply) else "basic")
             elif 300 <= reply.status < 400 and "Location" in reply.headers:
                 url, added = self._target(url, reply)
                 trusted = trusted and origin_of(url) == origin_of(self.address.url)
-                if is_update and not (trusted and reply.status in (307, 308)):
+                if operation.is_update and not (trusted and reply.status in (307, 308)):
                     raise SourceError(
                         f"{self.address.url} redirected the update to {self._quoted(url)}, and it was not sent there. "
                         "If that is the place for updates, give it as --update-url."
                     )
                 # A target often repeats the request, whose parameters may hold a key.
-                own = {name for name, _ in (*self.address.parameters, *form)}
+                own = operation.field_names | {name for name, _ in self.address.parameters}
                 parameters = [pair for pair in added if pair[0] not in own]
                 parameters += self.address.parameters if trusted else ()
             else:
@@ -155,19 +153,21 @@ class Client:
         return plain, parse_qsl(urlsplit(target).query, keep_blank_values=True)
 
     def _exchange(
-        self, method: str, url: str, parameters: Form, form: Form, trusted: bool, abandoned: threading.Event
+        self, operation: Operation, url: str, parameters: Form, trusted: bool, abandoned: threading.Event
     ) -> Reply:
         seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
         deadline = time.monotonic() + seconds
+        request = operation.request_to(url)
+        headers = {name.title(): value for name, value in request.header_items()}
         if not trusted:
             self._session.cookies.clear()  # cookies do not tell one port from another
         try:
             with self._session.request(
-                method,
-                url,
-                params=[*parameters, *form] if method == "GET" else list(parameters),
-                data=list(form) if method == "POST" else None,
-                headers={**_HEADERS, **self.address.headers} if trusted else _HEADERS,
+                request.get_method(),
+                request.full_url,
+                params=list(parameters),
+                data=request.data,
+                headers={**headers, **self.address.headers} if trusted else headers,
                 auth=self._auth if trusted else _Anonymous(),
                 timeout=seconds,
                 allow_redirects=False,
@@ -205,7 +205,7 @@ class Client:
             said = self.excerpt(reply.body)
             message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
             if reply.status in BUSY_STATUSES:
-                raise _Passing(message, _retry_after(reply))
+                raise _Passing(message, _retry_after(reply), reply.status)
             mend = _MENDS.get(reply.status, "")
             if mend == _LOG_IN and not trusted:
                 mend = f"{self.address.url} redirected there, and credentials do not follow. Give that URL itself."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -14,6 +15,7 @@ from owlnets.network.vocabulary import OWL, PREDICTED_BY, RDF
 from owlnets.sources.graphs import with_runs, without_runs
 from owlnets.sources.options import Options
 from owlnets.sources.remote.address import GRAPH_PARAMETERS, Address, configuration_of
+from owlnets.sources.remote.copying import copy_of
 from owlnets.sources.remote.scope import Scope, survey
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import Dialect, Select, Source
@@ -21,11 +23,15 @@ from owlnets.sources.source import Dialect, Select, Source
 _MARK = f"<{PREDICTED_BY}>"
 _PLAIN_PREDICATE = re.compile(r"<[^<>]*>|[?$]?[\w:.%-]+")
 _CLOSURE = re.compile(rf"\(?\s*({_PLAIN_PREDICATE.pattern})\s*\)?\s*[*+]")
+# Heads a pattern that this server can only answer in part, so `select` takes its query to a copy.
+_INEXACT = "# owlnets: inexact path\n"
 _fresh = (f"?owlnets_{number}" for number in count())
 
 
 class Endpoint(Source):
     """A URL or a SPARQLWrapper. Nothing is sent until the first question."""
+
+    _shortfall = "a property path is followed within each graph, and not from one into another (--graph mends that)"
 
     def __init__(self, origin: Any, options: Options) -> None:
         super().__init__(options)
@@ -37,7 +43,6 @@ class Endpoint(Source):
         others = tuple(pair for pair in address.parameters if pair[0] not in GRAPH_PARAMETERS)
         self._chosen = options.graphs or Options(graphs=in_url).graphs
         self._server = Server(replace(address, parameters=others), options)
-        self._surveyed: Scope | None = None
 
     @property
     def name(self) -> str:
@@ -56,20 +61,41 @@ class Endpoint(Source):
         scope = self._scope
         return len(scope.graphs) > 1 if scope.graphs else bool(scope.runs) or scope.has_other_graphs
 
-    @property
+    @cached_property
     def _scope(self) -> Scope:
-        if self._surveyed is None:
-            self._surveyed = survey(self._server, self._chosen)
-        return self._surveyed
+        return survey(self._server, self._chosen)
+
+    @cached_property
+    def _copy(self) -> Source | SourceError:
+        """The data in a local store, or why it cannot be had."""
+        try:
+            return copy_of(self._server, self._scope)
+        except SourceError as error:
+            return error
+
+    @cached_property
+    def _copy_for_paths(self) -> Source | None:
+        if isinstance(self._copy, Source):
+            return self._copy
+        warn(f"On {self.name}, {self._shortfall}. A local copy would be exact, but: {self._copy}")
+        return None
 
     def refresh(self) -> None:
-        self._surveyed = None
+        for learned in ("_scope", "_copy", "_copy_for_paths"):
+            vars(self).pop(learned, None)
 
     def runs(self) -> list[str]:
         return list(self._scope.runs)
 
     def select(self, query: Select) -> pl.DataFrame:
-        if query.dataset.strip() and not self._chosen:
+        query = replace(query, dataset="" if self._chosen else query.dataset.strip())
+        if (self._chosen or query.dataset) and self._server.ignores_from:
+            if isinstance(self._copy, SourceError):
+                raise SourceError(f"{self.name} ignores a choice of graphs, and {self._copy}")
+            return self._copy.select(query)
+        if _INEXACT in query.body and self._copy_for_paths:
+            return self._copy_for_paths.select(query)
+        if query.dataset:
             return self._server.select(replace(query, dataset=self._dataset(query)))
         return self._server.select(self._scope.applied_to(query), self._scope.parameters)
 
@@ -86,9 +112,7 @@ class Endpoint(Source):
         pattern = super().match(subject, predicate, object_)
         if not self._scope.spans:
             return pattern
-        if not _PLAIN_PREDICATE.fullmatch(predicate) and self._scope.has_other_graphs:
-            warn(f"{self.name} keeps its graphs apart, so a property path is followed within each. Try --graph.")
-        return f"{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
+        return f"{_caveat(predicate)}{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
 
     def triples(self) -> pl.DataFrame:
         body = self.match("?subject", "?predicate", "?object")
@@ -102,13 +126,26 @@ class Endpoint(Source):
         return with_runs(query.dataset, self._scope.runs)
 
 
+def _caveat(predicate: str) -> str:
+    return "" if _PLAIN_PREDICATE.fullmatch(predicate) else _INEXACT
+
+
 class _Asserted(Endpoint):
     """Leaves the runs' graphs out. If predictions still show, each pattern is guarded against their marks."""
 
+    _shortfall = "an edge along a property path may be flagged as predicted wrongly, or not at all"
+
     def __init__(self, whole: Endpoint) -> None:
-        vars(self).update(vars(whole), _surveyed=whole._scope.without_runs())
+        Source.__init__(self, whole.options)
+        self._whole, self._origin, self._server, self._chosen = whole, whole.origin, whole._server, whole._chosen
+        self._scope = whole._scope.without_runs()
         self._marks = Select(("s",), super().match("?s", _MARK, "?o"), most=1)
         self.sees_marks = not self.select(self._marks).is_empty()
+
+    @cached_property
+    def _copy(self) -> Source | SourceError:
+        copy = self._whole._copy
+        return (copy.asserted() or copy) if isinstance(copy, Source) else copy
 
     def refresh(self) -> None:
         """It describes one moment of the whole source, which gives another when asked."""
@@ -124,7 +161,7 @@ class _Asserted(Endpoint):
         if not self.sees_marks:
             return pattern
         guards = (super().match(subject, _MARK, next(_fresh)), self._annotation(subject, predicate, object_))
-        return pattern + "".join(f" FILTER NOT EXISTS {{ {guard} }}" for guard in guards)
+        return _caveat(predicate) + pattern + "".join(f" FILTER NOT EXISTS {{ {guard} }}" for guard in guards)
 
     def _annotation(self, subject: str, predicate: str, object_: str) -> str:
         """Matches if a marked axiom annotates the triple, or a step on some way along `p*` or `p+`."""
@@ -133,7 +170,6 @@ class _Asserted(Endpoint):
             start, step, end = next(_fresh), closure[1], next(_fresh)
             around = [(subject, f"{step}*", start), (end, f"{step}*", object_)]
         elif not _PLAIN_PREDICATE.fullmatch(predicate):
-            warn(f"On {self.name}, an edge along {predicate} is flagged as predicted only where that is one step.")
             step = next(_fresh)
         parts = {"Property": f"<{RDF}type>" if step == "a" else step, "Source": start, "Target": end}
         stated = [(axiom, f"<{OWL}annotated{part}>", term) for part, term in parts.items()]

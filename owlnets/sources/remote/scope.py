@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from owlnets.errors import InputError, listing
-from owlnets.network.vocabulary import OWL, PREDICTED_BY
+from owlnets.network.vocabulary import OWL, PREDICTED_BY, RUN_PREFIX
 from owlnets.sources.graphs import EMPTY_GRAPH, clauses, is_run
-from owlnets.sources.remote.client import Form, Refusal
+from owlnets.sources.remote.client import Refusal
+from owlnets.sources.remote.forming import Form
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import Select
 from owlnets.sources.terms import iri_of
@@ -36,7 +37,9 @@ _IRI = r'<[^<>"\s]*>'
 _STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ('"""', "'''", '"', "'"))
 # Strings, IRIs, comments and other words are matched only to be passed over.
 _TOKEN = re.compile(
-    rf"GRAPH\b\s*(?P<graph>{_IRI}|[\w.-]*:[^\s{{]*)(?=\s*{{)|{_STRING}|{_IRI}|#.*|(?:[\w?$:%-]|\\.)+", re.IGNORECASE
+    rf"GRAPH\b\s*(?:(?P<variable>[?$]\w+)|(?P<graph>{_IRI}|[\w.-]*:[^\s{{]*))(?=\s*{{)"
+    rf"|{_STRING}|{_IRI}|#.*|(?:[\w?$:%-]|\\.)+",
+    re.IGNORECASE,
 )
 
 
@@ -46,6 +49,7 @@ class Scope:
 
     Virtuoso's default graph is the union of all, less `excluded`. Oxigraph's becomes so by `parameters`.
     Where nothing else reaches the named graphs, `spans` has each pattern tried in them too.
+    `skips_runs` keeps GRAPH out of the runs where no dataset clause can.
     """
 
     runs: tuple[str, ...] = ()
@@ -54,12 +58,13 @@ class Scope:
     parameters: Form = ()
     spans: bool = False
     has_other_graphs: bool = False
+    skips_runs: bool = False
 
     def applied_to(self, query: Select) -> Select:
         keyword, graphs = ("FROM", self.graphs) if self.graphs else ("NOT FROM", self.excluded)
         dataset = f"{clauses(keyword, graphs)} {clauses(f'{keyword} NAMED', graphs)}"
         body = _TOKEN.sub(_through_a_variable, query.body) if self.excluded else query.body
-        return replace(query, dataset=dataset, body=body)
+        return replace(query, dataset=dataset, body=_TOKEN.sub(_outside_runs, body) if self.skips_runs else body)
 
     def without_runs(self) -> Scope:
         """As far as a choice of graphs can leave them out."""
@@ -67,7 +72,13 @@ class Scope:
             return replace(self, graphs=tuple(graph for graph in self.graphs if not is_run(graph)) or (EMPTY_GRAPH,))
         if self.excluded:
             return replace(self, excluded=self.excluded + self.runs)
-        return self if self.has_other_graphs else Scope(self.runs)
+        return replace(self if self.has_other_graphs else Scope(self.runs), skips_runs=True)
+
+
+def _outside_runs(token: re.Match[str]) -> str:
+    if not (graph := token["variable"] or token["graph"]):
+        return token[0]
+    return f'FILTER (isBlank({graph}) || !STRSTARTS(STR({graph}), "{RUN_PREFIX}")) {token[0]}'
 
 
 def _through_a_variable(token: re.Match[str]) -> str:

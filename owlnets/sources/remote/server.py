@@ -9,10 +9,12 @@ from functools import cached_property, partial
 import polars as pl
 
 from owlnets.errors import SourceError
+from owlnets.sources.graphs import EMPTY_GRAPH
 from owlnets.sources.options import Options
 from owlnets.sources.remote import results
 from owlnets.sources.remote.address import Address, origin_of
-from owlnets.sources.remote.client import Client, Form, Refusal, Reply
+from owlnets.sources.remote.client import Client, Refusal, Reply
+from owlnets.sources.remote.forming import Form
 from owlnets.sources.remote.paging import Pager
 from owlnets.sources.source import Dialect, Select
 
@@ -46,6 +48,16 @@ class Server:
             except Refusal:
                 continue
         return "standard"
+
+    @cached_property
+    def ignores_from(self) -> bool:
+        """As Oxigraph does when it is set to search all graphs."""
+        if self.dialect == "virtuoso":
+            return False
+        try:
+            return not self._ask(f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"]).is_empty()
+        except Refusal:
+            return False  # it looked for the graph
 
     def select(self, query: Select, parameters: Form = ()) -> pl.DataFrame:
         is_virtuoso = self.dialect == "virtuoso"

@@ -1,0 +1,44 @@
+"""SPARQLWrapper forms each request. Its own transport leaks logins across redirects, so `Client` sends them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.request import Request
+
+from SPARQLWrapper import GET, INSERT, JSON, POST, POSTDIRECTLY, SELECT, URLENCODED, SPARQLWrapper
+
+from owlnets.version import __version__
+
+Form = Sequence[tuple[str, str]]
+
+_HEADERS = {
+    "Accept": "application/sparql-results+json, application/sparql-results+xml;q=0.8, */*;q=0.1",
+    "Accept-Encoding": "gzip",
+}
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A query or an update, with the protocol's parameters. `method` is one of `options.METHODS`."""
+
+    text: str
+    method: str
+    parameters: Form = ()
+    is_update: bool = False
+
+    @property
+    def field_names(self) -> set[str]:
+        return {"update" if self.is_update else "query", *(name for name, _ in self.parameters)}
+
+    def request_to(self, url: str) -> Request:
+        """It holds no credential."""
+        wrapper = SPARQLWrapper(url, returnFormat=JSON, agent=f"owlnets/{__version__}")
+        wrapper.setOnlyConneg(True)
+        wrapper.setMethod(GET if self.method == "get" else POST)
+        wrapper.setRequestMethod(POSTDIRECTLY if self.method == "post-direct" else URLENCODED)
+        # `setQuery` would guess the kind from the text, and can take a word in an IRI for an update's keyword.
+        wrapper.queryString, wrapper.queryType = self.text, INSERT if self.is_update else SELECT
+        for name, value in self.parameters:
+            wrapper.addParameter(name, value)
+        for name, value in _HEADERS.items():
+            wrapper.addCustomHttpHeader(name, value)
+        return wrapper._createRequest()
