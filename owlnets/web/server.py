@@ -30,7 +30,6 @@ def serve(
     with (
         _listening(port) as listener,
         _stopping_cleanly(),
-        _switching_often(),
         tempfile.TemporaryDirectory(prefix="owlnets-", ignore_cleanup_errors=True) as folder,
         Bench(Path(folder)).working() as bench,
     ):
@@ -60,17 +59,6 @@ def _listening(port: int) -> socket.socket:
     # Connections inherit this. Otherwise a small answer waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-@contextmanager
-def _switching_often() -> Iterator[None]:
-    """A page gives up the GIL at each call to polars, and would wait 5 ms each time for a job to hand it back."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.0005)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
 
 
 @contextmanager
