@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
     from owlnets.network.statistics import compare, statistics
     from owlnets.parallel import workers
-    from owlnets.prediction import evaluate, predict
+    from owlnets.prediction import evaluate, predict, predictors
     from owlnets.query import explain
     from owlnets.similarity import Similarity
     from owlnets.similarity.across import CrossSimilarity
@@ -28,7 +28,7 @@ _HOMES = {
     "abstraction.decoding": "decode",
     "errors": "InputError OwlnetsError OwlnetsWarning QueryError SourceError",
     "network": "EdgeType Links Network Template read_links read_network",
-    "prediction": "evaluate predict",
+    "prediction": "evaluate predict predictors",
     "query": "explain",
     "similarity": "Similarity",
     "similarity.across": "CrossSimilarity",

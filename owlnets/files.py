@@ -68,9 +68,9 @@ def reading(path: FilePath) -> Iterator[io.BufferedReader]:
 
 def read_text(path: FilePath) -> str:
     """The file as text, with no byte-order mark and with plain line ends."""
-    with reading(path) as file:
+    with reading(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as decoded:
         try:
-            text = io.TextIOWrapper(file, encoding="utf-8-sig").read()
+            text = decoded.read()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None

@@ -25,6 +25,8 @@ from owlnets.writeback import Owl, to_owl
 
 HOLD_OUT = (0.1, 0.3, 0.5)
 REPEATS = 3
+# Past this many candidates the evaluation is an estimate, so that it does not outlast the rest of the job.
+MAX_PAIRS = 20_000_000
 Result = TypeVar("Result")
 
 
@@ -39,6 +41,7 @@ class Results:
     links: Links | None
     owl: Owl | None
     command: str
+    notice: str = ""
 
     def write(self, directory: FilePath) -> list[Path]:
         """Save each part, and remove the file that an earlier run left for a part that this one lacks."""
@@ -46,7 +49,7 @@ class Results:
 
         def report(path: Path) -> None:
             parts = {name: getattr(self, name) for name in ("explanation", "network", "owl_network", "evaluation")}
-            write_report(path, **parts, links=self.links, command=self.command)
+            write_report(path, **parts, links=self.links, command=self.command, notice=self.notice)
 
         evaluation = self.evaluation
         writers: dict[str, Callable[[Path], None] | None] = {
@@ -95,7 +98,8 @@ def run(
     of_nodes = {name: options[name] for name in ("nodes", "language", "plan") if name in options}
     owl_network = _if_possible("OWL representation", lambda: owl_graph(parsed, opened, **of_nodes))
     shared: dict[str, Any] = {"candidates": candidates, "seed": seed}
-    evaluation = _if_possible("evaluation", lambda: evaluate(network, hold_out=hold_out, repeats=repeats, **shared))
+    trials: dict[str, Any] = {"hold_out": hold_out, "repeats": repeats, "max_pairs": MAX_PAIRS}
+    evaluation = _if_possible("evaluation", lambda: evaluate(network, **trials, **shared))
     links = _if_possible("predictions", lambda: predict(network, method, top, **shared))
     settings = {"method": method, "top": top, "hold-out": hold_out, "repeats": repeats, **shared}
     results = Results(
@@ -114,7 +118,7 @@ def run(
 
 def demo(output: FilePath | None = None) -> Results:
     """The whole job on the bundled drugs, targets and pathways, which are an illustration and not research data."""
-    results = replace(run(examples.DEMO_QUERY, examples.DEMO_SOURCE), command="owlnets demo")
+    results = replace(run(examples.DEMO_QUERY, examples.DEMO_SOURCE), command="owlnets demo", notice=examples.NOTICE)
     if output is not None:
         results.write(output)
     return results

@@ -10,6 +10,7 @@ import shutil
 
 import pytest
 
+import owlnets
 from tests.needs import FIXTURES, QUERIES, ROOT
 
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -46,3 +47,14 @@ def test_examples_run(page, tmp_path, monkeypatch, request, cli):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_pages_name_every_command_and_public_name(cli):
+    commands = re.findall(r"^  ([a-z-]+)  ", cli("--help").stdout.split("Commands:")[1], re.MULTILINE)
+    for page, names in (("commands.md", commands), ("api.md", set(dir(owlnets)) - {"__version__"})):
+        text = (ROOT / "docs" / page).read_text("utf-8")
+        assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")] == []

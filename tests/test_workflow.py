@@ -28,7 +28,7 @@ def assert_round_trip(query, source, folder):
 def test_the_demo_ends_with_predictions_that_come_back_flagged(cli, tmp_path):
     result = cli("demo", "-o", tmp_path)
     assert "illustration" in result.stderr
-    assert (tmp_path / "report.html").exists()
+    assert "not research data" in (tmp_path / "report.html").read_text("utf-8")
     assert_round_trip(DEMO_QUERY, DEMO_SOURCE, tmp_path)
     evaluation = pl.read_csv(tmp_path / "evaluation.tsv", separator="\t")
     assert evaluation.filter(method="auto", hold_out=0.1)["auc_attached"].item() > 0.75

@@ -16,11 +16,13 @@ from owlnets.files import FilePath
 from owlnets.network.canonical import canonical
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.vocabulary import LINKED_TO, SIMILAR_TO
 
 if TYPE_CHECKING:
     import networkx
     from scipy.sparse import csr_array
 
+_BUILT_IN_LABELS = {LINKED_TO: "linked to", SIMILAR_TO: "similar to"}
 _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 
@@ -129,8 +131,10 @@ class Network:
         kind = self._edge_types.get(edge_type or "")
         if kind and kind.derived_name:
             return kind.derived_name
-        steps = relation.split(STEP_SEPARATOR)
-        return STEP_SEPARATOR.join(self._relation_labels.get(step) or self.curies.shorten(step) for step in steps)
+        labels = _BUILT_IN_LABELS | self._relation_labels
+        return STEP_SEPARATOR.join(
+            labels.get(step) or self.curies.shorten(step) for step in relation.split(STEP_SEPARATOR)
+        )
 
     def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """A table of `source`, `relation`, `target` and `edge_type`, with labels for the first three."""

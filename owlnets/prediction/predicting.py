@@ -54,7 +54,8 @@ def predict(
         raise InputError(f"top must be at least 1, not {top}.")
     settings = Settings(weighted, katz_beta, restart, seed)
     numbering = Numbering(as_network(network), seed)
-    graph = graph_of(numbering, settings, candidates, include_predicted, None if exclude is None else _table(exclude))
+    rejected = None if exclude is None else _table(exclude, numbering.network)
+    graph = graph_of(numbering, settings, candidates, include_predicted, rejected)
     kinds = None if edge_type is None else _kinds_of(numbering.network, graph, edge_type)
     if pairs is None:
         nodes = np.unique([numbering.node(str(name)) for name in around]) if around else None
@@ -62,7 +63,7 @@ def predict(
         table = _oriented(numbering, graph, best_links(graph, scorer, top or DEFAULT_TOP, kinds, nodes), nodes)
         _warn_of_empty_ranking(table, scorer)
     else:
-        listed = _table(pairs)
+        listed = _table(pairs, numbering.network)
         asked = _asked(numbering, graph, listed, kinds)
         scorer = scorer_for(method, graph)
         table = _answers(graph, scorer, asked)
@@ -72,12 +73,13 @@ def predict(
         links = links.with_columns(paths.evidence(numbering, graph, *(table[end].to_numpy() for end in _ENDS)))
     if pairs is not None:
         links = _as_typed(links, listed, table["known"])
-    return Links(links, {"method": method, "candidates": candidates, **_parameters(graph, scorer, method)})
+    parameters = {"method": method, "candidates": candidates, **_parameters(graph, scorer, method)}
+    return Links(links, parameters, numbering.network)
 
 
-def _table(pairs: PairList) -> pl.DataFrame:
+def _table(pairs: PairList, network: Network) -> pl.DataFrame:
     if isinstance(pairs, Links | pl.DataFrame | str) or not isinstance(pairs, Iterable):
-        return as_links(pairs).table
+        return as_links(pairs, network).table
     rows = [() if isinstance(pair, str) else tuple(map(str, pair)) for pair in pairs]
     if any(len(row) != 2 for row in rows):
         raise InputError("Give each pair as two names, such as [('aspirin', 'PTGS1')].")
@@ -156,7 +158,7 @@ def _named(numbering: Numbering, graph: Graph, links: pl.DataFrame) -> pl.DataFr
 
 def _as_typed(links: pl.DataFrame, listed: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
     """The user's own names and columns, beside the answers."""
-    links = links.with_columns(known, *listed.select(_ENDS), source_iri="source", target_iri="target")
+    links = links.with_columns(known, *listed.select(_ENDS), source_id="source", target_id="target")
     return links.with_columns(listed.drop(links.columns, strict=False))
 
 

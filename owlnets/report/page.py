@@ -34,8 +34,9 @@ def write_report(
     evaluation: pl.DataFrame | None = None,
     links: Links | None = None,
     command: str = "",
+    notice: str = "",
 ) -> None:
-    """Write the report of one run. `command` is the command line that repeats it."""
+    """Write the report of one run. `command` is the command line that repeats it; `notice` stands at the top."""
     networks = {"Abstraction": network} | ({} if owl_network is None else {"OWL": owl_network})
     pictures = {
         "query": plot_query(explanation),
@@ -60,6 +61,7 @@ def write_report(
         predictions=[] if links is None else _predictions(network, links),
         query=explanation.query.text,
         command=command,
+        notice=notice,
         settings=_settings(network, links),
         version=__version__,
     )

@@ -17,6 +17,7 @@ from owlnets.cli.output import note
 def command(output: str) -> None:
     """Do the whole job on a bundled example."""
     import owlnets
+    from owlnets.examples import NOTICE
 
-    note("Drugs, targets and pathways. This example is an illustration, not research data.")
+    note(NOTICE)
     save_and_show(owlnets.demo(), output)

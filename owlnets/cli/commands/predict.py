@@ -40,13 +40,7 @@ def scoring_options(command: options.Command) -> options.Command:
 @click.option("--pairs", metavar="FILE", help="Score these pairs: one row for each, in order.")
 @click.option("--edge-type", metavar="T", help="Only links of this edge type.")
 @click.option("--exclude", metavar="LINKS", help="Links that were rejected. Their pairs are not proposed.")
-@click.option(
-    "--candidates",
-    type=click.Choice(["typed", "all"], case_sensitive=False),
-    default="typed",
-    show_default=True,
-    help="Pairs whose roles fit an edge type, or all pairs.",
-)
+@options.candidates
 @click.option("--evidence/--no-evidence", default=True, help="Give each link's strongest supporting paths.")
 @options.table_output
 @scoring_options
