@@ -21,6 +21,13 @@ MAX_EXPANSION = 300
 ALWAYS_EXPANDS_TO = 64 << 20
 
 
+def path_of(path: FilePath) -> Path:
+    """The path, with `~` for the home folder."""
+    if "\0" in os.fspath(path):
+        raise InputError(f"{os.fspath(path)!r} is not a path: it holds a NUL character.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path.expanduser raises on an unknown user
+
+
 def extension(path: FilePath) -> str:
     """The lower-case extension that tells a file's format: '.ttl' for 'KB.TTL.gz'."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
@@ -59,7 +66,7 @@ class _Unpacking(io.RawIOBase):
 def reading(path: FilePath) -> Iterator[io.BufferedReader]:
     """The file's bytes, unpacked if its name ends in .gz."""
     try:
-        file = Path(path).expanduser().open("rb")
+        file = path_of(path).open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     with file:
@@ -82,7 +89,7 @@ def read_text(path: FilePath) -> str:
 @contextmanager
 def writing(path: FilePath) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends well. It is gzipped if the name ends in .gz."""
-    named = Path(path).expanduser()
+    named = path_of(path)
     # A device or a pipe, such as /dev/stdout, cannot be replaced.
     in_place = named.exists() and not named.is_file()
     final = named.resolve()
@@ -109,7 +116,7 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
 @contextmanager
 def writing_together(directory: FilePath, names: Iterable[str]) -> Iterator[Path]:
     """A folder for drafts. If the block ends well, each of `names` in `directory` becomes its draft, or goes."""
-    final = Path(directory).expanduser()
+    final = path_of(directory)
     try:
         final.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".drafts-", dir=final) as drafts:

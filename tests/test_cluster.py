@@ -40,7 +40,7 @@ def test_results_come_in_order_from_any_number_of_threads():
 
 def test_the_command_line_runs_on_a_scheduler(cli, client, network, tmp_path):
     network.write(tmp_path / "a.nets")
-    for command in (("evaluate", "--repeats", 2), ("predict",)):
+    for command in (("evaluate", "--method", "katz", "--repeats", 4), ("predict",)):
         alone = cli(*command, tmp_path / "a.nets", "--workers", 1).stdout
         assert cli(*command, tmp_path / "a.nets", "--scheduler", client.scheduler.address).stdout == alone
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 2
