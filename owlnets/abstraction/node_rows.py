@@ -14,14 +14,7 @@ _NUMBER = rf"\^\^<{XSD}(decimal|double|float|long|short|byte|int|\w*[iI]nteger|u
 
 def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     """`iri`, `roles`, the `label` that the query chose if any, and a column for each attribute."""
-    held = [
-        answer.rows.with_columns(iri=answer.concept(node.term))
-        .select("iri")
-        .unique()
-        .with_columns(roles=pl.lit(node.role))
-        for node in explanation.nodes
-    ]
-    nodes = pl.concat(held).drop_nulls().group_by("iri").agg("roles")
+    nodes = found_roles(answer, explanation)
     chosen = [_values(answer, name, node) for name, node in explanation.labels.items()]
     if chosen:
         nodes = nodes.join(pl.concat(chosen).group_by("iri").agg(label=pl.col("text").min()), on="iri", how="left")
@@ -29,6 +22,14 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
         column = f"{name[1:]}_value" if name[1:] in _RESERVED else name[1:]
         nodes = nodes.join(_attribute(_values(answer, name, node), column), on="iri", how="left")
     return nodes
+
+
+def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
+    held = (
+        answer.rows.select(iri=answer.concept(node.term), roles=pl.lit(node.role)).head(answer.rows.height).unique()
+        for node in explanation.nodes
+    )
+    return pl.concat(held).drop_nulls().group_by("iri").agg("roles")
 
 
 def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:

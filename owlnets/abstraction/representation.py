@@ -10,6 +10,7 @@ from owlnets import progress, sources
 from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import Answer
 from owlnets.abstraction.metadata import describe
+from owlnets.abstraction.node_rows import found_roles
 from owlnets.network import EdgeType, Network
 from owlnets.network.names import Prefixes
 from owlnets.query import explain
@@ -40,11 +41,7 @@ def owl_graph(
         answer = Answer(augmented, asker.rows(augmented.where, augmented.columns))
 
     triples = _canonical(pl.concat(_matched(answer, arc) for arc in arcs).unique())
-    held = [
-        answer.rows.with_columns(iri=answer.concept(node.term)).select("iri", roles=pl.lit(node.role))
-        for node in explanation.nodes
-    ]
-    roles = pl.concat(held).unique().drop_nulls().group_by("iri").agg("roles")
+    roles = found_roles(answer, explanation)
     prefixes = {**asker.source.prefixes, **graph.query.prefixes}
     names = {relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()}
     described = describe(asker.source, sorted(roles["iri"]), language)

@@ -77,7 +77,10 @@ def _about(kind: EdgeType, edge: NetsEdge) -> dict[str, Any]:
 
 def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     def spelled(relation: Relation) -> str:
-        return STEP_SEPARATOR.join("^" * backwards + writer.path(term) for term, backwards in relation)
+        steps = (
+            "^" * back + ("read from the data" if is_made_up(term) else writer.path(term)) for term, back in relation
+        )
+        return STEP_SEPARATOR.join(steps)
 
     def shown(term: str) -> str:
         return "[]" if is_made_up(term) else writer.term(term)
@@ -94,8 +97,8 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
         for arc, forward in route.steps
     )
     facts = {
-        "relation": relation + (f', read as "{kind.derived_name}"' if kind.derived_name else ""),
-        "quantifier": f"read from the data ({' '.join(edge.deciders)})" if edge.deciders else kind.quantifier,
+        "relation": relation + (f', read as "{kind.derived_name}"' if kind.derived_name and not edge.deciders else ""),
+        "quantifier": "read from the data, with an edge type for each" if edge.deciders else kind.quantifier,
         "reason": edge.reason,
         "path": path,
         "writable": f"no: {kind.unwritable}" if kind.unwritable else "yes",

@@ -31,10 +31,11 @@ def edge_types(
     named = {}
     for name, group in namesakes.items():
         features = [_features(kind) for kind in group]
-        common = set(features[0]).intersection(*features)
+        holders = Counter(feature for own in features for feature in set(own))
         seen: Counter[str] = Counter()
         for kind, own in zip(group, features, strict=True):
-            longer = next((f"{name}-{feature}" for feature in own if feature not in common), name)
+            rarest = min(own, key=holders.__getitem__)
+            longer = f"{name}-{rarest}" if holders[rarest] < len(group) else name
             seen[longer] += 1
             named[kind] = replace(kind, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}")
     return [named[kind] for kind in found]
@@ -78,6 +79,10 @@ def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes)
 def _features(kind: EdgeType) -> list[str]:
     """Short words that may tell a type from others between the same two nodes, the most telling first."""
     constants = (term for triple in (kind.template.triples if kind.template else ()) for term in triple)
-    texts = [kind.relation or "", *(term.split("^^")[0] for term in constants if term.startswith(("<", '"')))]
+    texts = [
+        kind.relation or "",
+        *(term.split("^^")[0] for term in constants if term.startswith(("<", '"'))),
+        kind.quantifier,
+    ]
     names = ("-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR)) for text in texts)
     return [word for name in names if (word := re.sub(r"[^\w-]+", "_", name).strip("_")[:40])]

@@ -152,7 +152,9 @@ def _quantifying_words(route: Route) -> Iterator[str]:
         if isinstance(arc.predicate, Path):
             # A row does not tell whether it took that step of the path, or how often.
             hidden = (owl.FILLERS.get(iri) or owl.CONNECTIVES.get(iri) for iri in arc.predicates)
-            yield from (f"maybe {word}" if word in NEGATIVE else word for word in hidden if word)
+            yield from (word if word in POSITIVE else f"maybe {word}" for word in hidden if word)
+            if not arc.predicates and arc.subject in known:
+                yield "any"
         elif leads_to_filler(arc, known):
             word = owl.FILLERS.get(arc.predicate, "any")
             yield _counting_word(_count(arc, route)) if word == "count" else word

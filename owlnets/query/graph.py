@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from owlnets.query import owl
+from owlnets.query.implied import with_implied_patterns
 from owlnets.query.syntax import (
-    MADE_UP,
     Bind,
     Clause,
     Element,
@@ -15,14 +15,12 @@ from owlnets.query.syntax import (
     Group,
     Path,
     Query,
-    Select,
     Triple,
     Union,
     Values,
     children,
     is_made_up,
     is_variable,
-    with_children,
 )
 
 
@@ -72,7 +70,7 @@ class QueryGraph:
 
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
     """`named` are the variables that the user chose as nodes, which keep their names when aliased."""
-    query = replace(query, select=_with_implied_patterns(query.select))
+    query = replace(query, select=with_implied_patterns(query.select))
     graph = QueryGraph(query)
     fixings = list(_collect(query.select, frozenset(), graph))
     _merge_aliases(graph, set(named) | set(query.select.selected if query.select.projection else ()))
@@ -85,12 +83,7 @@ def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
 
 
 def restrictions(arcs: Iterable[Arc]) -> set[str]:
-    """A restriction is known by its OWL predicates, since queries often leave out its type."""
-    return {
-        arc.subject
-        for arc in arcs
-        if arc.predicate in owl.OF_RESTRICTION or (arc.predicate, arc.object) == (owl.TYPE, owl.RESTRICTION)
-    }
+    return {arc.subject for arc in arcs if owl.marks_restriction(arc.predicate, arc.object)}
 
 
 def properties(arcs: Collection[Arc]) -> set[str]:
@@ -125,7 +118,7 @@ def _collect(element: Element, scopes: frozenset[int], graph: QueryGraph) -> Ite
     """Fill the graph, and yield each variable that is set to one value, with the value and the scopes."""
     match element:
         case Triple():
-            graph.arcs.append(_arc(element, scopes))
+            graph.arcs.append(Arc(element.subject, element.predicate, element.object, scopes, element.implied))
         case Filter():
             graph.filters.append((element, scopes))
             if element.fixes:
@@ -162,44 +155,3 @@ def _merge_aliases(graph: QueryGraph, shown: set[str]) -> None:
             elsewhere = {rival for scope in scopes for rival in graph.rivals.get(scope, ())} - scopes
             graph.arcs = [arc if arc.scopes & elsewhere else arc.with_values({old: new}) for arc in graph.arcs]
             graph.assigned.discard(bind.variable)
-
-
-def _with_implied_patterns(select: Select) -> Select:
-    """Ask, optionally, for the property and the cardinality of restrictions where the query does not."""
-    numbers = itertools.count(1)
-
-    def missing(triple: Triple, beside: list[Triple]) -> Iterator[Element]:
-        stated = {each.predicate for each in beside if each.subject == triple.subject}
-        if owl.ON_PROPERTY not in stated:
-            asked = Triple(triple.subject, owl.ON_PROPERTY, f"{MADE_UP}_property{next(numbers)}", implied=True)
-            yield Clause("OPTIONAL", Group((asked,)))
-        if triple.predicate not in set(owl.FILLERS) - {owl.ON_CLASS} and stated.isdisjoint(owl.COUNTS):
-            kind, count = (f"{MADE_UP}_{name}{next(numbers)}" for name in ("bound", "count"))
-            kinds = Values((kind,), tuple((iri,) for iri in owl.COUNTS))
-            yield Clause("OPTIONAL", Group((kinds, Triple(triple.subject, kind, count, implied=True))))
-
-    def rewrite(element: Element, around: list[Triple]) -> Element:
-        if isinstance(element, Clause) and element.keyword == "MINUS":
-            return element
-        if not isinstance(element, Group):
-            return with_children(element, lambda child: rewrite(child, around))
-        own = [each for each in element.elements if isinstance(each, Triple)]
-        fillers = [each for each in own if is_variable(each.subject) and leads_to_filler(_arc(each), known)]
-        beside = around + _triples(element) if fillers else []
-        added = [extra for each in fillers for extra in missing(each, beside)]
-        return replace(element, elements=(*(rewrite(each, around + own) for each in element.elements), *added))
-
-    known = restrictions(map(_arc, _triples(select)))
-    return with_children(select, lambda where: rewrite(where, []))
-
-
-def _arc(triple: Triple, scopes: frozenset[int] = frozenset()) -> Arc:
-    return Arc(triple.subject, triple.predicate, triple.object, scopes, triple.implied)
-
-
-def _triples(element: Element) -> list[Triple]:
-    if isinstance(element, Clause) and element.keyword == "MINUS":
-        return []
-    return (
-        [element] if isinstance(element, Triple) else [each for child in children(element) for each in _triples(child)]
-    )

@@ -29,6 +29,7 @@ NOTES = {
 
 # From a restriction to its filler. With owl:onClass, the cardinality gives the quantifier.
 FILLERS = {owl("someValuesFrom"): "some", owl("allValuesFrom"): "only", owl("hasValue"): "value", ON_CLASS: "count"}
+UNCOUNTED = FILLERS.keys() - {ON_CLASS}
 QUALIFIED_COUNTS = {
     owl("qualifiedCardinality"): "exactly",
     owl("minQualifiedCardinality"): "min",
@@ -53,3 +54,8 @@ CONNECTIVES = {
 DISJOINT_LISTS = {owl(name) for name in ("members", "distinctMembers", "AllDisjointClasses", "AllDifferent")}
 CLASS_LISTS = {owl("intersectionOf"), owl("unionOf"), owl("disjointUnionOf")}
 OF_CLASS_EXPRESSION = {COMPLEMENT_OF, owl("oneOf"), owl("intersectionOf"), owl("unionOf")}
+
+
+def marks_restriction(predicate: object, object_: str) -> bool:
+    """A restriction is known by its OWL predicates, since queries often leave out its type."""
+    return predicate in OF_RESTRICTION or (predicate, object_) == (TYPE, RESTRICTION)

@@ -235,7 +235,8 @@ class _Parser:
     def _fixed_by(self, start: int, end: int) -> tuple[str, str] | None:
         """The variable and the constant of `?x = c`, `sameTerm(?x, c)` or `?x IN (c)`."""
         tokens, resume = self._tokens, self._tokens.at
-        tokens.at, pieces = start, []
+        tokens.at = start
+        pieces: list[str] = []
         while tokens.at < end and len(pieces) < 4:
             piece = self._variable() if tokens.next.kind == "variable" else self._constants.take() or tokens.take().key
             pieces += [] if piece in ("(", ")", ",") else [piece]
@@ -281,7 +282,8 @@ class _Parser:
                 parts.append(self._group())
                 masked.append((token, "{ }"))
             elif token.kind != "number" and (constant := self._constants.take()):
-                parts.append("".join(each.text for each in tokens.items[start : tokens.at]))
+                typed = "".join(each.text for each in tokens.items[start : tokens.at])
+                parts.append(constant if constant.startswith("<") else typed)
                 masked.append((token, '"x"' if tokens.items[start - 2].key == "SEPARATOR" else "<x>"))
                 if tokens.next.key == "(":
                     self._calls.setdefault(constant, token)

@@ -71,6 +71,12 @@ def _are_fillers_of_one(first: Arc, second: Arc) -> bool:
     return first.subject == second.subject and len({first.predicate, second.predicate} & owl.FILLERS.keys()) == 2
 
 
+def _is_answered(arc: Arc, beside: Sequence[Arc]) -> bool:
+    """Whether the arc is an implied one, and asks for what the query's own arcs say."""
+    answers = {owl.ON_PROPERTY} if arc.predicate == owl.ON_PROPERTY else {*owl.COUNTS, *owl.UNCOUNTED}
+    return arc.implied and any(e.subject == arc.subject and e.predicate in answers and not e.implied for e in beside)
+
+
 class _Finder:
     def __init__(self, graph: QueryGraph, nodes: Sequence[NetsNode]) -> None:
         self._graph = graph
@@ -179,16 +185,11 @@ class _Finder:
         entered = frozenset().union(*(arc.scopes for arc in path))
         inner = list(dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term)))
         branches: dict[Arc, None] = {}
-        uncounted = {arc.subject for arc in path if arc.predicate in owl.FILLERS.keys() - {owl.ON_CLASS}}
         for node in inner:
-            defines = (owl.ON_PROPERTY,) if node in uncounted else (owl.ON_PROPERTY, *owl.COUNTS)
-            for arc in touching[node]:
-                required = arc.scopes - self._graph.rivals.keys() <= entered
-                # Even an optional property or cardinality says what the edge means.
-                defining = arc.predicate in defines and is_variable(arc.object)
-                if arc not in path and (required or defining):
-                    branches[arc] = None
-                    entered |= arc.scopes if required else frozenset()
-                    inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]
+            required = [arc for arc in touching[node] if arc.scopes - self._graph.rivals.keys() <= entered]
+            for arc in (arc for arc in required if arc not in path and not _is_answered(arc, required)):
+                branches[arc] = None
+                entered |= arc.scopes
+                inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]
         others = tuple(node.term for node in self._ends(branches) if node not in (start, end))
         return Route(start, end, path, tuple(branches), frozenset(inner), entered, others)

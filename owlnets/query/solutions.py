@@ -108,7 +108,7 @@ class _Exposer:
         return self._as_written(element) if isinstance(element, Select) else with_children(element, self._kept)
 
     def _as_written(self, select: Select) -> Select:
-        """The same SELECT, but that a LIMIT or an OFFSET has a total order and no triple counts twice."""
+        """The same SELECT, but that rows have a total order wherever it matters, and no triple counts twice."""
         select = replace(
             select, where=with_children(select.where, self._kept), projection=select.projection or select.selected
         )
@@ -116,6 +116,10 @@ class _Exposer:
         if self._may_repeat and counts_rows:
             where = self._tell_alternatives_apart(select.where)
             select = replace(select, where=Group((Select(where, tuple(sorted(bound(where))), distinct=True),)))  # type: ignore[arg-type]
+        if order := _total_order(_read_in_order(select)):
+            select = replace(
+                select, where=Group((Select(select.where, tuple(sorted(bound(select.where))), order_by=tuple(order)),))
+            )
         if not select.sliced:
             return select
         ties = map(variable_of, select.group_by) if select.aggregated else select.selected
@@ -129,6 +133,13 @@ class _Exposer:
         if not isinstance(element, Union):
             return element
         return Union(tuple(_flagged(each, f"{MADE_UP}_via{next(self._numbers)}") for each in element.alternatives))
+
+
+def _read_in_order(select: Select) -> list[str]:
+    """The variables of the aggregates whose value depends on the order of the rows."""
+    computed = (item.expression for item in select.projection or () if isinstance(item, Bind))
+    ordered = (each for each in computed if {"SAMPLE", "GROUP_CONCAT"} & {str(part).upper() for part in each.parts})
+    return sorted({name for each in ordered for name in each.variables} & bound(select.where))
 
 
 def _flagged(group: Group, variable: str) -> Group:

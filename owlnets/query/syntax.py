@@ -47,7 +47,7 @@ class Triple:
 
 @dataclass(frozen=True)
 class Expression:
-    """The user's own tokens, with a group for the pattern of each EXISTS."""
+    """The user's own tokens, with IRIs in full and a group for the pattern of each EXISTS."""
 
     parts: tuple[str | Group, ...]
 

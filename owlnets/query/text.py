@@ -66,7 +66,7 @@ class Writer:
     def expression(self, expression: Expression) -> str:
         text, previous = "", "("
         for part in expression.parts:
-            piece = part if isinstance(part, str) else self.element(part)
+            piece = self.element(part) if isinstance(part, Group) else self.term(part) if part[0] == "<" else part
             tight = previous == "(" or piece in (")", ",") or (piece == "(" and previous[0].isalpha())
             text += piece if tight else f" {piece}"
             previous = piece

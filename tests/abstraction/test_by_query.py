@@ -130,6 +130,26 @@ def test_the_data_decides_the_quantifier_where_the_query_leaves_it_open(filler):
     assert all(network.edge_types[name].template for name in network.edges["edge_type"])
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "?a rdfs:subClassOf/(owl:someValuesFrom|owl:allValuesFrom) ?b",
+        "VALUES ?q { owl:someValuesFrom owl:allValuesFrom } ?a rdfs:subClassOf [ ?q ?b ]",
+        "?a rdfs:subClassOf [ ?q ?b ] FILTER (?q = owl:someValuesFrom || ?q = owl:allValuesFrom)",
+        "?a rdfs:subClassOf ?r OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:allValuesFrom ?b }",
+        """?a rdfs:subClassOf ?r OPTIONAL { ?r owl:onProperty ?p ; owl:someValuesFrom ?b }
+           OPTIONAL { ?r owl:onProperty ?q ; owl:allValuesFrom ?b }""",
+        """{ ?a :never ?r . ?r owl:onProperty :q } UNION { ?a rdfs:subClassOf ?r }
+           ?r owl:someValuesFrom|owl:allValuesFrom ?b""",
+    ],
+)
+def test_a_restriction_that_the_query_hardly_describes_keeps_its_property_and_quantifier(body):
+    network = abstract(f"SELECT ?a ?b {{ {body} }}")
+    assert short(network) == ALL | {"a p z"}
+    assert network.facts().height == len(ALL)
+    assert all(network.edge_types[name].template for name in network.edges["edge_type"])
+
+
 def test_a_quantifier_that_the_data_decides_goes_with_support_and_with_predictions():
     query = (
         "SELECT ?a ?b { ?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:allValuesFrom ?b ] }"
@@ -148,19 +168,19 @@ def test_a_variable_predicate_on_the_way_to_a_restriction_may_be_a_negation():
     assert {end: kind.quantifier for end, kind in kinds.items()} == {"x": "some", "y": "not"}
 
 
-def test_optionals_that_bind_the_same_end_each_give_their_edges():
-    optionals = "OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:allValuesFrom ?b }"
-    assert short(abstract(f"SELECT ?a ?b {{ ?a rdfs:subClassOf ?r . ?r owl:onProperty ?p {optionals} }}")) == ALL | {
-        "a p z"
-    }
-
-
 def test_a_minted_node_does_not_come_back_as_an_end_by_zero_steps():
     query = "SELECT ?a ?b { ?a a/rdfs:subClassOf* ?b . ?a :mass [] }"
     network = abstract(query, store(":a a :x ; :mass 1 . :x rdfs:subClassOf :y ."))
     rebuilt = store(":a :mass 1 .")
     rebuilt.extend(ox.Quad(*triple) for triple in owlnets.to_owl(network))
     assert {edge for edge in short(abstract(query, rebuilt)) if "owl#" not in edge} == short(network)
+
+
+def test_sample_and_group_concat_do_not_depend_on_the_order_of_the_data():
+    query = "SELECT ?a (SAMPLE(?t) AS ?one) (GROUP_CONCAT(?t) AS ?all) { ?a :p ?b ; :tag ?t } GROUP BY ?a"
+    for tags in ("'x', 'y', 'z'", "'z', 'x', 'y'"):
+        network = abstract(query, store(f":a :p :b ; :tag {tags} ."), nodes=["a", "b"])
+        assert network.nodes["one", "all"].row(0) == ("x", "x y z")
 
 
 def test_an_unknown_function_is_named_with_its_line():

@@ -42,6 +42,9 @@ def some(filler, on=":p"):
             "{ ?x :p ?y BIND (?x AS ?a) BIND (?y AS ?b) } UNION { ?x :q ?y BIND (?y AS ?a) BIND (?x AS ?b) }",
             {"a p b", "b q a"},
         ),
+        ("{ ?a rdfs:subClassOf ?r . ?r owl:onProperty ?p } { ?r owl:someValuesFrom ?b }", {"a ?p b"}),
+        ("?a rdfs:subClassOf ?r . ?r owl:someValuesFrom ?b OPTIONAL { ?r owl:onProperty ?p }", {"a ?p b"}),
+        ("?a ?p ?b FILTER (?p != owl:someValuesFrom) MINUS { ?a a owl:Restriction }", {"a ?p b"}),
         ("?a :p ?x OPTIONAL { ?x :q ?b } OPTIONAL { ?x :r ?b }", {"a p / q b", "a p / r b"}),
         ("?x :p ?a ; :q ?b", {"a ^p / q b", "b ^q / p a"}),
         ("?a :p ?b . ?b :q ?a", {"a p b", "b q a"}),
@@ -131,6 +134,7 @@ def test_the_quantifier_is_kept(restriction, quantifier):
     [
         ("?a rdfs:subClassOf|owl:disjointWith ?b", "maybe disjoint"),
         (f"?a (rdfs:subClassOf|owl:complementOf)* {some('?b')}", "maybe not"),
+        ("?a rdfs:subClassOf [ owl:onProperty :p ; !(a|owl:onProperty) ?b ]", "any"),
         (f"?a owl:disjointWith {some('?b')}", "not"),
         ("[] a owl:AllDisjointClasses ; owl:members ?l . ?l rdf:rest*/rdf:first ?a , ?b", "disjoint"),
         ("?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] FILTER (?n = 0)", "max 0"),
