@@ -8,7 +8,7 @@ from itertools import permutations
 import polars as pl
 
 from owlnets.abstraction.decoding import reasons
-from owlnets.abstraction.decoding.expressions import CONNECTIVES, MAX_CLAIMS, Broken, Claims, Expressions
+from owlnets.abstraction.decoding.expressions import MAX_CLAIMS, Broken, Claims, Expressions
 from owlnets.abstraction.decoding.forms import (
     DIFFERENT,
     DISJOINT,
@@ -21,6 +21,7 @@ from owlnets.abstraction.decoding.forms import (
 )
 from owlnets.abstraction.decoding.ontology import (
     BUILT_IN,
+    CONNECTIVES,
     OBJECT,
     PREDICATE,
     SUBJECT,
@@ -28,17 +29,16 @@ from owlnets.abstraction.decoding.ontology import (
     Ontology,
     among,
     is_own,
-    owl,
-    rdf,
-    rdfs,
 )
-from owlnets.network.vocabulary import OBO, OBO_IN_OWL, PREDICTED_BY
+from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, PREDICTED_BY, owl, rdf, rdfs
 from owlnets.sources.terms import is_iri
 
 Row = tuple[str, Form | str, str]
 Rule = Callable[[str, str], Iterable[Row]]
 
 _SCHEMA = {"axiom": pl.UInt32, "source": pl.String, "form": pl.UInt32, "target": pl.String}
+_SOME = Form("some")
 # Ontologies use these for annotations, often without declaring them.
 _ANNOTATING = (OBO_IN_OWL, OBO + "IAO_", "http://purl.org/dc/", "http://creativecommons.org/ns#")
 _NOT_INDIVIDUALS = ("Ontology", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "Axiom", "Annotation")
@@ -56,9 +56,9 @@ class Axioms:
     forms: list[Form | str]
 
 
-def read_axioms(ontology: Ontology, expressions: Expressions, keep: Collection[str]) -> Axioms:
+def read_axioms(ontology: Ontology, patterns: Patterns, expressions: Expressions, keep: Collection[str]) -> Axioms:
     reader = _Reader(ontology, expressions, keep)
-    reader.class_axioms()
+    reader.class_axioms(patterns)
     reader.assertions()
     reader.disjointness()
     reader.property_axioms()
@@ -88,15 +88,23 @@ class _Reader:
         if triples.is_empty():
             return
         number = form if isinstance(form, pl.Expr) else pl.lit(self._number(form), pl.UInt32)
-        numbered = triples.with_row_index("axiom", self._count)
+        numbered = triples.drop("axiom", strict=False).with_row_index("axiom", self._count)
         for source, target in ((SUBJECT, OBJECT), (OBJECT, SUBJECT))[: 1 + both_ways]:
             self._tables.append(numbered.select("axiom", source=source, form=number, target=target, kind=pl.lit(kind)))
         self._count += triples.height
 
-    def _by_predicate(self, kind: str, triples: pl.DataFrame, form: Form) -> None:
-        """Axioms that each give one edge of this form, with their predicate as its one step."""
-        numbers = {step: self._number(form._replace(steps=(step,))) for step in triples["predicate"].unique()}
-        self._plain(kind, triples, PREDICATE.replace_strict(numbers, return_dtype=pl.UInt32))
+    def _by_predicate(self, triples: pl.DataFrame, form: Form) -> pl.Expr:
+        """The number of this form with each row's predicate as its one step; of `SUBCLASS` where it has none."""
+        steps = triples["predicate"].drop_nulls().unique()
+        numbers = {step: self._number(form._replace(steps=(step,))) for step in steps}
+        return PREDICATE.replace_strict(numbers, default=self._number(SUBCLASS), return_dtype=pl.UInt32)
+
+    def _definitions(self, members: pl.DataFrame) -> None:
+        """Axioms that each give several rows, which share a key in `axiom`."""
+        axiom = (pl.col("axiom").rank("dense") + self._count - 1).cast(pl.UInt32)
+        form, kind = self._by_predicate(members, _SOME), pl.lit("equivalent classes")
+        self._tables.append(members.select(axiom, source=SUBJECT, form=form, target=OBJECT, kind=kind))
+        self._count += members.height
 
     def _each(self, kind: str, triples: pl.DataFrame, rule: Rule) -> None:
         """Axioms with class expressions, which `rule` turns into rows."""
@@ -119,8 +127,11 @@ class _Reader:
 
     def _split(self, kind: str, triples: pl.DataFrame, form: Form, rule: Rule, both_ways: bool = False) -> None:
         """Axioms between two names take no step in Python."""
+        if triples.is_empty():
+            return
         ends = pl.col("subject", "object")
-        simple = triples.select(pl.all_horizontal(is_own(ends) & ~among(ends, self._expressions.expanded))).to_series()
+        is_name = is_own(ends) & ~among(ends, self._ontology.named_expressions)
+        simple = triples.select(pl.all_horizontal(is_name)).to_series()
         self._plain(kind, triples.filter(simple), form, both_ways)
         self._each(kind, triples.filter(~simple), rule)
 
@@ -131,17 +142,20 @@ class _Reader:
         subjects = self._ontology.typed(*kinds).sort()
         return pl.DataFrame({"subject": subjects, "object": subjects})
 
-    def class_axioms(self) -> None:
+    def class_axioms(self, patterns: Patterns) -> None:
         ontology, is_datatype = self._ontology, among(SUBJECT, self._ontology.datatypes)
-        self._by_predicate("subclass", ontology.existentials, Form("some"))
-        others = ontology.rows(rdfs("subClassOf")).filter(~among(OBJECT, ontology.existentials["node"]))
-        self._split("subclass", others.unique(maintain_order=True), SUBCLASS, self._subclass)
-        equivalences = ontology.distinct(owl("equivalentClass"))
+        self._plain("subclass", patterns.existentials, self._by_predicate(patterns.existentials, _SOME))
+        inclusions = patterns.others(rdfs("subClassOf"), OBJECT).unique(maintain_order=True)
+        self._split("subclass", inclusions, SUBCLASS, self._subclass)
+        self._definitions(patterns.definitions)
+        equivalences = patterns.others(owl("equivalentClass"), OBJECT).unique(maintain_order=True)
         self._counted("datatype definition", equivalences.filter(is_datatype)["subject"], reasons.DATA)
         self._split("equivalent classes", equivalences.filter(~is_datatype), SUBCLASS, self._equivalent, both_ways=True)
         # OWL 1 defines a class by hanging the expression's parts on the class itself.
         defined = ontology.rows(*CONNECTIVES, owl("onProperty")).filter(is_own(SUBJECT), ~is_datatype)
-        defined = defined.filter(among(SUBJECT, ontology.classes) | ~among(SUBJECT, self._expressions.expanded))
+        defined = defined.filter(
+            among(SUBJECT, ontology.declared_classes) | ~among(SUBJECT, ontology.named_expressions)
+        )
         self._each("equivalent classes", defined.unique("subject", maintain_order=True), self._defined)
         self._each("disjoint union", ontology.distinct(owl("disjointUnionOf")), self._disjoint_union)
 
@@ -168,7 +182,7 @@ class _Reader:
         ontology = self._ontology
         records = pl.concat(
             [
-                ontology.typed(*map(owl, _NOT_INDIVIDUALS)),
+                ontology.typed(*map(owl, _NOT_INDIVIDUALS), rdf("Property"), rdf("Statement")),
                 ontology.rows(f"<{PREDICTED_BY}>").filter(~is_iri(SUBJECT))["subject"],
             ]
         )
@@ -211,7 +225,8 @@ class _Reader:
         stated = ontology.rows(*sorted(each for each in declared if not each.startswith(BUILT_IN)))
         triples = pl.concat([stated, guessed]).filter(~among(SUBJECT, records)).unique(maintain_order=True)
         is_data, is_named = OBJECT.str.starts_with('"'), is_iri(SUBJECT) & is_iri(OBJECT)
-        self._by_predicate("property assertion", triples.filter(is_named), INSTANCE)
+        named = triples.filter(is_named)
+        self._plain("property assertion", named, self._by_predicate(named, INSTANCE))
         self._plain("property assertion", triples.filter(~is_named, ~is_data), reasons.ANONYMOUS)
         values = pl.concat([ontology.distinct(*ontology.data_properties), triples.filter(is_data)])
         self._plain("data assertion", values.filter(~among(SUBJECT, records)), reasons.DATA)

@@ -18,18 +18,20 @@ from owlnets.abstraction.decoding.forms import (
     INSTANCE,
     INVERSE,
     KEEPABLE,
+    SAME,
     SUBCLASS,
     Edges,
     EdgeTypes,
     Form,
 )
 from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
-from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, owl
+from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among
+from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames, Prefixes
-from owlnets.network.vocabulary import PREDICTED_BY
+from owlnets.network.vocabulary import MINTED_PREFIX, PREDICTED_BY
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
 
@@ -104,24 +106,27 @@ def _listed(names: Names | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
+def _is_minted(terms: pl.Expr) -> pl.Expr:
+    """Write-back makes these as the inner nodes of a query's pattern. They are no terms of the ontology."""
+    return terms.str.starts_with(f"<{MINTED_PREFIX}")
+
+
 class _Decoding:
     def __init__(self, ontology: Ontology, prefixes: Mapping[str, str], options: _Options) -> None:
         self._ontology, self._prefixes, self._options = ontology, prefixes, options
-        self._expressions = Expressions(ontology)
-        axioms = read_axioms(ontology, self._expressions, options.keep)
+        patterns = Patterns(ontology)
+        self._expressions = Expressions(ontology, patterns)
+        axioms = read_axioms(ontology, patterns, self._expressions, options.keep)
         self._forms = axioms.forms
-        source, target = pl.col("source"), pl.col("target")
+        ends = pl.col(*_ENDS)
         given = pl.Series([form if isinstance(form, str) else None for form in self._forms], dtype=pl.String)
-        is_subclass = self._has_form(lambda form: form == SUBCLASS)
-        self.rows = axioms.rows.with_columns(
-            reason=pl.coalesce(
-                given.gather(axioms.rows["form"]),
-                pl.when(among(source, ontology.deprecated) | among(target, ontology.deprecated)).then(
-                    pl.lit(reasons.DEPRECATED)
-                ),
-                pl.when(is_subclass, source == target).then(pl.lit(reasons.TRIVIAL)),
-            )
-        )
+        tests = {
+            reasons.DEPRECATED: pl.any_horizontal(among(ends, ontology.deprecated)),
+            reasons.MINTED: pl.any_horizontal(_is_minted(ends)),
+            reasons.TRIVIAL: self._has_form((SUBCLASS, SAME).__contains__) & (pl.col("source") == pl.col("target")),
+        }
+        found = (pl.when(test).then(pl.lit(reason)) for reason, test in tests.items())
+        self.rows = axioms.rows.with_columns(reason=pl.coalesce(given.gather(axioms.rows["form"]), *found))
 
     def _has_form(self, test: Callable[[Form], bool]) -> pl.Expr:
         numbers = [number for number, form in enumerate(self._forms) if isinstance(form, Form) and test(form)]
@@ -156,7 +161,7 @@ class _Decoding:
     def _all_nodes(self) -> pl.DataFrame:
         """`subject`, `iri`, `label` and `roles` of all that is declared and live, or is the end of an edge."""
         ontology = self._ontology
-        held = {CLASS: [ontology.classes], INDIVIDUAL: [ontology.typed(owl("NamedIndividual"))], "property": []}
+        held = {CLASS: [ontology.classes], INDIVIDUAL: [ontology.individuals], "property": []}
         for form, rows in self._stated.items():
             is_property = form.quantifier in ("domain", "range")
             held["property" if is_property else INDIVIDUAL if form.of_individual else CLASS].append(rows["source"])
@@ -167,7 +172,7 @@ class _Decoding:
             for role, ends in held.items()
             if ends
         )
-        live = terms.filter(~among(SUBJECT, ontology.deprecated))
+        live = terms.filter(~among(SUBJECT, ontology.deprecated), ~_is_minted(SUBJECT))
         nodes = live.group_by("subject").agg("roles").join(self._labels, on="subject", how="left")
         return nodes.with_columns(iri=iri_of(SUBJECT))
 
@@ -245,7 +250,7 @@ class _Decoding:
         ]
         table = pl.concat(tables) if tables else pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
         return Network(
-            table.with_columns(pl.col(*_ENDS).str.strip_prefix("<").str.strip_suffix(">")),
+            table.with_columns(pl.col(*_ENDS).str.head(-1).str.slice(1)),
             (described(nodes, self._ontology, self._options.language) if metadata else nodes).drop("subject"),
             types.values(),
             relation_labels=BUILT_IN_LABELS | self._property_labels(self._labels),
@@ -259,22 +264,24 @@ def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges | None) -> pl.DataF
     """The rows with `predicted`: true for those that the source does not give without its predictions."""
     if asserted is None:
         return rows.with_columns(predicted=False)
-    same = [asserted.get(form._replace(entailed=entailed), rows.clear()) for entailed in (False, True)]
-    known = pl.concat(same).unique().with_columns(predicted=False)
+    known = _stated_or_entailed(asserted, form, rows).unique().with_columns(predicted=False)
     return rows.join(known, on=_ENDS, how="left").with_columns(pl.col("predicted").fill_null(True))
+
+
+def _stated_or_entailed(edges: Edges, form: Form, alike: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(edges.get(form._replace(entailed=entailed), alike.clear()) for entailed in (False, True))
 
 
 def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
     """An assertion entails that of its named inverse. Any other edge's inverse is only a convenience, and is marked."""
     parts = {form: [rows] for form, rows in edges.items()}
     for form, rows in edges.items():
-        if not form.positive or not form.steps or form.steps == (owl("sameAs"),):
+        if not form.positive or not form.steps or form.steps == SAME.steps:
             continue
         backwards = rows.select(source="target", target="source", predicted="predicted")
         inverse = Form("inverse", form.steps, entailed=form.entailed)
         if form.quantifier == "plain" and form.steps[0] in named:
-            inverse = form._replace(steps=(named[form.steps[0]],))
-            backwards = backwards.join(edges.get(inverse, rows.clear()), on=_ENDS, how="anti")
-            inverse = inverse._replace(entailed=True)
+            inverse = form._replace(steps=(named[form.steps[0]],), entailed=True)
+            backwards = backwards.join(_stated_or_entailed(edges, inverse, rows), on=_ENDS, how="anti")
         parts.setdefault(inverse, []).append(backwards)
     return {form: table for form, tables in parts.items() if (table := pl.concat(tables)).height}

@@ -13,8 +13,9 @@ from scipy.sparse import csr_array, diags_array
 
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
 from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
-from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among, owl, rdfs
+from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among
 from owlnets.errors import InputError
+from owlnets.network.vocabulary import owl, rdfs
 from owlnets.progress import task
 from owlnets.sources.terms import is_iri
 

@@ -9,7 +9,9 @@ import polars as pl
 
 from owlnets.abstraction.decoding import reasons
 from owlnets.abstraction.decoding.forms import DISJOINT, SUBCLASS, Form, inverted
-from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among, owl, rdf
+from owlnets.abstraction.decoding.ontology import BUILT_IN, CONNECTIVES, SUBJECT, Ontology
+from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.network.vocabulary import owl, rdf
 from owlnets.sources.terms import is_iri
 
 MAX_DEPTH = 100
@@ -19,7 +21,6 @@ MAX_CLAIMS = 100_000
 Claim = tuple[Form | str, str]
 Claims = tuple[Claim, ...]
 
-CONNECTIVES = tuple(map(owl, ("intersectionOf", "unionOf", "oneOf", "complementOf")))
 _AND, _OR, _ONE_OF, _NOT = CONNECTIVES
 _SOME, _ONLY, _VALUE, _SELF = map(owl, ("someValuesFrom", "allValuesFrom", "hasValue", "hasSelf"))
 _COUNTS = {
@@ -28,13 +29,18 @@ _COUNTS = {
     **dict.fromkeys(map(owl, ("maxCardinality", "maxQualifiedCardinality")), "max"),
 }
 _RESTRICTIONS = (_SOME, _ONLY, _VALUE, _SELF, *_COUNTS)
-_NIL, _THING, _NOTHING = rdf("nil"), owl("Thing"), owl("Nothing")
+_NIL, _THING = rdf("nil"), owl("Thing")
+_BUILT_IN_CLASS = re.compile("(?:[Tt]hing|Resource|Class|Property|Restriction|Ontology|Statement|List|Container)>$")
 _THE_ONE = Form("one of", number=1)
 _AMBIGUOUS = ""
 
 
 class Broken(Exception):
     """An expression that cannot be read. Its argument is the reason."""
+
+
+def _is_built_in_class(term: str) -> bool:
+    return term.startswith(BUILT_IN) and _BUILT_IN_CLASS.search(term) is not None
 
 
 def _lookup(rows: pl.DataFrame) -> dict[str, str]:
@@ -46,11 +52,10 @@ def _lookup(rows: pl.DataFrame) -> dict[str, str]:
 
 
 class Expressions:
-    def __init__(self, ontology: Ontology) -> None:
-        is_general = ~among(SUBJECT, ontology.existentials["node"])
-        restricted = ontology.rows(owl("onProperty")).filter(is_general)
-        self._property, self._on_class = _lookup(restricted), _lookup(ontology.rows(owl("onClass")))
-        self._first, self._rest = _lookup(ontology.rows(rdf("first"))), _lookup(ontology.rows(rdf("rest")))
+    def __init__(self, ontology: Ontology, patterns: Patterns) -> None:
+        self._property = _lookup(patterns.others(owl("onProperty")))
+        self._on_class = _lookup(ontology.rows(owl("onClass")))
+        self._first, self._rest = _lookup(patterns.others(rdf("first"))), _lookup(patterns.others(rdf("rest")))
         self._inverse_of = _lookup(ontology.rows(owl("inverseOf")).filter(~is_iri(SUBJECT)))
         self._inverses = ontology.inverses
         self._data_properties = set(ontology.data_properties)
@@ -58,15 +63,12 @@ class Expressions:
         self._data_restrictions = {*ontology.rows(owl("onDataRange"), owl("onProperties"))["subject"]}
         self._parts: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for predicate in (*CONNECTIVES, *_RESTRICTIONS):
-            rows = ontology.rows(predicate).filter(is_general) if predicate == _SOME else ontology.rows(predicate)
+            rows = patterns.others(predicate) if predicate in (_AND, _SOME) else ontology.rows(predicate)
             for subject, object_ in zip(rows["subject"].to_list(), rows["object"].to_list(), strict=True):
                 self._parts[subject].append((predicate, object_))
-        # Some stores give every blank node an IRI. Such an IRI names an expression, not a concept.
-        skolems = ontology.rows(*CONNECTIVES).filter(SUBJECT.str.contains("/.well-known/genid/", literal=True))
-        named = pl.concat([restricted, skolems]).filter(is_iri(SUBJECT))
-        self.expanded = named["subject"].unique()
-        self._expanded = set(self.expanded)
-        self._anonymous = set(named.filter(~among(SUBJECT, ontology.classes))["subject"])
+        named = ontology.named_expressions
+        self._expanded = set(named)
+        self._anonymous = set(named.filter(~named.is_in(ontology.declared_classes.implode())))
         self._known: dict[str, Claims] = {}
         self._depth = 0
 
@@ -119,7 +121,7 @@ class Expressions:
         if term in self._expanded:
             return self.necessary_from_parts(term) + (() if term in self._anonymous else ((SUBCLASS, term),))
         if term in self._datatypes or term.startswith(BUILT_IN):
-            return ((reasons.NO_CLASS if term in (_THING, _NOTHING) else reasons.DATA, ""),)
+            return ((reasons.NO_CLASS if _is_built_in_class(term) else reasons.DATA, ""),)
         return ((SUBCLASS, term),) if term[1] != "<" else ((reasons.NO_EXPRESSION, ""),)
 
     def necessary_from_parts(self, term: str) -> Claims:

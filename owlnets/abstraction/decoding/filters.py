@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import polars as pl
 
 from owlnets.abstraction.decoding.forms import INVERSE, Form
-from owlnets.abstraction.decoding.ontology import SUBJECT, owl, rdf, rdfs
+from owlnets.abstraction.decoding.ontology import SUBJECT
 from owlnets.errors import InputError, choose, listing
 from owlnets.network.names import NodeNames, Prefixes
-from owlnets.network.vocabulary import OBO
+from owlnets.network.vocabulary import OBO, owl, rdf, rdfs
 
 _BUILT_IN_NAMES = {
     rdfs("subClassOf"): ("is_a", "subclass_of"),

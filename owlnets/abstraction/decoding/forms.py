@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from owlnets.abstraction.decoding.ontology import owl, rdf, rdfs
 from owlnets.network.edge_types import POSITIVE, SOURCE, STEP_SEPARATOR, TARGET, EdgeType, Template, Triple
 from owlnets.network.names import Prefixes
-from owlnets.network.vocabulary import OBO, XSD
+from owlnets.network.vocabulary import OBO, XSD, owl, rdf, rdfs
 
 INVERSE = "^"
 CLASS, INDIVIDUAL = "class", "individual"

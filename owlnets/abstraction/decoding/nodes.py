@@ -1,10 +1,10 @@
 """Labels and other metadata of nodes, and the identifiers that are retired."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
-from owlnets.abstraction.decoding.ontology import OBJECT, PREDICATE, SUBJECT, Ontology, among
+from owlnets.abstraction.decoding.ontology import OBJECT, SUBJECT, Ontology, among
 from owlnets.network.vocabulary import IDENTIFIER_PREDICATES, LABEL_PREDICATES, OBO, OBO_IN_OWL, SKOS
 from owlnets.sources.files.obo_text import Identifiers
 from owlnets.sources.terms import iri_of, is_iri, language_rank, text_of
@@ -19,21 +19,26 @@ _DEFINITIONS = (
 )
 _REPLACED_BY = (OBO + "IAO_0100001", "http://purl.org/dc/terms/isReplacedBy")
 _UNTAGGED = 2
+_TEXTS = {"subject": pl.String, "text": pl.String, "rank": pl.Int32, "preference": pl.Int32}
 
 
 def _texts(ontology: Ontology, predicates: Iterable[str], language: str) -> pl.DataFrame:
     """`subject`, `text`, the `rank` of its language and the `preference` of its predicate."""
-    terms = [f"<{predicate}>" for predicate in predicates]
-    rows = ontology.rows(*terms).filter(is_iri(SUBJECT))
-    preference = PREDICATE.replace_strict({term: n for n, term in enumerate(terms)}, return_dtype=pl.Int32)
+    parts = [pl.DataFrame(schema=_TEXTS)]
+    for preference, predicate in enumerate(predicates):
+        if (rows := ontology.rows(f"<{predicate}>")).height:
+            parts += (part.with_columns(preference=pl.lit(preference, pl.Int32)) for part in _ranked(rows, language))
+    return pl.concat(parts)
+
+
+def _ranked(rows: pl.DataFrame, language: str) -> Iterator[pl.DataFrame]:
     # Most text has no tag, datatype or escape, and needs no regular expression.
-    is_simple = OBJECT.str.ends_with('"') & ~OBJECT.str.contains("\\", literal=True)
-    simple = {"text": OBJECT.str.strip_prefix('"').str.strip_suffix('"'), "rank": pl.lit(_UNTAGGED, pl.Int32)}
-    other = {"text": text_of(OBJECT), "rank": language_rank(OBJECT, language).cast(pl.Int32)}
-    rows = rows.with_columns(is_simple=is_simple)
-    parts = ((rows.filter(is_simple=True), simple), (rows.filter(is_simple=False), other))
-    texts = pl.concat(part.select("subject", **columns, preference=preference) for part, columns in parts)
-    return texts.filter(pl.col("text") != "")
+    is_simple = rows["object"].str.ends_with('"') & ~rows["object"].str.contains("\\", literal=True)
+    simple = rows.filter(is_simple & (rows["object"].str.len_bytes() > len('""')))
+    yield simple.select("subject", text=OBJECT.str.strip_prefix('"').str.head(-1), rank=pl.lit(_UNTAGGED, pl.Int32))
+    if not is_simple.all():
+        rank = language_rank(OBJECT, language).cast(pl.Int32)
+        yield rows.filter(~is_simple).select("subject", text=text_of(OBJECT), rank=rank).filter(pl.col("text") != "")
 
 
 def best_text(ontology: Ontology, predicates: Iterable[str], language: str, name: str) -> pl.DataFrame:

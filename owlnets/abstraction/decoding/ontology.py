@@ -4,25 +4,16 @@ from functools import cached_property
 
 import polars as pl
 
-from owlnets.network.vocabulary import OBO_IN_OWL, OWL, RDF, RDFS, RUN_PREFIX, XSD
+from owlnets.network.vocabulary import OBO_IN_OWL, OWL, OWLNETS, RDF, RDFS, RUN_PREFIX, XSD, owl, rdf, rdfs
 from owlnets.sources.terms import is_iri
 
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
 SWRL = "http://www.w3.org/2003/11/swrl#"
 # The languages' own terms are never nodes or relations.
-BUILT_IN = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SWRL, "urn:owlnets:vocabulary#"))
-
-
-def owl(name: str) -> str:
-    return f"<{OWL}{name}>"
-
-
-def rdfs(name: str) -> str:
-    return f"<{RDFS}{name}>"
-
-
-def rdf(name: str) -> str:
-    return f"<{RDF}{name}>"
+BUILT_IN = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SWRL, OWLNETS))
+CONNECTIVES = tuple(map(owl, ("intersectionOf", "unionOf", "oneOf", "complementOf")))
+# Some stores give every blank node an IRI. Such an IRI names an expression, not a concept.
+_IS_SKOLEM = SUBJECT.str.contains("/.well-known/genid/", literal=True)
 
 
 def is_own(terms: pl.Expr) -> pl.Expr:
@@ -42,7 +33,8 @@ class Ontology:
     """Terms are in N-Triples syntax throughout. The records of write-back runs are no part of it."""
 
     def __init__(self, triples: pl.DataFrame) -> None:
-        triples = triples.filter(~SUBJECT.str.starts_with(f"<{RUN_PREFIX}"))
+        if (is_record := triples["subject"].str.starts_with(f"<{RUN_PREFIX}")).any():
+            triples = triples.filter(~is_record)
         self._none = triples.clear()
         self._by_predicate = {key: rows for (key,), rows in triples.partition_by("predicate", as_dict=True).items()}
 
@@ -52,42 +44,28 @@ class Ontology:
 
     def rows(self, *predicates: str) -> pl.DataFrame:
         """The triples with any of these predicates. They may repeat."""
-        return pl.concat([self._none, *(self._by_predicate[key] for key in predicates if key in self._by_predicate)])
+        found = [self._by_predicate[key] for key in predicates if key in self._by_predicate]
+        return pl.concat(found) if found else self._none
 
     def distinct(self, *predicates: str) -> pl.DataFrame:
         return self.rows(*predicates).unique(maintain_order=True)
 
     @cached_property
-    def existentials(self) -> pl.DataFrame:
-        """`subject`, `node`, `predicate` and `object` of each `A subClassOf r some B` whose blank node is nothing more.
-
-        Most of a big ontology's restrictions are these, and they are decoded as a table.
-        """
-        names = pl.concat([self.rows(owl("onProperty"))["subject"], self.datatypes]).to_frame().filter(is_iri(SUBJECT))
-        is_class = {end: is_own(pl.col(end)) & ~among(pl.col(end), names["subject"]) for end in ("subject", "object")}
-        axioms = self.rows(rdfs("subClassOf")).filter(is_blank(OBJECT)).filter(is_class["subject"])
-        fillers = self.rows(owl("someValuesFrom")).filter(is_class["object"])
-        properties = self.rows(owl("onProperty")).filter(is_own(OBJECT), ~among(OBJECT, self.data_properties))
-        not_logic = (rdf("type"), owl("annotatedSource"), owl("annotatedTarget"))
-        logic = self.rows(*(each for each in self.predicates if each.startswith(BUILT_IN) and each not in not_logic))
-        mentions = pl.concat([logic["subject"], logic["object"], self.rows(rdf("type"))["object"]]).to_frame()
-        # Two nodes with one hash only add up to more than three, and are then decoded one by one.
-        private = mentions.filter(is_blank(SUBJECT)).group_by(key=SUBJECT.hash()).len().filter(len=3)
-        return (
-            axioms.select("subject", node=OBJECT, key=OBJECT.hash())
-            .join(private, on="key", how="semi")
-            .drop("key")
-            .join(properties.select(node=SUBJECT, predicate=OBJECT), on="node")
-            .join(fillers.select("object", node=SUBJECT), on="node")
-        )
+    def named_expressions(self) -> pl.Series:
+        """The IRIs that are restrictions, or stand in for an expression's blank node."""
+        expressions = pl.concat([self.rows(owl("onProperty")), self.rows(*CONNECTIVES).filter(_IS_SKOLEM)])
+        return expressions.filter(is_iri(SUBJECT))["subject"].unique()
 
     @cached_property
     def datatypes(self) -> pl.Series:
-        return self.typed(rdfs("Datatype"), owl("DataRange"))
+        undeclared = self.rows(owl("onDatatype"), owl("datatypeComplementOf"))["subject"]
+        return pl.concat([self.typed(rdfs("Datatype"), owl("DataRange")), undeclared]).unique()
 
     @cached_property
     def _declared(self) -> dict[str, pl.Series]:
-        declarations = self.rows(rdf("type")).filter(~is_own(OBJECT), is_iri(OBJECT))
+        typed = self.rows(rdf("type"))
+        built_in = [kind for kind in typed["object"].unique().to_list() if kind.startswith(BUILT_IN)]
+        declarations = typed.filter(OBJECT.is_in(built_in))
         return {kind: rows["subject"] for (kind,), rows in declarations.partition_by("object", as_dict=True).items()}
 
     def typed(self, *kinds: str) -> pl.Series:
@@ -96,9 +74,22 @@ class Ontology:
         return pl.concat([self._none["subject"], *found]).unique()
 
     @cached_property
+    def declared_classes(self) -> pl.Series:
+        return self.typed(owl("Class"), rdfs("Class")).to_frame().filter(is_own(SUBJECT), ~_IS_SKOLEM)["subject"]
+
+    @cached_property
     def classes(self) -> pl.Series:
-        declared = self.typed(owl("Class"), rdfs("Class")).to_frame()
-        return declared.filter(is_own(SUBJECT), ~SUBJECT.str.contains("/.well-known/genid/", literal=True))["subject"]
+        """Those that are declared, and those that only a class axiom shows to be classes."""
+        axioms = self.rows(rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith"))
+        ends = pl.concat([axioms["subject"], axioms["object"]]).to_frame().filter(~is_blank(SUBJECT))
+        known = pl.concat([self.declared_classes, self.named_expressions, self.datatypes])
+        undeclared = ends.filter(~among(SUBJECT, known)).unique().filter(is_own(SUBJECT))
+        return pl.concat([self.declared_classes, undeclared["subject"]])
+
+    @cached_property
+    def individuals(self) -> pl.Series:
+        """Those that are declared."""
+        return self.typed(owl("NamedIndividual"), owl("Thing")).to_frame().filter(is_own(SUBJECT))["subject"]
 
     @cached_property
     def object_properties(self) -> pl.Series:

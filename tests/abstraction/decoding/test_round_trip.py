@@ -4,9 +4,9 @@ import pytest
 
 import owlnets
 from owlnets.network.canonical import EDGE_KEY
-from owlnets.network.vocabulary import OBO, OWL, RDFS
+from owlnets.network.vocabulary import MINTED_PREFIX, OBO, OWL, RDFS
 from tests.abstraction.decoding import generated
-from tests.abstraction.decoding.owl import decoded
+from tests.abstraction.decoding.owl import decoded, edges, outcomes, some, sub
 from tests.needs import FIXTURES
 
 PLANTS = FIXTURES / "plant-anatomy.ttl"
@@ -70,10 +70,19 @@ def test_what_a_prediction_entails_is_predicted_too(network, links, store):
     assert after.edges.filter("predicted", pl.col("edge_type").str.ends_with("(entailed)")).height > 0
 
 
+def test_a_helper_class_that_write_back_made_is_no_node(tmp_path):
+    helper = f"<{MINTED_PREFIX}1>"
+    made = f"{helper} a owl:Class ." + sub(helper, ":Interaction") + sub(helper, some(":r", ":A"))
+    network = decoded(tmp_path, sub(":A", ":Interaction") + made, entailed=True)
+    assert edges(network) == {"A subclass of Interaction"}
+    assert network.nodes.height == 2
+    assert outcomes(network)["subclass", "skipped", "about a helper class that write-back made"] == 2
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_templates_say_what_was_decoded(seed, tmp_path):
     network = decoded(tmp_path, generated.ontology(seed), keep="all")
     kinds = [kind for kind in network.edge_types.values() if kind.template]
-    edges = network.edges.filter(pl.col("edge_type").is_in([kind.name for kind in kinds]))
-    owlnets.to_owl(network.replace(edges=edges, edge_types=kinds)).write(tmp_path / "again.ttl")
-    assert keys(owlnets.decode(tmp_path / "again.ttl", keep="all").edges) == keys(edges)
+    writable = network.edges.filter(pl.col("edge_type").is_in([kind.name for kind in kinds]))
+    owlnets.to_owl(network.replace(edges=writable, edge_types=kinds)).write(tmp_path / "again.ttl")
+    assert keys(owlnets.decode(tmp_path / "again.ttl", keep="all").edges) == keys(writable)

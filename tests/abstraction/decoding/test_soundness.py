@@ -86,8 +86,9 @@ def assert_confirmed(store, false_claim, folder):
 
 
 def test_hermit_confirms_every_edge_of_pizza(tmp_path):
-    pizza = "http://www.co-ode.org/ontologies/pizza/pizza.owl#"
-    assert_confirmed(store_of("pizza.owl"), (f"<{pizza}Pizza>", f"<{pizza}American>"), tmp_path)
+    nodes = owlnets.decode(shared("owl/pizza.owl.gz")).nodes["iri"]
+    pizza, american = (f"<{nodes.filter(nodes.str.ends_with(name)).item()}>" for name in ("#Pizza", "#American"))
+    assert_confirmed(store_of("pizza.owl"), (pizza, american), tmp_path)
 
 
 def test_hermit_confirms_every_edge_of_the_fixture(tmp_path):
