@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from owlnets.files import read_text
-from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD, owl, rdf
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.obo_text import Identifiers, bare, clauses_of, literal, qualifier, refusal, word
 
@@ -32,7 +32,7 @@ _LINK_TAGS = {
     | {"domain": RDFS + "domain", "range": RDFS + "range", "disjoint_from": OWL + "propertyDisjointWith"},
 }
 _CHARACTERISTICS = {
-    f"is_{name}": f"<{OWL}{name.title().replace('_', '')}Property>"
+    f"is_{name}": owl(name.title().replace("_", "") + "Property")
     for name in ("transitive", "symmetric", "asymmetric", "reflexive", "functional", "inverse_functional")
 }
 _QUALIFIERS = ("cardinality", "minCardinality", "maxCardinality", "all_only", "all_some", "gci_relation", "gci_filler")
@@ -104,13 +104,13 @@ class _Translation:
 
         names = [iri(name) for name in (self._names.ontology, *self._header.get("import", []))]
         own, *imported = self._names.iris(pl.Series(names))
-        rows = [(own, f"<{_TYPE}>", f"<{OWL}Ontology>"), *((own, f"<{OWL}imports>", other) for other in imported)]
+        rows = [(own, f"<{_TYPE}>", owl("Ontology")), *((own, owl("imports"), other) for other in imported)]
         return pl.DataFrame(rows, schema=list(TRIPLE), orient="row")
 
     def _declarations(self) -> Iterator[pl.DataFrame]:
-        kinds = {"term": f"<{OWL}Class>", "typedef": f"<{OWL}ObjectProperty>", "instance": f"<{OWL}NamedIndividual>"}
+        kinds = {"term": owl("Class"), "typedef": owl("ObjectProperty"), "instance": owl("NamedIndividual")}
         annotates = self._is_among(_SUBJECT, "is_metadata_tag")
-        declared = pl.when(annotates).then(pl.lit(f"<{OWL}AnnotationProperty>")).otherwise(_KIND.replace(kinds))
+        declared = pl.when(annotates).then(pl.lit(owl("AnnotationProperty"))).otherwise(_KIND.replace(kinds))
         yield _stated(self._ids, _SUBJECT, _TYPE, declared)
         named = self._ids.filter(~_VALUE.str.contains("://", literal=True))
         yield _stated(named, _SUBJECT, OBO_IN_OWL + "id", literal(word(_VALUE)))
@@ -156,6 +156,7 @@ class _Translation:
         rows = self._rows("property_value").with_columns(rest=_VALUE.str.splitn(" ", 2).struct[1].str.strip_chars())
         rest, is_text = pl.col("rest"), pl.col("rest").str.starts_with('"')
         texts = rows.filter(is_text).with_columns(rest.str.splitn('"', 3).struct.unnest())
+        self._require(texts, "field_2", "its closing quote")
         texts = self._resolved(texts, predicate=word(_VALUE), datatype=word(pl.col("field_2").str.strip_chars()))
         suffix = ("^^" + pl.col("datatype").replace(f"<{XSD}string>", None)).fill_null("")
         yield _stated(texts, _SUBJECT, pl.col("predicate"), literal(pl.col("field_1")) + suffix)
@@ -174,7 +175,7 @@ class _Translation:
         cell, key = pl.col("cell"), pl.col(group)
         cells = members.sort(group, maintain_order=True).with_row_index("number")
         cells = cells.with_columns(cell=_blank(purpose, "number"))
-        following = pl.when(key == key.shift(-1)).then(cell.shift(-1)).otherwise(pl.lit(f"<{RDF}nil>"))
+        following = pl.when(key == key.shift(-1)).then(cell.shift(-1)).otherwise(pl.lit(rdf("nil")))
         yield _stated(cells.filter(key.is_first_distinct()), pl.col("owner"), predicate, cell)
         yield _stated(cells, cell, RDF + "first", pl.col("member"))
         yield _stated(cells, cell, RDF + "rest", following)
@@ -200,8 +201,8 @@ class _Translation:
         rows = rows.with_columns(owner=_blank("g"), condition=_blank("h"))
         owner, condition = pl.col("owner"), pl.col("condition")
         yield _stated(rows, owner, _SUBCLASS_OF, pl.col("member"))
-        yield _stated(rows, owner, _TYPE, f"<{OWL}Class>")
-        yield _stated(rows, condition, _TYPE, f"<{OWL}Restriction>")
+        yield _stated(rows, owner, _TYPE, owl("Class"))
+        yield _stated(rows, condition, _TYPE, owl("Restriction"))
         yield _stated(rows, condition, OWL + "onProperty", pl.col("relation"))
         yield _stated(rows, condition, OWL + "someValuesFrom", pl.col("filler"))
         members = pl.concat([rows.with_columns(member=part) for part in (_SUBJECT, condition)])
@@ -222,7 +223,7 @@ class _Translation:
         members = members.with_columns(owner=_blank(tag[0], "stanza"))
         owners = members.unique("stanza", maintain_order=True)
         yield _stated(owners, _SUBJECT, OWL + "equivalentClass", pl.col("owner"))
-        yield _stated(owners, pl.col("owner"), _TYPE, f"<{OWL}Class>")
+        yield _stated(owners, pl.col("owner"), _TYPE, owl("Class"))
         yield from self._lists(members, "stanza", predicate, f"l{tag[0]}")
 
     def _restrictions(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
@@ -245,12 +246,12 @@ class _Translation:
                 number,
             )
         made = pl.concat(
-            rows.filter(applies).with_columns(member=_blank(f"r{n}x"), form=pl.lit(f"<{OWL}{form}>"), by=by)
+            rows.filter(applies).with_columns(member=_blank(f"r{n}x"), form=pl.lit(owl(form)), by=by)
             for n, (form, (applies, by)) in enumerate(forms.items())
         )
         member = pl.col("member")
         return made, [
-            _stated(made, member, _TYPE, f"<{OWL}Restriction>"),
+            _stated(made, member, _TYPE, owl("Restriction")),
             _stated(made, member, OWL + "onProperty", pl.col("relation")),
             _stated(made, member, pl.col("form"), pl.col("by")),
             _stated(made.filter(pl.col("form").str.ends_with("ity>")), member, OWL + "onClass", pl.col("filler")),

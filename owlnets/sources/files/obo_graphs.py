@@ -35,7 +35,7 @@ class OboGraphsDocument(OboDocument):
             graphs = json.loads(checked_json(self.path))["graphs"]
             header = [f"ontology: {_name(graph['id'])}" for graph in graphs[:1] if graph.get("id")]
             text = "\n".join([*header, *(line for graph in graphs for line in _lines(graph))])
-            return text.encode(errors="replace").decode()
+            return text.encode(errors="replace").decode() + "\n"
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self.path}, line {error.lineno}: this is not JSON ({error.msg}). "

@@ -17,6 +17,9 @@ _IN_LITERAL = dict(zip(_MASKS.values(), ("\\\\", '\\"', "!", "{", "\\n", "\\t", 
 _IN_LITERAL |= {'"': '\\"'}
 _NOT_IN_IRI = [*'<>"{}|^`[] ', *_MASKS.values()]
 _STANZAS = ("term", "typedef", "instance")
+# Qualifiers, or the references after a quoted text, that do not close.
+_LEFT_OPEN = r'^[^!"]*\s\{(?:\s*[\w:/.#-]+\s*(?:=[^}]*)?)?$|^"[^"]*"[^\[!]*\[[^\]]*$'
+_REFERRING = ("id", "is_a", "relationship", "intersection_of", "union_of", "equivalent_to", "disjoint_from", "alt_id")
 _URL = r"^(?:https?|ftp|file|urn|mailto):"
 _TRAILER = r"(?:^|\s+)(?:\{\s*[\w:/.#-]+\s*=.*\}\s*(?:!.*)?|!.*)$"
 
@@ -26,8 +29,8 @@ def clauses_of(path: Path, text: str) -> pl.DataFrame:
     line = pl.col("text")
     opens = line.str.starts_with("[")
     lines = (
-        pl.DataFrame({"text": [text]})
-        .select(line.str.split("\n").explode().str.strip_chars())
+        pl.read_lines(text.encode(), name="text")
+        .select(line.str.strip_chars())
         .with_row_index("line", 1)
         .filter(line != "", ~line.str.starts_with("!"))
         .with_columns(line.str.replace_many(_MASKED, leftmost=True), opens=opens)
@@ -44,12 +47,30 @@ def clauses_of(path: Path, text: str) -> pl.DataFrame:
     )
     for number in clauses.filter(pl.col("value").is_null())["line"].head(1):
         raise refusal(path, number, "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off")
+    if clauses.height and clauses["line"][-1] > text.count("\n") and _is_cut_off(clauses):
+        cause = "the file is cut off in this line. Get a whole copy of it; if it is whole, end it with a line break"
+        raise refusal(path, clauses["line"][-1], cause)
     clauses = clauses.filter(pl.col("value") != "")
     _check_identifiers(path, headings, clauses)
     kinds = pl.concat([pl.Series(["header"]), headings["kind"]])
     return clauses.with_columns(kind=kinds.gather(clauses["stanza"])).filter(
         pl.col("kind").is_in(["header", *_STANZAS])
     )
+
+
+def _is_cut_off(clauses: pl.DataFrame) -> bool:
+    """Whether the last clause, which has no line end, shows that it lacks more. People do save files without one."""
+    tag, value = clauses.select("tag", "value").row(-1)
+    if not value or re.search(_LEFT_OPEN, value):
+        return True
+    if tag.startswith("is_") and tag != "is_a":
+        return value not in ("true", "false") and ("true".startswith(value) or "false".startswith(value))
+    if tag not in _REFERRING or re.search("[!{]", value):
+        return False
+    name = value.split()[-1]
+    ids = clauses.head(-1).filter(tag="id").select(word(pl.col("value"))).to_series()
+    alike = ids.filter(ids.str.starts_with("".join(name.partition(":")[:2])))
+    return len(alike) > 0 and bool((alike.str.len_chars() > len(name)).all())
 
 
 def _check_identifiers(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> None:

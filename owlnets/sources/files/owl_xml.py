@@ -1,4 +1,8 @@
-"""OWL/XML as triples, after the W3C mapping of OWL 2 to RDF. A SWRL rule leaves only its type."""
+"""OWL/XML as triples, after the W3C mapping of OWL 2 to RDF. A SWRL rule leaves only its type.
+
+owlready2's reader is not used: it gives an outer cardinality the number of an inner one, and keeps only the last two
+members of an equivalence.
+"""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -12,7 +16,7 @@ import pyoxigraph as ox
 
 from owlnets.errors import InputError
 from owlnets.files import reading
-from owlnets.network.vocabulary import OWL, RDF, RDFS, STANDARD_PREFIXES, XSD
+from owlnets.network.vocabulary import OWL, RDF, RDFS, STANDARD_PREFIXES, XSD, owl, rdf, rdfs
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.xml_text import check_well_formed, checked_xml
 
@@ -21,7 +25,7 @@ MAX_DEPTH = 300
 Triple = tuple[str, str, str]
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
-_TYPE = f"<{RDF}type>"
+_TYPE = rdf("type")
 _ENTITIES = {name: OWL + name for name in ("Class", "ObjectProperty", "AnnotationProperty", "NamedIndividual")}
 _ENTITIES |= {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
 _CONNECTIVES = {"IntersectionOf": "intersectionOf", "UnionOf": "unionOf", "OneOf": "oneOf"}
@@ -103,10 +107,6 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _owl(name: str) -> str:
-    return f"<{OWL}{name}>"
-
-
 def _parts(element: Element) -> list[Element]:
     return [child for child in element if _name(child) != "Annotation"]
 
@@ -125,13 +125,13 @@ class _Writer:
             iri = element.get("ontologyIRI")
             self._base = element.get(_XML + "base") or iri or self._base
             self._ontology = self._iri(iri) if iri else next(self._blanks)
-            self.triples.append((self._ontology, _TYPE, _owl("Ontology")))
+            self.triples.append((self._ontology, _TYPE, owl("Ontology")))
             if version := element.get("versionIRI"):
-                self.triples.append((self._ontology, _owl("versionIRI"), self._iri(version)))
+                self.triples.append((self._ontology, owl("versionIRI"), self._iri(version)))
         elif name == "Prefix":
             self.prefixes[element.attrib["name"]] = element.attrib["IRI"]
         elif name == "Import":
-            self.triples.append((self._ontology, _owl("imports"), self._iri(element.text or "")))
+            self.triples.append((self._ontology, owl("imports"), self._iri(element.text or "")))
         elif name == "Annotation":
             self._annotate(self._ontology, [element])
         else:
@@ -140,7 +140,7 @@ class _Writer:
                 self.triples.append(triple)
                 if annotations:
                     parts = zip(("annotatedSource", "annotatedProperty", "annotatedTarget"), triple, strict=True)
-                    self._annotate(self._node(_owl("Axiom"), **dict(parts)), annotations)
+                    self._annotate(self._node(owl("Axiom"), **dict(parts)), annotations)
 
     def _annotate(self, subject: str, annotations: list[Element]) -> None:
         for annotation in annotations:
@@ -155,17 +155,17 @@ class _Writer:
         if name == "Declaration":
             return [(terms[0], _TYPE, f"<{_ENTITIES[first]}>")]
         if first == "ObjectPropertyChain":
-            return [(terms[1], _owl("propertyChainAxiom"), terms[0])]
+            return [(terms[1], owl("propertyChainAxiom"), terms[0])]
         if name in _BINARY:
             return [(one, f"<{_BINARY[name]}>", other) for one, other in [terms[:2], *pairwise(terms[1:])]]
         if name in _APART and len(terms) == 2:
-            return [(terms[0], _owl(_APART[name][0]), terms[1])]
+            return [(terms[0], owl(_APART[name][0]), terms[1])]
         if name in _APART:
-            return [(self._node(None, members=self._list(terms)), _TYPE, _owl(_APART[name][1]))]
+            return [(self._node(None, members=self._list(terms)), _TYPE, owl(_APART[name][1]))]
         if name in _LISTED:
-            return [(terms[0], _owl(_LISTED[name]), self._list(terms[1:]))]
+            return [(terms[0], owl(_LISTED[name]), self._list(terms[1:]))]
         if name.removesuffix("Property") in _CHARACTERISTICS:
-            return [(terms[0], _TYPE, _owl(name))]
+            return [(terms[0], _TYPE, owl(name))]
         return [self._assertion(name, parts, terms)]
 
     def _assertion(self, name: str, parts: list[Element], terms: list[str]) -> Triple:
@@ -179,7 +179,7 @@ class _Writer:
         if name != "NegativePropertyAssertion":
             return source, relation, target
         end = {"targetValue" if target.startswith('"') else "targetIndividual": target}
-        return self._node(None, sourceIndividual=source, assertionProperty=relation, **end), _TYPE, _owl(name)
+        return self._node(None, sourceIndividual=source, assertionProperty=relation, **end), _TYPE, owl(name)
 
     def _term(self, element: Element) -> str:
         name, text = _name(element), element.text or ""
@@ -198,7 +198,7 @@ class _Writer:
     def _expression(self, element: Element, terms: list[str]) -> str:
         full_name = _name(element)
         name, is_data = full_name.removeprefix("Object").removeprefix("Data"), full_name.startswith("Data")
-        kind, restriction = f"<{RDFS}Datatype>" if is_data else _owl("Class"), _owl("Restriction")
+        kind, restriction = rdfs("Datatype") if is_data else owl("Class"), owl("Restriction")
         if name in _CONNECTIVES:
             return self._node(kind, **{_CONNECTIVES[name]: self._list(terms)})
         if name in _RESTRICTIONS:
@@ -225,14 +225,14 @@ class _Writer:
     def _node(self, kind: str | None, **values: str) -> str:
         node = next(self._blanks)
         self.triples += [(node, _TYPE, kind)] if kind else []
-        self.triples += [(node, _owl(name), value) for name, value in values.items()]
+        self.triples += [(node, owl(name), value) for name, value in values.items()]
         return node
 
     def _list(self, members: Sequence[str]) -> str:
-        cell = f"<{RDF}nil>"
+        cell = rdf("nil")
         for member in reversed(members):
             cell, rest = next(self._blanks), cell
-            self.triples += [(cell, f"<{RDF}first>", member), (cell, f"<{RDF}rest>", rest)]
+            self.triples += [(cell, rdf("first"), member), (cell, rdf("rest"), rest)]
         return cell
 
     def _expanded(self, abbreviated: str) -> str:

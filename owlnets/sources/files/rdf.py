@@ -66,10 +66,8 @@ class RdfDocument(Document):
     def _blocks(self, quads: Iterator[ox.Quad], advance: Advance) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String))
         while text := ox.serialize(islice(quads, _BLOCK_TRIPLES), format=ox.RdfFormat.N_QUADS):
-            lines = pl.read_csv(
-                io.BytesIO(text), has_header=False, separator="\0", quote_char=None, schema={"line": pl.String}
-            )
-            parts = pl.col("line").str.strip_suffix(" .").str.splitn(" ", 3).struct.rename_fields(TRIPLE)
+            lines = pl.read_lines(text, name="line")
+            parts = pl.col("line").str.head(-len(" .")).str.splitn(" ", 3).struct.rename_fields(TRIPLE)
             block = lines.select(parts).unnest("line")
             if self.has_named_graphs:
                 block = block.with_columns(pl.col("object").str.extract(_OBJECT_BEFORE_GRAPH))

@@ -124,24 +124,37 @@ def _prolog(path: Path, data: bytes) -> tuple[int, dict[str, str]]:
 
 def _is_balanced(data: bytes, root: int) -> bool:
     """A quick count of tags: true if all close, within the depth limit. False only calls for the exact check."""
-    text = np.frombuffer(data, np.uint8)
-    blocks = range(root, len(data), _BLOCK)
-    # Of all bytes, only < and > become > when their second bit is set.
-    marks = np.concatenate([np.flatnonzero(text[start : start + _BLOCK] | 2 == ord(">")) + start for start in blocks])
-    if text[marks[-1]] != ord(">") or data[marks[-1] + 1 :].strip():
+    if data[max(data.rfind(b">"), 0) :].strip() != b">":
         return False
-    is_open = text[marks] == ord("<")
-    opens, closes = marks[is_open], marks[1:][is_open[:-1]]
-    follower = text[opens + 1]
+    start, depth = root, 0
+    while start < len(data):
+        # Blocks fit the processor's cache, and end before a tag.
+        end = data.find(b"<", start + _BLOCK)
+        steps, start = _steps(data, start, end if end >= 0 else len(data))
+        depths = depth + np.cumsum(steps)
+        if start < 0 or depths.min() < 0 or depths.max() > MAX_DEPTH:
+            return False
+        depth = depths[-1]
+    return bool(depth == 0)
+
+
+def _steps(data: bytes, start: int, end: int) -> tuple[np.ndarray, int]:
+    """How each tag in the block changes the depth, and where to go on; -1 if something is not closed."""
+    text = np.frombuffer(data, np.uint8, end - start, start)
+    # Of all bytes, only < and > become > when their second bit is set.
+    marks = np.flatnonzero(text | 2 == ord(">"))
+    tags = np.flatnonzero(text[marks] == ord("<"))
+    if not len(tags):
+        return np.zeros(1, np.int8), end
+    opens, closes = marks[tags], marks.take(tags + 1, mode="clip")
+    follower = text.take(opens + 1, mode="clip")
     steps = np.where(follower == ord("/"), np.int8(-1), text[closes - 1] != ord("/"))
-    skipped_to = 0
-    for tag in np.flatnonzero((follower == ord("!")) | (follower == ord("?"))).tolist():
-        start = int(opens[tag])
-        if start >= skipped_to:
-            opening = data[start : start + 3]
-            skipped_to = data.find(_ENDS.get(opening, b"?>"), start)
+    skipped_to, others = 0, np.flatnonzero((follower == ord("!")) | (follower == ord("?")))
+    for tag, place in zip(others.tolist(), (opens[others] + start).tolist(), strict=True):
+        if place >= skipped_to:
+            opening = data[place : place + 3]
+            skipped_to = data.find(_ENDS.get(opening, b"?>"), place)
             if skipped_to < 0 or (opening.startswith(b"<!") and opening not in _ENDS):
-                return False
-            steps[tag : tag + data.count(b"<", start, skipped_to)] = 0
-    depths = np.cumsum(steps, dtype=np.int32)
-    return bool(depths[-1] == 0 and depths.min() >= 0 and depths.max() <= MAX_DEPTH)
+                return steps, -1
+            steps[tag : tag + data.count(b"<", place, skipped_to)] = 0
+    return steps, max(end, skipped_to)

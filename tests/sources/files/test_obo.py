@@ -79,6 +79,7 @@ def test_instances_unions_idspaces_and_flagged_relations(tmp_path):
         ("[Term]\nid: A:1\nid: A:2\n", r"line 3.*\[Term\]"),
         ('[Term]\nid: A:1\ndef: "cut o', "line 3.*closing quote"),
         ("[Term]\nid: A:1\nrelationship: part_of ! what\n", "line 3.*lacks a term"),
+        ('[Term]\nid: A:1\nproperty_value: a:b "cut o', "line 3.*closing quote"),
         ("[Term]\nid: A:1\nis_", "line 3.*'tag: value'"),
         ("[Term]\nid: A:1\n[Te", "line 3.*not closed"),
     ],
@@ -86,6 +87,29 @@ def test_instances_unions_idspaces_and_flagged_relations(tmp_path):
 def test_a_broken_file_is_refused_at_its_line(text, message, tmp_path):
     with pytest.raises(InputError, match=f"plant.obo, {message}"):
         read(tmp_path, text)
+
+
+TWO_TERMS = "[Term]\nid: A:0001\n\n[Term]\nid: A:0002\n"
+
+
+@pytest.mark.parametrize(
+    ("kept", "lost"),
+    [
+        ("is_a:", " A:0001"),
+        ("is_a: A:00", "01"),
+        ("is_a: A", ":0001"),
+        ("[Term]\nid: A:000", "3"),
+        ("relationship: part_of A:000", "1 ! a comment {"),
+        ('relationship: part_of A:0001 {all_only="tr', 'ue"}'),
+        ("is_obsolete: tr", "ue"),
+        ('def: "A [thing]." [PMID:1', "2]"),
+        ("is_a: A:0", "009"),
+    ],
+)
+def test_a_last_line_that_is_cut_off_is_refused_and_a_whole_one_needs_no_line_end(kept, lost, tmp_path):
+    with pytest.raises(InputError, match="cut off in this line"):
+        read(tmp_path, TWO_TERMS + kept)
+    assert read(tmp_path, TWO_TERMS + kept + lost) == read(tmp_path, TWO_TERMS + kept + lost + "\n")
 
 
 PIECES = st.sampled_from([*'\\"!{}[]:=, \n\t<>%#é', "is_a: ", "id: ", "[Term]", "[Typedef]", "idspace: ", "http://"])

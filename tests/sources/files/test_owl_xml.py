@@ -1,6 +1,7 @@
 """The OWL API, which owlready2 ships, writes the OWL/XML that these tests read."""
 
 import gzip
+import io
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
@@ -50,12 +51,30 @@ def decoded(folder, body):
     return owlnets.decode(folder / "a.owx")
 
 
+A, B, C = (f'<Class IRI="{owl.EX}{name}"/>' for name in "ABC")
+R = f'<ObjectProperty IRI="{owl.EX}r"/>'
+NONE_WITH_TWO = (
+    f'<SubClassOf>{A}<ObjectExactCardinality cardinality="0">{R}<ObjectMinCardinality cardinality="2">{R}{B}'
+    "</ObjectMinCardinality></ObjectExactCardinality></SubClassOf>"
+)
+ALL_EQUIVALENT = f"<EquivalentClasses>{A}{B}{C}</EquivalentClasses>"
+
+
 def test_each_nested_cardinality_keeps_its_number_and_each_equivalent_its_axiom(tmp_path):
-    a, b, c = (f'<Class IRI="{name}"/>' for name in "ABC")
-    inner = f'<ObjectMinCardinality cardinality="2"><ObjectProperty IRI="s"/>{b}</ObjectMinCardinality>'
-    outer = f'<ObjectExactCardinality cardinality="0"><ObjectProperty IRI="r"/>{inner}</ObjectExactCardinality>'
-    network = decoded(tmp_path, f"<SubClassOf>{a}{outer}</SubClassOf><EquivalentClasses>{a}{b}{c}</EquivalentClasses>")
+    network = decoded(tmp_path, NONE_WITH_TWO + ALL_EQUIVALENT)
     assert owl.edges(network) == {f"{one} subclass of {other}" for one, other in ("AB", "BA", "BC", "CB")}
+
+
+def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
+    """When this fails, owlready2 has been mended and may replace the translator."""
+    import owlready2
+
+    declarations = "".join(f"<Declaration>{entity}</Declaration>" for entity in (A, B, C, R))
+    text = f'<Ontology xmlns="{OWL}" ontologyIRI="{owl.EX}">{declarations}{NONE_WITH_TWO}{ALL_EQUIVALENT}</Ontology>'
+    world = owlready2.World()
+    world.get_ontology(owl.EX).load(fileobj=io.BytesIO(text.encode()), format="owlxml")
+    assert world[owl.EX + "A"].is_a[-1].cardinality == 2
+    assert not list(world[owl.EX + "A"].INDIRECT_equivalent_to)
 
 
 @pytest.mark.parametrize(

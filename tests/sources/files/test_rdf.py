@@ -8,6 +8,7 @@ from rdflib.compare import isomorphic
 from owlnets.errors import InputError
 from owlnets.network.vocabulary import RDF
 from owlnets.sources.files import RdfFiles
+from owlnets.sources.files.xml_text import _is_balanced
 from tests.needs import FIXTURES
 
 PLANTS = rdflib.Graph().parse(FIXTURES / "plant-anatomy.ttl")
@@ -115,6 +116,21 @@ def test_xml_cut_off_anywhere_is_refused(tmp_path):
     for end in range(len("<rdf:RDF "), len(text)):
         with pytest.raises(InputError):
             as_table(saved(tmp_path, "a.rdf", text[:end]))
+
+
+@both_ways
+def test_turtle_cut_off_inside_a_statement_is_refused(read, tmp_path):
+    head, statement = "@prefix : <a:> .\n", ':s :p :long, "x. y"@en ; :q [ :r ( :a <a:b.c> ) ], """a\nb""" .'
+    for end in range(1, len(statement)):
+        with pytest.raises(InputError):
+            read(saved(tmp_path, "a.ttl", head + statement[:end]))
+
+
+def test_tags_are_counted_across_blocks_and_long_comments(tmp_path):
+    body = '<e:A rdf:about="a:s"><e:p>x</e:p></e:A>' * 5_000 + "<!--" + "</e:A> <e:B>" * 30_000 + "-->"
+    assert _is_balanced((ROOT + body * 2 + "</rdf:RDF>").encode(), 0)
+    with pytest.raises(InputError, match="cut off"):
+        as_table(saved(tmp_path, "a.rdf", ROOT + body * 2))
 
 
 @both_ways
