@@ -14,12 +14,31 @@ from owlnets.network.formats.statements import each_distinct, with_predicates
 from owlnets.network.links import Links
 from owlnets.network.names import Prefixes
 from owlnets.network.network import Network
-from owlnets.network.vocabulary import LINKED_TO
+from owlnets.network.vocabulary import LINKED_TO, OBO, OWL, SIMILAR_TO, SUBCLASS_OF
 from owlnets.tables import Table
 
 # Columns that KGX does not define, and that bring the network back.
 _OWN = "owlnets_"
 _KEPT = tuple(name for name in COLUMNS if name not in ("source", "target", "source_label", "target_label"))
+# KGX's validator takes only Biolink's predicates. These relations have one that means the same.
+_BIOLINK = {
+    SUBCLASS_OF: "subclass_of",
+    OWL + "sameAs": "same_as",
+    LINKED_TO: "related_to",
+    SIMILAR_TO: "similar_to",
+    OBO + "BFO_0000050": "part_of",
+    OBO + "BFO_0000051": "has_part",
+    OBO + "BFO_0000066": "occurs_in",
+    OBO + "RO_0000056": "participates_in",
+    OBO + "RO_0000057": "has_participant",
+    OBO + "RO_0001000": "derives_from",
+    OBO + "RO_0001025": "located_in",
+    OBO + "RO_0002200": "has_phenotype",
+    OBO + "RO_0002202": "develops_from",
+    OBO + "RO_0002233": "has_input",
+    OBO + "RO_0002234": "has_output",
+    OBO + "RO_0002333": "enabled_by",
+}
 
 
 def write(network: Network, path: FilePath) -> None:
@@ -112,7 +131,7 @@ def _write_pair(
     edge_table = rows.select(
         pl.format("urn:owlnets:edge:{}", pl.int_range(pl.len())).alias("id"),
         pl.col("source").replace(nodes["iri"], ids).alias("subject"),
-        each_distinct(rows["predicate"], short),
+        each_distinct(rows["predicate"], lambda iri: f"biolink:{_BIOLINK[iri]}" if iri in _BIOLINK else short(iri)),
         pl.col("target").replace(nodes["iri"], ids).alias("object"),
         predicted.then(pl.lit("prediction")).otherwise(pl.lit("not_provided")).alias("knowledge_level"),
         predicted.then(pl.lit("computational_model")).otherwise(pl.lit("not_provided")).alias("agent_type"),

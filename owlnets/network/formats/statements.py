@@ -15,9 +15,11 @@ from owlnets.network.formats.markup import around, write_lines
 from owlnets.network.formats.rows import FULL_IRI
 from owlnets.network.names import Prefixes
 from owlnets.network.network import Network
-from owlnets.network.vocabulary import OBO, RDFS
+from owlnets.network.vocabulary import OBO, OWL, RDFS
 
 NAME_PREFIX = "urn:owlnets:name:"
+# Edges of these are no positive facts, and yet true as plain statements.
+_SAY_WHAT_THEY_ARE = (OWL + "disjointWith", OWL + "differentFrom", RDFS + "domain", RDFS + "range")
 _LITERAL_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
 
 
@@ -68,8 +70,10 @@ def each_distinct(column: pl.Series, change: Callable[[str], str]) -> pl.Series:
 
 def _predicate(relation: str | None, name: str | None, network: Network | None) -> str | None:
     kind = (network.edge_types.get(name or "") if network else None) or EdgeType(name or "")
-    if relation is None or kind.derived_name or (kind.positive and STEP_SEPARATOR not in relation):
+    if relation is None or kind.derived_name or relation in _SAY_WHAT_THEY_ARE:
         return kind.derived_iri or relation
+    if kind.positive and STEP_SEPARATOR not in relation:
+        return relation
     phrase = network.relation_label(relation) if network else relation
     return replace(kind, derived_name=phrase if kind.positive else f"{kind.quantifier} {phrase}").derived_iri
 

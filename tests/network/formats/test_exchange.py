@@ -9,9 +9,10 @@ import pytest
 import rdflib
 import yaml
 
-from owlnets import InputError, Network, OwlnetsWarning, read_network
+from owlnets import InputError, Network, OwlnetsWarning, decode, read_network
 from owlnets.network import as_network
 from owlnets.network.formats import write_links
+from tests.needs import FIXTURES
 
 EX = "http://example.org/"
 READERS = {
@@ -127,6 +128,25 @@ def test_kgx_has_its_required_columns(varied_network, tmp_path):
         ("ex:aspirin", "not_provided", "not_provided"),
         ("ex:ibuprofen", "prediction", "computational_model"),
     ]
+
+
+def test_kgx_takes_biolink_predicates_and_gives_the_relations_back(tmp_path):
+    network = decode(FIXTURES / "plant-anatomy.obo")
+    network.write(path := tmp_path / "a.kgx_edges.tsv")
+    assert {"biolink:subclass_of", "biolink:part_of"} < {edge["predicate"] for edge in dict_rows(path)}
+    assert read_network(path).edges.equals(network.edges)
+
+
+def test_disjointness_is_stated_with_its_own_predicate(tmp_path):
+    (tmp_path / "a.obo").write_text("[Term]\nid: A:1\ndisjoint_from: A:2\n")
+    decode(tmp_path / "a.obo", keep="disjoint").write(tmp_path / "a.nt")
+    assert set(rdflib.Graph().parse(tmp_path / "a.nt").predicates()) == {rdflib.OWL.disjointWith}
+
+
+def test_lists_of_a_decoded_network_come_back_from_a_graph_file(tmp_path):
+    (tmp_path / "a.obo").write_text("[Term]\nid: A:1\nxref: B:1\nxref: B:2\nis_a: A:2\n")
+    decode(tmp_path / "a.obo").write(tmp_path / "a.graphml")
+    assert read_network(tmp_path / "a.graphml").nodes["xrefs"][0].to_list() == ["B:1", "B:2"]
 
 
 def test_kgx_of_other_tools_is_read_with_its_nodes(tmp_path):
