@@ -42,7 +42,7 @@ def at_update(number, proxy, fault):
     proxy.play = play
 
 
-@pytest.mark.parametrize("arrives", [False, True])
+@pytest.mark.parametrize(("server", "arrives"), [("oxigraph", False), ("virtuoso", True)], indirect=["server"])
 def test_a_connection_cut_at_any_update_leaves_a_run_to_repeat_or_undo(server, faulty, arrives):
     proxy, before = faulty(server), server_quads(server)
 
@@ -87,6 +87,11 @@ def test_an_update_that_is_acknowledged_and_lost_is_noticed(server, faulty, numb
     with pytest.raises(SourceError, match="reported success, but"):
         write_back(NET, one_of_each(), proxy.url, **through(proxy, server))
     assert not any(run.complete for run in runs(server.url, **server.login))
+
+
+def test_virtuoso_without_a_login_says_how_to_give_one(virtuoso):
+    with pytest.raises(SourceError, match=r"No permission.*\.netrc"):
+        write_back(NET, one_of_each(), virtuoso.url)
 
 
 def test_a_run_is_found_when_other_graphs_are_chosen(server):

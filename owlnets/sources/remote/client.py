@@ -206,7 +206,8 @@ class Client:
             message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
             if reply.status in BUSY_STATUSES:
                 raise _Passing(message, _retry_after(reply), reply.status)
-            mend = _MENDS.get(reply.status, "")
+            # Virtuoso refuses an update for lack of rights with HTTP 500.
+            mend = _LOG_IN if ":SECURITY:" in said else _MENDS.get(reply.status, "")
             if mend == _LOG_IN and not trusted:
                 mend = f"{self.address.url} redirected there, and credentials do not follow. Give that URL itself."
             elif mend == _LOG_IN and (self.address.login or "Authorization" in self.address.headers):
