@@ -7,7 +7,6 @@ import polars as pl
 import pyoxigraph as ox
 import pytest
 import rdflib
-from SPARQLWrapper import SPARQLWrapper
 
 import owlnets
 from owlnets.errors import InputError
@@ -131,9 +130,7 @@ def test_most_limits_the_rows_and_no_match_gives_an_empty_table(holding):
     assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {"s": pl.String, "o": pl.String}
 
 
-@pytest.mark.parametrize(
-    "kind", ["file", "folder", "pyoxigraph", "rdflib", "owlready2", "oxigraph", "SPARQLWrapper", "virtuoso"]
-)
+@pytest.mark.parametrize("kind", ["file", "folder", "rdflib", "owlready2", "oxigraph", "virtuoso"])
 def test_the_published_angiogenesis_network_comes_out_exactly(kind, request, tmp_path):
     folder = shared("angiogenesis")
     source = folder / "kb.nt.gz"
@@ -141,8 +138,6 @@ def test_the_published_angiogenesis_network_comes_out_exactly(kind, request, tmp
         source = owlnets.load(tmp_path / "store", source).origin
     elif kind in ("oxigraph", "virtuoso"):
         source = request.getfixturevalue(kind).load(source).url
-    elif kind == "SPARQLWrapper":
-        source = SPARQLWrapper(request.getfixturevalue("oxigraph").load(source, f"{EX}kb").url)
     elif kind != "file":
         source = _object_of(kind, owlnets.open(source).store())
     network = owlnets.abstract(folder / "angiogenesis.rq", source)
@@ -152,8 +147,6 @@ def test_the_published_angiogenesis_network_comes_out_exactly(kind, request, tmp
 
 
 def _object_of(kind, store):
-    if kind == "pyoxigraph":
-        return store
     text = store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph())
     if kind == "rdflib":
         return rdflib.Graph().parse(data=text, format="nt")

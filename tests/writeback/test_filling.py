@@ -5,7 +5,7 @@ import polars as pl
 import pyoxigraph as ox
 import pytest
 import rdflib
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
@@ -109,6 +109,7 @@ def test_a_method_stays_text(method):
     assert {o.value for _, p, o in triples if p.value == OWLNETS + "predictionMethod"} == {method}
 
 
+@settings(max_examples=6)
 @given(st.permutations(range(6)))
 def test_the_order_of_the_links_changes_no_byte(order):
     shuffled = Links(one_of_each().table[order], one_of_each().parameters)

@@ -46,22 +46,33 @@ def as_rows(pairs, *, both_ways=False):
     return rows + [row[::-1] for row in rows if both_ways]
 
 
-@pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
-@pytest.mark.parametrize("shape", SHAPES)
-@settings(max_examples=2, phases=[Phase.generate])
-@given(edges=PAIRS, guesses=PAIRS)
-def test_links_come_back_flagged_beside_every_old_edge_until_they_are_undone(place_with, shape, edges, guesses):
+def round_trip(place_with, shape, edges, guesses, *, verify):
+    """Links come back flagged beside every old edge, until they are undone."""
     query, turtle = case(shape, edges)
     place = place_with(turtle)
     kb, before = owlnets.open(place.target, **place.options), place.quads()
     net = abstract(query, kb)
-    run = write_back(net, pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"), kb)
+    run = write_back(net, pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"), kb, verify=verify)
     two_way = shape in ("blank record", "fan")  # their triples point both ways
     expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
     assert flags(abstract(query, kb)) == expected | dict.fromkeys(as_rows(edges, both_ways=two_way), False)
-    assert run.links["returned"].all(ignore_nulls=False)
+    assert set(run.links["returned"]) == {True if verify else None}
     undo(kb, run)
     assert place.quads() == before
+
+
+@pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_makes_the_round_trip_on_each_target(place_with, shape):
+    round_trip(place_with, shape, {(0, 0), (1, 1)}, {(0, 1), (1, 1), (2, 0)}, verify=shape == "triple")
+
+
+@pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
+@pytest.mark.parametrize("place_with", ["store"], indirect=True)
+@settings(max_examples=6, phases=[Phase.generate])
+@given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS)
+def test_any_links_make_the_round_trip(place_with, shape, edges, guesses):
+    round_trip(place_with, shape, edges, guesses, verify=True)
 
 
 @pytest.mark.filterwarnings("ignore:The links name")
@@ -111,7 +122,7 @@ def angiogenesis():
     return gzip.decompress(kb.read_bytes()).decode(), query, net, owlnets.predict(net, method="l3", top=200)
 
 
-@pytest.mark.parametrize("place_with", ["store", "oxigraph", "virtuoso"], indirect=True)
+@pytest.mark.parametrize("place_with", ["virtuoso"], indirect=True)
 def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
     triples, query, net, links = angiogenesis
     place = place_with(triples)

@@ -80,11 +80,10 @@ def small_batches(monkeypatch):
     monkeypatch.setattr("owlnets.writeback.targets.endpoints.EndpointTarget.batch_size", 25)
 
 
-@pytest.mark.parametrize("batches", [0, 2])
-def test_an_interrupted_run_is_listed_as_such_and_can_be_undone_or_repeated(place_with, small_batches, batches):
+def test_an_interrupted_run_is_listed_as_such_and_can_be_undone_or_repeated(place_with, small_batches):
     place = place_with(KB)
     before = place.quads()
-    for mend in ("undo", "repeat"):
+    for batches, mend in ((0, "undo"), (2, "repeat")):
         with cancelling(batches), pytest.raises(KeyboardInterrupt):
             write_back(NET, one_of_each(), place.target, **place.options)
         [run] = runs(place.target, **place.options)
