@@ -186,7 +186,7 @@ def entailed_edges(edges: Edges, properties: Properties) -> Edges:
 
 def pruned(edges: Edges, properties: Properties) -> Edges:
     """Without the edges that the others give by subclass, subproperty or transitivity. `edges` must be closed."""
-    simple = {form: rows for form, rows in edges.items() if form.positive and len(form.steps) < 2}
+    simple = {form: rows for form, rows in edges.items() if form.positive and len(form.steps) < 2 and rows.height}
     graph = _Graph(simple)
     higher = _one_way(graph.subsumptions)
     redundant: dict[str | None, csr_array] = {None: higher @ higher}

@@ -1,4 +1,4 @@
-"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple."""
+"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple unless the file has slips."""
 
 import codecs
 import io
@@ -18,6 +18,7 @@ from owlnets.files import is_gzipped, reading
 from owlnets.progress import Advance, task
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.json_text import checked_json
+from owlnets.sources.files.slips import Slip, mended
 from owlnets.sources.files.triple_terms import blocks_within_limit, watched
 from owlnets.sources.files.xml_text import check_well_formed, checked_xml
 
@@ -44,15 +45,29 @@ class RdfDocument(Document):
         return self._format.supports_datasets
 
     def triples(self) -> pl.DataFrame:
-        with self._input() as given, task(f"Reading {self.path.name}") as advance:
-            return pl.concat(self._blocks(self._parser(given), advance))
+        with task(f"Reading {self.path.name}") as advance:
+            try:
+                with self._input() as given:
+                    return pl.concat(self._blocks(self._parser(given), advance))
+            except Slip as slip:
+                return pl.concat(self._blocks(self._mended(slip), advance))
 
     def load_into(self, store: ox.Store, bulk: bool) -> None:
-        with self._input() as given, task(f"Loading {self.path.name}"):
-            # A store tells no prefixes, so the head is parsed apart. A stream serves only once.
-            with self._input() if isinstance(given.get("input"), io.IOBase) else nullcontext(given) as head:
-                self._parser(head)
-            (store.bulk_load if bulk else store.load)(**given)
+        try:
+            with self._input() as given, task(f"Loading {self.path.name}"):
+                # A store tells no prefixes, so the head is parsed apart. A stream serves only once.
+                with self._input() if isinstance(given.get("input"), io.IOBase) else nullcontext(given) as head:
+                    self._parser(head)
+                (store.bulk_load if bulk else store.load)(**given)
+        except Slip as slip:
+            # A bulk load has kept a part of the file, whose blank nodes a second read would double.
+            if bulk:
+                raise
+            store.extend(self._mended(slip))
+
+    def _mended(self, slip: Slip) -> Iterator[ox.Quad]:
+        with self._input() as given:
+            yield from mended(self._parser(given | {"lenient": True, "rename_blank_nodes": True}), self.path, slip)
 
     def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
         """The quads. The prefixes are taken at the first ones, since XML forgets them as its elements close."""
@@ -118,7 +133,8 @@ class RdfDocument(Document):
         elif "UTF-8" in cause:
             mend = "Save the file as UTF-8."
         place = f"{self.path}, line {line}" if line else str(self.path)
-        return InputError(f"{place}: cannot read this as {self._syntax}: {cause}. {mend}")
+        kind = Slip if re.search("IRI|subtag|language tag", cause) else InputError
+        return kind(f"{place}: cannot read this as {self._syntax}: {cause}. {mend}")
 
     def _line_of_failure(self, data: bytes) -> int:
         """The XML parser gives no position, so feed it a line at a time and see where it stops."""

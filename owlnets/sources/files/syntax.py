@@ -30,7 +30,7 @@ _START = r"(?:\s|#[^\n]*+)*+"
 _XML_PROLOG = r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 _SIGNS = (
     (_START + r"(?:Prefix|Ontology)\s*\(", _FUNCTIONAL),
-    (_START + r"(?:Prefix|Ontology):\s", _MANCHESTER),
+    (_START + r"(?:Prefix|Ontology|Class):\s", _MANCHESTER),
     (r"(?i)\s*<!DOCTYPE\s+html|" + _XML_PROLOG[4:] + r"<html[\s>]", "HTML"),
     (_XML_PROLOG + r"<(?:\w+:)?Ontology\s[^>]*?xmlns[^>]*>(?!.*\Wrdf:(?:about|resource)\W)", "OWL/XML"),
     (r"\s*<(?:[?!]|[\w.:-]+\s)", "RDF/XML"),
@@ -62,7 +62,8 @@ def syntax_of(path: Path) -> str:
         raise InputError(f"{path} is a web page, not an ontology. Download the raw file.")
     if seen in _UNSUPPORTED.values():
         raise _unsupported(path, seen)
-    return _BY_EXTENSION.get(ending, seen)
+    # No other syntax starts as XML does, whatever the file is called.
+    return seen if text.startswith("<?xml") else _BY_EXTENSION.get(ending, seen)
 
 
 def _unsupported(path: Path, syntax: str) -> InputError:

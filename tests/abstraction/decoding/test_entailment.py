@@ -78,3 +78,8 @@ def test_the_closure_is_the_naive_one_and_pruning_loses_none_of_it(tmp_path_fact
     folder, expected = tmp_path_factory.mktemp("closure"), naive_closure(triples)
     assert triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, entailed=True)) == expected
     assert naive_closure(triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, prune=True))) == expected
+
+
+def test_pruning_takes_a_filter_that_leaves_a_relation_no_edge(tmp_path):
+    turtle = sub(":A", ":B") + sub(":C", some(":r", ":D"))
+    assert edges(decoded(tmp_path, turtle, prune=True, under=EX + "B")) == {"A subclass of B"}

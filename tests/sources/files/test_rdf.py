@@ -5,8 +5,8 @@ import pytest
 import rdflib
 from rdflib.compare import isomorphic
 
-from owlnets.errors import InputError
-from owlnets.network.vocabulary import RDF
+from owlnets.errors import InputError, OwlnetsWarning
+from owlnets.network.vocabulary import RDF, XSD
 from owlnets.sources.files import RdfFiles
 from owlnets.sources.files.xml_text import _is_balanced
 from tests.needs import FIXTURES
@@ -131,6 +131,32 @@ def test_tags_are_counted_across_blocks_and_long_comments(tmp_path):
     assert _is_balanced((ROOT + body * 2 + "</rdf:RDF>").encode(), 0)
     with pytest.raises(InputError, match="cut off"):
         as_table(saved(tmp_path, "a.rdf", ROOT + body * 2))
+
+
+@both_ways
+def test_an_empty_or_odd_language_tag_is_read(read, tmp_path):
+    def file(*tags):
+        values = "".join(f"<e:p {tag}>x{n}</e:p>" for n, tag in enumerate(tags))
+        return saved(tmp_path, "a.owl", f'{ROOT}<e:A rdf:about="a:s">{values}</e:A></rdf:RDF>')
+
+    assert read(file('xml:lang=""', 'xml:lang="en_US"')) == read(file("", 'xml:lang="en-us"'))
+
+
+@both_ways
+def test_a_malformed_link_in_a_value_is_read_as_text(read, tmp_path):
+    with pytest.warns(OwlnetsWarning, match="read as text: http://e/a b"):
+        found = read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <a:o>, <http://e/a b> ."))
+    assert found == read(saved(tmp_path, "a.ttl", f'<a:s> <a:p> <a:o>, "http://e/a b"^^<{XSD}anyURI> .'))
+    with pytest.raises(InputError, match="'a:t u' is not an IRI"):
+        read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <http://e/a b> . <a:t u> <a:p> <a:o> ."))
+    with pytest.raises(InputError, match="line 1"):
+        read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <a:o .\n<a:t> ."))
+
+
+@both_ways
+def test_xml_is_read_under_another_syntax_s_extension(read, tmp_path):
+    text = f'<?xml version="1.0"?>{ROOT}<e:A rdf:about="a:s"/></rdf:RDF>'
+    assert read(saved(tmp_path, "a.ttl", text)) == read(saved(tmp_path, "a.rdf", text))
 
 
 @both_ways
