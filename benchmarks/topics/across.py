@@ -72,7 +72,7 @@ def _diseases(go: owlnets.Network) -> Iterator[Figure]:
         yield Figure(job, value, "Pearson", "the paper", PAPER["tf-idf"][name])
     processes = CrossSimilarity([diseases, go], [genes, annotations], network, target="process")
     cases = ["diabetes mellitus", "Alzheimer's disease", "neuroblastoma"]  # the paper's
-    for link in processes.top(1, terms=cases):
+    for link in processes.neighbors(cases, 1):
         yield Figure(f"best process for {link['source_label']}: {link['target_label']}", link["score"], "")
 
 

@@ -8,7 +8,6 @@ from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network.names import NodeNames
-from owlnets.similarity.first_rows import with_first_row
 from owlnets.tables import Table, heading_of, read_table
 
 # Each column that is read, with its headings in order of preference.
@@ -28,18 +27,22 @@ _KNOWN = " ".join(_HEADINGS.values()).split()
 _GAF_COLUMNS = {0: "db", 1: "item", 2: "symbol", 3: "qualifier", 4: "term", 6: "evidence", 10: "synonyms"}
 _GAF_WIDTH = 15  # GAF 2 adds two more, which are optional
 _GAF_ROW = re.compile(rb"([^\t]*\t){4}\s*\w+:\w+\s*(\t[^\t]*){10}")
-_HPO_HEADERS = (
-    b"ncbi_gene_id\tgene_symbol\thpo_id\t",
-    b"hpo_id\thpo_name\tncbi_gene_id\t",
-    b"database_id\tdisease_name\tqualifier\t",
-)
+# How each of HPO's files starts, and the columns that are read.
+_HPO_FILES = {
+    b"ncbi_gene_id\tgene_symbol\thpo_id\t": set(_KNOWN) - {"frequency", "disease_id"},
+    b"hpo_id\thpo_name\tncbi_gene_id\t": set(_KNOWN) - {"disease_id"},
+    b"database_id\tdisease_name\tqualifier\t": set(_KNOWN),
+}
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:[!#][^\n]*)?\r?\n)*+")
 _SCHEMA = dict.fromkeys(("item", "term", "symbol", "synonyms", "evidence", "database"), pl.String)
 
 
 def read_annotation_table(path: FilePath, terms: NodeNames) -> Table:
-    table = _read_release(path) or read_table(path, _KNOWN)
-    return table if table.column(*_HEADINGS["term"].split()) else with_first_row(table, terms, table.cells.columns[1:2])
+    def is_data(row: list[str]) -> bool:
+        # An ontology may well have a term called "phenotype" or "disease".
+        return len(row) > 1 and heading_of(row[1]) not in _KNOWN and bool(terms.matches(row[1]))
+
+    return _read_release(path) or read_table(path, _KNOWN, is_data=is_data)
 
 
 def lists_ancestors(table: Table) -> bool:
@@ -84,9 +87,10 @@ def _read_release(path: FilePath) -> Table | None:
     start = _PREAMBLE.match(content).end()  # type: ignore[union-attr]
     first = content[start : start + 100_000].partition(b"\n")[0]
     line = content.count(b"\n", 0, start) + 1
-    if first.startswith(_HPO_HEADERS) and first.isascii() and b'\t"' not in content:
+    wanted = next((names for opening, names in _HPO_FILES.items() if first.startswith(opening)), None)
+    if wanted and first.isascii() and not _has_quoted_cell(content):
         headings = map(heading_of, first.decode().split("\t"))
-        columns = {place: name for place, name in enumerate(headings) if name in _KNOWN}
+        columns = {place: name for place, name in enumerate(headings) if name in wanted}
         return _tab_separated(content, str(path), line, columns)
     if _GAF_ROW.match(first):
         table = _tab_separated(content, str(path), line, _GAF_COLUMNS)
@@ -95,6 +99,11 @@ def _read_release(path: FilePath) -> Table | None:
     if files.extension(path) == ".gaf" or b"gaf-version" in content[:start]:
         raise InputError(f"{path}, line {line}: a row of GAF has at least {_GAF_WIDTH} columns, split by tabs.")
     return None
+
+
+def _has_quoted_cell(content: bytes) -> bool:
+    # One byte is found thirty times as fast as two.
+    return b'"' in content and b'\t"' in content
 
 
 def _tab_separated(content: bytes, name: str, first_line: int, columns: dict[int, str]) -> Table:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from owlnets import files
+from owlnets import files, tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network, read_network
+from owlnets.network.formats import is_network_file
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
 from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
-from owlnets.similarity.ontology import GRAPH_FILES
 from owlnets.tables import Table, table_of
 
 if TYPE_CHECKING:
@@ -79,8 +79,7 @@ class Annotations:
 
     def most_specific(self) -> Annotations:
         """Without the annotations that another of the same item implies."""
-        above = self.hierarchy.ancestors
-        implied = self.direct @ (above > above.T)
+        implied = self.direct @ self.hierarchy.strictly_above
         item, term = (self.rows[column].to_numpy().copy() for column in ("item", "term"))
         kept = ~implied.sorted_indices()[item, term]
         return Annotations(self.hierarchy, self.items, self.rows.filter(kept))
@@ -88,9 +87,8 @@ class Annotations:
 
 def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, str | PurePath):
-        table = (
-            None if files.extension(source) in GRAPH_FILES else read_annotation_table(source, hierarchy.network.names)
-        )
+        is_graph = is_network_file(source) and files.extension(source) not in (*tables.EXTENSIONS, ".tab")
+        table = None if is_graph else read_annotation_table(source, hierarchy.network.names)
         if table and not table.column("edge_type"):
             return table
         source = read_network(source)
@@ -151,8 +149,10 @@ def _either_way_round(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
 
 def _with_term_rows(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
     """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
-    found = {text: term_row(names, text) for text in rows["term"].unique().to_list()}
-    if lists := {text: parts for text, row in found.items() if row is None and (parts := _several(text))}:
+    typed = rows["term"].unique().to_list()
+    found = dict(zip(typed, map(names.exact.get, typed), strict=True))
+    found |= {text: term_row(names, text) for text, row in found.items() if row is None}
+    if lists := {text: parts for text, row in found.items() if row is None and (parts := several_terms(text))}:
         terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
         rows = rows.with_columns(terms).explode("term")
         found |= {part: term_row(names, part) for parts in lists.values() for part in parts}
@@ -165,7 +165,7 @@ def term_row(names: NodeNames, text: str) -> int | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def _several(cell: str) -> list[str]:
+def several_terms(cell: str) -> list[str]:
     """The terms of a cell that lists several. Labels hold commas, so a comma splits only between identifiers."""
     parts = re.findall(r"[^\s|;,]+", cell)
     if not all(":" in part for part in parts):
@@ -194,7 +194,9 @@ def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
 
 
 def _items(rows: pl.DataFrame) -> pl.DataFrame:
-    described = rows.select("item", "database", "symbol", "synonyms").unique()
+    # Files list an item's rows together, and comparing neighbours is far quicker than hashing them all.
+    differs = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
+    described = rows.select("item", "database", "symbol", "synonyms").filter(differs).unique()
     synonyms = pl.col("synonyms").str.split("|").explode().str.strip_chars().drop_nulls().unique(maintain_order=True)
     item, database = pl.col("item"), pl.col("database")
     return (

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import PurePath
 from typing import Any
@@ -15,16 +15,16 @@ from scipy.sparse import csr_array, vstack
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.network import Links
-from owlnets.network.links import LINK_COLUMNS, SIMILARITY, end_columns
+from owlnets.network.links import LINK_COLUMNS, SIMILARITY
 from owlnets.network.names import NodeNames
 from owlnets.network.vocabulary import SIMILAR_TO
 from owlnets.similarity import scorers
-from owlnets.similarity.first_rows import with_first_row
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.overlap import Scores, sizes
+from owlnets.similarity.pair_table import PairTable
 from owlnets.similarity.scorers import Cells, Operands, Scorer, SetScorer, TermScorer
 from owlnets.similarity.term_pairs import TermPairs
-from owlnets.tables import Table, flattened, write_blocks
+from owlnets.tables import flattened, separator_of, write_blocks
 
 Names = str | Iterable[Any]
 
@@ -82,7 +82,13 @@ def check_top(top: int) -> int:
     return top
 
 
-def _check_least(min_score: float) -> float:
+def check_plain_table(path: FilePath) -> None:
+    separator_of(path)
+    if re.search(r"\.(sssom|kgx\w*)\.tsv", PurePath(path).name.lower()):
+        raise InputError(f"This result is written as a plain table, which {path} is not. End it in .tsv or .parquet.")
+
+
+def check_least(min_score: float) -> float:
     if not np.isfinite(min_score):
         raise InputError(f"The least score must be a finite number, not {min_score}.")
     return min_score
@@ -118,18 +124,12 @@ class Comparison(ABC):
         ]
         return self._as_links([table.with_columns(*typed, source_id="source", target_id="target")])
 
-    def links_of(self, pairs: Table) -> Links:
-        """As `links`, for a table from `read_table`: its `source` and `target`, or else its first two columns."""
-        if not pairs.column("source", "target"):
-            pairs = with_first_row(pairs, self._catalog.names, pairs.cells.columns[:2])
-        ends = [pairs.filled(column) for column in end_columns(pairs.cells.columns, pairs.name)]
-        for names in ends:
-            for name in names.unique(maintain_order=True):
-                try:
-                    self._catalog.names.row(name, self._catalog.kind)
-                except InputError as error:
-                    raise InputError(f"{pairs.name}, line {pairs.lines.filter(names == name)[0]}: {error}") from None
-        return self.links(*ends)
+    def links_of(self, pairs: Any) -> Links:
+        """As `links`, for a file, a DataFrame or a list of pairs: `source` and `target`, or the first two columns."""
+        table = PairTable.read(pairs, self._catalog.names)
+        find = partial(self._catalog.names.row, kind=self._catalog.kind)
+        table.check(find, find)
+        return self.links(table.sources, table.targets)
 
     def among(self, names: Names | None = None, *, min_score: float = 0) -> Links:
         """A link for every two of these, or of everything."""
@@ -140,19 +140,18 @@ class Comparison(ABC):
         rows, columns = self._rows(names), self._catalog.everything
         own = np.where(np.isin(rows, columns), np.searchsorted(columns, rows), -1)
         operands = self._operands_at(rows), self._operands_at(columns)
-        cells = scorers.score_nearest(self._scorer, *operands, own, check_top(top), _check_least(min_score))
+        cells = scorers.score_nearest(self._scorer, *operands, own, check_top(top), check_least(min_score))
         return self._as_links(self._tables(rows, columns, cells))
 
     def blocks(self, names: Names | None = None, *, min_score: float = 0) -> Iterator[pl.DataFrame]:
         """The table of `among`, in pieces that need little memory."""
         rows = self._rows(names)
-        cells = scorers.score_triangle(self._scorer, self._operands_at(rows), _check_least(min_score))
+        cells = scorers.score_triangle(self._scorer, self._operands_at(rows), check_least(min_score))
         return self._tables(rows, rows, cells)
 
     def write_all(self, path: FilePath, *, min_score: float = 0) -> None:
         """Stream all against all, each pair once, to a .tsv, .csv or .parquet file."""
-        if re.search(r"\.(sssom|kgx\w*)\.tsv", PurePath(path).name.lower()):
-            raise InputError(f"All against all is written as a plain table, which {path} is not. End it in .parquet.")
+        check_plain_table(path)
         write_blocks(self.blocks(min_score=min_score), path)
 
     def _rows(self, names: Names | None) -> Rows:
@@ -169,7 +168,7 @@ class Comparison(ABC):
         return link_table(ends, scores, self.parameters).hstack(self._evidence(a, b))
 
     def _as_links(self, tables: Iterable[pl.DataFrame]) -> Links:
-        return Links(flattened(pl.concat(tables)), self.parameters)
+        return Links(flattened(pl.concat(tables)), self.parameters, self._scorer.known.hierarchy.network)
 
     def operands(self, names: list[Any]) -> Operands:
         return self._operands_at(self._catalog.rows(names))

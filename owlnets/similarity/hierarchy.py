@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 Rows = NDArray[np.intp]
 
-PART_OF = OBO + "BFO_0000050"
+# BFO's property, or the one that an OBO file or an older release makes of its own `part_of`.
+PART_OF = rf"^{re.escape(OBO)}BFO_0000050$|[#/](OBO_REL_)?part_of$"
 EQUIVALENT_TO = OWL + "equivalentClass"
 IS_A = (SUBCLASS_OF, EQUIVALENT_TO, SKOS + "broader")
 # The Gene Ontology has 1.2 million.
@@ -69,6 +71,11 @@ class Hierarchy:
         _check_size(int(np.diff(members.indptr) @ (above @ np.diff(members.indptr))))
         return (above[cycle] @ members).sorted_indices()
 
+    @property
+    def strictly_above(self) -> csr_array:
+        """`ancestors`, without the term itself and its cycle."""
+        return self.ancestors > self.ancestors.T
+
     @cached_property
     def roots(self) -> Rows:
         """The terms with nothing above them but their own cycle."""
@@ -106,6 +113,25 @@ class Hierarchy:
         roles = self.network.nodes["roles"]
         ours = roles.gather(np.union1d(self.child, self.parent)).explode().unique()
         return np.flatnonzero(roles.list.eval(pl.element().is_in(ours.implode())).list.any() | (roles.list.len() == 0))
+
+    def without_shortcuts(self) -> Hierarchy:
+        """The same ancestors, less each step that a longer path implies.
+
+        An `is_a` step follows from a path of `is_a` alone, and any other step from a path that has another such.
+        """
+        if not len(self.child):
+            return self
+        _, cycle = self._cycles
+        upward = cycle[self.child] != cycle[self.parent]
+        is_a, other = self._only(self.is_a), self._only(~self.is_a)
+        first_is_a, first_other = (self._only(upward & kind).parents for kind in (self.is_a, ~self.is_a))
+        by_is_a = first_is_a @ is_a.strictly_above
+        by_other = first_is_a @ is_a.ancestors @ other.parents @ self.ancestors + first_other @ self.strictly_above
+        implied = (paths.sorted_indices()[self.child, self.parent] for paths in (by_is_a, by_other))
+        return self._only(~np.where(self.is_a, *implied))
+
+    def _only(self, steps: NDArray[np.bool_]) -> Hierarchy:
+        return Hierarchy(self.size, self.child[steps], self.parent[steps], self.is_a[steps])
 
     def below(self, terms: ArrayLike) -> NDArray[np.bool_]:
         """For each term, whether it is one of these or a descendant of one."""
@@ -160,7 +186,7 @@ def _steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
     if relations:
         steps = facts.filter(pl.any_horizontal(_named(name, network, statement) for name in relations))
     else:
-        steps = facts.filter(statement, relation.is_in(IS_A) | ((relation == PART_OF) & in_go))
+        steps = facts.filter(statement, relation.is_in(IS_A) | (relation.str.contains(PART_OF) & in_go))
     if "namespace" in network.nodes.columns:
         aspect = pl.lit(network.nodes["namespace"])
         crossing = in_go & (aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row")))
@@ -180,5 +206,5 @@ def _named(name: str, network: Network, statement: pl.Expr) -> pl.Expr:
             return statement & (relation == iri)
         meanings[network.relation_label(iri).replace(" ", "_")] = statement & (relation == iri)
     meanings["is_a"] = statement & relation.is_in(IS_A)
-    meanings["part_of"] = meanings.get("part_of", False) | (statement & (relation == PART_OF))
+    meanings["part_of"] = meanings.get("part_of", False) | (statement & relation.str.contains(PART_OF))
     return meanings[name if name in meanings else choose("relation", "_".join(name.split()), meanings)]

@@ -35,7 +35,11 @@ class Knowledge:
 
     @cached_property
     def ancestors_by_contribution(self) -> Sets:
-        return self._weighted(_contributions(self.hierarchy))
+        # A logical definition names a distant genus, such as GO's root, and decodes to a step straight there. That
+        # changes no term's ancestors, but Wang's measure counts steps.
+        axioms = self.hierarchy.network.about.get("axioms", ())
+        has_definitions = any(each["axiom"] == "equivalent classes" for each in axioms)
+        return self._weighted(_contributions(self.hierarchy.without_shortcuts() if has_definitions else self.hierarchy))
 
     @cached_property
     def items(self) -> Sets:

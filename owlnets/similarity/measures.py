@@ -22,9 +22,8 @@ def measure(formula: Measure) -> Measure:
 
 
 def ratio(above: Scores, below: Scores) -> Scores:
-    """0/0 is 0. In every formula here, the numerator is 0 wherever the denominator is."""
-    quotient = np.maximum(below, np.finfo(float).tiny)
-    return np.divide(above, quotient, out=quotient)
+    """0/0 is 0: in every formula here, the numerator is 0 wherever the denominator is. `below` is overwritten."""
+    return np.divide(above, np.maximum(below, np.finfo(float).tiny, out=below), out=below)
 
 
 @measure
@@ -36,7 +35,7 @@ def resnik(pairs: TermPairs) -> Scores:
 @measure
 def lin(pairs: TermPairs) -> Scores:
     """2m / (IC(a) + IC(b)) (Lin 1998)"""
-    return ratio(2 * pairs.ic_mica, pairs.ic_sum)
+    return ratio(pairs.at_mica(2 * pairs.known.ic_at), pairs.ic_sum)
 
 
 @measure
@@ -48,8 +47,10 @@ def relevance(pairs: TermPairs) -> Scores:
 @measure
 def jiang_conrath(pairs: TermPairs) -> Scores:
     """1 / (1 + IC(a) + IC(b) − 2m) (Jiang and Conrath 1997)"""
-    # Two separate roots are at no distance by the formula, yet they have nothing in common.
-    return (pairs.mica_rank > 0) / (pairs.ic_sum - 2 * pairs.ic_mica + 1)
+    # Two separate roots are at no distance by the formula, yet they have nothing in common, and score 0.
+    twice_m = np.r_[-np.inf, 2 * pairs.known.ic_at[1:]]
+    below = pairs.ic_sum - pairs.at_mica(twice_m) + 1
+    return np.reciprocal(below, out=below)
 
 
 @measure

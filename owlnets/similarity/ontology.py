@@ -3,17 +3,15 @@
 import os
 from typing import Any
 
-from owlnets import files, tables
 from owlnets.network import Network, read_network
-
-GRAPH_FILES = (".nets", ".graphml", ".gexf", ".gml", ".cyjs")
+from owlnets.network.formats import is_network_file
 
 
 def as_ontology(ontology: Any) -> Network:
     """A network is taken as it is, and a network file is read. OBO, OWL and every other source are decoded."""
     if isinstance(ontology, Network):
         return ontology
-    if isinstance(ontology, str | os.PathLike) and files.extension(ontology) in (*GRAPH_FILES, *tables.EXTENSIONS):
+    if isinstance(ontology, str | os.PathLike) and is_network_file(ontology):
         return read_network(ontology)
     from owlnets.abstraction.decoding import decode
 

@@ -25,10 +25,16 @@ Cells = tuple[Rows, Rows, Scores]
 LIST_BLOCK = 1 << 16
 TERM_GRID_BLOCK = 1 << 19
 SET_GRID_BLOCK = 1 << 22
+# Scores that differ only past this many decimals differ by rounding, and are ties.
+TIE_DECIMALS = 12
+ABOVE_ZERO = float(np.finfo(float).tiny)
 _TITLE = "Comparing"
 
 
 class Scorer(Protocol):
+    @property
+    def known(self) -> Knowledge: ...
+
     def sizes(self, operands: Operands) -> NDArray[np.int64]:
         """How many terms each holds."""
 
@@ -92,8 +98,10 @@ def score_list(scorer: Scorer, a: Operands, b: Operands) -> Scores:
 
 
 def score_matrix(scorer: Scorer, rows: Operands, columns: Operands) -> Scores:
-    matrix = np.empty((rows.shape[0], columns.shape[0]))
     strips = _strips(scorer, rows, columns)
+    if len(strips) == 1:  # a copy into fresh memory would take as long as the scoring
+        return np.ascontiguousarray(scorer.grid(rows, scorer.columns(columns)))
+    matrix = np.empty((rows.shape[0], columns.shape[0]))
     blocks = parallel.each(_strip, (scorer, rows, scorer.columns(columns)), strips, _TITLE)
     for strip, scores in zip(strips, blocks, strict=True):
         matrix[strip] = scores
@@ -113,11 +121,14 @@ def score_nearest(
     return parallel.each(_nearest, shared, _strips(scorer, rows, columns), _TITLE)
 
 
-def best_first(scores: Scores, top: int) -> Rows:
-    """The places of the highest scores. Scores that differ only by rounding are ties, and keep their order."""
-    rounded = scores.round(12)
-    field = np.flatnonzero(rounded >= np.partition(rounded, -min(top, len(scores)))[-min(top, len(scores))])
-    return field[np.argsort(-rounded[field], kind="stable")[:top]]
+def best_cells(scores: NDArray[np.floating], top: int, least: float = ABOVE_ZERO) -> tuple[Rows, Rows]:
+    """Where each row has its `top` highest scores from `least` up, best first. Of equals, the first wins."""
+    top = min(top, scores.shape[1])
+    cut = np.partition(scores, -top, axis=1)[:, [-top]]
+    rows, columns = np.nonzero((scores >= cut) & (scores >= np.float64(least)))
+    order = np.lexsort((-scores[rows, columns], rows))
+    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < top]
+    return rows[kept], columns[kept]
 
 
 def _strips(scorer: Scorer, rows: Operands, columns: Operands) -> list[slice]:
@@ -145,7 +156,5 @@ def _nearest(shared: tuple[Scorer, Operands, Any, Rows, int, float], strip: slic
     scores = scorer.grid(rows[strip], columns)
     among = np.flatnonzero(own[strip] >= 0)
     scores[among, own[strip][among]] = -np.inf
-    column = np.array([best_first(line, top) for line in scores])
-    row = np.broadcast_to(np.arange(len(scores))[:, None], column.shape)
-    kept = scores[row, column] >= least
-    return row[kept] + strip.start, column[kept], scores[row, column][kept]
+    row, column = best_cells(scores.round(TIE_DECIMALS), top, np.round(least, TIE_DECIMALS))
+    return row + strip.start, column, scores[row, column]

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from owlnets.errors import InputError, choose, counted, listing
 from owlnets.files import FilePath
 from owlnets.network.names import obo_curies
-from owlnets.similarity.annotations import Annotations, Codes
+from owlnets.similarity.annotations import Annotations, Codes, several_terms
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import (
     Catalog,
@@ -29,7 +29,7 @@ from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
 from owlnets.similarity.ontology import as_ontology
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.similarity.scorers import SetScorer, TermScorer, best_first
+from owlnets.similarity.scorers import TIE_DECIMALS, SetScorer, TermScorer, best_cells
 from owlnets.similarity.set_pairs import SetColumns, best_matches
 from owlnets.tables import flattened
 
@@ -112,12 +112,13 @@ class Similarity:
         scorer, parameters = self._set_scorer(measure, combine)
         query = self._distinct(terms)
         scores = scorer.grid(incidence(np.zeros_like(query), query, (1, self.hierarchy.size)), self._all_items)[0]
-        best = best_first(scores, len(scores) if top is None else check_top(top))
+        rounded = scores.round(TIE_DECIMALS)
+        _, best = best_cells(rounded[None], len(scores) if top is None else check_top(top), 0)
         items = self._items.everything[best]
         ends = self._items.table[items].select(
             source=pl.lit("query"),
             target="id",
-            rank=pl.Series(scores[best].round(12)).rank("min", descending=True),
+            rank=pl.Series(rounded[best]).rank("min", descending=True),
             target_label="label",
         )
         table = flattened(link_table(ends, scores[best], parameters))
@@ -140,7 +141,11 @@ class Similarity:
         return SetScorer(self._known, MEASURES[measure], COMBINERS[combine]), parameters
 
     def _distinct(self, terms: Names) -> Rows:
-        rows = list(dict.fromkeys(self._terms.rows(terms).tolist()))
+        """People paste a patient's terms as one list, such as "HP:0001250,HP:0000252"."""
+        parts = []
+        for name in map(str, as_list(terms)):
+            parts += [name] if self._terms.names.matches(name) else several_terms(name) or [name]
+        rows = list(dict.fromkeys(self._terms.rows(parts).tolist()))
         if not rows:
             raise InputError("Give at least one term.")
         return np.array(rows)

@@ -192,3 +192,59 @@ def test_long_lists_of_names_are_found_as_short_ones_are(similarity):
 def test_the_manual_defines_every_measure_and_combiner():
     manual = (ROOT / "docs" / "similarity-methods.md").read_text("utf-8")
     assert [name for name in [*MEASURES, *COMBINERS] if f"\n| `{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize("typedef", ["", "[Typedef]\nid: part_of\n", "[Typedef]\nid: part_of\nxref: BFO:0000050\n"])
+@pytest.mark.parametrize(("prefix", "relations"), [("GO", None), ("X", ["is_a", "part_of"])])
+def test_part_of_counts_however_the_file_declares_it(tmp_path, typedef, prefix, relations):
+    terms = "[Term]\nid: X:1\n\n[Term]\nid: X:2\nis_a: X:1\n\n[Term]\nid: X:3\nrelationship: part_of X:2\n\n"
+    (tmp_path / "parts.obo").write_text("ontology: parts\n\n" + terms.replace("X:", f"{prefix}:") + typedef)
+    similarity = Similarity(tmp_path / "parts.obo", relations=relations)
+    # The whole has the values 1 and 0.8, and its part 1, 0.6 and 0.48.
+    assert similarity.pairs([f"{prefix}:3"], [f"{prefix}:2"], "wang") == pytest.approx([2.88 / 3.88])
+
+
+def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
+    (tmp_path / "pets.ttl").write_text(
+        "@prefix pet: <https://example.org/animals/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
+        "pet:Cat rdfs:subClassOf pet:Pet . pet:Dog rdfs:subClassOf pet:Pet ."
+    )
+    Similarity(tmp_path / "pets.ttl").terms("jaccard").among(["pet:Cat", "pet:Dog"]).write(tmp_path / "a.sssom.tsv")
+    assert "\npet:Cat\t" in (tmp_path / "a.sssom.tsv").read_text()
+
+
+@pytest.mark.filterwarnings("ignore:.*taken for a header")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "term1,name1,term2,name2\nDEMO:0012,Focal seizure,DEMO:0011,Seizure\n",
+        "DEMO:0012,Focal seizure,DEMO:0011,Seizure\n",
+        ",a,b\n0,DEMO:0012,DEMO:0011\n",
+        "case,first,second\nP1,DEMO:0012,DEMO:0011\n",
+        "hpo1,hpo2\nDEMO:0012,DEMO:0011\n",
+        "Finding A,Finding B\nFocal seizure,Seizure\n",
+    ],
+)
+def test_the_pairs_are_found_among_labels_row_numbers_and_unusual_headings(similarity, tmp_path, text):
+    (tmp_path / "pairs.csv").write_text(text)
+    found = similarity.terms().links_of(tmp_path / "pairs.csv").table
+    assert found.select("source_label", "target_label").rows() == [("Focal seizure", "Seizure")]
+
+
+def test_a_patients_terms_may_be_one_pasted_list(similarity):
+    expected = similarity.rank(["DEMO:0012", "Tremor"])
+    assert similarity.rank("Focal seizure; Tremor").equals(expected)
+    assert similarity.rank(["DEMO:0012,DEMO:0011"]).equals(similarity.rank(["DEMO:0012", "DEMO:0011"]))
+
+
+def test_a_logical_definition_does_not_shorten_wangs_paths(tmp_path):
+    def wang(definition):
+        (tmp_path / "chain.obo").write_text(
+            "[Term]\nid: GO:1\n\n[Term]\nid: GO:2\nis_a: GO:1\nrelationship: part_of GO:4\n\n[Term]\nid: GO:4\n\n"
+            f"[Term]\nid: GO:3\nis_a: GO:2\n{definition}"
+        )
+        return Similarity(tmp_path / "chain.obo").pairs(["GO:3"], ["GO:2"], "wang")
+
+    # GO:3 has the values 1, 0.8, 0.64 and 0.48, and GO:2 has 1, 0.8 and 0.6.
+    assert wang("intersection_of: GO:1\nintersection_of: part_of GO:4\n") == pytest.approx([4.32 / 5.32])
+    assert wang("is_a: GO:1\n") == pytest.approx([4.48 / 5.48])

@@ -191,3 +191,10 @@ def test_a_bad_file_of_information_content_is_refused(tmp_path, rows, complaint)
 def test_what_needs_annotations_says_so(ask):
     with pytest.raises(InputError, match="annotations"):
         ask()
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6), st.booleans()), min_size=1, max_size=14))
+@settings(max_examples=200)
+def test_dropping_shortcuts_keeps_every_ancestor(steps):
+    whole = hierarchy.Hierarchy(7, *zip(*steps, strict=True))
+    assert (whole.without_shortcuts().ancestors != whole.ancestors).nnz == 0

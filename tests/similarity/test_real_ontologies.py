@@ -1,6 +1,7 @@
 import csv
 import gzip
 import random
+import re
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -11,7 +12,7 @@ from owlnets import Similarity
 from owlnets.network.vocabulary import OBO, OWL, RDF, RDFS
 from owlnets.similarity import COMBINERS, MEASURES
 from tests.needs import shared
-from tests.similarity.oracle import IS_A, RELATIONS, Oracle
+from tests.similarity.oracle import IS_A, PART_OF, Oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
 
@@ -86,14 +87,16 @@ def test_hpo_agrees_with_the_oracle(hpo, peer, hpo_folder):
 
 
 def test_go_agrees_with_the_oracle():
-    network, gaf = owlnets.decode(shared("go/go-2019-01-27.obo.gz")), shared("go/sgd-2017-01-14.gaf.gz")
-    aspect = {iri: name for iri, name in network.nodes.select("iri", "namespace").rows() if "/GO_" in iri}
-    weights = {relation: weight for weight, relation in RELATIONS.items()}
-    steps = [
-        (child, parent, weights[relation])
-        for child, relation, parent in network.facts().select("source", "relation", "target").rows()
-        if relation in weights and aspect[child] == aspect[parent]
-    ]
+    obo, gaf = shared("go/go-2019-01-27.obo.gz"), shared("go/sgd-2017-01-14.gaf.gz")
+    network, aspect, stated = owlnets.decode(obo), {}, []
+    # The file's own lines, since a decoded network also has the shortcuts that logical definitions give.
+    for stanza in gzip.decompress(obo.read_bytes()).decode().replace("GO:", OBO + "GO_").split("\n\n"):
+        if stanza.startswith("[Term]") and "\nis_obsolete: true" not in stanza:
+            term = stanza.split()[2]
+            aspect[term] = re.search(r"\nnamespace: (\w+)", stanza)[1]
+            stated += [(term, parent, IS_A) for parent in re.findall(r"\nis_a: (\S+)", stanza)]
+            stated += [(term, whole, PART_OF) for whole in re.findall(r"\nrelationship: part_of (\S+)", stanza)]
+    steps = [step for step in stated if aspect[step[0]] == aspect[step[1]]]
     current, genes = dict(network.retired.select("iri", "replaced_by").rows()), {}
     with gzip.open(gaf, "rt", encoding="utf-8") as file:
         for cells in (line.split("\t") for line in file if not line.startswith("!")):

@@ -13,9 +13,9 @@ from owlnets.metrics import auc
 from owlnets.similarity.across.measures import MEASURES, Terms
 from owlnets.similarity.across.model import CrossSimilarity
 from owlnets.similarity.across.scoring import score_pairs
-from owlnets.similarity.across.terms import PairTable
 from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.comparisons import as_list
+from owlnets.similarity.pair_table import PairTable
 
 
 def gold_auc(
@@ -35,7 +35,8 @@ def gold_auc(
     if min(repeats, negatives) < 1:
         raise InputError(f"repeats and negatives must be at least 1, not {repeats} and {negatives}.")
     names = _measures(measures)
-    known = _usable(similarity, PairTable.read(gold), 1).select("first", "second").unique().sort(pl.all()).to_numpy().T
+    table = similarity.index.read_pairs(gold, strict=False)
+    known = _usable(similarity, table, 1).select("first", "second").unique().sort(pl.all()).to_numpy().T
     drawn = _random_pairs(similarity, known, repeats * negatives * known.shape[1], seed)
     rows = []
     for name in names:
@@ -51,7 +52,7 @@ def correlation(similarity: CrossSimilarity, outside: Any, measures: Iterable[st
     """Each measure's `pearson` (with `p_value`) and `spearman` against a table of two terms and a `score`."""
     from scipy import stats
 
-    names, table = _measures(measures), PairTable.read(outside)
+    names, table = _measures(measures), similarity.index.read_pairs(outside, strict=False)
     pairs = _usable(similarity, table, 3, value=table.scores()).group_by("first", "second").agg(pl.col("value").mean())
     first, second, theirs = (column.to_numpy() for column in pairs.sort("first", "second"))
     if np.ptp(theirs) == 0:

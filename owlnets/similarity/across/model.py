@@ -17,9 +17,9 @@ from owlnets.similarity.across.genes import LEAST_JOINED, Genes
 from owlnets.similarity.across.measures import MEASURES, Flow, GeneSets, Measure, Terms
 from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
-from owlnets.similarity.across.terms import PairTable, TermIndex
+from owlnets.similarity.across.terms import TermIndex
 from owlnets.similarity.annotations import Codes
-from owlnets.similarity.comparisons import check_top, link_table
+from owlnets.similarity.comparisons import as_list, check_least, check_top, link_table
 from owlnets.similarity.hierarchy import incidence
 
 MAX_DAMPING = 0.99
@@ -34,6 +34,7 @@ class CrossSimilarity:
 
     The defaults are the paper's: direct annotations without IEA, a damping of 0.85, and every gene. `propagate` also
     gives each term the genes of its descendants, and `top_genes` keeps only so many in each term's vector.
+    `relations` make the hierarchies, as in `Similarity`.
 
     `gene_map` is a table that has a gene's names side by side, or a dict. If under `least_joined` of the genes are
     found in the network, the files are taken not to belong together. `joins` says how many were.
@@ -47,6 +48,7 @@ class CrossSimilarity:
         *,
         source: str | None = None,
         target: str | None = None,
+        relations: str | Iterable[str] | None = None,
         gene_map: Any = None,
         least_joined: float = LEAST_JOINED,
         evidence: Codes = None,
@@ -63,8 +65,8 @@ class CrossSimilarity:
         if not links.nnz:
             raise InputError("The gene network has no edge between two genes.")
         # Codes that are asked for by name count, IEA included.
-        unwanted = None if evidence and without_evidence == "IEA" else without_evidence
-        self.sides = read_sides(ontologies, annotations, (source, target), evidence, unwanted)
+        unwanted = None if evidence and as_list(without_evidence or ()) == ["IEA"] else without_evidence
+        self.sides = read_sides(ontologies, annotations, (source, target), relations, evidence, unwanted)
         genes = Genes(network, gene_map, least_joined)
         gene_of_item = genes.join({side.file: side.annotations.items for side in self.sides})
         members = [_members(side, gene_of_item[side.file], len(genes.names), propagate) for side in self.sides]
@@ -92,29 +94,35 @@ class CrossSimilarity:
             scores[np.ix_(*used)] = found.reshape(len(used[0]), -1)
         return scores
 
-    def links(self, pairs: Any, measure: str = "infacront", *, genes: int = 0) -> Links:
+    def links_of(self, pairs: Any, measure: str = "infacront", *, genes: int = 0) -> Links:
         """One link for each row of a file, a DataFrame or a list of pairs, in order, with the names as typed.
 
         With `genes`, a column lists so many of the genes that carry each score, and another their shares of it.
         """
-        table = PairTable.read(pairs)
+        table = self.index.read_pairs(pairs)
         sources, targets = self._find(table.sources, 0), self._find(table.targets, 1)
         ends = _ends(sources, targets, name="", label="_label", iri="_id")
         return self._links(ends, self._scored(sources, targets, measure, genes), measure)
 
-    def top(
-        self, top: int = 10, measure: str = "infacront", *, terms: Iterable[str] | None = None, genes: int = 0
+    def neighbors(
+        self,
+        terms: Iterable[str] | None = None,
+        top: int = 10,
+        measure: str = "infacront",
+        *,
+        min_score: float = 0,
+        genes: int = 0,
     ) -> Links:
         """For each of `terms` (by default, the source side), the best of the other side that score above 0."""
         numbers = self.index.numbers[0]
         if terms is not None:
             numbers = self._find(terms, 0)["number"].unique(maintain_order=True).to_numpy()
-        blocks = list(self._against(numbers[numbers >= 0], measure, check_top(top), genes))
-        return Links(pl.concat(block.table for block in blocks), blocks[0].parameters)
+        blocks = list(self._against(numbers[numbers >= 0], measure, check_top(top), genes, min_score))
+        return Links(pl.concat(block.table for block in blocks), blocks[0].parameters, blocks[0].network)
 
-    def all_pairs(self, measure: str = "infacront", *, genes: int = 0) -> Iterator[Links]:
+    def all_pairs(self, measure: str = "infacront", *, min_score: float = 0, genes: int = 0) -> Iterator[Links]:
         """Every annotated source term with every annotated target term, in blocks, since there may be many millions."""
-        return self._against(self.index.numbers[0], measure, None, genes)
+        return self._against(self.index.numbers[0], measure, None, genes, min_score)
 
     def genes(self, source: str, target: str, measure: str = "infacront", *, top: int = 10) -> pl.DataFrame:
         """The genes that carry a pair's score: `gene`, its `share`, and whether each term annotates it."""
@@ -156,13 +164,13 @@ class CrossSimilarity:
         every = pl.DataFrame({"row": np.arange(len(first))}).join(scored, on="row", how="left", maintain_order="left")
         return every.select(pl.col("score").fill_null(0), pl.exclude("row", "score").fill_null([]))
 
-    def _against(self, numbers: Terms, measure: str, top: int | None, genes: int) -> Iterator[Links]:
+    def _against(self, numbers: Terms, measure: str, top: int | None, genes: int, least: float) -> Iterator[Links]:
         described = self.index.described
         of_source = numbers < self.gene_sets.sources
         for terms, others in zip((numbers[of_source], numbers[~of_source]), self.index.numbers[::-1], strict=True):
             if len(terms) or not len(numbers):  # with no terms, an empty block still gives the columns
                 for block in score_against(
-                    self.measure(measure), terms, others if len(terms) else others[:1], top, genes
+                    self.measure(measure), terms, others if len(terms) else others[:1], top, genes, check_least(least)
                 ):
                     ends = _ends(described[block["first"]], described[block["second"]], iri="", label="_label")
                     yield self._links(ends, block, measure)
@@ -175,7 +183,7 @@ class CrossSimilarity:
             ends = ends.with_columns(
                 scored["genes"].list.eval(names), scored["shares"].list.eval(pl.element().round_sig_figs(3))
             )
-        return Links(link_table(ends, scored["score"].to_numpy(), parameters), parameters)
+        return Links(link_table(ends, scored["score"].to_numpy(), parameters), parameters, self.sides[0].network)
 
 
 def _ends(sources: pl.DataFrame, targets: pl.DataFrame, **suffixes: str) -> pl.DataFrame:

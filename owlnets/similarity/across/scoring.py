@@ -12,6 +12,7 @@ from scipy import sparse
 
 from owlnets import parallel
 from owlnets.similarity.across.measures import Measure, Scores, Terms
+from owlnets.similarity.scorers import ABOVE_ZERO, best_cells
 
 BLOCK = 256
 
@@ -31,6 +32,7 @@ class _Piece:
     terms: Terms
     top: int | None = None
     cells: tuple[Terms, Terms] | None = None
+    least: float = 0
 
 
 def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -> pl.DataFrame:
@@ -49,21 +51,11 @@ def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -
 
 
 def score_against(
-    measure: Measure, terms: Terms, others: Terms, top: int | None = None, genes: int = 0
+    measure: Measure, terms: Terms, others: Terms, top: int | None = None, genes: int = 0, least: float = 0
 ) -> Iterator[pl.DataFrame]:
-    """Blocks of `first`, `second` and `score`: each term with all the others, or with its `top` best above 0."""
-    pieces = [_Piece(block, top) for block in _blocks(terms)]
+    """Blocks of `first`, `second` and `score`: each term with the others, or its `top` best, from `least` up."""
+    pieces = [_Piece(block, top, least=least) for block in _blocks(terms)]
     return parallel.each(_score, _hold(measure, others, genes), pieces, "Scoring terms")
-
-
-def best_cells(scores: Scores, top: int) -> tuple[Terms, Terms]:
-    """The rows and columns of each row's `top` highest scores above 0, best first. Of equals, the first wins."""
-    top = min(top, scores.shape[1])
-    least = np.partition(scores, -top, axis=1)[:, [-top]]
-    rows, columns = np.nonzero((scores >= least) & (scores > 0))
-    order = np.lexsort((-scores[rows, columns], rows))
-    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < top]
-    return rows[kept], columns[kept]
 
 
 def _blocks(terms: Terms) -> list[Terms]:
@@ -94,8 +86,10 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
         if 2 * len(used := np.unique(columns)) < len(others):
             right, others, columns = right[used], others[used], np.searchsorted(used, columns)
     scores = np.clip(held.measure.finish(_dense(right @ left.T).T, piece.terms, others), 0, 1)
-    if not piece.cells:
-        rows, columns = best_cells(scores, piece.top) if piece.top else np.divmod(np.arange(scores.size), len(others))
+    if piece.top:
+        rows, columns = best_cells(scores, piece.top, max(piece.least, ABOVE_ZERO))
+    elif not piece.cells:
+        rows, columns = np.nonzero(scores >= piece.least)
     table = pl.DataFrame(
         {"first": piece.terms[rows], "second": others[columns], "score": scores[rows, columns].astype(np.float64)}
     )

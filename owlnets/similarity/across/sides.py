@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -59,12 +59,18 @@ class Side:
 
 
 def read_sides(
-    ontologies: Any, annotations: Any, parts: tuple[str | None, str | None], evidence: Codes, without_evidence: Codes
+    ontologies: Any,
+    annotations: Any,
+    parts: tuple[str | None, str | None],
+    relations: str | Iterable[str] | None,
+    evidence: Codes,
+    without_evidence: Codes,
 ) -> tuple[Side, Side]:
     """The source side and the target side, each narrowed to its part if one is named."""
     wholes = _wholes(
         _one_or_two(ontologies, "ontologies"),
         _one_or_two(annotations, "sets of annotations"),
+        relations,
         {"evidence": evidence, "without_evidence": without_evidence},
     )
     source, target = wholes[0], wholes[-1]
@@ -90,10 +96,15 @@ def _name(source: Any, otherwise: str) -> str:
     return str(source) if isinstance(source, str | PurePath) else otherwise
 
 
-def _wholes(ontologies: Sequence[Any], annotations: Sequence[Any], codes: dict[str, Codes]) -> list[Side]:
+def _wholes(
+    ontologies: Sequence[Any],
+    annotations: Sequence[Any],
+    relations: str | Iterable[str] | None,
+    codes: dict[str, Codes],
+) -> list[Side]:
     """Each ontology with its annotations. One of either serves both sides."""
     ordinals = ("the first", "the second") if len(ontologies) + len(annotations) > 2 else ("the",)
-    hierarchies = [Hierarchy.of(as_ontology(ontology), "is_a") for ontology in ontologies]
+    hierarchies = [Hierarchy.of(as_ontology(ontology), relations) for ontology in ontologies]
 
     def side(number: int, file: int) -> Side:
         ontology, file = min(number, len(ontologies) - 1), min(file, len(annotations) - 1)

@@ -29,8 +29,7 @@ def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequenc
         if len(set(heads)) < max(2, len(heads)):
             raise InputError(f"Dividing needs two or more different branches, and these were given: {listing(named)}.")
         return heads
-    ancestors = hierarchy.ancestors
-    strictly_above = ancestors > ancestors.T
+    ancestors, strictly_above = hierarchy.ancestors, hierarchy.strictly_above
     sizes = strictly_above.sum(axis=0)
     fork = None
     while within.any():
@@ -47,7 +46,7 @@ def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequenc
         return fork
     raise InputError(
         "The hierarchy never forks into two branches with terms below them, so there is a single class. "
-        "Dividing needs at least two: name them with --branch, or start from a higher --root."
+        "Dividing needs at least two: name them with --branch, or give a higher term with --under."
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
-from owlnets.similarity.across.terms import PairTable
-from owlnets.similarity.annotations import Annotations
+from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.comparisons import as_list, check_top, link_table
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.nearest import Neighbours, blocks, by_cosine, on_line
@@ -24,23 +23,26 @@ from owlnets.similarity.dividing.svm import MultiDividingSVM, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.ontology import as_ontology
+from owlnets.similarity.pair_table import PairTable
 
 MEASURES = ("multi-dividing", "cosine")
 MOST_QUERIES = 2000
+# The loss sums over pairs, so C divided by the terms keeps the weight of each term the same in any ontology.
+COST_OF_A_TERM = 1000
 Judge = Callable[[Rows, Rows, int], int]
 
 
 class Division:
     """Puts an ontology's terms on a line, on which its branches lie in order.
 
-    `branches` names the classes, highest first. By default they are those at the first fork below `root`, the largest
+    `branches` names the classes, highest first. By default they are those at the first fork below `under`, the largest
     first. A term in several branches, or in none, has no class: it is not learned from, but it is placed.
 
     `vectors` is any of "structure", "labels" and "annotations"; by default, all that there is. `features` takes their
     place: a table of a term and its numbers, or a dict. With `to`, the nearest terms are those of that ontology,
     `annotations` is a list of two, and structure is not among the default vectors, since the two do not share it.
 
-    `settings` go to `MultiDividingSVM`. Here C is 100 / (terms learned from) by default, and the tolerance 0.001.
+    `settings` go to `MultiDividingSVM`. Here C is 1,000 / (terms learned from) by default, and the tolerance 0.001.
     """
 
     def __init__(
@@ -48,9 +50,12 @@ class Division:
         ontology: Any,
         *,
         branches: Sequence[str] = (),
-        root: str | None = None,
+        under: str | None = None,
+        relations: str | Iterable[str] | None = None,
         vectors: Iterable[str] = (),
         annotations: Any = None,
+        evidence: Codes = None,
+        without_evidence: Codes = None,
         features: Any = None,
         to: Any = None,
         seed: int = 0,
@@ -58,8 +63,13 @@ class Division:
     ) -> None:
         self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed, **settings}
         self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
-        self._ontologies = ontologies = _read(ontology, to, annotations, root, branches)
-        matrix: Any = built_vectors(ontologies, self.kinds) if features is None else given_vectors(ontologies, features)
+        hierarchies = [Hierarchy.of(as_ontology(each), relations) for each in (ontology, to) if each is not None]
+        corpora = _corpora(hierarchies, annotations, evidence=evidence, without_evidence=without_evidence)
+        self._ontologies = ontologies = _sides(hierarchies, corpora, under, branches)
+        both: Any = (
+            built_vectors(ontologies, self.kinds) if features is None else [given_vectors(ontologies, features)] * 2
+        )
+        matrix = both[0]
         described = np.diff(matrix.indptr) > 0 if features is None else ~np.isnan(matrix[:, 0])
         first = ontologies[0]
         classes = classes_of(first.hierarchy, first.heads)[first.rows]
@@ -68,7 +78,8 @@ class Division:
         )
         if lacking := int((~described & ~terms["row"].is_in(first.heads.tolist()).to_numpy()).sum()):
             warn(f"Left out {counted(lacking, 'term')} with no vector.")
-        self._terms, self._vectors = terms.filter(described), matrix[np.flatnonzero(described)]
+        self._terms = terms.filter(described)
+        self._vectors, self._features = (each[np.flatnonzero(described)] for each in both)
         self._classes = np.r_[classes, np.full(len(described) - len(classes), NO_CLASS)][described]
         self._own, self._candidates = self._of(0), self._of(len(ontologies) - 1)
         nodes = first.hierarchy.network.nodes[first.heads]
@@ -86,11 +97,11 @@ class Division:
         heads = dict(enumerate(self.branches["branch"]))
         branch = pl.Series(self._classes).replace_strict(heads, default=None, return_dtype=pl.String)
         table = self._terms.select(
-            term="iri", label="label", branch=branch, place=self.svm.decision_function(self._vectors)
+            term="iri", label="label", branch=branch, place=self.svm.decision_function(self._features)
         )
         return table.sort("place", descending=True, maintain_order=True)
 
-    def nearest(self, top: int = 10, measure: str = "multi-dividing", *, terms: Iterable[str] | None = None) -> Links:
+    def neighbors(self, terms: Iterable[str] | None = None, top: int = 10, measure: str = "multi-dividing") -> Links:
         """The nearest terms of each of `terms` (by default, all), by 1 / (1 + |f(u) − f(v)|) or by "cosine"."""
         measure = choose("measure", measure, MEASURES)
         queries = self._own if terms is None else self._named(as_list(terms), 0)
@@ -100,7 +111,7 @@ class Division:
         ends = ends.hstack(self._terms[targets].select(target="iri", target_label="label"))
         parameters = {"measure": measure, "vectors": self.kinds, "branches": self.branches["branch"].to_list()}
         parameters |= {name: str(getattr(svm, name)) for name in ("C", "rho", "kernel", "penalty") if svm}
-        return Links(link_table(ends, scores, parameters), parameters)
+        return Links(link_table(ends, scores, parameters), parameters, self._ontologies[0].hierarchy.network)
 
     def evaluate(self, hold_out: float = 0.2, at: Sequence[int] = (3, 5, 10, 20), *, gold: Any = None) -> pl.DataFrame:
         """`method`, `auc` and `p@N` for a model that never saw the held-out terms, and for plain cosine.
@@ -120,14 +131,15 @@ class Division:
             (queries, judge), candidates = self._gold_judge(gold), self._candidates
         train = np.flatnonzero((self._classes != NO_CLASS) & ~unseen)
         svm, rows = self._fit(train), []
-        aucs = svm.decision_function(self._vectors[test]), self._centroid_scores(train, test)
+        aucs = svm.decision_function(self._features[test]), self._centroid_scores(train, test)
         for method, model, scores in zip(MEASURES, (svm, None), aucs, strict=True):
             sources, targets, _ = self._neighbours(model, queries, candidates, max(at))
             ranks = np.arange(len(sources)) - np.searchsorted(sources, sources)
             precisions = {
                 f"p@{n}": judge(sources[ranks < n], targets[ranks < n], n) / (n * len(queries)) for n in sorted(at)
             }
-            rows.append({"method": method, "auc": multi_dividing_auc(scores, self._classes[test]), **precisions})
+            auc = multi_dividing_auc(scores, self._classes[test])
+            rows.append({"method": f"similarity:{method}", "auc": auc, **precisions})
         return pl.DataFrame(rows).with_columns(held_out=len(test))
 
     def __str__(self) -> str:
@@ -154,17 +166,19 @@ class Division:
         here = self._of(ontology)
         place = dict(zip(self._terms["row"].gather(here), here, strict=True))
         if absent := [name for name, row in zip(names, rows, strict=True) if row not in place]:
-            raise InputError(f"These terms have no vector, or are not under the root: {listing(absent)}.")
+            raise InputError(
+                f"These terms have no vector, or are outside the branch that was chosen: {listing(absent)}."
+            )
         return np.array([place[row] for row in rows], np.intp)
 
     def _fit(self, rows: Rows) -> MultiDividingSVM:
-        settings: dict[str, Any] = {"C": 100 / len(rows)} | self._settings
-        return MultiDividingSVM(**settings).fit(self._vectors[rows], self._classes[rows])
+        settings: dict[str, Any] = {"C": COST_OF_A_TERM / len(rows)} | self._settings
+        return MultiDividingSVM(**settings).fit(self._features[rows], self._classes[rows])
 
     def _neighbours(self, svm: MultiDividingSVM | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
         if svm is None:
             return by_cosine(self._vectors, queries, candidates, top)
-        return on_line(svm.decision_function(self._vectors), queries, candidates, top)
+        return on_line(svm.decision_function(self._features), queries, candidates, top)
 
     def _held_out(self, share: float) -> Rows:
         """That share of each class, in random order. A class of two or more keeps a term on either side."""
@@ -197,7 +211,9 @@ class Division:
         return hits
 
     def _gold_judge(self, gold: Any) -> tuple[Rows, Judge]:
-        pairs = PairTable.read(gold)
+        first, last = (self._ontologies[end].hierarchy.network.names for end in (0, -1))
+        pairs = PairTable.read(gold, first, last)
+        pairs.check(partial(first.row, kind="term"), partial(last.row, kind="term"))
         ends = self._named(pairs.sources.to_list(), 0), self._named(pairs.targets.to_list(), len(self._ontologies) - 1)
         right = set(zip(*ends, strict=True))
         return np.unique(ends[0]), lambda sources, targets, _: len(right & set(zip(sources, targets, strict=True)))
@@ -214,15 +230,24 @@ def _kinds(vectors: Iterable[str], has_features: bool, has_annotations: bool, ha
     return [kind for kind in VECTORS if kind in chosen or (usual[kind] and not chosen)]
 
 
-def _read(ontology: Any, to: Any, annotations: Any, root: str | None, branches: Sequence[str]) -> list[Terms]:
-    hierarchies = [Hierarchy.of(as_ontology(each)) for each in ([ontology] if to is None else [ontology, to])]
+def _corpora(hierarchies: list[Hierarchy], annotations: Any, **codes: Codes) -> list[Annotations | None]:
+    if annotations is None:
+        if any(codes.values()):
+            raise InputError("Evidence codes filter annotations, and none were given.")
+        return [None] * len(hierarchies)
     files = annotations if isinstance(annotations, list | tuple) else [annotations]
-    if annotations is not None and len(files) != len(hierarchies):
+    if len(files) != len(hierarchies):
         raise InputError(f"Give one annotation file for each ontology, not {len(files)} for {len(hierarchies)}.")
+    return [Annotations.read(file, hierarchy, **codes) for file, hierarchy in zip(files, hierarchies, strict=True)]
+
+
+def _sides(
+    hierarchies: list[Hierarchy], corpora: list[Annotations | None], under: str | None, branches: Sequence[str]
+) -> list[Terms]:
+    """Only the first ontology is narrowed and has classes."""
     found = []
-    for number, hierarchy in enumerate(hierarchies):
-        within = terms_under(hierarchy, None if number else root)
+    for number, (hierarchy, corpus) in enumerate(zip(hierarchies, corpora, strict=True)):
+        within = terms_under(hierarchy, None if number else under)
         heads = np.zeros(0, np.intp) if number else branch_heads(hierarchy, within, branches)
-        read = None if annotations is None else Annotations.read(files[number], hierarchy)
-        found.append(Terms(hierarchy, np.flatnonzero(within), heads, read))
+        found.append(Terms(hierarchy, np.flatnonzero(within), heads, corpus))
     return found

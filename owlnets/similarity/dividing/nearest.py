@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from owlnets import parallel
-from owlnets.similarity.across.scoring import best_cells
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Rows
+from owlnets.similarity.scorers import best_cells
 
 # Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.
 Neighbours = tuple[Rows, Rows, Floats]

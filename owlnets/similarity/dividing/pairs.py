@@ -11,10 +11,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+
+# So many samples at a time stay in the processor's cache, which keeps the cost of each the same at any size.
+_ROWS_AT_ONCE = 4096
 
 
 class OrderedPairs:
@@ -102,15 +105,25 @@ class Band:
     runs: csr_array
     runs_transposed: Any
 
-    def from_above(self, values: Floats) -> Floats:
-        """For each sample, the sum of the values of its partners in higher classes."""
-        sums = np.zeros((len(values) + 1, *values.shape[1:]))
-        np.cumsum(values, axis=0, out=sums[1:])
-        return self.runs @ sums
+    def half_form(self, left: Any, right: Floats) -> Floats:
+        """A matrix that, added to its transpose where `left` is `right`, gives leftᵀ · Laplacian · right."""
+        parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(right), _ROWS_AT_ONCE)]
+        sums = np.zeros((len(right) + 1, right.shape[1]))
+        for part in parts:
+            np.add(np.cumsum(right[part], axis=0), sums[part.start], out=sums[1:][part])
+        half = np.zeros((left.shape[1], right.shape[1]))
+        for part in parts:
+            half += left[part].T @ (self.degrees[part, None] / 2 * right[part] - self.runs[part] @ sums)
+        return half
+
+    def diagonal(self, rows: Any) -> Floats:
+        """For each feature, the sum over the samples of its square times their partners."""
+        return self.degrees @ rows**2 if issparse(rows) else np.einsum("i,ij,ij->j", self.degrees, rows, rows)
 
     def laplacian(self, values: Floats) -> Floats:
+        from_above = self.runs @ np.r_[0, np.cumsum(values)]
         from_below = -np.cumsum(self.runs_transposed @ values)[:-1]
-        return self.degrees * values - self.from_above(values) - from_below
+        return self.degrees * values - from_above - from_below
 
 
 def _covering(starts: Integers, stops: Integers, values: Integers | int, size: int) -> Integers:

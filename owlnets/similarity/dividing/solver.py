@@ -24,7 +24,7 @@ MOST_FACTORISED = 2000
 MAX_SCALE = 1e50
 NARROWING = 0.2
 ROUNDING = float(np.finfo(float).eps)
-_BLOCK_CELLS = 1 << 23
+_BLOCK_CELLS = 1 << 24
 
 
 class ConvergenceError(OwlnetsError, RuntimeError):
@@ -167,10 +167,10 @@ def _factorised(rows: Any, band: Band, weight: float, curvature: Floats) -> Call
     for start in range(0, len(curvature), columns):
         block = rows[:, start : start + columns]
         block = block.toarray() if sparse.issparse(block) else block
-        half[:, start : start + columns] = rows.T @ (band.degrees[:, None] / 2 * block - band.from_above(block))
+        half[:, start : start + columns] = band.half_form(rows, block)
     hessian = weight * (half + half.T) + np.diag(curvature)
     # Rounding in the prefix sums can cost a nearly singular Hessian its definiteness.
-    jitter = 1e-15 * (weight * (band.degrees @ rows**2) + curvature)
+    jitter = 1e-15 * (weight * band.diagonal(rows) + curvature)
     while True:
         try:
             factor = linalg.cho_factor(hessian + np.diag(jitter))
@@ -185,7 +185,7 @@ def _iterative(rows: Any, band: Band, weight: float, curvature: Floats) -> Calla
         shape, lambda v: curvature * v + weight * (transposed @ band.laplacian(rows @ v)), dtype=float
     )
     # A small share of the loss's diagonal serves best: most directions lie outside the band, where there is none.
-    scaling = sparse.diags_array(1 / (curvature + 0.01 * weight * (band.degrees @ rows**2)))
+    scaling = sparse.diags_array(1 / (curvature + 0.01 * weight * band.diagonal(rows)))
     return lambda right: cg(hessian, right, rtol=1e-2, maxiter=2000, M=scaling)[0]
 
 

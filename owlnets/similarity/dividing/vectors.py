@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,8 @@ from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
 _TEXT_HEADINGS = ("label", "name", "term_label")
+# Not 0, so that a term that shares nothing still has a place.
+_OWN_FEATURE = 0.1
 # Scripts that put no spaces between words count a character at a time.
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
 
@@ -73,8 +75,11 @@ VECTORS: dict[str, Callable[[Terms], pl.DataFrame]] = {
 }
 
 
-def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> sparse.csr_array:
-    """TF-IDF vectors of length 1 (or 0) for the terms of each ontology in turn. Each kind weighs the same."""
+def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Vectors for the terms of each ontology in turn: those to compare by cosine, and those to learn from.
+
+    Rare features tell a term's neighbours, so cosine takes TF-IDF. A class is told by what many of its terms share.
+    """
     starts = np.cumsum([0, *(len(terms.rows) for terms in ontologies)])
     blocks = []
     for kind in kinds:
@@ -84,9 +89,19 @@ def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> sparse.c
         )
         features = cells["feature"].unique().sort()
         columns = cells["feature"].cast(pl.Enum(features)).to_physical()
-        marks = incidence(cells["term"], columns, (starts[-1], max(1, len(features))))
-        blocks.append(TfidfTransformer().fit_transform(marks.astype(np.float64)))
-    return sparse.csr_array(normalize(sparse.hstack(blocks, format="csr")))
+        blocks.append(incidence(cells["term"], columns, (starts[-1], max(1, len(features)))).astype(np.float64))
+    return _joined(map(TfidfTransformer().fit_transform, blocks)), _joined(map(_by_reach, blocks))
+
+
+def _by_reach(marks: sparse.csr_array) -> sparse.csr_array:
+    """Each feature weighs ln(terms that have it). A term's own features only let the SVM learn that term by heart."""
+    reach = np.log(np.maximum(marks.sum(axis=0), 1))
+    return normalize(marks @ sparse.diags_array(np.maximum(reach, _OWN_FEATURE)))
+
+
+def _joined(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
+    """Side by side, with length 1 (or 0). Each kind weighs the same."""
+    return sparse.csr_array(normalize(sparse.hstack(list(blocks), format="csr")))
 
 
 def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
@@ -113,6 +128,11 @@ def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
     return np.vstack(placed)
 
 
+def _is_text(cells: pl.Series) -> bool:
+    """Words, such as a remark. NaN and inf are numbers, and are refused as such."""
+    return bool(len(cells)) and (cells.str.contains(r"^\p{L}") & cells.cast(pl.Float64, strict=False).is_null()).all()
+
+
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     if isinstance(features, Mapping):
         features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
@@ -120,6 +140,9 @@ def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     table = tables.table_of(features, "the features") if is_frame else tables.read_table(features, _TERM_HEADINGS)
     term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
     columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]
+    if words := [column for column in columns if _is_text(table.cells[column].drop_nulls())]:
+        warn(f"Left out the columns of {table.name} that hold no numbers: {listing(words)}.")
+        columns = [column for column in columns if column not in words]
     if not columns or table.cells.is_empty():
         raise InputError(f"{table.name} needs a column of terms, and then columns of numbers.")
     for column in columns:

@@ -106,7 +106,7 @@ def test_entries_are_counted_through_cross_references(tmp_path):
 
 def test_links_write_back_and_undo(cli, tmp_path):
     store, similarity = Store(), CrossSimilarity(CELL, GAF, GENES)
-    run = owlnets.write_back(None, similarity.links([("TOY:0000004", "TOY:0000022")], genes=2), store)
+    run = owlnets.write_back(None, similarity.links_of([("TOY:0000004", "TOY:0000022")], genes=2), store)
     assert len(list(store.quads_for_pattern(NamedNode(OBO + "TOY_0000004"), None, None))) > 0
     owlnets.undo(store, run)
     assert len(store) == 0
@@ -133,7 +133,23 @@ def test_mistakes_are_named(cli, arguments, message):
 
 
 def test_only_one_job_at_a_time(cli):
-    assert "only one of" in cli(*ONE, "--all", "--top", 3, status=2).stderr
+    assert "only one of" in cli(*ONE, "--all", "--gold", KNOWN, status=2).stderr
+    assert "neither --top" in cli(*ONE, "--pairs", KNOWN, "--top", 3, status=2).stderr
+
+
+def test_all_pairs_can_be_kept_to_the_strong_ones(cli, tmp_path):
+    every = table(cli(*ONE, "--all"))
+    assert 0 < (strong := every.filter(pl.col("score") >= 0.25)).height < every.height
+    assert table(cli(*ONE, "--all", "--min-score", 0.25)).equals(strong)
+    assert "plain table" in cli(*ONE, "--all", "-o", tmp_path / "all.sssom.tsv", status=1).stderr
+
+
+def test_a_first_pair_of_labels_is_kept_and_an_unknown_term_gets_its_line(cli, tmp_path):
+    pairs = tmp_path / "pairs.tsv"
+    pairs.write_text("sugar storage\tsugar linking activity\nTOY:0000003\tTOY:0000021\n")
+    assert table(cli(*ONE, "--pairs", pairs))["source"].to_list() == ["sugar storage", "TOY:0000003"]
+    pairs.write_text("source\ttarget\nTOY:0000003\tsugar linkng\n")
+    assert "pairs.tsv, line 2: Unknown term" in cli(*ONE, "--pairs", pairs, status=1).stderr
 
 
 @pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")

@@ -77,7 +77,7 @@ def test_pairs_top_and_all_pairs_agree_with_the_matrix_across_blocks(large, meas
     places = (every[end].str.slice(1).cast(int).to_numpy() for end in ("source", "target"))
     assert np.allclose(every["score"], scores[tuple(places)])
     assert every.select("source", "target").n_unique() == 300 * 300
-    top = similarity.top(3, measure, terms=[*sources, "b7"]).table
+    top = similarity.neighbors([*sources, "b7"], 3, measure).table
     for term, row in [*zip(sources, scores, strict=True), ("b7", scores[:, 7])][::10]:
         assert top.filter(source=term)["score"].to_list() == pytest.approx([s for s in sorted(row)[::-1][:3] if s > 0])
 
@@ -88,7 +88,7 @@ def test_results_do_not_depend_on_the_workers(large, monkeypatch, in_double):
     results = []
     for count in (1, 2, 5):
         with parallel.workers(count):
-            results.append(large[0].similarity().top(5, genes=2))
+            results.append(large[0].similarity().neighbors(top=5, genes=2))
     assert results[0] == results[1] == results[2]
 
 
@@ -101,7 +101,7 @@ def test_genes_carry_their_part_of_the_cosine():
     assert found["gene"].to_list() == [world.genes[gene] for gene in best]
     assert found["share"].to_list() == pytest.approx(parts[best] / parts.sum())
     assert found["in_source"].to_list() == [gene in world.sets["a1"] for gene in found["gene"]]
-    assert similarity.links([("a1", "b2")], genes=3).table["genes"].to_list() == [found["gene"].to_list()]
+    assert similarity.links_of([("a1", "b2")], genes=3).table["genes"].to_list() == [found["gene"].to_list()]
 
 
 def test_the_baselines_are_carried_by_shared_and_neighbouring_genes():
@@ -116,9 +116,9 @@ def test_the_baselines_are_carried_by_shared_and_neighbouring_genes():
 def test_a_term_with_no_gene_scores_zero_with_a_warning(measure):
     similarity = World.random(0).similarity()
     with pytest.warns(OwlnetsWarning, match="No gene is annotated to 1 term"):
-        assert similarity.links([("a", "b0")], measure, genes=2).table.select("score", "genes").rows() == [(0, [])]
+        assert similarity.links_of([("a", "b0")], measure, genes=2).table.select("score", "genes").rows() == [(0, [])]
         assert similarity.matrix(["a"], ["b0", "b1"], measure).tolist() == [[0, 0]]
-        assert len(similarity.top(terms=["a"], measure=measure, genes=2)) == 0
+        assert len(similarity.neighbors(terms=["a"], measure=measure, genes=2)) == 0
         assert similarity.genes("a", "b0", measure).is_empty()
     assert similarity.pairs([], [], measure).tolist() == []
 
@@ -130,4 +130,4 @@ def test_bad_requests_are_named():
     with pytest.raises(InputError, match="as many targets as sources"):
         world.similarity().pairs(["a0"], ["b0", "b1"])
     with pytest.raises(InputError, match="Did you mean 'infacront'"):
-        world.similarity().top(measure="infacrnt")
+        world.similarity().neighbors(measure="infacrnt")

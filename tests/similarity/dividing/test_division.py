@@ -56,7 +56,7 @@ def test_branches_lie_in_the_order_given():
 
 def test_nearest_terms_are_those_closest_on_the_line():
     # The closest pair, a and b, is 20 apart, so β is 1/20.
-    links = Division(FORK, features=FEATURES, tol=1e-8).nearest(2, terms=["a1", "b3"]).table
+    links = Division(FORK, features=FEATURES, tol=1e-8).neighbors(["a1", "b3"], 2).table
     assert links["target"].to_list() == ["a0", "a", "b2", "b1"]
     assert links["score"].to_list() == pytest.approx([1 / (1 + gap / 20) for gap in (2, 3, 8, 12)])
     assert set(links["method"]) == {"similarity:multi-dividing"}
@@ -73,7 +73,7 @@ def test_the_window_on_the_line_finds_what_a_full_search_does():
 def test_precision_counts_the_gold_neighbours_among_the_nearest():
     gold = [("a1", "a0"), ("a1", "b3"), ("b3", "b1"), ("b3", "b2")]
     figures = Division(FORK, features=FEATURES).evaluate(at=[1, 2], gold=gold)
-    assert figures.row(0) == ("multi-dividing", 1, 1, 0.75, 2)
+    assert figures.row(0) == ("similarity:multi-dividing", 1, 1, 0.75, 2)
 
 
 def test_precision_by_the_hierarchy_counts_siblings_and_parents():
@@ -92,7 +92,7 @@ def test_held_out_terms_are_not_learned_from():
 
 def test_terms_of_another_ontology_are_found_by_words_or_by_genes():
     def best(term, **settings):
-        return Division(ILLNESS, to=CELL, **settings).nearest(1, "cosine", terms=term).table["target_label"].item()
+        return Division(ILLNESS, to=CELL, **settings).neighbors(term, 1, "cosine").table["target_label"].item()
 
     assert best("sugar uptake illness") == "sugar uptake"
     with pytest.warns(OwlnetsWarning, match="no vector"):
@@ -106,7 +106,9 @@ def test_results_do_not_depend_on_the_workers(monkeypatch):
     for count in (1, 3):
         with parallel.workers(count):
             division = Division(ILLNESS)
-            results.append((division.nearest(3), division.nearest(3, "cosine"), division.evaluate().rows()))
+            results.append(
+                (division.neighbors(top=3), division.neighbors(top=3, measure="cosine"), division.evaluate().rows())
+            )
     assert results[0] == results[1]
 
 
@@ -114,7 +116,7 @@ def test_results_do_not_depend_on_the_workers(monkeypatch):
 def test_the_command_needs_only_an_ontology(cli, tmp_path, options):
     result = cli(*DIVIDE, "--top", 2, "--figures", tmp_path / "f.csv", "--places", tmp_path / "p.csv", *options)
     assert pl.read_csv(io.StringIO(result.stdout), separator="\t").height == 2 * 22
-    assert pl.read_csv(tmp_path / "f.csv")["method"].to_list() == ["multi-dividing", "cosine"]
+    assert pl.read_csv(tmp_path / "f.csv")["method"].to_list() == ["similarity:multi-dividing", "similarity:cosine"]
     assert pl.read_csv(tmp_path / "p.csv").height == 22
     assert "AUC" in result.stderr
     assert "P@10" in result.stderr
@@ -139,7 +141,7 @@ def test_bad_features_are_named(cli, tmp_path, rows, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--root", "dry skin illness"), "single class"),
+        (("--under", "dry skin illness"), "single class"),
         (("--branch", "skin illness"), "two or more different branches"),
         (("--branch", "skin illness", "--branch", "skin rash"), "no other branch: skin rash"),
         (("--iterations", 1), "did not converge"),
@@ -154,3 +156,21 @@ def test_mistakes_are_named(cli, options, message):
 def test_a_hierarchy_with_no_steps_has_a_single_class():
     with pytest.raises(InputError, match="single class"):
         Division(Network(pl.DataFrame({"source": ["a"], "target": ["b"]})))
+
+
+def test_a_terms_own_features_hardly_move_it_from_its_siblings():
+    families = [(f"b{branch}", f"b{branch}f{family}") for branch in range(8) for family in range(5)]
+    steps = [f"{branch}<root {family}<{branch}" for branch, family in families]
+    steps += [f"{family}l{leaf}<{family}" for _, family in families for leaf in range(5)]
+    with pytest.warns(OwlnetsWarning, match="Left out 1 term"):
+        division = Division(tree(" ".join(steps)), vectors="structure")
+    assert division.evaluate(at=[3])["auc"][0] == 1
+    # Forty families carry the order, and not the two hundred leaves' own features.
+    weights = np.sort(division.svm.coef_**2)
+    assert weights[-40:].sum() > 0.99 * weights.sum()
+
+
+def test_a_column_of_words_among_the_features_is_left_out():
+    table = pl.DataFrame({"term": list(FEATURES), "remark": "seen", "x": [x for (x,) in FEATURES.values()]})
+    with pytest.warns(OwlnetsWarning, match="no numbers: remark"):
+        assert Division(FORK, features=table).places().equals(Division(FORK, features=FEATURES).places())

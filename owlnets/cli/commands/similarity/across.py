@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from owlnets.cli.commands.similarity import shared
 from owlnets.cli.options import LazyHelp, seed, table_output, with_workers
-from owlnets.cli.output import note, show_links, show_table
+from owlnets.cli.output import note, show_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -41,10 +42,11 @@ def _measures_help() -> str:
 @click.option("--measure", "measures", cls=LazyHelp, describe=_measures_help, metavar="NAME", multiple=True)
 @click.option("--source", metavar="PART", help=f"Keep the first side to {_PART}.")
 @click.option("--target", metavar="PART", help=f"Keep the second side to {_PART}.")
-@click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
-@click.option("--top", type=_AT_LEAST_1, metavar="K", help="List each term's K best of the other side. [default: 10]")
-@click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term, of either side.")
-@click.option("--all", "everything", is_flag=True, help="Score all pairs of annotated terms, streamed.")
+@shared.pairs_option
+@shared.all_option
+@shared.top_option("List each term's K nearest neighbours on the other side. [default: 10]")
+@shared.from_option
+@shared.min_score_option
 @click.option("--genes", type=click.IntRange(min=0), default=0, metavar="N", help="Show N genes that carry each score.")
 @click.option("--gold", metavar="FILE", help="Evaluate: the AUC of these known pairs against random pairs.")
 @click.option("--repeats", type=_AT_LEAST_1, default=100, show_default=True, help="Draws of random pairs.")
@@ -61,8 +63,8 @@ def _measures_help() -> str:
     show_default=True,
     help="Stop if a smaller share of the genes is in the network.",
 )
-@click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA.")
-@click.option("--without-evidence", metavar="CODES", default="IEA", show_default=True, help="Drop these; '' keeps all.")
+@shared.relation_option
+@shared.evidence_options("IEA")
 @click.option("--propagate", is_flag=True, help="Give each term the genes of its descendants too.")
 @click.option(
     "--top-genes", type=_AT_LEAST_1, metavar="N", help="Keep the N most visited genes of each term, such as 200."
@@ -71,57 +73,50 @@ def _measures_help() -> str:
 @seed
 @table_output
 @with_workers
-def command(
-    measures: tuple[str, ...],
-    top: int | None,
-    terms: tuple[str, ...],
-    genes: int,
-    output: str | None,
-    **given: Any,
-) -> None:
+def command(measures: tuple[str, ...], terms: tuple[str, ...], genes: int, **given: Any) -> None:
     """Compare the terms of two ontologies through their genes and a gene network.
 
     Give two ontologies, and a file of annotations for each. With the Gene Ontology alone, processes are compared
     with functions.
     """
-    asked = {
-        name: given.pop(name) for name in ("pairs", "everything", "gold", "against", "tf_idf", "mutual_information")
-    }
+    request = shared.Request.taken_from(given)
+    evaluations = {name: path for name in ("gold", "against", *_COUNTED) if (path := given.pop(name))}
     drawing = {name: given.pop(name) for name in ("repeats", "negatives", "seed")}
-    job, table = _checked(asked | {"top": top or terms}, measures, output)
+    _check(request, terms, evaluations, measures)
     similarity, measure = _loaded(**given), measures[0] if measures else "infacront"
-    if job == "top":
-        show_links(similarity.top(top or 10, measure, terms=terms or None, genes=genes), output)
-    elif job == "pairs":
-        show_links(similarity.links(table, measure, genes=genes), output)
-    elif job == "everything":
-        _stream(similarity, measure, genes, output)
+    listed: dict[str, Any] = {"min_score": request.min_score or 0, "genes": genes}
+    if evaluations:
+        show_table(_evaluation(similarity, *evaluations.popitem(), measures, drawing), request.output)
+    elif request.pairs:
+        shared.show(similarity.links_of(request.pairs, measure, genes=genes), request.output)
+    elif request.everything and not request.top:
+        shared.stream((links.table for links in similarity.all_pairs(measure, **listed)), request.output)
     else:
-        show_table(_evaluation(similarity, job, table, measures, drawing), output)
+        shared.show(similarity.neighbors(terms or None, request.top or 10, measure, **listed), request.output)
 
 
-def _checked(asked: dict[str, Any], measures: tuple[str, ...], output: str | None) -> tuple[str, Any]:
-    """The job, and its table of pairs. All that is quick to check comes before the long work."""
-    from owlnets import files, tables
+def _check(
+    request: shared.Request, terms: tuple[str, ...], evaluations: dict[str, str], measures: tuple[str, ...]
+) -> None:
+    """All that is quick to check comes before the long work."""
+    from owlnets import tables
     from owlnets.errors import choose
-    from owlnets.network.formats import check_links_path
     from owlnets.similarity.across import MEASURES
-    from owlnets.similarity.across.terms import PairTable
 
-    job, *others = [name for name, value in asked.items() if value] or ["top"]
-    if others:
+    if len(evaluations) + sum(map(bool, (request.pairs, request.everything, terms))) > 1:
         raise click.UsageError(
-            "Give only one of --pairs, --top or --from, --all, --gold, --against, --tf-idf and --mutual-information."
+            "Give only one of --pairs, --from, --all, --gold, --against, --tf-idf and --mutual-information."
         )
-    if len(measures) > 1 and job in ("top", "pairs", "everything"):
+    if evaluations and (request.top or request.min_score is not None):
+        raise click.UsageError("An evaluation lists no pairs, so it takes neither --top nor --min-score.")
+    if len(measures) > 1 and not evaluations:
         raise click.UsageError("Give one --measure. Only an evaluation takes several.")
     for measure in measures:
         choose("measure across ontologies", measure, MEASURES)
-    if output:
-        (check_links_path if job in ("top", "pairs") else tables.separator_of)(output)
-    if job in ("top", "everything") or (job in _COUNTED and files.extension(asked[job]) == ".hpoa"):
-        return job, asked[job]
-    return job, PairTable.read(asked[job])
+    request.check()
+    shared.check_readable(*evaluations.values())
+    if evaluations and request.output:
+        tables.separator_of(request.output)
 
 
 def _loaded(gene_network: str, weight: str | None, **settings: Any) -> CrossSimilarity:
@@ -133,22 +128,15 @@ def _loaded(gene_network: str, weight: str | None, **settings: Any) -> CrossSimi
     return similarity
 
 
-def _stream(similarity: CrossSimilarity, measure: str, genes: int, output: str | None) -> None:
-    from owlnets.cli.commands.similarity.shared import _print
-    from owlnets.tables import write_blocks
-
-    blocks = (links.table for links in similarity.all_pairs(measure, genes=genes))
-    write_blocks(blocks, output) if output else _print(blocks)
-
-
 def _evaluation(
     similarity: CrossSimilarity, job: str, table: Any, measures: tuple[str, ...], drawing: dict[str, int]
 ) -> pl.DataFrame:
+    from owlnets import files
     from owlnets.similarity import across
 
     if job == "gold":
         return across.gold_auc(similarity, table, measures or across.MEASURES, **drawing)
     if job in _COUNTED:
-        table = across.co_occurrences(similarity, table) if isinstance(table, str) else table
+        table = across.co_occurrences(similarity, table) if files.extension(table) == ".hpoa" else table
         table = (across.tf_idf if job == "tf_idf" else across.mutual_information)(table)
     return across.correlation(similarity, table, measures or across.MEASURES)

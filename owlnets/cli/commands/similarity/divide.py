@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from owlnets.cli.commands.similarity import shared
 from owlnets.cli.options import seed, table_output, with_workers
-from owlnets.cli.output import note, show_links
+from owlnets.cli.output import note
 
 if TYPE_CHECKING:
     from owlnets.similarity.dividing import Division
@@ -16,17 +17,17 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 @click.command()
 @click.argument("ontology")
 @click.option("--branch", "branches", metavar="TERM", multiple=True, help="A class; repeat, from the highest down.")
-@click.option("--root", metavar="TERM", help="Keep to this term; its branches are the classes.")
+@click.option("--under", metavar="TERM", help="Keep to this branch; its own branches are the classes.")
+@shared.relation_option
 @click.option("--vectors", metavar="KINDS", multiple=True, help="Any of structure,labels,annotations. [default: all]")
 @click.option(
     "--annotations", metavar="FILE", multiple=True, help="Annotated items; with --to, once for each ontology."
 )
+@shared.evidence_options()
 @click.option("--features", metavar="FILE", help="Your own vectors: a table of a term and its numbers.")
 @click.option("--to", metavar="ONTOLOGY", help="List the nearest terms of this other ontology.")
-@click.option(
-    "--top", type=click.IntRange(min=1), default=10, show_default=True, metavar="K", help="Nearest terms to list."
-)
-@click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
+@shared.top_option("List each term's K nearest neighbours.", 10)
+@shared.from_option
 @click.option(
     "--measure",
     type=click.Choice(["multi-dividing", "cosine"], case_sensitive=False),
@@ -41,7 +42,7 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 )
 @click.option("--gamma", type=_ABOVE_0, help="The kernel's scale. [default: from the vectors' variance]")
 @click.option("--penalty", type=click.Choice(["l2", "l1"], case_sensitive=False), help="l1 is sparse. [default: l2]")
-@click.option("-C", "--cost", "C", type=_ABOVE_0, help="The weight of the loss. [default: 100 / terms learned from]")
+@click.option("-C", "--cost", "C", type=_ABOVE_0, help="The weight of the loss. [default: 1,000 / terms learned from]")
 @click.option("--rho", type=_ABOVE_0, help="The margin between classes. [default: 1]")
 @click.option("--tolerance", "tol", type=_ABOVE_0, help="The relative duality gap to reach. [default: 0.001]")
 @click.option("--iterations", "max_iter", type=click.IntRange(min=1), help="The most Newton steps. [default: 1000]")
@@ -82,13 +83,14 @@ def command(
     for path, check in ((output, check_links_path), (figures, tables.separator_of), (places, tables.separator_of)):
         if path:
             check(path)
+    shared.check_readable(gold)
     division = Division(**{name: value for name, value in settings.items() if value not in (None, ())})
     note(str(division))
     if hold_out:
         _evaluate(division, hold_out, gold, figures)
     if places:
         tables.write_table(division.places(), places)
-    show_links(division.nearest(top, measure, terms=terms or None), output)
+    shared.show(division.neighbors(terms or None, top, measure), output)
 
 
 def _evaluate(division: Division, hold_out: float, gold: str | None, path: str | None) -> None:
@@ -98,9 +100,9 @@ def _evaluate(division: Division, hold_out: float, gold: str | None, path: str |
     figures = division.evaluate(hold_out, gold=gold)
     shown = figures.drop("method", "held_out")
     heading = f"{counted(figures['held_out'][0], 'term')} held out"
-    note(heading.ljust(24) + "".join(name.upper().rjust(7) for name in shown.columns))
+    note(heading.ljust(28) + "".join(name.upper().rjust(7) for name in shown.columns))
     for method, row in zip(figures["method"], shown.rows(), strict=True):
-        note(method.ljust(24) + "".join(f"{value:7.3f}" for value in row))
+        note(method.ljust(28) + "".join(f"{value:7.3f}" for value in row))
     if "structure" in division.kinds:
         note("The hierarchy gives both vectors and right answers, which flatters both rows. Try --vectors labels.")
     if path:

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity.shared import combine_option, ontology_options
+from owlnets.cli.commands.similarity.shared import combine_option, ontology_options, top_option
 from owlnets.cli.output import show_table
 
 
@@ -11,19 +11,20 @@ from owlnets.cli.output import show_table
 @ontology_options(needs_annotations=True)
 @click.argument("terms", metavar="TERM...", nargs=-1, required=True)
 @combine_option
-@click.option("--top", type=click.IntRange(min=1), metavar="K", default=10, show_default=True, help="How many to list.")
+@top_option("How many to list.", 10)
 def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output: str | None, **loading: Any) -> None:
     """Rank diseases, genes or other items against some terms, such as a patient's phenotypes.
 
-    A TERM is a CURIE, an IRI or a label. Each row shows which of the item's terms matched.
+    A TERM is a CURIE, an IRI or a label, or a list of them in one argument.
+    Each row shows which of the item's terms matched.
     """
     import polars as pl
 
-    from owlnets import tables
     from owlnets.similarity import Similarity
+    from owlnets.similarity.comparisons import check_plain_table
 
     if output:
-        tables.separator_of(output)
+        check_plain_table(output)
     ranking = Similarity(**loading).rank(terms, measure, combine, top)
     if not output and sys.stdout.isatty():
         matches = pl.col("matches").list.join("\n")

@@ -1,4 +1,4 @@
-"""What `terms`, `sets` and `rank` have in common: their options, and how a comparison is run and shown."""
+"""What the sub-commands have in common: their options, and how a comparison is run and shown."""
 
 from __future__ import annotations
 
@@ -55,6 +55,41 @@ def _from_registry(option: str, kind: str, registry: str, default: str) -> Calla
     )
 
 
+relation_option = click.option(
+    "--relation",
+    "relations",
+    metavar="NAME",
+    multiple=True,
+    help="A relation that makes the hierarchy; repeat for more. [default: is_a, and part_of too in GO]",
+)
+pairs_option = click.option(
+    "--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order."
+)
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory."
+)
+min_score_option = click.option("--min-score", type=float, metavar="X", help="Leave out the pairs that score less.")
+from_option = click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
+
+
+def top_option(what: str, default: int | None = None) -> Callable[[Command], Command]:
+    return click.option("--top", type=click.IntRange(min=1), metavar="K", default=default, show_default=True, help=what)
+
+
+def evidence_options(*dropped: str) -> Callable[[Command], Command]:
+    return _stacked(
+        click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA."),
+        click.option(
+            "--without-evidence",
+            metavar="CODES",
+            multiple=True,
+            default=dropped,
+            show_default=bool(dropped),
+            help="Drop these evidence codes" + ("; '' keeps all." if dropped else ": IEA."),
+        ),
+    )
+
+
 def ontology_options(*, needs_annotations: bool) -> Callable[[Command], Command]:
     """The arguments of `Similarity`, and the measure."""
     return _stacked(
@@ -66,21 +101,14 @@ def ontology_options(*, needs_annotations: bool) -> Callable[[Command], Command]
             help="One of HPO's files, GAF, a table of item and term, or a network.",
         ),
         _from_registry("--measure", "measure", "MEASURES", "resnik"),
-        click.option(
-            "--relation",
-            "relations",
-            metavar="NAME",
-            multiple=True,
-            help="A relation that makes the hierarchy; repeat for more. [default: is_a, and part_of too in GO]",
-        ),
+        relation_option,
         click.option(
             "--ic",
             metavar="SOURCE",
             help="Information content: corpus, seco, sanchez, or a table of term and IC. "
             "[default: corpus with annotations, otherwise seco]",
         ),
-        click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA."),
-        click.option("--without-evidence", metavar="CODES", multiple=True, help="Drop these evidence codes: IEA."),
+        evidence_options(),
         click.option("--under", metavar="TERM", multiple=True, help="Keep to this branch, such as biological_process."),
         table_output,
         with_workers,
@@ -92,7 +120,7 @@ combine_option = _from_registry("--combine", "way to combine", "COMBINERS", "bma
 
 @dataclass(frozen=True)
 class Request:
-    """Which pairs `terms` or `sets` is to score, and where they go."""
+    """Which pairs to score, and where they go."""
 
     pairs: str | None
     everything: bool
@@ -100,52 +128,61 @@ class Request:
     min_score: float | None
     output: str | None
 
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Request:
+        return cls(*(options.pop(field.name) for field in fields(cls)))
+
     def answer(self, names: Sequence[str], load: Callable[[], Comparison]) -> None:
         """All that is quick to check comes before `load`."""
-        from owlnets.network.links import LINK_COLUMNS
-        from owlnets.tables import read_table
-
-        self._check(names)
-        least = self.min_score or 0
-        if self.pairs:
-            asked = read_table(self.pairs, LINK_COLUMNS)
-            _show(load().links_of(asked), self.output)
-        elif self.top or len(names) == 1:
-            _show(load().neighbors(names or None, self.top or 10, min_score=least), self.output)
-        elif names:
-            _show(load().among(names, min_score=least), self.output)
-        elif self.output:
-            load().write_all(self.output, min_score=least)
-        else:
-            _print(load().blocks(min_score=least))
-
-    def _check(self, names: Sequence[str]) -> None:
-        from owlnets.network.formats import check_links_path
-
         if [bool(self.pairs), bool(names), self.everything].count(True) != 1:
             raise click.UsageError("Say what to compare: give names, or --pairs, or --all, and only one of the three.")
+        self.check()
+        least = self.min_score or 0
+        if self.pairs:
+            show(load().links_of(self.pairs), self.output)
+        elif self.top or len(names) == 1:
+            show(load().neighbors(names or None, self.top or 10, min_score=least), self.output)
+        elif names:
+            show(load().among(names, min_score=least), self.output)
+        else:
+            stream(load().blocks(min_score=least), self.output)
+
+    def check(self) -> None:
+        from owlnets.network.formats import check_links_path
+        from owlnets.similarity.comparisons import check_plain_table
+
         if self.pairs and (self.top or self.min_score is not None):
             raise click.UsageError("--pairs gives one row for each pair, so it takes neither --top nor --min-score.")
+        check_readable(self.pairs)
         if self.output:
-            check_links_path(self.output)
+            (check_plain_table if self.everything and not self.top else check_links_path)(self.output)
+
+
+def check_readable(*paths: str | None) -> None:
+    """A table of pairs is read after the ontology, which tells labels from headings. A wrong path need not wait."""
+    from owlnets import files
+
+    for path in filter(None, paths):
+        with files.reading(path):
+            pass
 
 
 def comparison_options(command: Command) -> Command:
     """Adds the options of a `Request`, and passes that on as `request`."""
 
-    @click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
-    @click.option("--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory.")
-    @click.option("--top", type=click.IntRange(min=1), metavar="K", help="List each one's K nearest neighbours.")
-    @click.option("--min-score", type=float, metavar="X", help="Leave out the pairs that score less.")
+    @pairs_option
+    @all_option
+    @top_option("List each one's K nearest neighbours.")
+    @min_score_option
     @functools.wraps(command)
     def run(**given: Any) -> Any:
-        request = Request(*(given.pop(field.name) for field in fields(Request)))
+        request = Request.taken_from(given)
         return command(request=request, **given)
 
     return run
 
 
-def _show(links: Links, output: str | None) -> None:
+def show(links: Links, output: str | None) -> None:
     """A terminal gets the MICA in one short column, and no columns that are meant for programs."""
     import polars as pl
 
@@ -161,9 +198,12 @@ def _show(links: Links, output: str | None) -> None:
     show_links(links, output)
 
 
-def _print(blocks: Iterator[pl.DataFrame]) -> None:
-    from owlnets.tables import write_delimited
+def stream(blocks: Iterator[pl.DataFrame], output: str | None) -> None:
+    from owlnets.tables import write_blocks, write_delimited
 
+    if output:
+        write_blocks(blocks, output)
+        return
     for number, block in enumerate(blocks):
         write_delimited(block, sys.stdout.buffer, header=number == 0)
     sys.stdout.buffer.flush()
