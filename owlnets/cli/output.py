@@ -46,7 +46,7 @@ def show_links(links: Links, output: str | None = None) -> None:
     else:
         from owlnets.network.readable import readable_links
 
-        show_table(readable_links(links) if sys.stdout.isatty() else links.table)
+        show_table(readable_links(links) if sys.stdout.isatty() else links.saved_table)
 
 
 def _align(table: pl.DataFrame) -> None:

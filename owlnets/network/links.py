@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -43,6 +44,12 @@ class Links:
     def table(self) -> pl.DataFrame:
         return self._table.clone()
 
+    @property
+    def saved_table(self) -> pl.DataFrame:
+        """`table` with the parameters on every row, so that they outlast the deletion of any."""
+        text = json.dumps(self.parameters, sort_keys=True, ensure_ascii=False, default=str)
+        return self._table.with_columns(parameters=pl.lit(text)) if self.parameters else self.table
+
     def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
         return Links(self._table.filter(*conditions), self.parameters, self.network)
 
@@ -81,7 +88,18 @@ def read_links(path: FilePath, network: Network | None = None) -> Links:
     table = read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None)
     source, target = end_columns(table.cells.columns, str(path))
     cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
-    return Links(cells.with_columns(table.numbers("score")) if table.column("score") else cells)
+    cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
+    parameters = _shared_parameters(cells["parameters"]) if table.column("parameters") else {}
+    return Links(cells.drop("parameters") if parameters else cells, parameters, network)
+
+
+def _shared_parameters(column: pl.Series) -> dict[str, Any]:
+    """What the rows agree on, since a curator may have pasted several lists together. Other text stays a column."""
+    try:
+        first, *others = (dict(json.loads(text)) for text in column.drop_nulls().unique())
+    except (ValueError, TypeError, RecursionError):
+        return {}
+    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
 
 
 def as_links(links: Links | pl.DataFrame | FilePath, network: Network | None = None) -> Links:

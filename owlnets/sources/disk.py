@@ -9,7 +9,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, SourceError
-from owlnets.files import FilePath
+from owlnets.files import FilePath, path_of
 from owlnets.sources.local import LocalSource
 from owlnets.sources.options import Options
 
@@ -37,7 +37,7 @@ def not_a_store(folder: Path) -> InputError:
 
 def open_for_writing(folder: FilePath) -> ox.Store:
     """The store, locked until the last reference to it is dropped."""
-    path = Path(folder).expanduser()
+    path = path_of(folder)
     if not is_store(path):
         raise not_a_store(path)
     try:

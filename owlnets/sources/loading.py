@@ -14,7 +14,7 @@ import pyoxigraph as ox
 
 from owlnets import progress
 from owlnets.errors import InputError, SourceError
-from owlnets.files import FilePath
+from owlnets.files import FilePath, path_of
 from owlnets.sources.disk import DRAFT_PREFIX, DiskSource, is_store, is_vacant, not_a_store, open_for_writing
 from owlnets.sources.opening import looks_like_url
 from owlnets.sources.options import Options
@@ -36,7 +36,7 @@ def load(store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool =
     paths = [path for given in files for path in ([given] if isinstance(given, str | PathLike) else given)]
     if any(map(looks_like_url, [store, *paths])):
         raise InputError("`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source.")
-    folder = Path(store).expanduser()
+    folder = path_of(store)
     if not is_store(folder) and not is_vacant(folder):
         raise not_a_store(folder)
     documents = RdfFiles(paths, imports=imports)

@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from pathlib import Path
 from types import GeneratorType
 from typing import Any
 
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, choose
-from owlnets.files import reading
+from owlnets.files import path_of, reading
 from owlnets.sources.disk import DiskSource
 from owlnets.sources.local import FileSource, LocalSource, MergedSource, StoreSource
 from owlnets.sources.objects import OwlreadySource, RdflibSource
@@ -65,7 +64,7 @@ def looks_like_url(name: object) -> bool:
 def _is_file(source: object) -> bool:
     if not isinstance(source, str | os.PathLike) or _is_url(source):
         return False
-    return not os.path.isdir(Path(source).expanduser())  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+    return not os.path.isdir(path_of(source))  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
 
 
 def _is_a(source: object, package: str, *classes: str) -> bool:
@@ -75,7 +74,7 @@ def _is_a(source: object, package: str, *classes: str) -> bool:
 
 def _files(paths: list[Any], options: Options) -> FileSource:
     for path in paths:
-        if not os.path.exists(Path(path).expanduser()):  # noqa: PTH110
+        if not os.path.exists(path_of(path)):  # noqa: PTH110
             if looks_like_url(str(path)):
                 raise InputError("Give an endpoint's URL as text that starts with http:// or https://.")
             with reading(path):  # raises, with the system's reason
@@ -93,7 +92,7 @@ def _one(source: Any, options: Options) -> Source:
     if _is_file(source):
         return _files([source], options)
     if isinstance(source, str | os.PathLike):
-        return DiskSource(Path(source).expanduser(), options)
+        return DiskSource(path_of(source), options)
     if isinstance(source, ox.Store):
         return StoreSource(source, options)
     if _is_a(source, "rdflib", "Graph"):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -13,6 +14,7 @@ from owlnets.files import FilePath
 from owlnets.network import Links, Network, Template, as_links, as_network
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
+from owlnets.network.formats import is_network_file
 from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD, owl
 from owlnets.version import __version__
@@ -66,7 +68,9 @@ def prepared(
     network: Network | FilePath | None, links: Links | pl.DataFrame | FilePath | None
 ) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
     """The network, the rows to fill in, and the parameters that made them."""
-    given = None if links is None else as_links(links)
+    if isinstance(network, str | os.PathLike) and is_network_file(network):
+        network = as_network(network)
+    given = None if links is None else as_links(links, network if isinstance(network, Network) else None)
     if given is not None:
         net = None if network is None else _network_for(given, network)
         return net, _with_known(fit(given, net), net), given.parameters

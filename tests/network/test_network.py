@@ -60,3 +60,12 @@ def test_a_name_that_is_not_one_node_is_refused(named, name, message):
 def test_a_first_row_of_labels_is_not_taken_for_a_header(named, tmp_path):
     (tmp_path / "pairs.csv").write_text("Seizure,Tremor\nHP:1,x:3\nHP:2,x:4\n")
     assert owlnets.read_links(tmp_path / "pairs.csv", named).table["source"].to_list() == ["Seizure", "HP:1", "HP:2"]
+
+
+def test_the_parameters_of_links_outlast_a_curators_deletions(tmp_path):
+    pairs = pl.DataFrame({"source": ["a1", "b1"], "target": ["c1", "d1"]})
+    owlnets.Links(pairs, {"seed": 3, "used": 'a, "b"'}).write(tmp_path / "links.csv")
+    header, _, second = (tmp_path / "links.csv").read_text().splitlines()
+    (tmp_path / "links.csv").write_text(f"{header}\n{second}\n")
+    links = owlnets.read_links(tmp_path / "links.csv")
+    assert (links, links.parameters) == (owlnets.Links(pairs.tail(1)), {"seed": 3, "used": 'a, "b"'})

@@ -76,7 +76,7 @@ def write_links(links: Links, path: FilePath, network: Network | None = None) ->
     if ending := _ending(path, _LINK_WRITERS):
         _function(_LINK_WRITERS[ending])(links, path, network)
     else:
-        tables.write_table(links.table, path)
+        tables.write_table(links.saved_table, path)
 
 
 def check_network_path(path: FilePath) -> None:

@@ -8,11 +8,11 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from owlnets.errors import InputError, warn
+from owlnets.files import path_of
 from owlnets.sources.options import Options
 
 GRAPH_PARAMETERS = ("default-graph-uri", "named-graph-uri")
@@ -105,7 +105,7 @@ def _from_environment(variable: str) -> str:
 def _netrc_entry(host: str) -> tuple[str, str] | None:
     """Only the entry for this host: the `default` one would go to any server that asks."""
     places = [os.environ["NETRC"]] if os.environ.get("NETRC") else ["~/.netrc", "~/_netrc"]
-    for path in (Path(place).expanduser() for place in places):
+    for path in (path_of(place) for place in places):
         try:
             entry = netrc.netrc(path).hosts.get(host)
         except FileNotFoundError:

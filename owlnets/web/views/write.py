@@ -1,12 +1,12 @@
 """Preview the accepted links' OWL, write it back, and undo."""
 
 import hashlib
-import os
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from owlnets.errors import InputError, counted
+from owlnets.files import path_of
 from owlnets.network import Links
 from owlnets.sources.remote.address import shown
 from owlnets.tables import write_table
@@ -129,7 +129,7 @@ def list_runs(bench: Bench, form: Form) -> None:
 def load_store(bench: Bench, form: Form) -> None:
     """Copy the files into a store, and go on with that: the network and the decisions stay."""
     opened, typed = bench.need_source(), form.text("folder").strip("\"'")
-    folder = Path(os.path.expanduser(typed))  # noqa: PTH111  Path.expanduser raises on an unknown user
+    folder = path_of(typed)
     if opened.kind != "files":
         raise InputError(f"{opened.title} takes write-back as it is.")
     if not folder.is_absolute():
