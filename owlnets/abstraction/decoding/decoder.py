@@ -25,7 +25,7 @@ from owlnets.abstraction.decoding.forms import (
     Form,
 )
 from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
-from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among
+from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.errors import choose, warn
@@ -167,11 +167,7 @@ class _Decoding:
             held["property" if is_property else INDIVIDUAL if form.of_individual else CLASS].append(rows["source"])
             if form.quantifier != "self":
                 held[INDIVIDUAL if form.to_individual else CLASS].append(rows["target"])
-        terms = pl.concat(
-            pl.concat(ends).unique().to_frame("subject").with_columns(roles=pl.lit(role))
-            for role, ends in held.items()
-            if ends
-        )
+        terms = pl.concat(distinct_terms(*ends).with_columns(roles=pl.lit(role)) for role, ends in held.items() if ends)
         live = terms.filter(~among(SUBJECT, ontology.deprecated), ~_is_minted(SUBJECT))
         nodes = live.group_by("subject").agg("roles").join(self._labels, on="subject", how="left")
         return nodes.with_columns(iri=iri_of(SUBJECT))

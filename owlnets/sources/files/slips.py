@@ -17,8 +17,11 @@ class Slip(InputError):
 def mended(quads: Iterable[ox.Quad], path: Path, first: Slip) -> Iterator[ox.Quad]:
     """Leniently parsed quads, made valid. A value that is no IRI becomes text, and any other such name is refused."""
     texts: dict[str, None] = {}
-    for subject, predicate, value, graph in quads:  # type: ignore[misc]
-        refused = [term for term in (subject, predicate, graph, getattr(value, "datatype", None)) if _is_no_iri(term)]
+    for subject, predicate, value, graph in quads:
+        names = (subject, predicate, graph, value.datatype if isinstance(value, ox.Literal) else predicate)
+        if refused := next((term.value for term in names if _is_no_iri(term)), None):
+            other = InputError(f"{path}: {refused[:300]!r} is not an IRI. Mend it there (a space is %20).")
+            raise other if texts or "language tag" in str(first) else first
         if isinstance(value, ox.Literal) and value.language is not None:
             value = _retagged(value.value, value.language)
         elif isinstance(value, ox.Triple):
@@ -29,9 +32,6 @@ def mended(quads: Iterable[ox.Quad], path: Path, first: Slip) -> Iterator[ox.Qua
                 raise first
             texts[value.value] = None
             value = ox.Literal(value.value, datatype=ox.NamedNode(XSD + "anyURI"))
-        if refused:
-            other = InputError(f"{path}: {refused[0].value[:300]!r} is not an IRI. Mend it there (a space is %20).")
-            raise other if texts or "language tag" in str(first) else first
         yield ox.Quad(subject, predicate, value, graph)
     if texts:
         warn(f"{path}: these values are not IRIs, and are read as text: {listing(texts, most=3)}.")

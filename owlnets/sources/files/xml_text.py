@@ -92,6 +92,8 @@ def _as_utf8(path: Path, data: bytes) -> bytes:
             raise InputError(f"{path} is not the {encoding} text that it claims to be. Save it as UTF-8.") from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if encoding.lower() == "utf-8" and data.startswith(b'<?xml version="1.0"'):
+        return data
     return _PLAIN.sub(rb"\1", data[:1024], count=1) + memoryview(data)[1024:]
 
 
