@@ -30,6 +30,7 @@ Counter = Callable[[Sequence[Select]], list[int] | None]
 SAMPLE_ROWS = 24
 COUNT_CAPS = (1_500, 30_000, 600_000)
 RACING_STARTS = 6
+SELECTIVE = 0.2
 MAX_TRIED_STEPS = 80
 MAX_TRAIL = 10
 UNKNOWN_SIZE = 1e6
@@ -69,6 +70,10 @@ class _Join:
     spelling: str
 
 
+# A join, the rows that it finds for each row so far, and how many of those the checks after it keep.
+_Step = tuple[_Join, float, float]
+
+
 @dataclass(frozen=True)
 class _Plan:
     done: tuple[Element, ...]
@@ -106,7 +111,7 @@ class Orderer:
         if any(join.variables & context.certain for join in empty.left) or not empty.left:
             plans = [empty]
         else:
-            plans = [self._advanced(empty, *start) for start in _unlike(self._starts(empty.left))]
+            plans = [self._advanced(empty, *start) for start in _unlike(self._starts(empty.left, filters))]
         race = [(plan.cost, number, plan) for number, plan in enumerate(plans)]
         heapq.heapify(race)
         while race[0][2].left:
@@ -130,11 +135,11 @@ class Orderer:
         left = tuple(join for join in plan.left if not join.variables <= plan.context.certain)
         return replace(plan, done=(*plan.done, *(join.element for join in checks)), left=left)
 
-    def _best_step(self, plan: _Plan, filters: Sequence[Filter]) -> tuple[_Join, float, float]:
+    def _best_step(self, plan: _Plan, filters: Sequence[Filter]) -> _Step:
         known = plan.context.certain
         options = [join for join in plan.left if _is_connected(join.element, known)]
         if not options:
-            return self._starts(plan.left)[0]
+            return self._starts(plan.left, filters)[0]
         self._try_steps(options, plan, filters)
         steps = []
         for join in options:
@@ -142,7 +147,7 @@ class Orderer:
             found, kept = self._growths.get((join.element, join.variables & known), (guess, guess))
             steps.append((join, found, kept))
         # The usual rank of a join: how much it grows the rows, for what it costs.
-        return min(steps, key=lambda step: (step[2] - 1) / (1 + step[1]) if step[2] < 1 else step[2] + step[1] / 20)
+        return min(steps, key=lambda step: (step[2] - 1) / (1 + step[1]) if step[2] < 1 else _weight(step))
 
     def _try_steps(self, options: Sequence[_Join], plan: _Plan, filters: Sequence[Filter]) -> None:
         trials: dict[tuple[Element, frozenset[str]], list[Select]] = {}
@@ -174,8 +179,7 @@ class Orderer:
         found = self._select((*sample, join.element), COUNT_CAPS[0])
         triples = (each for each in plan.left if each is not join and isinstance(each.element, Triple))
         checks = [each.element for each in triples if each.variables <= join.variables]
-        simple = (each for each in filters if all(isinstance(part, str) for part in each.condition.parts))
-        checks += [each for each in simple if each.condition.variables <= join.variables]
+        checks += _filters_on(join, filters)
         return [*sample, found, *([self._select((found, *checks), None)] if checks else [])]
 
     def _whole_trial(self, trail: tuple[Element, ...], join: _Join, plan: _Plan) -> list[Select]:
@@ -194,19 +198,37 @@ class Orderer:
         where = Group(tuple(placed))
         return Select(where, tuple(sorted(shown or bound(where))), limit=limit)
 
-    def _starts(self, joins: Sequence[_Join]) -> list[tuple[_Join, float, float]]:
+    def _starts(self, joins: Sequence[_Join], filters: Sequence[Filter]) -> list[_Step]:
         """The joins, smallest first. Counting goes on only until one is known to be the smallest."""
-        triples = {
-            _shape(each): each for join in joins for each in _leading_triples(join.element) if _is_countable(each)
-        }
         for cap in COUNT_CAPS:
-            open_shapes = [shape for shape in triples if (size := self._sizes.get(shape, (0, 0)))[0] == size[1] < cap]
-            if open_shapes and (counts := self.count([self._select((triples[shape],), cap) for shape in open_shapes])):
-                self._sizes |= {shape: (rows, cap) for shape, rows in zip(open_shapes, counts, strict=True)}
+            self._count_up_to(cap, joins)
             if any(self._size(join.element) < cap for join in joins):
                 break
-        sizes = [(join, self._size(join.element)) for join in joins]
-        return [(join, size, size) for join, size in sorted(sizes, key=lambda pair: pair[1])]
+        affordable = int(min(20 * min(self._size(join.element) for join in joins), COUNT_CAPS[-1]))
+        shares = {id(join): self._share_kept(join, filters, affordable) for join in joins}
+        # A search of all labels leaves few rows, so what the search itself costs must be known.
+        self._count_up_to(COUNT_CAPS[-1], [join for join in joins if shares[id(join)] < SELECTIVE])
+        sizes = ((join, self._size(join.element)) for join in joins)
+        return sorted(((join, size, size * shares[id(join)]) for join, size in sizes), key=_weight)
+
+    def _count_up_to(self, cap: int, joins: Sequence[_Join]) -> None:
+        leading = (each for join in joins for each in _leading_triples(join.element))
+        triples = {_shape(each): each for each in leading if _is_countable(each)}
+        open_shapes = [shape for shape in triples if (size := self._sizes.get(shape, (0, 0)))[0] == size[1] < cap]
+        if open_shapes and (counts := self.count([self._select((triples[shape],), cap) for shape in open_shapes])):
+            self._sizes |= {shape: (rows, cap) for shape, rows in zip(open_shapes, counts, strict=True)}
+
+    def _share_kept(self, join: _Join, filters: Sequence[Filter], affordable: int) -> float:
+        """The share of a pattern's rows that its filters keep. If that is small at first, more rows are tried."""
+        element = join.element
+        if not (isinstance(element, Triple) and _is_countable(element) and (checks := _filters_on(join, filters))):
+            return 1
+        for cap in sorted({COUNT_CAPS[0], max(COUNT_CAPS[0], affordable)}):
+            sample = self._select((element,), cap)
+            rows, kept = self.count([sample, self._select((sample, *checks), None)]) or (1, 1)
+            if rows < cap or kept >= SELECTIVE * rows:
+                break
+        return max(kept, 0.5) / max(rows, 1)
 
     def _size(self, element: Element) -> float:
         match element:
@@ -228,12 +250,23 @@ class Orderer:
         return UNKNOWN_SIZE
 
 
-def _unlike(starts: Sequence[tuple[_Join, float, float]]) -> list[tuple[_Join, float, float]]:
+def _weight(step: _Step) -> float:
+    """A row that is read and dropped costs far less than one that the later joins must extend."""
+    _, found, kept = step
+    return kept + (found - kept) / 20
+
+
+def _filters_on(join: _Join, filters: Sequence[Filter]) -> list[Filter]:
+    """Those that read only the join's variables, and no pattern."""
+    simple = (each for each in filters if all(isinstance(part, str) for part in each.condition.parts))
+    return [each for each in simple if each.condition.variables and each.condition.variables <= join.variables]
+
+
+def _unlike(starts: Sequence[_Step]) -> list[_Step]:
     """The first few starts that bind different variables, and that are not far larger than the best."""
-    by_variables = {
-        start[0].variables: start for start in reversed(starts) if start[1] <= max(COUNT_CAPS[0], 20 * starts[0][1])
-    }
-    return sorted(by_variables.values(), key=lambda start: (start[1], start[0].spelling))[:RACING_STARTS]
+    most = max(COUNT_CAPS[0], 20 * _weight(starts[0]))
+    by_variables = {start[0].variables: start for start in reversed(starts) if _weight(start) <= most}
+    return sorted(by_variables.values(), key=lambda start: (_weight(start), start[0].spelling))[:RACING_STARTS]
 
 
 def _leading_triples(element: Element) -> list[Triple]:

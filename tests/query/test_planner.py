@@ -83,6 +83,16 @@ def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(se
     assert all(isinstance(each, Clause) and each.keyword == "LATERAL" for each in plan.elements[1:])
 
 
+def test_the_plan_starts_from_a_search_that_keeps_few_rows():
+    store = ox.Store()
+    lines = [f":c{n} a :Class ; :name 'term {n}' , 'alias {n}' ; :under :c{n // 3} ." for n in range(1, 2000)]
+    store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
+    body = "?b a :Class ; :under ?c . ?a :under* ?c ; :name ?name FILTER CONTAINS(?name, 'term 199')"
+    query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
+    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    assert plan.elements[0].predicate == "<urn:x:name>"
+
+
 CLOSURES = [
     "?a :p+ ?b",
     "?a :q :n1 . ?b :q :n2 . ?a :p* ?b",
