@@ -88,10 +88,12 @@ def _read_release(path: FilePath) -> Table | None:
     first = content[start : start + 100_000].partition(b"\n")[0]
     line = content.count(b"\n", 0, start) + 1
     wanted = next((names for opening, names in _HPO_FILES.items() if first.startswith(opening)), None)
-    if wanted and first.isascii() and not _has_quoted_cell(content):
+    if wanted and first.isascii():
         headings = map(heading_of, first.decode().split("\t"))
         columns = {place: name for place, name in enumerate(headings) if name in wanted}
-        return _tab_separated(content, str(path), line, columns)
+        table = _tab_separated(content, str(path), line, columns)
+        is_quoted = table.cells.select(pl.any_horizontal(pl.all().str.starts_with('"').any())).item()
+        return None if is_quoted else table  # as a spreadsheet saves it
     if _GAF_ROW.match(first):
         table = _tab_separated(content, str(path), line, _GAF_COLUMNS)
         table.refuse(table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off or damaged")
@@ -99,11 +101,6 @@ def _read_release(path: FilePath) -> Table | None:
     if files.extension(path) == ".gaf" or b"gaf-version" in content[:start]:
         raise InputError(f"{path}, line {line}: a row of GAF has at least {_GAF_WIDTH} columns, split by tabs.")
     return None
-
-
-def _has_quoted_cell(content: bytes) -> bool:
-    # One byte is found thirty times as fast as two.
-    return b'"' in content and b'\t"' in content
 
 
 def _tab_separated(content: bytes, name: str, first_line: int, columns: dict[int, str]) -> Table:
