@@ -156,7 +156,8 @@ def _with_term_rows(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
         terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
         rows = rows.with_columns(terms).explode("term")
         found |= {part: term_row(names, part) for parts in lists.values() for part in parts}
-    return rows.with_columns(pl.col("term").replace_strict(found, default=None, return_dtype=pl.Int32), typed="term")
+    places = rows["term"].cast(pl.Enum(list(found))).to_physical()
+    return rows.with_columns(term=pl.Series(list(found.values()), dtype=pl.Int32).gather(places), typed="term")
 
 
 def term_row(names: NodeNames, text: str) -> int | None:
