@@ -7,7 +7,7 @@ from pathlib import Path
 
 with tempfile.TemporaryDirectory() as folder:
     python = str(Path(folder, "bin", "python"))
-    uv = [sys.executable, "-m", "uv", "--quiet", "--native-tls"]
+    uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
     subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
     subprocess.run(
         [*uv, "pip", "install", "--python", python, "--resolution", "lowest-direct", "-e", ".[test]"], check=True

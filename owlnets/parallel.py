@@ -63,17 +63,21 @@ def _submitter(work: Callable[..., Any], shared: Any, count: int) -> Iterator[tu
         held = client.submit(_Held(shared), pure=False)
         width = 2 * max(1, sum(client.nthreads().values()))
         yield (lambda piece: client.submit(_alone, work, held, piece, pure=False).result), width
-    elif count <= 1 or threads() == 1:
-        yield (lambda piece: lambda: work(shared, piece)), 1
-    else:
-        from threadpoolctl import threadpool_limits
+        return
+    here = (lambda piece: lambda: work(shared, piece)), 1
+    if count <= 1:
+        yield here
+        return
+    from threadpoolctl import threadpool_limits
 
-        pool = ThreadPoolExecutor(threads())
-        with threadpool_limits(1, user_api="blas"):
-            try:
-                yield (lambda piece: pool.submit(_alone, work, shared, piece).result), threads() + 1
-            finally:
-                pool.shutdown(cancel_futures=True)
+    pool = ThreadPoolExecutor(threads())
+    # BLAS rounds differently on different numbers of threads, so each piece gets one, however many run at once.
+    with threadpool_limits(1, user_api="blas"):
+        try:
+            on_threads = (lambda piece: pool.submit(_alone, work, shared, piece).result), threads() + 1
+            yield here if threads() == 1 else on_threads
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 class _Held:

@@ -40,7 +40,7 @@ def canonical(
     coded = edges.with_columns(pl.col(name).cast(kind).to_physical().cast(pl.Int32) for name, kind in codes.items())
     nodes = _with_roles(nodes, iris, coded, list(types.values()))
     coded = _merged(_with_mirrors(coded, list(types.values()), relations), len(iris))
-    texts = {"source": iris, "relation": relations, "target": iris, "edge_type": list(types)}
+    texts: dict[str, Any] = {"source": iris, "relation": relations, "target": iris, "edge_type": list(types)}
     spelled = (pl.Series(name, values, pl.String).gather(coded[name]) for name, values in texts.items())
     return coded.with_columns(*spelled, source_row=coded["source"], target_row=coded["target"]), nodes, types
 

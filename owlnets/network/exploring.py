@@ -29,7 +29,7 @@ class Explorer:
             )
             .with_columns(label=pl.coalesce("label", "curie"))
         )
-        synonyms = ["synonyms"] if "synonyms" in self._nodes.columns else []
+        synonyms = [pl.col("synonyms")] if "synonyms" in self._nodes.columns else []
         identifiers = pl.col("identifiers").list.eval(obo_curies(pl.element()).str.extract(r"([^/#]*)$"))
         others = [pl.concat_list(name).list.join("\n").fill_null("") for name in (identifiers, *synonyms)]
         self._index = self._nodes.select(

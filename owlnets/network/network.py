@@ -154,7 +154,8 @@ class Network:
         """A copy with some of the constructor's arguments changed."""
         kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about")
         arguments: dict[str, Any] = {name: getattr(self, name) for name in kept}
-        return Network(**arguments | {"edge_types": self._edge_types.values()} | changes)
+        arguments["edge_types"] = self._edge_types.values()
+        return Network(**arguments | changes)
 
     def with_derived_names(self, names: Mapping[str, str]) -> Network:
         """A copy in which these edge types are read, and exported as RDF or KGX, by the given phrase or IRI."""

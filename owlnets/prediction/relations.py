@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from owlnets.network.vocabulary import SUBCLASS_OF
+from owlnets.network.vocabulary import LINKED_TO, SUBCLASS_OF
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct, entries
 from owlnets.similarity.hierarchy import Hierarchy
 
@@ -63,12 +63,14 @@ def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple
 def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
     """Whether each of the `options` would be news.
 
-    It is not if it is known, or if it turns a known edge round where no edge of its kind goes both ways. Nor is it if
-    the hierarchy implies it, or if it would put a class below itself or below two disjoint classes.
+    It is not if it is known under any edge type, or if it turns a known edge round where no edge of its kind goes both
+    ways. Nor is it if the hierarchy implies it, or if it would put a class below itself or below two disjoint classes.
     """
     news = ~links["known"].to_numpy()
     for kind, own, source, target in by_kind(links):
         above, edges = graph.once(ancestors), graph.once(edges_of, kind)
+        for twin in _twins(graph, kind):
+            news[own] &= entries(graph.once(edges_of, twin), source, target) == 0
         if is_hierarchy(graph, kind):
             news[own] &= (entries(above, source, target) + entries(above, target, source)) == 0
             news[own] &= ~_meet(graph.once(_ruled_out), source, above, target)
@@ -77,6 +79,13 @@ def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
         if graph.kinds[kind].existential:
             news[own] &= entries(graph.once(_implied, kind), source, target) == 0
     return news
+
+
+def _twins(graph: Graph, kind: int) -> list[int]:
+    """The other kinds that state the same relation, in other OWL."""
+    own = graph.kinds[kind]
+    alike = (n for n, each in enumerate(graph.kinds) if (each.relation, each.two_way) == (own.relation, own.two_way))
+    return [] if own.relation == LINKED_TO else [number for number in alike if number != kind]
 
 
 def _ruled_out(graph: Graph) -> csr_array:

@@ -75,9 +75,16 @@ def _extend(folder: Path, documents: RdfFiles) -> None:
 
 
 def _fill(draft: Path, documents: RdfFiles) -> None:
+    from owlnets.sources.files.slips import Slip
+
     def work(_: object) -> None:
         store = ox.Store(draft)
-        documents.load_into(store, bulk=True)
+        try:
+            documents.load_into(store, bulk=True)
+        except Slip:
+            # Only a load in transactions, which is slower, can read past a slip.
+            store.clear()
+            documents.load_into(store)
         store.optimize()
 
     interruptibly(f"Loading {documents.name}", work)

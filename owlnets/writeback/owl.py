@@ -13,6 +13,7 @@ from pyoxigraph import RdfFormat
 from owlnets import files
 from owlnets.errors import InputError, counted, listing
 from owlnets.files import FilePath
+from owlnets.network.vocabulary import rdf
 from owlnets.sources.local import CopiedSource
 from owlnets.sources.options import Options
 
@@ -104,10 +105,10 @@ class Owl(CopiedSource):
             file.write(text)
             return None
         used = {name: iri for name, iri in self.prefixes.items() if f"<{iri}".encode() in text}
-        # Every term was checked on its way in.
-        return pyoxigraph.serialize(
-            pyoxigraph.parse(text, RdfFormat.N_QUADS, lenient=True), file, syntax, prefixes=used
-        )
+        if syntax == RdfFormat.RDF_XML and file:
+            file.write(_rdf_xml(self._triples, used))
+            return None
+        return _converted(text, syntax, used, file)
 
     def __iter__(self) -> Iterator[pyoxigraph.Triple]:
         return (quad.triple for quad in self.quads())
@@ -120,3 +121,22 @@ class Owl(CopiedSource):
 
     def __repr__(self) -> str:
         return f"<Owl: {counted(len(self), 'triple')} for {counted(self.links.height, 'edge')}>"
+
+
+def _converted(text: bytes, syntax: RdfFormat, prefixes: dict[str, str], file: IO[bytes] | None = None) -> bytes | None:
+    # Every term was checked on its way in.
+    return pyoxigraph.serialize(
+        pyoxigraph.parse(text, RdfFormat.N_QUADS, lenient=True), file, syntax, prefixes=prefixes
+    )
+
+
+def _rdf_xml(triples: pl.DataFrame, prefixes: dict[str, str]) -> bytes:
+    """Oxigraph makes a type the name of an element even where it cannot be one, so such types go under a stand-in."""
+    ends_in_a_name = r"[A-Za-z_][A-Za-z0-9_.-]*>$"
+    for predicate in triples.filter(~pl.col("predicate").str.contains(ends_in_a_name))["predicate"].head(1):
+        raise InputError(f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples (.nt).")
+    nameless = (pl.col("predicate") == rdf("type")) & ~pl.col("object").str.contains(ends_in_a_name)
+    masked = triples.with_columns(predicate=pl.when(nameless).then(pl.lit(rdf("typeStandIn"))).otherwise("predicate"))
+    return (_converted(as_text(masked).encode(), RdfFormat.RDF_XML, prefixes) or b"").replace(
+        b"<rdf:typeStandIn ", b"<rdf:type "
+    )

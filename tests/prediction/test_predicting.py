@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from owlnets import EdgeType, InputError, OwlnetsWarning, decode, predict
+from owlnets import EdgeType, InputError, Network, OwlnetsWarning, decode, predict
 from owlnets.network.vocabulary import OWL, RDFS, SUBCLASS_OF
 from tests.prediction.networks import EX, INHIBITS, TARGETS, ends, named, pharmacy, typed
 
@@ -186,3 +186,13 @@ def test_zero_scores_and_an_empty_ranking_are_pointed_out():
 def test_bad_choices_are_refused_by_name(choices, message):
     with pytest.raises(InputError, match=message):
         predict(pharmacy(), **choices)
+
+
+def test_a_relation_that_another_edge_type_states_is_not_proposed():
+    edges = pl.DataFrame({"source": list("aabc"), "target": list("xyyx"), "edge_type": ["one", "two"] * 2})
+    network = Network(
+        edges.with_columns(relation=pl.lit(TARGETS.relation)),
+        None,
+        [EdgeType(name, "s", "t") for name in ("one", "two")],
+    )
+    assert set(predict(network, "katz").table.select("source", "target").rows()) == {("b", "x"), ("c", "y")}

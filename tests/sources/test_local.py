@@ -202,3 +202,9 @@ def test_reading_a_store_changes_none_of_its_files(turtle, tmp_path):
     before = {path: path.read_bytes() for path in folder.iterdir()}
     pairs(owlnets.open(folder))
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_load_reads_past_a_slip_as_a_file_source_does(tmp_path):
+    (tmp_path / "kb.ttl").write_text('[] <urn:x:p> "first" . <urn:x:a> <urn:x:see> <http://example.org/a b> .')
+    with pytest.warns(owlnets.OwlnetsWarning, match="read as text"):
+        assert owlnets.load(tmp_path / "store", tmp_path / "kb.ttl").triples().height == 2

@@ -194,3 +194,17 @@ def test_a_similarity_needs_no_network_and_is_no_equivalence():
         [] owl:annotatedSource obo:HP_0001250 ; owlnets:predictionScore 0.53e0 ; owlnets:predictedBy ?run }"""
     assert store.query(PROLOGUE + ask)
     assert not store.query(PROLOGUE + "ASK { ?a owl:equivalentClass|owl:sameAs ?b }")
+
+
+def test_rdf_xml_holds_a_type_that_is_no_xml_name_and_refuses_such_a_property(tmp_path):
+    def owl_of(*triples):
+        kind = owlnets.EdgeType("edge", template=owlnets.Template(triples))
+        return owlnets.to_owl(
+            owlnets.Network(pl.DataFrame({"source": ["urn:x:a"], "target": ["urn:x:7"]}), None, [kind])
+        )
+
+    owl_of(("?source", f"<{rdflib.RDF.type}>", "?target")).write(tmp_path / "a.owl")
+    typed = (rdflib.URIRef("urn:x:a"), rdflib.RDF.type, rdflib.URIRef("urn:x:7"))
+    assert typed in rdflib.Graph().parse(tmp_path / "a.owl", format="xml")
+    with pytest.raises(owlnets.InputError, match="cannot spell the property <urn:x:1>"):
+        owl_of(("?source", "<urn:x:1>", "?target")).write(tmp_path / "b.owl")

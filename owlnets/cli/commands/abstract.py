@@ -37,8 +37,8 @@ def command(
     from owlnets.network.formats.rows import edge_rows
     from owlnets.query import read_query
 
-    for path in filter(None, (output, owl_graph)):
-        check_network_path(path)
+    for name in filter(None, (output, owl_graph)):
+        check_network_path(name)
     warnings.simplefilter("error", EmptyResult)
     parsed = read_query(Path(query))
     source = owlnets.open(*sources, **source_options)

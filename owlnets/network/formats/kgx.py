@@ -73,7 +73,7 @@ def read_if_kgx(path: FilePath, weight: str | None) -> Network:
 
 def _nodes_path(path: FilePath) -> Path | None:
     """`a_nodes.tsv` for `a_edges.tsv`, and `a.kgx_nodes.tsv` for `a.kgx.tsv`."""
-    named = Path(path).expanduser()
+    named = files.path_of(path)
     name, found = re.subn(r"(?i)(?:edges|(\.kgx))(\.tsv(?:\.gz)?)$", _nodes_ending, named.name)
     return named.with_name(name) if found else None
 

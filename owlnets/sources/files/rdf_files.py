@@ -8,7 +8,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, listing, warn
-from owlnets.files import FilePath
+from owlnets.files import FilePath, path_of
 from owlnets.network.vocabulary import OWL, RDF
 from owlnets.sources.files.document import Document
 from owlnets.sources.files.imports import local_copy
@@ -33,7 +33,7 @@ class RdfFiles:
 
     def __init__(self, paths: FilePath | Iterable[FilePath], imports: bool = False) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        distinct = {Path(path).expanduser().resolve(): Path(path).expanduser() for path in listed}
+        distinct = {path_of(path).resolve(): path_of(path) for path in listed}
         if not distinct:
             raise InputError("Give at least one RDF or OBO file.")
         self._named = [_document(path) for path in distinct.values()]
