@@ -21,7 +21,7 @@ from owlnets.network.vocabulary import STANDARD_PREFIXES
 
 def bare(query: Path, data: Path) -> None:
     store = ox.Store()
-    syntax = ox.RdfFormat.from_extension(data.name.removesuffix(".gz").rpartition(".")[2])
+    syntax = ox.RdfFormat.from_extension(data.name.removesuffix(".gz").rpartition(".")[2].replace("owl", "rdf"))
     store.load(gzip.decompress(data.read_bytes()) if data.suffix == ".gz" else data.read_bytes(), syntax)
     for row in store.query(query.read_text(), prefixes=STANDARD_PREFIXES):
         tuple(row)

@@ -1,7 +1,8 @@
 """The slowest of 20 shuffles of a query's patterns, planning included, beside the best hand-written order.
 
 The hand-written order runs in bare pyoxigraph, both as written and pinned with LATERAL, and the faster counts. Both
-sides read the same distinct rows from a store that is already loaded. Each time is the better of two.
+sides read the same distinct rows from a store that is already loaded. The hand-written time is the better of two runs; each
+shuffle runs once.
 """
 
 import random
@@ -36,6 +37,16 @@ SELECT ?drug ?other ?otherTarget {
 }"""
 
 
+def joined_in_order(triples: list[Triple]) -> list[Triple]:
+    """As written, but that a pattern waits until it shares a variable with one before it."""
+    done, left = triples[:1], triples[1:]
+    while left:
+        known = {variable for triple in done for variable in triple.variables}
+        done.append(next(triple for triple in left if known & set(triple.variables)))
+        left.remove(done[-1])
+    return done
+
+
 def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figure:
     query = read_query(text)
     columns = [node.term for node in owlnets.explain(query).nodes]
@@ -49,9 +60,9 @@ def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figu
 
     def planned(seed: int) -> float:
         where = replace(query.select.where, elements=(*random.Random(seed).sample(triples, len(triples)), *rest))
-        return seconds(lambda: Asker(query, owlnets.open(store)).rows(where, columns), 2)
+        return seconds(lambda: Asker(query, owlnets.open(store)).rows(where, columns), 1)
 
-    best = min(by_hand(triples), by_hand([triples[0], *map(pinned, triples[1:])]))
+    best = min(by_hand(triples), by_hand([triples[0], *map(pinned, joined_in_order(triples)[1:])]))
     slowest = max(map(planned, range(shuffles)))
     return Figure(name, slowest, "s", "hand-written order", best, "at most 2", slowest <= 2 * best)
 
