@@ -2,7 +2,7 @@
 
 The knowledge base has drugs, targets, pathways and interactions, and is queried on disk by
 `queries/drug-target-pathway.rq`. `predict` is `auto` with `--top 100`. `write-back` includes its check, which runs the
-query again. With ten times the input, a ratio near 10 is linear growth.
+query again at the links. With ten times the input, a ratio near 10 is linear growth.
 """
 
 import tempfile

@@ -1,7 +1,5 @@
 """Whether the network's own query, or decoding, gives the written links back."""
 
-from typing import Any
-
 import polars as pl
 
 from owlnets.errors import OwlnetsError, warn
@@ -17,7 +15,7 @@ def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series
     if not asked.any() or network.about.get("made_by") not in ("abstract", "decode"):
         return None
     try:
-        edges = _made_again(network, source).edges
+        edges = _edges_now(network, source, links)
     except OwlnetsError as error:
         warn(f"The links are written, but the network could not be made again from {source.name}: {error}")
         return None
@@ -25,12 +23,12 @@ def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series
     return found.select(pl.when(asked).then(pl.col("found").fill_null(False))).to_series()
 
 
-def _made_again(network: Network, source: Source) -> Network:
-    options: dict[str, Any] = network.about.get("options", {})
+def _edges_now(network: Network, source: Source, links: pl.DataFrame) -> pl.DataFrame:
     if network.about["made_by"] == "decode":
         from owlnets.abstraction.decoding import decode
 
-        return decode(source, **options)
-    from owlnets.abstraction import abstract
+        return decode(source, **network.about.get("options", {})).edges
+    from owlnets.abstraction.nearby import edges_at
 
-    return abstract(network.about["query"], source, **options)
+    edges = edges_at(network, source, links)
+    return Network(edges, edge_types=network.edge_types.values()).edges
