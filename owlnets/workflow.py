@@ -24,7 +24,7 @@ from owlnets.query.explanation import QueryInput
 from owlnets.writeback import Owl, to_owl
 
 HOLD_OUT = (0.1, 0.3, 0.5)
-REPEATS = 3
+REPEATS = 2
 # Past this many candidates the evaluation is an estimate, so that it does not outlast the rest of the job.
 MAX_PAIRS = 20_000_000
 Result = TypeVar("Result")

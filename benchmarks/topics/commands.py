@@ -55,7 +55,7 @@ def on_networks(folder: Path, triples: int) -> Iterator[Job]:
     paths = ("A·A·A, sparse", seconds(lambda: matrix @ matrix @ matrix, 1))
     yield Job("stats", (nets,), lambda: owlnets.statistics(net), *paths)
     yield Job(
-        "plot degrees", (nets, "-o", f"{out}.svg"), lambda: report.figure_bytes(report.plot_degrees(net), "svg"), *paths
+        "plot degrees", (nets, "-o", f"{out}.svg"), lambda: report.figure_bytes(report.plot_degrees(net), ".svg"), *paths
     )
     evaluating = (nets, "--method", "l3", "--repeats", 1)
     yield Job("evaluate", evaluating, lambda: owlnets.evaluate(net, ["l3"], repeats=1), *paths)
@@ -106,7 +106,7 @@ def on_ontologies(folder: Path, ontology: Path, annotations: Path, genes: Path, 
     )
     known = set(owlnets.decode(ontology).names.exact)
     terms = [term for term in rows[:, 4].unique(maintain_order=True) if term in known][:10]
-    items = owlnets.Similarity(ontology, annotations).rank(terms, top=10)["item"].to_list()
+    items = owlnets.Similarity(ontology, annotations).rank(terms, top=10)["target"].to_list()
     given, floor = (ontology, "--annotations", annotations), split(ontology, annotations)
     yield Job("similarity terms", (*given, *terms), lambda: similarity().terms().among(terms), *floor)
     yield Job("similarity sets", (*given, *items), lambda: similarity().sets().among(items), *floor)
@@ -139,6 +139,6 @@ def measure(quick: bool) -> Iterator[Figure]:
             for job in itertools.chain(on_networks(Path(name), triples), on_ontologies(Path(name), *files)):
                 elapsed, _ = process("-m", "owlnets", *job.name.split(), *job.arguments)
                 # The first call on the small input pays for imports. A run can be written or undone only once.
-                inside = seconds(job.function, 1 if size == "large" or job.name in ("write-back", "undo") else 2)
+                inside = seconds(job.function, 1 if size == "large" or job.name in ("write-back", "undo", "run") else 2)
                 yield Figure(f"{job.name}, {size}: Python", inside, "s", job.floor, job.floor_seconds)
                 yield Figure(f"{job.name}, {size}: command", elapsed, "s", "its Python function", inside)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
-from owlnets.query.optionals import with_optionals_side_by_side, without_unread_optionals
+from owlnets.query.optionals import with_optionals_apart, without_unread_optionals
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.solutions import FLAG, exposed, with_witnesses
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, bound, is_made_up, is_variable
@@ -22,7 +22,7 @@ class Traits(NamedTuple):
     may_repeat: bool = False
     # An answer may come in pages, between which a blank node changes its label.
     may_page: bool = False
-    # Other engines may not carry a row into a UNION within an OPTIONAL.
+    # Only there is a sub-select sure to run first, and to hand its rows on.
     is_oxigraph: bool = False
 
 
@@ -66,9 +66,8 @@ def augmented_query(
     where = without_needless_braces(exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat))
     where = without_unread_optionals(where, {*values, *kinds})
     if traits.is_oxigraph:
-        where = with_optionals_side_by_side(
-            where, [edge.route.scopes for edge in edges] + [frozenset({s}) for s in scopes]
-        )
+        needs = [(edge.route.scopes, _terms_of(edge)) for edge in edges]
+        where = with_optionals_apart(where, needs + [(frozenset({scope}), frozenset()) for scope in scopes])
 
     certain = bound(where, always=True)
     subjects = {arc.subject for arc in graph.arcs}
@@ -77,6 +76,11 @@ def augmented_query(
         values[name] = _column("value", name)
         binds.append(Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), values[name]))
     return Augmented(Group((where, *binds)), values, kinds, witnesses)
+
+
+def _terms_of(edge: NetsEdge) -> frozenset[str]:
+    route = edge.route
+    return route.inner | {route.start.term, route.end.term, *edge.relation_variables, *edge.deciders}
 
 
 def _column(what: str, variable: str) -> str:

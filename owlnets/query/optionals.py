@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from owlnets.query.syntax import Clause, Element, Filter, Group, Union, bound, mentioned, walk
+from owlnets.query.syntax import Clause, Element, Filter, Group, Select, Union, bound, is_variable, mentioned, walk
 
 
 def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
@@ -12,24 +12,31 @@ def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
     return _without(group, unread)
 
 
-def with_optionals_side_by_side(group: Group, edge_scopes: Collection[frozenset[int]]) -> Group:
-    """OPTIONALs that each hold edges of their own, as alternatives of one: their rows then add up.
+def with_optionals_apart(group: Group, needs: Collection[tuple[frozenset[int], frozenset[str]]]) -> Group:
+    """Each OPTIONAL that holds edges of its own runs once for each value that it hangs from, and the rows add up.
 
-    `edge_scopes` has the scopes that each edge needs in one row.
+    `needs` has the scopes and the terms that each edge needs in one row.
     """
-    holders = []
-    for clause, _ in _independent(group):
-        inside = {each.scope for each in walk(clause) if isinstance(each, Group)}
-        touched = [scopes for scopes in edge_scopes if scopes & inside]
-        # As an alternative, it no longer sees the outer row before the join.
+    hanging: dict[str, list[Clause]] = {}
+    for clause, own in _independent(group):
+        inside, variables = {each.scope for each in walk(clause) if isinstance(each, Group)}, mentioned(clause)
+        held = [scopes <= inside and terms <= variables for scopes, terms in needs if scopes & inside]
+        # Apart from the rest, it no longer sees the outer row before the join.
         certain = bound(clause.group, always=True)
         read = (each.condition.variables for each in clause.group.elements if isinstance(each, Filter))
-        if touched and all(scopes <= inside for scopes in touched) and all(names <= certain for names in read):
-            holders.append(clause)
-    if len(holders) < 2:
+        if held and all(held) and len(shared := variables - own) == 1 and all(names <= certain for names in read):
+            hanging.setdefault(shared.pop(), []).append(clause)
+    clauses = [clause for some in hanging.values() for clause in some]
+    # A row of one part must not look like a whole edge of another, as it would to an edge with a constant end.
+    if len(clauses) < 2 or not all(is_variable(term) for _, terms in needs for term in terms):
         return group
-    merged = Clause("OPTIONAL", Group((Union(tuple(clause.group for clause in holders)),)))
-    return replace(group, elements=(*_without(group, holders).elements, merged))
+    rest = _without(group, clauses)
+    parts = [rest]
+    for variable, some in hanging.items():
+        values = Select(without_unread_optionals(rest, ()), (variable,), distinct=True)
+        groups = tuple(clause.group for clause in some)
+        parts.append(Group((values, Union(groups) if len(groups) > 1 else groups[0])))
+    return Group((Union(tuple(parts)),))
 
 
 def _independent(group: Group) -> list[tuple[Clause, set[str]]]:

@@ -322,7 +322,7 @@ def test_unrelated_optionals_do_not_multiply_the_rows():
     explanation = owlnets.explain(f"PREFIX : <{EX}> SELECT ?a ?b ?c ?l {{ ?a a :T {optionals} }}")
     asker = Asker(explanation.query, owlnets.open(store(f":a a :T . {many}")))
     where = explanation.augmented(traits=asker.traits).where
-    assert asker.rows(where, ["?a", "?b", "?c", "?l"]).height == 30 + 30
+    assert asker.rows(where, ["?a", "?b", "?c", "?l"]).height == 1 + 30 + 30
 
 
 def test_data_that_is_in_two_graphs_does_not_double_with_every_pattern():

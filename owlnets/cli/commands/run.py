@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="A fraction of the edges to hide; repeatable. [default: 0.1, 0.3 and 0.5]",
 )
-@click.option("--repeats", metavar="N", type=click.IntRange(min=1), help="Splits for each fraction. [default: 3]")
+@click.option("--repeats", metavar="N", type=click.IntRange(min=1), help="Splits for each fraction. [default: 2]")
 @options.candidates
 @options.seed
 @with_abstraction_options
