@@ -55,7 +55,10 @@ def on_networks(folder: Path, triples: int) -> Iterator[Job]:
     paths = ("A·A·A, sparse", seconds(lambda: matrix @ matrix @ matrix, 1))
     yield Job("stats", (nets,), lambda: owlnets.statistics(net), *paths)
     yield Job(
-        "plot degrees", (nets, "-o", f"{out}.svg"), lambda: report.figure_bytes(report.plot_degrees(net), ".svg"), *paths
+        "plot degrees",
+        (nets, "-o", f"{out}.svg"),
+        lambda: report.figure_bytes(report.plot_degrees(net), ".svg"),
+        *paths,
     )
     evaluating = (nets, "--method", "l3", "--repeats", 1)
     yield Job("evaluate", evaluating, lambda: owlnets.evaluate(net, ["l3"], repeats=1), *paths)
@@ -93,9 +96,9 @@ def on_ontologies(folder: Path, ontology: Path, annotations: Path, genes: Path, 
         def lines() -> None:
             for path in paths:
                 content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-                [line.split() for line in content.decode().splitlines()]
+                content.decode().split("\n")
 
-        return "splitting the files into words", seconds(lines, 1)
+        return "splitting the files into lines", seconds(lines, 1)
 
     def similarity() -> owlnets.Similarity:
         return owlnets.Similarity(ontology, annotations)
