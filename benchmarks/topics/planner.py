@@ -1,8 +1,8 @@
 """The slowest of 20 shuffles of a query's patterns, planning included, beside the best hand-written order.
 
 The hand-written order runs in bare pyoxigraph, both as written and pinned with LATERAL, and the faster counts. Both
-sides read the same distinct rows from a store that is already loaded. The hand-written time is the better of two runs; each
-shuffle runs once.
+sides read the same distinct rows from a store that is already loaded. The hand-written time is the better of two
+runs; each shuffle runs once.
 """
 
 import random
