@@ -171,10 +171,7 @@ def distinct(keys: Keys) -> Keys:
 
 
 def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
-    # Some versions of SciPy refuse read-only indices, which polars gives.
-    return (
-        matrix[np.require(rows, requirements="W"), np.require(columns, requirements="W")] if len(rows) else np.zeros(0)
-    )
+    return matrix[rows, columns] if len(rows) else np.zeros(0)
 
 
 def ratio(top: Scores | float, bottom: Scores) -> Scores:
