@@ -171,7 +171,8 @@ def distinct(keys: Keys) -> Keys:
 
 
 def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
-    return matrix[rows, columns] if len(rows) else np.zeros(0)
+    # Copies, since SciPy sets a flag on its indices, which NumPy may refuse for memory that polars owns.
+    return matrix[rows.copy(), columns.copy()] if len(rows) else np.zeros(0)
 
 
 def ratio(top: Scores | float, bottom: Scores) -> Scores:
