@@ -1,15 +1,10 @@
 """The OWL vocabulary that a query graph is read by, as terms."""
 
 from owlnets.network import vocabulary
-from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SKOS
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, RDFS, SKOS, owl, rdf, rdfs
 
-
-def owl(name: str) -> str:
-    return f"<{OWL}{name}>"
-
-
-TYPE, FIRST, REST, NIL = (f"<{RDF}{name}>" for name in ("type", "first", "rest", "nil"))
-SUBCLASS_OF = f"<{RDFS}subClassOf>"
+TYPE, FIRST, REST, NIL = map(rdf, ("type", "first", "rest", "nil"))
+SUBCLASS_OF = rdfs("subClassOf")
 CLASS, RESTRICTION, ON_PROPERTY, ON_CLASS = map(owl, ("Class", "Restriction", "onProperty", "onClass"))
 COMPLEMENT_OF, INVERSE_OF = owl("complementOf"), owl("inverseOf")
 BETWEEN_PROPERTIES = {f"<{RDFS}subPropertyOf>", owl("equivalentProperty"), INVERSE_OF}
