@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Literal
@@ -55,9 +54,6 @@ class Diagram:
         for kind, arrows in (("pattern", self.arcs), ("nets edge", self.edges)):
             graph.add_edges_from((each.source, each.target, {"label": each.label, "kind": kind}) for each in arrows)
         return graph
-
-    def html(self) -> str:
-        return "<pre>" + html.escape("\n".join(f"{e.source} {e.label} {e.target}" for e in self.edges)) + "</pre>"
 
 
 def diagram(

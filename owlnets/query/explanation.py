@@ -92,9 +92,6 @@ class Explanation:
 
         return as_text(self)
 
-    def _repr_html_(self) -> str:
-        return self.diagram().html()
-
 
 def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collection[str] = ()) -> Explanation:
     """Find the NETS nodes and edges of a query, given as text or as a file.
