@@ -1,8 +1,7 @@
-"""From IRIs to what people read, and from what people type to nodes."""
+"""From what people type to nodes."""
 
 import difflib
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -10,36 +9,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
-from owlnets.network.vocabulary import OBO, OWLNETS, STANDARD_PREFIXES
-
-_OBO_TERM = rf"^{re.escape(OBO)}([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z]+)*)_([^/#]+)$"
-_OBO_PATTERN = re.compile(_OBO_TERM)
-
-
-class Prefixes:
-    """CURIEs by the declared prefixes, and by the OBO rule: `HP:0001250` is `obo:HP_0001250`."""
-
-    def __init__(self, declared: Mapping[str, str]) -> None:
-        self.namespaces = {**STANDARD_PREFIXES, "owlnets": OWLNETS, **declared}
-        self._longest_first = sorted(self.namespaces.items(), key=lambda item: (-len(item[1]), item[0]))
-
-    def shorten(self, iri: str) -> str:
-        if term := _OBO_PATTERN.match(iri):
-            return f"{term[1]}:{term[2]}"
-        for prefix, namespace in self._longest_first:
-            if namespace and iri.startswith(namespace):
-                return f"{prefix}:{iri[len(namespace) :]}"
-        return iri
-
-    def expand(self, name: str) -> str:
-        """The IRI of a CURIE with a declared prefix. Anything else comes back as it is."""
-        prefix, colon, local = name.partition(":")
-        return self.namespaces[prefix] + local if colon and prefix in self.namespaces else name
+from owlnets.network.prefixes import OBO_TERM, Prefixes
 
 
 def obo_curies(iris: pl.Expr) -> pl.Expr:
     """`HP:0001250` for each OBO term's IRI; other text is left as it is."""
-    return iris.str.replace(_OBO_TERM, "${1}:${2}")
+    return iris.str.replace(OBO_TERM, "${1}:${2}")
 
 
 class NodeNames:

@@ -15,7 +15,8 @@ from owlnets.errors import choose, counted, listing
 from owlnets.files import FilePath
 from owlnets.network.canonical import canonical
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
-from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.names import NodeNames
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import LINKED_TO, SIMILAR_TO
 
 if TYPE_CHECKING:

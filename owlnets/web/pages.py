@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import jinja2
 
 from owlnets.errors import counted
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.version import __version__
 from owlnets.web.bench import Bench
 from owlnets.web.notices import Notice, collecting

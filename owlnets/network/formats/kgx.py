@@ -12,8 +12,8 @@ from owlnets.network.formats import edge_tables
 from owlnets.network.formats.rows import COLUMNS, edge_rows
 from owlnets.network.formats.statements import each_distinct, with_predicates
 from owlnets.network.links import Links
-from owlnets.network.names import Prefixes
 from owlnets.network.network import Network
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import LINKED_TO, OBO, OWL, SIMILAR_TO, SUBCLASS_OF
 from owlnets.tables import Table
 

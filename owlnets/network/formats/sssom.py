@@ -10,8 +10,8 @@ from owlnets.files import FilePath
 from owlnets.network.formats.kgx import labelled_links
 from owlnets.network.formats.statements import as_iri, each_distinct, with_predicates
 from owlnets.network.links import SIMILARITY, Links
-from owlnets.network.names import Prefixes
 from owlnets.network.network import Network
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, OWLNETS, XSD
 from owlnets.version import __version__
 

@@ -13,8 +13,8 @@ from owlnets.files import FilePath
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.formats.markup import around, write_lines
 from owlnets.network.formats.rows import FULL_IRI
-from owlnets.network.names import Prefixes
 from owlnets.network.network import Network
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, OWL, RDFS
 
 NAME_PREFIX = "urn:owlnets:name:"
