@@ -1,6 +1,7 @@
 """Bring a network's tables into one form and one order, whatever the order of the input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _EDGE_DEFAULTS: dict[str, tuple[Any, Any]] = {
     "predicted": (False, pl.Boolean),
     "mirror": (False, pl.Boolean),
 }
+_MERGES = {"weight": np.maximum, "predicted": np.logical_and, "mirror": np.logical_and}
 _NODE_COLUMNS: dict[str, Any] = {
     "iri": pl.String,
     "label": pl.String,
@@ -26,23 +28,50 @@ _NODE_COLUMNS: dict[str, Any] = {
 }
 
 
+@dataclass(frozen=True)
+class _Coded:
+    """Edges as arrays, with a number for each text. The numbers sort as the texts do."""
+
+    source: np.ndarray
+    relation: np.ndarray
+    target: np.ndarray
+    edge_type: np.ndarray
+    weight: np.ndarray
+    predicted: np.ndarray
+    mirror: np.ndarray
+
+
 def canonical(
     edges: pl.DataFrame, nodes: pl.DataFrame | None, given: Mapping[str, EdgeType]
 ) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, EdgeType]]:
     """The edges with their ends' rows, the nodes, and the edge types. The work is done on numbers, not on text."""
     edges, nodes = _checked_edges(edges), _checked_nodes(nodes)
-    types = {name: given.get(name) or EdgeType(name) for name in sorted({*given, *edges["edge_type"].unique()})}
-    backward = (kind.reverse_relation for kind in types.values() if kind.reverse_relation)
-    relations = sorted({*edges["relation"].unique(), *backward})
-    iris = pl.concat([nodes["iri"], edges["source"].unique(), edges["target"].unique()]).unique().sort()
-    codes = {"source": pl.Enum(iris), "relation": pl.Enum(relations), "edge_type": pl.Enum(list(types))}
-    codes["target"] = codes["source"]
-    coded = edges.with_columns(pl.col(name).cast(kind).to_physical().cast(pl.Int32) for name, kind in codes.items())
-    nodes = _with_roles(nodes, iris, coded, list(types.values()))
-    coded = _merged(_with_mirrors(coded, list(types.values()), relations), len(iris))
-    texts: dict[str, Any] = {"source": iris, "relation": relations, "target": iris, "edge_type": list(types)}
-    spelled = (pl.Series(name, values, pl.String).gather(coded[name]) for name, values in texts.items())
-    return coded.with_columns(*spelled, source_row=coded["source"], target_row=coded["target"]), nodes, types
+    names, (edge_type, _) = _numbered(edges["edge_type"], list(given))
+    types = [given.get(name) or EdgeType(name) for name in names]
+    backward = [kind.reverse_relation for kind in types if kind.reverse_relation]
+    relations, (relation, reverse) = _numbered(edges["relation"], backward)
+    iris, (rows, source, target) = _numbered(nodes["iri"], edges["source"], edges["target"])
+    for twice in iris.filter(np.bincount(rows, minlength=len(iris)) > 1).head(1):
+        raise InputError(f"The node table has {twice} more than once. Give each node one row.")
+    coded = _Coded(source, relation, target, edge_type, *(edges[name].to_numpy() for name in _MERGES))
+    nodes = _node_table(nodes, rows, iris, coded, types)
+    coded = _merged(_with_mirrors(coded, types, reverse))
+    texts = {"source": iris, "relation": relations, "target": iris, "edge_type": names}
+    columns = vars(coded) | {name: values.gather(getattr(coded, name)) for name, values in texts.items()}
+    indexed = pl.DataFrame(columns | {"source_row": coded.source, "target_row": coded.target})
+    return indexed, nodes, {kind.name: kind for kind in types}
+
+
+def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarray]]:
+    """The distinct texts of all columns, sorted, and each column as places among them. Each text is hashed once."""
+    texts = pl.concat([pl.Series("text", column, pl.String) for column in columns], rechunk=True)
+    first_use = texts.to_frame().with_row_index().select(pl.col("index").min().over("text")).to_series().to_numpy()
+    distinct = np.flatnonzero(first_use == np.arange(len(texts)))
+    distinct = distinct[texts.gather(distinct).arg_sort().to_numpy()]
+    place = np.empty(len(texts), np.int32)
+    place[distinct] = np.arange(len(distinct))
+    ends = np.cumsum([len(column) for column in columns])
+    return texts.gather(distinct), np.split(place[first_use], ends[:-1])
 
 
 def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
@@ -57,73 +86,93 @@ def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
     ).select(*EDGE_KEY, "weight", "predicted", "mirror")
     if edges["source"].has_nulls() or edges["target"].has_nulls():
         raise InputError("An edge has no source or no target.")
-    for source, _, target, _, weight, *_ in edges.filter(~pl.col("weight").is_finite()).head(1).rows():
+    for row in np.flatnonzero(~np.isfinite(edges["weight"].to_numpy()))[:1]:
+        source, _, target, _, weight, *_ = edges.row(row)
         raise InputError(f"The edge from {source} to {target} has the weight {weight}. Weights must be finite.")
     return edges
 
 
 def _checked_nodes(nodes: pl.DataFrame | None) -> pl.DataFrame:
-    nodes = pl.DataFrame(schema={"iri": pl.String}) if nodes is None else nodes
+    if nodes is None:
+        return pl.DataFrame(schema=_NODE_COLUMNS)
     nodes = nodes.with_columns(
         (pl.col(name) if name in nodes.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in _NODE_COLUMNS.items()
-    )
-    if nodes["iri"].n_unique() < nodes.height or nodes["iri"].has_nulls():
-        raise InputError("Each node needs an IRI of its own, and the node table repeats or lacks one.")
+    ).select(*_NODE_COLUMNS, pl.exclude(*_NODE_COLUMNS))
+    if nodes["iri"].has_nulls():
+        raise InputError("A row of the node table has no IRI.")
     return nodes
 
 
-def _with_roles(nodes: pl.DataFrame, iris: pl.Series, coded: pl.DataFrame, types: list[EdgeType]) -> pl.DataFrame:
+def _node_table(
+    nodes: pl.DataFrame, rows: np.ndarray, iris: pl.Series, edges: _Coded, types: Sequence[EdgeType]
+) -> pl.DataFrame:
     """A row for each IRI, with the roles that it was given and those that its edges give it."""
-    nodes = iris.to_frame("iri").join(nodes, on="iri", how="left", maintain_order="left")
-    given = nodes.select("roles").with_row_index("row").explode("roles").drop_nulls()
-    names = sorted(
-        {*given["roles"].unique(), *(role for kind in types for role in (kind.source_role, kind.target_role))}
-    )
-    places = {name: place for place, name in enumerate(names)}
-    of_type = np.array([(places[kind.source_role], places[kind.target_role]) for kind in types], np.int64).reshape(
-        -1, 2
-    )
-    kinds, mirror = coded["edge_type"].to_numpy(), coded["mirror"].to_numpy().astype(np.int8)
-    held = [
-        (given["row"].to_numpy(), given["roles"].cast(pl.Enum(names)).to_physical().to_numpy()),
-        (coded["source"].to_numpy(), of_type[kinds, mirror]),
-        (coded["target"].to_numpy(), of_type[kinds, 1 - mirror]),
-    ]
-    keys = pl.Series(np.concatenate([rows.astype(np.int64) * len(names) + roles for rows, roles in held]))
-    rows, roles = np.divmod(keys.unique().sort().to_numpy(), max(len(names), 1))
-    listed = pl.DataFrame({"row": rows, "roles": pl.Series(names, dtype=pl.String).gather(roles)})
+    given = nodes["roles"].to_frame().with_columns(row=rows).explode("roles").drop_nulls()
+    sides = [role for kind in types for role in (kind.source_role, kind.target_role)]
+    names, (given_roles, role_of_side) = _numbered(given["roles"], sides)
+    source_side = 2 * edges.edge_type + edges.mirror
+    holders = np.concatenate([given["row"].to_numpy(), edges.source, edges.target], dtype=np.int64)
+    roles = np.concatenate([given_roles, role_of_side[source_side], role_of_side[source_side ^ 1]])
+    held = np.sort(holders * len(names) + roles)
+    holders, roles = np.divmod(held[_starts_of_runs(held)], max(len(names), 1))
+    listed = pl.DataFrame({"row": holders, "roles": names.gather(roles)})
     listed = listed.set_sorted("row").group_by("row", maintain_order=True).agg("roles")
-    return (
-        nodes.drop("roles")
-        .with_columns(row=pl.int_range(pl.len()))
-        .join(listed, on="row", how="left", maintain_order="left")
-        .with_columns(pl.col("identifiers").list.eval(pl.element().unique().sort()))
-        .with_columns(pl.col("identifiers", "roles").fill_null([]))
-        .select(*_NODE_COLUMNS, pl.exclude(*_NODE_COLUMNS, "row"))
+    identifiers = pl.col("identifiers")
+    if (nodes["identifiers"].list.len() > 1).any():
+        identifiers = identifiers.list.eval(pl.element().unique().sort())
+    return _spread(nodes, rows, len(iris)).with_columns(
+        iri=iris,
+        identifiers=identifiers.fill_null([]),
+        roles=pl.lit(_spread(listed, listed["row"].to_numpy(), len(iris))["roles"]).fill_null([]),
     )
 
 
-def _with_mirrors(coded: pl.DataFrame, types: list[EdgeType], relations: list[str]) -> pl.DataFrame:
-    two_way = [number for number, kind in enumerate(types) if kind.two_way]
-    own = {n: relations.index(kind.reverse_relation) for n, kind in enumerate(types) if kind.reverse_relation}
-    backward = pl.col("edge_type").replace_strict(own, default=pl.col("relation"), return_dtype=pl.Int32)
-    forward = coded.filter(pl.col("edge_type").is_in(two_way), ~pl.col("mirror"))
-    return pl.concat([coded, forward.with_columns(source="target", target="source", mirror=True, relation=backward)])
+def _spread(table: pl.DataFrame, rows: np.ndarray, height: int) -> pl.DataFrame:
+    """A table of `height` rows, with those of `table` at `rows` and nulls elsewhere."""
+    if np.array_equal(rows, np.arange(height)):
+        return table
+    origin = np.full(height, table.height)
+    origin[rows] = np.arange(table.height)
+    return table.vstack(table.clear(1))[origin]
 
 
-def _merged(coded: pl.DataFrame, size: int) -> pl.DataFrame:
+def _with_mirrors(edges: _Coded, types: Sequence[EdgeType], reverse_relations: np.ndarray) -> _Coded:
+    """`reverse_relations` are those of the types that have one."""
+    reverse_of = np.full(len(types), -1, np.int32)
+    reverse_of[[bool(kind.reverse_relation) for kind in types]] = reverse_relations
+    rows = np.flatnonzero(np.array([kind.two_way for kind in types], bool)[edges.edge_type] & ~edges.mirror)
+    reverse = reverse_of[edges.edge_type[rows]]
+    mirrors = {name: column[rows] for name, column in vars(edges).items()}
+    mirrors |= {
+        "source": mirrors["target"],
+        "target": mirrors["source"],
+        "relation": np.where(reverse < 0, mirrors["relation"], reverse),
+        "mirror": ~mirrors["mirror"],
+    }
+    return _Coded(**{name: np.concatenate([column, mirrors[name]]) for name, column in vars(edges).items()})
+
+
+def _merged(edges: _Coded) -> _Coded:
     """Sorted by source, target, relation and type, with repeated rows as one."""
-    if coded.is_empty():
-        return coded
-    ends = pl.col("source").cast(pl.Int64) * size + pl.col("target")
-    kinds = pl.col("relation").cast(pl.Int64) * (pl.col("edge_type").max() + 1) + pl.col("edge_type")
-    keyed = coded.select(ends=ends, kinds=kinds).with_row_index().sort("ends", "kinds")
-    coded = coded[keyed["index"]]
-    first = np.flatnonzero(np.r_[True, np.diff(keyed["ends"].to_numpy()) | np.diff(keyed["kinds"].to_numpy())])
-    if len(first) == coded.height:
-        return coded
-    rules = {"weight": np.maximum, "predicted": np.logical_and, "mirror": np.logical_and}
-    return coded[first].with_columns(
-        pl.Series(name, rule.reduceat(coded[name].to_numpy(), first)) for name, rule in rules.items()
+    ends, kinds = _paired(edges.source, edges.target), _paired(edges.relation, edges.edge_type)
+    order = np.argsort(ends)
+    # All four numbers might not fit in one key. The rank of the ends does, and leaves little to sort.
+    keys = _paired(np.cumsum(_starts_of_runs(ends[order])), kinds[order])
+    within = np.argsort(keys, kind="stable")
+    order, first = order[within], np.flatnonzero(_starts_of_runs(keys[within]))
+    kept = order[first]
+    if len(kept) == len(order):
+        return _Coded(**{name: column[kept] for name, column in vars(edges).items()})
+    return _Coded(
+        **{name: getattr(edges, name)[kept] for name in EDGE_KEY},
+        **{name: merge.reduceat(getattr(edges, name)[order], first) for name, merge in _MERGES.items()},
     )
+
+
+def _paired(major: np.ndarray, minor: np.ndarray) -> np.ndarray:
+    return major.astype(np.int64) * (int(minor.max(initial=0)) + 1) + minor
+
+
+def _starts_of_runs(ordered: np.ndarray) -> np.ndarray:
+    return np.diff(ordered, prepend=-1) != 0

@@ -1,7 +1,7 @@
 """From what people type to nodes."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
 from owlnets.network.prefixes import OBO_TERM, Prefixes
+from owlnets.network.vocabulary import OBO
 
 
 def obo_curies(iris: pl.Expr) -> pl.Expr:
@@ -17,11 +18,27 @@ def obo_curies(iris: pl.Expr) -> pl.Expr:
     return iris.str.replace(OBO_TERM, "${1}:${2}")
 
 
+_NAME = pl.col("name").cast(pl.String)
+_CURIE = pl.when(_NAME.str.starts_with(OBO)).then(obo_curies(_NAME))
+_LAST_PART = _NAME.str.extract(r"([^/#]+)$")
+# The ways in which people name a node, most trusted first: the column, and its spellings.
+_WAYS = {
+    "iri": ("iri", (_NAME, _CURIE)),
+    "former": ("iri", (_NAME, _CURIE, _LAST_PART)),
+    "label": ("label", (_NAME,)),
+    "identifier": ("identifiers", (_NAME,)),
+    "end of the iri": ("iri", (_LAST_PART,)),
+    "end of an identifier": ("identifiers", (_LAST_PART,)),
+    "synonym": ("synonyms", (_NAME,)),
+}
+
+
 class NodeNames:
     """Finds a network's nodes by IRI, CURIE, identifier, former identifier, label or synonym."""
 
     def __init__(self, nodes: pl.DataFrame, retired: pl.DataFrame, prefixes: Prefixes) -> None:
         self._nodes, self._retired, self._prefixes = nodes, retired, prefixes
+        self._indexes: dict[str, dict[str, Sequence[int]]] = {}
 
     @cached_property
     def exact(self) -> dict[str, int]:
@@ -57,46 +74,45 @@ class NodeNames:
         typed = str(name).strip().removeprefix("<").removesuffix(">")
         if (row := self.exact.get(self._prefixes.expand(typed))) is not None:
             return [row]
-        found = self._loose.get(_folded(typed), [])
-        return [row for row in found if self._nodes["label"][row] == typed] or found
+        found = self._loosely(_folded(typed))
+        if len(found) > 1:
+            return [row for row in found if self._nodes["label"][row] == typed] or found
+        return found
 
     def is_pair(self, row: list[str]) -> bool:
         """Whether a table's row starts with the names of two nodes, and so is no header."""
         usual_header = {cell.casefold() for cell in row} >= {"source", "target"}
         return len(row) > 1 and not usual_header and all(map(self.matches, row[:2]))
 
-    @cached_property
-    def _loose(self) -> dict[str, list[int]]:
-        """Rows by case-folded name. A name counts only in the most trusted way that it occurs."""
+    def _loosely(self, folded: str) -> list[int]:
+        """A name counts only in the most trusted way that it occurs. Each way is indexed when it is first needed."""
+        for way in _WAYS:
+            if way not in self._indexes:
+                self._indexes[way] = _index(self._named(way))
+            if found := self._indexes[way].get(folded):
+                return list(found)
+        return []
+
+    def _named(self, way: str) -> pl.DataFrame:
+        """`row` and `name`, for one of `_WAYS`."""
         nodes = self._nodes.with_row_index("row")
-        former = self._retired.join(nodes.select("row", replaced_by="iri"), on="replaced_by")
-        iri = pl.col("iri")
-        ways = [
-            nodes.select("row", name=pl.concat_list(iri, obo_curies(iri))),
-            former.select("row", name=pl.concat_list(iri, obo_curies(iri), iri.str.extract(r"([^/#]+)$"))),
-            nodes.select("row", name=pl.concat_list("label")),
-            nodes.select("row", name="identifiers"),
-            nodes.select("row", name=pl.concat_list(iri.str.extract(r"([^/#]+)$"))),
-            nodes.select("row", name=pl.col("identifiers").list.eval(pl.element().str.extract(r"([^/#]+)$"))),
-        ]
-        if "synonyms" in nodes.columns:
-            ways.append(nodes.select("row", name="synonyms"))
-        found: dict[str, list[int]] = {}
-        for way in reversed(ways):
-            names = way.explode("name").drop_nulls().with_columns(pl.col("name").str.to_lowercase()).unique()
-            grouped = names.sort("row").group_by("name").agg("row")
-            found.update(zip(grouped["name"].to_list(), grouped["row"].to_list(), strict=True))
-        return found
+        if way == "former":
+            nodes = self._retired.join(nodes.select("row", replaced_by="iri"), on="replaced_by")
+        column, spellings = _WAYS[way]
+        names = nodes.select("row", name=column if column in nodes.columns else pl.lit(None, pl.String))
+        names = names.explode("name") if names["name"].dtype == pl.List else names
+        return pl.concat(names.select("row", name=spelling) for spelling in spellings)
 
     def _nearest(self, typed: str) -> str:
         # Shared three-letter pieces narrow the field quickly; difflib then orders the few that are left.
         pieces = list({typed[start : start + 3] for start in range(max(1, min(len(typed), 200) - 2))})
         name = pl.col("name")
         shared = name.str.extract_many(pieces, overlapping=True).list.n_unique()
-        field = pl.DataFrame({"name": list(self._loose)}, schema={"name": pl.String}).sort("name")
+        known = list(set().union(*self._indexes.values()))
+        field = pl.DataFrame({"name": known}, schema={"name": pl.String}).sort("name")
         close = field.sort(shared / (name.str.len_chars() + len(typed)), descending=True, maintain_order=True)
         near = difflib.get_close_matches(typed[:200], close["name"].head(200).to_list(), n=6, cutoff=0.5)
-        rows = list(dict.fromkeys(row for each in near for row in self._loose[each]))[:3]
+        rows = list(dict.fromkeys(row for each in near for row in self._loosely(each)))[:3]
         return f" Nearest: {listing(map(self._shown, rows))}." if rows else " Give an IRI, a CURIE or a label."
 
     def _shown(self, row: int) -> str:
@@ -106,3 +122,15 @@ class NodeNames:
 
 def _folded(text: str) -> str:
     return " ".join(text.lower().split())
+
+
+def _index(named: pl.DataFrame) -> dict[str, Sequence[int]]:
+    """The rows of each name, folded as by `_folded`."""
+    folded = pl.col("name").str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    named = named.with_columns(folded).filter(pl.col("name") != "")
+    # Most names have one row, and a tuple of one is much cheaper to make than a list from polars.
+    index: dict[str, Sequence[int]] = dict(zip(named["name"].to_list(), zip(named["row"].to_list()), strict=True))
+    if len(index) < named.height:
+        shared = named.filter(pl.col("name").is_duplicated()).unique().sort("row").group_by("name").agg("row")
+        index.update(shared.iter_rows())
+    return index

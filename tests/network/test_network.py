@@ -49,6 +49,18 @@ def test_nodes_are_found_as_people_type_them(named):
     assert named.names.rows(typed).tolist() == [0, 1, 0, 0, 3, 1, 1]
 
 
+def test_a_label_is_found_whatever_its_spaces_and_before_a_synonym():
+    labels, synonyms = ["cell  wall ", "5\N{NO-BREAK SPACE}mg", "Fit"], [["fit"], ["dose", "Dose"], []]
+    nodes = pl.DataFrame({"iri": ["a:1", "a:2", "a:3"], "label": labels, "synonyms": synonyms})
+    names = Network(pl.DataFrame(schema=["source", "target"]), nodes).names
+    assert names.rows(["cell wall", "cell  wall ", "5 mg", "fit", "DOSE"]).tolist() == [0, 0, 1, 2, 1]
+
+
+def test_a_repeated_node_is_named():
+    with pytest.raises(owlnets.InputError, match="has b more than once"):
+        Network(pl.DataFrame(schema=["source", "target"]), pl.DataFrame({"iri": ["b", "a", "b"]}))
+
+
 @pytest.mark.parametrize(
     ("name", "message"), [("Siezure", r"Nearest: Seizure \(HP:1\)"), ("twin", "names several"), ("HP:9", "obsolete")]
 )
