@@ -4,6 +4,14 @@ import numpy as np
 from numba import njit
 from numpy import ndarray
 
+# A frontier is wide when it holds more than one node in so many.
+_WIDE = 16
+
+
+@njit(cache=True, nogil=True)
+def _bit(number: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(number & 63)
+
 
 @njit(cache=True, nogil=True)
 def _ones(word: np.uint64) -> int:
@@ -22,30 +30,58 @@ def distances_from(indptr: ndarray, indices: ndarray, sources: ndarray) -> tuple
     Gives the sum of all distances, the greatest, and a node at that distance.
     """
     size = len(indptr) - 1
-    seen, here, reached = np.zeros(size, np.uint64), np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+    seen, reached = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
     frontier, following = np.empty(size, np.int64), np.empty(size, np.int64)
     for bit, node in enumerate(sources):
-        seen[node] = here[node] = np.uint64(1) << np.uint64(bit)
-        frontier[bit] = node
-    width, depth, total = len(sources), 0, 0
+        seen[node], frontier[bit] = _bit(bit), node
+    width, depth, total, everyone = len(sources), 0, 0, ~np.uint64(0) >> np.uint64(64 - len(sources))
     while True:
-        found = 0
-        for node in frontier[:width]:
-            for other in indices[indptr[node] : indptr[node + 1]]:
-                new = here[node] & ~seen[other]
-                if new:
-                    if not reached[other]:
-                        following[found] = other
-                        found += 1
-                    reached[other] |= new
+        if width * _WIDE < size:
+            found = _step_outward(indptr, indices, frontier[:width], seen, reached, following)
+        else:
+            found = _step_inward(indptr, indices, everyone, seen, reached, following)
         if not found:
             return total, depth, frontier[0]
         depth += 1
         for node in following[:found]:
             seen[node] |= reached[node]
             total += depth * _ones(reached[node])
-            here[node], reached[node] = reached[node], 0
+            reached[node] = 0
         frontier, following, width = following, frontier, found
+
+
+@njit(cache=True, nogil=True)
+def _step_outward(
+    indptr: ndarray, indices: ndarray, frontier: ndarray, seen: ndarray, reached: ndarray, following: ndarray
+) -> int:
+    """The frontier hands its sources on. Fills `reached` with those that are new, and `following` with their nodes."""
+    found = 0
+    for node in frontier:
+        for other in indices[indptr[node] : indptr[node + 1]]:
+            new = seen[node] & ~seen[other]
+            if new:
+                if not reached[other]:
+                    following[found] = other
+                    found += 1
+                reached[other] |= new
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _step_inward(
+    indptr: ndarray, indices: ndarray, everyone: np.uint64, seen: ndarray, reached: ndarray, following: ndarray
+) -> int:
+    """The same step, by asking each node's neighbours: the quicker way past a wide frontier (Beamer et al. 2012)."""
+    found = 0
+    for node in range(len(seen)):
+        if seen[node] != everyone:
+            around = np.uint64(0)
+            for place in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                around |= seen[np.uint32(indices[place])]
+            reached[node] = around & ~seen[node]
+            following[found] = node
+            found += reached[node] != 0
+    return found
 
 
 @njit(cache=True, nogil=True)
@@ -97,11 +133,6 @@ def maximal_cliques(indptr: ndarray, indices: ndarray, budget: int) -> tuple[int
         if budget < 0:
             return count, largest, False
     return count, largest, True
-
-
-@njit(cache=True, nogil=True)
-def _bit(number: int) -> np.uint64:
-    return np.uint64(1) << np.uint64(number & 63)
 
 
 @njit(cache=True, nogil=True)
