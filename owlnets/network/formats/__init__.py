@@ -31,9 +31,9 @@ _KGX = (".kgx.tsv", ".kgx_edges.tsv")
 _NETWORK_WRITERS = {
     ".nets": "native.write",
     **dict.fromkeys(tables.EXTENSIONS, "edge_tables.write"),
-    ".graphml": "xml_graphs.write_graphml",
+    ".graphml": "graphml.write",
     ".gml": "gml.write",
-    ".gexf": "xml_graphs.write_gexf",
+    ".gexf": "gexf.write",
     **dict.fromkeys(_CYTOSCAPE, "cytoscape.write"),
     **dict.fromkeys(_KGX, "kgx.write"),
     ".nt": "statements.write_ntriples",
@@ -42,9 +42,9 @@ _NETWORK_WRITERS = {
 _NETWORK_READERS = {
     **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".triples"), "edge_tables.read"),
     ".tsv": "kgx.read_if_kgx",
-    ".graphml": "xml_graphs.read_graphml",
+    ".graphml": "graphml.read",
     ".gml": "gml.read",
-    ".gexf": "xml_graphs.read_gexf",
+    ".gexf": "gexf.read",
     **dict.fromkeys(_CYTOSCAPE, "cytoscape.read"),
 }
 _LINK_WRITERS = {**dict.fromkeys(_KGX, "kgx.write_links"), ".sssom.tsv": "sssom.write_links"}

@@ -1,20 +1,15 @@
 """Cytoscape JSON, for Cytoscape and Cytoscape.js."""
 
-from __future__ import annotations
-
 import json
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import read_graph
+from owlnets.network.formats.graphs import PlainGraph, read_graph
 from owlnets.network.formats.markup import attribute_tables, write_lines
 from owlnets.network.network import Network
-
-if TYPE_CHECKING:
-    import networkx
 
 
 def write(network: Network, path: FilePath) -> None:
@@ -36,20 +31,16 @@ def read(path: FilePath, weight: str | None) -> Network:
     return read_graph(path, weight, "Cytoscape JSON", _parse)
 
 
-def _parse(file: IO[bytes]) -> networkx.Graph:
-    import networkx
-
+def _parse(file: IO[bytes]) -> PlainGraph:
     document = json.load(file)
     elements = document["elements"] if isinstance(document, dict) else document
     if isinstance(elements, dict):
         elements = [*elements.get("nodes", ()), *elements.get("edges", ())]
-    directed = not isinstance(document, dict) or document.get("directed", True)
-    graph = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
+    nodes, edges = {}, []
     for data in (element["data"] for element in elements):
         if "source" in data and "target" in data:
-            graph.add_edges_from([(str(data.pop("source")), str(data.pop("target")), None, data)])
+            edges.append((data.pop("source"), data.pop("target"), data))
         else:
             node = str(data.pop("id"))
-            kept = {key: value for key, value in data.items() if key not in ("name", "value") or str(value) != node}
-            graph.add_nodes_from([(node, kept)])
-    return graph
+            nodes[node] = {key: text for key, text in data.items() if key not in ("name", "value") or str(text) != node}
+    return PlainGraph(nodes, edges, not isinstance(document, dict) or bool(document.get("directed", True)))

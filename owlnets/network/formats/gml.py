@@ -1,20 +1,15 @@
 """GML. Readers take a node's `label` as its key, so that holds the IRI, and `name` holds what people read."""
 
-from __future__ import annotations
-
 import re
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import read_graph
+from owlnets.network.formats.graphs import PlainGraph, parsed_by_networkx, read_graph
 from owlnets.network.formats.markup import around, attribute_tables, write_lines
 from owlnets.network.network import Network
-
-if TYPE_CHECKING:
-    import networkx
 
 _NOT_IN_STRINGS = r'[^ -~]|["&]'
 
@@ -47,15 +42,17 @@ def _attribute(column: pl.Series) -> pl.Expr:
     return around(f" {key} ", value.cast(pl.Int64), "")
 
 
-def _parse(file: IO[bytes]) -> networkx.Graph:
+def _parse(file: IO[bytes]) -> PlainGraph:
     import networkx
 
     # Many files have parallel edges and do not say so.
-    text = file.read().decode("utf-8-sig")
-    graph = networkx.parse_gml(re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1), label=None)
-    labels = networkx.get_node_attributes(graph, "label")
-    if len(set(map(str, labels.values()))) < len(graph):
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", file.read().decode("utf-8-sig"), count=1)
+    graph = parsed_by_networkx(lambda: networkx.parse_gml(text, label=None))
+    if len({str(data["label"]) for data in graph.nodes.values() if "label" in data}) < len(graph.nodes):
         return graph
-    for _, attributes in graph.nodes(data=True):
-        del attributes["label"]
-    return networkx.relabel_nodes(graph, labels)
+    labels = {node: data.pop("label") for node, data in graph.nodes.items()}
+    return PlainGraph(
+        {str(labels[node]): data for node, data in graph.nodes.items()},
+        [(labels[source], labels[target], data) for source, target, data in graph.edges],
+        graph.directed,
+    )

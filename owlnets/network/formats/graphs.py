@@ -1,9 +1,9 @@
-"""To and from networkx."""
+"""To and from networkx, and from the nodes and edges with attributes that graph files hold."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -22,6 +22,18 @@ _DAMAGE = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, Recu
 _LISTS = ("identifiers", "roles", "synonyms", "xrefs")
 
 
+class PlainGraph(NamedTuple):
+    """Each node's attributes, and each edge's two ends and attributes."""
+
+    nodes: Mapping[Any, dict[str, Any]]
+    edges: Sequence[tuple[Any, Any, Mapping[str, Any]]]
+    directed: bool
+
+    @classmethod
+    def of(cls, graph: networkx.Graph) -> PlainGraph:
+        return cls(dict(graph.nodes(data=True)), list(graph.edges(data=True)), graph.is_directed())
+
+
 def to_networkx(network: Network) -> networkx.MultiDiGraph:
     """Nodes and edges carry their columns as attributes; `graph.graph["owlnets"]` holds all the rest."""
     import networkx
@@ -37,42 +49,49 @@ def to_networkx(network: Network) -> networkx.MultiDiGraph:
     return graph
 
 
-def from_networkx(graph: networkx.Graph, weight: str | None = None, name: str = "The graph") -> Network:
+def from_networkx(graph: networkx.Graph) -> Network:
     """Any graph. The edges of an undirected one go both ways, and a `bipartite` attribute gives the nodes' roles."""
-    manifest = graph.graph.get(_MANIFEST)
-    nodes = _node_table(graph, name, manifest["node_columns"] if isinstance(manifest, dict) else {})
-    rows = _edge_table(graph, weight, name)
-    if isinstance(manifest, dict):
-        retired = pl.DataFrame(manifest["retired"], ["iri", "label", "replaced_by"], orient="row")
-        network = Network(rows, nodes, retired=retired, **arguments_of(manifest, name))
-        # An undirected copy has forgotten which end of an edge is its source.
-        if graph.is_directed():
-            return network
-        rows = _without_direction(rows, network)
-    if "bipartite" in nodes.columns and not graph.is_directed():
-        return network_of(_from_side_to_side(rows, nodes), name, nodes.drop("bipartite"), directed=False)
-    return network_of(rows, name, nodes, directed=graph.is_directed(), headings=None)
+    plain, manifest, name = PlainGraph.of(graph), graph.graph.get(_MANIFEST), "The graph"
+    rows = _edge_table(plain, None, name)
+    if not isinstance(manifest, dict):
+        return _inferred(rows, _node_table(plain, name, {}), plain.directed, name)
+    nodes = _node_table(plain, name, manifest["node_columns"])
+    retired = pl.DataFrame(manifest["retired"], ["iri", "label", "replaced_by"], orient="row")
+    network = Network(rows, nodes, retired=retired, **arguments_of(manifest, name))
+    # An undirected copy has forgotten which end of an edge is its source.
+    return network if plain.directed else _inferred(_without_direction(rows, network), nodes, False, name)
 
 
-def read_graph(
-    path: FilePath, weight: str | None, syntax: str, parse: Callable[[IO[bytes]], networkx.Graph]
-) -> Network:
+def read_graph(path: FilePath, weight: str | None, syntax: str, parse: Callable[[IO[bytes]], PlainGraph]) -> Network:
     """The network in a graph file. A node with no `label` is labelled by its `name`."""
-    import networkx
-
     with files.reading(path) as file:
         try:
             graph = parse(file)
         except InputError:
             raise
-        except (networkx.NetworkXException, *_DAMAGE) as error:
+        except _DAMAGE as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path} is cut off or is not {syntax} ({cause}). Export it again.") from None
-    for _, attributes in graph.nodes(data=True):
+    for attributes in graph.nodes.values():
         if attributes.get("label") is None:
             attributes["label"] = attributes.pop("name", None)
-    graph.graph.clear()
-    return from_networkx(graph, weight, str(path))
+    name = str(path)
+    return _inferred(_edge_table(graph, weight, name), _node_table(graph, name, {}), graph.directed, name)
+
+
+def parsed_by_networkx(parse: Callable[[], networkx.Graph]) -> PlainGraph:
+    import networkx
+
+    try:
+        return PlainGraph.of(parse())
+    except networkx.NetworkXException as error:
+        raise ValueError(error) from None
+
+
+def _inferred(rows: pl.DataFrame, nodes: pl.DataFrame, directed: bool, name: str) -> Network:
+    if "bipartite" in nodes.columns and not directed:
+        return network_of(_from_side_to_side(rows, nodes), name, nodes.drop("bipartite"), directed=False)
+    return network_of(rows, name, nodes, directed=directed, headings=None)
 
 
 def _without_direction(rows: pl.DataFrame, network: Network) -> pl.DataFrame:
@@ -95,11 +114,11 @@ def _from_side_to_side(rows: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _node_table(graph: networkx.Graph, name: str, schema: Mapping[str, Any]) -> pl.DataFrame:
-    iris = pl.Series([str(node) for node in graph], dtype=pl.String)
+def _node_table(graph: PlainGraph, name: str, schema: Mapping[str, Any]) -> pl.DataFrame:
+    iris = pl.Series([str(node) for node in graph.nodes], dtype=pl.String)
     for twice in iris.filter(iris.is_duplicated()).head(1):
         raise InputError(f"{name} has two nodes that are both written {twice!r}. Rename one.")
-    attributes = [data for _, data in graph.nodes(data=True)]
+    attributes = list(graph.nodes.values())
     columns = {"iri": iris}
     for key in dict.fromkeys([*schema, *sorted(_keys(attributes))]):
         values = [data.get(key) for data in attributes]
@@ -111,19 +130,20 @@ def _node_table(graph: networkx.Graph, name: str, schema: Mapping[str, Any]) -> 
     return pl.DataFrame(columns)
 
 
-def _edge_table(graph: networkx.Graph, weight: str | None, name: str) -> pl.DataFrame:
-    edges = list(graph.edges(data=True))
-    keys = _keys(data for *_, data in edges)
+def _edge_table(graph: PlainGraph, weight: str | None, name: str) -> pl.DataFrame:
+    sources, targets, attributes = ([edge[place] for edge in graph.edges] for place in range(3))
+    keys = _keys(attributes)
     wanted = {key: key for key in COLUMNS if key in keys and key not in ("source", "target")}
     for other in ("interaction", "predicate"):
         if other in keys and "relation" not in keys:
             wanted["relation"] = other
     if weight:
         wanted["weight"] = choose("edge attribute", weight, sorted(keys))
-    cells = {column: _texts([data.get(key) for *_, data in edges]) for column, key in wanted.items()}
-    ends = {end: _texts([edge[place] for edge in edges]) for place, end in enumerate(("source", "target"))}
+    cells = {column: _texts([data.get(key) for data in attributes]) for column, key in wanted.items()}
+    ends = {"source": _texts(sources), "target": _texts(targets)}
     table = tables.table_of(pl.DataFrame(ends | cells), name, row_noun="edge")
     return table.cells.with_columns(
+        *map(table.filled, ends),
         *(table.flags(column) for column in FLAGS if column in cells),
         *(table.numbers(column) for column in ["weight"] if column in cells),
     )

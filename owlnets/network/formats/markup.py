@@ -9,19 +9,12 @@ from owlnets import tables
 from owlnets.network.formats.rows import edge_rows
 from owlnets.network.network import Network
 
-_XML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
-_NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
-
 
 def attribute_tables(network: Network) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Nodes and edges with text, floats and flags only. A column with nothing in it is left out."""
     nodes = tables.flattened(network.nodes)
     edges = edge_rows(network).drop("source_label", "target_label")
     return _filled(nodes, ["iri", "label"]), _filled(edges, ["source", "target", "relation_label", "weight"])
-
-
-def xml_text(name: str) -> pl.Expr:
-    return pl.col(name).cast(pl.String).str.replace_many(_XML_ESCAPES).str.replace_all(_NOT_IN_XML, "\ufffd")
 
 
 def around(before: str, value: pl.Expr, after: str) -> pl.Expr:
