@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from owlnets.errors import InputError, listing
 from owlnets.network import as_network
@@ -21,24 +21,23 @@ def plot_degrees(networks: Any) -> Figure:
     """The degree CCDF and its power-law fit, of one network or of a mapping from titles to networks."""
     figure = Figure(figsize=(5.6, 4.6), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log")
-    legend: dict[str, dict[str, Any]] = {}
+    legend = []
     titled = networks if isinstance(networks, Mapping) else {"network": networks}
     for number, (title, network) in enumerate(titled.items()):
-        degrees = np.diff(as_network(network).adjacency().indptr)
-        mark = legend[title] = style.series_style(number)
+        degrees, mark = np.diff(as_network(network).adjacency().indptr), style.series_style(number)
         axes.plot(*degree_ccdf(degrees), linestyle="", ms=4, **mark)
+        legend.append((title, mark))
         if law := fit_power_law(degrees):
-            line = legend[f"α = {law.alpha:.2f} from degree {law.k_min}" + " " * number] = {
-                "color": mark["color"],
-                "linestyle": "--",
-            }
-            span = np.geomspace(law.k_min, degrees.max(), 30)
-            axes.plot(span, law.ccdf(span) * law.tail / len(degrees), scaley=False, **line)
-    if not any(np.size(line.get_xydata()) for line in axes.lines):
+            line, span = {"color": mark["color"], "linestyle": "--"}, np.geomspace(law.k_min, degrees.max(), 30)
+            axes.plot(span, law.ccdf(span) * law.tail / len(degrees), **line)
+            legend.append((f"α = {law.alpha:.2f} from degree {law.k_min}", line))
+    if not any(np.size(each.get_xydata()) for each in axes.lines):
         axes.set(xlim=(1, 10), ylim=(0.1, 1))
     for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
         axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter(NullFormatter())
+    axes.minorticks_off()
     style.chart_axes(axes, "Degree k", "Share of nodes with degree ≥ k")
     style.add_legend(figure, legend, 2)
     return figure
@@ -65,7 +64,8 @@ def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
         axes.set_xticks(table["hold_out"].unique().to_list())
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         style.chart_axes(axes, "Edges hidden", title)
-    style.add_legend(figure, legend | ({"other methods": rest} if len(methods) > len(legend) else {}), 6)
+    others = [("other methods", rest)] if len(methods) > len(legend) else []
+    style.add_legend(figure, [*legend.items(), *others], 6)
     return figure
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import shortest_path
 
 _ROUNDS = 200
 
 
 def positions(size: int, pairs: ArrayLike) -> NDArray[np.float64]:
     """Stress majorisation (Gansner et al. 2004) from classical scaling. An edge is about 1 long; x is the long axis."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import shortest_path
+
     if size < 2:
         return np.zeros((size, 2))
     ends = np.asarray(pairs, dtype=np.int32).reshape(-1, 2).T

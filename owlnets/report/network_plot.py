@@ -26,11 +26,10 @@ def plot_network(network: Any, *, around: Iterable[str] = (), most: int = 80) ->
     network = as_network(network)
     if not 1 <= most <= MAX_DRAWN:
         raise InputError(f"A drawing holds from 1 to {MAX_DRAWN:,} nodes, not {most}.")
-    figure = Figure(figsize=(10, 6.8), layout="constrained")
-    rows = _part(network, network.names.rows([around] if isinstance(around, str) else around).tolist(), most)
-    styles = _role_styles(network)
-    _draw(figure.add_subplot(), network, rows, styles, "")
-    style.add_legend(figure, styles, 5)
+    starts = network.names.rows([around] if isinstance(around, str) else around).tolist()
+    figure, styles = Figure(figsize=(10, 6.8)), _role_styles(network)
+    _draw(figure.add_axes((0, 0.07, 1, 0.88)), network, _part(network, starts, most), styles, stressed=starts)
+    style.add_legend(figure, list(styles.items()), 5)
     return figure
 
 
@@ -38,12 +37,12 @@ def plot_representations(network: Any, owl_network: Any) -> Figure:
     """The same few concepts twice: joined by their OWL, and joined by the abstraction's edges."""
     network, owl = as_network(network), as_network(owl_network)
     rows = _part(network, [], 9)
-    figure = Figure(figsize=(11, 5.4), layout="constrained")
-    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    figure = Figure(figsize=(11, 5.4))
+    left, right = figure.add_axes((0, 0.1, 0.58, 0.81)), figure.add_axes((0.6, 0.1, 0.4, 0.81))
     styles = _role_styles(network)
     _draw(left, owl, _owl_part(owl, network, rows), styles, "OWL representation\n")
     _draw(right, network, rows, styles, "Abstraction network\n")
-    style.add_legend(figure, styles | {"OWL structure": _INNER}, 5)
+    style.add_legend(figure, [*styles.items(), ("OWL structure", _INNER)], 6)
     return figure
 
 
@@ -103,7 +102,14 @@ def _role_styles(network: Network) -> dict[str, dict[str, Any]]:
     return {role: style.series_style(number) for number, role in enumerate(roles["roles"].head(10))}
 
 
-def _draw(axes: Axes, network: Network, rows: list[int], styles: dict[str, dict[str, Any]], title: str) -> None:
+def _draw(
+    axes: Axes,
+    network: Network,
+    rows: list[int],
+    styles: dict[str, dict[str, Any]],
+    title: str = "",
+    stressed: Sequence[int] = (),
+) -> None:
     total, edges = network.nodes.height, _edges_among(network, rows)
     extent = counted(total, "node") if len(rows) == total else f"A part: {len(rows):,} of {total:,} nodes"
     axes.set_title(title + extent, fontsize=10, color=style.INK)
@@ -112,16 +118,19 @@ def _draw(axes: Axes, network: Network, rows: list[int], styles: dict[str, dict[
     pairs = np.array([[place_of[row] for row in pair] for pair in edges["source_row", "target_row"].rows()], int)
     pairs = pairs.reshape(-1, 2)
     places = positions(len(rows), pairs)
-    places = (places - places.min(0, initial=0)) / np.maximum(np.ptp(places, axis=0) if rows else 1, 1)
-    axes.set(xlim=(-0.14, 1.14), ylim=(-0.1, 1.05))
+    if rows:
+        places = 0.5 + (places - (places.min(0) + places.max(0)) / 2) / np.maximum(np.ptp(places, axis=0), 1)
+    axes.set(xlim=(-0.14, 1.14), ylim=(-0.09, 1.09))
     _draw_edges(axes, network, edges, places[pairs])
     nodes = network.nodes[rows]
     roles = [next((role for role in held if role in styles), None) for held in nodes["roles"].to_list()]
     for role in dict.fromkeys(roles):
         mark = styles[role] if role else _INNER
         axes.plot(*places[[each == role for each in roles]].T, linestyle="", ms=9, mec="white", mew=0.6, **mark)
-    degrees = np.bincount(pairs.ravel(), minlength=len(rows))
-    named = [place for place in np.argsort(-degrees, kind="stable").tolist() if roles[place] or not styles]
+    is_stressed = np.isin(rows, stressed)
+    axes.plot(*places[is_stressed].T, linestyle="", marker="o", ms=15, mfc="none", mec=style.INK)
+    by_importance = np.lexsort((-np.bincount(pairs.ravel(), minlength=len(rows)), ~is_stressed))
+    named = [place for place in by_importance.tolist() if roles[place] or not styles]
     labels = [nodes["label"][place] or network.curies.shorten(nodes["iri"][place]) for place in named]
     _draw_labels(axes, places[named], labels)
 
@@ -145,11 +154,16 @@ def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.
 
 def _draw_labels(axes: Axes, places: np.ndarray, labels: list[str]) -> None:
     """In order of importance, leaving out any that would cover another."""
-    inches = np.array(axes.bbox.size) / axes.figure.dpi / (1.28, 1.15)
+    inches = np.array(axes.bbox.size) / axes.figure.dpi / (1.28, 1.18)
     taken: list[tuple[np.ndarray, np.ndarray]] = []
     for place, label in zip(places, labels, strict=True):
         lines = style.shown(label, 20, lines=2).split("\n")
-        extent = np.array([0.06 * max(map(len, lines)), 0.14 * len(lines)]) / inches
-        if len(taken) < _MOST_LABELS and all((abs(place - at) > (extent + other) / 2).any() for at, other in taken):
-            taken.append((place, extent))
-            style.write(axes, place[0], place[1] - 0.018, "\n".join(lines), va="top", size=8)
+        extent = np.array([0.07 * max(map(len, lines)), 0.14 * len(lines)]) / inches
+        below, above = (place + np.array([0, side * (extent[1] / 2 + 0.016)]) for side in (-1, 1))
+        for middle in (below, above):
+            if all((abs(middle - at) > (extent + other) / 2).any() for at, other in taken):
+                taken.append((middle, extent))
+                style.write(axes, middle[0], middle[1], "\n".join(lines), size=8)
+                break
+        if len(taken) == _MOST_LABELS:
+            return

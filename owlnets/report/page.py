@@ -1,26 +1,26 @@
 """The report: one HTML file that needs no network and runs no script."""
 
-import base64
+from __future__ import annotations
+
 import json
 from importlib.resources import files as resources
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jinja2
 import polars as pl
-from matplotlib.figure import Figure
 
 from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
 from owlnets.network.statistics import statistics
-from owlnets.query import Explanation
 from owlnets.report.charts import overall, plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
-from owlnets.report.style import figure_bytes
+from owlnets.report.style import figure_address
 from owlnets.version import __version__
-from owlnets.writeback import to_owl
+
+if TYPE_CHECKING:
+    from owlnets.query import Explanation
 
 _TOP = 20
 
@@ -37,6 +37,8 @@ def write_report(
     notice: str = "",
 ) -> None:
     """Write the report of one run. `command` is the command line that repeats it; `notice` stands at the top."""
+    import jinja2
+
     networks = {"Abstraction": network} | ({} if owl_network is None else {"OWL": owl_network})
     pictures = {
         "query": plot_query(explanation),
@@ -52,7 +54,7 @@ def write_report(
         trim_blocks=True,
     )
     page = template.render(
-        pictures={name: figure and _address(figure) for name, figure in pictures.items()},
+        pictures={name: figure and figure_address(figure) for name, figure in pictures.items()},
         network=network,
         counts=dict(network.edges["edge_type"].value_counts().rows()),
         statistics={title: statistics(each) for title, each in networks.items()},
@@ -69,17 +71,14 @@ def write_report(
         file.write(page.encode())
 
 
-def _address(figure: Figure) -> str:
-    """As an image, an SVG can run nothing and its identifiers meet no others."""
-    return "data:image/svg+xml;base64," + base64.b64encode(figure_bytes(figure)).decode()
-
-
 def _ranking(evaluation: pl.DataFrame) -> list[dict[str, Any]]:
     first = overall(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min())
     return first.sort("auc_attached", "auc", descending=True, nulls_last=True, maintain_order=True).to_dicts()
 
 
 def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
+    from owlnets.writeback import to_owl
+
     rows = network.labelled(links.table.head(_TOP)).to_dicts()
     for number, row in enumerate(rows):
         evidence = row.get("evidence") or []

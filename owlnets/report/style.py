@@ -1,11 +1,12 @@
 """What all plots share: colours, text that stays text, and saving. Nothing here touches pyplot."""
 
+import base64
 import io
 import re
 import textwrap
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -24,7 +25,7 @@ MARKERS = "os^DvP"
 INK, GREY, FAINT = "#1c2530", "#66727f", "#c4cbd3"
 # Without a date, the same figure gives the same bytes.
 _METADATA: Mapping[str, Any] = {".svg": {"Date": None, "Creator": None}, ".pdf": {"CreationDate": None}, ".png": None}
-# matplotlib takes these settings only from its global table.
+# matplotlib takes these settings only from its global table, and lays out text with objects that threads share.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "owlnets"}
 _SAVING = threading.Lock()
 
@@ -46,12 +47,12 @@ def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Any:
     return axes.text(x, y, text, parse_math=False, **style)
 
 
-def add_legend(figure: Figure, entries: Mapping[str, Mapping[str, Any]], columns: int = 4) -> None:
+def add_legend(figure: Figure, entries: Sequence[tuple[str, Mapping[str, Any]]], columns: int) -> None:
     if entries:
-        styles: list[dict[str, Any]] = [{"linestyle": "", **style} for style in entries.values()]
+        styles: list[dict[str, Any]] = [{"linestyle": "", **style} for _, style in entries]
         handles = [Line2D([], [], **style) for style in styles]
         legend = figure.legend(handles, [" "] * len(handles), loc="outside lower center", ncols=columns, frameon=False)
-        for text, name in zip(legend.get_texts(), entries, strict=True):
+        for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
             text.set(text=shown(name, 48), parse_math=False, fontsize=9)
 
 
@@ -74,6 +75,11 @@ def figure_bytes(figure: Figure, extension: str = ".svg") -> bytes:
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(picture, format=extension[1:], dpi=200, metadata=_METADATA[extension])
     return picture.getvalue()
+
+
+def figure_address(figure: Figure) -> str:
+    """For an `<img>`. As an image, an SVG can run nothing and its identifiers meet no others."""
+    return "data:image/svg+xml;base64," + base64.b64encode(figure_bytes(figure)).decode()
 
 
 def save_figure(figure: Figure, path: FilePath) -> None:

@@ -60,6 +60,7 @@ class Built:
     opened: Opened
     command: str
     explanation: Explanation | None = None
+    nodes: tuple[str, ...] = ()  # the variables that the user chose
     statistics: Statistics | None = None
     evaluation: Made[pl.DataFrame] | None = None
     prediction: Made[Links] | None = None

@@ -1,7 +1,6 @@
 """The workbench's few routes. Each takes the name of what a view offers: an action, a fragment, a plot or a file."""
 
 import tempfile
-import threading
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
@@ -55,7 +54,6 @@ class _Site:
         self._bench, self._pages = bench, pages
         self._first = "query" if bench.job else "source"
         self._shown: list[Notice] = []
-        self._drawing = threading.Lock()  # matplotlib is not safe for threads
 
     def page(self, request: Request) -> Response:
         form = Form(request.query_params.multi_items())
@@ -105,7 +103,7 @@ class _Site:
 
     def plot(self, request: Request) -> Response:
         draw = _offered(PLOTS, request.path_params["name"])
-        with self._drawing, collecting(self._bench.notices):
+        with collecting(self._bench.notices):
             return Response(figure_bytes(draw(self._bench)), headers=PLOT_HEADERS, media_type="image/svg+xml")
         return Response(status_code=204)
 
@@ -118,8 +116,7 @@ class _Site:
             write = next((offer[name] for offer in offers if name in offer), None)
             if write is None:
                 raise InputError(f"There is no {name} to download.")
-            with self._drawing:
-                write(Path(drafts, name))
+            write(Path(drafts, name))
             headers = {"Content-Disposition": f'attachment; filename="{name}"'}
             return Response(Path(drafts, name).read_bytes(), headers=headers, media_type="application/octet-stream")
         return Response(status_code=204)

@@ -43,6 +43,7 @@ class Form:
 Action = Callable[[Bench, Form], None]
 Context = Callable[[Bench, Form], Mapping[str, Any]]
 Plots = Mapping[str, Callable[[Bench], Figure]]
+# Each writer gets a path in an empty folder of its own.
 Files = dict[str, Callable[[Path], object]]
 
 

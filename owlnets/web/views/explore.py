@@ -1,16 +1,19 @@
 """Search the network, and walk from node to node."""
 
+import zipfile
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from owlnets.abstraction.decoding import summary_text
 from owlnets.errors import counted
+from owlnets.network import Network
 from owlnets.network.statistics import side_by_side, statistics
 from owlnets.report import plot_degrees, plot_network, save_figure
 from owlnets.tables import write_table
-from owlnets.web import drawings
 from owlnets.web.bench import Bench
 from owlnets.web.jobs import Keep
+from owlnets.web.star import star
 from owlnets.web.view import Files, Form, Plots, View, command, paged
 
 MATCHES_SHOWN = 12
@@ -26,19 +29,28 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         return shared | {"node": None, "relations": explorer.relations().to_dicts(), "decoded": decoded}
     node, edges = explorer.node(form.text("node")), explorer.neighbourhood(form.text("node"))
     rows, pages = paged(edges, form, 50)
-    stars = [drawings.star(edges, sides) for sides in (2, 1)]
+    stars = [star(edges, sides) for sides in (2, 1)]
     return shared | {"node": node, "edges": rows.to_dicts(), "pages": pages, "stars": stars}
 
 
 def _files(bench: Bench) -> Files:
     built = bench.need_network()
     offers: Files = dict.fromkeys(_NETWORK_FILES, built.network.write)
+    offers["network.kgx.zip"] = partial(_write_kgx, built.network)
     offers["nodes.tsv"] = partial(write_table, built.network.nodes)
     offers["network.svg"] = lambda path: save_figure(plot_network(built.network), path)
     if built.statistics:
         offers["degrees.svg"] = lambda path: save_figure(plot_degrees(built.network), path)
         offers["statistics.tsv"] = partial(write_table, side_by_side({"network.nets": built.statistics}))
     return offers
+
+
+def _write_kgx(network: Network, path: Path) -> None:
+    """KGX is two files, and a download is one."""
+    network.write(path.with_name("network.kgx_edges.tsv"))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for table in sorted(path.parent.glob("*.tsv")):
+            archive.write(table, table.name)
 
 
 def _commands(bench: Bench) -> list[str]:

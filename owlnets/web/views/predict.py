@@ -3,13 +3,17 @@
 import re
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any, get_args
 
-from owlnets.errors import InputError, choose, counted
+from owlnets.abstraction import owl_graph
+from owlnets.errors import InputError, SourceError, choose, counted, warn
+from owlnets.network import Links
 from owlnets.network.review import Status, as_one
 from owlnets.prediction import predict, predictors
+from owlnets.query import Explanation
 from owlnets.report import write_report
-from owlnets.web.bench import Bench, Made
+from owlnets.web.bench import Bench, Built, Made
 from owlnets.web.jobs import Keep
 from owlnets.web.view import Files, Form, View, command, flags, paged
 from owlnets.writeback import to_owl
@@ -58,17 +62,29 @@ def _files(bench: Bench) -> Files:
     }
     offers: Files = {name: links.write for name, links in tables.items() if links}
     if built.explanation and built.prediction:
-        evaluation = built.evaluation
-        steps = [built.opened.loading, built.command, evaluation and evaluation.command, built.prediction.command]
-        offers["report.html"] = partial(
-            write_report,
-            explanation=built.explanation,
-            network=built.network,
-            evaluation=evaluation.value if evaluation else None,
-            links=built.prediction.value,
-            command="\n".join(step for step in steps if step),
-        )
+        offers["report.html"] = partial(_write_report, built, built.explanation, built.prediction)
     return offers
+
+
+def _write_report(built: Built, explanation: Explanation, prediction: Made[Links], path: Path) -> None:
+    """Only the report shows the OWL representation, so the source is asked for it only now."""
+    try:
+        owl_network = owl_graph(explanation.query, built.opened.source, nodes=built.nodes)
+    except (InputError, SourceError) as reason:
+        warn(f"The report has no OWL representation: {reason}")
+        owl_network = None
+    evaluation = built.evaluation
+    steps = [built.opened.loading, built.command, evaluation and evaluation.command, prediction.command]
+    write_report(
+        path,
+        explanation=explanation,
+        network=built.network,
+        owl_network=owl_network,
+        evaluation=evaluation.value if evaluation else None,
+        links=prediction.value,
+        command="\n".join(step for step in steps if step),
+        notice="This example is an illustration, not research data." if built.opened.example else "",
+    )
 
 
 def _commands(bench: Bench) -> list[str]:

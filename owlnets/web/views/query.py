@@ -15,15 +15,15 @@ from owlnets.query.diagram import Diagram, diagram
 from owlnets.query.graph import query_graph
 from owlnets.query.nodes import NetsNode, candidates, how_to_name
 from owlnets.query.parser import parse
-from owlnets.web import drawings
+from owlnets.report.query_layout import Drawing, lay_out
 from owlnets.web.bench import Bench, Built, Opened
-from owlnets.web.drawings.query_graph import Drawing
 from owlnets.web.examples import bundled
 from owlnets.web.jobs import Keep
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.view import Files, Form, View, command, flags
 from owlnets.web.views.source import open_example
 
+MOST_VERTICES = 200
 _HOW_TO_CHOOSE = "Click the variables that stand for concepts: at least two, joined by a path."
 
 
@@ -38,7 +38,10 @@ class _Reading:
 
     @cached_property
     def drawing(self) -> Drawing | None:
-        return drawings.query_graph(self.diagram) if self.diagram else None
+        """None if there is nothing to draw, or too much to read."""
+        if self.diagram and 0 < len(self.diagram.vertices) <= MOST_VERTICES:
+            return lay_out(self.diagram, narrow=True)
+        return None
 
 
 @lru_cache(maxsize=4)
@@ -140,7 +143,7 @@ def build(bench: Bench, form: Form) -> None:
         parsed = parse(text)
         network = abstract(parsed, opened.source, nodes=nodes)
         explanation = explain(parsed, nodes, literals=network.about.get("literals", ()))
-        return _keeping(bench, Built(Explorer(network), opened, _abstracting(opened, nodes), explanation))
+        return _keeping(bench, Built(Explorer(network), opened, _abstracting(opened, nodes), explanation, nodes))
 
     bench.start("Building the network", work)
 

@@ -1,22 +1,28 @@
-"""The query graph in the report's layout, as boxes and arrows in pixels."""
+"""The query graph as boxes and curves, in pixels with y downward. The plot and the workbench both draw these."""
 
+from __future__ import annotations
+
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from owlnets.query.diagram import Arrow, Diagram, Vertex
 from owlnets.report.layout import positions
 from owlnets.report.style import shown
 
-MOST_VERTICES = 200
+if TYPE_CHECKING:
+    from owlnets.query.diagram import Arrow, Diagram, Vertex
+
 Points = NDArray[np.float64]
-_ARC_PIXELS = (125, 84)
+_ARC_PIXELS, _NARROW_ARC_PIXELS = (165, 105), (125, 84)
 _GAP = np.array([84, 32])
+_CLEARANCE = np.array([52, 18])
 _MARGIN = 12
-_EDGE_BENDS = (0, 0.2, 0.35, 0.5, 0.7, 0.9)
+_EDGE_BENDS = (0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.3, 1.8)
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,22 @@ class Curve:
     points: list[float]
     middle: Points
 
+    @property
+    def text(self) -> str:
+        return shown(re.sub(r"^(owl|rdfs?|obo):|ValuesFrom$", "", self.arrow.label))
+
+    @property
+    def half(self) -> Points:
+        """Of the label's width and height."""
+        return np.array([3.2 * len(self.text), 8])
+
+    @property
+    def samples(self) -> Points:
+        """Points along the curve, short of its two ends."""
+        along = np.linspace(0.12, 0.88, 16)[:, None]
+        first, control, last = np.reshape(self.points, (3, 2))
+        return (1 - along) ** 2 * first + 2 * along * (1 - along) * control + along**2 * last
+
 
 @dataclass(frozen=True)
 class Drawing:
@@ -49,22 +71,20 @@ class Drawing:
     size: Points
 
 
-def query_graph(diagram: Diagram) -> Drawing | None:
-    """None if there is nothing to draw, or too much to read."""
-    if not 0 < len(diagram.vertices) <= MOST_VERTICES:
-        return None
+def lay_out(diagram: Diagram, *, narrow: bool = False) -> Drawing:
+    """For a `narrow` place, which can grow down but not sideways, a long graph stands upright."""
     row = {vertex.id: number for number, vertex in enumerate(diagram.vertices)}
     texts = [shown(vertex.label, 22) for vertex in diagram.vertices]
     # The same whatever a vertex's kind, so that a click moves nothing.
     halves = np.array([(3.7 * len(text) + 11, 13) for text in texts])
     places = positions(len(row), [(row[arc.source], row[arc.target]) for arc in diagram.arcs])
-    # The panel can grow down but not sideways, so a long graph stands upright.
-    places = _apart((places[:, ::-1] if np.ptp(places[:, 0]) > 3.5 else places) * _ARC_PIXELS, halves)
+    places = places[:, ::-1] if narrow and np.ptp(places[:, 0]) > 3.5 else places
+    places = _apart(places * (_NARROW_ARC_PIXELS if narrow else _ARC_PIXELS), halves)
     boxes = dict(zip(row, map(Box, diagram.vertices, texts, places, halves), strict=True))
     arcs = list(_arcs(diagram.arcs, boxes))
     edges = list(_edges(diagram.edges, boxes, [*places, *(arc.middle for arc in arcs)]))
-    labels = [curve.middle + np.array([side * 40, 0]) for curve in arcs + edges for side in (-1, 1)]
-    extremes = np.vstack([places - halves, places + halves, *labels])
+    labels = [curve.middle + side * curve.half for curve in arcs + edges for side in (-1, 1)]
+    extremes = np.vstack([places - halves, places + halves, *labels, *(edge.samples for edge in edges)])
     return Drawing(list(boxes.values()), arcs, edges, extremes.min(0) - _MARGIN, np.ptp(extremes, axis=0) + 2 * _MARGIN)
 
 
@@ -98,11 +118,11 @@ def _edges(arrows: Sequence[Arrow], boxes: dict[str, Box], taken: list[Points]) 
 
 
 def _crowding(curve: Curve, taken: Points) -> float:
-    along = np.linspace(0.12, 0.88, 16)[:, None]
-    first, control, last = np.reshape(curve.points, (3, 2))
-    samples = (1 - along) ** 2 * first + 2 * along * (1 - along) * control + along**2 * last
+    first, _, last = np.reshape(curve.points, (3, 2))
     detour = np.hypot(*(curve.middle - (first + last) / 2))
-    return (np.abs(samples[:, None] - taken) < (52, 18)).all(2).sum() + detour / 70
+    crossed = (np.abs(curve.samples[:, None] - taken) < _CLEARANCE).all(2).sum()
+    covered = (np.abs(curve.middle - taken) < curve.half + _CLEARANCE).all(1).sum()
+    return crossed + 3 * covered + detour / 70
 
 
 def _curve(arrow: Arrow, boxes: dict[str, Box], bend: float) -> Curve:

@@ -1,4 +1,4 @@
-"""A node's neighbours in columns, where even long labels can be read."""
+"""A node's neighbours in columns, where even long labels can be read. `drawings.html` turns them into SVG."""
 
 import math
 from collections.abc import Iterator
