@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from owlnets import sources
@@ -24,13 +25,14 @@ from owlnets.abstraction.decoding.forms import (
     EdgeTypes,
     Form,
 )
-from owlnets.abstraction.decoding.nodes import described, labels_of, retired_terms
+from owlnets.abstraction.decoding.nodes import METADATA, described, labels_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
-from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.names import NodeNames
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import MINTED_PREFIX, PREDICTED_BY
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
@@ -66,7 +68,7 @@ def decode(
     prefixes: Names = (),
     under: Names = (),
     language: str = "en",
-    metadata: bool = True,
+    metadata: bool | Names = True,
     imports: bool = True,
 ) -> Network:
     """The network of an ontology: its live classes and individuals, and the edges between them that it entails.
@@ -81,13 +83,17 @@ def decode(
     - `inverses` adds each relation's edges backwards.
     - `relations` keeps only these (`is_a`, a label, a CURIE or an IRI); `prefixes` only the nodes in these namespaces;
       `under` only these terms with their subclasses and instances.
-    - `language` picks labels, synonyms and definitions. Without `metadata`, nodes get only their labels.
+    - `language` picks labels, synonyms and definitions.
+    - `metadata` is what nodes get beside their labels: all, nothing, or any of "identifiers", "synonyms", "definition",
+      "namespace" and "xrefs".
     - `imports` follows `owl:imports` to local files. A source that is already open keeps its own setting.
     """
     choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
     kept = sorted(KEEPABLE if "all" in choices else choices)
     chosen = _listed(relations), _listed(prefixes), _listed(under)
     options = _Options(kept, entailed or prune, prune, inverses, *chosen, language)
+    named = [*METADATA] if metadata is True else _listed(metadata or ())
+    columns = [choose("kind of metadata", name, METADATA) for name in named]
     opened = sources.open(source) if isinstance(source, sources.Source) else sources.open(source, imports=imports)
     with task(f"Decoding {opened.name}"):
         ontology = Ontology(opened.triples())
@@ -96,7 +102,7 @@ def decode(
         asserted = None
         if f"<{PREDICTED_BY}>" in ontology.predicates and (unmarked := opened.asserted()):
             asserted = _Decoding(Ontology(unmarked.triples()), opened.prefixes, options).all_edges
-        network = decoding.network(opened.name, asserted, metadata)
+        network = decoding.network(opened.name, asserted, columns)
     if network.nodes.is_empty():
         warn(f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty.")
     return network
@@ -134,9 +140,10 @@ class _Decoding:
 
     @cached_property
     def _stated(self) -> Edges:
-        groups = self.rows.filter(pl.col("reason").is_null()).select("form", *_ENDS).partition_by("form", as_dict=True)
-        forms = {number: form for number, form in enumerate(self._forms) if isinstance(form, Form)}
-        return {forms[number]: rows.select(_ENDS) for (number,), rows in groups.items()}
+        edges = self.rows.filter(pl.col("reason").is_null()).select("form", *_ENDS).sort("form", maintain_order=True)
+        counts, ends = np.bincount(edges["form"].to_numpy(), minlength=len(self._forms)), edges.select(_ENDS)
+        places = zip(self._forms, (counts.cumsum() - counts).tolist(), counts.tolist(), strict=True)
+        return {form: ends.slice(start, count) for form, start, count in places if count and isinstance(form, Form)}
 
     @cached_property
     def _properties(self) -> "Properties":
@@ -179,7 +186,7 @@ class _Decoding:
     def _chosen_nodes(self) -> pl.DataFrame:
         nodes, curies, options = self._all_nodes, Prefixes(self._prefixes), self._options
         if options.under:
-            names = NodeNames(described(nodes, self._ontology, options.language), self._retired, curies)
+            names = NodeNames(described(nodes, self._ontology, options.language, METADATA), self._retired, curies)
             hierarchy = self.rows.filter(
                 self._has_form(lambda form: form in (SUBCLASS, INSTANCE)), pl.col("reason").is_null()
             )
@@ -192,7 +199,7 @@ class _Decoding:
 
     def _property_labels(self, labels: pl.DataFrame) -> dict[str, str]:
         used = {step.removeprefix(INVERSE) for form in self.all_edges for step in form.steps}
-        properties = SUBJECT.is_in([*used, *self._ontology.object_properties, *self._ontology.inverses])
+        properties = among(SUBJECT, {*used, *self._ontology.object_properties, *self._ontology.inverses})
         return dict(labels.filter(properties).select(iri_of(SUBJECT), "label").rows())
 
     def _chosen_forms(self) -> set[Form]:
@@ -204,25 +211,30 @@ class _Decoding:
         chosen = filters.chosen_properties(self._options.relations, known, labels, Prefixes(self._prefixes))
         return {form for form in forms if filters.properties_of(form) <= chosen}
 
-    def _is_inside(self, nodes: pl.DataFrame) -> pl.Expr:
+    def _is_inside(self, nodes: pl.DataFrame) -> pl.Expr | None:
+        """Whether both ends are among the nodes; None if no node was left out."""
         is_filtered = self._options.under or self._options.prefixes
-        return pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"])) if is_filtered else pl.lit(True)
+        return pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"])) if is_filtered else None
 
-    def _chosen_edges(self, forms: set[Form], inside: pl.Expr, asserted: Edges | None) -> Edges:
+    def _chosen_edges(self, forms: set[Form], inside: pl.Expr | None, asserted: Edges | None) -> Edges:
         # Pruning reads the class hierarchy even where the user does not want its edges.
         hierarchy = {form for form in self.all_edges if form.positive and not form.steps and self._options.prune}
-        edges = {form: self.all_edges[form].filter(inside) for form in forms | hierarchy}
+        edges = {form: self.all_edges[form] for form in forms | hierarchy}
+        if inside is not None:
+            edges = {form: rows.filter(inside) for form, rows in edges.items()}
         if self._options.prune:
             from owlnets.abstraction.decoding.entailment import pruned
 
             edges = pruned(edges, self._properties)
-        edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items() if form in forms and rows.height}
+        edges = {form: rows for form, rows in edges.items() if form in forms and rows.height}
+        if asserted is not None:
+            edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items()}
         return _with_inverses(edges, self._ontology.inverses) if self._options.inverses else edges
 
-    def _edge_types(self, edges: Edges) -> dict[Form, EdgeType]:
+    def _edge_types(self, edges: Edges, labels: dict[str, str]) -> dict[Form, EdgeType]:
         """Named in English, so that the names do not change with the language of the labels."""
-        english = self._labels if self._options.language == "en" else labels_of(self._ontology, "en")
-        naming = EdgeTypes([*self.all_edges, *edges], self._property_labels(english), self._ontology.inverses)
+        english = labels if self._options.language == "en" else self._property_labels(labels_of(self._ontology, "en"))
+        naming = EdgeTypes([*self.all_edges, *edges], english, self._ontology.inverses)
         return {form: naming.of(form) for form in sorted(edges)}
 
     def _about(self, name: str, is_chosen: pl.Expr) -> dict[str, Any]:
@@ -235,31 +247,35 @@ class _Decoding:
             "deprecated_terms": len(self._ontology.deprecated),
         }
 
-    def network(self, name: str, asserted: Edges | None, metadata: bool) -> Network:
-        nodes, forms = self._chosen_nodes(), self._chosen_forms()
-        inside = self._is_inside(nodes)
+    def network(self, name: str, asserted: Edges | None, metadata: list[str]) -> Network:
+        nodes, forms, labels = self._chosen_nodes(), self._chosen_forms(), self._property_labels(self._labels)
+        inside, is_chosen = self._is_inside(nodes), self._has_form(forms.__contains__)
         edges = self._chosen_edges(forms, inside, asserted)
-        types = self._edge_types(edges)
-        tables = [
-            edges[form].with_columns(relation=pl.lit(kind.relation), edge_type=pl.lit(kind.name))
-            for form, kind in types.items()
-        ]
-        table = pl.concat(tables) if tables else pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
+        types = self._edge_types(edges, labels)
         return Network(
-            table.with_columns(pl.col(*_ENDS).str.head(-1).str.slice(1)),
-            (described(nodes, self._ontology, self._options.language) if metadata else nodes).drop("subject"),
+            _edge_table(edges, types),
+            described(nodes, self._ontology, self._options.language, metadata).drop("subject"),
             types.values(),
-            relation_labels=BUILT_IN_LABELS | self._property_labels(self._labels),
+            relation_labels=BUILT_IN_LABELS | labels,
             prefixes=self._prefixes,
             retired=self._retired,
-            about=self._about(name, inside & self._has_form(forms.__contains__)),
+            about=self._about(name, is_chosen if inside is None else is_chosen & inside),
         )
 
 
-def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges | None) -> pl.DataFrame:
+def _edge_table(edges: Edges, types: Mapping[Form, EdgeType]) -> pl.DataFrame:
+    if not types:
+        return pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
+    kinds = pl.DataFrame(
+        [(kind.relation, kind.name) for kind in types.values()], ["relation", "edge_type"], orient="row"
+    )
+    kind_of_row = np.repeat(np.arange(len(types)), [edges[form].height for form in types])
+    table = pl.concat((edges[form] for form in types), rechunk=True).hstack(kinds[kind_of_row])
+    return table.with_columns(pl.col(*_ENDS).str.head(-1).str.slice(1))
+
+
+def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges) -> pl.DataFrame:
     """The rows with `predicted`: true for those that the source does not give without its predictions."""
-    if asserted is None:
-        return rows.with_columns(predicted=False)
     known = _stated_or_entailed(asserted, form, rows).unique().with_columns(predicted=False)
     return rows.join(known, on=_ENDS, how="left").with_columns(pl.col("predicted").fill_null(True))
 
@@ -274,7 +290,7 @@ def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
     for form, rows in edges.items():
         if not form.positive or not form.steps or form.steps == SAME.steps:
             continue
-        backwards = rows.select(source="target", target="source", predicted="predicted")
+        backwards = rows.with_columns(source="target", target="source")
         inverse = Form("inverse", form.steps, entailed=form.entailed)
         if form.quantifier == "plain" and form.steps[0] in named:
             inverse = form._replace(steps=(named[form.steps[0]],), entailed=True)

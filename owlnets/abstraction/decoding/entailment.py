@@ -13,11 +13,10 @@ from scipy.sparse import csr_array, diags_array
 
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
 from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
-from owlnets.abstraction.decoding.ontology import BUILT_IN, SUBJECT, Ontology, among
+from owlnets.abstraction.decoding.ontology import BUILT_IN, Ontology, names_something
 from owlnets.errors import InputError
 from owlnets.network.vocabulary import owl, rdfs
 from owlnets.progress import task
-from owlnets.sources.terms import is_iri
 
 MAX_EDGES = 200_000_000
 
@@ -51,8 +50,11 @@ class Properties:
 
 def _stated_chains(ontology: Ontology, expressions: Expressions) -> Iterator[Chain]:
     def pairs(predicate: str) -> Iterator[tuple[str, str]]:
-        rows = ontology.rows(predicate).filter(~among(SUBJECT, ontology.annotation_properties))
-        for subject, _, object_ in (rows.filter(is_iri(SUBJECT)) if predicate == owl("inverseOf") else rows).rows():
+        for subject, object_ in ontology.pairs(predicate):
+            # A blank node's inverseOf is an expression, and no axiom.
+            is_expression = predicate == owl("inverseOf") and not names_something(subject)
+            if is_expression or subject in ontology.annotation_properties:
+                continue
             with suppress(Broken):
                 yield expressions.step(subject), expressions.step(object_)
 
@@ -64,7 +66,7 @@ def _stated_chains(ontology: Ontology, expressions: Expressions) -> Iterator[Cha
             with suppress(Broken):
                 step = expressions.step(term)
                 yield ((step,), inverted(step)) if kind == "Symmetric" else ((step, step), step)
-    for term, _, cell in ontology.rows(owl("propertyChainAxiom")).rows():
+    for term, cell in ontology.pairs(owl("propertyChainAxiom")):
         with suppress(Broken):
             yield tuple(map(expressions.step, expressions.items(cell))), expressions.step(term)
 

@@ -9,7 +9,15 @@ import polars as pl
 
 from owlnets.abstraction.decoding import reasons
 from owlnets.abstraction.decoding.forms import DISJOINT, SUBCLASS, Form, inverted
-from owlnets.abstraction.decoding.ontology import BUILT_IN, CONNECTIVES, SUBJECT, Ontology
+from owlnets.abstraction.decoding.ontology import (
+    BUILT_IN,
+    CONNECTIVES,
+    SUBJECT,
+    Ontology,
+    ends_of,
+    names_something,
+    where,
+)
 from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.network.vocabulary import owl, rdf
 from owlnets.sources.terms import is_iri
@@ -45,7 +53,7 @@ def _is_built_in_class(term: str) -> bool:
 
 def _lookup(rows: pl.DataFrame) -> dict[str, str]:
     """Each subject's object; `_AMBIGUOUS` where it has several."""
-    objects = dict(zip(rows["subject"].to_list(), rows["object"].to_list(), strict=True))
+    objects = dict(ends_of(rows))
     if len(objects) < rows.height:
         objects |= dict.fromkeys(rows.unique().filter(SUBJECT.is_duplicated())["subject"], _AMBIGUOUS)
     return objects
@@ -56,24 +64,23 @@ class Expressions:
         self._property = _lookup(patterns.others(owl("onProperty")))
         self._on_class = _lookup(ontology.rows(owl("onClass")))
         self._first, self._rest = _lookup(patterns.others(rdf("first"))), _lookup(patterns.others(rdf("rest")))
-        self._inverse_of = _lookup(ontology.rows(owl("inverseOf")).filter(~is_iri(SUBJECT)))
+        self._inverse_of = _lookup(where(ontology.rows(owl("inverseOf")), ~is_iri(SUBJECT)))
         self._inverses = ontology.inverses
-        self._data_properties = set(ontology.data_properties)
-        self._datatypes = set(ontology.datatypes)
-        self._data_restrictions = {*ontology.rows(owl("onDataRange"), owl("onProperties"))["subject"]}
+        self._data_properties = ontology.data_properties
+        self._datatypes = ontology.datatypes
+        self._data_restrictions = ontology.subjects(owl("onDataRange"), owl("onProperties"))
         self._parts: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for predicate in (*CONNECTIVES, *_RESTRICTIONS):
             rows = patterns.others(predicate) if predicate in (_AND, _SOME) else ontology.rows(predicate)
-            for subject, object_ in zip(rows["subject"].to_list(), rows["object"].to_list(), strict=True):
+            for subject, object_ in ends_of(rows):
                 self._parts[subject].append((predicate, object_))
-        named = ontology.named_expressions
-        self._expanded = set(named)
-        self._anonymous = set(named.filter(~named.is_in(ontology.declared_classes.implode())))
+        self._expanded = set(ontology.named_expressions.to_list())
+        self._anonymous = self._expanded.difference(ontology.declared_classes.to_list() if self._expanded else ())
         self._known: dict[str, Claims] = {}
         self._depth = 0
 
     def is_named(self, term: str) -> bool:
-        return term[0] == "<" and term[1] != "<" and term not in self._anonymous
+        return names_something(term) and term not in self._anonymous
 
     def items(self, cell: str) -> list[str]:
         """The members of an RDF list."""

@@ -8,7 +8,8 @@ import polars as pl
 from owlnets.abstraction.decoding.forms import INVERSE, Form
 from owlnets.abstraction.decoding.ontology import SUBJECT
 from owlnets.errors import InputError, choose, listing
-from owlnets.network.names import NodeNames, Prefixes
+from owlnets.network.names import NodeNames
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, owl, rdf, rdfs
 
 _BUILT_IN_NAMES = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from owlnets.network.edge_types import POSITIVE, SOURCE, STEP_SEPARATOR, TARGET, EdgeType, Template, Triple
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, XSD, owl, rdf, rdfs
 
 INVERSE = "^"

@@ -1,10 +1,10 @@
 """Labels and other metadata of nodes, and the identifiers that are retired."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
-from owlnets.abstraction.decoding.ontology import OBJECT, SUBJECT, Ontology, among
+from owlnets.abstraction.decoding.ontology import OBJECT, SUBJECT, Ontology, among, distinct, distinct_terms, where
 from owlnets.network.vocabulary import IDENTIFIER_PREDICATES, LABEL_PREDICATES, OBO, OBO_IN_OWL, SKOS
 from owlnets.sources.files.obo_text import Identifiers
 from owlnets.sources.terms import iri_of, is_iri, language_rank, text_of
@@ -18,84 +18,92 @@ _DEFINITIONS = (
     "http://purl.org/dc/elements/1.1/description",
 )
 _REPLACED_BY = (OBO + "IAO_0100001", "http://purl.org/dc/terms/isReplacedBy")
-_UNTAGGED = 2
-_TEXTS = {"subject": pl.String, "text": pl.String, "rank": pl.Int32, "preference": pl.Int32}
+_ALTERNATIVE_ID = OBO_IN_OWL + "hasAlternativeId"
+# Two of the ranks that `language_rank` gives.
+_WANTED, _UNTAGGED = 0, 2
+_TEXTS = {"subject": pl.String, "predicate": pl.String, "text": pl.String, "rank": pl.Int32}
+_TEXT, _RANK = pl.col("text"), pl.col("rank")
 
 
 def _texts(ontology: Ontology, predicates: Iterable[str], language: str) -> pl.DataFrame:
-    """`subject`, `text`, the `rank` of its language and the `preference` of its predicate."""
-    parts = [pl.DataFrame(schema=_TEXTS)]
-    for preference, predicate in enumerate(predicates):
-        if (rows := ontology.rows(f"<{predicate}>")).height:
-            parts += (part.with_columns(preference=pl.lit(preference, pl.Int32)) for part in _ranked(rows, language))
-    return pl.concat(parts)
+    """`subject`, `predicate`, `text` and the `rank` of its language."""
+    rows = ontology.rows(*(f"<{predicate}>" for predicate in predicates))
+    if rows.is_empty():
+        return pl.DataFrame(schema=_TEXTS)
+    # Most text is untagged or in the language, has no escape, and so needs no regular expression.
+    untagged, tag = OBJECT.str.ends_with('"'), f"@{language.lower()}"
+    is_simple = (untagged | OBJECT.str.ends_with('"' + tag)) & ~OBJECT.str.contains("\\", literal=True)
+    simple = rows.select(is_simple).to_series()
+    text, rank = OBJECT.str.strip_suffix(tag).str.slice(1).str.head(-1), pl.when(untagged).then(_UNTAGGED)
+    texts = rows.filter(simple).select("subject", "predicate", text=text, rank=rank.otherwise(_WANTED))
+    if not simple.all():
+        rank = language_rank(OBJECT, language)
+        texts = texts.vstack(rows.filter(~simple).select("subject", "predicate", text=text_of(OBJECT), rank=rank))
+    return texts.filter(_TEXT != "")
 
 
-def _ranked(rows: pl.DataFrame, language: str) -> Iterator[pl.DataFrame]:
-    # Most text has no tag, datatype or escape, and needs no regular expression.
-    is_simple = rows["object"].str.ends_with('"') & ~rows["object"].str.contains("\\", literal=True)
-    simple = rows.filter(is_simple & (rows["object"].str.len_bytes() > len('""')))
-    yield simple.select("subject", text=OBJECT.str.strip_prefix('"').str.head(-1), rank=pl.lit(_UNTAGGED, pl.Int32))
-    if not is_simple.all():
-        rank = language_rank(OBJECT, language).cast(pl.Int32)
-        yield rows.filter(~is_simple).select("subject", text=text_of(OBJECT), rank=rank).filter(pl.col("text") != "")
-
-
-def best_text(ontology: Ontology, predicates: Iterable[str], language: str, name: str) -> pl.DataFrame:
+def _best_text(ontology: Ontology, predicates: Sequence[str], language: str) -> pl.DataFrame:
+    """`subject` and `text`: in the best language, then of the earliest predicate."""
     texts = _texts(ontology, predicates, language)
     if texts["subject"].n_unique() < texts.height:
-        texts = texts.sort("rank", "preference", "text").unique("subject", keep="first")
-    return texts.select("subject", pl.col("text").alias(name))
+        preference = pl.col("predicate").cast(pl.Enum([f"<{predicate}>" for predicate in predicates]))
+        texts = texts.sort("rank", preference, "text").unique("subject", keep="first")
+    return texts.select("subject", "text")
 
 
-def _all_texts(ontology: Ontology, predicates: Iterable[str], language: str, name: str) -> pl.DataFrame:
-    """Those in the language or in none; for a node without any, those in the next best language."""
-    texts, rank = _texts(ontology, predicates, language), pl.col("rank")
+def _all_texts(ontology: Ontology, predicates: Sequence[str], language: str) -> pl.DataFrame:
+    """The same with a list: those in the language or in none; for a node without any, those in the next best."""
+    texts = _texts(ontology, predicates, language)
     if (texts["rank"] > _UNTAGGED).any():
-        texts = texts.filter((rank <= _UNTAGGED) | (rank == rank.min().over("subject")))
+        texts = texts.filter((_RANK <= _UNTAGGED) | (_RANK.min().over("subject") == _RANK))
     if texts["subject"].n_unique() == texts.height:
-        return texts.select("subject", pl.concat_list("text").alias(name))
-    return texts.unique(["subject", "text"]).sort("text").group_by("subject").agg(pl.col("text").alias(name))
+        return texts.select("subject", pl.concat_list("text"))
+    texts = distinct(texts.select("subject", "text"))
+    return texts.sort(SUBJECT.hash(), "text").group_by("subject").agg("text")
+
+
+# The columns that describe a node, beside its label.
+METADATA = {
+    "identifiers": (_all_texts, IDENTIFIER_PREDICATES),
+    "synonyms": (_all_texts, _SYNONYMS),
+    "definition": (_best_text, _DEFINITIONS),
+    "namespace": (_best_text, (OBO_IN_OWL + "hasOBONamespace",)),
+    "xrefs": (_all_texts, (OBO_IN_OWL + "hasDbXref",)),
+}
 
 
 def labels_of(ontology: Ontology, language: str) -> pl.DataFrame:
-    return best_text(ontology, LABEL_PREDICATES, language, "label")
+    return _best_text(ontology, LABEL_PREDICATES, language).rename({"text": "label"})
 
 
-def described(nodes: pl.DataFrame, ontology: Ontology, language: str) -> pl.DataFrame:
-    """The nodes, whose terms are in `subject`, with their identifiers, synonyms, definition, namespace and xrefs."""
-    for column in (
-        _all_texts(ontology, IDENTIFIER_PREDICATES, language, "identifiers"),
-        _all_texts(ontology, _SYNONYMS, language, "synonyms"),
-        best_text(ontology, _DEFINITIONS, language, "definition"),
-        best_text(ontology, [OBO_IN_OWL + "hasOBONamespace"], language, "namespace"),
-        _all_texts(ontology, [OBO_IN_OWL + "hasDbXref"], language, "xrefs"),
-    ):
-        nodes = nodes.join(column, on="subject", how="left")
-    return nodes.with_columns(pl.col("synonyms", "xrefs").fill_null([]))
+def described(nodes: pl.DataFrame, ontology: Ontology, language: str, columns: Collection[str]) -> pl.DataFrame:
+    """The nodes, whose terms are in `subject`, with these columns of `METADATA`."""
+    for name, (read, predicates) in METADATA.items():
+        if name in columns:
+            nodes = nodes.join(read(ontology, predicates, language).rename({"text": name}), on="subject", how="left")
+    return nodes.with_columns(pl.col(pl.List(pl.String)).fill_null([]))
 
 
 def retired_terms(
     ontology: Ontology, labels: pl.DataFrame, live: pl.Series, prefixes: Mapping[str, str]
 ) -> pl.DataFrame:
     """Deprecated terms and alternative identifiers, each with its one live successor, if there is one."""
-    identifiers = Identifiers("", prefixes, {})
+    deprecated, identifiers = ontology.deprecated, Identifiers("", prefixes, {})
 
-    def resolved(predicates: Iterable[str]) -> pl.DataFrame:
-        rows = _texts(ontology, predicates, "en").filter(pl.col("text").str.contains(r"^\S+[:_]\S+$"))
+    def named_by(*predicates: str) -> pl.DataFrame:
+        rows = where(_texts(ontology, predicates, "en"), _TEXT.str.contains(r"^\S+[:_]\S+$"))
         names = rows["text"].str.replace(r"^([A-Za-z]+)_(\d+)$", "${1}:${2}")
-        return rows.select("subject", other=identifiers.iris(names)).unique()
+        return distinct(rows.select("subject", other=identifiers.iris(names)))
 
-    merged = resolved([OBO_IN_OWL + "hasAlternativeId"]).select(subject="other", other="subject")
-    replaced = resolved(_REPLACED_BY).filter(among(SUBJECT, ontology.deprecated)).join(merged, on="subject", how="anti")
+    merged = named_by(_ALTERNATIVE_ID).select(subject="other", other="subject")
+    if merged.is_empty() and deprecated.is_empty():
+        return pl.DataFrame(schema=dict.fromkeys(("iri", "label", "replaced_by"), pl.String))
+    replaced = where(named_by(*_REPLACED_BY), among(SUBJECT, deprecated), ~among(SUBJECT, merged["subject"]))
     successors = dict(pl.concat([merged, replaced]).filter(SUBJECT.is_unique()).rows())
-    terms = pl.concat([ontology.deprecated, merged["subject"]]).unique().to_frame()
-    terms = terms.filter(is_iri(SUBJECT), ~among(SUBJECT, live))
-    last = pl.Series([_last(term, successors) for term in terms["subject"]], dtype=pl.String)
-    terms = terms.with_columns(replaced_by=last).join(labels, on="subject", how="left")
-    successor = pl.when(pl.col("replaced_by") != SUBJECT, ~among(pl.col("replaced_by"), ontology.deprecated)).then(
-        "replaced_by"
-    )
+    terms = distinct_terms(deprecated, merged["subject"]).filter(is_iri(SUBJECT), ~among(SUBJECT, live))
+    last = pl.Series([_last(term, successors) for term in terms["subject"].to_list()], dtype=pl.String)
+    terms = terms.with_columns(last=last).join(labels, on="subject", how="left")
+    successor = pl.when(pl.col("last") != SUBJECT, ~among(pl.col("last"), deprecated)).then("last")
     return terms.select(iri=iri_of(SUBJECT), label="label", replaced_by=iri_of(successor))
 
 

@@ -1,5 +1,6 @@
 """An ontology's triples, by predicate, and what they declare."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import polars as pl
@@ -13,29 +14,56 @@ SWRL = "http://www.w3.org/2003/11/swrl#"
 BUILT_IN = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SWRL, OWLNETS))
 CONNECTIVES = tuple(map(owl, ("intersectionOf", "unionOf", "oneOf", "complementOf")))
 # Some stores give every blank node an IRI. Such an IRI names an expression, not a concept.
-_IS_SKOLEM = SUBJECT.str.contains("/.well-known/genid/", literal=True)
+_SKOLEM = "/.well-known/genid/"
+_NOT_OWN = "^(?:<<|" + "|".join(map(pl.escape_regex, BUILT_IN)) + ")"
 
 
 def is_own(terms: pl.Expr) -> pl.Expr:
     """Whether a term is an IRI that is not built in."""
-    return terms.str.starts_with("<") & ~terms.str.contains("^(?:<<|" + "|".join(map(pl.escape_regex, BUILT_IN)) + ")")
+    return terms.str.starts_with("<") & ~terms.str.contains(_NOT_OWN)
+
+
+def names_something(term: str) -> bool:
+    """Whether a term is an IRI, and not a blank node, a literal or a triple."""
+    return term[0] == "<" and term[1] != "<"
 
 
 def is_blank(terms: pl.Expr) -> pl.Expr:
     return terms.str.starts_with("_:")
 
 
-def among(terms: pl.Expr, members: pl.Series) -> pl.Expr:
-    return terms.is_in(members.implode())
+def among(terms: pl.Expr, members: pl.Series | Collection[str]) -> pl.Expr:
+    if not len(members):
+        return pl.lit(False)
+    listed = members if isinstance(members, pl.Series) else pl.Series(list(members), dtype=pl.String)
+    return terms.is_in(pl.lit(listed).implode())
+
+
+def where(rows: pl.DataFrame, *conditions: pl.Expr) -> pl.DataFrame:
+    """As `filter`. An ontology lacks most kinds of axiom, and polars takes as long over no rows as over a hundred."""
+    return rows.filter(*conditions) if rows.height else rows
+
+
+def distinct(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each row once, in order. Comparing 64-bit hashes takes under half the time of comparing text."""
+    return rows.filter(rows.hash_rows().is_first_distinct()) if rows.height > 1 else rows
 
 
 def distinct_terms(*columns: pl.Series) -> pl.DataFrame:
-    """Each term once, as `subject`. Comparing 64-bit hashes takes half the time of comparing text."""
-    return pl.concat(columns).to_frame("subject").filter(SUBJECT.hash().is_first_distinct())
+    """Each term once, as `subject`."""
+    return distinct(pl.concat(columns).to_frame("subject"))
+
+
+def ends_of(triples: pl.DataFrame) -> list[tuple[str, str]]:
+    """The subject and the object of each."""
+    return list(zip(triples["subject"].to_list(), triples["object"].to_list(), strict=True))
 
 
 class Ontology:
-    """Terms are in N-Triples syntax throughout. The records of write-back runs are no part of it."""
+    """Terms are in N-Triples syntax throughout. The records of write-back runs are no part of it.
+
+    What may run to millions, such as classes, is a column. What is few, such as properties, is a set.
+    """
 
     def __init__(self, triples: pl.DataFrame) -> None:
         if (is_record := triples["subject"].str.starts_with(f"<{RUN_PREFIX}")).any():
@@ -52,75 +80,80 @@ class Ontology:
         found = [self._by_predicate[key] for key in predicates if key in self._by_predicate]
         return pl.concat(found) if found else self._none
 
-    def distinct(self, *predicates: str) -> pl.DataFrame:
-        return self.rows(*predicates).unique(maintain_order=True)
+    def pairs(self, *predicates: str) -> list[tuple[str, str]]:
+        """The subjects and objects of those triples, each pair once."""
+        return list(dict.fromkeys(ends_of(self.rows(*predicates))))
 
-    @cached_property
-    def named_expressions(self) -> pl.Series:
-        """The IRIs that are restrictions, or stand in for an expression's blank node."""
-        expressions = pl.concat([self.rows(owl("onProperty")), self.rows(*CONNECTIVES).filter(_IS_SKOLEM)])
-        return expressions.filter(is_iri(SUBJECT))["subject"].unique()
+    def subjects(self, *predicates: str) -> set[str]:
+        return set(self.rows(*predicates)["subject"].to_list())
 
-    @cached_property
-    def datatypes(self) -> pl.Series:
-        undeclared = self.rows(owl("onDatatype"), owl("datatypeComplementOf"))["subject"]
-        return pl.concat([self.typed(rdfs("Datatype"), owl("DataRange")), undeclared]).unique()
+    def typed(self, *kinds: str) -> set[str]:
+        """The terms that are declared with any of these built-in types."""
+        return set(self.declarations(*kinds).to_list())
+
+    def declarations(self, *kinds: str) -> pl.Series:
+        """The same as a column, in which a term may repeat."""
+        return pl.concat([self._none["subject"], *(self._declared[kind] for kind in kinds if kind in self._declared)])
 
     @cached_property
     def _declared(self) -> dict[str, pl.Series]:
         typed = self.rows(rdf("type"))
         built_in = [kind for kind in typed["object"].unique().to_list() if kind.startswith(BUILT_IN)]
-        declarations = typed.filter(OBJECT.is_in(built_in))
-        return {kind: rows["subject"] for (kind,), rows in declarations.partition_by("object", as_dict=True).items()}
+        groups = typed.filter(among(OBJECT, built_in)).partition_by("object", as_dict=True)
+        return {kind: rows["subject"] for (kind,), rows in groups.items()}
 
-    def typed(self, *kinds: str) -> pl.Series:
-        """The terms that are declared with any of these built-in types."""
-        found = (self._declared[kind] for kind in kinds if kind in self._declared)
-        return pl.concat([self._none["subject"], *found]).unique()
+    @cached_property
+    def named_expressions(self) -> pl.Series:
+        """The IRIs that are restrictions, or stand in for an expression's blank node. One may repeat."""
+        connected = where(self.rows(*CONNECTIVES), SUBJECT.str.contains(_SKOLEM, literal=True))
+        return where(pl.concat([self.rows(owl("onProperty")), connected]), is_iri(SUBJECT))["subject"]
+
+    @cached_property
+    def datatypes(self) -> set[str]:
+        undeclared = self.subjects(owl("onDatatype"), owl("datatypeComplementOf"))
+        return self.typed(rdfs("Datatype"), owl("DataRange")) | undeclared
 
     @cached_property
     def declared_classes(self) -> pl.Series:
-        return self.typed(owl("Class"), rdfs("Class")).to_frame().filter(is_own(SUBJECT), ~_IS_SKOLEM)["subject"]
+        declared = self.declarations(owl("Class"), rdfs("Class")).to_frame()
+        return where(declared, is_own(SUBJECT), ~SUBJECT.str.contains(_SKOLEM, literal=True))["subject"]
 
     @cached_property
     def classes(self) -> pl.Series:
-        """Those that are declared, and those that only a class axiom shows to be classes."""
+        """Those that are declared, and those that only a class axiom shows to be classes. One may repeat."""
         axioms = self.rows(rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith"))
-        ends = distinct_terms(axioms["subject"], axioms["object"]).filter(~is_blank(SUBJECT))
-        known = pl.concat([self.declared_classes, self.named_expressions, self.datatypes])
-        undeclared = ends.filter(~among(SUBJECT, known)).filter(is_own(SUBJECT))
+        ends = distinct_terms(axioms["subject"], axioms["object"])
+        known = pl.concat([self.declared_classes, self.named_expressions])
+        undeclared = where(ends.filter(~among(SUBJECT, known)), is_own(SUBJECT), ~among(SUBJECT, self.datatypes))
         return pl.concat([self.declared_classes, undeclared["subject"]])
 
     @cached_property
     def individuals(self) -> pl.Series:
-        """Those that are declared."""
-        return self.typed(owl("NamedIndividual"), owl("Thing")).to_frame().filter(is_own(SUBJECT))["subject"]
+        """Those that are declared. One may repeat."""
+        return where(self.declarations(owl("NamedIndividual"), owl("Thing")).to_frame(), is_own(SUBJECT))["subject"]
 
     @cached_property
-    def object_properties(self) -> pl.Series:
+    def object_properties(self) -> set[str]:
         kinds = ("Object", "Transitive", "Symmetric", "Asymmetric", "Reflexive", "Irreflexive")
         return self.typed(*(owl(f"{kind}Property") for kind in kinds))
 
     @cached_property
-    def annotation_properties(self) -> pl.Series:
-        declared = self.typed(owl("AnnotationProperty"))
-        return declared.filter(~declared.is_in(self.object_properties.implode()))
+    def annotation_properties(self) -> set[str]:
+        return self.typed(owl("AnnotationProperty")) - self.object_properties
 
     @cached_property
-    def data_properties(self) -> pl.Series:
+    def data_properties(self) -> set[str]:
         return self.typed(owl("DatatypeProperty"))
 
     @cached_property
     def inverses(self) -> dict[str, str]:
         """The named inverse of each named property that has one; of several, the first by IRI."""
-        pairs = self.rows(owl("inverseOf")).filter(is_iri(SUBJECT), is_iri(OBJECT)).select("subject", "object").rows()
+        pairs = [pair for pair in self.pairs(owl("inverseOf")) if all(map(names_something, pair))]
         return dict(sorted([*pairs, *(pair[::-1] for pair in pairs)], reverse=True))
 
     @cached_property
     def deprecated(self) -> pl.Series:
-        flagged = self.rows(owl("deprecated")).filter(OBJECT.str.contains(r'(?i)^"(true|1)"'))
-        shelved = self.rows(rdfs("subClassOf")).filter(object=f"<{OBO_IN_OWL}ObsoleteClass>")
-        terms = pl.concat(
-            [flagged["subject"], shelved["subject"], shelved["object"], self.typed(owl("DeprecatedClass"))]
-        )
-        return terms.unique()
+        flagged = where(self.rows(owl("deprecated")), OBJECT.str.contains(r'(?i)^"(true|1)"'))
+        shelved = where(self.rows(rdfs("subClassOf")), f"<{OBO_IN_OWL}ObsoleteClass>" == OBJECT)
+        declared = self.declarations(owl("DeprecatedClass"))
+        return distinct_terms(flagged["subject"], shelved["subject"], shelved["object"], declared)["subject"]

@@ -1,17 +1,27 @@
 """OBO clauses as the triples of their OWL form, after the OBO 1.4 mapping. Annotations on axioms are left out."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
-from owlnets.files import read_text
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD, owl, rdf
 from owlnets.sources.files.document import TRIPLE, Document
-from owlnets.sources.files.obo_text import Identifiers, bare, clauses_of, literal, qualifier, refusal, word
+from owlnets.sources.files.obo_text import (
+    Identifiers,
+    bare,
+    clauses_of,
+    lines_of,
+    literal,
+    qualifier_pattern,
+    refusal,
+    word,
+)
 
 _TYPE, _SUBCLASS_OF = RDF + "type", RDFS + "subClassOf"
 _VALUE, _TAG, _KIND, _SUBJECT = pl.col("value"), pl.col("tag"), pl.col("kind"), pl.col("subject")
+_NO_TRIPLES = pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String))
 _TRUE = f'"true"^^<{XSD}boolean>'
 
 _TEXT_TAGS = {
@@ -35,24 +45,36 @@ _CHARACTERISTICS = {
     f"is_{name}": owl(name.title().replace("_", "") + "Property")
     for name in ("transitive", "symmetric", "asymmetric", "reflexive", "functional", "inverse_functional")
 }
-_QUALIFIERS = ("cardinality", "minCardinality", "maxCardinality", "all_only", "all_some", "gci_relation", "gci_filler")
+_OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
+_COUNTS = {
+    "cardinality": owl("qualifiedCardinality"),
+    "minCardinality": owl("minQualifiedCardinality"),
+    "maxCardinality": owl("maxQualifiedCardinality"),
+}
+_QUANTIFYING = (*_COUNTS, "all_only", "all_some")
+_SOME = owl("someValuesFrom")
 
 
 class OboDocument(Document):
     def triples(self) -> pl.DataFrame:
-        translation = _Translation(self.path, clauses_of(self.path, self._text()))
+        translation = _Translation(self.path, *clauses_of(self.path, *self._lines()))
         self.prefixes = translation.idspaces
         return pl.concat(translation.triples())
 
-    def _text(self) -> str:
-        return read_text(self.path)
+    def _lines(self) -> tuple[pl.Series, bool]:
+        return lines_of(self.path)
 
 
 def _stated(rows: pl.DataFrame, subject: pl.Expr, predicate: str | pl.Expr, object_: str | pl.Expr) -> pl.DataFrame:
     """One triple for each row. A predicate given as text is a bare IRI; an object given as text is a term."""
-    terms = (subject, f"<{predicate}>" if isinstance(predicate, str) else predicate, object_)
-    columns = {name: pl.lit(term) if isinstance(term, str) else term for name, term in zip(TRIPLE, terms, strict=True)}
-    return rows.with_columns(**columns).select(TRIPLE).drop_nulls()
+    if rows.is_empty():
+        return _NO_TRIPLES
+    triples = rows.select(
+        subject=subject,
+        predicate=pl.lit(f"<{predicate}>") if isinstance(predicate, str) else predicate,
+        object=pl.lit(object_) if isinstance(object_, str) else object_,
+    )
+    return triples.drop_nulls() if any(column.has_nulls() for column in triples) else triples
 
 
 def _blank(purpose: str, column: str = "line") -> pl.Expr:
@@ -60,20 +82,24 @@ def _blank(purpose: str, column: str = "line") -> pl.Expr:
 
 
 class _Translation:
-    def __init__(self, path: Path, clauses: pl.DataFrame) -> None:
-        self._path = path
+    """A file has few of the many tags, so each part does nothing unless it has rows."""
+
+    def __init__(self, path: Path, clauses: pl.DataFrame, kinds: pl.Series) -> None:
+        self._path, self._kinds = path, kinds
+        in_header = clauses["stanza"].search_sorted(1)
         self._header: dict[str, list[str]] = {}
-        for tag, value in clauses.filter(_KIND == "header").select(_TAG, bare(_VALUE)).rows():
+        for tag, value in zip(clauses["tag"][:in_header], bare(clauses["value"][:in_header]), strict=True):
             self._header.setdefault(tag, []).extend([value] if value else [])
+        self._by_tag = {tag: rows for (tag,), rows in clauses[in_header:].partition_by("tag", as_dict=True).items()}
+        self._none = clauses.clear().with_columns(kind=kinds.clear(), subject=kinds.clear())
         spaces = (value.split() for value in self._header.get("idspace", []))
         self.idspaces = {words[0]: words[1] for words in spaces if len(words) > 1 and ":" in words[1]}
         ontology = [*self._header.get("ontology", []), path.name.partition(".")[0].lower()][0]
-        self._names = Identifiers(ontology.removesuffix(".obo"), self.idspaces, _shorthands(clauses))
-        self._ids = self._resolved(clauses.filter(_TAG == "id"), subject=word(_VALUE))
-        self._require(self._ids, "subject", "an identifier")
-        body = clauses.join(self._ids.select("stanza", "subject"), on="stanza", maintain_order="left")
-        self._by_tag = {tag: rows for (tag,), rows in body.partition_by("tag", as_dict=True).items()}
-        self._none = body.clear()
+        shorthands = _shorthands(clauses.filter((kinds == "typedef").gather(clauses["stanza"])))
+        self._names = Identifiers(ontology.removesuffix(".obo"), self.idspaces, shorthands)
+        ids = self._resolved(self._by_tag.get("id", self._none), subject=word(_VALUE))
+        self._require(ids, "subject", "an identifier")
+        self._subjects = kinds.clear(len(kinds)).alias("subject").scatter(ids["stanza"], ids["subject"])
 
     def triples(self) -> Iterator[pl.DataFrame]:
         yield self._ontology()
@@ -84,18 +110,23 @@ class _Translation:
         yield from self._definitions("union_of", OWL + "unionOf")
 
     def _rows(self, *tags: str, kind: str | None = None) -> pl.DataFrame:
-        rows = pl.concat([self._by_tag.get(tag, self._none) for tag in tags])
-        return rows.filter(kind=kind) if kind else rows
+        """The clauses with these tags, and the `kind` and `subject` of the stanza of each."""
+        if not (found := [self._by_tag[tag] for tag in tags if tag in self._by_tag]):
+            return self._none
+        rows = pl.concat(found)
+        rows = rows.hstack([self._kinds.gather(rows["stanza"]), self._subjects.gather(rows["stanza"])])
+        return rows.filter(rows["kind"] == kind) if kind else rows
 
     def _flagged(self, tag: str) -> pl.DataFrame:
-        return self._rows(tag).filter(word(_VALUE).str.to_lowercase() == "true")
+        rows = self._rows(tag)
+        return rows.filter(word(_VALUE).str.to_lowercase() == "true") if rows.height else rows
 
     def _resolved(self, rows: pl.DataFrame, **names: pl.Expr) -> pl.DataFrame:
-        named = rows.with_columns(**names)
-        return named.with_columns(**{column: self._names.iris(named[column]) for column in names})
+        return rows.with_columns(self._names.iris(column).alias(column.name) for column in rows.select(**names))
 
     def _require(self, rows: pl.DataFrame, column: str, what: str) -> None:
-        for line, tag in rows.filter(pl.col(column).is_null()).select("line", "tag").head(1).rows():
+        if rows[column].has_nulls():
+            line, tag = rows.filter(pl.col(column).is_null()).select("line", "tag").row(0)
             raise refusal(self._path, line, f"{tag} lacks {what}. Add it, or get a whole copy if the file is cut off")
 
     def _ontology(self) -> pl.DataFrame:
@@ -108,64 +139,79 @@ class _Translation:
         return pl.DataFrame(rows, schema=list(TRIPLE), orient="row")
 
     def _declarations(self) -> Iterator[pl.DataFrame]:
+        ids = self._rows("id")
         kinds = {"term": owl("Class"), "typedef": owl("ObjectProperty"), "instance": owl("NamedIndividual")}
         annotates = self._is_among(_SUBJECT, "is_metadata_tag")
         declared = pl.when(annotates).then(pl.lit(owl("AnnotationProperty"))).otherwise(_KIND.replace(kinds))
-        yield _stated(self._ids, _SUBJECT, _TYPE, declared)
-        named = self._ids.filter(~_VALUE.str.contains("://", literal=True))
-        yield _stated(named, _SUBJECT, OBO_IN_OWL + "id", literal(word(_VALUE)))
+        yield _stated(ids, _SUBJECT, _TYPE, declared)
+        yield _words(ids.filter(~_VALUE.str.contains("://", literal=True)), OBO_IN_OWL + "id")
         yield _stated(self._flagged("is_obsolete"), _SUBJECT, OWL + "deprecated", _TRUE)
-        for tag in _CHARACTERISTICS.keys() & self._by_tag:
-            yield _stated(self._flagged(tag), _SUBJECT, _TYPE, _CHARACTERISTICS[tag])
+        for tag, kind in _CHARACTERISTICS.items():
+            yield _stated(self._flagged(tag), _SUBJECT, _TYPE, kind)
         for namespace in self._header.get("default-namespace", [])[:1]:
-            without = self._ids.join(self._rows("namespace"), on="subject", how="anti")
-            yield _stated(without, _SUBJECT, _TEXT_TAGS["namespace"], literal(pl.lit(namespace)))
+            without = ids.join(self._rows("namespace"), on="subject", how="anti")
+            yield _stated(without, _SUBJECT, _TEXT_TAGS["namespace"], literal(pl.Series([namespace])).first())
 
     def _is_among(self, terms: pl.Expr, flag: str) -> pl.Expr:
-        return terms.is_in(self._flagged(flag)["subject"].to_list())
+        flagged = self._flagged(flag)["subject"].to_list()
+        return terms.is_in(flagged) if flagged else pl.lit(False)
 
     def _texts(self) -> Iterator[pl.DataFrame]:
         for tag, predicate in _TEXT_TAGS.items():
-            yield _stated(self._rows(tag), _SUBJECT, predicate, literal(bare(_VALUE)))
+            if (rows := self._rows(tag)).height:
+                yield _stated(rows, _SUBJECT, predicate, literal(bare(rows["value"])))
         for tag, predicate in _WORD_TAGS.items():
-            yield _stated(self._rows(tag), _SUBJECT, predicate, literal(word(_VALUE)))
-        xref = bare(_VALUE.str.splitn(' "', 2).struct[0]).str.strip_chars()
-        yield _stated(self._rows("xref", "xref_analog"), _SUBJECT, OBO_IN_OWL + "hasDbXref", literal(xref))
-        yield _stated(self._quoted("def"), _SUBJECT, OBO + "IAO_0000115", literal(pl.col("text")))
-        older = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
-        scope = pl.coalesce(_TAG.replace_strict(older, default=None), word(pl.col("rest").str.strip_chars()))
-        predicates = {name: f"<{iri}>" for name, iri in _SYNONYMS.items()}
-        scoped = scope.replace_strict(predicates, default=predicates["RELATED"])
-        yield _stated(self._quoted("synonym", *older), _SUBJECT, scoped, literal(pl.col("text")))
+            if (rows := self._rows(tag)).height:
+                yield _words(rows, predicate)
+        if (rows := self._rows("xref", "xref_analog")).height:
+            xrefs = bare(rows["value"].str.splitn(' "', 2).struct[0]).str.strip_chars()
+            yield _stated(rows, _SUBJECT, OBO_IN_OWL + "hasDbXref", literal(xrefs))
+        if (rows := self._quoted("def")).height:
+            yield _stated(rows, _SUBJECT, OBO + "IAO_0000115", literal(rows["text"]))
+        if (rows := self._quoted("synonym", *_OLDER_SYNONYMS)).height:
+            scope = word(pl.col("rest").str.strip_chars_start())
+            scope = pl.when(_TAG == "synonym").then(scope).otherwise(_TAG)
+            predicates = {name: f"<{iri}>" for name, iri in _SYNONYMS.items()}
+            predicates |= {tag: predicates[name] for tag, name in _OLDER_SYNONYMS.items()}
+            scoped = scope.replace_strict(predicates, default=predicates["RELATED"])
+            yield _stated(rows, _SUBJECT, scoped, literal(rows["text"]))
 
     def _quoted(self, *tags: str) -> pl.DataFrame:
         """The rows with `text`, which is between the first quotes or else the whole value, and the `rest`."""
-        parts = _VALUE.str.splitn('"', 3).struct.rename_fields(["before", "text", "rest"]).struct.unnest()
-        rows = self._rows(*tags).with_columns(parts)
-        quoted = rows.filter(before="")
-        self._require(quoted, "rest", "its closing quote")
-        return pl.concat([quoted, rows.filter(pl.col("before") != "").with_columns(text=bare(_VALUE))])
+        rows = self._rows(*tags)
+        if rows.is_empty():
+            return rows
+        rows = rows.hstack(_at_quotes(rows["value"]))
+        is_quoted = rows["before"] == ""
+        self._require(rows.filter(is_quoted), "rest", "its closing quote")
+        return rows if is_quoted.all() else rows.with_columns(rows["text"].zip_with(is_quoted, bare(rows["value"])))
 
     def _links(self) -> Iterator[pl.DataFrame]:
         predicates = {f"{kind} {tag}": f"<{iri}>" for kind, tags in _LINK_TAGS.items() for tag, iri in tags.items()}
-        rows = self._rows(*sorted({tag for tags in _LINK_TAGS.values() for tag in tags}))
-        rows = self._resolved(rows.filter((_TAG != "is_a") | (_KIND != "term")), object=word(_VALUE))
-        yield _stated(rows, _SUBJECT, (_KIND + " " + _TAG).replace_strict(predicates, default=None), pl.col("object"))
+        tags = sorted({tag for tags in _LINK_TAGS.values() for tag in tags} - {"is_a"})
+        if (rows := pl.concat([self._rows(*tags), self._rows("is_a", kind="typedef")])).height:
+            predicate = (_KIND + " " + _TAG).replace_strict(predicates, default=None)
+            yield _stated(self._resolved(rows, object=word(_VALUE)), _SUBJECT, predicate, pl.col("object"))
 
     def _property_values(self) -> Iterator[pl.DataFrame]:
-        rows = self._rows("property_value").with_columns(rest=_VALUE.str.splitn(" ", 2).struct[1].str.strip_chars())
-        rest, is_text = pl.col("rest"), pl.col("rest").str.starts_with('"')
-        texts = rows.filter(is_text).with_columns(rest.str.splitn('"', 3).struct.unnest())
-        self._require(texts, "field_2", "its closing quote")
-        texts = self._resolved(texts, predicate=word(_VALUE), datatype=word(pl.col("field_2").str.strip_chars()))
+        rows = self._rows("property_value")
+        if rows.is_empty():
+            return
+        values = rows["value"].str.splitn(" ", 2).struct[1].str.strip_chars_start()
+        rows, is_text = self._resolved(rows, predicate=word(_VALUE)), values.str.starts_with('"')
+        texts = rows.filter(is_text).hstack(_at_quotes(values.filter(is_text)))
+        self._require(texts, "rest", "its closing quote")
+        texts = self._resolved(texts, datatype=word(pl.col("rest").str.strip_chars_start()))
         suffix = ("^^" + pl.col("datatype").replace(f"<{XSD}string>", None)).fill_null("")
-        yield _stated(texts, _SUBJECT, pl.col("predicate"), literal(pl.col("field_1")) + suffix)
-        links = self._resolved(rows.filter(~is_text), predicate=word(_VALUE), object=word(rest))
+        yield _stated(texts, _SUBJECT, pl.col("predicate"), literal(texts["text"]) + suffix)
+        links = self._resolved(rows.with_columns(value=values).filter(~is_text), object=word(_VALUE))
         yield _stated(links, _SUBJECT, pl.col("predicate"), pl.col("object"))
 
     def _chains(self) -> Iterator[pl.DataFrame]:
         rows = self._rows("holds_over_chain", "equivalent_to_chain", "transitive_over", kind="typedef")
-        steps = rows.with_columns(step=bare(_VALUE).str.extract_all(r"\S+")).explode("step").drop_nulls("step")
+        if rows.is_empty():
+            return
+        steps = rows.with_columns(step=bare(rows["value"]).str.extract_all(r"\S+")).explode("step").drop_nulls("step")
         own = rows.filter(tag="transitive_over").with_columns(step=_SUBJECT)
         members = pl.concat([own, self._resolved(steps, step=pl.col("step"))]).rename({"step": "member"})
         yield from self._lists(members.with_columns(owner=_SUBJECT), "line", OWL + "propertyChainAxiom", "c")
@@ -181,23 +227,25 @@ class _Translation:
         yield _stated(cells, cell, RDF + "rest", following)
 
     def _superclasses(self) -> Iterator[pl.DataFrame]:
-        parents = self._resolved(self._rows("is_a", kind="term"), member=word(_VALUE))
-        self._require(parents, "member", "a term")
-        related = self._resolved(self._rows("relationship"), relation=word(_VALUE), filler=word(_VALUE, 1))
-        self._require(related, "filler", "a term after its relation")
-        is_direct = (_KIND != "term") | self._is_among(pl.col("relation"), "is_metadata_tag")
-        yield _stated(related.filter(is_direct), _SUBJECT, pl.col("relation"), pl.col("filler"))
-        restricted, triples = self._restrictions(related.filter(~is_direct))
-        yield from triples
-        rows = pl.concat([parents, restricted.select(parents.columns)])
-        is_general = _VALUE.str.contains(r"[{,]\s*gci_relation\s*=")
+        rows = self._resolved(self._rows("is_a", kind="term"), member=word(_VALUE))
+        self._require(rows, "member", "a term")
+        if (related := self._rows("relationship")).height:
+            related = self._resolved(related, relation=word(_VALUE), filler=word(_VALUE, 1))
+            self._require(related, "filler", "a term after its relation")
+            is_direct = (_KIND != "term") | self._is_among(pl.col("relation"), "is_metadata_tag")
+            yield _stated(related.filter(is_direct), _SUBJECT, pl.col("relation"), pl.col("filler"))
+            restricted, triples = self._restrictions(related.filter(~is_direct), "r")
+            yield from triples
+            rows = pl.concat([rows, restricted.select(rows.columns)])
+        is_general = rows["value"].str.contains(r"[{,]\s*gci_relation\s*=")
         yield _stated(rows.filter(~is_general), _SUBJECT, _SUBCLASS_OF, pl.col("member"))
-        if (general := rows.filter(is_general)).height:
-            yield from self._general_inclusions(general)
+        if is_general.any():
+            yield from self._general_inclusions(rows.filter(is_general))
 
     def _general_inclusions(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """A clause with gci_relation holds only of the term's instances that have that relation to gci_filler."""
-        rows = self._resolved(rows, relation=qualifier(_VALUE, "gci_relation"), filler=qualifier(_VALUE, "gci_filler"))
+        parts = {name: _VALUE.str.extract(qualifier_pattern(f"gci_{name}")) for name in ("relation", "filler")}
+        rows = self._resolved(rows, **parts)
         rows = rows.with_columns(owner=_blank("g"), condition=_blank("h"))
         owner, condition = pl.col("owner"), pl.col("condition")
         yield _stated(rows, owner, _SUBCLASS_OF, pl.col("member"))
@@ -215,7 +263,7 @@ class _Translation:
         rows = self._resolved(rows, relation=word(_VALUE), filler=word(_VALUE, 1))
         self._require(rows, "relation", "a term")
         named = rows.filter(pl.col("filler").is_null()).with_columns(member="relation")
-        restricted, triples = self._restrictions(rows.drop_nulls("filler"))
+        restricted, triples = self._restrictions(rows.drop_nulls("filler"), f"r{tag[0]}")
         yield from triples
         members = pl.concat([named, restricted.select(named.columns)])
         # A term may have several stanzas, and its clauses make one definition.
@@ -226,45 +274,60 @@ class _Translation:
         yield _stated(owners, pl.col("owner"), _TYPE, owl("Class"))
         yield from self._lists(members, "stanza", predicate, f"l{tag[0]}")
 
-    def _restrictions(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    def _restrictions(self, rows: pl.DataFrame, purpose: str) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
         """A row for each restriction that these clauses stand for, named in `member`, and the triples of them all."""
-        has_braces = _VALUE.str.contains("{", literal=True)
-        rows = rows.with_columns(qualifier(pl.when(has_braces).then(_VALUE), name).alias(name) for name in _QUALIFIERS)
-        counts = {name: pl.col(name).cast(pl.UInt32, strict=False) for name in _QUALIFIERS[:3]}
-        only, counted = pl.col("all_only").eq_missing("true"), pl.any_horizontal(pl.col(*counts).is_not_null())
-        some = (~only & ~counted) | pl.col("all_some").eq_missing("true")
-        by_value = self._is_among(pl.col("relation"), "is_class_level")
-        forms = {
-            "someValuesFrom": (some & ~by_value, pl.col("filler")),
-            "hasValue": (some & by_value, pl.col("filler")),
-            "allValuesFrom": (only, pl.col("filler")),
-        }
-        for name, count in counts.items():
-            number = pl.format(f'"{{}}"^^<{XSD}nonNegativeInteger>', count)
-            forms[name.replace("Card", "QualifiedCard").replace("card", "qualifiedCard")] = (
-                pl.col(name).is_not_null(),
-                number,
-            )
-        made = pl.concat(
-            rows.filter(applies).with_columns(member=_blank(f"r{n}x"), form=pl.lit(owl(form)), by=by)
-            for n, (form, (applies, by)) in enumerate(forms.items())
-        )
-        member = pl.col("member")
+        is_quantified = rows["value"].str.contains(qualifier_pattern(f"(?:{'|'.join(_QUANTIFYING)})"))
+        made = rows.filter(~is_quantified).with_columns(form=pl.lit(_SOME), by=pl.col("filler"))
+        if is_quantified.any():
+            made = pl.concat([made, _quantified(rows.filter(is_quantified))])
+        member, form = pl.col("member"), pl.col("form")
+        made = made.with_row_index("number").with_columns(member=_blank(purpose, "number"))
+        by_value = (form == _SOME) & self._is_among(pl.col("relation"), "is_class_level")
         return made, [
             _stated(made, member, _TYPE, owl("Restriction")),
             _stated(made, member, OWL + "onProperty", pl.col("relation")),
-            _stated(made, member, pl.col("form"), pl.col("by")),
-            _stated(made.filter(pl.col("form").str.ends_with("ity>")), member, OWL + "onClass", pl.col("filler")),
+            _stated(made, member, pl.when(by_value).then(pl.lit(owl("hasValue"))).otherwise(form), pl.col("by")),
+            _stated(made.filter(form.is_in(list(_COUNTS.values()))), member, OWL + "onClass", pl.col("filler")),
         ]
 
 
-def _shorthands(clauses: pl.DataFrame) -> dict[str, str]:
+def _words(rows: pl.DataFrame, predicate: str) -> pl.DataFrame:
+    return _stated(rows, _SUBJECT, predicate, literal(rows.select(word(_VALUE)).to_series()))
+
+
+def _at_quotes(values: pl.Series) -> pl.DataFrame:
+    return values.str.splitn('"', 3).struct.rename_fields(["before", "text", "rest"]).struct.unnest()
+
+
+def _quantified(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each restriction that the clauses' qualifiers ask for, with its predicate `form` and object `by`."""
+    found: list[tuple[int, str, str | None]] = []
+    for place, (value, filler) in enumerate(rows.select("value", "filler").iter_rows()):
+        given = {name: match[1] for name in _QUANTIFYING if (match := re.search(qualifier_pattern(name), value))}
+        parts = [(form, _count(given[name])) for name, form in _COUNTS.items() if name in given]
+        if given.get("all_only") == "true":
+            parts.append((owl("allValuesFrom"), filler))
+        if given.get("all_some") == "true" or not parts:
+            parts.append((_SOME, filler))
+        found += [(place, *part) for part in parts]
+    table = pl.DataFrame(found, {"place": pl.UInt32, "form": pl.String, "by": pl.String}, orient="row")
+    return rows[table["place"]].hstack(table.drop("place"))
+
+
+def _count(text: str) -> str | None:
+    return f'"{int(text)}"^^<{XSD}nonNegativeInteger>' if re.fullmatch(r"\+?[0-9]{1,9}", text) else None
+
+
+def _shorthands(typedefs: pl.DataFrame) -> dict[str, str]:
     """A relation named like `part_of` is known in OWL by its xref, one from BFO or RO before any other."""
-    typedefs = clauses.filter(kind="typedef").select("stanza", "tag", name=word(_VALUE)).drop_nulls()
-    plain = typedefs.filter(_TAG == "id", ~pl.col("name").str.contains(":"))
-    xrefs = typedefs.filter(_TAG == "xref", pl.col("name").str.contains(":")).select("stanza", xref="name")
-    pairs = xrefs.join(plain, on="stanza", maintain_order="left")
-    preferred_last = pairs.reverse().sort(pl.col("xref").str.contains("^(BFO|RO):"), maintain_order=True)
+    names: dict[int, str] = {}
+    xrefs: list[tuple[int, str]] = []
+    for stanza, tag, name in typedefs.select("stanza", "tag", word(_VALUE)).rows():
+        if tag == "id" and name and ":" not in name:
+            names[stanza] = name
+        elif tag == "xref" and name and ":" in name:
+            xrefs.append((stanza, name))
+    best_last = sorted(xrefs[::-1], key=lambda xref: xref[1].startswith(("BFO:", "RO:")))
     # Extracts of an ontology often use part_of and leave its stanza behind.
-    assumed = {} if "part_of" in plain["name"] else {"part_of": "BFO:0000050"}
-    return assumed | dict(preferred_last.select("name", "xref").rows())
+    assumed = {} if "part_of" in names.values() else {"part_of": "BFO:0000050"}
+    return assumed | {names[stanza]: xref for stanza, xref in best_last if stanza in names}

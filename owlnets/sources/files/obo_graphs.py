@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import polars as pl
+
 from owlnets.errors import InputError
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS
 from owlnets.sources.files.json_text import checked_json
 from owlnets.sources.files.obo import OboDocument
-from owlnets.sources.files.obo_text import escaped
+from owlnets.sources.files.obo_text import escaped, split_lines
 
 Json = dict[str, Any]
 
@@ -30,12 +32,12 @@ _VALUE_TAGS = {
 
 
 class OboGraphsDocument(OboDocument):
-    def _text(self) -> str:
+    def _lines(self) -> tuple[pl.Series, bool]:
         try:
             graphs = json.loads(checked_json(self.path))["graphs"]
             header = [f"ontology: {_name(graph['id'])}" for graph in graphs[:1] if graph.get("id")]
-            text = "\n".join([*header, *(line for graph in graphs for line in _lines(graph))])
-            return text.encode(errors="replace").decode() + "\n"
+            text = "\n".join(["", *header, *(line for graph in graphs for line in _stanzas(graph))])
+            return split_lines(text.encode(errors="replace")), True
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self.path}, line {error.lineno}: this is not JSON ({error.msg}). "
@@ -55,7 +57,7 @@ def _name(iri: str) -> str:
     return f"{term[1]}:{term[2]}" if term else re.sub(r"\s", r"\\W", escaped(iri))
 
 
-def _lines(graph: Json) -> Iterator[str]:
+def _stanzas(graph: Json) -> Iterator[str]:
     edges, nodes = graph.get("edges") or [], graph.get("nodes") or []
     kinds = {edge["sub"]: _EDGE_TAGS[edge["pred"]][1] for edge in edges if edge["pred"] in _EDGE_TAGS}
     kinds |= {edge["pred"]: "PROPERTY" for edge in edges if edge["pred"] not in _EDGE_TAGS}

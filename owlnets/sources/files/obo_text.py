@@ -1,21 +1,27 @@
 """OBO text as a table of clauses, and the values in them as RDF terms."""
 
+import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial, reduce
 from pathlib import Path
 from urllib.parse import quote
 
 import polars as pl
 
 from owlnets.errors import InputError
+from owlnets.files import read_text, reading
 from owlnets.network.vocabulary import OBO, STANDARD_PREFIXES
 
-# Escaped marks are masked as control characters, so that plain splits can find the marks that are syntax.
-_MASKS = {"\\\\": "\x01", '\\"': "\x02", "\\!": "\x03", "\\{": "\x04", "\\n": "\x05", "\\t": "\x06", "\\W": "\x07"}
-_MASKED = _MASKS | {"\\": ""} | {chr(code): " " for code in (*range(1, 32), 127)}
-_IN_LITERAL = dict(zip(_MASKS.values(), ("\\\\", '\\"', "!", "{", "\\n", "\\t", " "), strict=True))
-_IN_LITERAL |= {'"': '\\"'}
-_NOT_IN_IRI = [*'<>"{}|^`[] ', *_MASKS.values()]
+# An escaped mark is masked as a control character and a digit, so that plain splits find only the marks of syntax.
+_MASK = "\x01"
+_ESCAPES = {"\\\\": "\\", '\\"': '"', "\\!": "!", "\\{": "{", "\\n": "\n", "\\t": "\t", "\\W": " "}
+_MASKED = {escape: f"{_MASK}{number}" for number, escape in enumerate(_ESCAPES)} | {"\\": ""}
+_UNMASKED = {_MASKED[escape]: mark for escape, mark in _ESCAPES.items()}
+_N_TRIPLES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+_IN_LITERAL = {mask: _N_TRIPLES.get(mark, mark) for mask, mark in _UNMASKED.items()} | {'"': '\\"'}
+_IN_IRI = {mark: quote(_UNMASKED.get(mark, mark)) for mark in (*'<>"{}|^`[] ', *_UNMASKED)}
+_CONTROLS = [bytes([code]) for code in (*range(1, 32), 127) if code != ord("\n")]
 _STANZAS = ("term", "typedef", "instance")
 # Qualifiers, or the references after a quoted text, that do not close.
 _LEFT_OPEN = r'^[^!"]*\s\{(?:\s*[\w:/.#-]+\s*(?:=[^}]*)?)?$|^"[^"]*"[^\[!]*\[[^\]]*$'
@@ -24,38 +30,64 @@ _URL = r"^(?:https?|ftp|file|urn|mailto):"
 _TRAILER = r"(?:^|\s+)(?:\{\s*[\w:/.#-]+\s*=.*\}\s*(?:!.*)?|!.*)$"
 
 
-def clauses_of(path: Path, text: str) -> pl.DataFrame:
-    """`line`, `kind` of stanza ("header" before the first), `stanza` (its number), `tag` and the masked `value`."""
-    line = pl.col("text")
-    opens = line.str.starts_with("[")
-    lines = (
-        pl.read_lines(text.encode(), name="text")
-        .select(line.str.strip_chars())
-        .with_row_index("line", 1)
-        .filter(line != "", ~line.str.starts_with("!"))
-        .with_columns(line.str.replace_many(_MASKED, leftmost=True), opens=opens)
-    )
-    headings = lines.filter("opens").select("line", kind=line.str.extract(r"^\[\s*([^\]]*?)\s*\]").str.to_lowercase())
-    for number in headings.filter(pl.col("kind").is_null())["line"].head(1):
+def lines_of(path: Path) -> tuple[pl.Series, bool]:
+    """The file's lines, as by `split_lines`, and whether the last has its line end. No byte is decoded in Python."""
+    with reading(path) as file:
+        first = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+        data = b"".join([b"\n", first, *iter(partial(file.read, 1 << 20), b"")])
+    try:
+        if b"\0" not in data:
+            return split_lines(data), data.endswith((b"\n", b"\r"))
+    except pl.exceptions.ComputeError:
+        pass
+    read_text(path)  # raises, with the line
+    raise InputError(f"{path} is not UTF-8 text. Save the file as UTF-8.")
+
+
+def split_lines(data: bytes) -> pl.Series:
+    """Stripped, with spaces for control characters. `data` starts with a line break, so a line's place is its number.
+
+    That also keeps polars from unpacking text that starts as a compressed file does.
+    """
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for control in _CONTROLS:
+        data = data.replace(control, b" ")
+    return pl.read_lines(data, name="text").to_series().str.strip_chars().rechunk()
+
+
+def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFrame, pl.Series]:
+    """The clauses: `line`, `stanza` (a number), `tag` and the masked `value`. Then each stanza's kind, by its number.
+
+    Stanza 0 is the "header".
+    """
+    opens = lines.str.starts_with("[")
+    table = pl.DataFrame({"stanza": opens.cum_sum(), "text": lines}).with_row_index("line")
+    kind = pl.col("text").str.extract(r"^\[[^\]]*\]", 0).str.strip_chars("[] ").str.to_lowercase()
+    headings = table.filter(opens).select("line", "stanza", kind=kind)
+    for number in headings["line"].filter(headings["kind"].is_null()).head(1):
         raise refusal(path, number, "this stanza's heading is not closed. Write it as [Term]")
-    clauses = (
-        lines.with_columns(stanza=pl.col("opens").cum_sum())
-        .filter(~pl.col("opens"))
-        .select("line", "stanza", line.str.splitn(":", 2).struct.rename_fields(["tag", "value"]))
-        .unnest("text")
-        .with_columns(pl.col("tag").str.strip_chars().str.to_lowercase(), pl.col("value").str.strip_chars())
-    )
-    for number in clauses.filter(pl.col("value").is_null())["line"].head(1):
-        raise refusal(path, number, "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off")
-    if clauses.height and clauses["line"][-1] > text.count("\n") and _is_cut_off(clauses):
+    clauses = _tagged(path, table.filter(~opens & (lines != "") & ~lines.str.starts_with("!")))
+    if not is_ended and clauses.height and clauses["line"][-1] == len(lines) - 1 and _is_cut_off(clauses):
         cause = "the file is cut off in this line. Get a whole copy of it; if it is whole, end it with a line break"
         raise refusal(path, clauses["line"][-1], cause)
-    clauses = clauses.filter(pl.col("value") != "")
-    _check_identifiers(path, headings, clauses)
-    kinds = pl.concat([pl.Series(["header"]), headings["kind"]])
-    return clauses.with_columns(kind=kinds.gather(clauses["stanza"])).filter(
-        pl.col("kind").is_in(["header", *_STANZAS])
-    )
+    clauses = clauses.filter(clauses["value"] != "")
+    is_known = headings["kind"].is_in(_STANZAS)
+    _check_identifiers(path, headings.filter(is_known), clauses)
+    if not is_known.all():
+        clauses = clauses.join(headings.filter(~is_known), on="stanza", how="anti", maintain_order="left")
+    return clauses, pl.concat([pl.Series("kind", ["header"]), headings["kind"]], rechunk=True)
+
+
+def _tagged(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
+    texts = _changed(lines["text"], "\\", lambda texts: texts.str.replace_many(_MASKED, leftmost=True))
+    colons = texts.str.find(":", literal=True)
+    for number in lines["line"].filter(colons.is_null()).head(1):
+        raise refusal(path, number, "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off")
+    tags = texts.str.head(colons)
+    if untidy := {tag: tidy for tag in tags.unique() if (tidy := tag.strip().lower()) != tag}:
+        tags = tags.replace(untidy)
+    return lines.select("line", "stanza", tag=tags, value=texts.str.slice(colons + 1).str.strip_chars_start())
 
 
 def _is_cut_off(clauses: pl.DataFrame) -> bool:
@@ -74,11 +106,10 @@ def _is_cut_off(clauses: pl.DataFrame) -> bool:
 
 
 def _check_identifiers(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> None:
-    ids = clauses.filter(pl.col("tag") == "id")
-    for number in ids.filter(~pl.col("stanza").is_first_distinct() | (pl.col("stanza") == 0))["line"].head(1):
+    ids = clauses.select("line", "stanza").filter(clauses["tag"] == "id")
+    for number in ids["line"].filter(ids["stanza"] == ids["stanza"].shift(fill_value=0)).head(1):
         raise refusal(path, number, "this id starts no stanza. Put a heading such as [Term] above it")
-    known = headings.with_row_index("stanza", 1).filter(pl.col("kind").is_in(_STANZAS))
-    for number in known.join(ids, on="stanza", how="anti")["line"].sort().head(1):
+    for number in headings["line"].filter(~headings["stanza"].is_in(ids["stanza"].implode())).head(1):
         raise refusal(path, number, "this stanza has no id. Add one, or get a whole copy if the file is cut off")
 
 
@@ -91,25 +122,30 @@ def escaped(text: str) -> str:
     return re.sub(r'[\\"!{]', r"\\\g<0>", text).replace("\n", "\\n").replace("\t", "\\t")
 
 
-def bare(values: pl.Expr) -> pl.Expr:
+def _changed(texts: pl.Series, marks: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`change` concerns only the few texts that hold one of the marks, and looking for a mark is far quicker."""
+    places = reduce(pl.Series.__or__, (texts.str.contains(mark, literal=True) for mark in marks)).arg_true()
+    return texts.clone().scatter(places, change(texts.gather(places))) if len(places) else texts
+
+
+def bare(values: pl.Series) -> pl.Series:
     """Without the qualifiers in braces and the comment that may follow."""
-    return values.str.replace(_TRAILER, "")
+    return _changed(values, "{!", lambda marked: marked.str.replace(_TRAILER, ""))
 
 
 def word(values: pl.Expr, position: int = 0) -> pl.Expr:
     """A word of the value; null if the qualifiers or the comment come first."""
-    words = values.str.splitn("!", 2).struct[0].str.splitn("{", 2).struct[0]
-    for _ in range(position):
-        words = words.str.splitn(" ", 2).struct[1].str.strip_chars_start()
-    return words.str.splitn(" ", 2).struct[0].replace("", None)
+    return values.str.extract("^" + "[^ !{]+ +" * position + "([^ !{]+)", 1 if position else 0)
 
 
-def qualifier(values: pl.Expr, name: str) -> pl.Expr:
-    return values.str.extract(rf'[{{,]\s*{name}\s*=\s*"?([^",}}\s]+)')
+def qualifier_pattern(name: str) -> str:
+    """A regular expression whose one group is the value of this qualifier."""
+    return rf'[{{,]\s*{name}\s*=\s*"?([^",}}\s]+)'
 
 
-def literal(texts: pl.Expr) -> pl.Expr:
-    return pl.concat_str(pl.lit('"'), texts.str.replace_many(_IN_LITERAL), pl.lit('"'))
+def literal(texts: pl.Series) -> pl.Expr:
+    unmasked = _changed(texts, _MASK + '"', lambda marked: marked.str.replace_many(_IN_LITERAL))
+    return pl.concat_str(pl.lit('"'), pl.lit(unmasked), pl.lit('"'))
 
 
 class Identifiers:
@@ -122,23 +158,23 @@ class Identifiers:
         self._namespaces, self._shorthands = STANDARD_PREFIXES | dict(idspaces), shorthands
 
     def iris(self, names: pl.Series) -> pl.Series:
-        name, prefix, local = pl.col("name"), pl.col("field_0"), pl.col("field_1")
-        namespace = prefix.replace_strict(self._namespaces, default=None, return_dtype=pl.String)
+        """As terms, in angle brackets."""
+        if names.null_count() == len(names):
+            return names
+        if len(distinct := names.drop_nulls().unique()) < len(names) // 10:  # such as a column of relations
+            return names.replace_strict(distinct, self.iris(distinct))
+        parts = names.replace(self._shorthands).str.splitn(":", 2).struct.unnest()
+        prefixes = parts["field_0"].filter(parts["field_1"].is_not_null()).unique()
+        prefix, local = pl.col("field_0"), pl.col("field_1")
         joint = pl.when(local.str.contains("_", literal=True)).then(pl.lit("#_")).otherwise(pl.lit("_"))
-        iri = (
-            pl.when(local.is_null())
-            .then(self._local + name)
-            .when(namespace.is_not_null())
-            .then(namespace + local)
-            .when(name.str.contains(_URL))
-            .then(name)
-            .otherwise(pl.concat_str(pl.lit(OBO), prefix, joint, local))
-        )
-        encoded = iri.str.replace_many(_NOT_IN_IRI, [quote(_IN_LITERAL.get(mark, mark)[-1]) for mark in _NOT_IN_IRI])
-        return (
-            names.to_frame("name")
-            .select(name.replace(self._shorthands))
-            .with_columns(name.str.splitn(":", 2).struct.unnest())
-            .select(pl.concat_str(pl.lit("<"), encoded, pl.lit(">")))
-            .to_series()
-        )
+        choices = [pl.concat_str(pl.lit(OBO), prefix, joint, local)]
+        if declared := {name: start for name in prefixes if (start := self._namespace(name))}:
+            choices.insert(0, prefix.replace_strict(declared, default=None) + local)
+        if parts["field_1"].has_nulls():
+            choices.append(self._local + prefix)
+        iri = pl.coalesce(choices).str.replace_many(_IN_IRI)
+        return parts.select(pl.concat_str(pl.lit("<"), iri, pl.lit(">"))).to_series()
+
+    def _namespace(self, prefix: str) -> str | None:
+        """None where the OBO rule holds. A URL's scheme is its own namespace."""
+        return self._namespaces.get(prefix) or (f"{prefix}:" if re.match(_URL, f"{prefix}:") else None)

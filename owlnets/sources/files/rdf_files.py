@@ -118,13 +118,12 @@ def _with_own_blanks(triples: pl.DataFrame, number: int) -> pl.DataFrame:
 
 
 def _header_of(triples: pl.DataFrame) -> Header:
-    is_declaration = (pl.col("object") == f"<{_ONTOLOGY}>") & (pl.col("predicate") == f"<{_TYPE}>")
-    rows = triples.filter(is_declaration | pl.col("predicate").is_in([f"<{_IMPORTS}>", f"<{_VERSION}>"])).rows()
-    terms = [
-        (predicate[1:-1], subject if predicate[1:-1] == _TYPE else object_) for subject, predicate, object_ in rows
-    ]
-    iris = [(predicate == _IMPORTS, term[1:-1]) for predicate, term in terms if term.startswith("<")]
-    return {iri for imported, iri in iris if not imported}, {iri for imported, iri in iris if imported}
+    def iris(end: str, chosen: pl.Series) -> set[str]:
+        return {term[1:-1] for term in triples[end].filter(chosen) if term.startswith("<")}
+
+    predicates = triples["predicate"]
+    declared = iris("subject", (triples["object"] == f"<{_ONTOLOGY}>") & (predicates == f"<{_TYPE}>"))
+    return declared | iris("object", predicates == f"<{_VERSION}>"), iris("object", predicates == f"<{_IMPORTS}>")
 
 
 def _header_in(store: ox.Store) -> Header:
