@@ -13,7 +13,6 @@ from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select
 from owlnets.query.text import Writer, plain_match
 from owlnets.sources import source as protocol
 from owlnets.sources.local import LocalSource
-from owlnets.sources.terms import text_of
 
 COUNTS_IN_ONE_QUERY = 30
 
@@ -68,7 +67,8 @@ class Asker:
     def _select(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         names, body, query = tuple(column[1:] for column in columns), self._writer.body(where), self.query
         select = protocol.Select(names, body, query.prologue, query.dataset, self._planner is not None, most)
-        return self.source.select(select).select(pl.col(name).alias(f"?{name}") for name in names)
+        rows = self.source.select(select)
+        return pl.DataFrame([rows.get_column(name).alias(f"?{name}") for name in names])
 
     def _count(self, selects: Sequence[Select]) -> list[int] | None:
         """Counts only guide the order, so the job goes on without them if a server will not give them."""
@@ -79,16 +79,16 @@ class Asker:
                 return None
             try:
                 for place, found in self._numbered_counts(numbered[start : start + COUNTS_IN_ONE_QUERY]):
-                    counts[int(place)] = int(found)
+                    counts[place] = found
             except SourceError:
                 if not self.traits.may_page:
                     raise
                 self._refuses_counts = True
         return None if self._refuses_counts else counts
 
-    def _numbered_counts(self, selects: Sequence[tuple[int, Select]]) -> list[tuple[str, str]]:
+    def _numbered_counts(self, selects: Sequence[tuple[int, Select]]) -> list[tuple[int, int]]:
         number, count = f"{MADE_UP}_number", f"{MADE_UP}_count"
         total = Bind(Expression.of("COUNT ( * )"), count)
         each = (Select(Group((select,)), (Bind(Expression.of(str(place)), number), total)) for place, select in selects)
         rows = self._select(Group((Union(tuple(Group((one,)) for one in each)),)), [number, count], len(selects))
-        return rows.select(place=text_of(pl.col(number)), found=text_of(pl.col(count))).rows()
+        return [(int(place.split('"')[1]), int(found.split('"')[1])) for place, found in rows.rows() if place and found]

@@ -50,7 +50,7 @@ def abstract(
         explanation = explain(parsed, named, literals=weighing + literals)
         answer = _ask(asker, explanation, weighing, answer)
 
-    found = found_edges(answer, explanation.edges)
+    found = found_edges(answer, explanation.edges, weighing)
     _warn_of_unnamed_ends(found)
     if weighing:
         found = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
@@ -83,8 +83,9 @@ def _ask(asker: Asker, explanation: Explanation, also: list[str], earlier: Answe
 def _literal_nodes(explanation: Explanation, answer: Answer) -> list[str]:
     """Variables that were taken for nodes, and that the data binds only to literals."""
     terms = [node.term for node in explanation.nodes if is_variable(node.term)]
-    columns = {term: answer.rows[answer.augmented.values[term]].drop_nulls() for term in terms}
-    return [term for term, values in columns.items() if len(values) and values.str.starts_with('"').all()]
+    # The least is null where there is no value, and false where any is not a literal.
+    only_literals = answer.rows.select(answer.value(term).str.starts_with('"').min() for term in terms)
+    return [term for term, column in zip(terms, only_literals, strict=True) if column.item()]
 
 
 def _warn_of_unnamed_ends(found: list[Found]) -> None:
@@ -125,11 +126,11 @@ def _network(
     labels = dict(described.filter(pl.col("iri").is_in(relations)).drop_nulls("label").select("iri", "label").rows())
     types = edge_types([each.edge for each in found], explanation.graph, [each.kinds for each in found], labels)
     tables = (
-        each.rows.select(*KEY, pl.col("^(weight|predicted)$"), edge_type=pl.lit(kind.name)).drop_nulls(KEY).unique()
+        each.rows.select(*KEY, pl.col("^(weight|predicted)$"), edge_type=pl.lit(kind.name))
         for each, kind in zip(found, types, strict=True)
     )
     return Network(
-        pl.concat(tables, how="diagonal"),
+        pl.concat(tables, how="diagonal").drop_nulls(KEY).unique(),
         with_metadata(nodes, described),
         types,
         relation_labels=labels,

@@ -1,6 +1,6 @@
 """Step 4b: read the edges out of the augmented query's rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -16,6 +16,11 @@ from owlnets.sources.terms import iri_of
 KEY = ["source", "relation", "target"]
 
 
+def concept_of(terms: pl.Expr) -> pl.Expr:
+    """The bare IRI; null where the term is unbound, blank or a literal."""
+    return pl.when(terms != BLANK).then(iri_of(terms))
+
+
 @dataclass(frozen=True)
 class Answer:
     augmented: Augmented
@@ -25,14 +30,19 @@ class Answer:
         return pl.col(self.augmented.values[term]) if is_variable(term) else pl.lit(term)
 
     def concept(self, term: str) -> pl.Expr:
-        """The bare IRI; null where the term is unbound, blank or a literal."""
-        return pl.when(self.value(term) != BLANK).then(iri_of(self.value(term)))
+        return concept_of(self.value(term))
 
-    def through(self, scopes: frozenset[int]) -> pl.DataFrame:
-        """The rows that passed through these OPTIONALs and alternatives."""
-        names, kinds = (self.augmented.witnesses[scope] for scope in scopes), self.augmented.kinds
+    def columns_for(self, terms: Iterable[str]) -> pl.DataFrame:
+        """The values and kinds of these terms. An answer can have thousands of columns, and each would cost time."""
+        known = (self.augmented.values, self.augmented.kinds)
+        names = sorted({columns[term] for term in terms for columns in known if term in columns})
+        return pl.DataFrame([self.rows.get_column(name) for name in names], height=self.rows.height)
+
+    def through(self, scopes: frozenset[int], terms: Iterable[str], *conditions: pl.Expr) -> pl.DataFrame:
+        """The `columns_for` the terms, in the rows that passed through these OPTIONALs and alternatives."""
+        names, kinds = [self.augmented.witnesses[scope] for scope in scopes], self.augmented.kinds
         passed = (pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null() for name in names)
-        return self.rows.filter(True, *passed)
+        return self.columns_for([*terms, *names]).filter(True, *passed, *conditions)
 
 
 @dataclass(frozen=True)
@@ -44,14 +54,15 @@ class Found:
     kinds: dict[str, Kind]
 
 
-def found_edges(answer: Answer, edges: Iterable[NetsEdge]) -> list[Found]:
-    return [found for edge in edges for found in _by_quantifier(answer, edge)]
+def found_edges(answer: Answer, edges: Iterable[NetsEdge], also: Collection[str] = ()) -> list[Found]:
+    """The rows keep the values of the variables in `also`."""
+    return [found for edge in edges for found in _by_quantifier(answer, edge, also)]
 
 
-def _by_quantifier(answer: Answer, edge: NetsEdge) -> Iterator[Found]:
+def _by_quantifier(answer: Answer, edge: NetsEdge, also: Collection[str]) -> Iterator[Found]:
     """One for each quantifier that the data gives the edge; at least one."""
     ends = (edge.route.start.term, edge.route.end.term)
-    rows = answer.through(edge.route.scopes).filter(*(answer.value(end).is_not_null() for end in ends))
+    rows = answer.through(edge.route.scopes, {*edge.terms, *also}, *(answer.value(end).is_not_null() for end in ends))
     columns = [answer.augmented.values[name] for name in edge.deciders]
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from owlnets.abstraction.edge_rows import Answer
+from owlnets.abstraction.edge_rows import Answer, concept_of
 from owlnets.network.vocabulary import XSD
 from owlnets.query import Explanation
 from owlnets.query.augment import BLANK
@@ -25,11 +25,11 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
 
 
 def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
-    held = (
-        answer.rows.select(iri=answer.concept(node.term), roles=pl.lit(node.role)).head(answer.rows.height).unique()
-        for node in explanation.nodes
-    )
-    return pl.concat(held).drop_nulls().group_by("iri").agg("roles")
+    roles = {node.term: node.role for node in explanation.nodes}
+    held = answer.rows.select(answer.value(term).unique().implode().alias(term) for term in roles).unpivot()
+    named = held.explode("value").select(iri=concept_of(pl.col("value")), roles=pl.col("variable").replace(roles))
+    # Without a solution, a constant end is no node either.
+    return (named if answer.rows.height else named.clear()).drop_nulls().unique().group_by("iri").agg("roles")
 
 
 def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from owlnets.abstraction.edge_rows import Answer
 from owlnets.abstraction.metadata import describe
 from owlnets.abstraction.node_rows import found_roles
 from owlnets.network import EdgeType, Network
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.query import explain
 from owlnets.query.augment import augmented_query
 from owlnets.query.edges import relation_text
@@ -62,7 +62,7 @@ def _matched(answer: Answer, arc: Arc) -> pl.DataFrame:
         relation = pl.lit(relation_text(arc.predicate.steps or ((arc.predicate.text, False),)))
     else:
         relation = iri_of(answer.value(arc.predicate))
-    rows = answer.through(arc.scopes).with_columns(
+    rows = answer.through(arc.scopes, (*arc.ends, *arc.predicates)).with_columns(
         source=answer.value(arc.subject), relation=relation, target=answer.value(arc.object)
     )
     no_step = (pl.col("source") == pl.col("target")) & isinstance(arc.predicate, Path)

@@ -52,5 +52,7 @@ def _ways(asker: Asker, explanation: Explanation, edge: NetsEdge) -> list[Found]
     keys = tuple(column for column in augmented.columns if column not in inner)
     ways = Select(augmented.where, tuple(augmented.columns), distinct=True)
     counted = Select(Group((ways,)), (*keys, Bind(Expression.of("COUNT ( * )"), count)), aggregated=True, group_by=keys)
-    rows = asker.rows(Group((counted,)), [*keys, count]).with_columns(weight=text_of(pl.col(count)).cast(pl.Float64))
-    return found_edges(Answer(augmented, rows), [edge])
+    values = {name: column for name, column in augmented.values.items() if name not in inner} | {count: count}
+    answer = Answer(replace(augmented, values=values), asker.rows(Group((counted,)), [*keys, count]))
+    weight = text_of(pl.col(count)).cast(pl.Float64)
+    return [replace(each, rows=each.rows.with_columns(weight=weight)) for each in found_edges(answer, [edge], [count])]

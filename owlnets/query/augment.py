@@ -1,7 +1,7 @@
 """Step 4a: the user's query, augmented so that its rows hold all that the network needs."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from owlnets.query.edges import NetsEdge
@@ -9,7 +9,7 @@ from owlnets.query.graph import QueryGraph
 from owlnets.query.optionals import with_optionals_apart, without_unread_optionals
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.solutions import FLAG, exposed, with_witnesses
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, bound, is_made_up, is_variable
+from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Union, bound, is_made_up, is_variable
 
 # Stands in the rows for a blank node where a concept was expected.
 BLANK = "<urn:owlnets:blank>"
@@ -31,8 +31,8 @@ class Augmented:
     """A WHERE clause and the columns to select from it.
 
     `values` maps a variable to the column of its value. `kinds` maps one to a column that says only "iri", "blank",
-    "literal" or "", so that no row depends on a blank node's label. `witnesses` maps a scope to the variable that is
-    bound in the rows that passed through it.
+    "literal" or nothing, so that no row depends on a blank node's label. `witnesses` maps a scope to the variable that
+    is bound in the rows that passed through it.
     """
 
     where: Group
@@ -66,21 +66,27 @@ def augmented_query(
     where = without_needless_braces(exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat))
     where = without_unread_optionals(where, {*values, *kinds})
     if traits.is_oxigraph:
-        needs = [(edge.route.scopes, _terms_of(edge)) for edge in edges]
+        needs = [(edge.route.scopes, edge.terms) for edge in edges]
         where = with_optionals_apart(where, needs + [(frozenset({scope}), frozenset()) for scope in scopes])
 
-    certain = bound(where, always=True)
     subjects = {arc.subject for arc in graph.arcs}
-    binds = [Bind(_kind(name, name in certain, name in subjects), kinds[name]) for name in kinds if name not in flags]
-    for name in [name for name in values if traits.may_page and name not in raw]:
-        values[name] = _column("value", name)
-        binds.append(Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), values[name]))
-    return Augmented(Group((where, *binds)), values, kinds, witnesses)
+    where = _with_kinds(where, kinds.keys() - flags, subjects, in_alternatives=traits.is_oxigraph)
+    masked = {name: _column("value", name) for name in values if traits.may_page and name not in raw}
+    masks = (Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), masked[name]) for name in masked)
+    return Augmented(Group((where, *masks)), values | masked, kinds, witnesses)
 
 
-def _terms_of(edge: NetsEdge) -> frozenset[str]:
-    route = edge.route
-    return route.inner | {route.start.term, route.end.term, *edge.relation_variables, *edge.deciders}
+def _with_kinds(group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool) -> Group:
+    """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold it."""
+    elements, certain = group.elements, bound(group, always=True)
+    if in_alternatives and elements and isinstance(union := elements[-1], Union):
+        inside = (names & bound(union)) - bound(Group(elements[:-1]))
+        marked = (
+            _with_kinds(each, inside & bound(each), subjects, in_alternatives=True) for each in union.alternatives
+        )
+        elements, names = (*elements[:-1], Union(tuple(marked))), names - inside
+    binds = (Bind(_kind(name, name in certain, name in subjects), _column("kind", name)) for name in sorted(names))
+    return replace(group, elements=(*elements, *binds))
 
 
 def _column(what: str, variable: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from owlnets.network.edge_types import POSITIVE, STEP_SEPARATOR, EdgeType
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.query.edges import NetsEdge, Relation, relation_text
 from owlnets.query.graph import QueryGraph
 from owlnets.query.syntax import is_made_up, is_variable

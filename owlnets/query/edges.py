@@ -54,6 +54,12 @@ class NetsEdge:
             found += (count.predicate, count.object) if count else ()
         return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
 
+    @property
+    def terms(self) -> frozenset[str]:
+        """All that one row must hold to give this edge."""
+        route = self.route
+        return route.inner | {route.start.term, route.end.term, *self.relation_variables, *self.deciders}
+
 
 def nets_edges(route: Route) -> list[NetsEdge]:
     """The edge points to the filler's side, or with no restriction along the triples; both ways if they disagree."""

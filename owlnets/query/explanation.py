@@ -109,7 +109,8 @@ def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collectio
             f"({listing(node.term for node in found)}). A constant, a property, a variable fixed to one value, and "
             f"patterns under MINUS or NOT EXISTS join nothing. {how_to_name(graph, literals)}"
         )
-    edges.sort(key=lambda edge: sorted(found.index(end) for end in (edge.route.start, edge.route.end)))
+    places = {node.term: place for place, node in enumerate(found)}
+    edges.sort(key=lambda edge: sorted(places[end.term] for end in (edge.route.start, edge.route.end)))
     return Explanation(graph, tuple(found), tuple(edges), attributes(graph, found, literals))
 
 

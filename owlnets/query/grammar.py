@@ -1,7 +1,7 @@
 """Triples, property paths and expressions, read by rdflib's SPARQL grammar.
 
-rdflib gets one statement at a time, with each constant masked. So the length of a query does not meet Python's
-recursion limit, and constants stay as the user wrote them.
+rdflib gets one statement at a time, with each term masked. So the length of a query does not meet Python's
+recursion limit, constants stay as the user wrote them, and statements of one shape are parsed once.
 """
 
 import bisect
@@ -33,10 +33,12 @@ _NEGATED_SET = re.compile(r"!({0}|\({0}(\|{0})*\))".format(r"\^?(<[^>]*>|a)"))
 class Grammar:
     def __init__(self, tokens: Tokens, constants: Constants) -> None:
         self._tokens, self._constants = tokens, constants
-        self._masked: list[str] = []
-        self._blanks: dict[str, str] = {}
         self._made_up = 0
-        self._checked: set[str] = set()
+        self._parsed: dict[tuple[int, str], list[Any]] = {}
+        self._labelled_blanks: dict[str, str] = {}
+        # These two are about the statement at hand.
+        self._masked: list[str] = []
+        self._brackets: dict[BNode, str] = {}
 
     def new_variable(self) -> str:
         self._made_up += 1
@@ -46,6 +48,7 @@ class Grammar:
         """The patterns of the statement at the cursor, with `[ ]`, `( )`, sequences and inverses spelled out."""
         tokens = self._tokens
         line, pieces = tokens.line(tokens.next), []
+        self._masked, self._brackets = [], {}
         while tokens.next.key not in _STATEMENT_ENDS and tokens.next.kind != "end":
             pieces.append((tokens.next, self._mask()))
             if len(pieces) > 5 * MAX_PATTERNS:
@@ -65,11 +68,7 @@ class Grammar:
             # A long list of constants has the shape of a short one.
             if [text for _, text in kept[-10:]] == [",", "<x>"] * 5:
                 del kept[-2:]
-        pieces = kept
-        shape = " ".join(text for _, text in pieces)
-        if shape not in self._checked:
-            self._parse(sparql.Expression, pieces, "Check the expression's operators and function names.")
-            self._checked.add(shape)
+        self._parse(sparql.Expression, kept, "Check the expression's operators and function names.")
 
     def _mask(self) -> str:
         tokens = self._tokens
@@ -83,13 +82,22 @@ class Grammar:
                 raise tokens.error(tokens.items[start], "'!' needs a property, or several as in !(p|q).")
             return self._stand_in("".join(parts))
         if term := self._constants.take():
-            return self._stand_in(term)
-        text = tokens.take().text
-        return "?" + text[1:] if tokens.items[start].kind == "variable" else text
+            return self._stand_in(term, '"{}"' if term.startswith('"') else "<{}>")
+        token = tokens.take()
+        if token.kind == "variable":
+            return self._stand_in("?" + token.text[1:], "?{}")
+        if token.kind == "blank":
+            return self._stand_in(self._variable_for(token.text, self._labelled_blanks), "_:{}")
+        return token.text
 
-    def _stand_in(self, term: str) -> str:
+    def _stand_in(self, term: str, form: str = "<{}>") -> str:
         self._masked.append(term)
-        return f'"{len(self._masked) - 1}"' if term.startswith('"') else f"<{len(self._masked) - 1}>"
+        return form.format(len(self._masked) - 1)
+
+    def _variable_for(self, blank: Any, known: dict[Any, str]) -> str:
+        if blank not in known:
+            known[blank] = self.new_variable()
+        return known[blank]
 
     def _parse(self, rule: Any, pieces: list[tuple[Token, str]], mend: str) -> list[Any]:
         text, starts = "", []
@@ -97,9 +105,12 @@ class Grammar:
             text += "" if piece in ("*", "+", "?") else " "
             starts.append(len(text))
             text += piece
+        key = (id(rule), text)
         try:
-            with _LOCK:
-                return list(rule.parse_string(text, parse_all=True))
+            if key not in self._parsed:
+                with _LOCK:
+                    self._parsed[key] = list(rule.parse_string(text, parse_all=True))
+            return self._parsed[key]
         except RecursionError:
             raise self._tokens.error(pieces[0][0], "this nests too deeply. Split it into steps.") from None
         except ParseBaseException as error:
@@ -110,13 +121,12 @@ class Grammar:
             raise self._tokens.error(token, f"syntax error at {token.text[:60]!r}. {mend}") from None
 
     def _term(self, node: Any) -> str:
-        if isinstance(node, Variable):
-            return f"?{node}"
-        if isinstance(node, BNode):
-            return self._blanks.get(node) or self._blanks.setdefault(node, self.new_variable())
-        if not isinstance(node, URIRef):
+        if not isinstance(node, URIRef | Variable | BNode):
             return self._masked[int(node["string"])]
-        return self._masked[int(node)] if node.isdigit() else f"<{node}>"
+        if node.isdigit():
+            return self._masked[int(node)]
+        # rdflib's own: a node for `[ ]` or a list's cell, and the IRIs behind `a` and `( )`.
+        return self._variable_for(node, self._brackets) if isinstance(node, BNode) else f"<{node}>"
 
     def _spell_out(self, start: str, node: Any, end: str) -> Iterator[Triple | Filter]:
         node = _bare(node)

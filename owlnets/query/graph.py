@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from owlnets.query import owl
 from owlnets.query.implied import with_implied_patterns
@@ -66,6 +67,13 @@ class QueryGraph:
     # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those around it.
     rivals: dict[int, tuple[int, ...]] = field(default_factory=dict)
     enclosing: dict[int, frozenset[int]] = field(default_factory=dict)
+
+    @cached_property
+    def literal_variables(self) -> frozenset[str]:
+        """Those known to hold literals before any data is seen."""
+        textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.NOTES, *owl.COUNTS}
+        objects = (arc.object for arc in self.arcs if set(arc.predicates) <= textual and arc.predicates)
+        return frozenset({*objects, *(variable for variable, value in self.fixed.items() if value.startswith('"'))})
 
 
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:

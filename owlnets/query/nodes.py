@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from owlnets.errors import QueryError, choose, listing
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, by_node, leads_to_filler, properties, restrictions
 from owlnets.query.syntax import bound, is_made_up, is_variable, variable_of
@@ -59,19 +59,13 @@ def candidates(graph: QueryGraph) -> list[str]:
 def never_concepts(graph: QueryGraph) -> set[str]:
     """Properties, restrictions, identifiers and labels."""
     identifiers = {arc.subject for arc in graph.arcs if arc.predicate == owl.DENOTES}
-    return properties(graph.arcs) | restrictions(graph.arcs) | identifiers | literal_variables(graph)
-
-
-def literal_variables(graph: QueryGraph) -> set[str]:
-    textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.NOTES, *owl.COUNTS}
-    objects = {arc.object for arc in graph.arcs if set(arc.predicates) <= textual and arc.predicates}
-    return objects | {variable for variable, value in graph.fixed.items() if value.startswith('"')}
+    return properties(graph.arcs) | restrictions(graph.arcs) | identifiers | graph.literal_variables
 
 
 def attributes(graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collection[str]) -> dict[str, str]:
     """For each selected variable that holds a value of one node, that node's variable."""
     terms = {node.term for node in nodes}
-    values = literal_variables(graph) | set(literals)
+    values = graph.literal_variables | set(literals)
     owners = {arc.object: arc.subject for arc in graph.arcs if arc.object in values}
     select = graph.query.select
     for bind, _ in graph.binds:

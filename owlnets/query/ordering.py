@@ -97,6 +97,11 @@ class Orderer:
     def within(self, graph: Clause) -> Orderer:
         return Orderer(self.count, self.lateral, False, graph)
 
+    @property
+    def takes_sub_selects(self) -> bool:
+        """Whether this is Oxigraph, and outside `GRAPH ?g`, where it lets a sub-select match in any graph."""
+        return self.lateral and not (self._graph and is_variable(self._graph.term))
+
     def matched_once(self, triple: Triple) -> Element:
         """A triple that is in two graphs would double the rows at every join, so each pattern drops its repeats."""
         if not (self.may_repeat and self.lateral and triple.variables) or isinstance(triple.predicate, Path):

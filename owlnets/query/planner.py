@@ -31,12 +31,13 @@ class Planner:
     def plan(self, group: Group, context: Context | None = None) -> Group:
         """`context` is what is already bound where the group runs once for each row."""
         context = context or Context()
+        outside = context.possible
         elements = list(_flattened(group))
         filters = [each for each in elements if isinstance(each, Filter)]
         waiting: list[Element] = [each for each in elements if not isinstance(each, Filter)]
         certain = bound(group, always=True)
         # A filter that allows one IRI is the best place to start from.
-        fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - context.possible)
+        fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - outside)
         anchors: list[Element] = [Values((variable,), ((value,),)) for variable, value in fixes if value[0] == "<"]
         planned: list[Element] = []
         while waiting:
@@ -46,7 +47,10 @@ class Planner:
             ]
             anchors = [anchor for anchor in anchors if anchor not in joinable]
             for element in [*self.orderer.order(joinable, filters, context), *waiting[:1]]:
-                planned.append(self._placed(element, context, first=not planned))
+                placed = self._placed(element, context, first=not planned)
+                if self.orderer.takes_sub_selects and not _is_barrier(placed):
+                    planned = _computed_once(planned, outside)
+                planned.append(placed)
                 context = context.after(element)
             waiting = waiting[1:]
         return replace(group, elements=(*planned, *filters))
@@ -66,6 +70,18 @@ class Planner:
         else:
             element = with_children(element, lambda group: planner.plan(group, inside))
         return pinned(element) if row_by_row and self.orderer.lateral and not first else element
+
+
+def _computed_once(planned: list[Element], outside: frozenset[str]) -> list[Element]:
+    """The plan so far, fit to be joined with an element that is not run row by row.
+
+    Oxigraph may turn a join around, and run a bare chain of LATERALs from its start for each row of the other side.
+    It leaves a sub-select alone, and so also whatever begins with one.
+    """
+    if all(isinstance(each, Triple | Values) for each in planned) or isinstance(planned[0], Select):
+        return planned
+    group = Group(tuple(planned))
+    return [Select(group, tuple(sorted(bound(group) | (mentioned(group) & outside))))]
 
 
 def without_needless_braces(group: Group) -> Group:

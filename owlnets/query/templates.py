@@ -11,7 +11,6 @@ from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import Arc, QueryGraph, by_node, restrictions
-from owlnets.query.nodes import literal_variables
 from owlnets.query.syntax import Filter, Group, Path, is_made_up, is_variable
 from owlnets.query.text import Writer
 
@@ -32,7 +31,7 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
     for arc in (arc for arc in route.branches if not is_variable(arc.subject) and arc.subject not in ends):
         return f"it would add a statement about {writer.term(arc.subject)}, which is not one of its ends"
     own_relation = edge.relation_variables if edge.is_one_step else []
-    texts = literal_variables(graph) | {name for name, kind in kinds.items() if kind == "literal"}
+    texts = graph.literal_variables | {name for name, kind in kinds.items() if kind == "literal"}
     described = {arc.subject for arc in route.arcs} | {end for arc in route.path for end in arc.ends}
     fillable = {*ends, *own_relation, *edge.deciders, *(route.inner & described) - texts}
     for term in (term for arc in route.arcs for term in (*arc.ends, arc.predicate)):

@@ -2,6 +2,7 @@
 
 import io
 import threading
+from itertools import compress
 from typing import Any
 
 import polars as pl
@@ -48,11 +49,12 @@ def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataF
 def _table(tsv: bytes) -> pl.DataFrame:
     rows = pl.read_csv(tsv, separator="\t", quote_char=None, infer_schema=False).rename(lambda name: name[1:])
     has_literals = rows.select((~pl.all().str.starts_with("<") & ~pl.all().str.starts_with("_")).any()).row(0)
-    return rows.with_columns(_in_full(name) for name, found in zip(rows.columns, has_literals, strict=True) if found)
+    literal_columns = list(compress(rows.columns, has_literals))
+    return rows.with_columns(_in_full(pl.col(literal_columns))) if literal_columns else rows
 
 
-def _in_full(column: str) -> pl.Expr:
-    term = pl.col(column)
+def _in_full(term: pl.Expr) -> pl.Expr:
+    """TSV has short forms for numbers and booleans."""
     datatype = (
         pl.when(term.is_in(["true", "false"]))
         .then(pl.lit("boolean"))
@@ -62,5 +64,5 @@ def _in_full(column: str) -> pl.Expr:
         .then(pl.lit("decimal"))
         .otherwise(pl.lit("integer"))
     )
-    typed = pl.concat_str(pl.lit('"'), term, pl.lit(f'"^^<{XSD}'), datatype, pl.lit(">"))
-    return pl.when(term.str.contains('^["<_]')).then(term.str.replace_many(_CONTROLS)).otherwise(typed).alias(column)
+    typed = '"' + term + f'"^^<{XSD}' + datatype + ">"
+    return pl.when(term.str.contains('^["<_]')).then(term.str.replace_many(_CONTROLS)).otherwise(typed)

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import EdgeType, Links, Network
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
 from owlnets.writeback.identifiers import CURIE, well_known_iri
 from owlnets.writeback.templates import SIMILARITY_TYPE

@@ -7,7 +7,7 @@ import polars as pl
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
-from owlnets.network.names import Prefixes
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.writeback import checking
 from owlnets.writeback.filling import filled, prepared

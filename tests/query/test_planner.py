@@ -11,7 +11,7 @@ import owlnets
 from owlnets.abstraction.asking import Asker
 from owlnets.query import read_query
 from owlnets.query.solutions import exposed
-from owlnets.query.syntax import Clause, Triple, walk
+from owlnets.query.syntax import Clause, Select, Triple, walk
 
 VARIABLES = ["?a", "?b", "?c", "?d"]
 variables = st.sampled_from(VARIABLES)
@@ -115,3 +115,15 @@ def test_virtuoso_answers_closures_as_the_standard_says(virtuoso, seed):
         query = read_query(text)
         expected = {tuple(term and str(term) for term in row) for row in store.query(text)}
         assert set(Asker(query, source).rows(query.select.where, ["?a", "?b"]).rows()) == expected, body
+
+
+def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():
+    store = ox.Store()
+    lines = [f":m{n} :on :p ; :to :t{n} . :s{n} :has :m{n} ." for n in range(100)]
+    store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
+    query = read_query(
+        "PREFIX : <urn:x:> SELECT * { ?m :on :p ; :to ?t . ?s :has ?m { SELECT DISTINCT ?s { ?s ?q ?o } } }"
+    )
+    chain, sub_select = Asker(query, owlnets.open(store)).planned(query.select.where).elements
+    assert isinstance(chain, Select) and chain.selected == ("?m", "?s", "?t")
+    assert sub_select.selected == ("?s",)
