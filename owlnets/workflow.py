@@ -15,10 +15,13 @@ import polars as pl
 from owlnets import examples, files, sources, tables
 from owlnets.abstraction import abstract, owl_graph
 from owlnets.abstraction.emptiness import EmptyResult
-from owlnets.errors import InputError, SourceError, choose, counted, listing, warn
+from owlnets.errors import InputError, SourceError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
-from owlnets.prediction import evaluate, predict, predictors
+from owlnets.prediction import evaluate, predict
+from owlnets.prediction.evaluation import as_list, check_splits
+from owlnets.prediction.methods import predictor_name
+from owlnets.prediction.numbering import candidates_name
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.explanation import QueryInput
 from owlnets.writeback import Owl, to_owl
@@ -65,7 +68,7 @@ class Results:
             for name, write in writers.items():
                 if write:
                     write(drafts / name)
-        return [Path(directory) / name for name, write in writers.items() if write]
+        return [files.path_of(directory) / name for name, write in writers.items() if write]
 
 
 def run(
@@ -75,7 +78,7 @@ def run(
     *,
     method: str = "auto",
     top: int = 20,
-    hold_out: Sequence[float] = HOLD_OUT,
+    hold_out: Sequence[float] | float = HOLD_OUT,
     repeats: int = REPEATS,
     candidates: str = "typed",
     seed: int = 0,
@@ -85,11 +88,12 @@ def run(
 
     `options` are those of `owlnets.abstract`.
     """
-    method = choose("method", method, predictors())
-    candidates = choose("kind of candidates", candidates, ("typed", "all"))
-    if min(top, repeats) < 1 or seed < 0 or not all(0 < fraction < 1 for fraction in hold_out):
-        raise InputError("top and repeats must be at least 1, the seed at least 0, and each hold-out between 0 and 1.")
-    if output is not None and Path(output).is_file():
+    # Checked first, since a later step would only be left out for them, after the long work.
+    method, candidates, hold_out = predictor_name(method), candidates_name(candidates), as_list(hold_out)
+    check_splits(hold_out, repeats)
+    if top < 1 or seed < 0:
+        raise InputError(f"top must be at least 1 and the seed at least 0, not {top} and {seed}.")
+    if output is not None and files.path_of(output).is_file():
         raise InputError(f"{output} is a file. Name a folder for the results.")
     parsed, opened = read_query(query), sources.open(source)
     with warnings.catch_warnings():

@@ -19,9 +19,9 @@ def blocks_of(graph: Graph, resolution: float = 1.0) -> tuple[Nodes, csr_array]:
         )
         names, joined = np.unique(moved, return_inverse=True)
         if len(names) == len(joined):
-            return community, scaled(between, ratio(1, strength), ratio(1, strength)).sorted_indices()
-        member = csr_array((np.ones(len(joined)), (np.arange(len(joined)), joined)))
-        community, between = joined[community], csr_array(member.T @ between @ member)
+            return community, scaled(between, ratio(1, strength), ratio(1, strength))
+        ends = np.repeat(joined, np.diff(between.indptr)), joined[between.indices]
+        community, between = joined[community], csr_array((between.data, ends), shape=(len(names), len(names)))
 
 
 @numba.njit(cache=True, nogil=True)

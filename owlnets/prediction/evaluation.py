@@ -51,7 +51,7 @@ def evaluate(
     beside: Any = None,
     by_edge_type: bool = False,
     top: int | None = None,
-    hits: Iterable[int] = HITS_AT,
+    hits: Iterable[int] | int = HITS_AT,
     weighted: bool = False,
     include_predicted: bool = False,
     katz_beta: float | None = None,
@@ -67,7 +67,7 @@ def evaluate(
     """
     names = [predictor_name(name) for name in as_list(methods) or (FORMULAS if paper else predictors())]
     splits = _splits(as_list(hold_out), repeats, paper, against is not None)
-    hits = sorted(set(hits))
+    hits = sorted(set(as_list(hits)))
     if min([*hits, max_pairs, 1 if top is None else top]) < 1:
         raise InputError("top, hits and max_pairs must each be at least 1.")
     settings, tables = Settings(weighted, katz_beta, restart, seed), {}
@@ -92,6 +92,14 @@ def as_list(values: Any) -> list[Any]:
     return [values] if isinstance(values, str | int | float) else list(values)
 
 
+def check_splits(fractions: Iterable[float], repeats: int) -> None:
+    if repeats < 1:
+        raise InputError(f"There must be at least 1 repeat, not {repeats}.")
+    for fraction in fractions:
+        if not 0 < fraction < 1:
+            raise InputError(f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does not.")
+
+
 def _splits(fractions: list[float], repeats: int | None, paper: bool, against: bool) -> list[tuple[float, int]]:
     if against:
         if fractions or paper:
@@ -99,11 +107,7 @@ def _splits(fractions: list[float], repeats: int | None, paper: bool, against: b
         return [(0.0, 0)]
     if repeats is None:
         repeats = PAPER_REPEATS if paper else DEFAULT_REPEATS
-    if repeats < 1:
-        raise InputError(f"There must be at least 1 repeat, not {repeats}.")
-    for fraction in fractions:
-        if not 0 < fraction < 1:
-            raise InputError(f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does not.")
+    check_splits(fractions, repeats)
     chosen = dict.fromkeys(fractions or (PAPER_HOLD_OUT if paper else [DEFAULT_HOLD_OUT]))
     return [(float(fraction), repeat) for fraction in chosen for repeat in range(repeats)]
 

@@ -12,7 +12,6 @@ from owlnets.prediction.graph import Graph, Nodes
 from owlnets.prediction.numbering import UNKNOWN, Numbering
 
 PATHS_SHOWN = 3
-# A longer path is given by its length alone.
 _LONGEST_SPELLED = 6
 
 
@@ -26,7 +25,7 @@ def evidence(numbering: Numbering, graph: Graph, source: Nodes, target: Nodes) -
 
 
 def strongest_paths(graph: Graph, x: int, y: int) -> list[list[int]]:
-    """The paths of up to three steps that a random walk most likely takes; failing those, one of the shortest."""
+    """The paths of up to three steps that a random walk most likely takes; failing those, a shortest of up to six."""
     steps = graph.normalized
     if graph.once(_reach)[x] > graph.once(_reach)[y]:
         return [path[::-1] for path in strongest_paths(graph, y, x)]
@@ -58,12 +57,22 @@ def _edges_from(graph: Graph, nodes: Nodes) -> Nodes:
 
 
 def _shortest_path(graph: Graph, x: int, y: int) -> list[list[int]]:
-    from scipy.sparse.csgraph import breadth_first_order
-
-    previous, path = breadth_first_order(graph.neighbors, y)[1], [x]
-    while previous[path[-1]] >= 0:
-        path.append(int(previous[path[-1]]))
-    return [path] if path[-1] == y else []
+    """Searches from both ends, and only so far, so that a long list of pairs does not cost a whole sweep for each."""
+    starts, neighbors = graph.neighbors.indptr, graph.neighbors.indices
+    trails: list[dict[int, tuple[int, ...]]] = [{x: (x,)}, {y: (y,)}]
+    fronts = [[x], [y]]
+    for _ in range(_LONGEST_SPELLED):
+        side = int(len(fronts[1]) < len(fronts[0]))
+        own, other, front, fronts[side] = trails[side], trails[1 - side], fronts[side], []
+        for node in front:
+            for near in neighbors[starts[node] : starts[node + 1]].tolist():
+                if near in other:
+                    path = [*own[node], *reversed(other[near])]
+                    return [path[::-1] if side else path]
+                if near not in own:
+                    own[near] = (*own[node], near)
+                    fronts[side].append(near)
+    return []
 
 
 class _Explainer:
@@ -77,9 +86,10 @@ class _Explainer:
 
     def explain(self, x: int, y: int) -> str:
         paths = strongest_paths(self.graph, x, y)
-        if paths and len(paths[0]) - 1 <= _LONGEST_SPELLED:
+        if paths:
             return "; ".join(self._name(x) + "".join(self._step(*step) for step in pairwise(path)) for path in paths)
-        apart = f"{len(paths[0]) - 1} steps apart" if paths else "No path joins them"
+        joined = self.graph.components[x] == self.graph.components[y]
+        apart = f"More than {_LONGEST_SPELLED} steps apart" if joined else "No path joins them"
         degrees = (f"{self._name(end)} has {counted(self.graph.degree[end], 'neighbour')}" for end in (x, y))
         return f"{apart}: {' and '.join(degrees)}"
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from owlnets.errors import InputError
 
@@ -149,6 +149,13 @@ class Graph(Remembering):
         return np.diff(self.neighbors.indptr).astype(np.int64)
 
     @kept
+    def components(self) -> Nodes:
+        """The number of each node's connected component."""
+        from scipy.sparse.csgraph import connected_components
+
+        return connected_components(self.neighbors, directed=False)[1]
+
+    @kept
     def strength(self) -> Scores:
         """k in the formulas: the row sums of A."""
         return self.adjacency.sum(axis=1)
@@ -180,7 +187,12 @@ def ratio(top: Scores | float, bottom: Scores) -> Scores:
     return np.divide(top, bottom, out=np.zeros(np.shape(bottom)), where=bottom != 0)
 
 
+def refilled(matrix: csr_array, values: Scores) -> csr_array:
+    """A matrix with other values in the same cells."""
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 def scaled(matrix: csr_array, rows: Scores | None = None, columns: Scores | None = None) -> csr_array:
-    if rows is not None:
-        matrix = diags_array(rows, dtype=float) @ matrix
-    return csr_array(matrix if columns is None else matrix @ diags_array(columns, dtype=float))
+    """The matrix with each row and each column times its factor."""
+    values = matrix.data if rows is None else matrix.data * np.repeat(rows, np.diff(matrix.indptr))
+    return refilled(matrix, values if columns is None else values * columns[matrix.indices])

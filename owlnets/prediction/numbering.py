@@ -60,6 +60,10 @@ class Numbering:
         return distinct(pair_keys(x, y, len(self.rows))[x != y])
 
 
+def candidates_name(typed: str) -> str:
+    return choose("kind of candidates", typed, CANDIDATES)
+
+
 def graph_of(
     numbering: Numbering,
     settings: Settings,
@@ -94,7 +98,7 @@ def graph_of(
         kinds=_with_roles(numbering, kinds),
         barred=distinct(np.concatenate(barred)),
         disjoint=numbering.keys(network.indexed_edges.filter(pl.col("edge_type").is_in(disjoint))),
-        typed=choose("kind of candidates", candidates, CANDIDATES) == "typed",
+        typed=candidates_name(candidates) == "typed",
         settings=settings,
     )
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
-from owlnets.prediction.graph import Graph, Mask, Nodes, Remembering, Scores, kept
+from owlnets.prediction.graph import Graph, Mask, Nodes, Remembering, Scores, kept, scaled
 
 _BLOCK_CELLS = 600_000
 _BLOCK_WIDTHS = (32, 1024)
@@ -122,8 +122,7 @@ class Pairs(Remembering):
 
 
 def _valued(graph: Graph, worth: Callable[[Graph], Scores]) -> csr_array:
-    ones = graph.neighbors
-    return csr_array((worth(graph)[ones.indices], ones.indices, ones.indptr), shape=ones.shape)
+    return scaled(graph.neighbors, columns=worth(graph))
 
 
 def grouped(graph: Graph, x: Nodes, y: Nodes) -> Iterator[tuple[NDArray[np.int64], Nodes, NDArray[np.int64]]]:

@@ -13,7 +13,8 @@ from owlnets.prediction.graph import Nodes, Scores, scaled
 
 # The most nodes left after elimination whose dense inverse is kept: 128 MB.
 DENSE_CORE = 4000
-_SMALL_CORE = 200
+# A level pays for itself if the nodes that it takes, times the square of those there were, come to this.
+_LEAST_SAVING = 20_000_000
 _MOST_ITERATIONS = 2000
 
 
@@ -100,12 +101,13 @@ def _independent(off: csr_array, most_neighbors: int) -> Nodes:
     owner = np.repeat(np.arange(size), degree)
     chosen = degree <= most_neighbors
     chosen[owner[priority[off.indices] < priority[owner]]] = False
-    worthwhile = size > _SMALL_CORE and chosen.sum() >= 0.03 * size
+    worthwhile = chosen.sum() >= max(0.03 * size, _LEAST_SAVING / max(size, 1) ** 2)
     return np.flatnonzero(chosen & worthwhile)
 
 
 def _inverse(diagonal: Scores, off: csr_array) -> Scores:
     from scipy.linalg import inv
 
-    matrix = (diags_array(diagonal) - off).toarray()
+    matrix = -off.toarray()
+    matrix[np.diag_indices_from(matrix)] += diagonal
     return np.ascontiguousarray(inv(matrix.T, overwrite_a=True, check_finite=False).T)

@@ -54,10 +54,10 @@ def test_the_best_of_many_blocks_are_the_oracles_best(method, monkeypatch):
 @pytest.mark.parametrize("damping", [0.01, 0.85])
 def test_walk_sums_are_right_in_every_digit_that_ranks_however_small(dense_core, damping):
     graph = nx.disjoint_union(
-        nx.connected_watts_strogatz_graph(400, 6, 0.05, seed=0), nx.random_labeled_tree(200, seed=0)
+        nx.connected_watts_strogatz_graph(800, 6, 0.05, seed=0), nx.random_labeled_tree(400, seed=0)
     )
     adjacency = csr_array(nx.to_scipy_sparse_array(graph, dtype=float))
-    degree, nodes = adjacency.sum(axis=1), np.arange(0, 600, 7)
+    degree, nodes = adjacency.sum(axis=1), np.arange(0, 1200, 13)
     found = Resolvent(degree, damping * adjacency, damping, dense_core=dense_core).columns(nodes)
     expected = np.linalg.inv(np.diag(degree) - damping * adjacency.toarray())[:, nodes]
     np.testing.assert_allclose(found, expected, rtol=1e-11)

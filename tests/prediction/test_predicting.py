@@ -35,13 +35,25 @@ def test_a_link_has_its_type_its_labels_and_its_evidence():
     ("pair", "expected"),
     [
         (("n0", "n4"), "n0 - n1 - n2 - n3 - n4"),
-        (("n0", "n9"), "9 steps apart: n0 has 1 neighbour and n9 has 1 neighbour"),
+        (("n7", "n1"), "n7 - n6 - n5 - n4 - n3 - n2 - n1"),
+        (("n2", "n9"), "More than 6 steps apart: n2 has 2 neighbours and n9 has 1 neighbour"),
         (("n1", "n10"), "No path joins them: n1 has 2 neighbours and n10 has 0 neighbours"),
     ],
 )
 def test_evidence_for_ends_that_are_far_apart(pair, expected):
     graph = named(nx.disjoint_union(nx.path_graph(10), nx.empty_graph(1)))
     assert predict(graph, "katz", pairs=[pair]).table["evidence"][0] == expected
+
+
+def test_evidence_beyond_three_steps_is_a_shortest_path():
+    graph = nx.relabel_nodes(nx.connected_watts_strogatz_graph(80, 4, 0.1, seed=1), "n{}".format)
+    steps = dict(nx.all_pairs_shortest_path_length(graph))
+    pairs = [(x, y) for x in steps for y in steps if 4 <= steps[x][y] <= 6]
+    assert len(pairs) > 1000
+    for (x, y), text in zip(pairs, predict(graph, "katz", pairs=pairs).table["evidence"], strict=True):
+        path = text.split(" - ")
+        assert (path[0], path[-1], len(path) - 1) == (x, y, steps[x][y])
+        assert nx.is_path(graph, path)
 
 
 def test_a_path_through_a_hub_is_weaker_evidence():

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from owlnets.prediction.candidates import Fit
 from owlnets.prediction.communities import blocks_of
 from owlnets.prediction.formulas import steps_between
-from owlnets.prediction.graph import Graph, Mask, Scores
+from owlnets.prediction.graph import Graph, Mask, Scores, scaled
 from owlnets.prediction.learned import views
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.pairs import Block, Pairs
@@ -161,8 +161,7 @@ def _diffused(block: Block, onward: float) -> Scores:
 
 
 def _sketched(p: Listed) -> Features:
-    component = p.graph.once(views.components)
-    yield "connected", component.take(p.x) == component.take(p.y)
+    yield "connected", p.graph.components.take(p.x) == p.graph.components.take(p.y)
     for length, points in p.graph.once(views.sketches).items():
         yield f"walks alike {length}", p.dots(points, points)
 
@@ -208,4 +207,4 @@ def _activity_factors(graph: Graph) -> tuple[Scores, Scores]:
 
 def _kind_steps(graph: Graph, kind: int) -> csr_array:
     edges = graph.once(edges_of, kind)
-    return csr_array((edges + edges.T).multiply(graph.once(views.damping, 0.5)), dtype=np.float32)
+    return scaled(edges + edges.T, columns=graph.once(views.damping, 0.5)).astype(np.float32)

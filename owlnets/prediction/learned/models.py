@@ -18,6 +18,10 @@ _LANES = 256
 _CHUNK = 64 * _LANES
 
 
+def some_rows(columns: Columns, rows: NDArray[Any]) -> Columns:
+    return {name: values[rows] for name, values in columns.items()}
+
+
 def _table(columns: Columns, names: list[str], rows: slice = slice(None)) -> Scores:
     return np.stack([columns[name][rows] for name in names]).astype(np.float32, copy=False)
 
@@ -25,12 +29,13 @@ def _table(columns: Columns, names: list[str], rows: slice = slice(None)) -> Sco
 class Trees:
     """Gradient-boosted trees."""
 
-    def __init__(self, columns: Columns, positive: Mask, *, rounds: int, leaves: int, seed: int) -> None:
+    def __init__(self, columns: Columns, positive: Mask, rounds: int, leaves: int, seed: int) -> None:
         from threadpoolctl import threadpool_limits
 
         self.names = list(columns)
         self.fitted = HistGradientBoostingClassifier(
             max_iter=rounds,
+            learning_rate=0.15,
             max_leaf_nodes=leaves,
             min_samples_leaf=40,
             max_features=0.3,
@@ -54,21 +59,21 @@ class Trees:
         return odds
 
 
-def _flattened(trees: list[NDArray[Any]]) -> tuple[NDArray[Any], ...]:
+def _flattened(trees: list[NDArray[Any]]) -> tuple[Any, ...]:
     nodes = np.concatenate(trees)
     # A threshold is rounded down, so that single precision sends every value the same way.
     threshold = nodes["num_threshold"].astype(np.float32)
     threshold = np.where(threshold > nodes["num_threshold"], np.nextafter(threshold, np.float32(-np.inf)), threshold)
     starts = np.cumsum([0, *map(len, trees)])
     links = np.stack([nodes[name] for name in ("is_leaf", "feature_idx", "left", "right")], 1).astype(np.int64)
-    return starts, links, threshold, nodes["value"].astype(np.float32)
+    return starts, links, threshold, nodes["value"].astype(np.float32), max(map(len, trees))
 
 
 @numba.njit(cache=True, nogil=True)
-def _sum_trees(table: Scores, starts: Scores, links: Scores, threshold: Scores, value: Scores) -> Scores:
+def _sum_trees(table: Scores, starts: Scores, links: Scores, threshold: Scores, value: Scores, largest: int) -> Scores:
     """Works out every node of a tree for many rows, leaves first. With no branch, one instruction serves many rows."""
     total = np.zeros(table.shape[1], np.float32)
-    below = np.empty((np.diff(starts).max(), _LANES), np.float32)
+    below = np.empty((largest, _LANES), np.float32)
     for first in range(0, len(total), _LANES):
         sums = total[first : first + _LANES]
         for tree in range(len(starts) - 1):

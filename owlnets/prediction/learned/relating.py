@@ -26,7 +26,7 @@ class Relater:
         true = examples.drop_in_place("true").to_numpy()
         self._trees = None
         if min(true.sum(), (~true).sum()) >= _LEAST_OF_EACH_CLASS:
-            self._trees = Trees(_columns(examples), true, rounds=80, leaves=16, seed=graph.settings.seed)
+            self._trees = Trees(_columns(examples), true, rounds=55, leaves=16, seed=graph.settings.seed)
 
     def __call__(self, links: pl.DataFrame) -> Scores:
         """`links` are all the `options` of some pairs."""

@@ -13,7 +13,7 @@ from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.learned.examples import describe, examples
 from owlnets.prediction.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.learned.models import Columns, Linear, Trees
+from owlnets.prediction.learned.models import Columns, Linear, Trees, some_rows
 from owlnets.prediction.learned.relating import Relater
 from owlnets.prediction.learned.shortlist import shortlist
 from owlnets.prediction.pairs import Pairs
@@ -24,6 +24,9 @@ from owlnets.prediction.ties import best_of
 _SHORTLIST_ABOVE = 3_000_000
 _LEAST_NEGATIVES = 50
 _LISTED_AT_ONCE = 100_000
+_ROWS_FOR_LINEAR = 20_000
+# Of the negatives that the linear model finds easy, the trees still see about this many.
+_EASY_NEGATIVES = 2000
 
 
 class Stack(Scorer):
@@ -41,32 +44,44 @@ class Stack(Scorer):
 
     def __init__(self, graph: Graph, chosen: FeatureSet, columns: Columns, positive: Mask) -> None:
         self.graph, self.chosen = graph, chosen
+        random = graph.random(len(positive))
+        rows = random.permutation(len(positive))[:_ROWS_FOR_LINEAR]
+        self.linear = Linear(some_rows(columns, rows), positive[rows])
+        self._least_rate = min(1.0, _EASY_NEGATIVES / int((~positive).sum()))
+        rows = positive | (random.random(len(positive)) < self._rate_for_trees(self.linear(columns)))
         # More edges bear more and larger trees, and leave less to the linear model.
         size = np.log10(len(graph.linked))
-        rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((30, 70, 130), (4, 8, 16)))
-        self.trees = Trees(columns, positive, rounds=rounds, leaves=leaves, seed=graph.settings.seed)
-        self.linear, self.linear_share = Linear(columns, positive), float(np.interp(size, (3, 4), (0.5, 0.2)))
+        rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16)))
+        self.trees = Trees(some_rows(columns, rows), positive[rows], rounds, leaves, graph.settings.seed)
+        self.linear_share = float(np.interp(size, (3, 4), (0.5, 0.2)))
         self.description = (
             f"boosted trees and a linear model over {len(columns)} features, "
             f"trained on {counted(int(positive.sum()), 'hidden edge')}"
         )
 
     def __call__(self, pairs: Pairs) -> Scores:
-        return self._chance(pairs) if self.chosen.whole_rows else _chances(self, (pairs.x, pairs.y))
+        return self._chance(pairs) if self.chosen.whole_rows else self._near_ends(pairs.x, pairs.y)
 
     def _chance(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
-        sampled = self.linear_share * self.linear(columns) + (1 - self.linear_share) * self.trees(columns)
-        return expit(sampled + columns["log rate"])
+        by_linear = self.linear(columns)
+        by_trees = self.trees(columns) + np.log(self._rate_for_trees(by_linear))
+        return expit(self.linear_share * by_linear + (1 - self.linear_share) * by_trees + columns["log rate"])
+
+    def _rate_for_trees(self, linear_odds: Scores) -> Scores:
+        """The chance that a negative reaches the trees. Easy ones teach little, and would take most of the time."""
+        return np.clip(2 * expit(linear_odds), self._least_rate, 1)
 
     def listed(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
         if self.chosen.whole_rows:
             return super().listed(graph, x, y)
-        order, scores = np.argsort(x, kind="stable"), np.empty(len(x))
-        parts = np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)
         self.prepare(graph)
-        chances = parallel.each(_chances, self, [(x[part], y[part]) for part in parts], "Scoring pairs")
-        scores[order] = np.concatenate(list(chances))
+        return self._near_ends(x, y)
+
+    def _near_ends(self, x: Nodes, y: Nodes) -> Scores:
+        order, scores = np.argsort(x, kind="stable"), np.empty(len(x))
+        parts = [(x[part], y[part]) for part in np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)]
+        scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
         return scores
 
     def leaders(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
@@ -90,9 +105,4 @@ class Stack(Scorer):
 
 
 def _chances(stack: Stack, ends: tuple[Nodes, Nodes]) -> Scores:
-    x, y = ends
-    order, scores = np.argsort(x, kind="stable"), np.empty(len(x))
-    for start in range(0, len(x), _LISTED_AT_ONCE):
-        part = order[start : start + _LISTED_AT_ONCE]
-        scores[part] = stack._chance(Listed(stack.graph, x[part], y[part]))
-    return scores
+    return stack._chance(Listed(stack.graph, *ends))

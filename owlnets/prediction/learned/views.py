@@ -1,10 +1,10 @@
 """What the features need to know about a graph as a whole. Each is worked out once, through `Graph.once`."""
 
 import numpy as np
+from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.csgraph import connected_components
 
-from owlnets.prediction.graph import Graph, Nodes, Scores, distinct, ratio, scaled
+from owlnets.prediction.graph import Graph, Scores, distinct, ratio, refilled, scaled
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.relations import ancestors, is_hierarchy
 from owlnets.prediction.resolvent import Resolvent
@@ -22,11 +22,11 @@ def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
     """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
     ones = graph.neighbors
     values = np.repeat(graph.once(damping, leaving), graph.degree) * graph.once(damping, entering)[ones.indices]
-    return _refilled(ones, values)
+    return refilled(ones, values)
 
 
 def _refilled(matrix: csr_array, values: Scores) -> csr_array:
-    return csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return refilled(matrix, values.astype(np.float32))
 
 
 def embedded(graph: Graph) -> csr_array:
@@ -81,10 +81,6 @@ def inherited(graph: Graph) -> csr_array:
     return csr_array(edges @ graph.once(ancestors), dtype=np.float32)
 
 
-def components(graph: Graph) -> Nodes:
-    return connected_components(graph.neighbors, directed=False)[1]
-
-
 def diffusion(graph: Graph, onward: float) -> Resolvent:
     """(I − onward·S)⁻¹, with S the adjacency normalised on both sides."""
     off = onward * graph.once(steps, 0.5, 0.5).astype(float)
@@ -102,7 +98,7 @@ def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
     matrix = graph.once(steps, 0.25, 0.25)
     basis = graph.random(_SPECTRUM).standard_normal((graph.size, _SPECTRUM), np.float32)
     for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
+        basis = qr(matrix @ (matrix @ basis), mode="economic", check_finite=False)[0]
     values, turn = np.linalg.eigh(basis.T @ (matrix @ basis))
     order = np.argsort(-np.abs(values), kind="stable")
     return values[order], basis @ turn[:, order]
@@ -128,7 +124,6 @@ def node_table(graph: Graph) -> dict[str, Scores]:
     triangles = _refilled(ones, graph.once(_triangles)).sum(axis=1)
     clustering = ratio(triangles, degree * (degree - 1.0))
     around = _refilled(ones, degree[ones.indices])
-    component = graph.once(components)
     return {
         "degree": degree,
         "neighbor degree": walk @ degree,
@@ -138,5 +133,5 @@ def node_table(graph: Graph) -> dict[str, Scores]:
         "clustering": clustering,
         "neighbor clustering": walk @ clustering,
         "open wedges": degree * (degree - 1.0) - triangles,
-        "component size": np.bincount(component)[component],
+        "component size": np.bincount(graph.components)[graph.components],
     }
