@@ -1,4 +1,4 @@
-from owlnets.cli import main
+from owlnets.cli import start
 
 if __name__ == "__main__":
-    main(prog_name="owlnets")
+    start()

@@ -1,5 +1,7 @@
 """The command line: parse, call the library, show. Each module of `commands` is one command."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -46,3 +48,12 @@ def main() -> None:
 
     Start with `owlnets demo`.
     """
+
+
+def start() -> None:
+    """The command line as a process of its own."""
+    # Imports make many objects that last to the end. Python's search for cycles would walk them again and again, and
+    # once more on exit, which comes to a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main(prog_name="owlnets")

@@ -7,6 +7,17 @@ from typing import Any
 import click
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator. The help lists them in this order."""
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def given(choices: dict[str, Any]) -> dict[str, Any]:
+    """The options that have a value, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in choices.items() if value is not None and value != ()}
 
 
 class LazyHelp(click.Option):
@@ -23,13 +34,6 @@ class LazyHelp(click.Option):
 
 table_output = click.option(
     "-o", "--output", metavar="FILE", help="Write to this file (.tsv, .csv or .parquet) in place of standard output."
-)
-candidates = click.option(
-    "--candidates",
-    type=click.Choice(["typed", "all"], case_sensitive=False),
-    default="typed",
-    show_default=True,
-    help="Pairs whose roles fit an edge type, or all pairs.",
 )
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same result."

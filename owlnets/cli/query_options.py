@@ -2,7 +2,7 @@
 
 import click
 
-from owlnets.cli.options import Command
+from owlnets.cli.options import together
 
 
 def _names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -35,9 +35,5 @@ _weight = click.option(
 _language = click.option("--language", default="en", show_default=True, help="The language of the labels.")
 _plan = click.option("--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written.")
 
-
-def with_abstraction_options(command: Command) -> Command:
-    """Adds the keyword arguments of `owlnets.abstract`."""
-    for option in (_plan, _language, names, _weight, nodes):
-        command = option(command)
-    return command
+# The keyword arguments of `owlnets.abstract`.
+with_abstraction_options = together(nodes, _weight, names, _language, _plan)

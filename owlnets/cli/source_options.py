@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from owlnets.cli.options import Command
+from owlnets.cli.options import Command, together
 
 
 def _headers(ctx: click.Context, param: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
@@ -64,6 +64,4 @@ def with_source_options(command: Command) -> Command:
         chosen = {name: value for name, value in given.items() if value is not False and value not in (None, (), {})}
         return command(*args, source_options=chosen, **kwargs)
 
-    for option in reversed(_OPTIONS.values()):
-        option(run)
-    return run
+    return together(*_OPTIONS.values())(run)

@@ -1,5 +1,3 @@
-"""`owlnets evaluate`."""
-
 from __future__ import annotations
 
 import shutil
@@ -8,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from owlnets.cli import options
-from owlnets.cli.commands.predict import describe_methods, scoring_options
+from owlnets.cli import options, prediction_options
 from owlnets.cli.output import note, show_table
 
 if TYPE_CHECKING:
@@ -26,15 +23,10 @@ _WIDE_TERMINAL = 140
     metavar="M",
     multiple=True,
     cls=options.LazyHelp,
-    describe=lambda: f"{describe_methods()} Give it again for more. [default: all]",
+    describe=lambda: f"{prediction_options.describe_methods()} Repeatable. [default: all]",
 )
-@click.option("--hold-out", metavar="F", type=float, multiple=True, help="The fraction to hide. [default: 0.1]")
-@click.option("--repeats", metavar="N", type=click.IntRange(min=1), help="Splits for each fraction. [default: 5]")
-@click.option(
-    "--candidates",
-    type=click.Choice(["typed", "all"], case_sensitive=False),
-    help="Pairs whose roles fit an edge type, or all pairs. [default: typed]",
-)
+@prediction_options.with_splits("0.1", 5)
+@prediction_options.candidates
 @click.option(
     "--against", metavar="NET", help="Hide nothing, and test on the new edges of a later release or gold list."
 )
@@ -54,7 +46,7 @@ _WIDE_TERMINAL = 140
     help="With more candidates than this, estimate from a sample. [default: 300000000]",
 )
 @options.table_output
-@scoring_options
+@prediction_options.with_scoring_options
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Measure how well each predictor finds edges that are hidden from it."""
     from owlnets import tables
@@ -62,7 +54,7 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 
     if output:
         tables.separator_of(output)
-    table = evaluate(network, **{name: value for name, value in choices.items() if value is not None})
+    table = evaluate(network, **options.given(choices))
     if sys.stdout.isatty() and not output:
         _show_on_terminal(table)
     else:

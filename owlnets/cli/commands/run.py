@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from owlnets.cli import options
-from owlnets.cli.commands.predict import describe_methods
+from owlnets.cli import options, prediction_options
 from owlnets.cli.output import note, show_table
 from owlnets.cli.query_options import with_abstraction_options
 from owlnets.cli.source_options import with_source_options
@@ -20,19 +19,10 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False), help="The folder for the results."
 )
-@click.option(
-    "--method", metavar="M", default="auto", show_default=True, cls=options.LazyHelp, describe=describe_methods
-)
-@click.option("--top", metavar="K", type=click.IntRange(min=1), help="How many links to give. [default: 20]")
-@click.option(
-    "--hold-out",
-    metavar="F",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    multiple=True,
-    help="A fraction of the edges to hide; repeatable. [default: 0.1, 0.3 and 0.5]",
-)
-@click.option("--repeats", metavar="N", type=click.IntRange(min=1), help="Splits for each fraction. [default: 2]")
-@options.candidates
+@prediction_options.method
+@prediction_options.top
+@prediction_options.with_splits("0.1, 0.3 and 0.5", 2)
+@prediction_options.candidates
 @options.seed
 @with_abstraction_options
 @with_source_options
@@ -43,8 +33,8 @@ def command(query: str, sources: tuple[str, ...], output: str, source_options: d
 
     import owlnets
 
-    given = {name: value for name, value in choices.items() if value is not None and value != ()}
-    save_and_show(owlnets.run(Path(query), owlnets.open(*sources, **source_options), **given), output)
+    results = owlnets.run(Path(query), owlnets.open(*sources, **source_options), **options.given(choices))
+    save_and_show(results, output)
 
 
 def save_and_show(results: Results, output: str) -> None:
