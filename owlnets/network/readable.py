@@ -1,11 +1,15 @@
 """Links as people read them: labels beside short identifiers."""
 
+import re
+
 import polars as pl
 
 from owlnets.network.links import LINK_COLUMNS, Links
 from owlnets.network.names import obo_curies
 
 _ENDS = ("source", "relation", "target")
+# One arrow of a path of evidence: its tail, its phrase and its head.
+STEP = re.compile(r" (<?)-\[(.*?)\]-(>?) ")
 
 
 def readable_links(links: Links) -> pl.DataFrame:
@@ -20,6 +24,12 @@ def readable_links(links: Links) -> pl.DataFrame:
         "score",
         pl.exclude(*LINK_COLUMNS, *labels),
     )
+
+
+def evidence_paths(evidence: str | None) -> list[str]:
+    """A link's evidence, path by path. A label may hold a semicolon too, but each path starts at the same node."""
+    start = STEP.split(evidence or "")[0]
+    return [path for path in re.split(f"; (?={re.escape(start)} )", evidence or "") if path]
 
 
 def _named(end: str, short: pl.Expr) -> pl.Expr:

@@ -47,13 +47,8 @@ def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
     """Each method of `owlnets.evaluate` against the hidden fraction. The best are in colour, and the rest in grey."""
     if absent := {"method", "hold_out", *MEASURES} - set(evaluation.columns):
         raise InputError(f"This is not a table from `owlnets evaluate`: it lacks {listing(sorted(absent))}.")
-    table = overall(evaluation).sort("hold_out", maintain_order=True)
-    merit = pl.coalesce("auc_attached", "auc").mean()
-    methods = (
-        table.group_by("method")
-        .agg(merit)
-        .sort("auc_attached", "method", descending=[True, False], nulls_last=True)["method"]
-    )
+    table = best_first(evaluation)
+    methods = table["method"].unique(maintain_order=True)
     legend = {name: style.series_style(n) | {"linestyle": "-"} for n, name in enumerate(methods.head(_MARKED_METHODS))}
     rest = {"color": style.FAINT, "marker": ".", "linestyle": "-", "zorder": 1}
     figure = Figure(figsize=(11, 3.9), layout="constrained")
@@ -69,8 +64,11 @@ def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
     return figure
 
 
-def overall(evaluation: pl.DataFrame) -> pl.DataFrame:
-    """The rows about the whole of the first network."""
+def best_first(evaluation: pl.DataFrame) -> pl.DataFrame:
+    """The rows about the whole of the first network, by hidden fraction and then as `evaluate` judges the methods."""
     if "network" in evaluation.columns:
         evaluation = evaluation.filter(pl.col("network") == pl.col("network").first())
-    return evaluation.filter(pl.col("edge_type").is_null()) if "edge_type" in evaluation.columns else evaluation
+    if "edge_type" in evaluation.columns:
+        evaluation = evaluation.filter(pl.col("edge_type").is_null())
+    merit = pl.coalesce("auc_attached", "auc")
+    return evaluation.sort("hold_out", merit, descending=[False, True], nulls_last=True, maintain_order=True)

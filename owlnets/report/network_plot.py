@@ -27,8 +27,10 @@ def plot_network(network: Any, *, around: Iterable[str] = (), most: int = 80) ->
     if not 1 <= most <= MAX_DRAWN:
         raise InputError(f"A drawing holds from 1 to {MAX_DRAWN:,} nodes, not {most}.")
     starts = network.names.rows([around] if isinstance(around, str) else around).tolist()
-    figure, styles = Figure(figsize=(10, 6.8)), _role_styles(network)
-    _draw(figure.add_axes((0, 0.07, 1, 0.88)), network, _part(network, starts, most), styles, stressed=starts)
+    rows, styles = _part(network, starts, most), _role_styles(network)
+    width = float(np.clip(1.15 * len(rows) ** 0.5, 7.5, 20))
+    figure = Figure(figsize=(width, 0.68 * width))
+    _draw(figure.add_axes((0, 0.08, 1, 0.86)), network, rows, styles, stressed=starts)
     style.add_legend(figure, list(styles.items()), 5)
     return figure
 

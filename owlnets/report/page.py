@@ -12,8 +12,9 @@ from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
+from owlnets.network.readable import evidence_paths
 from owlnets.network.statistics import statistics
-from owlnets.report.charts import overall, plot_degrees, plot_evaluation
+from owlnets.report.charts import best_first, plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
 from owlnets.report.style import figure_address
@@ -28,20 +29,20 @@ _TOP = 20
 def write_report(
     path: FilePath,
     *,
-    explanation: Explanation,
     network: Network,
+    explanation: Explanation | None = None,
     owl_network: Network | None = None,
     evaluation: pl.DataFrame | None = None,
     links: Links | None = None,
     command: str = "",
     notice: str = "",
 ) -> None:
-    """Write the report of one run. `command` is the command line that repeats it; `notice` stands at the top."""
+    """Write the report of one run, from the parts that it has. `command` repeats it; `notice` stands at the top."""
     import jinja2
 
     networks = {"Abstraction": network} | ({} if owl_network is None else {"OWL": owl_network})
     pictures = {
-        "query": plot_query(explanation),
+        "query": explanation and plot_query(explanation),
         "network": plot_network(network),
         "representations": None if owl_network is None else plot_representations(network, owl_network),
         "degrees": plot_degrees(networks),
@@ -61,7 +62,7 @@ def write_report(
         methods=[] if evaluation is None else _ranking(evaluation),
         links=links,
         predictions=[] if links is None else _predictions(network, links),
-        query=explanation.query.text,
+        query=explanation and explanation.query.text,
         command=command,
         notice=notice,
         settings=_settings(network, links),
@@ -72,8 +73,7 @@ def write_report(
 
 
 def _ranking(evaluation: pl.DataFrame) -> list[dict[str, Any]]:
-    first = overall(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min())
-    return first.sort("auc_attached", "auc", descending=True, nulls_last=True, maintain_order=True).to_dicts()
+    return best_first(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min()).to_dicts()
 
 
 def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
@@ -81,8 +81,7 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
 
     rows = network.labelled(links.table.head(_TOP)).to_dicts()
     for number, row in enumerate(rows):
-        evidence = row.get("evidence") or []
-        row["evidence"] = evidence.split("; ") if isinstance(evidence, str) else evidence
+        row["evidence"] = evidence_paths(row.get("evidence"))
         try:
             row["owl"] = to_owl(network, Links(links.table.slice(number, 1), links.parameters)).turtle(header=False)
         except InputError as reason:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from owlnets.query.diagram import Arrow, Diagram, Vertex
 
 Points = NDArray[np.float64]
-_ARC_PIXELS, _NARROW_ARC_PIXELS = (165, 105), (125, 84)
+_ARC_PIXELS = (125, 84)
+# Where there is room, a graph is spread towards this many arcs across.
+_ROOMY_ARCS = 9.5
 _GAP = np.array([84, 32])
 _CLEARANCE = np.array([52, 18])
 _MARGIN = 12
@@ -78,8 +80,12 @@ def lay_out(diagram: Diagram, *, narrow: bool = False) -> Drawing:
     # The same whatever a vertex's kind, so that a click moves nothing.
     halves = np.array([(3.7 * len(text) + 11, 13) for text in texts])
     places = positions(len(row), [(row[arc.source], row[arc.target]) for arc in diagram.arcs])
-    places = places[:, ::-1] if narrow and np.ptp(places[:, 0]) > 3.5 else places
-    places = _apart(places * (_NARROW_ARC_PIXELS if narrow else _ARC_PIXELS), halves)
+    length = np.ptp(places[:, 0])
+    if narrow:
+        places = places[:, ::-1] if length > 3.5 else places
+    else:
+        places = places * np.clip(_ROOMY_ARCS / max(length, 1), 1, 2)
+    places = _apart(places * _ARC_PIXELS, halves)
     boxes = dict(zip(row, map(Box, diagram.vertices, texts, places, halves), strict=True))
     arcs = list(_arcs(diagram.arcs, boxes))
     edges = list(_edges(diagram.edges, boxes, [*places, *(arc.middle for arc in arcs)]))

@@ -39,7 +39,7 @@ def shown(text: str, width: int = 28, lines: int = 1) -> str:
     plain = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", " ", text[: 2 * width * lines])
     if lines == 1:
         return plain if len(plain) <= width else plain[: width - 1] + "…"
-    return textwrap.fill(plain, width, max_lines=lines, placeholder="…")
+    return textwrap.fill(plain.replace("_", "_ "), width, max_lines=lines, placeholder="…").replace("_ ", "_")
 
 
 def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Any:

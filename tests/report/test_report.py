@@ -1,5 +1,8 @@
 import base64
+import math
 import re
+import subprocess
+import sys
 import warnings
 from xml.etree import ElementTree
 
@@ -42,10 +45,12 @@ def page(tmp_path, varied_network):
 def test_the_report_is_repeatable_self_contained_and_inert(page, varied_network):
     ends = {"source": "http://example.org/aspirin", "target": "http://purl.obolibrary.org/obo/HP_0002315"}
     links = owlnets.Links(pl.DataFrame(ends | {"edge_type": "treats", "score": 0.5, "method": "l3"}))
+    links = owlnets.Links(links.table.with_columns(evidence=pl.lit("a -[r]- b; c; a -[r]-> d")))
     parts = {"owl_network": varied_network, "evaluation": EVALUATION, "links": links, "command": "owlnets run <x>"}
     text = page(**parts)
     assert text == page(**parts)
     assert "&lt;script&gt;" in text and "owlnets run &lt;x&gt;" in text and "someValuesFrom" in text
+    assert "<li>a -[r]- b; c</li>" in text
     assert not re.search(r'<script|(src|href)="(?!data:|#)', text)
     assert [ElementTree.fromstring(base64.b64decode(x)).tag[-3:] for x in re.findall(r'base64,([^"]+)', text)] == [
         "svg"
@@ -58,6 +63,27 @@ def test_a_network_too_small_to_evaluate_has_a_report(page):
 
 def test_the_query_graph_marks_its_parts():
     assert {"?drug", "drug-target", "restriction", "NETS edge"} <= set(texts(report.plot_query(QUERY)))
+
+
+def test_edge_types_between_the_same_nodes_are_drawn_apart():
+    labels = report.plot_query(QUERIES / "obo-hierarchy.rq").axes[0].texts
+    first, second = (text.get_position() for text in labels if text.get_text().startswith("term-parent"))
+    assert math.dist(first, second) > 20
+
+
+def test_methods_are_ranked_by_attached_auc_as_evaluate_judges_them():
+    rivals = pl.concat([EVALUATION, EVALUATION.with_columns(method=pl.lit("katz"), auc=0.5, auc_attached=0.95)])
+    assert [text.get_text() for text in report.plot_evaluation(rivals).legends[0].get_texts()] == ["katz", "l3"]
+
+
+def test_an_explanation_shows_as_its_graph_and_its_text():
+    shown = report.explanation_html(owlnets.explain(QUERY))
+    assert shown.startswith('<img src="data:image/svg+xml') and "drug-target" in shown.partition("<pre>")[2]
+
+
+def test_a_chart_imports_no_parser_and_no_templates():
+    code = "import sys, owlnets.report; print({'rdflib', 'jinja2', 'pyoxigraph', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_labels_stay_text_in_any_script():

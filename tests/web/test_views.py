@@ -1,10 +1,13 @@
+import io
 import shlex
 import shutil
+import zipfile
 
 import polars as pl
 import pyoxigraph
 import pytest
 
+import owlnets
 from owlnets.web.views import ACTIONS, VIEWS
 from tests.needs import FIXTURES, QUERIES
 
@@ -58,6 +61,21 @@ def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp
     for name in ("edges", "statistics", "evaluation", "predictions", "similar-terms", "ranking"):
         made, downloaded = (pl.read_csv(file, separator="\t") for file in (f"{name}.tsv", given[f"{name}.tsv"]))
         assert made.rows() == downloaded.rows(), name
+    zipfile.ZipFile(io.BytesIO(given["network.kgx.zip"])).extractall()
+    assert owlnets.read_network("network.kgx_edges.tsv").edges.equals(owlnets.read_network("network.nets").edges)
+    assert b"The OWL representation beside" in given["report.html"]
+
+
+def test_a_decoded_network_has_a_report_and_a_hierarchy_of_the_chosen_relations(serve):
+    workbench = serve(FIXTURES / "plant-anatomy.obo")
+    workbench.notices()
+    assert workbench.act("decode_source") == {}
+    assert "error" not in workbench.act("run_prediction", method="katz", top=2)
+    assert b"<h2>Edge types</h2>" in workbench.download("report.html")
+    assert "Unknown relation" in workbench.act("load_ontology", relations="is_a, nothing")["error"]
+    assert workbench.act("load_ontology", relations="is_a, part_of") == {}
+    assert workbench.act("compare", adding=1, search="leaf") == {}
+    assert "--relation is_a --relation part_of" in workbench.values("similarity", COMMANDS)[0]
 
 
 def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_path):

@@ -1,5 +1,7 @@
 import click
 
+from owlnets.cli import query_options
+
 
 def _checked(ctx: click.Context, param: click.Parameter, path: str) -> str:
     from owlnets.report import check_figure_path
@@ -18,18 +20,20 @@ def command() -> None:
 
 @command.command("query")
 @click.argument("query")
-@click.option("--node", "nodes", metavar="VAR", multiple=True, help="A variable that stands for a concept.")
+@query_options.nodes
 @_output
 def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
     """The query graph, with NETS nodes, restrictions and edges marked."""
+    from pathlib import Path
+
     from owlnets import explain, report
 
-    report.save_figure(report.plot_query(explain(query, nodes)), output)
+    report.save_figure(report.plot_query(explain(Path(query), nodes)), output)
 
 
 @command.command()
 @click.argument("net")
-@click.option("--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label.")
+@click.option("--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label; repeatable.")
 @click.option("--most", type=int, default=80, show_default=True, help="The most nodes to draw.")
 @_output
 def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from owlnets.errors import InputError, choose
 from owlnets.prediction import evaluate, predictors
 from owlnets.report import plot_evaluation, save_figure
+from owlnets.report.charts import best_first
 from owlnets.tables import write_table
 from owlnets.web.bench import Bench, Made
 from owlnets.web.jobs import Keep
@@ -19,7 +20,7 @@ FRACTIONS = {str(fraction): fraction for fraction in (0.05, 0.1, 0.3, 0.5, 0.7, 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
     made = bench.need_network().evaluation
     usual = {"method": list(predictors()), "hold_out": [0.1], "repeats": 3, "candidates": "typed", "seed": 0}
-    ranked = made.value.sort("hold_out", "auc", descending=[False, True], nulls_last=True) if made else None
+    ranked = best_first(made.value) if made else None
     return {
         "predictors": predictors(),
         "fractions": FRACTIONS.values(),
@@ -30,8 +31,7 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
 
 def _status(bench: Bench) -> str:
     made = bench.need_network().evaluation
-    best = made.value.filter("best").drop_nulls("auc").sort("hold_out").to_dicts() if made else []
-    return f"{best[0]['method']}: AUC {best[0]['auc']:.2f}" if best else ""
+    return f"best: {best_first(made.value)['method'][0]}" if made else ""
 
 
 def _files(bench: Bench) -> Files:

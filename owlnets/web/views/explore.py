@@ -17,6 +17,7 @@ from owlnets.web.star import star
 from owlnets.web.view import Files, Form, Plots, View, command, paged
 
 MATCHES_SHOWN = 12
+NODES_DRAWN = 40
 _NETWORK_FILES = ("network.nets", "edges.tsv", "edges.csv", "network.graphml", "network.gexf", "network.cyjs")
 
 
@@ -65,7 +66,7 @@ def _status(bench: Bench) -> str:
 
 
 _PLOTS: Plots = {
-    "network": lambda bench: plot_network(bench.need_network().network),
+    "network": lambda bench: plot_network(bench.need_network().network, most=NODES_DRAWN),
     "degrees": lambda bench: plot_degrees(bench.need_network().network),
 }
 view = View("explore", "Explore", _context, _status, _files, _commands, needs_network=True, plots=_PLOTS)

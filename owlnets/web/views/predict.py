@@ -1,6 +1,5 @@
 """Go through the predictions with their evidence, and accept or reject each."""
 
-import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -8,10 +7,10 @@ from typing import Any, get_args
 
 from owlnets.abstraction import owl_graph
 from owlnets.errors import InputError, SourceError, choose, counted, warn
-from owlnets.network import Links
+from owlnets.network import Links, Network
+from owlnets.network.readable import STEP, evidence_paths
 from owlnets.network.review import Status, as_one
 from owlnets.prediction import predict, predictors
-from owlnets.query import Explanation
 from owlnets.report import write_report
 from owlnets.web.bench import Bench, Built, Made
 from owlnets.web.jobs import Keep
@@ -19,7 +18,6 @@ from owlnets.web.view import Files, Form, View, command, flags, paged
 from owlnets.writeback import to_owl
 
 STATUSES = get_args(Status)
-_STEP = re.compile(r" (<?)-\[(.*?)\]-(>?) ")
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
@@ -42,9 +40,7 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
 
 def _paths(link: Mapping[str, Any]) -> list[list[str]]:
     """The evidence cut up for display. A path is a node, then an arrow's tail, phrase and head, a node, and so on."""
-    evidence = link["evidence"] or ""
-    start = _STEP.split(evidence)[0]
-    return [_STEP.split(path) for path in re.split(f"; (?={re.escape(start)} )", evidence) if path]
+    return [STEP.split(path) for path in evidence_paths(link["evidence"])]
 
 
 def _status(bench: Bench) -> str:
@@ -61,30 +57,35 @@ def _files(bench: Bench) -> Files:
         "rejected.tsv": built.review.links("rejected"),
     }
     offers: Files = {name: links.write for name, links in tables.items() if links}
-    if built.explanation and built.prediction:
-        offers["report.html"] = partial(_write_report, built, built.explanation, built.prediction)
+    if built.prediction:
+        offers["report.html"] = partial(_write_report, built, built.prediction)
     return offers
 
 
-def _write_report(built: Built, explanation: Explanation, prediction: Made[Links], path: Path) -> None:
-    """Only the report shows the OWL representation, so the source is asked for it only now."""
-    try:
-        owl_network = owl_graph(explanation.query, built.opened.source, nodes=built.nodes)
-    except (InputError, SourceError) as reason:
-        warn(f"The report has no OWL representation: {reason}")
-        owl_network = None
+def _write_report(built: Built, prediction: Made[Links], path: Path) -> None:
     evaluation = built.evaluation
     steps = [built.opened.loading, built.command, evaluation and evaluation.command, prediction.command]
     write_report(
         path,
-        explanation=explanation,
+        explanation=built.explanation,
         network=built.network,
-        owl_network=owl_network,
+        owl_network=_owl_representation(built),
         evaluation=evaluation.value if evaluation else None,
         links=prediction.value,
         command="\n".join(step for step in steps if step),
         notice="This example is an illustration, not research data." if built.opened.example else "",
     )
+
+
+def _owl_representation(built: Built) -> Network | None:
+    """Only the report shows it, so the source is asked for it only then."""
+    if built.explanation is None:
+        return None
+    try:
+        return owl_graph(built.explanation.query, built.opened.source, nodes=built.nodes)
+    except (InputError, SourceError) as reason:
+        warn(f"The report has no OWL representation: {reason}")
+        return None
 
 
 def _commands(bench: Bench) -> list[str]:

@@ -17,6 +17,8 @@ from owlnets.web.jobs import Keep
 from owlnets.web.view import Files, Form, View, command, flags
 
 SUGGESTED = 8
+# Spaces separate identifiers only: labels have spaces of their own.
+_LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|(?<=\d)\s+(?=\w+:\w)")
 _EXAMPLE = examples.FIXTURES / "phenotypes.obo", examples.FIXTURES / "phenotypes-of-diseases.tsv"
 
 
@@ -63,10 +65,11 @@ def load_ontology(bench: Bench, form: Form) -> None:
     if not name and bench.built is None:
         raise InputError("Choose an ontology file, or build a network first.")
     given = bench.located(name) if name else bench.need_network().network
-    words = [name or "network.nets", *flags(annotations=annotations)]
+    relations = [relation.strip() for relation in form.text("relations").split(",") if relation.strip()]
+    words = [name or "network.nets", *flags(annotations=annotations, relation=relations)]
 
     def work() -> Keep:
-        similarity = Similarity(given, bench.located(annotations) or None)
+        similarity = Similarity(given, bench.located(annotations) or None, relations=relations)
         explorer = Explorer(similarity.hierarchy.network)
         return partial(setattr, bench, "ontology", Ontology(similarity, explorer, Path(words[0]).name, words))
 
@@ -96,15 +99,11 @@ def _added(ontology: Ontology, form: Form) -> list[str]:
     typed = form.text("add") or ("" if form.text("remove") or not form.text("adding") else form.text("search"))
     if not typed:
         return []
-    explorer = ontology.explorer
-    if not explorer.network.names.matches(typed) and len(found := explorer.search(typed, 1)):
-        return [found["iri"][0]]
-    names = [typed] if explorer.network.names.matches(typed) else _LIST_SEPARATOR.split(typed)
-    return [explorer.network.nodes["iri"][explorer.network.names.row(name, "term")] for name in names if name]
-
-
-# Spaces separate identifiers only: labels have spaces of their own.
-_LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|(?<=\d)\s+(?=\w+:\w)")
+    network, names = ontology.explorer.network, [typed]
+    if not network.names.matches(typed):
+        found = ontology.explorer.search(typed, 1)["iri"].to_list()
+        names = found or [name for name in _LIST_SEPARATOR.split(typed) if name]
+    return network.nodes["iri"].gather(network.names.rows(names, "term")).to_list()
 
 
 def _answer(ontology: Ontology, terms: list[str], settings: dict[str, Any]) -> Keep:
