@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from owlnets import files, tables
@@ -18,6 +17,7 @@ from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
+from owlnets.similarity.arguments import as_frame, as_list
 from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
 from owlnets.tables import Table, table_of
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Codes = str | Iterable[str] | None
+
+_CURIE = re.compile(r"[A-Za-z]+:\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ class Annotations:
         name = str(source) if isinstance(source, str | PurePath) else "the annotations"
         table = _as_table(source, hierarchy, name)
         rows = _with_evidence(annotation_rows(table), _codes(evidence), _codes(without_evidence), name)
-        rows = _usable(_either_way_round(rows, hierarchy.network.names), name)
+        rows = _usable(_either_way_round(rows, hierarchy.network), name)
         items = _items(rows)
         numbered = rows.select(
             pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32), "term", "evidence"
@@ -95,11 +97,11 @@ def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, Network):
         source = _edge_rows(source, hierarchy)
     elif isinstance(source, Mapping):
-        pairs = [(str(item), term) for item, terms in source.items() for term in _one_or_more(terms)]
+        pairs = [(str(item), term) for item, terms in source.items() for term in as_list(terms)]
         source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
-    if not isinstance(source, pl.DataFrame) or source.width < 2:
+    if (frame := as_frame(source)) is None or frame.width < 2:
         raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
-    return table_of(source, name)
+    return table_of(frame, name)
 
 
 def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -108,7 +110,7 @@ def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
     ends = pl.concat([edges.select(item="source", term="target"), edges.select(item="target", term="source")]).unique()
     ontology = hierarchy.network
     # Where roles do not tell items from terms, a place in the hierarchy does.
-    for rows in (hierarchy.terms, np.union1d(hierarchy.child, hierarchy.parent)):
+    for rows in (hierarchy.terms, hierarchy.has_step.nonzero()[0]):
         iris = pl.concat([ontology.nodes["iri"].gather(rows), ontology.retired["iri"]])
         terms = pl.select(obo_curies(pl.lit(iris))).to_series().implode()
         found = ends.filter(obo_curies(pl.col("term")).is_in(terms), ~obo_curies(pl.col("item")).is_in(terms))
@@ -117,12 +119,8 @@ def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
     return found.join(network.nodes.select(item="iri", symbol="label"), on="item")
 
 
-def _one_or_more(names: str | Iterable[str]) -> Iterable[str]:
-    return [names] if isinstance(names, str) else names
-
-
 def _codes(codes: Codes) -> list[str]:
-    return [code.strip().upper() for text in _one_or_more(codes or ()) for code in text.split(",") if code.strip()]
+    return [code.strip().upper() for text in as_list(codes) for code in text.split(",") if code.strip()]
 
 
 def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], name: str) -> pl.DataFrame:
@@ -137,33 +135,44 @@ def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], n
     return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
 
 
-def _either_way_round(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
+def _either_way_round(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
     """A table whose headings do not tell may have its terms first."""
-    found = _with_term_rows(rows, names)
+    found = _with_term_rows(rows, ontology)
     if found["term"].count() == 0:
-        swapped = _with_term_rows(rows.with_columns(item="term", term="item", symbol=pl.lit(None, pl.String)), names)
+        swapped = _with_term_rows(rows.with_columns(item="term", term="item", symbol=pl.lit(None, pl.String)), ontology)
         if 2 * swapped["term"].count() > swapped.height:
             return swapped
     return found
 
 
-def _with_term_rows(rows: pl.DataFrame, names: NodeNames) -> pl.DataFrame:
+def _with_term_rows(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
     """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
-    typed = rows["term"].unique().to_list()
-    found = dict(zip(typed, map(names.exact.get, typed), strict=True))
-    found |= {text: term_row(names, text) for text, row in found.items() if row is None}
+    found = term_rows(ontology, rows["term"].unique().to_list())
     if lists := {text: parts for text, row in found.items() if row is None and (parts := several_terms(text))}:
         terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
         rows = rows.with_columns(terms).explode("term")
-        found |= {part: term_row(names, part) for parts in lists.values() for part in parts}
+        found |= term_rows(ontology, {part for parts in lists.values() for part in parts})
     places = rows["term"].cast(pl.Enum(list(found))).to_physical()
     return rows.with_columns(term=pl.Series(list(found.values()), dtype=pl.Int32).gather(places), typed="term")
 
 
-def term_row(names: NodeNames, text: str) -> int | None:
-    """None for a name that is unknown or ambiguous."""
-    matches = names.matches(text)
-    return matches[0] if len(matches) == 1 else None
+def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
+    """The row of each name among the ontology's nodes; None for one that is unknown, obsolete or ambiguous."""
+    names = ontology.names
+    found = {text: names.exact.get(text) for text in typed}
+    missed = [text for text, row in found.items() if row is None]
+    if not missed:
+        return found
+    # Nearly every real file has a few identifiers that are too old or too new. They are no labels or synonyms, and
+    # indexing those would take longer than reading the file.
+    prefixes = {text.partition(":")[0] for text, row in found.items() if row is not None and _CURIE.fullmatch(text)}
+    successors = dict(ontology.retired.select(obo_curies(pl.col("iri")), "replaced_by").rows())
+    for text in missed:
+        if _CURIE.fullmatch(text) and text.partition(":")[0] in prefixes:
+            found[text] = names.exact.get(successors.get(text, ""))
+        elif len(matches := names.matches(text)) == 1:
+            found[text] = matches[0]
+    return found
 
 
 def several_terms(cell: str) -> list[str]:

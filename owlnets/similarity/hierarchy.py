@@ -108,10 +108,15 @@ class Hierarchy:
         return (parts["name"].rank("dense").to_numpy().astype(np.intp) - 1)[self.part]
 
     @cached_property
+    def has_step(self) -> NDArray[np.bool_]:
+        """For each node, whether it has a parent or a child."""
+        return np.bincount(np.r_[self.child, self.parent], minlength=self.size) > 0
+
+    @cached_property
     def terms(self) -> Rows:
         """The nodes that hold a role of the hierarchy. In a network of genes and processes, that leaves out genes."""
         roles = self.network.nodes["roles"]
-        ours = roles.gather(np.union1d(self.child, self.parent)).explode().unique()
+        ours = roles.filter(self.has_step).explode().unique()
         return np.flatnonzero(roles.list.eval(pl.element().is_in(ours.implode())).list.any() | (roles.list.len() == 0))
 
     def without_shortcuts(self) -> Hierarchy:

@@ -8,7 +8,7 @@ import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
-from owlnets.similarity.annotations import Annotations, term_row
+from owlnets.similarity.annotations import Annotations, term_rows
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.tables import pick, read_table
@@ -82,7 +82,7 @@ def _read_values(path: FilePath, hierarchy: Hierarchy) -> Scores:
     table.filled(ic)
     values = table.numbers(ic)
     table.refuse((values < 0) | (values > 1000), ic, "is not between 0 and 1,000")
-    found = [term_row(hierarchy.network.names, text) for text in table.filled(term)]
+    found = list(map(term_rows(hierarchy.network, table.filled(term)).get, table.cells[term]))
     rows = pl.DataFrame({"row": pl.Series(found, dtype=pl.Int64), "ic": values, "typed": table.cells[term]})
     clash = pl.col("row").is_not_null() & (pl.col("ic") != pl.col("ic").first().over("row"))
     table.refuse(rows.select(clash).to_series(), term, "already has another value")

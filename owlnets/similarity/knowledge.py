@@ -10,7 +10,7 @@ from owlnets.errors import InputError
 from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.information import corpus_totals
-from owlnets.similarity.overlap import Scores, Sets, sizes
+from owlnets.similarity.overlap import Scores, Sets, on_grid, sizes
 
 WANG_IS_A, WANG_OTHER = 0.8, 0.6
 
@@ -24,6 +24,11 @@ class Knowledge:
         self.term_at: Rows = np.r_[-1, order]
         self.ic_at: Scores = np.r_[0.0, ic[order]]
         self.rank: NDArray[np.unsignedinteger] = (np.argsort(order) + 1).astype(np.min_scalar_type(len(order)))
+
+    @cached_property
+    def one_less_twice_ic_at(self) -> Scores:
+        """For Jiang-Conrath. Infinite at rank 0, or two separate roots, both of IC 0, would score 1."""
+        return np.r_[np.inf, 1 - 2 * on_grid(self.ic_at[1:])]
 
     @cached_property
     def ancestors(self) -> Sets:

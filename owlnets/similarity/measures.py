@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from owlnets.similarity.overlap import Scores
+from owlnets.similarity.overlap import Scores, on_grid
 from owlnets.similarity.term_pairs import TermPairs
 
 Measure = Callable[[TermPairs], Scores]
@@ -47,9 +47,9 @@ def relevance(pairs: TermPairs) -> Scores:
 @measure
 def jiang_conrath(pairs: TermPairs) -> Scores:
     """1 / (1 + IC(a) + IC(b) − 2m) (Jiang and Conrath 1997)"""
-    # Two separate roots are at no distance by the formula, yet they have nothing in common, and score 0.
-    twice_m = np.r_[-np.inf, 2 * pairs.known.ic_at[1:]]
-    below = pairs.ic_sum - pairs.at_mica(twice_m) + 1
+    below = pairs.at_mica(pairs.known.one_less_twice_ic_at)
+    below += on_grid(pairs.known.ic[pairs.a])
+    below += on_grid(pairs.known.ic[pairs.b])
     return np.reciprocal(below, out=below)
 
 

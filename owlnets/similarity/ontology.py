@@ -6,8 +6,11 @@ from typing import Any
 from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
 
+# What finds a term by its name, and tells GO's aspects apart.
+_METADATA = ("identifiers", "synonyms", "namespace")
 
-def as_ontology(ontology: Any) -> Network:
+
+def as_ontology(ontology: Any, *more_metadata: str) -> Network:
     """A network is taken as it is, and a network file is read. OBO, OWL and every other source are decoded."""
     if isinstance(ontology, Network):
         return ontology
@@ -15,4 +18,4 @@ def as_ontology(ontology: Any) -> Network:
         return read_network(ontology)
     from owlnets.abstraction.decoding import decode
 
-    return decode(ontology)
+    return decode(ontology, metadata=(*_METADATA, *more_metadata))

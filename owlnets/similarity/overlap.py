@@ -7,10 +7,11 @@ handled as the bits of one word or as a dense matrix, and the rest as a sparse o
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array, issparse
 
 from owlnets.similarity.hierarchy import Rows
 
@@ -29,8 +30,23 @@ def spans(costs: NDArray, budget: int) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(sorted(starts))]
 
 
+def on_grid(values: Scores) -> Scores:
+    """Rounded so that sums are exact: no score then depends on the order of adding, the block or the threads."""
+    return np.round(values * 2.0**40) / 2.0**40
+
+
 def sizes(sets: csr_array) -> NDArray[np.int64]:
     return np.diff(sets.indptr).astype(np.int64)
+
+
+def dense(matrix: Any) -> NDArray:
+    return matrix.toarray() if issparse(matrix) else matrix
+
+
+def unit_rows(vectors: Any) -> Any:
+    """Dense or sparse rows, scaled to length 1. A row of zeros stays."""
+    lengths = np.sqrt((vectors**2).sum(axis=1))
+    return diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors
 
 
 def compact(sets: csr_array) -> tuple[Rows, csr_array]:
@@ -84,8 +100,7 @@ class Sets:
 
     def __init__(self, members: csr_array) -> None:
         self.members = members.sorted_indices().astype(float)
-        # On this grid sums are exact, so no score depends on the order of adding, the block or the number of threads.
-        self.members.data = np.round(self.members.data * 2.0**40) / 2.0**40
+        self.members.data = on_grid(self.members.data)
         self.totals: Scores = self.members.sum(axis=1)
         self.marks = csr_array((np.ones(members.nnz, bool), self.members.indices, self.members.indptr), members.shape)
         self._frequent = np.argsort(-np.bincount(members.indices, minlength=members.shape[1]), kind="stable")[:_WORD]

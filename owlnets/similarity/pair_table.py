@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from owlnets.errors import InputError, warn
 from owlnets.network import Links
 from owlnets.network.links import LINK_COLUMNS, end_columns
 from owlnets.network.names import NodeNames
+from owlnets.similarity.arguments import as_frame
 from owlnets.tables import Table
 
 SCORES = ("score", "similarity", "weight", "value")
@@ -36,10 +38,8 @@ class PairTable:
         """From a file, a DataFrame, `Links`, or a list of rows. A first row that pairs two of `names` is no header."""
         if isinstance(pairs, Links):
             pairs = pairs.table
-        elif isinstance(pairs, list | tuple):
-            pairs = pl.DataFrame(list(pairs), orient="row")
-        if isinstance(pairs, pl.DataFrame):
-            table = tables.table_of(pairs, "the table of pairs")
+        if not isinstance(pairs, str | os.PathLike):
+            table = tables.table_of(_frame_of(pairs), "the table of pairs")
         else:
             table = tables.read_table(pairs, _HEADINGS, is_data=lambda row: _starts_with_a_pair(row, names))
             table = _below_header(table, names)
@@ -79,6 +79,18 @@ class PairTable:
     def _numbers(self, column: str) -> pl.Series:
         self.table.filled(column)
         return self.table.numbers(column)
+
+
+def _frame_of(pairs: Any) -> pl.DataFrame:
+    if (frame := as_frame(pairs)) is not None:
+        return frame
+    rows = list(pairs) if isinstance(pairs, Iterable) else [pairs]
+    if not all(isinstance(row, Collection) and not isinstance(row, str) and len(row) == len(rows[0]) for row in rows):
+        raise InputError("Pairs are a file, a DataFrame, Links, or a list of rows of one length, such as [(a, b)].")
+    if rows and isinstance(rows[0], Mapping):
+        return pl.DataFrame(rows, infer_schema_length=None)
+    columns = list(zip(*rows, strict=True)) or [(), ()]
+    return pl.DataFrame([pl.Series(f"column_{n}", cells, pl.String, strict=False) for n, cells in enumerate(columns)])
 
 
 def _starts_with_a_pair(row: list[str], names: tuple[NodeNames, ...]) -> bool:

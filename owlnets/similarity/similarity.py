@@ -13,25 +13,19 @@ from owlnets.errors import InputError, choose, counted, listing
 from owlnets.files import FilePath
 from owlnets.network.names import obo_curies
 from owlnets.similarity.annotations import Annotations, Codes, several_terms
+from owlnets.similarity.arguments import Names, as_list, check_top
+from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
-from owlnets.similarity.comparisons import (
-    Catalog,
-    Names,
-    SetComparison,
-    TermComparison,
-    as_list,
-    check_top,
-    link_table,
-)
+from owlnets.similarity.comparisons import SetComparison, TermComparison
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.information import information_content
 from owlnets.similarity.knowledge import Knowledge
+from owlnets.similarity.links import link_table
 from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
 from owlnets.similarity.ontology import as_ontology
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.scorers import TIE_DECIMALS, SetScorer, TermScorer, best_cells
 from owlnets.similarity.set_pairs import SetColumns, best_matches
-from owlnets.tables import flattened
 
 
 class Similarity:
@@ -40,8 +34,8 @@ class Similarity:
     `ontology` is an OBO, OWL or network file, any other source, or a `Network`. `relations` make its hierarchy: by
     default `is_a`, and `part_of` too in the Gene Ontology.
 
-    `annotations` is an HPO or GAF file, a table of item and term, a dict of each item's terms, or a `Network`.
-    `evidence` keeps only those evidence codes, and `without_evidence` drops those.
+    `annotations` is an HPO or GAF file, a table of item and term, a DataFrame, a dict of each item's terms, or a
+    `Network`. `evidence` keeps only those evidence codes, and `without_evidence` drops those.
 
     `ic` is where information content comes from: `corpus` (the default with annotations), `seco` (the default
     without), `sanchez`, or a table of term and IC.
@@ -63,9 +57,9 @@ class Similarity:
     ) -> None:
         if annotations is None and (evidence or without_evidence):
             raise InputError("Evidence codes filter annotations, and none were given.")
-        relations = as_list(relations or ())
+        relations = as_list(relations)
         self.hierarchy = _hierarchy(ontology, relations)
-        codes = {"evidence": as_list(evidence or ()), "without_evidence": as_list(without_evidence or ())}
+        codes = {"evidence": as_list(evidence), "without_evidence": as_list(without_evidence)}
         self.annotations = None if annotations is None else Annotations.read(annotations, self.hierarchy, **codes)
         values = information_content(ic, self.hierarchy, self.annotations)
         self._known = Knowledge(self.hierarchy, values, self.annotations)
@@ -121,13 +115,14 @@ class Similarity:
             rank=pl.Series(rounded[best]).rank("min", descending=True),
             target_label="label",
         )
-        table = flattened(link_table(ends, scores[best], parameters))
+        table = link_table(ends, scores[best], parameters)
         return table.with_columns(matches=self._matches_in_words(scorer, query, items))
 
     def matches(self, terms: Names, item: str, measure: str = DEFAULT_MEASURE) -> pl.DataFrame:
         """Why an item ranks as it does: a link from each term to the item's most similar one, with their MICA."""
         query, formula = self._distinct(terms), MEASURES[choose("measure", measure, MEASURES)]
-        matched, _ = best_matches(self._known, formula, query, self.sets(measure).operands([item]))
+        terms_of_item = self.sets(measure).terms_of([item])
+        matched, _ = best_matches(self._known, formula, query, terms_of_item)
         iris = self._terms.table["id"]
         return self.terms(measure).links(iris[query], iris[matched[0]]).table.drop("source_id", "target_id")
 

@@ -42,7 +42,7 @@ class TermPairs(ABC):
         return self.known.term_at[self.mica_rank]
 
     def at_mica(self, by_rank: Scores) -> Scores:
-        return by_rank.take(self.mica_rank)
+        return by_rank.take(self.mica_rank, mode="clip")  # which skips a check of each index
 
     @property
     def ic_mica(self) -> Scores:

@@ -248,3 +248,44 @@ def test_a_logical_definition_does_not_shorten_wangs_paths(tmp_path):
     # GO:3 has the values 1, 0.8, 0.64 and 0.48, and GO:2 has 1, 0.8 and 0.6.
     assert wang("intersection_of: GO:1\nintersection_of: part_of GO:4\n") == pytest.approx([4.32 / 5.32])
     assert wang("is_a: GO:1\n") == pytest.approx([4.48 / 5.48])
+
+
+@pytest.mark.parametrize("name", ["all.tsv", "all.parquet"])
+def test_all_against_all_is_written_with_each_pair_once(similarity, tmp_path, name):
+    terms = similarity.terms("resnik")
+    terms.write_all(tmp_path / name, min_score=0.5)
+    written = owlnets.read_links(tmp_path / name).table
+    ids, scores = terms.everything["id"].to_list(), terms.matrix()
+    expected = {(ids[a], ids[b]): scores[a, b] for a, b in combinations(range(len(ids)), 2) if scores[a, b] >= 0.5}
+    assert written.height == len(expected)
+    assert {(a, b): score for a, b, score in written["source", "target", "score"].rows()} == pytest.approx(expected)
+    row = written.filter(source_label="Seizure", target_label="Focal seizure").row(0, named=True)
+    assert (row["score"], row["mica_label"]) == (pytest.approx(SEIZURE), "Seizure")
+
+
+def test_all_against_all_refuses_a_format_that_cannot_stream(similarity, tmp_path):
+    with pytest.raises(InputError, match="plain table"):
+        similarity.terms().write_all(tmp_path / "all.sssom.tsv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_pairs_may_be_any_rows(similarity):
+    pairs = [("Focal seizure", "Seizure"), ("Focal seizure", "Focal seizure")]
+    named = [{"target": second, "source": first} for first, second in pairs]
+    for given in (pairs, iter(pairs), np.array(pairs), named):
+        assert similarity.terms().links_of(given).table["score"].to_list() == pytest.approx([SEIZURE, FOCAL])
+    assert len(similarity.terms().links_of([])) == 0
+    with pytest.raises(InputError, match="rows of one length"):
+        similarity.terms().links_of(["Seizure", "Tremor"])
+
+
+def test_pandas_frames_serve_as_annotations_and_as_pairs():
+    pd = pytest.importorskip("pandas")
+    # A missing cell turns pandas' whole numbers into floats, and a filter does not turn them back.
+    genes = pd.DataFrame({"gene": [7, 7, 12, None], "term": ["Focal seizure", "Tremor", "Seizure", "Tremor"]}).dropna()
+    listed = pd.DataFrame({"term": [["Focal seizure", "Tremor"], ["Seizure"]]}, index=["7", "12"])
+    for annotations in (genes, genes.set_index("gene"), listed):
+        similarity = Similarity(ONTOLOGY, annotations)
+        assert similarity.ic(["Seizure", "Focal seizure"]) == pytest.approx([0, log(2)])
+        links = similarity.sets(combine="max").links_of(pd.DataFrame([[7, 7], [12, 12]]))
+        assert links.table["source", "score"].rows() == [("7", pytest.approx(log(2))), ("12", 0)]

@@ -34,8 +34,9 @@ def _texts(ontology: Ontology, predicates: Iterable[str], language: str) -> pl.D
     untagged, tag = OBJECT.str.ends_with('"'), f"@{language.lower()}"
     is_simple = (untagged | OBJECT.str.ends_with('"' + tag)) & ~OBJECT.str.contains("\\", literal=True)
     simple = rows.select(is_simple).to_series()
-    text, rank = OBJECT.str.strip_suffix(tag).str.slice(1).str.head(-1), pl.when(untagged).then(_UNTAGGED)
-    texts = rows.filter(simple).select("subject", "predicate", text=text, rank=rank.otherwise(_WANTED))
+    text = OBJECT.str.strip_suffix(tag).str.slice(1).str.head(-1)
+    rank = pl.when(untagged).then(_UNTAGGED).otherwise(_WANTED)
+    texts = rows.filter(simple).select("subject", "predicate", text=text, rank=rank)
     if not simple.all():
         rank = language_rank(OBJECT, language)
         texts = texts.vstack(rows.filter(~simple).select("subject", "predicate", text=text_of(OBJECT), rank=rank))

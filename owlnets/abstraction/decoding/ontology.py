@@ -154,6 +154,6 @@ class Ontology:
     @cached_property
     def deprecated(self) -> pl.Series:
         flagged = where(self.rows(owl("deprecated")), OBJECT.str.contains(r'(?i)^"(true|1)"'))
-        shelved = where(self.rows(rdfs("subClassOf")), f"<{OBO_IN_OWL}ObsoleteClass>" == OBJECT)
+        shelved = where(self.rows(rdfs("subClassOf")), OBJECT.eq(f"<{OBO_IN_OWL}ObsoleteClass>"))
         declared = self.declarations(owl("DeprecatedClass"))
         return distinct_terms(flagged["subject"], shelved["subject"], shelved["object"], declared)["subject"]

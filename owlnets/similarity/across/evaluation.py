@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from owlnets import files
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.metrics import auc
-from owlnets.similarity.across.measures import MEASURES, Terms
+from owlnets.similarity.across.measures import MEASURES, Terms, measure_named
 from owlnets.similarity.across.model import CrossSimilarity
 from owlnets.similarity.across.scoring import score_pairs
 from owlnets.similarity.annotations import Annotations
-from owlnets.similarity.comparisons import as_list
+from owlnets.similarity.arguments import as_list
 from owlnets.similarity.pair_table import PairTable
 
 
@@ -48,10 +50,20 @@ def gold_auc(
     return pl.DataFrame(rows, figures | dict.fromkeys(("repeats", "positives", "negatives"), pl.Int64), orient="row")
 
 
-def correlation(similarity: CrossSimilarity, outside: Any, measures: Iterable[str] = MEASURES) -> pl.DataFrame:
-    """Each measure's `pearson` (with `p_value`) and `spearman` against a table of two terms and a `score`."""
+def correlation(
+    similarity: CrossSimilarity, outside: Any, measures: Iterable[str] = MEASURES, *, weighting: str | None = None
+) -> pl.DataFrame:
+    """Each measure's `pearson` (with `p_value`) and `spearman` against a table of two terms and a `score`.
+
+    With the `weighting` "tf-idf" or "mutual-information", the table has counts, or is a .hpoa for `co_occurrences`.
+    """
     from scipy import stats
 
+    if weighting:
+        weightings = {"tf-idf": tf_idf, "mutual-information": mutual_information}
+        is_hpoa = isinstance(outside, str | PurePath) and files.extension(outside) == ".hpoa"
+        weigh = weightings[choose("weighting", weighting, weightings)]
+        outside = weigh(co_occurrences(similarity, outside) if is_hpoa else outside)
     names, table = _measures(measures), similarity.index.read_pairs(outside, strict=False)
     pairs = _usable(similarity, table, 3, value=table.scores()).group_by("first", "second").agg(pl.col("value").mean())
     first, second, theirs = (column.to_numpy() for column in pairs.sort("first", "second"))
@@ -115,7 +127,7 @@ def _counts(pairs: Any) -> pl.DataFrame:
 
 
 def _measures(measures: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(choose("measure across ontologies", name, MEASURES) for name in as_list(measures)))
+    return list(dict.fromkeys(map(measure_named, as_list(measures))))
 
 
 def _usable(similarity: CrossSimilarity, table: PairTable, least: int, **more: pl.Series) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network
 from owlnets.network.names import obo_curies
+from owlnets.similarity.arguments import as_frame
 
 # Shares of the smaller of the two lists of genes. Chance alone joins a fifth of yeast's genes to human names.
 LEAST_JOINED = 0.25
@@ -73,14 +74,15 @@ class Genes:
         self._examples = listing(self.names[:: max(1, self.in_network // 3)][:3])
         self._network_names = {*nodes["iri"], *self._by_identifier, *self._by_label}
 
-    def join(self, files: Mapping[str, pl.DataFrame]) -> dict[str, NDArray[np.intp]]:
-        """For the `Annotations.items` of each named file, their genes. Stops if almost none is in the network."""
+    def join(self, files: Sequence[tuple[str, pl.DataFrame]]) -> list[NDArray[np.intp]]:
+        """For each file's name and `Annotations.items`, their genes. Stops if almost none is in the network."""
         # The file that knows most names goes first, and the other can then join through them.
         known = (pl.col("synonyms").list.len().sum() + pl.col("symbol").count()).cast(pl.Int64)
-        richest_first = sorted(files, key=lambda name: -files[name].select(known).item())
-        return {name: self._join(files[name], name) for name in richest_first}
+        richest_first = sorted(range(len(files)), key=lambda place: -files[place][1].select(known).item())
+        genes = {place: self._join(*files[place]) for place in richest_first}
+        return [genes[place] for place in range(len(files))]
 
-    def _join(self, items: pl.DataFrame, name: str) -> NDArray[np.intp]:
+    def _join(self, name: str, items: pl.DataFrame) -> NDArray[np.intp]:
         described = [_Item(*row) for row in items.select(_Item._fields).rows()]
         mapped = self._mapped(described)
         found: list[int | None] = [None] * len(described)
@@ -199,8 +201,8 @@ def _mapping_table(mapping: Any) -> pl.DataFrame | None:
         return None
     if isinstance(mapping, Mapping):
         mapping = pl.DataFrame({"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))})
-    if not isinstance(mapping, pl.DataFrame):
+    if (frame := as_frame(mapping)) is None:
         return tables.read_table(mapping, ("entrez", "symbol", "uniprot", "ensembl", "orf", "network")).cells
-    if mapping.width < 2:
+    if frame.width < 2:
         raise InputError("A mapping table needs two columns: the annotations' names, and the network's.")
-    return tables.table_of(mapping, "The mapping table").cells
+    return tables.table_of(frame, "The mapping table").cells

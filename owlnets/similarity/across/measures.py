@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from owlnets.errors import choose
+from owlnets.similarity.overlap import unit_rows
+
 Terms = NDArray[np.intp]
 Scores = NDArray[np.floating]
 
@@ -100,9 +103,7 @@ class VectorSpace(Measure):
 
     def left(self, terms: Terms) -> sparse.csr_array:
         members = self.sets.members[terms]
-        vectors = _with_values(members, np.log(len(self.sets.sizes) / self.sets.terms_of_gene[members.indices]))
-        lengths = np.sqrt((vectors**2).sum(axis=1))
-        return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors
+        return unit_rows(_with_values(members, np.log(len(self.sets.sizes) / self.sets.terms_of_gene[members.indices])))
 
 
 class CroGO(Measure):
@@ -141,6 +142,11 @@ MEASURES: dict[str, type[Measure]] = {
     "vsm": VectorSpace,
     "crogo": CroGO,
 }
+DEFAULT_MEASURE = "infacront"
+
+
+def measure_named(name: str) -> str:
+    return choose("measure across ontologies", name, MEASURES)
 
 
 def min_max(values: NDArray[np.floating]) -> NDArray[np.floating]:

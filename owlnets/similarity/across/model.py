@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -11,16 +12,17 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.network import Links, as_network
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.network import Links, as_network, read_network
 from owlnets.similarity.across.genes import LEAST_JOINED, Genes
-from owlnets.similarity.across.measures import MEASURES, Flow, GeneSets, Measure, Terms
+from owlnets.similarity.across.measures import DEFAULT_MEASURE, MEASURES, Flow, GeneSets, Measure, Terms, measure_named
 from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
 from owlnets.similarity.across.terms import TermIndex
 from owlnets.similarity.annotations import Codes
-from owlnets.similarity.comparisons import as_list, check_least, check_top, link_table
+from owlnets.similarity.arguments import as_list, check_least, check_top, in_pairs
 from owlnets.similarity.hierarchy import incidence
+from owlnets.similarity.links import link_table
 
 MAX_DAMPING = 0.99
 
@@ -28,7 +30,9 @@ MAX_DAMPING = 0.99
 class CrossSimilarity:
     """Compares the terms of two ontologies, or of two parts of one, by InfAcrOnt or one of its baselines.
 
-    `ontologies` and `annotations` are each one, or a list of two. `gene_network` is any network, weighted or not.
+    `ontologies` and `annotations` are each one, or a list of two. `gene_network` is any network, weighted or not;
+    `weight` names its file's column of weights.
+
     `source` and `target` narrow the sides to an aspect of GO ("process", "function", "component") or to a term's
     branch. With GO alone they are process and function.
 
@@ -49,6 +53,7 @@ class CrossSimilarity:
         source: str | None = None,
         target: str | None = None,
         relations: str | Iterable[str] | None = None,
+        weight: str | None = None,
         gene_map: Any = None,
         least_joined: float = LEAST_JOINED,
         evidence: Codes = None,
@@ -60,16 +65,20 @@ class CrossSimilarity:
         if not 0 < damping <= MAX_DAMPING:
             raise InputError(f"The damping must be above 0 and at most {MAX_DAMPING}, not {damping}.")
         self._flow = Flow(damping, top_genes if top_genes is None else check_top(top_genes))
-        network = as_network(gene_network)
+        if weight and not isinstance(gene_network, str | os.PathLike):
+            raise InputError("weight names a column of a file. In a DataFrame, call that column 'weight'.")
+        network = read_network(gene_network, weight=weight) if weight else as_network(gene_network)
         links = network.adjacency(weighted=True)
         if not links.nnz:
             raise InputError("The gene network has no edge between two genes.")
         # Codes that are asked for by name count, IEA included.
-        unwanted = None if evidence and as_list(without_evidence or ()) == ["IEA"] else without_evidence
+        unwanted = None if evidence and as_list(without_evidence) == ["IEA"] else without_evidence
         self.sides = read_sides(ontologies, annotations, (source, target), relations, evidence, unwanted)
         genes = Genes(network, gene_map, least_joined)
-        gene_of_item = genes.join({side.file: side.annotations.items for side in self.sides})
-        members = [_members(side, gene_of_item[side.file], len(genes.names), propagate) for side in self.sides]
+        # One file that serves two ontologies has other items in each, so the name of the file is no key.
+        corpora = {side.annotations: side.file for side in self.sides}
+        joined = dict(zip(corpora, genes.join([(file, read.items) for read, file in corpora.items()]), strict=True))
+        members = [_members(side, joined[side.annotations], len(genes.names), propagate) for side in self.sides]
         rows = [np.flatnonzero(np.diff(matrix.indptr)) for matrix in members]
         links.resize((len(genes.names),) * 2)
         stacked = sparse.vstack([matrix[used] for matrix, used in zip(members, rows, strict=True)], format="csr")
@@ -80,11 +89,16 @@ class CrossSimilarity:
         self._parameters = {"propagate": propagate}
         self._measures: dict[str, Measure] = {}
 
-    def pairs(self, sources: Iterable[str], targets: Iterable[str], measure: str = "infacront") -> NDArray[np.float64]:
+    def pairs(
+        self, sources: Iterable[str], targets: Iterable[str], measure: str = DEFAULT_MEASURE
+    ) -> NDArray[np.float64]:
         """The score of each source with the target beside it. A term with no gene scores 0."""
+        sources, targets = in_pairs(sources, targets)
         return self._scored(self._find(sources, 0), self._find(targets, 1), measure)["score"].to_numpy()
 
-    def matrix(self, rows: Iterable[str], columns: Iterable[str], measure: str = "infacront") -> NDArray[np.float64]:
+    def matrix(
+        self, rows: Iterable[str], columns: Iterable[str], measure: str = DEFAULT_MEASURE
+    ) -> NDArray[np.float64]:
         """The score of every row term with every column term."""
         first, second = self._find(rows, 0)["number"].to_numpy(), self._find(columns, 1)["number"].to_numpy()
         scores, used = np.zeros((len(first), len(second))), (np.flatnonzero(first >= 0), np.flatnonzero(second >= 0))
@@ -94,7 +108,7 @@ class CrossSimilarity:
             scores[np.ix_(*used)] = found.reshape(len(used[0]), -1)
         return scores
 
-    def links_of(self, pairs: Any, measure: str = "infacront", *, genes: int = 0) -> Links:
+    def links_of(self, pairs: Any, measure: str = DEFAULT_MEASURE, *, genes: int = 0) -> Links:
         """One link for each row of a file, a DataFrame or a list of pairs, in order, with the names as typed.
 
         With `genes`, a column lists so many of the genes that carry each score, and another their shares of it.
@@ -108,7 +122,7 @@ class CrossSimilarity:
         self,
         terms: Iterable[str] | None = None,
         top: int = 10,
-        measure: str = "infacront",
+        measure: str = DEFAULT_MEASURE,
         *,
         min_score: float = 0,
         genes: int = 0,
@@ -120,11 +134,11 @@ class CrossSimilarity:
         blocks = list(self._against(numbers[numbers >= 0], measure, check_top(top), genes, min_score))
         return Links(pl.concat(block.table for block in blocks), blocks[0].parameters, blocks[0].network)
 
-    def all_pairs(self, measure: str = "infacront", *, min_score: float = 0, genes: int = 0) -> Iterator[Links]:
+    def all_pairs(self, measure: str = DEFAULT_MEASURE, *, min_score: float = 0, genes: int = 0) -> Iterator[Links]:
         """Every annotated source term with every annotated target term, in blocks, since there may be many millions."""
         return self._against(self.index.numbers[0], measure, None, genes, min_score)
 
-    def genes(self, source: str, target: str, measure: str = "infacront", *, top: int = 10) -> pl.DataFrame:
+    def genes(self, source: str, target: str, measure: str = DEFAULT_MEASURE, *, top: int = 10) -> pl.DataFrame:
         """The genes that carry a pair's score: `gene`, its `share`, and whether each term annotates it."""
         ends = self._find([source], 0), self._find([target], 1)
         carried = self._scored(*ends, measure, check_top(top)).select("genes", "shares").row(0)
@@ -137,7 +151,7 @@ class CrossSimilarity:
         )
 
     def measure(self, name: str) -> Measure:
-        name = choose("measure across ontologies", name, MEASURES)
+        name = measure_named(name)
         if name not in self._measures:
             self._measures[name] = MEASURES[name](self.gene_sets, self._flow)
         return self._measures[name]
@@ -156,8 +170,6 @@ class CrossSimilarity:
         return found
 
     def _scored(self, sources: pl.DataFrame, targets: pl.DataFrame, measure: str, genes: int = 0) -> pl.DataFrame:
-        if sources.height != targets.height:
-            raise InputError(f"Pairs need as many targets as sources, not {targets.height} and {sources.height}.")
         first, second = sources["number"].to_numpy(), targets["number"].to_numpy()
         used = np.flatnonzero((first >= 0) & (second >= 0))
         scored = score_pairs(self.measure(measure), first[used], second[used], genes).with_columns(row=used)
@@ -176,7 +188,7 @@ class CrossSimilarity:
                     yield self._links(ends, block, measure)
 
     def _links(self, ends: pl.DataFrame, scored: pl.DataFrame, measure: str) -> Links:
-        name = choose("measure across ontologies", measure, MEASURES)
+        name = measure_named(measure)
         parameters = {"measure": name, **self._parameters, **(asdict(self._flow) if name == "infacront" else {})}
         if "genes" in scored.columns:
             names = pl.element().replace_strict(np.arange(len(self._gene_names)), self._gene_names)

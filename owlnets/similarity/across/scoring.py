@@ -11,7 +11,8 @@ import polars as pl
 from scipy import sparse
 
 from owlnets import parallel
-from owlnets.similarity.across.measures import Measure, Scores, Terms
+from owlnets.similarity.across.measures import Measure, Terms
+from owlnets.similarity.overlap import dense
 from owlnets.similarity.scorers import ABOVE_ZERO, best_cells
 
 BLOCK = 256
@@ -85,7 +86,7 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
         rows, columns = piece.cells
         if 2 * len(used := np.unique(columns)) < len(others):
             right, others, columns = right[used], others[used], np.searchsorted(used, columns)
-    scores = np.clip(held.measure.finish(_dense(right @ left.T).T, piece.terms, others), 0, 1)
+    scores = np.clip(held.measure.finish(dense(right @ left.T).T, piece.terms, others), 0, 1)
     if piece.top:
         rows, columns = best_cells(scores, piece.top, max(piece.least, ABOVE_ZERO))
     elif not piece.cells:
@@ -101,7 +102,7 @@ def _carriers(held: _Held, left: Any, right: Any, rows: Terms, columns: Terms) -
     count = held.measure.sets.members.shape[1]
     found = []
     for cells in _blocks(np.arange(len(rows))):
-        parts = _dense(left[rows[cells]] * right[columns[cells]])
+        parts = dense(left[rows[cells]] * right[columns[cells]])
         parts = parts.reshape(len(cells), left.shape[1] // count, count).sum(axis=1)
         cell, gene = best_cells(parts, held.genes)
         shares = (parts[cell, gene] / parts.sum(axis=1)[cell]).astype(np.float64)
@@ -109,7 +110,3 @@ def _carriers(held: _Held, left: Any, right: Any, rows: Terms, columns: Terms) -
     lists = pl.concat(found).group_by("cell").agg("genes", "shares")
     every = pl.DataFrame({"cell": np.arange(len(rows))}).join(lists, on="cell", how="left", maintain_order="left")
     return every.select(pl.col("genes", "shares").fill_null([]))
-
-
-def _dense(matrix: Any) -> Scores:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix

@@ -104,7 +104,7 @@ def _wholes(
 ) -> list[Side]:
     """Each ontology with its annotations. One of either serves both sides."""
     ordinals = ("the first", "the second") if len(ontologies) + len(annotations) > 2 else ("the",)
-    hierarchies = [Hierarchy.of(as_ontology(ontology), relations) for ontology in ontologies]
+    hierarchies = [Hierarchy.of(as_ontology(ontology, "xrefs"), relations) for ontology in ontologies]
 
     def side(number: int, file: int) -> Side:
         ontology, file = min(number, len(ontologies) - 1), min(file, len(annotations) - 1)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from owlnets.errors import InputError
 from owlnets.similarity.across.sides import Side
-from owlnets.similarity.comparisons import as_list
+from owlnets.similarity.arguments import as_list
 from owlnets.similarity.pair_table import PairTable
 
 # The numbers of a term that has no gene, and of a name that is no term of either side.
@@ -33,7 +33,7 @@ class TermIndex:
 
     def find(self, names: Iterable[str], side: int, *, strict: bool = True) -> pl.DataFrame:
         """`name`, `number`, `iri` and `label`. A name is looked for on the given side first, then on the other."""
-        typed = pl.DataFrame({"name": as_list(names)}, schema={"name": pl.String})
+        typed = pl.Series("name", as_list(names), pl.String, strict=False).to_frame()
         found = [(name, *self._find(name, side, strict)) for name in typed["name"].unique(maintain_order=True)]
         columns = {"name": pl.String, "number": pl.Int64, "iri": pl.String, "label": pl.String}
         distinct = pl.DataFrame(found, columns, orient="row")

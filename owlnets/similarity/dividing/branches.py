@@ -19,7 +19,7 @@ def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
     """The root and all below it; with no root, every term that has a parent or a child."""
     if root is not None:
         return hierarchy.below([hierarchy.network.names.row(root, "term")])
-    return np.isin(np.arange(hierarchy.size), np.r_[hierarchy.child, hierarchy.parent])
+    return hierarchy.has_step
 
 
 def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()) -> Rows:

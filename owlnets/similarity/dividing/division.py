@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import safe_sparse_dot
 
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
 from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.comparisons import as_list, check_top, link_table
+from owlnets.similarity.arguments import as_list, check_top
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.nearest import Neighbours, blocks, by_cosine, on_line
 from owlnets.similarity.dividing.pairs import Floats
-from owlnets.similarity.dividing.svm import MultiDividingSVM, multi_dividing_auc
+from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
+from owlnets.similarity.links import link_table
 from owlnets.similarity.ontology import as_ontology
+from owlnets.similarity.overlap import dense, unit_rows
 from owlnets.similarity.pair_table import PairTable
 
 MEASURES = ("multi-dividing", "cosine")
@@ -65,30 +65,29 @@ class Division:
         self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
         hierarchies = [Hierarchy.of(as_ontology(each), relations) for each in (ontology, to) if each is not None]
         corpora = _corpora(hierarchies, annotations, evidence=evidence, without_evidence=without_evidence)
-        self._ontologies = ontologies = _sides(hierarchies, corpora, under, branches)
-        both: Any = (
-            built_vectors(ontologies, self.kinds) if features is None else [given_vectors(ontologies, features)] * 2
-        )
-        matrix = both[0]
-        described = np.diff(matrix.indptr) > 0 if features is None else ~np.isnan(matrix[:, 0])
-        first = ontologies[0]
-        classes = classes_of(first.hierarchy, first.heads)[first.rows]
-        terms = pl.concat(
-            each.nodes.select("iri", "label", row=each.rows, ontology=number) for number, each in enumerate(ontologies)
-        )
-        if lacking := int((~described & ~terms["row"].is_in(first.heads.tolist()).to_numpy()).sum()):
+        self._ontologies = _sides(hierarchies, corpora, under, as_list(branches))
+        terms = _term_table(self._ontologies)
+        compared: Any
+        learned_from: Any
+        if features is None:
+            compared, learned_from = built_vectors(self._ontologies, self.kinds)
+            has_vector = np.diff(learned_from.indptr) > 0
+        else:
+            compared = learned_from = given_vectors(self._ontologies, features)
+            has_vector = ~np.isnan(learned_from[:, 0])
+        if lacking := int((~has_vector & ~terms["is_head"].to_numpy()).sum()):
             warn(f"Left out {counted(lacking, 'term')} with no vector.")
-        self._terms = terms.filter(described)
-        self._vectors, self._features = (each[np.flatnonzero(described)] for each in both)
-        self._classes = np.r_[classes, np.full(len(described) - len(classes), NO_CLASS)][described]
-        self._own, self._candidates = self._of(0), self._of(len(ontologies) - 1)
-        nodes = first.hierarchy.network.nodes[first.heads]
-        counts = np.bincount(self._classes[self._classes != NO_CLASS], minlength=len(first.heads))
-        self.branches = nodes.select(branch="iri", label="label", terms=counts)
-        self._check(named=bool(branches))
+        kept = np.flatnonzero(has_vector)
+        self._terms, self._vectors, self._features = terms[kept], compared[kept], learned_from[kept]
+        self._classes = self._terms["branch"].to_numpy()
+        self._own, self._candidates = self._of(0), self._of(len(hierarchies) - 1)
+        heads = self._ontologies[0].heads
+        counts = np.bincount(self._classes[self._classes != NO_CLASS], minlength=len(heads))
+        self.branches = hierarchies[0].network.nodes[heads].select(branch="iri", label="label", terms=counts)
+        self._check(named=len(as_list(branches)) > 0)
 
     @cached_property
-    def svm(self) -> MultiDividingSVM:
+    def svm(self) -> Ranker:
         """The model, fitted on every term that has a class."""
         return self._fit(np.flatnonzero(self._classes != NO_CLASS))
 
@@ -142,6 +141,22 @@ class Division:
             rows.append({"method": f"similarity:{method}", "auc": auc, **precisions})
         return pl.DataFrame(rows).with_columns(held_out=len(test))
 
+    def figures_text(self, figures: pl.DataFrame) -> str:
+        """What `evaluate` gave, as people read it."""
+        shown = figures.drop("method", "held_out")
+        heading = f"{counted(figures['held_out'][0], 'term')} held out"
+        lines = [heading.ljust(28) + "".join(name.upper().rjust(7) for name in shown.columns)]
+        for method, row in zip(figures["method"], shown.rows(), strict=True):
+            lines.append(method.ljust(28) + "".join(f"{value:7.3f}" for value in row))
+        if "structure" in self.kinds:
+            lines.append(
+                "The hierarchy gives both vectors and right answers, which flatters both rows. Try --vectors labels."
+            )
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<Division: {self}>"
+
     def __str__(self) -> str:
         branches = (f"{label or iri} ({count:,})" for iri, label, count in self.branches.rows())
         loose = counted(int((self._classes[self._own] == NO_CLASS).sum()), "term")
@@ -171,11 +186,11 @@ class Division:
             )
         return np.array([place[row] for row in rows], np.intp)
 
-    def _fit(self, rows: Rows) -> MultiDividingSVM:
+    def _fit(self, rows: Rows) -> Ranker:
         settings: dict[str, Any] = {"C": COST_OF_A_TERM / len(rows)} | self._settings
-        return MultiDividingSVM(**settings).fit(self._features[rows], self._classes[rows])
+        return Ranker(**settings).fit(self._features[rows], self._classes[rows])
 
-    def _neighbours(self, svm: MultiDividingSVM | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
+    def _neighbours(self, svm: Ranker | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
         if svm is None:
             return by_cosine(self._vectors, queries, candidates, top)
         return on_line(svm.decision_function(self._features), queries, candidates, top)
@@ -193,8 +208,8 @@ class Division:
 
     def _centroid_scores(self, train: Rows, test: Rows) -> Floats:
         members = incidence(self._classes[train], train, (self.branches.height, len(self._classes)))
-        centroids = normalize(members.astype(float) @ normalize(self._vectors))
-        return -safe_sparse_dot(self._vectors[test], centroids.T, dense_output=True).argmax(axis=1)
+        centroids = unit_rows(members.astype(float) @ unit_rows(self._vectors))
+        return -dense(self._vectors[test] @ centroids.T).argmax(axis=1)
 
     def _hierarchy_judge(self, sources: Rows, targets: Rows, top: int) -> int:
         """How many of these pairs are among the source's `top` by the Jaccard index of their ancestors."""
@@ -217,6 +232,17 @@ class Division:
         ends = self._named(pairs.sources.to_list(), 0), self._named(pairs.targets.to_list(), len(self._ontologies) - 1)
         right = set(zip(*ends, strict=True))
         return np.unique(ends[0]), lambda sources, targets, _: len(right & set(zip(sources, targets, strict=True)))
+
+
+def _term_table(ontologies: list[Terms]) -> pl.DataFrame:
+    """Each term's `iri`, `label`, `ontology` (a number), `row` in that, `branch` (its class) and `is_head`."""
+    tables = []
+    for number, terms in enumerate(ontologies):
+        branch, is_head = classes_of(terms.hierarchy, terms.heads)[terms.rows], np.isin(terms.rows, terms.heads)
+        tables.append(
+            terms.nodes.select("iri", "label", ontology=number, row=terms.rows, branch=branch, is_head=is_head)
+        )
+    return pl.concat(tables)
 
 
 def _kinds(vectors: Iterable[str], has_features: bool, has_annotations: bool, has_other: bool) -> list[str]:

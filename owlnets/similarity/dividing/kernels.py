@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.metrics.pairwise import pairwise_kernels
 
 from owlnets.errors import InputError
 from owlnets.similarity.dividing.pairs import Floats, Integers
@@ -31,6 +30,8 @@ class Landmarks:
         elif callable(self.kernel):
             values = self.kernel(samples, self.vectors)
         else:
+            from sklearn.metrics.pairwise import pairwise_kernels
+
             values = pairwise_kernels(samples, self.vectors, self.kernel, filter_params=True, **self.settings)
         values = values.toarray() if sparse.issparse(values) else np.asarray(values, float)
         if not np.isfinite(values).all():

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from owlnets import parallel
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Rows
+from owlnets.similarity.overlap import dense, unit_rows
 from owlnets.similarity.scorers import best_cells
 
 # Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.
@@ -31,7 +31,7 @@ def on_line(scores: Floats, queries: Rows, candidates: Rows, top: int) -> Neighb
 
 def by_cosine(vectors: Any, queries: Rows, candidates: Rows, top: int) -> Neighbours:
     """Only neighbours with a cosine above 0 count."""
-    unit = normalize(vectors)
+    unit = unit_rows(vectors)
     others = unit[candidates].T
     shared = unit, others.tocsr() if sparse.issparse(others) else others, candidates, top
     found = list(parallel.each(_cosines, shared, blocks(queries, len(candidates)), "Finding the nearest terms"))
@@ -46,8 +46,7 @@ def blocks(queries: Rows, width: int) -> list[Rows]:
 
 def _cosines(shared: tuple[Any, Any, Rows, int], queries: Rows) -> Neighbours:
     unit, others, candidates, top = shared
-    cosines = unit[queries] @ others
-    cosines = np.minimum(cosines.toarray() if sparse.issparse(cosines) else cosines, 1)
+    cosines = np.minimum(dense(unit[queries] @ others), 1)
     cosines[queries[:, None] == candidates] = 0
     rows, columns = best_cells(cosines, top)
     return queries[rows], candidates[columns], cosines[rows, columns]

@@ -121,7 +121,7 @@ class Band:
         return self.degrees @ rows**2 if issparse(rows) else np.einsum("i,ij,ij->j", self.degrees, rows, rows)
 
     def laplacian(self, values: Floats) -> Floats:
-        from_above = self.runs @ np.r_[0, np.cumsum(values)]
+        from_above = self.runs @ np.cumulative_sum(values, include_initial=True)
         from_below = -np.cumsum(self.runs_transposed @ values)[:-1]
         return self.degrees * values - from_above - from_below
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import normalize
 
 from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.similarity.annotations import Annotations
+from owlnets.similarity.annotations import Annotations, term_rows
+from owlnets.similarity.arguments import as_frame
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
+from owlnets.similarity.overlap import unit_rows
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
 _TEXT_HEADINGS = ("label", "name", "term_label")
@@ -90,18 +90,23 @@ def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> tuple[sp
         features = cells["feature"].unique().sort()
         columns = cells["feature"].cast(pl.Enum(features)).to_physical()
         blocks.append(incidence(cells["term"], columns, (starts[-1], max(1, len(features)))).astype(np.float64))
-    return _joined(map(TfidfTransformer().fit_transform, blocks)), _joined(map(_by_reach, blocks))
+    return _joined(map(_by_rarity, blocks)), _joined(map(_by_reach, blocks))
+
+
+def _by_rarity(marks: sparse.csr_array) -> sparse.csr_array:
+    """Each feature weighs its smoothed inverse document frequency, 1 + ln((1 + terms) / (1 + terms that have it))."""
+    return unit_rows(marks @ sparse.diags_array(1 + np.log((1 + marks.shape[0]) / (1 + marks.sum(axis=0)))))
 
 
 def _by_reach(marks: sparse.csr_array) -> sparse.csr_array:
     """Each feature weighs ln(terms that have it). A term's own features only let the SVM learn that term by heart."""
     reach = np.log(np.maximum(marks.sum(axis=0), 1))
-    return normalize(marks @ sparse.diags_array(np.maximum(reach, _OWN_FEATURE)))
+    return unit_rows(marks @ sparse.diags_array(np.maximum(reach, _OWN_FEATURE)))
 
 
 def _joined(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
     """Side by side, with length 1 (or 0). Each kind weighs the same."""
-    return sparse.csr_array(normalize(sparse.hstack(list(blocks), format="csr")))
+    return unit_rows(sparse.hstack(list(blocks), format="csr")).sorted_indices()
 
 
 def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
@@ -109,8 +114,8 @@ def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
     name, typed, values = _read_features(features)
     placed, matched = [], np.zeros(len(typed), bool)
     for terms in ontologies:
-        found = [terms.hierarchy.network.names.matches(term) for term in typed]
-        rows = np.array([match[0] if len(match) == 1 else -1 for match in found])
+        found = term_rows(terms.hierarchy.network, typed)
+        rows = pl.Series([found[term] for term in typed], dtype=pl.Int64).fill_null(-1).to_numpy()
         known = rows >= 0
         if not np.isin(rows, terms.rows).any():
             raise InputError(
@@ -136,8 +141,8 @@ def _is_text(cells: pl.Series) -> bool:
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     if isinstance(features, Mapping):
         features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
-    is_frame = isinstance(features, pl.DataFrame)
-    table = tables.table_of(features, "the features") if is_frame else tables.read_table(features, _TERM_HEADINGS)
+    frame = as_frame(features)
+    table = tables.read_table(features, _TERM_HEADINGS) if frame is None else tables.table_of(frame, "the features")
     term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
     columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]
     if words := [column for column in columns if _is_text(table.cells[column].drop_nulls())]:

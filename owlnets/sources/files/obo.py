@@ -327,7 +327,7 @@ def _shorthands(typedefs: pl.DataFrame) -> dict[str, str]:
             names[stanza] = name
         elif tag == "xref" and name and ":" in name:
             xrefs.append((stanza, name))
-    best_last = sorted(xrefs[::-1], key=lambda xref: xref[1].startswith(("BFO:", "RO:")))
+    xrefs.sort(key=lambda xref: not xref[1].startswith(("BFO:", "RO:")))
     # Extracts of an ontology often use part_of and leave its stanza behind.
     assumed = {} if "part_of" in names.values() else {"part_of": "BFO:0000050"}
-    return assumed | {names[stanza]: xref for stanza, xref in best_last if stanza in names}
+    return assumed | {names[stanza]: xref for stanza, xref in reversed(xrefs) if stanza in names}

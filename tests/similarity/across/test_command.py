@@ -160,3 +160,14 @@ def test_yeast_pathways_rank_above_random_pairs_better_than_by_any_baseline():
     found = gold_auc(similarity, shared("bp-mf-gold/yeastcyc.tsv"), repeats=1)
     assert (similarity.joins[0].joined, found["positives"][0]) == (5455, 225)  # as the data's own notes count them
     assert found["auc"][0] >= 0.95 > found["auc"][1:].max()
+
+
+@pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
+def test_one_table_may_annotate_both_ontologies():
+    ill = [("SUL1", "sugar storage illness"), ("SUL2", "sugar storage illness")]
+    well = [("ABC1", "DNA cutting activity"), ("SUL1", "sugar storage"), ("SUL2", "sugar storage")]
+    rows = pl.DataFrame(ill + well, ["gene", "term"], orient="row")
+    genes = pl.DataFrame({"source": ["ABC1", "SUL1"], "target": ["SUL1", "SUL2"]})
+    similarity = CrossSimilarity([ILLNESS, CELL], rows, genes)
+    shares = similarity.matrix(["sugar storage illness"], ["sugar storage", "DNA cutting activity"], "asr")
+    assert shares.tolist() == [[1, 0]]

@@ -20,7 +20,7 @@ def items(*rows):
 
 def nodes_of(net, table, **settings):
     iris = net.nodes["iri"].to_list()
-    return [iris[gene] if gene < len(iris) else None for gene in Genes(net, **settings).join({"f": table})["f"]]
+    return [iris[gene] if gene < len(iris) else None for gene in Genes(net, **settings).join([("f", table)])[0]]
 
 
 def test_genes_join_by_identifier_symbol_accession_and_synonym():
@@ -28,7 +28,7 @@ def test_genes_join_by_identifier_symbol_accession_and_synonym():
     table = items("U:P1 X", "U:P2 ABC", "U:P3 Y", "U:P4 NEW OLD", "U:P5 Z")
     assert nodes_of(net, table) == ["P1", "ABC", "http://purl.uniprot.org/uniprot/P3", "OLD", None]
     genes = Genes(net)
-    genes.join({"f": table})
+    genes.join([("f", table)])
     assert str(genes.joins[0]) == (
         "4 of 5 genes of f (80%) are in the gene network: 1 by identifier, 1 by symbol, 1 by accession, 1 by synonym."
     )
@@ -51,8 +51,8 @@ def test_a_synonym_that_is_taken_or_shared_joins_nothing():
 
 def test_one_file_joins_through_the_names_that_the_other_knows():
     poor, rich = items("HIS1", "LONE"), items("SGD:S1 HIS1 YER055C", "SGD:S2 LONE", "SGD:S3 LONE")
-    found = Genes(network("YER055C", "YOTHER")).join({"poor": poor, "rich": rich})
-    assert (found["poor"].tolist(), found["rich"].tolist()) == ([0, 2], [0, 2, 2])
+    found = Genes(network("YER055C", "YOTHER")).join([("poor", poor), ("rich", rich)])
+    assert (found[0].tolist(), found[1].tolist()) == ([0, 2], [0, 2, 2])
 
 
 def test_a_mapping_table_is_read_by_its_best_columns(tmp_path):

@@ -127,7 +127,7 @@ def test_bad_requests_are_named():
     world = World.random(0)
     with pytest.raises(InputError, match="damping must be above 0"):
         world.similarity(damping=1)
-    with pytest.raises(InputError, match="as many targets as sources"):
+    with pytest.raises(InputError, match="two lists of one length"):
         world.similarity().pairs(["a0"], ["b0", "b1"])
     with pytest.raises(InputError, match="Did you mean 'infacront'"):
         world.similarity().neighbors(measure="infacrnt")

@@ -1,20 +1,14 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity import shared
+from owlnets.cli.commands.similarity import options
+from owlnets.cli.commands.similarity.request import Request, check_readable, show, stream
 from owlnets.cli.options import LazyHelp, seed, table_output, with_workers
 from owlnets.cli.output import note, show_table
 
-if TYPE_CHECKING:
-    import polars as pl
-
-    from owlnets.similarity.across import CrossSimilarity
-
 _AT_LEAST_1 = click.IntRange(min=1)
-_COUNTED = ("tf_idf", "mutual_information")
+_EVALUATIONS = ("gold", "against", "tf_idf", "mutual_information")
 _PART = "process, function, component, or a term's branch"
 
 
@@ -42,11 +36,11 @@ def _measures_help() -> str:
 @click.option("--measure", "measures", cls=LazyHelp, describe=_measures_help, metavar="NAME", multiple=True)
 @click.option("--source", metavar="PART", help=f"Keep the first side to {_PART}.")
 @click.option("--target", metavar="PART", help=f"Keep the second side to {_PART}.")
-@shared.pairs_option
-@shared.all_option
-@shared.top_option("List each term's K nearest neighbours on the other side. [default: 10]")
-@shared.from_option
-@shared.min_score_option
+@options.pairs_option
+@options.all_option
+@options.top_option("List each term's K nearest neighbours on the other side. [default: 10]")
+@options.from_option
+@options.min_score_option
 @click.option("--genes", type=click.IntRange(min=0), default=0, metavar="N", help="Show N genes that carry each score.")
 @click.option("--gold", metavar="FILE", help="Evaluate: the AUC of these known pairs against random pairs.")
 @click.option("--repeats", type=_AT_LEAST_1, default=100, show_default=True, help="Draws of random pairs.")
@@ -63,8 +57,8 @@ def _measures_help() -> str:
     show_default=True,
     help="Stop if a smaller share of the genes is in the network.",
 )
-@shared.relation_option
-@shared.evidence_options("IEA")
+@options.relation_option
+@options.evidence_options("IEA")
 @click.option("--propagate", is_flag=True, help="Give each term the genes of its descendants too.")
 @click.option(
     "--top-genes", type=_AT_LEAST_1, metavar="N", help="Keep the N most visited genes of each term, such as 200."
@@ -79,29 +73,34 @@ def command(measures: tuple[str, ...], terms: tuple[str, ...], genes: int, **giv
     Give two ontologies, and a file of annotations for each. With the Gene Ontology alone, processes are compared
     with functions.
     """
-    request = shared.Request.taken_from(given)
-    evaluations = {name: path for name in ("gold", "against", *_COUNTED) if (path := given.pop(name))}
+    from owlnets.similarity import across
+
+    request = Request.taken_from(given)
+    evaluations = {name: path for name in _EVALUATIONS if (path := given.pop(name))}
     drawing = {name: given.pop(name) for name in ("repeats", "negatives", "seed")}
     _check(request, terms, evaluations, measures)
-    similarity, measure = _loaded(**given), measures[0] if measures else "infacront"
+    similarity = across.CrossSimilarity(**given)
+    note("\n".join([f"Comparing {similarity}.", *map(str, similarity.joins)]))
+    measure, evaluated = measures[0] if measures else across.DEFAULT_MEASURE, measures or across.MEASURES
     listed: dict[str, Any] = {"min_score": request.min_score or 0, "genes": genes}
-    if evaluations:
-        show_table(_evaluation(similarity, *evaluations.popitem(), measures, drawing), request.output)
+    if "gold" in evaluations:
+        show_table(across.gold_auc(similarity, evaluations["gold"], evaluated, **drawing), request.output)
+    elif evaluations:
+        job, table = evaluations.popitem()
+        weighting = None if job == "against" else job
+        show_table(across.correlation(similarity, table, evaluated, weighting=weighting), request.output)
     elif request.pairs:
-        shared.show(similarity.links_of(request.pairs, measure, genes=genes), request.output)
+        show(similarity.links_of(request.pairs, measure, genes=genes), request.output)
     elif request.everything and not request.top:
-        shared.stream((links.table for links in similarity.all_pairs(measure, **listed)), request.output)
+        stream((links.table for links in similarity.all_pairs(measure, **listed)), request.output)
     else:
-        shared.show(similarity.neighbors(terms or None, request.top or 10, measure, **listed), request.output)
+        show(similarity.neighbors(terms or None, request.top or 10, measure, **listed), request.output)
 
 
-def _check(
-    request: shared.Request, terms: tuple[str, ...], evaluations: dict[str, str], measures: tuple[str, ...]
-) -> None:
+def _check(request: Request, terms: tuple[str, ...], evaluations: dict[str, str], measures: tuple[str, ...]) -> None:
     """All that is quick to check comes before the long work."""
     from owlnets import tables
-    from owlnets.errors import choose
-    from owlnets.similarity.across import MEASURES
+    from owlnets.similarity.across.measures import measure_named
 
     if len(evaluations) + sum(map(bool, (request.pairs, request.everything, terms))) > 1:
         raise click.UsageError(
@@ -112,31 +111,8 @@ def _check(
     if len(measures) > 1 and not evaluations:
         raise click.UsageError("Give one --measure. Only an evaluation takes several.")
     for measure in measures:
-        choose("measure across ontologies", measure, MEASURES)
+        measure_named(measure)
     request.check()
-    shared.check_readable(*evaluations.values())
+    check_readable(*evaluations.values())
     if evaluations and request.output:
         tables.separator_of(request.output)
-
-
-def _loaded(gene_network: str, weight: str | None, **settings: Any) -> CrossSimilarity:
-    from owlnets.network import read_network
-    from owlnets.similarity.across import CrossSimilarity
-
-    similarity = CrossSimilarity(gene_network=read_network(gene_network, weight=weight), **settings)
-    note("\n".join([f"Comparing {similarity}.", *map(str, similarity.joins)]))
-    return similarity
-
-
-def _evaluation(
-    similarity: CrossSimilarity, job: str, table: Any, measures: tuple[str, ...], drawing: dict[str, int]
-) -> pl.DataFrame:
-    from owlnets import files
-    from owlnets.similarity import across
-
-    if job == "gold":
-        return across.gold_auc(similarity, table, measures or across.MEASURES, **drawing)
-    if job in _COUNTED:
-        table = across.co_occurrences(similarity, table) if files.extension(table) == ".hpoa" else table
-        table = (across.tf_idf if job == "tf_idf" else across.mutual_information)(table)
-    return across.correlation(similarity, table, measures or across.MEASURES)

@@ -1,15 +1,11 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity import shared
+from owlnets.cli.commands.similarity import options
+from owlnets.cli.commands.similarity.request import check_readable, show
 from owlnets.cli.options import seed, table_output, with_workers
 from owlnets.cli.output import note
-
-if TYPE_CHECKING:
-    from owlnets.similarity.dividing import Division
 
 _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 
@@ -18,16 +14,16 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 @click.argument("ontology")
 @click.option("--branch", "branches", metavar="TERM", multiple=True, help="A class; repeat, from the highest down.")
 @click.option("--under", metavar="TERM", help="Keep to this branch; its own branches are the classes.")
-@shared.relation_option
+@options.relation_option
 @click.option("--vectors", metavar="KINDS", multiple=True, help="Any of structure,labels,annotations. [default: all]")
 @click.option(
     "--annotations", metavar="FILE", multiple=True, help="Annotated items; with --to, once for each ontology."
 )
-@shared.evidence_options()
+@options.evidence_options()
 @click.option("--features", metavar="FILE", help="Your own vectors: a table of a term and its numbers.")
 @click.option("--to", metavar="ONTOLOGY", help="List the nearest terms of this other ontology.")
-@shared.top_option("List each term's K nearest neighbours.", 10)
-@shared.from_option
+@options.top_option("List each term's K nearest neighbours.", 10)
+@options.from_option
 @click.option(
     "--measure",
     type=click.Choice(["multi-dividing", "cosine"], case_sensitive=False),
@@ -83,27 +79,14 @@ def command(
     for path, check in ((output, check_links_path), (figures, tables.separator_of), (places, tables.separator_of)):
         if path:
             check(path)
-    shared.check_readable(gold)
+    check_readable(gold)
     division = Division(**{name: value for name, value in settings.items() if value not in (None, ())})
     note(str(division))
     if hold_out:
-        _evaluate(division, hold_out, gold, figures)
+        found = division.evaluate(hold_out, gold=gold)
+        note(division.figures_text(found))
+        if figures:
+            tables.write_table(found, figures)
     if places:
         tables.write_table(division.places(), places)
-    shared.show(division.neighbors(terms or None, top, measure), output)
-
-
-def _evaluate(division: Division, hold_out: float, gold: str | None, path: str | None) -> None:
-    from owlnets.errors import counted
-    from owlnets.tables import write_table
-
-    figures = division.evaluate(hold_out, gold=gold)
-    shown = figures.drop("method", "held_out")
-    heading = f"{counted(figures['held_out'][0], 'term')} held out"
-    note(heading.ljust(28) + "".join(name.upper().rjust(7) for name in shown.columns))
-    for method, row in zip(figures["method"], shown.rows(), strict=True):
-        note(method.ljust(28) + "".join(f"{value:7.3f}" for value in row))
-    if "structure" in division.kinds:
-        note("The hierarchy gives both vectors and right answers, which flatters both rows. Try --vectors labels.")
-    if path:
-        write_table(figures, path)
+    show(division.neighbors(terms or None, top, measure), output)

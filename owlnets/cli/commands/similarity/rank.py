@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity.shared import combine_option, ontology_options, top_option
+from owlnets.cli.commands.similarity.options import combine_option, ontology_options, top_option
 from owlnets.cli.output import show_table
 
 
@@ -21,7 +21,7 @@ def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output
     import polars as pl
 
     from owlnets.similarity import Similarity
-    from owlnets.similarity.comparisons import check_plain_table
+    from owlnets.similarity.arguments import check_plain_table
 
     if output:
         check_plain_table(output)

@@ -2,15 +2,16 @@ from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity.shared import Request, combine_option, comparison_options, ontology_options
+from owlnets.cli.commands.similarity.options import combine_option, ontology_options, request_options
+from owlnets.cli.commands.similarity.request import Request
 
 
 @click.command()
 @ontology_options(needs_annotations=True)
 @click.argument("items", metavar="[ITEM]...", nargs=-1)
 @combine_option
-@comparison_options
-def command(items: tuple[str, ...], measure: str, combine: str, request: Request, **loading: Any) -> None:
+@request_options
+def command(items: tuple[str, ...], measure: str, combine: str, **given: Any) -> None:
     """Compare genes, diseases or other items by the terms that they are annotated to.
 
     An ITEM is an identifier, a symbol or a name. Every two of them are compared; a single one gets its nearest
@@ -18,4 +19,5 @@ def command(items: tuple[str, ...], measure: str, combine: str, request: Request
     """
     from owlnets.similarity import Similarity
 
-    request.answer(items, lambda: Similarity(**loading).sets(measure, combine))
+    request = Request.taken_from(given)
+    request.answer(items, lambda: Similarity(**given).sets(measure, combine))

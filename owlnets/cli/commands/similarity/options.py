@@ -1,0 +1,108 @@
+"""The options that the sub-commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from owlnets.cli.options import Command, LazyHelp, table_output, with_workers
+
+
+def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def _from_registry(option: str, kind: str, registry: str, default: str) -> Callable[[Command], Command]:
+    """An option that names an entry of a registry, and is checked before anything is loaded."""
+
+    def entries() -> dict[str, Any]:
+        from owlnets import similarity
+
+        return getattr(similarity, registry)
+
+    def check(_context: click.Context, _option: click.Parameter, name: str) -> str:
+        from owlnets.errors import choose
+
+        return choose(kind, name, entries())
+
+    return click.option(
+        option,
+        cls=LazyHelp,
+        metavar="NAME",
+        default=default,
+        show_default=True,
+        callback=check,
+        describe=lambda: f"One of: {', '.join(entries())}.",
+    )
+
+
+relation_option = click.option(
+    "--relation",
+    "relations",
+    metavar="NAME",
+    multiple=True,
+    help="A relation that makes the hierarchy; repeat for more. [default: is_a, and part_of too in GO]",
+)
+pairs_option = click.option(
+    "--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order."
+)
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory."
+)
+min_score_option = click.option("--min-score", type=float, metavar="X", help="Leave out the pairs that score less.")
+from_option = click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
+
+
+def top_option(what: str, default: int | None = None) -> Callable[[Command], Command]:
+    return click.option("--top", type=click.IntRange(min=1), metavar="K", default=default, show_default=True, help=what)
+
+
+def evidence_options(*dropped: str) -> Callable[[Command], Command]:
+    return _stacked(
+        click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA."),
+        click.option(
+            "--without-evidence",
+            metavar="CODES",
+            multiple=True,
+            default=dropped,
+            show_default=bool(dropped),
+            help="Drop these evidence codes" + ("; '' keeps all." if dropped else ": IEA."),
+        ),
+    )
+
+
+def ontology_options(*, needs_annotations: bool) -> Callable[[Command], Command]:
+    """The arguments of `Similarity`, and the measure."""
+    return _stacked(
+        click.argument("ontology"),
+        click.option(
+            "--annotations",
+            metavar="FILE",
+            required=needs_annotations,
+            help="One of HPO's files, GAF, a table of item and term, or a network.",
+        ),
+        _from_registry("--measure", "measure", "MEASURES", "resnik"),
+        relation_option,
+        click.option(
+            "--ic",
+            metavar="SOURCE",
+            help="Information content: corpus, seco, sanchez, or a table of term and IC. "
+            "[default: corpus with annotations, otherwise seco]",
+        ),
+        evidence_options(),
+        click.option("--under", metavar="TERM", multiple=True, help="Keep to this branch, such as biological_process."),
+        table_output,
+        with_workers,
+    )
+
+
+combine_option = _from_registry("--combine", "way to combine", "COMBINERS", "bma")
+# With the output, these make a `Request`.
+request_options = _stacked(
+    pairs_option, all_option, top_option("List each one's K nearest neighbours."), min_score_option
+)
