@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, SourceError
 from owlnets.files import FilePath, path_of
 from owlnets.sources.local import LocalSource
 from owlnets.sources.options import Options
+
+if TYPE_CHECKING:
+    import polars as pl
 
 ATTEMPTS = 3
 DRAFT_PREFIX = ".loading-"

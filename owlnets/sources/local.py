@@ -7,19 +7,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
-from owlnets.sources.engine import solutions
 from owlnets.sources.graphs import holds_run, is_run, with_runs, without_runs
 from owlnets.sources.marks import predicted_quads
 from owlnets.sources.options import Options
 from owlnets.sources.source import Dialect, Select, Source
 from owlnets.sources.waiting import interruptibly
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
 
@@ -60,6 +61,8 @@ class LocalSource(Source):
         return _Asserted(self, merged) if merged or self.runs() else None
 
     def _solutions(self, text: str, **scope: Any) -> pl.DataFrame:
+        from owlnets.sources.engine import solutions  # listing or undoing runs needs no polars
+
         return solutions(self.store(), text, self.name, **scope)
 
     def _dataset(self, clauses: str) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
-
-import polars as pl
+from typing import TYPE_CHECKING, Literal
 
 from owlnets.sources.options import Options
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Dialect = Literal["oxigraph", "virtuoso", "standard"]
 

@@ -20,7 +20,7 @@ from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX,
 from owlnets.version import __version__
 from owlnets.writeback import templates
 from owlnets.writeback.fitting import edge_types_of, fit, is_similarity, require_iri
-from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
+from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl, as_table
 from owlnets.writeback.terms import (
     BUILT_IN,
     FORMAT,
@@ -36,7 +36,6 @@ from owlnets.writeback.terms import (
 )
 
 _LOGIN_IN_URL = re.compile(r"://[^/\s<>]*@")
-_SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
 
 
 def to_owl(
@@ -124,7 +123,7 @@ def _body(
     rows: pl.DataFrame, shapes: Mapping[str, Template], digest: str, standalone: bool
 ) -> tuple[pl.DataFrame, set[Triple]]:
     """The links' own triples, link by link, and the declarations that they need."""
-    parts, declared = [pl.DataFrame(schema=_SCHEMA)], set()
+    parts, declared = [as_table(())], set()
     for group in rows.with_row_index("link").partition_by("edge_type", "predicted", "known"):
         name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
         template = templates.with_types(shapes[name])
@@ -135,11 +134,6 @@ def _body(
         declared |= _declarations(templates.classes(template) if standalone else (), "Class", group)
         parts += _fill(templates.with_marks(template, known=known) if predicted else template, group, digest)
     return pl.concat(parts).sort("link", maintain_order=True), declared
-
-
-def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
-    """Triples that belong to no link, as rows of `Owl.table`."""
-    return pl.DataFrame([(None, *triple) for triple in triples], schema=_SCHEMA, orient="row")
 
 
 def _digest(rows: pl.DataFrame, shapes: Mapping[str, Template]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from pyoxigraph import RdfFormat
 from owlnets import files
 from owlnets.errors import InputError, counted, listing
 from owlnets.files import FilePath
+from owlnets.network.edge_types import Triple
 from owlnets.network.vocabulary import rdf
 from owlnets.sources.local import CopiedSource
 from owlnets.sources.options import Options
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import rdflib
 
 TRIPLE_COLUMNS = ("subject", "predicate", "object")
+_SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
 _FORMATS = {
     ".ttl": RdfFormat.TURTLE,
     ".nt": RdfFormat.N_TRIPLES,
@@ -38,6 +40,11 @@ def format_of(path: FilePath) -> RdfFormat:
     if files.extension(path) not in _FORMATS:
         raise InputError(f"Cannot tell an RDF format from the name {path}. End it in {listing(_FORMATS, most=9)}.")
     return _FORMATS[files.extension(path)]
+
+
+def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
+    """Triples that belong to no link, as rows of `Owl.table`."""
+    return pl.DataFrame([(None, *triple) for triple in triples], schema=_SCHEMA, orient="row")
 
 
 def as_text(triples: pl.DataFrame, graph: str | None = None) -> str:

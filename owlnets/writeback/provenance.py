@@ -1,45 +1,17 @@
-"""Runs as a target records them: PROV-O on the way in, `Run` on the way out."""
+"""What a run says of itself in PROV-O, and how runs are shown."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
-from owlnets.errors import InputError
 from owlnets.network.edge_types import Triple
-from owlnets.network.vocabulary import RUN_PREFIX, owl
+from owlnets.network.vocabulary import owl
 from owlnets.version import __version__
 from owlnets.writeback import terms
-from owlnets.writeback.filling import as_table
-from owlnets.writeback.owl import Owl
+from owlnets.writeback.owl import Owl, as_table
+from owlnets.writeback.records import Run
 from owlnets.writeback.terms import TYPE, prov, typed
-
-if TYPE_CHECKING:
-    from owlnets.writeback.targets import Target
-
-RUN_NAME = re.compile(re.escape(RUN_PREFIX) + "[0-9a-f]+")
-
-
-class Run(str):
-    """A run's IRI, with what its target records of it. A run that is not `complete` was cut off, or not written."""
-
-    complete: bool = False
-    link_count: int | None = None
-    triple_count: int | None = None
-    methods: tuple[str, ...] = ()
-    started: str | None = None
-    version: str | None = None
-    parameters: str | None = None
-    query: str | None = None
-
-    def __new__(cls, iri: str, **facts: Any) -> Self:
-        run = super().__new__(cls, iri)
-        vars(run).update(facts)
-        return run
 
 
 def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
@@ -56,30 +28,6 @@ def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
         for run in runs
     ]
     return pl.DataFrame(rows, schema=columns, orient="row")
-
-
-def read_run(target: Target, name: str) -> tuple[Run | None, int]:
-    """The run in this graph, if it is one, and the number of triples that the graph holds now."""
-    size, facts = target.size(name), sorted(target.about(name))
-    first = dict(reversed(facts))
-    numbers = {predicate: int(value) for predicate, value in first.items() if value.isdecimal()}
-    if terms.FORMAT not in numbers or not RUN_NAME.fullmatch(name):
-        return None, size
-    if numbers[terms.FORMAT] > terms.FORMAT_VERSION:
-        raise InputError(f"The run {name} was written by a later release of owlnets. Upgrade owlnets.")
-    expected = numbers.get(terms.TRIPLE_COUNT)
-    run = Run(
-        name,
-        complete=terms.ENDED in first and expected is not None and size >= expected,
-        link_count=numbers.get(terms.LINK_COUNT),
-        triple_count=expected,
-        methods=tuple(value for predicate, value in facts if predicate == terms.METHOD),
-        started=first.get(terms.STARTED),
-        version=first.get(terms.VERSION),
-        parameters=first.get(terms.PARAMETERS),
-        query=first.get(terms.QUERY),
-    )
-    return run, size
 
 
 def with_provenance(filled: Owl) -> Owl:

@@ -12,7 +12,8 @@ from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.writeback import checking
 from owlnets.writeback.filling import filled, prepared
 from owlnets.writeback.owl import Owl
-from owlnets.writeback.provenance import Run, with_provenance
+from owlnets.writeback.provenance import with_provenance
+from owlnets.writeback.records import Run
 from owlnets.writeback.returning import returned
 from owlnets.writeback.storing import store
 from owlnets.writeback.targets import open_target
