@@ -1,8 +1,9 @@
 """Reading, writing and statistics, beside networkx.
 
 Files: a preferential-attachment graph of 100,000 edges with IRIs as names, written and read by each library. owlnets
-writes an undirected edge as two rows, each with its type's columns. Statistics: components, diameter, mean path length,
-clustering, assortativity and maximal cliques, all exact, on a graph of 2,000 nodes. Then a million edges, alone.
+writes an undirected edge as two rows, each with its type's columns; that is the GraphML "with attributes", and the
+other has none. Statistics: components, diameter, mean path length, clustering, assortativity and maximal cliques, all
+exact, on a graph of 2,000 nodes. Then a million edges, alone.
 """
 
 import tempfile
@@ -44,6 +45,8 @@ def _files(graph: nx.Graph, folder: Path) -> Iterator[Figure]:
             attributes.clear()
         theirs = partial(getattr(nx, f"write_{ending}"), same, path)
         yield _beside(f"Write .{ending}", partial(network.write, path), theirs)
+    network.write(path := folder / "a.graphml")
+    yield _beside("Read .graphml with attributes", partial(read_network, path), partial(nx.read_graphml, path))
     path = folder / "b.graphml"
     nx.write_graphml(graph, path)
     yield _beside("Read .graphml", partial(read_network, path), partial(nx.read_graphml, path))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,8 +12,9 @@ import polars as pl
 from owlnets.errors import InputError, counted, listing
 from owlnets.files import FilePath
 from owlnets.network.canonical import EDGE_KEY
+from owlnets.network.ends import end_columns
 from owlnets.network.network import Network
-from owlnets.tables import read_table
+from owlnets.tables import as_frame, read_table
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
 # The edge type of a similarity. Its template is built in, so it needs no network.
@@ -102,28 +104,12 @@ def _shared_parameters(column: pl.Series) -> dict[str, Any]:
     return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
 
 
-def as_links(links: Links | pl.DataFrame | FilePath, network: Network | None = None) -> Links:
+def as_links(links: Any, network: Network | None = None) -> Links:
+    """`Links` from themselves, a file's path, or a polars or pandas table."""
     if isinstance(links, Links):
         return links
-    return Links(links) if isinstance(links, pl.DataFrame) else read_links(links, network)
-
-
-_END_HEADINGS = (
-    ("source", "target"),
-    ("subject", "object"),
-    ("subject_id", "object_id"),
-    ("from", "to"),
-    ("head", "tail"),
-)
-_NOT_ENDS = {"relation", "predicate", "edge_type", "weight", "score", "method"}
-
-
-def end_columns(headings: list[str], name: str) -> tuple[str, str]:
-    """The two columns of a table that hold the ends of its pairs: by their usual names, or else the first two."""
-    for pair in _END_HEADINGS:
-        if set(pair) <= set(headings):
-            return pair
-    free = [heading for heading in headings if heading not in _NOT_ENDS and not heading.endswith("_label")]
-    if len(free) < 2:
-        raise InputError(f"{name} needs the columns 'source' and 'target', and it has: {listing(headings, 12)}.")
-    return free[0], free[1]
+    if isinstance(links, str | os.PathLike):
+        return read_links(links, network)
+    if (frame := as_frame(links)) is not None:
+        return Links(frame)
+    raise InputError(f"Expected Links, a path or a DataFrame, not {type(links).__name__}.")

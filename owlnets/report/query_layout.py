@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,7 +24,7 @@ _ROOMY_ARCS = 9.5
 _GAP = np.array([84, 32])
 _CLEARANCE = np.array([52, 18])
 _MARGIN = 12
-_EDGE_BENDS = (0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.3, 1.8)
+_EDGE_BENDS = (0, 0.2, 0.35, 0.5, 0.7, 0.9, 1.3)
 
 
 @dataclass(frozen=True)
@@ -118,14 +118,15 @@ def _edges(arrows: Sequence[Arrow], boxes: dict[str, Box], taken: list[Points]) 
     """Each takes the least bend that keeps it clear of the `taken` places, and of the edges before it."""
     for arrow in arrows:
         ways = [_curve(arrow, boxes, side * bend) for bend in _EDGE_BENDS for side in (1, -1)]
+        ways += [replace(way, middle=way.samples[place]) for way in ways for place in (2, -3)]
         best = min(ways, key=lambda way: _crowding(way, np.array(taken)))
-        taken.append(best.middle)
+        taken += [best.middle, best.samples[8]]
         yield best
 
 
 def _crowding(curve: Curve, taken: Points) -> float:
-    first, _, last = np.reshape(curve.points, (3, 2))
-    detour = np.hypot(*(curve.middle - (first + last) / 2))
+    first, control, last = np.reshape(curve.points, (3, 2))
+    detour = np.hypot(*(control - (first + last) / 2)) / 2
     crossed = (np.abs(curve.samples[:, None] - taken) < _CLEARANCE).all(2).sum()
     covered = (np.abs(curve.middle - taken) < curve.half + _CLEARANCE).all(1).sum()
     return crossed + 3 * covered + detour / 70

@@ -19,9 +19,9 @@ MAX_COLUMNS = 20_000
 _MAX_PADDING, _ALWAYS_PADS_TO = 20, 10_000_000
 _SAMPLE_ROWS = 60
 _HEADING = re.compile(
-    r"(source|target|from|to|src|dst|subject|object|predicate|relation|head|tail|node|vertex|gene|protein|drug|disease"
-    r"|compound|interactor|term|item|symbol|name|label|iri|curie|id|weight|score|first|second|left|right|column)"
-    r"s?_?(id|name|symbol)?_?[ab12]?"
+    r"([xy]_)?(source|target|from|to|src|dst|subject|object|predicate|relation|head|tail|node|vertex|gene|protein"
+    r"|drug|disease|compound|interactor|term|item|symbol|name|label|iri|curie|id|weight|score|first|second|left|right"
+    r"|column)s?_?(id|name|symbol)?_?[ab12]?"
 )
 
 
@@ -81,7 +81,7 @@ def _split_plain(text: str, separator: str, name: str) -> tuple[pl.DataFrame, pl
 
 def _split_quoted(text: str, separator: str, name: str) -> tuple[pl.DataFrame, pl.Series]:
     # A quotation mark in an opening comment means nothing.
-    text = re.sub(r"\A(?:(?:# |##|!|% ).*\n)+", lambda opening: opening[0].replace('"', ""), text)
+    text = re.sub(r"\A(?:(?:# |##|!|% |%%).*\n)+", lambda opening: opening[0].replace('"', ""), text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t", strict=True)
     cells, ends, last_lines = [], [0], [0]
     try:
@@ -115,7 +115,9 @@ def _checked_width(widths: pl.Series, lines: pl.Series, name: str) -> int:
 def _separator(text: str, least: int) -> str:
     """The first candidate that splits most of the opening lines."""
     unquoted = re.sub(r'"[^"]*"', "x", text[:200_000])
-    lines = [line for line in unquoted.split("\n") if line.strip() and not line.startswith(("#", "!"))][:_SAMPLE_ROWS]
+    lines = [line for line in unquoted.split("\n") if line.strip() and not line.startswith(("#", "!", "% ", "%%"))][
+        :_SAMPLE_ROWS
+    ]
     # A header settles it, whatever the cells below hold.
     for candidate in "\t;,":
         if lines and sum(bool(_HEADING.fullmatch(heading_of(cell))) for cell in lines[0].split(candidate)) > 1:

@@ -91,10 +91,10 @@ def pick(table: Table, wanted: Mapping[str, Sequence[str]]) -> dict[str, str]:
 
 
 def distinct_headings(row: Sequence[str | None], name: str) -> list[str]:
-    headings: list[str] = []
+    headings: dict[str, None] = {}
     for place, cell in enumerate(row, 1):
         heading = heading_of(cell or "") or f"column_{place}"
         if heading in headings and place > 2:
             raise InputError(f"{name} has two columns named {cell!r}. Rename or delete one.")
-        headings.append(f"{heading}_2" if heading in headings else heading)
-    return headings
+        headings[f"{heading}_2" if heading in headings else heading] = None
+    return list(headings)

@@ -13,7 +13,7 @@ from owlnets.files import FilePath
 from owlnets.tables.table import NUMBER, flattened
 
 EXTENSIONS = {".tsv": "\t", ".csv": ",", ".txt": "\t", ".parquet": ""}
-REMARK = r"#(\s|#|$)|!|% "
+REMARK = r"#(\s|#|$)|!|%(\s|%|$)"
 _FORMULA = r"[=+@\t\r-]"
 
 

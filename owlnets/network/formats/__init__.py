@@ -7,8 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from owlnets import tables
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
@@ -40,7 +38,7 @@ _NETWORK_WRITERS = {
     **dict.fromkeys((".triples", ".triples.tsv"), "statements.write_triples"),
 }
 _NETWORK_READERS = {
-    **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".triples"), "edge_tables.read"),
+    **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".ncol", ".triples"), "edge_tables.read"),
     ".tsv": "kgx.read_if_kgx",
     ".graphml": "graphml.read",
     ".gml": "gml.read",
@@ -103,19 +101,12 @@ def as_network(network: Any) -> Network:
         return network
     if isinstance(network, str | os.PathLike):
         return read_network(network)
-    if _is_from("networkx", "Graph", network):
+    # Nothing can be a graph of a library that was never imported, so this imports none.
+    if "networkx" in sys.modules and isinstance(network, sys.modules["networkx"].Graph):
         return Network.from_networkx(network)
-    if _is_from("pandas", "DataFrame", network):
-        cells = network.astype(str).astype(object).where(network.notna(), None)
-        network = pl.DataFrame({str(name): cells[name].tolist() for name in cells})
-    if isinstance(network, pl.DataFrame):
-        return _function("edge_tables.from_frame")(network)
+    if (frame := tables.as_frame(network)) is not None:
+        return _function("edge_tables.from_table")(tables.table_of(frame, "The table"))
     raise InputError(f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}.")
-
-
-def _is_from(library: str, kind: str, value: object) -> bool:
-    """Nothing can be of a library that was never imported, so this imports none."""
-    return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
 
 
 def _ending(path: FilePath, endings: Iterable[str]) -> str:

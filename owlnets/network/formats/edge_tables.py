@@ -5,12 +5,16 @@ import polars as pl
 from owlnets import tables
 from owlnets.errors import InputError, choose, counted, warn
 from owlnets.files import FilePath
+from owlnets.network.ends import end_columns
+from owlnets.network.formats.dictionaries import read_with_dictionaries
 from owlnets.network.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
-from owlnets.network.links import end_columns
 from owlnets.network.network import Network
 from owlnets.tables import Table
 
-_RELATION_HEADINGS = ("relation", "predicate", "predicate_id", "relationship", "interaction", "property")
+_RELATION_HEADINGS = (
+    *("relation", "predicate", "predicate_id", "relationship", "interaction", "property"),
+    *("relation_type", "interaction_type", "metaedge"),
+)
 _HEADINGS = (*COLUMNS, *_RELATION_HEADINGS, "negated")
 
 
@@ -26,7 +30,7 @@ def read(path: FilePath, weight: str | None = None) -> Network:
 
 
 def read_cells(path: FilePath) -> Table:
-    return tables.read_table(path, _HEADINGS)
+    return read_with_dictionaries(path) or tables.read_table(path, _HEADINGS)
 
 
 def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None) -> Network:
@@ -37,7 +41,13 @@ def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | No
         stated = pl.col("quantifier") if "quantifier" in columns else pl.lit(None, pl.String)
         rows = rows.with_columns(quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not"))))
     headings = (columns["source"], columns["target"]) if table.has_header else ("source", "target")
-    return network_of(rows, table.name, nodes, headings=headings)
+    return network_of(rows, table.name, nodes, headings=headings, directed=_stated_direction(table))
+
+
+def _stated_direction(table: Table) -> bool | None:
+    """Gephi's tables say it in the column `Type`."""
+    stated = table.cells["type"].str.to_lowercase().unique().to_list() if table.column("type") else []
+    return {("directed",): True, ("undirected",): False}.get(tuple(stated))
 
 
 def _values(table: Table, name: str, column: str) -> pl.Series:
@@ -95,7 +105,3 @@ def _is_numeric(cells: pl.Series) -> bool:
     """Judged by most cells, so that a slip in a column of weights is reported and not read as a node."""
     sample = cells.drop_nulls().head(1000)
     return 2 * sample.str.contains(tables.NUMBER).sum() > len(sample)
-
-
-def from_frame(frame: pl.DataFrame) -> Network:
-    return from_table(tables.table_of(frame, "The table"))

@@ -38,7 +38,7 @@ def _attributes(owner: str, table: pl.DataFrame) -> tuple[str, list[str | pl.Exp
         f'<attribute id="{key}" title="{column.name}" type="{type_of(column)}"/>\n' for key, column in enumerate(table)
     )
     values = (around(f'<attvalue for="{key}" value="', pl.col(name), '"/>') for key, name in enumerate(table.columns))
-    rest = ["><attvalues>", *values, f"</attvalues></{owner}>"]
+    rest: list[str | pl.Expr] = ["><attvalues>", *values, f"</attvalues></{owner}>"]
     return f'<attributes class="{owner}">\n{declared}</attributes>\n', rest
 
 

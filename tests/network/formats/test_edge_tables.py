@@ -1,11 +1,13 @@
 import csv
 from dataclasses import replace
 
+import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
 
-from owlnets import InputError, OwlnetsWarning, read_network
-from owlnets.network import as_network
+from owlnets import InputError, OwlnetsWarning, read_links, read_network
+from owlnets.network import as_links, as_network
 
 
 @pytest.fixture
@@ -59,6 +61,55 @@ def test_two_columns_are_undirected(read):
 def test_columns_that_share_no_node_are_bipartite(read):
     network = read("Drug,Gene\nD1,G1\nD2,G1\n")
     assert network.nodes["iri", "roles"].rows() == [("D1", ["drug"]), ("D2", ["drug"]), ("G1", ["gene"])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",drug,gene\n0,a,b\n1,c,d\n",
+        '"","V1","V2"\n"1","a","b"\n"2","c","d"\n',
+        "id,gene1,gene2\n1,a,b\n2,c,d\n",
+        "#Interaction ID\tInteractor A\tInteractor B\tweight\n7\ta\tb\t1\n8\tc\td\t1\n",
+        "drug_id,drug_name,gene_id,gene_name\na,x,b,y\nc,z,d,w\n",
+        "x_id,x_type,y_id,y_type\na,t,b,t\nc,t,d,t\n",
+        "cell,cell_type,count\na,b,1\nc,d,2\n",
+        "id,name,parent\na,x,b\nc,y,d\n",
+        "id,source_id,target_id\n1,a,b\n2,c,d\n",
+        "% sym unweighted\n%% 2, 4\n%\na b\nc d\n",
+    ],
+)
+def test_row_numbers_names_and_comments_are_not_taken_for_nodes(read, tmp_path, text):
+    assert forward(read(text)) == [("a", "b"), ("c", "d")]
+    assert read_links(tmp_path / "list.tsv").table["source", "target"].rows() == [("a", "b"), ("c", "d")]
+
+
+def test_a_column_that_may_number_the_rows_is_not_guessed_at(read):
+    with pytest.raises(InputError, match="'id' may hold nodes or may number the rows"):
+        read("id,drug,gene\n1,a,b\n2,c,d\n")
+
+
+@pytest.mark.parametrize("delimiter", " \t,")
+def test_the_default_edge_list_of_networkx_is_read(tmp_path, delimiter):
+    data = [{}, {"weight": np.float64(0.5), "note": "it's, so"}, {"note": "x", "weight": 3}]
+    graph = nx.Graph([("a", "b", data[0]), ("b", "c", data[1]), ("c", "d", data[2])])
+    nx.write_edgelist(graph, path := tmp_path / "a.edgelist", delimiter=delimiter)
+    assert forward(read_network(path), "weight") == [("a", "b", 1), ("b", "c", 0.5), ("c", "d", 3)]
+    path.write_text(path.read_text() + "d e f {}\n")
+    with pytest.raises(InputError, match="line 4"):
+        read_network(path)
+
+
+@pytest.mark.parametrize(("stated", "edges"), [("Directed", 2), ("Undirected", 4)])
+def test_a_table_from_gephi_keeps_its_direction(read, stated, edges):
+    assert read(f"Source,Target,Type,Id\na,b,{stated},0\nb,c,{stated},1\n").edges.height == edges
+
+
+def test_pandas_frames_serve_as_edges_and_as_links():
+    pd = pytest.importorskip("pandas")
+    # A missing cell turns pandas' whole numbers into floats, and a filter does not turn them back.
+    frame = pd.DataFrame({"source": [7157, None], "target": [4193, 1], "score": [0.5, 1]}).dropna()
+    assert as_network(frame).nodes["iri"].to_list() == ["4193", "7157"]
+    assert as_links(frame).table["source", "score"].rows() == [("7157", 0.5)]
 
 
 def test_identifiers_stay_as_typed(read):
