@@ -1,11 +1,12 @@
 """`python -m benchmarks [TOPIC...] [--quick]` prints a Markdown table for each topic."""
 
 import argparse
+import compileall
 import pkgutil
 from importlib import import_module
 
 from benchmarks import topics
-from benchmarks.harness import Figure, Unavailable
+from benchmarks.harness import ROOT, Figure, Unavailable
 
 
 def number(value: float) -> str:
@@ -28,6 +29,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.topic) - set(names):
         parser.error(f"unknown topic {', '.join(sorted(unknown))}; choose from {', '.join(names)}")
+    # As pip does when it installs, so that no fresh process is timed while it compiles the source.
+    compileall.compile_dir(ROOT / "owlnets", quiet=1)
     for name in arguments.topic or names:
         module = import_module(f"{topics.__name__}.{name}")
         print(f"\n## {name}\n\n{module.__doc__.strip()}\n")

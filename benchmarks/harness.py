@@ -1,6 +1,7 @@
 """What every topic shares: the figure that it yields, a stopwatch, and a way to measure a process."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -57,9 +58,20 @@ print(json.dumps([time.perf_counter() - start, peak / 1e9]))
 
 def process(*python_arguments: object) -> tuple[float, float]:
     """Wall-clock seconds and peak memory in GB of a fresh Python, such as `process("-m", "owlnets", "demo")`."""
+    elapsed, peak = json.loads(_finished(*python_arguments).stdout)
+    return elapsed, peak
+
+
+def imports_and_whole(*python_arguments: object) -> tuple[float, float]:
+    """The seconds that a fresh Python spends importing, by its own count, and the wall-clock seconds of all of it."""
+    done = _finished("-X", "importtime", *python_arguments)
+    microseconds = sum(map(int, re.findall(r"^import time: *(\d+)", done.stderr, re.MULTILINE)))
+    return microseconds / 1e6, json.loads(done.stdout)[0]
+
+
+def _finished(*python_arguments: object) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, python_arguments)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    elapsed, peak = json.loads(done.stdout)
-    return elapsed, peak
+    return done

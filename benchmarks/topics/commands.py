@@ -1,26 +1,28 @@
-"""Every command and its Python function, on a small and a large input.
+"""Every command and public function, on a small and a large input.
 
-The function, with imports left out, stands beside a floor that any tool must pay. The command, as a fresh process,
-stands beside its function: what it adds is starting Python, imports, and reading and writing files.
+The function, with imports left out, stands beside a floor that any tool must pay. The command is a fresh process, from
+files to files. It stands beside the time of its imports, as `-X importtime` counts it, so a ratio under 2 means that
+they take most of its time. `serve` is timed in `workbench`.
 
-Small: 30,000 generated triples, and the bundled illustrations. Large: 400,000 generated triples,
-and GO with the yeast annotations and YeastNet. The other topics hold the comparisons with peers.
+Small: 30,000 generated triples, 100 links, and the bundled illustrations. Large: a million generated triples, 20,000
+links, a query of 500 patterns, and GO with the yeast annotations and YeastNet. The other topics compare with peers.
 """
 
 import gzip
-import itertools
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyoxigraph as ox
+from matplotlib.figure import Figure as Plot
 from rdflib.plugins.sparql.parser import parseQuery
 
 import owlnets
-from benchmarks.harness import ROOT, Figure, process, seconds, shared
+from benchmarks.harness import ROOT, Figure, imports_and_whole, seconds, shared
 from benchmarks.knowledge import write_pharmacology
 from benchmarks.topics.abstraction import bare
 from owlnets import report
@@ -30,65 +32,86 @@ QUERY = ROOT / "queries/drug-target-pathway.rq"
 
 @dataclass(frozen=True)
 class Job:
+    """`arguments` is None for a function with no command. A job that changes a store can be done only `once`."""
+
     name: str
-    arguments: tuple
+    arguments: tuple | None
     function: Callable[[], object]
     floor: str
     floor_seconds: float
+    once: bool = False
 
 
-def on_networks(folder: Path, triples: int) -> Iterator[Job]:
-    kb, store, out = write_pharmacology(folder / "kb.nt", triples), folder / "store", folder / "out"
-    nets, listed, numbers = folder / "kb.nets", folder / "links.tsv", itertools.count()
-    querying = ("bare query", seconds(lambda: bare(QUERY, kb), 1))
-    yield Job("abstract", (QUERY, kb, "-o", nets), lambda: owlnets.abstract(QUERY, kb), *querying)
+def on_sources(folder: Path, kb: Path, patterns: int) -> Iterator[Job]:
+    parsing = ("parsing", seconds(lambda: sum(1 for _ in ox.parse(path=kb)), 1))
+    yield Job("open, and list the triples", None, lambda: owlnets.open(kb).triples(), *parsing)
+    querying = ("bare query", seconds(lambda: bare(QUERY, kb), 2))
+    yield Job("abstract", (QUERY, kb, "-o", folder / "kb.nets"), lambda: owlnets.abstract(QUERY, kb), *querying)
+    owl_graph = (QUERY, kb, "--owl-graph", folder / "owl.nets")
+    yield Job("abstract (OWL graph)", owl_graph, lambda: owlnets.owl_graph(QUERY, kb), *querying)
+    yield Job("run", (QUERY, kb, "-o", folder / "run"), lambda: owlnets.run(QUERY, kb, folder / "run"), *querying)
+    loading = ("bulk load", seconds(lambda: ox.Store(str(folder / "bare")).bulk_load(path=kb), 1))
+    yield Job("load", (folder / "store", kb), lambda: owlnets.load(folder / "other", kb), *loading, once=True)
+    step = "?c{0} rdfs:label ?l{0} ; rdfs:subClassOf ?r{0} . ?r{0} owl:onProperty obo:RO_{0} ; owl:someValuesFrom ?c{1}"
+    steps = [step.format(n, n + 1) for n in range(patterns // 4)]
+    query = folder / "chain.rq"
+    query.write_text(f"SELECT * WHERE {{ {' . '.join(steps)} }}")
+    # rdflib's parser recurses once for each statement, so it gets them a few at a time.
+    pieces = [f"ASK {{ {' . '.join(steps[n : n + 10])} }}" for n in range(0, len(steps), 10)]
+    by_rdflib = ("rdflib's parser", seconds(lambda: list(map(parseQuery, pieces))))
+    yield Job("explain", (query,), lambda: str(owlnets.explain(query)), *by_rdflib)
 
-    def bulk_load() -> None:
-        ox.Store(str(folder / f"store{next(numbers)}")).bulk_load(path=kb)
 
-    loading = ("bulk load", seconds(bulk_load, 1))
-    yield Job("load", (store, kb), lambda: owlnets.load(folder / f"store{next(numbers)}", kb), *loading)
-    net = owlnets.read_network(nets)
+def on_networks(folder: Path, top: int) -> Iterator[Job]:
+    nets, owl_nets, out = folder / "kb.nets", folder / "owl.nets", folder / "out"
+    net, owl_net = owlnets.read_network(nets), owlnets.read_network(owl_nets)
     writing = ("writing the edge table", seconds(lambda: net.edges.write_csv(folder / "floor.csv")))
+    reading = ("reading the edge table", seconds(lambda: pl.read_csv(folder / "floor.csv")))
+    yield Job("read_network", None, lambda: owlnets.read_network(nets), *reading)
     yield Job("convert", (nets, f"{out}.graphml"), lambda: net.write(f"{out}.graphml"), *writing)
     matrix = net.adjacency()
     paths = ("A·A·A, sparse", seconds(lambda: matrix @ matrix @ matrix, 1))
     yield Job("stats", (nets,), lambda: owlnets.statistics(net), *paths)
-    yield Job(
-        "plot degrees",
-        (nets, "-o", f"{out}.svg"),
-        lambda: report.figure_bytes(report.plot_degrees(net), ".svg"),
-        *paths,
-    )
+    yield Job("stats (compare)", (nets, owl_nets, "--compare"), lambda: owlnets.compare(net, owl_net), *paths)
+
+    def bare_plot() -> None:
+        plot = Plot()
+        plot.subplots().loglog(*np.unique(np.diff(matrix.indptr), return_counts=True), "o")
+        plot.savefig(f"{out}.svg")
+
+    def degrees() -> None:
+        report.figure_bytes(report.plot_degrees(net), ".svg")
+
+    yield Job("plot degrees", (nets, "-o", f"{out}.svg"), degrees, "bare matplotlib", seconds(bare_plot))
     evaluating = (nets, "--method", "l3", "--repeats", 1)
     yield Job("evaluate", evaluating, lambda: owlnets.evaluate(net, ["l3"], repeats=1), *paths)
-    yield Job("predict", (nets, "--top", 100, "-o", listed), lambda: owlnets.predict(net, top=100), *paths)
+    yield Job(
+        "predict", (nets, "--top", top, "-o", folder / "links.tsv"), lambda: owlnets.predict(net, top=top), *paths
+    )
     owl = list(owlnets.to_owl(net))
     serialising = ("serialising the triples", seconds(lambda: ox.serialize(owl, format=ox.RdfFormat.TURTLE), 1))
     yield Job("to-owl", (nets, "-o", f"{out}.ttl"), lambda: owlnets.to_owl(net).write(f"{out}.ttl"), *serialising)
-    links, other = owlnets.read_links(listed), folder / "other"
-    owlnets.load(other, kb)
-    yield Job("write-back", (nets, listed, store), lambda: owlnets.write_back(net, links, other), *querying)
+
+
+def on_links(folder: Path) -> Iterator[Job]:
+    nets, listed, store, other = (folder / name for name in ("kb.nets", "links.tsv", "store", "other"))
+    reading = ("reading the table", seconds(lambda: pl.read_csv(listed, separator="\t")))
+    yield Job("read_links", None, lambda: owlnets.read_links(listed), *reading)
+    net, links = owlnets.read_network(nets), owlnets.read_links(listed)
+    graph, triples = ox.NamedNode("urn:run"), list(owlnets.to_owl(net, links))
+    quads, bare_store = [ox.Quad(*triple, graph) for triple in triples], ox.Store(str(folder / "bare"))
+    adding = ("adding the triples", seconds(lambda: bare_store.extend(quads), 1))
+    yield Job("write-back", (nets, listed, store), lambda: owlnets.write_back(net, links, other), *adding, once=True)
     opening = ("opening the store", seconds(lambda: ox.Store(str(other)), 1))
     yield Job("runs", (store,), lambda: owlnets.runs(other), *opening)
     [run] = owlnets.runs(store)
-    yield Job("undo", (store, run), lambda: owlnets.undo(other, owlnets.runs(other)[0]), *opening)
-    if triples < 100_000:
-        yield Job(
-            "explain",
-            (QUERY,),
-            lambda: str(owlnets.explain(QUERY)),
-            "rdflib's parser",
-            seconds(lambda: parseQuery(QUERY.read_text())),
-        )
-        yield Job("run", (QUERY, kb, "-o", out), lambda: owlnets.run(QUERY, kb, out), *querying)
-        yield Job(
-            "demo",
-            ("-o", out),
-            lambda: owlnets.demo(out),
-            "bare query",
-            seconds(lambda: bare(QUERY, ROOT / "fixtures/drug-target-pathway.ttl")),
-        )
+    removing = ("removing the triples", seconds(lambda: bare_store.remove_graph(graph), 1))
+    yield Job("undo", (store, run), lambda: owlnets.undo(other, run), *removing, once=True)
+
+
+def on_demo(folder: Path) -> Iterator[Job]:
+    querying = ("bare query", seconds(lambda: bare(QUERY, ROOT / "fixtures/drug-target-pathway.ttl")))
+    yield Job("demo", ("-o", folder / "demo"), lambda: owlnets.demo(folder / "demo"), *querying)
 
 
 def on_ontologies(folder: Path, ontology: Path, annotations: Path, genes: Path, branch: str) -> Iterator[Job]:
@@ -130,18 +153,30 @@ def divide(ontology: Path, root: str) -> None:
     division.neighbors(top=10)
 
 
+def jobs(folder: Path, size: str) -> Iterator[Job]:
+    if size == "small":
+        triples, patterns, top, branch = 30_000, 12, 100, "process"
+        files = [ROOT / "fixtures/across" / name for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        yield from on_demo(folder)
+    else:
+        triples, patterns, top, branch = 1_000_000, 500, 20_000, "cellular_component"
+        yeast = ("go/go-2019-01-27.obo.gz", "go/sgd-2017-01-14.gaf.gz", "yeastnet/yeastnet-v2.tsv.gz")
+        files = list(map(shared, yeast))
+    yield from on_sources(folder, write_pharmacology(folder / "kb.nt", triples), patterns)
+    yield from on_networks(folder, top)
+    yield from on_links(folder)
+    yield from on_ontologies(folder, *files, branch)
+
+
 def measure(quick: bool) -> Iterator[Figure]:
     warnings.simplefilter("ignore", owlnets.OwlnetsWarning)
-    cell = [ROOT / "fixtures/across" / name for name in ("cell.obo", "cell.gaf", "genes.tsv")]
-    sizes = {"small": (30_000, *cell, "process")}
-    if not quick:
-        yeast = ("go/go-2019-01-27.obo.gz", "go/sgd-2017-01-14.gaf.gz", "yeastnet/yeastnet-v2.tsv.gz")
-        sizes["large"] = (400_000, *map(shared, yeast), "cellular_component")
-    for size, (triples, *files) in sizes.items():
+    for size in ("small",) if quick else ("small", "large"):
         with tempfile.TemporaryDirectory() as name:
-            for job in itertools.chain(on_networks(Path(name), triples), on_ontologies(Path(name), *files)):
-                elapsed, _ = process("-m", "owlnets", *job.name.split(), *job.arguments)
-                # The first call on the small input pays for imports. A run can be written or undone only once.
-                inside = seconds(job.function, 1 if size == "large" or job.name in ("write-back", "undo", "run") else 2)
+            for job in jobs(Path(name), size):
+                # The first call on the small input pays for imports.
+                inside = seconds(job.function, 1 if size == "large" or job.once else 2)
                 yield Figure(f"{job.name}, {size}: Python", inside, "s", job.floor, job.floor_seconds)
-                yield Figure(f"{job.name}, {size}: command", elapsed, "s", "its Python function", inside)
+                if job.arguments is not None:
+                    words = job.name.partition(" (")[0].split()
+                    imports, whole = imports_and_whole("-m", "owlnets", *words, *job.arguments)
+                    yield Figure(f"{job.name}, {size}: command", whole, "s", "its imports", imports)
