@@ -17,9 +17,9 @@ from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
-from owlnets.similarity.arguments import as_frame, as_list
+from owlnets.similarity.arguments import as_list
 from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
-from owlnets.tables import Table, table_of
+from owlnets.tables import Table, as_frame, table_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -132,6 +132,9 @@ def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], n
         raise InputError(
             f"No row of {name} has the evidence {listing(wanted)}. It has: {listing(present, 30) or 'none'}."
         )
+    # IEA is dropped by default across ontologies, so its absence is no sign of a typo.
+    if absent := sorted(set(unwanted) - {"IEA", *present}):
+        warn(f"No row of {name} has the evidence {listing(absent)} to drop. It has: {listing(present, 30) or 'none'}.")
     return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
 
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
@@ -37,31 +36,6 @@ def in_pairs(first: Names, second: Names) -> tuple[list[Any], list[Any]]:
             "For each against each, ask for a matrix."
         )
     return first, second
-
-
-def as_frame(table: Any) -> pl.DataFrame | None:
-    """A polars or pandas DataFrame as a polars one, and None for anything else.
-
-    A pandas index of names, and not of row numbers, becomes the first column. Neither pandas nor pyarrow is needed.
-    """
-    if isinstance(table, pl.DataFrame):
-        return table
-    if "pandas" not in sys.modules or not isinstance(table, sys.modules["pandas"].DataFrame):
-        return None
-    if any(table.index.names) or table.index.dtype.kind not in "iu":
-        table = table.reset_index(names=[name or "index" for name in table.index.names], allow_duplicates=True)
-    if table.columns.has_duplicates:
-        raise InputError(f"The table has two columns named {table.columns[table.columns.duplicated()][0]!r}.")
-    # One empty cell makes pandas hold whole numbers, such as NCBI's identifiers, as floats. This undoes that.
-    columns = {
-        str(name): [None if is_empty else _text(cell) for cell, is_empty in zip(cells, cells.isna(), strict=True)]
-        for name, cells in table.convert_dtypes().items()
-    }
-    return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
-
-
-def _text(cell: Any) -> str | None:
-    return ("|".join(map(str, cell)) if isinstance(cell, list | tuple | set | np.ndarray) else str(cell)) or None
 
 
 def check_top(top: int) -> int:

@@ -1,13 +1,25 @@
-"""An ontology as a `Network`, from whatever form it is in."""
+"""An ontology as a `Network`, from whatever form it is in, and the parts of it that users name."""
 
 import os
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
+from owlnets.network.vocabulary import OBO
+from owlnets.similarity.hierarchy import Hierarchy
+from owlnets.tables import heading_of
 
 # What finds a term by its name, and tells GO's aspects apart.
 _METADATA = ("identifiers", "synonyms", "namespace")
+# Each aspect of GO: its root, and what people call it.
+_ASPECTS = {
+    "biological_process": ("GO_0008150", "process", "bp", "p"),
+    "molecular_function": ("GO_0003674", "function", "mf", "f"),
+    "cellular_component": ("GO_0005575", "component", "cc", "c"),
+}
 
 
 def as_ontology(ontology: Any, *more_metadata: str) -> Network:
@@ -19,3 +31,17 @@ def as_ontology(ontology: Any, *more_metadata: str) -> Network:
     from owlnets.abstraction.decoding import decode
 
     return decode(ontology, metadata=(*_METADATA, *more_metadata))
+
+
+def branch(hierarchy: Hierarchy, name: str) -> tuple[str, NDArray[np.bool_]]:
+    """The label and the terms of an aspect of GO, such as "process", or of a term and all below it."""
+    nodes = hierarchy.network.nodes
+    for aspect, (root, *words) in _ASPECTS.items():
+        if heading_of(name) in (aspect, *words):
+            within = hierarchy.below((nodes["iri"] == OBO + root).arg_true())
+            if "namespace" in nodes.columns:
+                within |= (nodes["namespace"] == aspect).fill_null(False).to_numpy()
+            if within.any():
+                return aspect, within
+    row = hierarchy.network.names.row(name, "term")
+    return nodes["label"][row] or name, hierarchy.below([row])

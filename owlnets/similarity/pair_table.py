@@ -15,7 +15,6 @@ from owlnets.errors import InputError, warn
 from owlnets.network import Links
 from owlnets.network.links import LINK_COLUMNS, end_columns
 from owlnets.network.names import NodeNames
-from owlnets.similarity.arguments import as_frame
 from owlnets.tables import Table
 
 SCORES = ("score", "similarity", "weight", "value")
@@ -82,7 +81,7 @@ class PairTable:
 
 
 def _frame_of(pairs: Any) -> pl.DataFrame:
-    if (frame := as_frame(pairs)) is not None:
+    if (frame := tables.as_frame(pairs)) is not None:
         return frame
     rows = list(pairs) if isinstance(pairs, Iterable) else [pairs]
     if not all(isinstance(row, Collection) and not isinstance(row, str) and len(row) == len(rows[0]) for row in rows):

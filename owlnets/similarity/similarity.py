@@ -22,7 +22,7 @@ from owlnets.similarity.information import information_content
 from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.links import link_table
 from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
-from owlnets.similarity.ontology import as_ontology
+from owlnets.similarity.ontology import as_ontology, branch
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.scorers import TIE_DECIMALS, SetScorer, TermScorer, best_cells
 from owlnets.similarity.set_pairs import SetColumns, best_matches
@@ -66,7 +66,7 @@ class Similarity:
         network, under = self.hierarchy.network, as_list(under)
         terms = self.hierarchy.terms
         if under:
-            terms = np.flatnonzero(self.hierarchy.below(network.names.rows(under, "term")))
+            terms = np.flatnonzero(np.any([branch(self.hierarchy, name)[1] for name in under], axis=0))
         self._terms = Catalog("term", network.names, network.nodes.select(id="iri", label="label"), terms)
         ic_name = PurePath(ic).name if ic else "corpus" if self.annotations else "seco"
         chosen = {"ic": ic_name, "relations": relations, "under": under, **codes}

@@ -289,3 +289,15 @@ def test_pandas_frames_serve_as_annotations_and_as_pairs():
         assert similarity.ic(["Seizure", "Focal seizure"]) == pytest.approx([0, log(2)])
         links = similarity.sets(combine="max").links_of(pd.DataFrame([[7, 7], [12, 12]]))
         assert links.table["source", "score"].rows() == [("7", pytest.approx(log(2))), ("12", 0)]
+
+
+def test_an_aspect_of_go_has_one_name_in_every_command():
+    found = Similarity(FIXTURES / "across/cell.obo", under="MF").terms().everything["label"]
+    assert "DNA cutting activity" in found
+    assert "sugar storage" not in found
+
+
+def test_a_mistyped_code_to_drop_is_pointed_out():
+    rows = pl.DataFrame({"item": ["a", "b"], "term": ["Seizure", "Tremor"], "evidence": ["IEA", "TAS"]})
+    with pytest.warns(owlnets.OwlnetsWarning, match="evidence IAE to drop. It has: IEA, TAS"):
+        Similarity(ONTOLOGY, rows, without_evidence="IAE")

@@ -41,12 +41,16 @@ def chosen_properties(
     shown = set()
     for term in {*properties, *_BUILT_IN_NAMES}:
         iri = term[1:-1]
-        spellings = (*_BUILT_IN_NAMES.get(term, ()), labels.get(iri), re.split("[/#]", iri)[-1], curies.shorten(iri))
-        shown.add(_folded(next(filter(None, spellings))))
+        words, curie = (*_BUILT_IN_NAMES.get(term, ()), labels.get(iri)), curies.shorten(iri)
+        spellings = (*words, re.split("[/#]", iri)[-1], curie)
+        shown.add(next((_folded(word) for word in words if word), curie))
         for spelling in filter(None, (*spellings, iri, term)):
             meanings.setdefault(_folded(spelling), set()).add(term)
-    typed = (_folded(name) if _folded(name) in meanings else _folded(curies.expand(name)) for name in names)
-    return {term for name in typed for term in meanings.get(name) or meanings[choose("relation", name, sorted(shown))]}
+    chosen: set[str] = set()
+    for name in names:
+        meant = meanings.get(_folded(name)) or meanings.get(_folded(curies.expand(name)))
+        chosen |= meant or meanings[_folded(choose("relation", name, sorted(shown)))]
+    return chosen
 
 
 def _folded(name: str) -> str:

@@ -16,7 +16,6 @@ from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network
 from owlnets.network.names import obo_curies
-from owlnets.similarity.arguments import as_frame
 
 # Shares of the smaller of the two lists of genes. Chance alone joins a fifth of yeast's genes to human names.
 LEAST_JOINED = 0.25
@@ -201,7 +200,7 @@ def _mapping_table(mapping: Any) -> pl.DataFrame | None:
         return None
     if isinstance(mapping, Mapping):
         mapping = pl.DataFrame({"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))})
-    if (frame := as_frame(mapping)) is None:
+    if (frame := tables.as_frame(mapping)) is None:
         return tables.read_table(mapping, ("entrez", "symbol", "uniprot", "ensembl", "orf", "network")).cells
     if frame.width < 2:
         raise InputError("A mapping table needs two columns: the annotations' names, and the network's.")

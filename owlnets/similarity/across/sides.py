@@ -13,18 +13,9 @@ from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
 from owlnets.network import Network
-from owlnets.network.vocabulary import OBO
 from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.hierarchy import Hierarchy
-from owlnets.similarity.ontology import as_ontology
-from owlnets.tables import heading_of
-
-# Each aspect of GO: its root, and what people call it.
-_ASPECTS = {
-    "biological_process": ("GO_0008150", "process", "bp", "p"),
-    "molecular_function": ("GO_0003674", "function", "mf", "f"),
-    "cellular_component": ("GO_0005575", "component", "cc", "c"),
-}
+from owlnets.similarity.ontology import as_ontology, branch
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +37,8 @@ class Side:
 
     def part(self, name: str) -> Side:
         """Only an aspect of GO, or only a term and those below it."""
-        hierarchy, nodes = self.annotations.hierarchy, self.network.nodes
-        for aspect, (root, *words) in _ASPECTS.items():
-            if heading_of(name) in (aspect, *words):
-                within = hierarchy.below((nodes["iri"] == OBO + root).arg_true())
-                if "namespace" in nodes.columns:
-                    within |= (nodes["namespace"] == aspect).fill_null(False).to_numpy()
-                if within.any():
-                    return replace(self, name=aspect, within=within)
-        row = self.network.names.row(name, "term")
-        return replace(self, name=nodes["label"][row] or name, within=hierarchy.below([row]))
+        label, within = branch(self.annotations.hierarchy, name)
+        return replace(self, name=label, within=within)
 
 
 def read_sides(

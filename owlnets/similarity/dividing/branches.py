@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
 from owlnets.similarity.hierarchy import Hierarchy, Rows
+from owlnets.similarity.ontology import branch
 
 NO_CLASS = -1
 # A branch with more of the terms than this is the trunk, as HPO's phenotypic abnormalities are.
@@ -17,9 +18,7 @@ TRUNK_SHARE = 0.9
 
 def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
     """The root and all below it; with no root, every term that has a parent or a child."""
-    if root is not None:
-        return hierarchy.below([hierarchy.network.names.row(root, "term")])
-    return hierarchy.has_step
+    return hierarchy.has_step if root is None else branch(hierarchy, root)[1]
 
 
 def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()) -> Rows:

@@ -13,7 +13,6 @@ from scipy import sparse
 from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.similarity.annotations import Annotations, term_rows
-from owlnets.similarity.arguments import as_frame
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.overlap import unit_rows
@@ -141,7 +140,7 @@ def _is_text(cells: pl.Series) -> bool:
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     if isinstance(features, Mapping):
         features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
-    frame = as_frame(features)
+    frame = tables.as_frame(features)
     table = tables.read_table(features, _TERM_HEADINGS) if frame is None else tables.table_of(frame, "the features")
     term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
     columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]

@@ -26,6 +26,7 @@ _STANZAS = ("term", "typedef", "instance")
 # Qualifiers, or the references after a quoted text, that do not close.
 _LEFT_OPEN = r'^[^!"]*\s\{(?:\s*[\w:/.#-]+\s*(?:=[^}]*)?)?$|^"[^"]*"[^\[!]*\[[^\]]*$'
 _REFERRING = ("id", "is_a", "relationship", "intersection_of", "union_of", "equivalent_to", "disjoint_from", "alt_id")
+_WORD = "[^ \xa0!{]+"
 _URL = r"^(?:https?|ftp|file|urn|mailto):"
 _TRAILER = r"(?:^|\s+)(?:\{\s*[\w:/.#-]+\s*=.*\}\s*(?:!.*)?|!.*)$"
 
@@ -63,7 +64,7 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
     """
     opens = lines.str.starts_with("[")
     table = pl.DataFrame({"stanza": opens.cum_sum(), "text": lines}).with_row_index("line")
-    kind = pl.col("text").str.extract(r"^\[[^\]]*\]", 0).str.strip_chars("[] ").str.to_lowercase()
+    kind = pl.col("text").str.extract(r"^\[[^\]]*\]", 0).str.strip_chars("[]").str.strip_chars().str.to_lowercase()
     headings = table.filter(opens).select("line", "stanza", kind=kind)
     for number in headings["line"].filter(headings["kind"].is_null()).head(1):
         raise refusal(path, number, "this stanza's heading is not closed. Write it as [Term]")
@@ -135,7 +136,7 @@ def bare(values: pl.Series) -> pl.Series:
 
 def word(values: pl.Expr, position: int = 0) -> pl.Expr:
     """A word of the value; null if the qualifiers or the comment come first."""
-    return values.str.extract("^" + "[^ !{]+ +" * position + "([^ !{]+)", 1 if position else 0)
+    return values.str.extract("^" + f"{_WORD}[ \xa0]+" * position + f"({_WORD})", 1 if position else 0)
 
 
 def qualifier_pattern(name: str) -> str:

@@ -243,7 +243,11 @@ class _Writer:
 
     def _iri(self, text: str) -> str:
         text = text.strip()
-        if text.startswith("#"):
+        prefix, colon, local = text.partition(":")
+        if prefix and colon and prefix in self.prefixes and not local.startswith("//"):
+            # horned-owl, and so fastobo, writes an abbreviated IRI where a full one belongs.
+            text = self.prefixes[prefix] + local
+        elif text.startswith("#"):
             text = self._base.partition("#")[0] + text
         elif ":" not in text.partition("/")[0]:
             # The OWL API shortens an IRI by cutting off the base, which is not how IRIs resolve.

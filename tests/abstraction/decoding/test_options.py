@@ -86,3 +86,11 @@ def test_the_command_saves_the_network_and_prints_the_summary(cli, tmp_path):
 
 def test_the_command_checks_the_output_before_it_reads(cli, tmp_path):
     assert "plants.pdf" in cli("decode", tmp_path / "absent.owl", "-o", "plants.pdf", status=1).stderr
+
+
+def test_metadata_can_be_chosen_by_column(tmp_path):
+    turtle = ':A a owl:Class ; <http://www.w3.org/2004/02/skos/core#altLabel> "a" .'
+    nodes = decoded(tmp_path, turtle, metadata="synonyms").nodes
+    assert nodes.drop("iri", "label", "identifiers", "roles").to_dicts() == [{"synonyms": ["a"]}]
+    with pytest.raises(InputError, match="Did you mean 'xrefs'"):
+        decoded(tmp_path, turtle, metadata=["xref"])

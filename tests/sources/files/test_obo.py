@@ -170,3 +170,21 @@ def test_obo_graphs_gives_what_obo_gives(tmp_path):
 def test_broken_obo_graphs_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text, "plant.json")
+
+
+def test_hpo_gives_what_another_translation_to_owl_gives(hpo_folder, hpo_network, tmp_path):
+    fastobo = pytest.importorskip("fastobo")
+    fastobo.dump_owl(fastobo.load(str(hpo_folder / "hp.obo")), str(tmp_path / "hp.rdf"), format="rdf")
+    from_owl = owlnets.decode(tmp_path / "hp.rdf")
+    assert from_owl == hpo_network
+    assert from_owl.retired.equals(hpo_network.retired)
+
+
+def test_text_that_starts_as_a_compressed_file_does_is_still_text(tmp_path):
+    with pytest.raises(InputError, match="line 1: cannot read this as OBO"):
+        read(tmp_path, "x^2 + y^2\n" + TEXT)
+
+
+def test_a_no_break_space_parts_words(tmp_path):
+    network = read(tmp_path, "[Term]\nid: X:1\nis_a: X:2\xa0! two\nrelationship: part_of\xa0X:3\n")
+    assert network.edges["target"].to_list() == [OBO + "X_2", OBO + "X_3"]

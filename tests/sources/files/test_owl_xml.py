@@ -90,3 +90,11 @@ def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
 def test_broken_owl_xml_is_refused(body, message, tmp_path):
     with pytest.raises(InputError, match=message):
         decoded(tmp_path, body)
+
+
+def test_an_abbreviated_iri_in_place_of_a_full_one_is_expanded(tmp_path):
+    (path := tmp_path / "a.owx").write_text(
+        f'<Ontology xmlns="{OWL}"><Prefix name="ex" IRI="http://e/"/><Prefix name="http" IRI="http://other/"/>'
+        '<SubClassOf><Class IRI="ex:A"/><Class IRI="http://e/B"/></SubClassOf></Ontology>'
+    )
+    assert owlnets.decode(path).edges["source", "target"].rows() == [("http://e/A", "http://e/B")]

@@ -4,7 +4,7 @@ import click
 
 from owlnets.cli.commands.similarity import options
 from owlnets.cli.commands.similarity.request import check_readable, show
-from owlnets.cli.options import seed, table_output, with_workers
+from owlnets.cli.options import given, seed, table_output, with_workers
 from owlnets.cli.output import note
 
 _ABOVE_0 = click.FloatRange(min=0, min_open=True)
@@ -80,7 +80,7 @@ def command(
         if path:
             check(path)
     check_readable(gold)
-    division = Division(**{name: value for name, value in settings.items() if value not in (None, ())})
+    division = Division(**given(settings))
     note(str(division))
     if hold_out:
         found = division.evaluate(hold_out, gold=gold)

@@ -1,23 +1,13 @@
 """The options that the sub-commands share."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from owlnets.cli.options import Command, LazyHelp, table_output, with_workers
+from owlnets.cli.options import Decorator, LazyHelp, together
 
 
-def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def apply(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return apply
-
-
-def _from_registry(option: str, kind: str, registry: str, default: str) -> Callable[[Command], Command]:
+def _from_registry(option: str, kind: str, registry: str, default: str) -> Decorator:
     """An option that names an entry of a registry, and is checked before anything is loaded."""
 
     def entries() -> dict[str, Any]:
@@ -58,12 +48,12 @@ min_score_option = click.option("--min-score", type=float, metavar="X", help="Le
 from_option = click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
 
 
-def top_option(what: str, default: int | None = None) -> Callable[[Command], Command]:
+def top_option(what: str, default: int | None = None) -> Decorator:
     return click.option("--top", type=click.IntRange(min=1), metavar="K", default=default, show_default=True, help=what)
 
 
-def evidence_options(*dropped: str) -> Callable[[Command], Command]:
-    return _stacked(
+def evidence_options(*dropped: str) -> Decorator:
+    return together(
         click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA."),
         click.option(
             "--without-evidence",
@@ -76,9 +66,9 @@ def evidence_options(*dropped: str) -> Callable[[Command], Command]:
     )
 
 
-def ontology_options(*, needs_annotations: bool) -> Callable[[Command], Command]:
+def ontology_options(*, needs_annotations: bool) -> Decorator:
     """The arguments of `Similarity`, and the measure."""
-    return _stacked(
+    return together(
         click.argument("ontology"),
         click.option(
             "--annotations",
@@ -95,14 +85,12 @@ def ontology_options(*, needs_annotations: bool) -> Callable[[Command], Command]
             "[default: corpus with annotations, otherwise seco]",
         ),
         evidence_options(),
-        click.option("--under", metavar="TERM", multiple=True, help="Keep to this branch, such as biological_process."),
-        table_output,
-        with_workers,
+        click.option("--under", metavar="TERM", multiple=True, help="Keep to this branch, such as GO's process."),
     )
 
 
 combine_option = _from_registry("--combine", "way to combine", "COMBINERS", "bma")
 # With the output, these make a `Request`.
-request_options = _stacked(
+request_options = together(
     pairs_option, all_option, top_option("List each one's K nearest neighbours."), min_score_option
 )

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from owlnets.cli.commands.similarity.options import combine_option, ontology_options, top_option
+from owlnets.cli.options import table_output, with_workers
 from owlnets.cli.output import show_table
 
 
@@ -12,6 +13,8 @@ from owlnets.cli.output import show_table
 @click.argument("terms", metavar="TERM...", nargs=-1, required=True)
 @combine_option
 @top_option("How many to list.", 10)
+@table_output
+@with_workers
 def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output: str | None, **loading: Any) -> None:
     """Rank diseases, genes or other items against some terms, such as a patient's phenotypes.
 

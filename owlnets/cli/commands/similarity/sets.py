@@ -4,6 +4,7 @@ import click
 
 from owlnets.cli.commands.similarity.options import combine_option, ontology_options, request_options
 from owlnets.cli.commands.similarity.request import Request
+from owlnets.cli.options import table_output, with_workers
 
 
 @click.command()
@@ -11,6 +12,8 @@ from owlnets.cli.commands.similarity.request import Request
 @click.argument("items", metavar="[ITEM]...", nargs=-1)
 @combine_option
 @request_options
+@table_output
+@with_workers
 def command(items: tuple[str, ...], measure: str, combine: str, **given: Any) -> None:
     """Compare genes, diseases or other items by the terms that they are annotated to.
 
