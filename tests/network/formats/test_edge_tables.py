@@ -5,6 +5,8 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from owlnets import InputError, OwlnetsWarning, read_links, read_network
 from owlnets.network import as_links, as_network
@@ -97,6 +99,19 @@ def test_the_default_edge_list_of_networkx_is_read(tmp_path, delimiter):
     path.write_text(path.read_text() + "d e f {}\n")
     with pytest.raises(InputError, match="line 4"):
         read_network(path)
+
+
+pieces = ["'weight': ", "'source': ", "' ': ", "'type': ", "'mirror': ", "1", "'x'", ", ", "'", '"', "}\nc d {", "\n"]
+
+
+@given(st.lists(st.sampled_from(pieces), max_size=8).map("".join))
+def test_a_mangled_dictionary_keeps_its_ends_or_is_refused(read, inside):
+    try:
+        network = read(f"a b {{}}\nb c {{{inside}}}\n")
+    except InputError as error:
+        assert "list.tsv" in str(error)
+    else:
+        assert {"a", "b", "c"} <= set(network.nodes["iri"]) <= {"a", "b", "c", "d"}
 
 
 @pytest.mark.parametrize(("stated", "edges"), [("Directed", 2), ("Undirected", 4)])

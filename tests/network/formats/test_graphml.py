@@ -95,6 +95,17 @@ def test_what_networkx_writes_is_read(tmp_path, edges, label, rank):
     assert network.nodes.filter(iri="lone")["label", "rank", "seen"].rows() == [(label, rank, False)]
 
 
+@given(st.integers(0, 4000), st.integers(0, 40), st.sampled_from([b"", b"<node/>", b'"', b"<graph>", b"x"]))
+def test_a_damaged_file_is_read_or_refused_by_name(varied_network, tmp_path, start, length, inserted):
+    varied_network.write(path := tmp_path / "a.graphml")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:start] + inserted + whole[start + length :])
+    try:
+        assert read_network(path).nodes.height
+    except InputError as error:
+        assert "a.graphml" in str(error)
+
+
 @pytest.mark.parametrize("ending", ["graphml", "gexf"])
 def test_a_heading_stays_text(tmp_path, ending):
     nodes = pl.DataFrame({"iri": ["a"], '<"dose" & unit>': ["5"]})
