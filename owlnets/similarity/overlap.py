@@ -7,11 +7,10 @@ handled as the bits of one word or as a dense matrix, and the rest as a sparse o
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array, issparse
+from scipy.sparse import csr_array
 
 from owlnets.similarity.hierarchy import Rows
 
@@ -37,16 +36,6 @@ def on_grid(values: Scores) -> Scores:
 
 def sizes(sets: csr_array) -> NDArray[np.int64]:
     return np.diff(sets.indptr).astype(np.int64)
-
-
-def dense(matrix: Any) -> NDArray:
-    return matrix.toarray() if issparse(matrix) else matrix
-
-
-def unit_rows(vectors: Any) -> Any:
-    """Dense or sparse rows, scaled to length 1. A row of zeros stays."""
-    lengths = np.sqrt((vectors**2).sum(axis=1))
-    return diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors
 
 
 def compact(sets: csr_array) -> tuple[Rows, csr_array]:

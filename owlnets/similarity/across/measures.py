@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from owlnets.errors import choose
-from owlnets.similarity.overlap import unit_rows
+from owlnets.similarity.matrices import unit_rows
 
 Terms = NDArray[np.intp]
 Scores = NDArray[np.floating]

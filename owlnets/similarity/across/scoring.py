@@ -12,7 +12,7 @@ from scipy import sparse
 
 from owlnets import parallel
 from owlnets.similarity.across.measures import Measure, Terms
-from owlnets.similarity.overlap import dense
+from owlnets.similarity.matrices import dense
 from owlnets.similarity.scorers import ABOVE_ZERO, best_cells
 
 BLOCK = 256

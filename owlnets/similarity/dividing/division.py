@@ -21,8 +21,8 @@ from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.links import link_table
+from owlnets.similarity.matrices import dense, unit_rows
 from owlnets.similarity.ontology import as_ontology
-from owlnets.similarity.overlap import dense, unit_rows
 from owlnets.similarity.pair_table import PairTable
 
 MEASURES = ("multi-dividing", "cosine")

@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 
 from owlnets.errors import InputError
 from owlnets.similarity.dividing.pairs import Floats, Integers
+from owlnets.similarity.matrices import dense
 
 KERNELS = ("linear", "rbf", "poly", "laplacian", "cosine", "precomputed")
 
@@ -33,7 +34,7 @@ class Landmarks:
             from sklearn.metrics.pairwise import pairwise_kernels
 
             values = pairwise_kernels(samples, self.vectors, self.kernel, filter_params=True, **self.settings)
-        values = values.toarray() if sparse.issparse(values) else np.asarray(values, float)
+        values = np.asarray(dense(values), float)
         if not np.isfinite(values).all():
             raise InputError("The kernel gave a value that is not finite. Scale the features, or lower gamma.")
         return values

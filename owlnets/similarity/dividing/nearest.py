@@ -10,7 +10,7 @@ from scipy import sparse
 from owlnets import parallel
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.overlap import dense, unit_rows
+from owlnets.similarity.matrices import dense, unit_rows
 from owlnets.similarity.scorers import best_cells
 
 # Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.

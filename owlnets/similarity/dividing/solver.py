@@ -18,6 +18,7 @@ from owlnets import progress
 from owlnets.errors import InputError, OwlnetsError
 from owlnets.similarity.dividing.pairs import Band, Floats, Hinge, OrderedPairs
 from owlnets.similarity.dividing.penalties import Lasso, Ridge
+from owlnets.similarity.matrices import dense
 
 # Above this many features, conjugate gradients take the place of a factorised Hessian.
 MOST_FACTORISED = 2000
@@ -165,8 +166,7 @@ def _factorised(rows: Any, band: Band, weight: float, curvature: Floats) -> Call
     half = np.empty((len(curvature), len(curvature)))
     columns = max(1, _BLOCK_CELLS // max(1, rows.shape[0]))
     for start in range(0, len(curvature), columns):
-        block = rows[:, start : start + columns]
-        block = block.toarray() if sparse.issparse(block) else block
+        block = dense(rows[:, start : start + columns])
         half[:, start : start + columns] = band.half_form(rows, block)
     hessian = weight * (half + half.T) + np.diag(curvature)
     # Rounding in the prefix sums can cost a nearly singular Hessian its definiteness.
@@ -190,6 +190,5 @@ def _iterative(rows: Any, band: Band, weight: float, curvature: Floats) -> Calla
 
 
 def _spreads(features: Any) -> Floats:
-    highest, lowest = features.max(axis=0), features.min(axis=0)
-    spreads = (highest - lowest).toarray() if sparse.issparse(features) else highest - lowest
+    spreads = dense(features.max(axis=0) - features.min(axis=0))
     return np.where(spreads > 0, spreads, 1.0)

@@ -15,7 +15,7 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.similarity.annotations import Annotations, term_rows
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
-from owlnets.similarity.overlap import unit_rows
+from owlnets.similarity.matrices import unit_rows
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
 _TEXT_HEADINGS = ("label", "name", "term_label")
