@@ -41,7 +41,8 @@ class Catalog:
 
     def described(self, rows: Rows, column: str) -> pl.DataFrame:
         """The identifier as `column`, with its label beside it. Row -1 gives nulls."""
-        return self.table[pl.Series(rows).replace(-1, None)].rename({"id": column, "label": f"{column}_label"})
+        found = self.table.select(pl.all().gather(pl.Series(rows).replace(-1, None)))
+        return found.rename({"id": column, "label": f"{column}_label"})
 
     @cached_property
     def coded(self) -> "Catalog":

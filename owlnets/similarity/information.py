@@ -1,17 +1,18 @@
-"""Information content: from a corpus of annotations, from the hierarchy alone, or from a file."""
+"""Information content: from a corpus of annotations, from the hierarchy alone, or from the user's table."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.files import FilePath
 from owlnets.similarity.annotations import Annotations, term_rows
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.tables import pick, read_table
+from owlnets.tables import Table, as_frame, pick, read_table, table_of
 
 _COLUMNS = {"term": ("id", "iri", "curie", "term_id"), "ic": ("information_content", "score", "value")}
 
@@ -48,36 +49,49 @@ def sanchez(hierarchy: Hierarchy) -> Scores:
 INTRINSIC: dict[str, Callable[[Hierarchy], Scores]] = {"seco": seco, "sanchez": sanchez}
 
 
-def information_content(source: FilePath | None, hierarchy: Hierarchy, annotations: Annotations | None) -> Scores:
-    """Each term's IC by `corpus`, `seco`, `sanchez` or a file. The default is the corpus if there is one, or `seco`."""
+def information_content(source: Any, hierarchy: Hierarchy, annotations: Annotations | None) -> tuple[str, Scores]:
+    """The source's name and each term's IC, by `corpus`, `seco`, `sanchez`, or a file, DataFrame or dict of values.
+
+    The default is the corpus if there is one, or `seco`.
+    """
     if source is None:
         source = "corpus" if annotations else "seco"
     if not isinstance(source, str) or Path(source).suffix or Path(source).is_file():
-        return from_file(source, hierarchy)
+        table = _as_table(source)
+        return Path(table.name).name, from_table(table, hierarchy)
     name = choose("source of information content", source, ["corpus", *INTRINSIC])
     if name in INTRINSIC:
-        return INTRINSIC[name](hierarchy)
+        return name, INTRINSIC[name](hierarchy)
     if annotations is None:
         raise InputError("Information content from a corpus needs annotations. Give some, or choose seco or sanchez.")
-    return from_corpus(annotations)
+    return name, from_corpus(annotations)
 
 
-def from_file(path: FilePath, hierarchy: Hierarchy) -> Scores:
+def _as_table(source: Any) -> Table:
+    if isinstance(source, str | os.PathLike):
+        return read_table(source, [*_COLUMNS, *_COLUMNS["term"], *_COLUMNS["ic"]])
+    if isinstance(source, Mapping):
+        source = pl.DataFrame({"term": list(map(str, source)), "ic": list(map(str, source.values()))})
+    if (frame := as_frame(source)) is None or frame.width < 2:
+        raise InputError("ic is corpus, seco, sanchez, or a file, a DataFrame or a dict of term and IC.")
+    return table_of(frame, "the table of IC")
+
+
+def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
     """A table of term and IC. No term says less than an ancestor, or bounded measures would leave their bounds."""
-    given = _read_values(path, hierarchy)
+    given = _read_values(table, hierarchy)
     above = hierarchy.ancestors
     values = np.maximum.reduceat(np.nan_to_num(given)[above.indices], above.indptr[:-1])
     lacking, raised = int(np.isnan(given[hierarchy.terms]).sum()), int((values > given).sum())
     if lacking or raised:
         warn(
-            f"{path} lacks {counted(lacking, 'term')} and rates {raised:,} below an ancestor. "
+            f"{table.name} lacks {counted(lacking, 'term')} and rates {raised:,} below an ancestor. "
             "Each takes the information content of its most informative ancestor."
         )
     return values
 
 
-def _read_values(path: FilePath, hierarchy: Hierarchy) -> Scores:
-    table = read_table(path, [*_COLUMNS, *_COLUMNS["term"], *_COLUMNS["ic"]])
+def _read_values(table: Table, hierarchy: Hierarchy) -> Scores:
     term, ic = pick(table, _COLUMNS).values()
     table.filled(ic)
     values = table.numbers(ic)
@@ -88,9 +102,10 @@ def _read_values(path: FilePath, hierarchy: Hierarchy) -> Scores:
     table.refuse(rows.select(clash).to_series(), term, "already has another value")
     known, unknown = rows.drop_nulls("row"), rows.filter(pl.col("row").is_null())["typed"]
     if known.is_empty():
-        raise InputError(f"{path} names no term of this ontology. It needs the columns 'term' and 'ic'.")
+        raise InputError(f"{table.name} names no term of this ontology. It needs the columns 'term' and 'ic'.")
     if len(unknown):
-        warn(f"Dropped {counted(len(unknown), 'row')} of {path} on obsolete or unknown terms ({listing(unknown, 3)}).")
+        rows_dropped = counted(len(unknown), "row")
+        warn(f"Dropped {rows_dropped} of {table.name} on obsolete or unknown terms ({listing(unknown, 3)}).")
     given = np.full(hierarchy.size, np.nan)
     given[known["row"].to_numpy()] = known["ic"].to_numpy()
     return given

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.errors import InputError, choose, counted, listing
-from owlnets.files import FilePath
 from owlnets.network.names import obo_curies
 from owlnets.similarity.annotations import Annotations, Codes, several_terms
 from owlnets.similarity.arguments import Names, as_list, check_top
@@ -38,7 +36,7 @@ class Similarity:
     `Network`. `evidence` keeps only those evidence codes, and `without_evidence` drops those.
 
     `ic` is where information content comes from: `corpus` (the default with annotations), `seco` (the default
-    without), `sanchez`, or a table of term and IC.
+    without), `sanchez`, or a table or a dict of term and IC.
 
     `under` names terms, such as `biological_process`. Items are then compared by their annotations at or below those,
     and neighbours are sought there. Information content stays that of the whole corpus.
@@ -50,7 +48,7 @@ class Similarity:
         annotations: Any = None,
         *,
         relations: str | Iterable[str] | None = None,
-        ic: FilePath | None = None,
+        ic: Any = None,
         evidence: Codes = None,
         without_evidence: Codes = None,
         under: Names = (),
@@ -61,14 +59,13 @@ class Similarity:
         self.hierarchy = _hierarchy(ontology, relations)
         codes = {"evidence": as_list(evidence), "without_evidence": as_list(without_evidence)}
         self.annotations = None if annotations is None else Annotations.read(annotations, self.hierarchy, **codes)
-        values = information_content(ic, self.hierarchy, self.annotations)
+        ic_name, values = information_content(ic, self.hierarchy, self.annotations)
         self._known = Knowledge(self.hierarchy, values, self.annotations)
         network, under = self.hierarchy.network, as_list(under)
         terms = self.hierarchy.terms
         if under:
             terms = np.flatnonzero(np.any([branch(self.hierarchy, name)[1] for name in under], axis=0))
         self._terms = Catalog("term", network.names, network.nodes.select(id="iri", label="label"), terms)
-        ic_name = PurePath(ic).name if ic else "corpus" if self.annotations else "seco"
         chosen = {"ic": ic_name, "relations": relations, "under": under, **codes}
         self._parameters = {name: value for name, value in chosen.items() if value}
 

@@ -301,3 +301,17 @@ def test_a_mistyped_code_to_drop_is_pointed_out():
     rows = pl.DataFrame({"item": ["a", "b"], "term": ["Seizure", "Tremor"], "evidence": ["IEA", "TAS"]})
     with pytest.warns(owlnets.OwlnetsWarning, match="evidence IAE to drop. It has: IEA, TAS"):
         Similarity(ONTOLOGY, rows, without_evidence="IAE")
+
+
+def test_links_need_no_common_ancestor_in_any_row():
+    terms = Similarity(FIXTURES / "across/cell.obo").terms()
+    apart = ["sugar storage", "DNA cutting activity"]
+    for table in (terms.among(apart).table, *terms.blocks(apart)):
+        assert table["score", "mica", "mica_label"].rows() == [(0, None, None)]
+
+
+@pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
+def test_information_content_may_be_given_in_memory():
+    values = {"Seizure": 1.5, "Focal seizure": 4.5}
+    for ic in (values, pl.DataFrame({"term": list(values), "ic": list(values.values())})):
+        assert Similarity(ONTOLOGY, ic=ic).pairs("Seizure", "Focal seizure", "lin") == [0.5]

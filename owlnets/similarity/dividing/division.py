@@ -228,6 +228,8 @@ class Division:
     def _gold_judge(self, gold: Any) -> tuple[Rows, Judge]:
         first, last = (self._ontologies[end].hierarchy.network.names for end in (0, -1))
         pairs = PairTable.read(gold, first, last)
+        if pairs.sources.is_empty():
+            raise InputError(f"{pairs.table.name} has no pairs.")
         pairs.check(partial(first.row, kind="term"), partial(last.row, kind="term"))
         ends = self._named(pairs.sources.to_list(), 0), self._named(pairs.targets.to_list(), len(self._ontologies) - 1)
         right = set(zip(*ends, strict=True))

@@ -139,6 +139,8 @@ def _is_text(cells: pl.Series) -> bool:
 
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     if isinstance(features, Mapping):
+        if len(set(map(len, features.values()))) != 1:
+            raise InputError("A dict of features needs a vector for each term, all of one length.")
         features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
     frame = tables.as_frame(features)
     table = tables.read_table(features, _TERM_HEADINGS) if frame is None else tables.table_of(frame, "the features")

@@ -174,3 +174,11 @@ def test_a_column_of_words_among_the_features_is_left_out():
     table = pl.DataFrame({"term": list(FEATURES), "remark": "seen", "x": [x for (x,) in FEATURES.values()]})
     with pytest.warns(OwlnetsWarning, match="no numbers: remark"):
         assert Division(FORK, features=table).places().equals(Division(FORK, features=FEATURES).places())
+
+
+def test_no_known_pairs_and_ragged_features_are_refused():
+    cell = FIXTURES / "across/cell.obo"
+    with pytest.raises(InputError, match="has no pairs"):
+        Division(cell, under="process").evaluate(gold=[])
+    with pytest.raises(InputError, match="all of one length"):
+        Division(cell, features={"sugar storage": [1], "DNA upkeep": [1, 2]})
