@@ -1,6 +1,10 @@
 """Send groups of patterns to a source, in an order that suits it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -10,9 +14,12 @@ from owlnets.query.augment import Traits
 from owlnets.query.ordering import Orderer
 from owlnets.query.planner import Planner, without_needless_braces
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, Union
-from owlnets.query.text import Writer, plain_match
+from owlnets.query.text import Writer, quoted
 from owlnets.sources import source as protocol
 from owlnets.sources.local import LocalSource
+
+if TYPE_CHECKING:
+    from owlnets.abstraction.excerpt import Excerpt
 
 COUNTS_IN_ONE_QUERY = 30
 
@@ -27,34 +34,52 @@ class Asker:
                 "To let it, add --allow-service (in Python, open the source with allow_service=True)."
             )
         self.query, self.source = query, source
-        self.traits = Traits(source.may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph")
-        self._writer = Writer(query.prefixes, plain_match if query.dataset else source.match)
+        self._is_virtuoso = source.dialect == "virtuoso"
+        # Virtuoso's rewritten closures and limits need the same care as repeated triples do.
+        may_repeat = source.may_repeat or self._is_virtuoso
+        self.traits = Traits(may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph")
+        in_graph = partial(source.match, graph_chosen=True)
+        self._writer = Writer(query.prefixes, in_graph if query.dataset else source.match, in_graph)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
         self._planner = Planner(Orderer(self._count, self.traits.is_oxigraph, source.may_repeat)) if wanted else None
         self._refuses_counts = False
+        self._excerpt: Excerpt | None = None
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
+        if self._is_virtuoso and (element := virtuoso.mistrusted(where)):
+            return self._on_excerpt(where, quoted(element, self.query.prefixes)).rows(where, columns, most)
         try:
             return self._select(self.planned(where), columns, most)
         except SourceError as error:
             self._refuse_unknown_function(error)
-            if not (self._planner and virtuoso.NO_START in str(error)):
+            if not virtuoso.NO_START.search(str(error)):
                 raise
-        self._planner = None
-        return self.rows(where, columns, most)
+        return self._on_excerpt(where, "a path that has no known start").rows(where, columns, most)
 
     def planned(self, where: Group) -> Group:
         arrange = self._planner.plan if self._planner else without_needless_braces
-        if self.source.dialect == "virtuoso":
-            return virtuoso.with_safe_closures(arrange(virtuoso.with_first_steps(where)))
-        return arrange(where)
+        return virtuoso.adapted(where, arrange) if self._is_virtuoso else arrange(where)
 
     def has_rows(self, where: Group) -> bool:
         found = f"{MADE_UP}_found"
-        first = Select(where, (Bind(Expression.of("1"), found),), limit=1)
+        first = Select(where, (Bind(Expression.of("1"), found),), distinct=True, limit=1)
         return not self.rows(Group((first,)), [found], most=1).is_empty()
+
+    def _on_excerpt(self, where: Group, doubt: str) -> Asker:
+        from owlnets.abstraction.excerpt import Excerpt
+
+        self._excerpt = self._excerpt or Excerpt(self.source, self.query)
+        try:
+            self._excerpt.cover(where)
+        except SourceError as error:
+            raise SourceError(
+                f"{self.query.name}: Virtuoso cannot be trusted with {doubt}. A local copy from {self.source.name} "
+                f"would be exact, but: {error} Choose graphs with --graph, load a dump with `owlnets load`, or use "
+                "`*` and `+` only on one property, from a known start, and in required patterns."
+            ) from None
+        return Asker(self.query, self._excerpt)
 
     def _refuse_unknown_function(self, error: SourceError) -> None:
         for iri, line in self.query.calls.items():

@@ -16,10 +16,8 @@ from owlnets.query.syntax import (
     Select,
     Triple,
     children,
-    is_made_up,
-    walk,
 )
-from owlnets.query.text import Writer
+from owlnets.query.text import quoted
 
 
 class EmptyResult(OwlnetsWarning, OwlnetsError):
@@ -53,8 +51,8 @@ def _why(asker: Asker, select: Select) -> str:
     if first == len(ordered):
         return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row." + _about_having(select)
     if isinstance(ordered[first], Filter) or _keyword(ordered[first]) == "MINUS":
-        return f"{_shown(asker, ordered[first])} removes every row."
-    return f"{_shown(asker, ordered[first])} matches nothing together with the patterns before it."
+        return f"{quoted(ordered[first], asker.query.prefixes)} removes every row."
+    return f"{quoted(ordered[first], asker.query.prefixes)} matches nothing together with the patterns before it."
 
 
 def _unmatched(asker: Asker, element: Element, *, required: bool) -> str | None:
@@ -76,7 +74,8 @@ def _patterns(element: Element, required: bool) -> Iterator[Element]:
 
 def _matches_nothing(asker: Asker, element: Element) -> str:
     graphs = ", and the graphs after FROM" * bool(asker.query.dataset)
-    return f"{_shown(asker, element)} matches nothing in {asker.source.name}. Check its IRIs and prefixes{graphs}."
+    pattern = quoted(element, asker.query.prefixes)
+    return f"{pattern} matches nothing in {asker.source.name}. Check its IRIs and prefixes{graphs}."
 
 
 def _about_having(select: Select) -> str:
@@ -87,10 +86,3 @@ def _about_having(select: Select) -> str:
 
 def _keyword(element: Element) -> str:
     return element.keyword if isinstance(element, Clause) else ""
-
-
-def _shown(asker: Asker, element: Element) -> str:
-    line = next((line for each in walk(element) if (line := getattr(each, "line", 0))), 0)
-    words = Writer(asker.query.prefixes).element(element).removesuffix(" .").split()
-    text = " ".join("[]" if is_made_up(word) else word for word in words)
-    return f"{text[:300]}{'...' * (len(text) > 300)}" + (f" (line {line})" if line else "")

@@ -111,6 +111,9 @@ class Orderer:
     def order(self, elements: Sequence[Element], filters: Sequence[Filter], context: Context) -> Sequence[Element]:
         if len(elements) < 2:
             return elements
+        if not self.lateral and (first := next((each for each in elements if isinstance(each, Select)), None)):
+            # Virtuoso runs a later sub-select once for each row, and then loses some of its groups.
+            return [first, *self.order([each for each in elements if each is not first], filters, context.after(first))]
         joins = (_Join(each, frozenset(bound(each)), _spelling(each)) for each in elements)
         empty = self._with_checks(_Plan((), tuple(sorted(joins, key=lambda join: join.spelling)), context))
         if any(join.variables & context.certain for join in empty.left) or not empty.left:

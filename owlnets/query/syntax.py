@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -28,6 +29,10 @@ class Path:
     text: str
     steps: tuple[tuple[str, bool], ...] | None
     iris: tuple[str, ...]
+
+    @property
+    def operators(self) -> set[str]:
+        return set(re.sub(r"<[^>]*>", "", self.text))
 
 
 @dataclass(frozen=True)
@@ -189,6 +194,31 @@ def walk(element: Element) -> Iterator[Element]:
     yield element
     for child in children(element):
         yield from walk(child)
+
+
+def walk_all(element: Element) -> Iterator[Element]:
+    """As `walk`, and into the patterns of EXISTS too."""
+    for inner in walk(element):
+        yield inner
+        groups = (part for each in _expressions(inner) for part in each.parts if isinstance(part, Group))
+        yield from (each for group in groups for each in walk_all(group))
+
+
+def _expressions(element: Element) -> tuple[Expression, ...]:
+    match element:
+        case Filter():
+            return (element.condition,)
+        case Bind():
+            return (element.expression,)
+        case Select():
+            keys = (key.expression for key in element.group_by if isinstance(key, Bind))
+            return (*keys, *element.having, *element.order_by)
+    return ()
+
+
+def patterns(element: Element) -> list[Triple]:
+    """Every triple pattern within the element, negated or not."""
+    return [each for each in walk_all(element) if isinstance(each, Triple)]
 
 
 def bound(element: Element, *, always: bool = False) -> set[str]:

@@ -5,7 +5,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from owlnets.network.vocabulary import RDF, XSD
-from owlnets.query.syntax import Bind, Clause, Element, Expression, Filter, Group, Path, Select, Triple, Union, Values
+from owlnets.query.syntax import (
+    Bind,
+    Clause,
+    Element,
+    Expression,
+    Filter,
+    Group,
+    Path,
+    Select,
+    Triple,
+    Union,
+    Values,
+    is_made_up,
+    walk,
+)
 
 _BARE_LITERAL = re.compile(rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>|"(true|false)"\^\^<{re.escape(XSD)}boolean>')
 Match = Callable[[str, str, str], str]
@@ -17,10 +31,11 @@ def plain_match(subject: str, predicate: str, object_: str) -> str:
 
 @dataclass(frozen=True)
 class Writer:
-    """Writes IRIs with `prefixes`, and each triple pattern of the default graph with `match`."""
+    """Writes IRIs with `prefixes`, and each triple pattern with `match`, or inside GRAPH with `match_in_graph`."""
 
     prefixes: Mapping[str, str]
     match: Match = plain_match
+    match_in_graph: Match = plain_match
 
     def term(self, term: str | Path) -> str:
         if isinstance(term, Path):
@@ -56,7 +71,8 @@ class Writer:
                 only_select = len(element.elements) == 1 and isinstance(element.elements[0], Select)
                 return self.body(element) if only_select else _braced(self.body(element))
             case Clause():
-                inner = replace(self, match=plain_match) if element.term else self
+                inner = replace(self, match=self.match_in_graph) if element.keyword == "GRAPH" else self
+                inner = Writer(self.prefixes) if element.keyword.startswith("SERVICE") else inner
                 words = (element.keyword, self.term(element.term), inner.element(element.group))
                 return " ".join(word for word in words if word)
             case Union():
@@ -88,6 +104,14 @@ class Writer:
             if keys:
                 lines.append(f"{keyword} {' '.join(keys)}")
         return "\n".join(lines)
+
+
+def quoted(element: Element, prefixes: Mapping[str, str]) -> str:
+    """For a message: on one line, cut short, and with its place in the query."""
+    line = next((line for each in walk(element) if (line := getattr(each, "line", 0))), 0)
+    words = Writer(prefixes).element(element).removesuffix(" .").split()
+    text = " ".join("[]" if is_made_up(word) else word for word in words)
+    return f"{text[:300]}{'...' * (len(text) > 300)}" + (f" (line {line})" if line else "")
 
 
 def _braced(text: str) -> str:

@@ -1,11 +1,12 @@
-"""Say the same in a way that Virtuoso answers rightly.
+"""Say the same in a way that Virtuoso answers rightly, or tell that there is no such way.
 
-With a closure such as `p*`, Virtuoso 7 silently loses rows or makes some up in three cases: `p+` around a cycle,
-a UNION beside the closure, and both of its ends bound beforehand.
+Virtuoso 7 silently loses rows, or makes some up, in many uses of a closure such as `p*`. Where the closure is a
+required pattern on one property, rewriting mends that; `mistrusted` finds the other uses.
 """
 
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeGuard
 
@@ -22,42 +23,100 @@ from owlnets.query.syntax import (
     Union,
     Values,
     bound,
+    children,
+    patterns,
     walk,
     with_children,
 )
 
-# How Virtuoso refuses an order in which it cannot see where a closure begins.
-NO_START = "transitive start not given"
+# How Virtuoso refuses a closure whose start it cannot see.
+NO_START = re.compile("transitive start not given|transitive derived table but neither end")
+
+_OF_ONE_PROPERTY = re.compile(r"<[^>]*>[*+?]")
 
 
-def with_first_steps(where: Group) -> Group:
-    """`p+` as `p/p*`, which also gives it a start. Not within a SELECT, where rows would count twice."""
+def mistrusted(where: Group) -> Triple | Values | None:
+    """An element that Virtuoso may answer wrongly however it is written, if there is one."""
+    joined = {id(each) for each in _plainly_joined(where)}
+    for triple in filter(_is_closure, patterns(where)):
+        of_one_property = _OF_ONE_PROPERTY.fullmatch(getattr(triple.predicate, "text", ""))
+        if not (of_one_property and id(triple) in joined and triple.subject != triple.object):
+            return triple
+    groups = (each for each in walk(where) if isinstance(each, Group))
+    return next((values for group in groups for values in _values_on_optionals(group)), None)
+
+
+def _plainly_joined(element: Element, counted: bool = False) -> Iterator[Triple]:
+    """The patterns that every solution matches, outside GRAPH, and whose repeated rows would change nothing."""
+    if isinstance(element, Select):
+        counted = element.aggregated or not element.distinct
+    if isinstance(element, Triple) and not counted:
+        yield element
+    elif isinstance(element, Group | Select):
+        yield from (each for child in children(element) for each in _plainly_joined(child, counted))
+
+
+def _values_on_optionals(group: Group) -> Iterator[Values]:
+    """Each VALUES on a variable that only some of the rows before it bind."""
+    for place, element in enumerate(group.elements):
+        if isinstance(element, Values):
+            before = Group(group.elements[:place])
+            if bound(element) & (bound(before) - bound(before, always=True)):
+                yield element
+
+
+def adapted(where: Group, arrange: Callable[[Group], Group]) -> Group:
+    """All of the rewrites, around `arrange`, which puts the patterns in their final order."""
+    return _with_safe_closures(_with_safe_exists(arrange(_with_first_steps(_with_safe_limits(where)))))
+
+
+def _with_first_steps(where: Group) -> Group:
+    """`p+` as `p/p*`, which gives it a start and takes it around cycles. That repeats rows."""
     numbers = itertools.count(1)
 
     def rewritten(element: Element) -> Element:
         if isinstance(element, Triple) and isinstance(path := element.predicate, Path) and path.text.endswith("+"):
             stop = f"{MADE_UP}_stop{next(numbers)}"
-            first = path.text[:-1] if path.text.startswith("<") else replace(path, text=path.text[:-1])
             rest = replace(path, text=path.text[:-1] + "*")
-            return Group((Triple(element.subject, first, stop), Triple(stop, rest, element.object)))
-        return element if isinstance(element, Select) else with_children(element, rewritten)
+            return Group((Triple(element.subject, path.text[:-1], stop), Triple(stop, rest, element.object)))
+        return with_children(element, rewritten)
 
     return with_children(where, rewritten)
 
 
-def with_safe_closures(where: Group) -> Group:
+def _with_safe_limits(element: AnyElement) -> AnyElement:
+    """Virtuoso moves an outer DISTINCT within a LIMIT. So limit whole solutions, which `exposed` has made distinct."""
+    element = with_children(element, _with_safe_limits)
+    if isinstance(element, Select) and element.sliced and not (element.distinct or element.aggregated):
+        hidden = sorted(bound(element.where) - set(element.selected))
+        return replace(element, projection=(*(element.projection or element.selected), *hidden), distinct=True)
+    return element
+
+
+def _with_safe_exists(element: AnyElement) -> AnyElement:
+    """Held to an order of joins, Virtuoso can lose track of the variables of a filter beside a bare EXISTS."""
+    if isinstance(element, Filter) and any(isinstance(part, Group) for part in element.condition.parts):
+        return _opaque(element)  # type: ignore[return-value]
+    return with_children(element, _with_safe_exists)
+
+
+def _opaque(each: Filter) -> Filter:
+    """The same filter, which Virtuoso then only tests, and does not turn into joins and unions of its own."""
+    return Filter(Expression(("(", "IF", "(", *each.condition.parts, ",", "1", ",", "0", ")", ")")))
+
+
+def _with_safe_closures(where: Group) -> Group:
     """For a group that is already in its final order."""
     numbers = itertools.count(1)
 
     def elements(group: Group) -> Iterator[Element]:
         known: set[str] = set()
         for element in group.elements:
-            if _is_closure(element) and element.variables and set(element.variables) <= known:
-                reached = f"{MADE_UP}_reached{next(numbers)}"
-                side = "object" if element.subject in known else "subject"
-                yield replace(element, **{side: reached})  # type: ignore[arg-type]
-                yield Filter(Expression.of(f"( STR ( {reached} ) = STR ( {getattr(element, side)} ) )"))
-            elif _offers_choice(element) and not _is_closure(element) and bound(element):
+            if _is_closure(element):
+                yield from _with_one_free_end(element, known, f"{MADE_UP}_reached{next(numbers)}")
+            elif isinstance(element, Filter):
+                yield _opaque(element)
+            elif _offers_choice(element) and bound(element):
                 yield Select(Group((rewritten(element),)), tuple(sorted(bound(element))))
             else:
                 yield rewritten(element)
@@ -65,16 +124,46 @@ def with_safe_closures(where: Group) -> Group:
 
     def rewritten(element: AnyElement) -> AnyElement:
         if isinstance(element, Group):
-            return replace(element, elements=tuple(elements(element)))
+            return replace(element, elements=tuple(elements(_with_constant_ends(element))))
         return with_children(element, rewritten)
 
     return rewritten(where) if any(map(_is_closure, walk(where))) else where
 
 
+def _with_constant_ends(group: Group) -> Group:
+    """A closure ends in the constant itself where the group's VALUES allows just one."""
+    single = (each for each in group.elements if isinstance(each, Values) and len(set(each.rows)) == 1)
+    fixed = {name: value for each in single for name, value in zip(each.variables, each.rows[0], strict=True) if value}
+    return with_children(
+        group,
+        lambda each: (
+            replace(each, subject=fixed.get(each.subject, each.subject), object=fixed.get(each.object, each.object))
+            if _is_closure(each)
+            else each
+        ),
+    )
+
+
+def _with_one_free_end(closure: Triple, known: set[str], reached: str) -> list[Element]:
+    if not closure.variables or not set(closure.variables) <= known:
+        return [closure]
+    if closure.subject in known:
+        opened, end = replace(closure, object=reached), closure.object
+    else:
+        opened, end = replace(closure, subject=reached), closure.subject
+    return [opened, Filter(Expression.of(f"( STR ( {reached} ) = STR ( {end} ) )"))]
+
+
 def _is_closure(element: Element) -> TypeGuard[Triple]:
-    return isinstance(element, Triple) and isinstance(element.predicate, Path) and element.predicate.text[-1] in "*+?"
+    return (
+        isinstance(element, Triple)
+        and isinstance(element.predicate, Path)
+        and bool(element.predicate.operators & set("*+?"))
+    )
 
 
 def _offers_choice(element: Element) -> bool:
-    alternative = isinstance(element, Triple) and isinstance(element.predicate, Path) and "|" in element.predicate.text
+    alternative = (
+        isinstance(element, Triple) and isinstance(element.predicate, Path) and "|" in element.predicate.operators
+    )
     return alternative or isinstance(element, Union | Values)

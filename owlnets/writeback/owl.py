@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import IO, TYPE_CHECKING
@@ -47,10 +48,13 @@ def as_table(triples: Iterable[Triple]) -> pl.DataFrame:
     return pl.DataFrame([(None, *triple) for triple in triples], schema=_SCHEMA, orient="row")
 
 
-def as_text(triples: pl.DataFrame, graph: str | None = None) -> str:
+def as_lines(triples: pl.DataFrame, graph: str | None = None) -> bytes:
     """N-Triples, or N-Quads in the graph with this IRI."""
-    end = f"<{graph}> .\n" if graph else ".\n"
-    return triples.select(pl.concat_str(*TRIPLE_COLUMNS, pl.lit(end), separator=" ").str.join()).item()
+    lines, end = io.BytesIO(), f" <{graph}> .\n" if graph else " .\n"
+    triples.select(TRIPLE_COLUMNS).write_csv(
+        lines, include_header=False, separator=" ", line_terminator=end, quote_style="never"
+    )
+    return lines.getvalue()
 
 
 class Owl(CopiedSource):
@@ -81,12 +85,14 @@ class Owl(CopiedSource):
         """It never changes."""
 
     def quads(self) -> Iterator[pyoxigraph.Quad]:
-        return pyoxigraph.parse(as_text(self._triples), RdfFormat.N_TRIPLES)
+        return pyoxigraph.parse(as_lines(self._triples), RdfFormat.N_TRIPLES)
 
     @cached_property
     def _triples(self) -> pl.DataFrame:
         """Two methods can predict one link, and then share its triples about existing nodes."""
-        return self.table.select(TRIPLE_COLUMNS).unique(maintain_order=True)
+        triples = self.table.select(TRIPLE_COLUMNS)
+        # That is rare, and hashes rule it out in a fraction of the time.
+        return triples if triples.hash_rows().n_unique() == triples.height else triples.unique(maintain_order=True)
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names. In TriG and N-Quads the run names the graph."""
@@ -107,7 +113,7 @@ class Owl(CopiedSource):
 
     def _serialize(self, syntax: RdfFormat, file: IO[bytes] | None) -> bytes | None:
         graph = self.run if syntax in (RdfFormat.TRIG, RdfFormat.N_QUADS) else None
-        text = as_text(self._triples, graph).encode()
+        text = as_lines(self._triples, graph)
         if file and syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
             file.write(text)
             return None
@@ -144,6 +150,6 @@ def _rdf_xml(triples: pl.DataFrame, prefixes: dict[str, str]) -> bytes:
         raise InputError(f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples (.nt).")
     nameless = (pl.col("predicate") == rdf("type")) & ~pl.col("object").str.contains(ends_in_a_name)
     masked = triples.with_columns(predicate=pl.when(nameless).then(pl.lit(rdf("typeStandIn"))).otherwise("predicate"))
-    return (_converted(as_text(masked).encode(), RdfFormat.RDF_XML, prefixes) or b"").replace(
+    return (_converted(as_lines(masked), RdfFormat.RDF_XML, prefixes) or b"").replace(
         b"<rdf:typeStandIn ", b"<rdf:type "
     )

@@ -1,13 +1,12 @@
 """A run goes into its graph so that, if it is cut off anywhere, it can be finished or undone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import polars as pl
 
 from owlnets.errors import SourceError
-from owlnets.network.edge_types import Triple
 from owlnets.progress import task
-from owlnets.writeback.owl import Owl, as_table, as_text
+from owlnets.writeback.owl import Owl, as_lines, as_table
 from owlnets.writeback.provenance import beginning, ending
 from owlnets.writeback.records import Run, expect_size, own_run, read_run, remove_run
 from owlnets.writeback.targets import Target
@@ -36,15 +35,15 @@ def store(target: Target, filled: Owl) -> tuple[Run, bool]:
 
 
 def _write(target: Target, name: str, filled: Owl) -> None:
-    target.insert(name, _text(beginning(name)))
+    target.insert(name, _text(as_table(beginning(name))))
     expect_size(target, name, 1)
     rest = filled.table.filter(pl.col("predicate") != FORMAT)
     with task("Writing links", rest.height) as advance:
         for batch in _batches(rest, target.batch_size):
-            target.insert(name, as_text(batch))
+            target.insert(name, _text(batch))
             advance(batch.height)
     expect_size(target, name, len(filled))
-    target.insert(name, _text(ending(name)))
+    target.insert(name, _text(as_table(ending(name))))
 
 
 def _batches(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
@@ -61,5 +60,5 @@ def _batches(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
     yield links[start:end]
 
 
-def _text(triples: Iterable[Triple]) -> str:
-    return as_text(as_table(triples))
+def _text(triples: pl.DataFrame) -> str:
+    return as_lines(triples).decode()

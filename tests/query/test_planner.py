@@ -93,30 +93,6 @@ def test_the_plan_starts_from_a_search_that_keeps_few_rows():
     assert plan.elements[0].predicate == "<urn:x:name>"
 
 
-CLOSURES = [
-    "?a :p+ ?b",
-    "?a :q :n1 . ?b :q :n2 . ?a :p* ?b",
-    "{ ?a :q ?c } UNION { ?c :q ?a } ?c :p* ?b",
-    "?c :q ?b . ?a :p* ?c { ?b :q ?d } UNION { ?d :q ?b }",
-    "?a :q|^:q ?c . ?c :p* ?b",
-    "?a :q ?b . ?a :p+ ?b",
-    "VALUES ?a { :n0 :n1 } ?a :p+ ?b",
-    "?a :q ?b . ?a :p+ :n1",
-    "?a :q ?c OPTIONAL { ?c :p+ ?b }",
-]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_virtuoso_answers_closures_as_the_standard_says(virtuoso, seed):
-    store = random_store(seed)
-    source = owlnets.open(virtuoso.load(ox.serialize((quad.triple for quad in store), format=ox.RdfFormat.TURTLE)).url)
-    for body in CLOSURES:
-        text = f"PREFIX : <urn:x:> SELECT ?a ?b {{ {body} }}"
-        query = read_query(text)
-        expected = {tuple(term and str(term) for term in row) for row in store.query(text)}
-        assert set(Asker(query, source).rows(query.select.where, ["?a", "?b"]).rows()) == expected, body
-
-
 def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():
     store = ox.Store()
     lines = [f":m{n} :on :p ; :to :t{n} . :s{n} :has :m{n} ." for n in range(100)]

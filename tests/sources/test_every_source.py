@@ -103,6 +103,15 @@ def test_predictions_merged_into_the_data_are_not_asserted(holding):
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
 
 
+@pytest.mark.parametrize(
+    "clause", ["{ GRAPH ?g { ?x :p ?y } }", "{ GRAPH :one { ?x :p ?y } }", "FROM :one { ?x :p ?y }"]
+)
+def test_predictions_merged_into_a_chosen_graph_are_flagged(holding, clause):
+    source = holding(f":one {{ :a :p :b . {predicted(':b', ':p', ':c')} }}")
+    edges = owlnets.abstract(f"{PREFIXES} SELECT ?x ?y {clause}", source).edges
+    assert edges.select("source", "predicted").rows() == [(f"{EX}a", False), (f"{EX}b", True)]
+
+
 def test_a_predicted_shortcut_leaves_the_path_beside_it_asserted(holding):
     source = holding(f":a :p :b . :b :p :c . :one {{ :c :p :d }} {predicted(':a', ':p', ':c')}")
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b", "c", "d"]

@@ -3,6 +3,8 @@
 No query follows a path from the default graph into a named one, or around a given triple; and some servers ignore FROM.
 """
 
+from collections.abc import Callable
+
 import polars as pl
 import pyoxigraph as ox
 
@@ -14,34 +16,45 @@ from owlnets.sources.options import Options
 from owlnets.sources.remote.scope import Scope
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import Select
+from owlnets.sources.terms import text_of
 
 MOST_COPIED_TRIPLES = 250_000
 
-_QUAD = ("s", "p", "o", "g")
+QUAD = ("s", "p", "o", "g")
 
 
 def copy_of(server: Server, scope: Scope) -> StoreSource:
     """The graphs in scope. Raises `SourceError` if they are too large, or the server cannot give them whole."""
     body = _quads_in(scope)
-    past_the_limit = f"{{ SELECT ?s {{ {body} }} LIMIT 1 OFFSET {MOST_COPIED_TRIPLES} }}"
-    if not server.select(Select(("s",), past_the_limit, most=1)).is_empty():
+    if capped_count(server.select, body) > MOST_COPIED_TRIPLES:
         raise SourceError(
             f"{server.name} holds more than {MOST_COPIED_TRIPLES:,} triples, too many to copy. "
             "Load a dump of the data with `owlnets load`."
         )
-    # One query, since blank nodes keep their labels only within an answer.
-    quads = server.select(Select(_QUAD, body))
-    lines = quads.select(pl.concat_str(*_QUAD, pl.lit(".\n"), separator=" ", ignore_nulls=True).str.join()).item()
     store = ox.Store()
-    try:
-        store.load(lines, ox.RdfFormat.N_QUADS, lenient=True)
-    except SyntaxError:
-        raise SourceError(f"{server.name} holds statements that are not RDF, so it cannot be copied.") from None
+    # One query, since blank nodes keep their labels only within an answer.
+    add_quads(store, server.select(Select(QUAD, body)), server.name)
     if not (scope.spans or scope.parameters):
         # The default graph is the union, so it repeats the runs.
         for quad in predicted_quads(store, holds_run):
             store.remove(ox.Quad(quad.subject, quad.predicate, quad.object))
     return StoreSource(store, Options())
+
+
+def capped_count(ask: Callable[[Select], pl.DataFrame], body: str) -> int:
+    """The number of solutions, counted only until they are too many to copy."""
+    some = f"{{ SELECT * {{ {body} }} LIMIT {MOST_COPIED_TRIPLES + 1} }}"
+    counts = ask(Select(("n",), f"{{ SELECT (COUNT(*) AS ?n) {{ {some} }} }}", most=1))
+    return counts.select(text_of(pl.col("n")).cast(pl.Int64, strict=False).sum()).item()
+
+
+def add_quads(store: ox.Store, quads: pl.DataFrame, server: str) -> None:
+    """Blank nodes keep their labels. A null graph is the default one."""
+    lines = quads.select(pl.concat_str(*QUAD, pl.lit(".\n"), separator=" ", ignore_nulls=True).str.join()).item()
+    try:
+        store.extend(ox.parse(lines, ox.RdfFormat.N_QUADS, lenient=True))
+    except SyntaxError:
+        raise SourceError(f"{server} holds statements that are not RDF, so it cannot be copied.") from None
 
 
 def _quads_in(scope: Scope) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
@@ -96,7 +96,7 @@ class Endpoint(Source):
         if _INEXACT in query.body and self._copy_for_paths:
             return self._copy_for_paths.select(query)
         if query.dataset:
-            return self._server.select(replace(query, dataset=self._dataset(query)))
+            return self._server.select(replace(query, dataset=self._dataset(query.dataset)))
         return self._server.select(self._scope.applied_to(query), self._scope.parameters)
 
     def raw_select(self, query: Select) -> pl.DataFrame:
@@ -108,9 +108,9 @@ class Endpoint(Source):
         self.refresh()
         self._server.update(text)
 
-    def match(self, subject: str, predicate: str, object_: str) -> str:
+    def match(self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False) -> str:
         pattern = super().match(subject, predicate, object_)
-        if not self._scope.spans:
+        if graph_chosen or not self._scope.spans:
             return pattern
         return f"{_caveat(predicate)}{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
 
@@ -122,8 +122,8 @@ class Endpoint(Source):
         without = _Asserted(self)
         return without if self._scope.runs or without.sees_marks else None
 
-    def _dataset(self, query: Select) -> str:
-        return with_runs(query.dataset, self._scope.runs)
+    def _dataset(self, clauses: str) -> str:
+        return with_runs(clauses, self._scope.runs)
 
 
 def _caveat(predicate: str) -> str:
@@ -139,8 +139,7 @@ class _Asserted(Endpoint):
         Source.__init__(self, whole.options)
         self._whole, self._origin, self._server, self._chosen = whole, whole.origin, whole._server, whole._chosen
         self._scope = whole._scope.without_runs()
-        self._marks = Select(("s",), super().match("?s", _MARK, "?o"), most=1)
-        self.sees_marks = not self.select(self._marks).is_empty()
+        self.sees_marks = not self.select(Select(("s",), super().match("?s", _MARK, "?o"), most=1)).is_empty()
 
     @cached_property
     def _copy(self) -> Source | SourceError:
@@ -156,33 +155,31 @@ class _Asserted(Endpoint):
     def asserted(self) -> None:
         return None
 
-    def match(self, subject: str, predicate: str, object_: str) -> str:
-        pattern = super().match(subject, predicate, object_)
+    def match(self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False) -> str:
+        unguarded = partial(super().match, graph_chosen=graph_chosen)
+        pattern = unguarded(subject, predicate, object_)
         if not self.sees_marks:
             return pattern
-        guards = (super().match(subject, _MARK, next(_fresh)), self._annotation(subject, predicate, object_))
-        return _caveat(predicate) + pattern + "".join(f" FILTER NOT EXISTS {{ {guard} }}" for guard in guards)
+        marked = ([(subject, _MARK, next(_fresh))], _marked_annotation(subject, predicate, object_))
+        guards = (" ".join(unguarded(*triple) for triple in triples) for triples in marked)
+        # Beside a bare NOT EXISTS, Virtuoso can get other filters wrong.
+        form = (
+            " FILTER (IF(NOT EXISTS {{ {} }}, 1, 0))" if self.dialect == "virtuoso" else " FILTER NOT EXISTS {{ {} }}"
+        )
+        return _caveat(predicate) + pattern + "".join(map(form.format, guards))
 
-    def _annotation(self, subject: str, predicate: str, object_: str) -> str:
-        """Matches if a marked axiom annotates the triple, or a step on some way along `p*` or `p+`."""
-        axiom, start, step, end, around = next(_fresh), subject, predicate, object_, []
-        if closure := _CLOSURE.fullmatch(predicate):
-            start, step, end = next(_fresh), closure[1], next(_fresh)
-            around = [(subject, f"{step}*", start), (end, f"{step}*", object_)]
-        elif not _PLAIN_PREDICATE.fullmatch(predicate):
-            step = next(_fresh)
-        parts = {"Property": f"<{RDF}type>" if step == "a" else step, "Source": start, "Target": end}
-        stated = [(axiom, f"<{OWL}annotated{part}>", term) for part, term in parts.items()]
-        return " ".join(Endpoint.match(self, *each) for each in [(axiom, _MARK, next(_fresh)), *stated, *around])
+    def _dataset(self, clauses: str) -> str:
+        return without_runs(clauses)
 
-    def _dataset(self, query: Select) -> str:
-        chosen = without_runs(query.dataset)
-        if (
-            self.sees_marks
-            and not self._server.select(replace(self._marks, prologue=query.prologue, dataset=chosen)).is_empty()
-        ):
-            raise SourceError(
-                f"The graphs that the query's FROM names on {self.name} have predictions merged into them. "
-                "To tell those from asserted edges, choose the graphs with --graph in place of FROM."
-            )
-        return chosen
+
+def _marked_annotation(subject: str, predicate: str, object_: str) -> list[tuple[str, str, str]]:
+    """Matches if a marked axiom annotates the triple, or a step on some way along `p*` or `p+`."""
+    axiom, start, step, end, around = next(_fresh), subject, predicate, object_, []
+    if closure := _CLOSURE.fullmatch(predicate):
+        start, step, end = next(_fresh), closure[1], next(_fresh)
+        around = [(subject, f"{step}*", start), (end, f"{step}*", object_)]
+    elif not _PLAIN_PREDICATE.fullmatch(predicate):
+        step = next(_fresh)
+    parts = {"Property": f"<{RDF}type>" if step == "a" else step, "Source": start, "Target": end}
+    stated = [(axiom, f"<{OWL}annotated{part}>", term) for part, term in parts.items()]
+    return [(axiom, _MARK, next(_fresh)), *stated, *around]

@@ -11,7 +11,7 @@ import polars as pl
 from owlnets.errors import InputError, SourceError
 from owlnets.network.vocabulary import owl
 from owlnets.progress import task
-from owlnets.writeback.owl import as_text
+from owlnets.writeback.owl import as_lines
 
 # What an inconsistent ontology answers: there even owl:Thing has no member.
 INCONSISTENT = frozenset({owl("Thing")})
@@ -39,7 +39,7 @@ def unsatisfiable(triples: pl.DataFrame) -> frozenset[str]:
     """
     with tempfile.TemporaryDirectory(prefix="owlnets-") as folder:
         ontology = Path(folder, "ontology.nt")
-        ontology.write_bytes(as_text(triples).encode())
+        ontology.write_bytes(as_lines(triples))
         question = ["--ignoreUnsupportedDatatypes", "--no-prefixes", "--unsatisfiable", ontology.as_uri()]
         answer = _run([*java_command(), *question])
     if "InconsistentOntologyException" in answer:
