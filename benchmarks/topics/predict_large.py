@@ -1,7 +1,7 @@
 """`owlnets predict` with `auto` on generated networks with hubs and groups, each run as a command of its own.
 
-The recall of the shortlist is measured on the smaller network, with a tenth of its edges hidden: the same fitted model
-ranks the shortlist and then every pair.
+For the recall of the shortlist, the same fitted model ranks the shortlist and then every pair: on the smaller generated
+network, and on the decoded Disease Ontology.
 """
 
 import tempfile
@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.graphs import generated
-from benchmarks.harness import Figure, process
-from owlnets import Network
+from benchmarks.harness import Figure, process, shared
+from owlnets import Network, decode
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.graph import Settings
-from owlnets.prediction.learned.shortlist import shortlist
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.numbering import Numbering, graph_of
 from owlnets.prediction.scorer import Scorer
@@ -33,18 +32,14 @@ def measure(quick: bool) -> Iterator[Figure]:
             yield Figure(f"predict --from, {size}", process("-m", "owlnets", "predict", path, "--from", 0)[0])
         if nodes == sizes[0]:
             yield from recall(network, size)
+    if not quick:
+        yield from recall(decode(shared("disease/doid-2019-03-01.obo.gz")), "Disease Ontology")
 
 
 def recall(network: Network, title: str) -> Iterator[Figure]:
-    whole = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
-    hidden = np.random.default_rng(0).choice(whole.linked, len(whole.linked) // 10, replace=False)
-    graph = whole.without(hidden)
+    graph = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
     candidates, stack = Candidates(graph, graph.linked, attached=True), scorer_for("auto", graph)
-    listed, (keys, scores) = shortlist(candidates), Scorer.leaders(stack, candidates, 10_000)
+    found, (keys, scores) = stack.leaders(candidates, 10_000)[0], Scorer.leaders(stack, candidates, 1000)
     best = keys[np.argsort(-scores)]
-    yield Figure(f"Shortlist, {title}: share of all pairs", 100 * len(listed) / candidates.counts().sum(), "%")
-    for top in (100, 1000, 10_000):
-        yield Figure(
-            f"Shortlist: recall of the best {top:,} of all pairs", 100 * np.isin(best[:top], listed).mean(), "%"
-        )
-    yield Figure("Shortlist: recall of the hidden edges", 100 * np.isin(hidden, listed).mean(), "%")
+    for top in (100, 1000):
+        yield Figure(f"Shortlist, {title}: recall of the best {top:,}", 100 * np.isin(best[:top], found).mean(), "%")

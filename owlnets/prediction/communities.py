@@ -9,14 +9,12 @@ from owlnets.prediction.graph import Graph, Nodes, Scores, ratio, scaled
 _MOST_SWEEPS = 20
 
 
-def blocks_of(graph: Graph, resolution: float = 1.0) -> tuple[Nodes, csr_array]:
+def blocks_of(graph: Graph) -> tuple[Nodes, csr_array]:
     """Each node's community, and for two communities the edges between them over the product of their degrees."""
     community, between = np.arange(graph.size), graph.adjacency
     while True:
         strength = between.sum(axis=1)
-        moved = _move_nodes(
-            between.indptr.astype(np.int64), between.indices.astype(np.int64), between.data, strength, resolution
-        )
+        moved = _move_nodes(between.indptr.astype(np.int64), between.indices.astype(np.int64), between.data, strength)
         names, joined = np.unique(moved, return_inverse=True)
         if len(names) == len(joined):
             return community, scaled(between, ratio(1, strength), ratio(1, strength))
@@ -25,10 +23,10 @@ def blocks_of(graph: Graph, resolution: float = 1.0) -> tuple[Nodes, csr_array]:
 
 
 @numba.njit(cache=True, nogil=True)
-def _move_nodes(starts: Nodes, neighbors: Nodes, weights: Scores, strength: Scores, resolution: float) -> Nodes:
+def _move_nodes(starts: Nodes, neighbors: Nodes, weights: Scores, strength: Scores) -> Nodes:
     """Move each node in turn to the neighbouring community that raises modularity most, until none moves."""
     community, total, pull = np.arange(len(strength)), strength.copy(), np.zeros(len(strength))
-    cost = resolution / max(strength.sum(), 1e-300)
+    cost = 1 / max(strength.sum(), 1e-300)
     for _ in range(_MOST_SWEEPS):
         moves = 0
         for node in range(len(strength)):

@@ -10,8 +10,8 @@ from owlnets.prediction.graph import Nodes
 _MOST_LEVELS = 127
 
 
-def distances(neighbors: csr_array, starts: Nodes) -> NDArray[np.integer]:
-    """The number of steps to each node (rows) from each start (columns). It is 0 where there is no path."""
+def distances(neighbors: csr_array, starts: Nodes, most: int | None = None) -> NDArray[np.integer]:
+    """The number of steps to each node (rows) from each start (columns); 0 where no path of at `most` steps leads."""
     size, words = neighbors.shape[0], -(-len(starts) // 64)
     bits = np.zeros((size, 8 * words), np.uint8)
     column = np.arange(len(starts))
@@ -24,13 +24,13 @@ def distances(neighbors: csr_array, starts: Nodes) -> NDArray[np.integer]:
         frontier = np.zeros_like(frontier)
         frontier[:, attached] = np.bitwise_or.reduceat(offered, neighbors.indptr[attached], axis=1)
         frontier &= unseen
-        if not frontier.any():
+        if not frontier.any() or level - 1 == most:
             return _decoded(digits[: level.bit_length()], len(starts))
         unseen ^= frontier
         for digit in range(level.bit_length()):
             if level >> digit & 1:
                 digits[digit] |= frontier
-    return _one_at_a_time(neighbors, starts)
+    return _one_at_a_time(neighbors, starts, most)
 
 
 def _decoded(digits: NDArray[np.uint64], count: int) -> NDArray[np.uint8]:
@@ -41,7 +41,8 @@ def _decoded(digits: NDArray[np.uint64], count: int) -> NDArray[np.uint8]:
     return steps
 
 
-def _one_at_a_time(neighbors: csr_array, starts: Nodes) -> NDArray[np.int32]:
+def _one_at_a_time(neighbors: csr_array, starts: Nodes, most: int | None) -> NDArray[np.int32]:
     from scipy.sparse.csgraph import dijkstra
 
-    return np.nan_to_num(dijkstra(neighbors, indices=starts, unweighted=True).T, posinf=0).astype(np.int32, order="C")
+    steps = dijkstra(neighbors, indices=starts, unweighted=True, limit=most or np.inf)
+    return np.nan_to_num(steps.T, posinf=0).astype(np.int32, order="C")

@@ -127,8 +127,8 @@ def _one_over_degree(graph: Graph) -> Scores:
     return ratio(1, graph.strength)
 
 
-def steps_between(block: Block) -> Scores:
-    return distances(block.graph.neighbors, block.nodes)
+def steps_between(block: Block, most: int | None = None) -> Scores:
+    return distances(block.graph.neighbors, block.nodes, most)
 
 
 def _solved(block: Block, system: Callable[[Graph], Resolvent]) -> Scores:

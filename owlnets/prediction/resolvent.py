@@ -4,43 +4,54 @@ Nodes of low degree are eliminated exactly, a whole independent set at a time, w
 What is left is inverted if it is small, and otherwise solved by iteration.
 """
 
-from itertools import count
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from owlnets.prediction.graph import Nodes, Scores, scaled
 
-# The most nodes left after elimination whose dense inverse is kept: 128 MB.
-DENSE_CORE = 4000
 # A level pays for itself if the nodes that it takes, times the square of those there were, come to this.
 _LEAST_SAVING = 20_000_000
-_MOST_ITERATIONS = 2000
+
+
+@dataclass(frozen=True)
+class Effort:
+    """A core of up to `dense_core` nodes is inverted. A larger one takes `steps` at most to reach the `tolerance`."""
+
+    dense_core: int
+    tolerance: float
+    steps: int
+
+
+EXACT = Effort(dense_core=4000, tolerance=1e-13, steps=2000)
+ROUGH = Effort(dense_core=1500, tolerance=0.05, steps=16)
 
 
 class Resolvent:
-    """`off` is symmetric and not negative; `radius` < 1 bounds the eigenvalues of `off` over `diagonal`."""
+    """`off` is symmetric and not negative; `radius` < 1 bounds the eigenvalues of `off` over `diagonal`.
 
-    def __init__(
-        self, diagonal: Scores, off: csr_array, radius: float, tolerance: float = 1e-13, dense_core: int = DENSE_CORE
-    ) -> None:
-        self._size, self._radius, self._tolerance = len(diagonal), radius, tolerance
+    The columns have the precision of `diagonal` and `off`.
+    """
+
+    def __init__(self, diagonal: Scores, off: csr_array, radius: float, effort: Effort = EXACT) -> None:
+        self._size, self._radius, self._effort = len(diagonal), radius, effort
         self._levels: list[tuple[Nodes, Scores, csr_array]] = []
         self._core = np.arange(self._size)
         # Fill-in is worth it only if it can bring the core down to a dense inverse.
-        while len(leaving := _independent(off, 64 if len(diagonal) <= 2 * dense_core else 4)):
+        while len(leaving := _independent(off, 64 if len(diagonal) <= 2 * effort.dense_core else 4)):
             diagonal, off = self._eliminate(leaving, diagonal, off)
         self._inflow = self._inflows()
         self._outflow = [(level, shares + self._own_cells(level, 1 / own)) for level, own, shares in self._levels]
         del self._levels
         self._diagonal, self._inverse = diagonal, None
-        if len(diagonal) <= dense_core:
+        if len(diagonal) <= effort.dense_core:
             self._inverse = _inverse(diagonal, off)
         else:
             self._step = scaled(off, 1 / diagonal)
 
     def columns(self, nodes: Nodes) -> Scores:
-        values = np.zeros((self._size, len(nodes)))
+        values = np.zeros((self._size, len(nodes)), self._diagonal.dtype)
         values[nodes, np.arange(len(nodes))] = 1
         for level, inflow in self._inflow:
             values[level] += inflow @ values
@@ -81,7 +92,7 @@ class Resolvent:
         # Chebyshev iteration. It stops when every entry has settled, however small, since far pairs are ranked too.
         start = given / self._diagonal[:, None]
         before, now, pace = np.zeros_like(start), start.copy(), 2.0
-        for step in count(1):
+        for step in range(1, self._effort.steps + 1):
             pace = 1 / (1 - self._radius**2 * pace / 4)
             change = self._step @ now
             change += start
@@ -89,7 +100,7 @@ class Resolvent:
             change *= pace
             before += change
             before, now = now, before
-            if step % 4 == 0 and (step >= _MOST_ITERATIONS or (np.abs(change) <= self._tolerance * now).all()):
+            if step % 4 == 0 and (np.abs(change) <= self._effort.tolerance * now).all():
                 break
         return now
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 from math import log, sqrt
 
@@ -12,7 +13,7 @@ from owlnets import InputError, predict
 from owlnets.prediction import predictors
 from owlnets.prediction.communities import blocks_of
 from owlnets.prediction.distances import distances
-from owlnets.prediction.resolvent import Resolvent
+from owlnets.prediction.resolvent import EXACT, Resolvent
 from tests.prediction import oracle
 from tests.prediction.networks import named, numbered
 
@@ -58,16 +59,17 @@ def test_walk_sums_are_right_in_every_digit_that_ranks_however_small(dense_core,
     )
     adjacency = csr_array(nx.to_scipy_sparse_array(graph, dtype=float))
     degree, nodes = adjacency.sum(axis=1), np.arange(0, 1200, 13)
-    found = Resolvent(degree, damping * adjacency, damping, dense_core=dense_core).columns(nodes)
+    found = Resolvent(degree, damping * adjacency, damping, replace(EXACT, dense_core=dense_core)).columns(nodes)
     expected = np.linalg.inv(np.diag(degree) - damping * adjacency.toarray())[:, nodes]
     np.testing.assert_allclose(found, expected, rtol=1e-11)
 
 
 @pytest.mark.parametrize("length", [100, 300])
 def test_distances_in_a_deep_network(length):
-    starts = np.arange(0, length, 3)
-    found = distances(csr_array(nx.to_scipy_sparse_array(nx.path_graph(length))), starts)
-    assert (found == abs(np.arange(length)[:, None] - starts)).all()
+    starts, chain = np.arange(0, length, 3), csr_array(nx.to_scipy_sparse_array(nx.path_graph(length)))
+    expected = abs(np.arange(length)[:, None] - starts)
+    assert (distances(chain, starts) == expected).all()
+    assert (distances(chain, starts, most=30) == np.where(expected <= 30, expected, 0)).all()
 
 
 def test_community_is_the_density_between_groups_corrected_for_degree():

@@ -12,6 +12,7 @@ from owlnets.prediction.learned.examples import _negatives, describe
 from owlnets.prediction.learned.features import FeatureSet
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.learned.models import Trees
+from owlnets.prediction.learned.shortlist import rows_of_the_best, shortlist
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.pairs import Block
 from tests.prediction.networks import BINDS, EX, INHIBITS, TARGETS, ends, grouped_drugs, numbered, pharmacy, typed
@@ -184,9 +185,20 @@ def test_a_fitted_model_can_travel_to_a_cluster():
 )
 def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeypatch):
     monkeypatch.setattr("owlnets.prediction.learned.shortlist._HUBS", 5)
+    monkeypatch.setattr("owlnets.prediction.learned.shortlist._PAIRS_IN_BEST_ROWS", 5000)
     shortlisted = predict(network, top=50, evidence=False)
     monkeypatch.setattr("owlnets.prediction.learned.stack._SHORTLIST_ABOVE", 10**9)
     assert len(set(ends(shortlisted)) & set(ends(predict(network, top=50, evidence=False)))) >= 45
+
+
+def test_the_shortlist_and_the_best_rows_give_each_candidate_once(monkeypatch):
+    monkeypatch.setattr("owlnets.prediction.learned.shortlist._HUBS", 5)
+    _, graph = numbered(nx.powerlaw_cluster_graph(100, 2, 0.5, seed=0))
+    candidates = Candidates(graph, graph.linked)
+    keys = shortlist(candidates)
+    rest = graph.keys(*rows_of_the_best(candidates, keys, np.zeros(len(keys))))
+    assert 0 < len(keys) < len(rest)
+    assert sorted([*keys, *rest]) == sorted(set(graph.keys(*np.triu_indices(100, 1))) - set(graph.linked))
 
 
 @pytest.mark.parametrize(

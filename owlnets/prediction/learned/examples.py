@@ -9,9 +9,8 @@ import numpy as np
 from owlnets import parallel
 from owlnets.prediction.candidates import Candidates, Fit
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.learned.features import FeatureSet
+from owlnets.prediction.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.pairs import Block, Pairs, grouped
 
 FOLDS = 10
 _WANTED_POSITIVES, _MOST_POSITIVES, _MOST_FOLDS = 8000, 20_000, 30
@@ -38,7 +37,7 @@ def examples(graph: Graph, chosen: FeatureSet) -> Examples:
     return columns, np.concatenate([positive for _, positive in parts])
 
 
-def describe(chosen: FeatureSet, pairs: Pairs | Listed) -> dict[str, Scores]:
+def describe(chosen: FeatureSet, pairs: AnyPairs) -> dict[str, Scores]:
     features = chosen.of_pairs(pairs)
     return features | {"log rate": log_rate(pairs.graph, features)}
 
@@ -64,15 +63,9 @@ def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]
 
 
 def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str, Scores]:
-    if chosen.whole_rows:
-        groups = list(grouped(graph, x, y))
-        order = np.concatenate([members for members, _, _ in groups])
-        parts = [describe(chosen, Pairs(Block(graph, nodes), cells)) for _, nodes, cells in groups]
-    else:
-        order = np.argsort(x, kind="stable")
-        parts = [describe(chosen, Listed(graph, x[order], y[order]))]
+    order = np.argsort(x, kind="stable")
     back = np.argsort(order)
-    return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
+    return {name: values[back] for name, values in describe(chosen, Listed(graph, x[order], y[order])).items()}
 
 
 def _negatives(candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator) -> Keys:

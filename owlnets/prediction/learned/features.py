@@ -12,7 +12,7 @@ from owlnets.prediction.formulas import steps_between
 from owlnets.prediction.graph import Graph, Mask, Scores, scaled
 from owlnets.prediction.learned import views
 from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.pairs import Block, Pairs
+from owlnets.prediction.pairs import Block, Pairs, grouped
 from owlnets.prediction.relations import activity, ancestors, edges_of, is_hierarchy
 
 AnyPairs = Pairs | Listed
@@ -22,6 +22,7 @@ Features = Iterator[tuple[str, Scores]]
 ROW_BUDGET = 300_000_000
 _LONGEST_ROW = 50_000
 _MOST_KINDS = 6
+_FARTHEST = 30
 
 
 @dataclass(frozen=True)
@@ -139,25 +140,34 @@ def _nearby(p: AnyPairs) -> Features:
 def _groupings(p: AnyPairs) -> Features:
     for rank in (6, 16, 36):
         yield f"rank {rank}", p.dots(*p.graph.once(views.low_rank, rank))
-    for resolution in (1.0, 4.0):
-        yield f"community {resolution}", p.between(*p.graph.once(blocks_of, resolution)) * p.graph.strength.sum()
+    yield "community", p.between(*p.graph.once(blocks_of)) * p.graph.strength.sum()
 
 
-def _far(p: Pairs) -> Features:
+def _far(p: AnyPairs) -> Features:
+    if isinstance(p, Pairs):
+        return _from_whole_rows(p)
+    # The list is in order of x, and so are its blocks.
+    parts = [
+        dict(_from_whole_rows(Pairs(Block(p.graph, nodes), cells))) for _, nodes, cells in grouped(p.graph, p.x, p.y)
+    ]
+    return ((name, np.concatenate([part[name] for part in parts])) for name in parts[0])
+
+
+def _from_whole_rows(p: Pairs) -> Features:
     both = p.graph.once(views.steps, 0.5, 0.5)
     for length in (4, 5):
         yield f"walk {length}", p.product(*[both] * length)
-    distance = p.of(steps_between)
-    yield "distance", np.where(distance == 0, np.float32(p.graph.size), distance)
-    for onward in (0.85, 0.98):
-        yield f"diffusion {onward}", p.of(_diffused, onward)
+    distance, joined = p.of(steps_between, _FARTHEST), p.graph.components.take(p.x) == p.graph.components.take(p.y)
+    yield "distance", np.where(distance > 0, distance, np.where(joined, _FARTHEST + 1, np.float32(p.graph.size)))
+    diffusion = p.of(_diffused)
+    yield "diffusion", diffusion
     light = p.graph.once(views.damping, 0.5)
     balance = light.take(p.x) / light.take(p.y)
-    yield "rooted pagerank", p.of(_diffused, 0.85) * (balance + 1 / balance)
+    yield "rooted pagerank", diffusion * (balance + 1 / balance)
 
 
-def _diffused(block: Block, onward: float) -> Scores:
-    return block.graph.once(views.diffusion, onward).columns(block.nodes)
+def _diffused(block: Block) -> Scores:
+    return block.graph.once(views.diffusion).columns(block.nodes)
 
 
 def _sketched(p: Listed) -> Features:

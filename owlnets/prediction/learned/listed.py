@@ -1,4 +1,4 @@
-"""Pairs given as a list, for networks too large to work through in blocks of whole rows."""
+"""Pairs given as a list, which is far quicker than blocks of whole rows where few of a row's pairs are wanted."""
 
 import numba
 import numpy as np
@@ -12,7 +12,7 @@ Rows = tuple[Places, Places, Scores]
 
 
 class Listed(Remembering):
-    """Like `Pairs`, with only what can be found near the two ends. Quickest where equal x stand together."""
+    """Like `Pairs`, with only what can be found near the two ends. They should be in order of x."""
 
     def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
         self.graph, self.x, self.y, self._kept = graph, x, y, {}

@@ -15,6 +15,7 @@ _LEAST, _EDGES_FOR_ONE_MORE, _MOST = 4, 4, 200
 _ALIKE = 30
 _HUBS = 300
 _NODES_AT_ONCE = 5000
+_PAIRS_IN_BEST_ROWS = 600_000
 
 
 def shortlist(candidates: Candidates) -> Keys:
@@ -26,6 +27,20 @@ def shortlist(candidates: Candidates) -> Keys:
         found.append(graph.keys(*np.meshgrid(*hubs)).ravel())
     keys = distinct(np.concatenate(found))
     return keys[candidates.hold(*graph.ends(keys))]
+
+
+def rows_of_the_best(candidates: Candidates, keys: Keys, scores: Scores) -> tuple[Nodes, Nodes]:
+    """The other candidates of the nodes whose shortlisted pairs scored most, where good ones were likeliest missed."""
+    graph = candidates.graph
+    listed = graph.matrix(keys, scores)
+    nodes = np.argsort(-listed.sum(axis=1), kind="stable")[: _PAIRS_IN_BEST_ROWS // graph.size]
+    new = np.ones((len(nodes), graph.size), bool)
+    new[np.repeat(np.arange(len(nodes)), np.diff(listed.indptr)[nodes]), listed[nodes].indices] = False
+    # A pair of two of these nodes is taken once.
+    new[:, nodes] &= nodes[:, None] < nodes
+    row, y = np.nonzero(new)
+    held = candidates.hold(nodes[row], y)
+    return nodes[row[held]], y[held]
 
 
 def _partners_of(candidates: Candidates, nodes: Nodes) -> Keys:

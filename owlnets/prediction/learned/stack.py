@@ -15,15 +15,15 @@ from owlnets.prediction.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.learned.models import Columns, Linear, Trees, some_rows
 from owlnets.prediction.learned.relating import Relater
-from owlnets.prediction.learned.shortlist import shortlist
+from owlnets.prediction.learned.shortlist import rows_of_the_best, shortlist
 from owlnets.prediction.pairs import Pairs
 from owlnets.prediction.scorer import Scorer
 from owlnets.prediction.ties import best_of
 
-# In a network too large for whole rows, up to this many candidates are still all scored.
+# Up to this many candidates are all scored.
 _SHORTLIST_ABOVE = 3_000_000
 _LEAST_NEGATIVES = 50
-_LISTED_AT_ONCE = 100_000
+_LISTED_AT_ONCE = 40_000
 _ROWS_FOR_LINEAR = 20_000
 # Of the negatives that the linear model finds easy, the trees still see about this many.
 _EASY_NEGATIVES = 2000
@@ -48,11 +48,11 @@ class Stack(Scorer):
         rows = random.permutation(len(positive))[:_ROWS_FOR_LINEAR]
         self.linear = Linear(some_rows(columns, rows), positive[rows])
         self._least_rate = min(1.0, _EASY_NEGATIVES / int((~positive).sum()))
-        rows = positive | (random.random(len(positive)) < self._rate_for_trees(self.linear(columns)))
+        kept = positive | (random.random(len(positive)) < self._rate_for_trees(self.linear(columns)))
         # More edges bear more and larger trees, and leave less to the linear model.
         size = np.log10(len(graph.linked))
         rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16)))
-        self.trees = Trees(some_rows(columns, rows), positive[rows], rounds, leaves, graph.settings.seed)
+        self.trees = Trees(some_rows(columns, kept), positive[kept], rounds, leaves, graph.settings.seed)
         self.linear_share = float(np.interp(size, (3, 4), (0.5, 0.2)))
         self.description = (
             f"boosted trees and a linear model over {len(columns)} features, "
@@ -60,7 +60,7 @@ class Stack(Scorer):
         )
 
     def __call__(self, pairs: Pairs) -> Scores:
-        return self._chance(pairs) if self.chosen.whole_rows else self._near_ends(pairs.x, pairs.y)
+        return self._chance(pairs) if self.chosen.whole_rows else self._of_list(pairs.x, pairs.y)
 
     def _chance(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
@@ -73,23 +73,25 @@ class Stack(Scorer):
         return np.clip(2 * expit(linear_odds), self._least_rate, 1)
 
     def listed(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
-        if self.chosen.whole_rows:
-            return super().listed(graph, x, y)
         self.prepare(graph)
-        return self._near_ends(x, y)
+        return self._of_list(x, y) if len(x) else np.zeros(0)
 
-    def _near_ends(self, x: Nodes, y: Nodes) -> Scores:
+    def _of_list(self, x: Nodes, y: Nodes) -> Scores:
         order, scores = np.argsort(x, kind="stable"), np.empty(len(x))
         parts = [(x[part], y[part]) for part in np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)]
         scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
         return scores
 
     def leaders(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
-        if self.chosen.whole_rows or candidates.counts().sum() <= _SHORTLIST_ABOVE:
+        if candidates.counts().sum() <= _SHORTLIST_ABOVE:
             return super().leaders(candidates, count)
         keys = shortlist(candidates)
+        if self.chosen.whole_rows and len(keys) < 2 * count:
+            return super().leaders(candidates, count)
+        scores = self.listed(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
+        x, y = rows_of_the_best(candidates, keys, scores)
         return best_of(
-            self.graph, keys, self.listed(self.graph, *candidates.owner_first(*self.graph.ends(keys))), count
+            self.graph, np.r_[keys, self.graph.keys(x, y)], np.r_[scores, self.listed(self.graph, x, y)], count
         )
 
     def link_scores(self, links: pl.DataFrame, pair_scores: Scores) -> Scores:

@@ -7,8 +7,9 @@ from scipy.sparse import csr_array, eye_array
 from owlnets.prediction.graph import Graph, Scores, distinct, ratio, refilled, scaled
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.relations import ancestors, is_hierarchy
-from owlnets.prediction.resolvent import Resolvent
+from owlnets.prediction.resolvent import ROUGH, Resolvent
 
+_ONWARD = 0.9
 _SPECTRUM, _POWER_STEPS = 40, 6
 _SKETCH_WIDTH, _SKETCH_LENGTHS = 32, (4, 12, 36)
 
@@ -81,10 +82,10 @@ def inherited(graph: Graph) -> csr_array:
     return csr_array(edges @ graph.once(ancestors), dtype=np.float32)
 
 
-def diffusion(graph: Graph, onward: float) -> Resolvent:
-    """(I − onward·S)⁻¹, with S the adjacency normalised on both sides."""
-    off = onward * graph.once(steps, 0.5, 0.5).astype(float)
-    return Resolvent(np.ones(graph.size), off, onward, tolerance=0.05, dense_core=1500)
+def diffusion(graph: Graph) -> Resolvent:
+    """(I − 0.9·S)⁻¹, with S the adjacency normalised on both sides. A feature needs few digits."""
+    off = _ONWARD * graph.once(steps, 0.5, 0.5)
+    return Resolvent(np.ones(graph.size, np.float32), off, _ONWARD, ROUGH)
 
 
 def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
