@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from owlnets.errors import InputError, OwlnetsError, OwlnetsWarning, QueryError, SourceError
     from owlnets.network import EdgeType, Links, Network, Template, read_links, read_network
     from owlnets.network.statistics import compare, statistics
+    from owlnets.notebook import explain
     from owlnets.parallel import workers
     from owlnets.prediction import evaluate, predict, predictors
-    from owlnets.query import explain
     from owlnets.similarity import Similarity
     from owlnets.similarity.across import CrossSimilarity
     from owlnets.similarity.dividing import Division, MultiDividingSVM
@@ -29,7 +29,7 @@ _HOMES = {
     "errors": "InputError OwlnetsError OwlnetsWarning QueryError SourceError",
     "network": "EdgeType Links Network Template read_links read_network",
     "prediction": "evaluate predict predictors",
-    "query": "explain",
+    "notebook": "explain",
     "similarity": "Similarity",
     "similarity.across": "CrossSimilarity",
     "similarity.dividing": "Division MultiDividingSVM",

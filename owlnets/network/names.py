@@ -112,12 +112,19 @@ class NodeNames:
         field = pl.DataFrame({"name": known}, schema={"name": pl.String}).sort("name")
         close = field.sort(shared / (name.str.len_chars() + len(typed)), descending=True, maintain_order=True)
         near = difflib.get_close_matches(typed[:200], close["name"].head(200).to_list(), n=6, cutoff=0.5)
-        rows = list(dict.fromkeys(row for each in near for row in self._loosely(each)))[:3]
+        rows = list(dict.fromkeys(row for each in [*_other_digits(typed), *near] for row in self._loosely(each)))[:3]
         return f" Nearest: {listing(map(self._shown, rows))}." if rows else " Give an IRI, a CURIE or a label."
 
     def _shown(self, row: int) -> str:
         short, label = self._prefixes.shorten(self._nodes["iri"][row]), self._nodes["label"][row]
         return f"{label} ({short})" if label else short
+
+
+def _other_digits(curie: str) -> list[str]:
+    """The CURIE with its leading zeros, with a digit more, or with one fewer. By likeness alone, hundreds would tie."""
+    prefix, _, digits = curie.partition(":")
+    longer = (curie + digit for digit in "0123456789")
+    return [f"{prefix}:{digits.zfill(7)}", *longer, curie[:-1]] if digits.isdecimal() else []
 
 
 def _folded(text: str) -> str:

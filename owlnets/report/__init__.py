@@ -3,12 +3,11 @@
 from owlnets.report.charts import plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.page import write_report
-from owlnets.report.query_plot import explanation_html, plot_query
+from owlnets.report.query_plot import plot_query
 from owlnets.report.style import check_figure_path, figure_bytes, save_figure
 
 __all__ = [
     "check_figure_path",
-    "explanation_html",
     "figure_bytes",
     "plot_degrees",
     "plot_evaluation",

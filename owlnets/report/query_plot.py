@@ -1,6 +1,5 @@
 """The query graph, with its NETS nodes, restrictions and NETS edges marked."""
 
-from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,12 +56,6 @@ def plot_query(query: Any) -> Figure:
     marks = [(look.legend, {"marker": "s", "ms": 9, "mfc": look.fill, "mec": look.outline}) for look in looks]
     style.add_legend(figure, [*marks, ("NETS edge", {"color": style.VERMILION, "linestyle": "-", "lw": 2})], 6)
     return figure
-
-
-def explanation_html(explanation: Any) -> str:
-    """An `Explanation` for a notebook: its graph, then its text."""
-    picture = f'<img src="{style.figure_address(plot_query(explanation))}" alt="The query graph">'
-    return f"{picture}<pre>{escape(str(explanation))}</pre>"
 
 
 def _draw_box(axes: Axes, box: Box, font_size: float) -> None:

@@ -13,7 +13,8 @@ import polars as pl
 from owlnets import tables
 from owlnets.errors import InputError, warn
 from owlnets.network import Links
-from owlnets.network.links import LINK_COLUMNS, end_columns
+from owlnets.network.ends import end_columns
+from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.names import NodeNames
 from owlnets.tables import Table
 

@@ -81,3 +81,11 @@ def test_the_parameters_of_links_outlast_a_curators_deletions(tmp_path):
     (tmp_path / "links.csv").write_text(f"{header}\n{second}\n")
     links = owlnets.read_links(tmp_path / "links.csv")
     assert (links, links.parameters) == (owlnets.Links(pairs.tail(1)), {"seed": 3, "used": 'a, "b"'})
+
+
+@pytest.mark.parametrize("typed", ["HP:1250", "HP:000125", "HP:00012500"])
+def test_an_identifier_with_too_few_or_too_many_digits_suggests_the_right_one(typed):
+    iris = [f"http://purl.obolibrary.org/obo/HP_{number:07}" for number in range(1000, 3000)]
+    network = Network(pl.DataFrame({"source": iris[1:], "target": iris[:-1]}))
+    with pytest.raises(InputError, match="Nearest: HP:0001250"):
+        network.names.row(typed)

@@ -77,7 +77,7 @@ def test_methods_are_ranked_by_attached_auc_as_evaluate_judges_them():
 
 
 def test_an_explanation_shows_as_its_graph_and_its_text():
-    shown = report.explanation_html(owlnets.explain(QUERY))
+    shown = owlnets.explain(QUERY)._repr_html_()
     assert shown.startswith('<img src="data:image/svg+xml') and "drug-target" in shown.partition("<pre>")[2]
 
 

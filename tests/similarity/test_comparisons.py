@@ -5,6 +5,7 @@ from itertools import combinations
 from math import log
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import rdflib
@@ -280,7 +281,6 @@ def test_pairs_may_be_any_rows(similarity):
 
 
 def test_pandas_frames_serve_as_annotations_and_as_pairs():
-    pd = pytest.importorskip("pandas")
     # A missing cell turns pandas' whole numbers into floats, and a filter does not turn them back.
     genes = pd.DataFrame({"gene": [7, 7, 12, None], "term": ["Focal seizure", "Tremor", "Seizure", "Tremor"]}).dropna()
     listed = pd.DataFrame({"term": [["Focal seizure", "Tremor"], ["Seizure"]]}, index=["7", "12"])

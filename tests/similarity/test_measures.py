@@ -2,6 +2,7 @@ import random
 from itertools import product
 from math import log
 
+import distributed
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -100,7 +101,6 @@ def test_results_do_not_depend_on_blocks_or_workers(workers, monkeypatch):
 
 
 def test_a_cluster_gives_the_same_results():
-    distributed = pytest.importorskip("distributed")
     terms, *_ = corpus = large_corpus(80, 30)
     expected = everything_of(both(*corpus)[0], terms)
     cluster = {"n_workers": 1, "processes": True, "host": "127.0.0.1", "dashboard_address": None}

@@ -33,7 +33,9 @@ def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
 
 @command.command()
 @click.argument("net")
-@click.option("--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label; repeatable.")
+@click.option(
+    "--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label; repeatable."
+)
 @click.option("--most", type=int, default=80, show_default=True, help="The most nodes to draw.")
 @_output
 def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -120,7 +121,6 @@ def test_a_table_from_gephi_keeps_its_direction(read, stated, edges):
 
 
 def test_pandas_frames_serve_as_edges_and_as_links():
-    pd = pytest.importorskip("pandas")
     # A missing cell turns pandas' whole numbers into floats, and a filter does not turn them back.
     frame = pd.DataFrame({"source": [7157, None], "target": [4193, 1], "score": [0.5, 1]}).dropna()
     assert as_network(frame).nodes["iri"].to_list() == ["4193", "7157"]

@@ -1,5 +1,6 @@
 import json
 
+import fastobo
 import pyoxigraph as ox
 import pytest
 from hypothesis import given
@@ -173,7 +174,6 @@ def test_broken_obo_graphs_is_refused(text, message, tmp_path):
 
 
 def test_hpo_gives_what_another_translation_to_owl_gives(hpo_folder, hpo_network, tmp_path):
-    fastobo = pytest.importorskip("fastobo")
     fastobo.dump_owl(fastobo.load(str(hpo_folder / "hp.obo")), str(tmp_path / "hp.rdf"), format="rdf")
     from_owl = owlnets.decode(tmp_path / "hp.rdf")
     assert from_owl == hpo_network
