@@ -1,4 +1,4 @@
-"""`explain` as users call it. Its result draws itself in a notebook, which `query` cannot do: it lies below `report`."""
+"""`explain` as users call it: its result draws itself in a notebook, with `report`, which `query` may not import."""
 
 from collections.abc import Sequence
 from html import escape

@@ -87,5 +87,5 @@ def test_the_parameters_of_links_outlast_a_curators_deletions(tmp_path):
 def test_an_identifier_with_too_few_or_too_many_digits_suggests_the_right_one(typed):
     iris = [f"http://purl.obolibrary.org/obo/HP_{number:07}" for number in range(1000, 3000)]
     network = Network(pl.DataFrame({"source": iris[1:], "target": iris[:-1]}))
-    with pytest.raises(InputError, match="Nearest: HP:0001250"):
+    with pytest.raises(owlnets.InputError, match="Nearest: HP:0001250"):
         network.names.row(typed)
