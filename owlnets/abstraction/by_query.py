@@ -12,7 +12,7 @@ from owlnets import progress, sources
 from owlnets.abstraction import weights
 from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
-from owlnets.abstraction.emptiness import EmptyResult, why_empty, why_no_edge
+from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
 from owlnets.abstraction.metadata import describe
 from owlnets.abstraction.node_rows import found_nodes, with_metadata
 from owlnets.errors import warn
@@ -64,7 +64,7 @@ def abstract(
     about = {"options": {name: value for name, value in options.items() if value}, "literals": weighing + literals}
     network = _network(found, found_nodes(answer, explanation), explanation, asker.source, language, about)
     if network.edges.is_empty():
-        reason = why_empty(asker) if answer.rows.is_empty() else why_no_edge(asker)
+        reason = why_no_edge(asker, has_solutions=not answer.rows.is_empty())
         warnings.warn(f"{parsed.name} gives no edge: {reason}", EmptyResult, stacklevel=2)
     return network.with_derived_names(names) if names else network
 

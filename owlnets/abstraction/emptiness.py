@@ -1,21 +1,27 @@
 """Why a query has no solution: the first pattern that matches nothing."""
 
 import bisect
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from owlnets.abstraction.asking import Asker
-from owlnets.errors import OwlnetsError, OwlnetsWarning
+from owlnets.errors import OwlnetsError, OwlnetsWarning, SourceError
+from owlnets.network.edge_types import is_iri
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.syntax import (
     Bind,
     Clause,
     Element,
+    Expression,
     Filter,
     Group,
+    Path,
     Select,
     Triple,
+    Values,
     children,
+    patterns,
 )
 from owlnets.query.text import quoted
 
@@ -24,13 +30,14 @@ class EmptyResult(OwlnetsWarning, OwlnetsError):
     """The query gave no edge. The command line stops at this, so that an empty network replaces no file."""
 
 
-def why_empty(asker: Asker) -> str:
-    return _why(asker, asker.query.select)
-
-
-def why_no_edge(asker: Asker) -> str:
-    """For a query that has solutions, none of which holds a whole edge."""
-    unmatched = _unmatched(asker, asker.query.select, required=False)
+def why_no_edge(asker: Asker, *, has_solutions: bool) -> str:
+    """A server need not answer these further questions, so its refusal is no error."""
+    try:
+        if not has_solutions:
+            return _why(asker, asker.query.select)
+        unmatched = _unmatched(asker, asker.query.select, required=False)
+    except SourceError:
+        return f"{asker.source.name} would not say which of its patterns match."
     return unmatched or "it has solutions, but none binds a whole path between two named concepts."
 
 
@@ -75,7 +82,27 @@ def _patterns(element: Element, required: bool) -> Iterator[Element]:
 def _matches_nothing(asker: Asker, element: Element) -> str:
     graphs = ", and the graphs after FROM" * bool(asker.query.dataset)
     pattern = quoted(element, asker.query.prefixes)
-    return f"{pattern} matches nothing in {asker.source.name}. Check its IRIs and prefixes{graphs}."
+    mend = _other_namespace(asker, element) or f"Check its IRIs and prefixes{graphs}."
+    return f"{pattern} matches nothing in {asker.source.name}. {mend}"
+
+
+def _other_namespace(asker: Asker, element: Element) -> str | None:
+    """About an IRI that the data lacks, but has under one of its own prefixes."""
+    for triple in patterns(element):
+        named = triple.predicate.iris if isinstance(triple.predicate, Path) else (triple.predicate,)
+        for term in (term for term in (triple.subject, *named, triple.object) if term.startswith("<")):
+            name = re.split("[/#:]", term[1:-1])[-1]
+            others = {f"<{iri}{name}>" for iri in asker.source.prefixes.values() if is_iri(iri + name)} - {term}
+            if others and (held := _in_the_data(asker, [term, *sorted(others)])) and term not in held:
+                return f"The data has {min(held)}, and not {term}. Check the query's prefixes."
+    return None
+
+
+def _in_the_data(asker: Asker, terms: list[str]) -> list[str]:
+    places = (Triple("?term", "?p", "?o"), Triple("?s", "?term", "?o"), Triple("?s", "?p", "?term"))
+    tests = [part for place in places for part in ("||", "EXISTS", Group((place,)))][1:]
+    where = Group((Values(("?term",), tuple((term,) for term in terms)), Filter(Expression(("(", *tests, ")")))))
+    return asker.rows(where, ["?term"])["?term"].to_list()
 
 
 def _about_having(select: Select) -> str:

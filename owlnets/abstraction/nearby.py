@@ -38,7 +38,7 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
         with progress.task("Running the query at the links"):
             answer = Answer(augmented, asker.rows(where, augmented.columns))
         for found in found_edges(answer, [edge]):
-            rows = found.rows.select(KEY).unique()
+            rows = found.rows.select(KEY).drop_nulls().unique()
             tables += [rows.with_columns(edge_type=pl.lit(name)) for name in _types_like(found.edge, network)]
     return pl.concat(tables).unique()
 

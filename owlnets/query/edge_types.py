@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from owlnets.network.edge_types import POSITIVE, STEP_SEPARATOR, EdgeType
 from owlnets.network.prefixes import Prefixes
+from owlnets.query import owl
 from owlnets.query.edges import NetsEdge, Relation, relation_text
 from owlnets.query.graph import QueryGraph
 from owlnets.query.syntax import is_made_up, is_variable
@@ -78,11 +79,11 @@ def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes)
 
 def _features(kind: EdgeType) -> list[str]:
     """Short words that may tell a type from others between the same two nodes, the most telling first."""
-    constants = (term for triple in (kind.template.triples if kind.template else ()) for term in triple)
-    texts = [
-        kind.relation or "",
-        *(term.split("^^")[0] for term in constants if term.startswith(("<", '"'))),
-        kind.quantifier,
-    ]
+    triples = kind.template.triples if kind.template else ()
+    constants = (term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"')))
+    counts = [count.split('"')[1] for _, predicate, count in triples if predicate in owl.COUNTS and '"' in count]
+    # Any other quantifier is in the name already.
+    quantifier = [kind.quantifier] if kind.positive else []
+    texts = [kind.relation or "", "-".join([*quantifier, *counts]), *constants, kind.quantifier]
     names = ("-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR)) for text in texts)
     return [word for name in names if (word := re.sub(r"[^\w-]+", "_", name).strip("_")[:40])]

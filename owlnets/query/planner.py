@@ -5,12 +5,14 @@ This module knows which moves are allowed. `ordering` chooses among them.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from owlnets.query.ordering import Context, Orderer, pinned
 from owlnets.query.syntax import (
     Bind,
     Clause,
     Element,
+    Expression,
     Filter,
     Group,
     Select,
@@ -20,6 +22,7 @@ from owlnets.query.syntax import (
     bound,
     is_variable,
     mentioned,
+    walk,
     with_children,
 )
 
@@ -47,19 +50,24 @@ class Planner:
             ]
             anchors = [anchor for anchor in anchors if anchor not in joinable]
             for element in [*self.orderer.order(joinable, filters, context), *waiting[:1]]:
-                placed = self._placed(element, context, first=not planned)
-                if self.orderer.takes_sub_selects and not _is_barrier(placed):
-                    planned = _computed_once(planned, outside)
-                planned.append(placed)
+                placed = self._placed(element, context, outside, first=not planned)
+                is_join = planned and self.orderer.takes_sub_selects and not _is_barrier(placed)
+                planned = _joined_whole(planned, placed, outside) if is_join else [*planned, placed]
                 context = context.after(element)
             waiting = waiting[1:]
-        return replace(group, elements=(*planned, *filters))
+        return replace(group, elements=(*planned, *(self._with_planned_exists(each, context) for each in filters)))
 
-    def _placed(self, element: Element, context: Context, *, first: bool) -> Element:
+    def _with_planned_exists(self, each: Filter, context: Context) -> Filter:
+        """The patterns of an EXISTS run once for each row."""
+        parts = (self.plan(part, context) if _is_plain_pattern(part) else part for part in each.condition.parts)
+        return replace(each, condition=Expression(tuple(parts)))
+
+    def _placed(self, element: Element, context: Context, outside: frozenset[str], *, first: bool) -> Element:
+        """`outside` is what an enclosing LATERAL fills in, even for an element that is not run row by row here."""
         if isinstance(element, Clause) and element.keyword.startswith(("SERVICE", "LATERAL")):
             return element
         row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(element, context.possible)
-        inside = context if row_by_row else Context()
+        inside = context if row_by_row else Context(possible=outside)
         planner = self
         if isinstance(element, Clause) and element.keyword == "GRAPH":
             planner = Planner(self.orderer.within(element))
@@ -72,16 +80,25 @@ class Planner:
         return pinned(element) if row_by_row and self.orderer.lateral and not first else element
 
 
-def _computed_once(planned: list[Element], outside: frozenset[str]) -> list[Element]:
-    """The plan so far, fit to be joined with an element that is not run row by row.
+def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
+    """Within EXISTS, the standard leaves open how anything else meets the variables of the row."""
+    return isinstance(part, Group) and all(isinstance(each, Triple | Filter | Union | Group) for each in walk(part))
 
-    Oxigraph may turn a join around, and run a bare chain of LATERALs from its start for each row of the other side.
-    It leaves a sub-select alone, and so also whatever begins with one.
+
+def _joined_whole(planned: list[Element], element: Element, outside: frozenset[str]) -> list[Element]:
+    """The plan so far, and an element that is not run row by row, written so that each side is computed once.
+
+    Oxigraph may run either side of a join for each row of the other: a chain of LATERALs from its very start, or an
+    EXISTS with variables that it should not see. It leaves a sub-select alone, and whatever begins with one.
     """
-    if all(isinstance(each, Triple | Values) for each in planned) or isinstance(planned[0], Select):
-        return planned
-    group = Group(tuple(planned))
-    return [Select(group, tuple(sorted(bound(group) | (mentioned(group) & outside))))]
+
+    def sealed(*elements: Element) -> Select:
+        where = Group(elements)
+        return Select(where, tuple(sorted(bound(where) | (mentioned(where) & outside))))
+
+    is_safe = isinstance(planned[0], Select) or all(isinstance(each, Triple | Values) for each in planned)
+    left = planned if is_safe else [sealed(*planned)]
+    return [*left, sealed(element) if isinstance(element, Union | Group) else element]
 
 
 def without_needless_braces(group: Group) -> Group:

@@ -1,15 +1,14 @@
 """How a source is read."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from owlnets.errors import InputError, choose
+from owlnets.network.edge_types import is_iri
 
 AUTH_SCHEMES = ("basic", "digest", "bearer")
 METHODS = ("get", "post", "post-direct")
-ABSOLUTE_IRI = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`\\]*')
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,6 @@ class Options:
 
 def _graph_name(graph: object) -> str:
     name = str(graph).strip().removeprefix("<").removesuffix(">")
-    if not ABSOLUTE_IRI.fullmatch(name):
+    if not is_iri(name):
         raise InputError(f"{name!r} is not a graph's name. Give a full IRI, such as http://example.org/graph.")
     return name

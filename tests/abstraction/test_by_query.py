@@ -329,3 +329,21 @@ def test_data_that_is_in_two_graphs_does_not_double_with_every_pattern():
     chain = " ".join(f"?n{n} :p{n} ?n{n + 1} ." for n in range(60))
     twice = store(" ".join(f":{graph} {{ {chain.replace('?', ':')} }}" for graph in "gh"))
     assert abstract(f"SELECT ?n0 ?n60 {{ {chain} }}", twice).edges.height == 1
+
+
+def test_a_wrong_namespace_is_named_beside_the_right_one(tmp_path):
+    (tmp_path / "kb.ttl").write_text("@prefix p: <http://new.example/pizza#> . p:a p:hasTopping p:b .")
+    query = "PREFIX : <http://old.example/pizza#> SELECT ?a ?b { ?a :hasTopping ?b }"
+    with pytest.warns(
+        owlnets.OwlnetsWarning, match="The data has <http://new.example/pizza#hasTopping>, and not <http://old"
+    ):
+        owlnets.abstract(query, tmp_path / "kb.ttl")
+
+
+def test_types_that_the_data_splits_are_named_by_quantifier_and_count():
+    fillers = ["owl:someValuesFrom :b", *(f"owl:onClass :b ; owl:minQualifiedCardinality {n}" for n in (1, 3))]
+    kb = store(" ".join(f":a rdfs:subClassOf [ owl:onProperty :p ; {filler} ] ." for filler in fillers))
+    network = abstract(
+        "SELECT ?a ?b { ?a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:onClass ?b ] }", kb
+    )
+    assert set(network.edge_types) == {"a-b-some", "a-b-min-1", "a-b-min-3"}

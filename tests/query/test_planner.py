@@ -4,14 +4,14 @@ import random
 
 import pyoxigraph as ox
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import owlnets
 from owlnets.abstraction.asking import Asker
 from owlnets.query import read_query
 from owlnets.query.solutions import exposed
-from owlnets.query.syntax import Clause, Select, Triple, walk
+from owlnets.query.syntax import Clause, Select, Triple, patterns, walk
 
 VARIABLES = ["?a", "?b", "?c", "?d"]
 variables = st.sampled_from(VARIABLES)
@@ -32,6 +32,7 @@ leaves = st.one_of(
     formatted("FILTER ({} = {})", variables, nodes),
     formatted("FILTER (!BOUND({}))", variables),
     formatted("FILTER NOT EXISTS {{ {} }}", triples),
+    formatted("FILTER EXISTS {{ {} {} FILTER ({} != {}) }}", triples, triples, variables, variables),
     formatted("VALUES {} {{ {} {} }}", variables, nodes, st.one_of(nodes, st.just("UNDEF"))),
 )
 
@@ -61,6 +62,7 @@ def random_store(seed):
 
 
 @settings(max_examples=300)
+@example("?a :p ?a .", "{ VALUES ?c { :n4 } { ?d :p ?a FILTER (?a = :n2) } UNION { FILTER (?c != :n1) } } UNION { }", 0)
 @given(triples, bodies, st.integers(0, 20))
 def test_the_answer_never_changes(first, body, seed):
     text = f"PREFIX : <urn:x:> SELECT DISTINCT ?a ?b ?c ?d ?e {{ {first} {body} }}"
@@ -91,6 +93,15 @@ def test_the_plan_starts_from_a_search_that_keeps_few_rows():
     query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
     plan = Asker(query, owlnets.open(store)).planned(query.select.where)
     assert plan.elements[0].predicate == "<urn:x:name>"
+
+
+def test_the_patterns_of_an_exists_start_from_the_row_at_hand():
+    store = ox.Store()
+    lines = [f":s{n} a :Class ; :has :m{n} . :m{n} :on :p{n % 2} ." for n in range(100)]
+    store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
+    query = read_query("PREFIX : <urn:x:> SELECT * { ?s a :Class FILTER NOT EXISTS { ?m :on :p0 . ?s :has ?m } }")
+    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    assert [each.predicate for each in patterns(plan)][1:] == ["<urn:x:has>", "<urn:x:on>"]
 
 
 def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():

@@ -134,3 +134,11 @@ def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
     assert predicted == {frozenset((link["source"], link["target"])) for link in links}
     undo(kb, run)
     assert place.quads() == before
+
+
+@pytest.mark.filterwarnings("ignore:Some solutions bind")
+def test_links_are_verified_beside_solutions_with_blank_ends():
+    store = store_of("<urn:a> <urn:p> <urn:b> , [] . <urn:c> <urn:p> <urn:d> .")
+    network = owlnets.abstract("SELECT ?x ?y { ?x <urn:p> ?y }", store)
+    run = owlnets.write_back(network, pl.DataFrame({"source": ["urn:a"], "target": ["urn:d"]}), store)
+    assert run.links["returned"].to_list() == [True]
