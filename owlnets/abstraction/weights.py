@@ -22,7 +22,10 @@ def weight_variables(query: Query, weight: str | None) -> list[str]:
     if weight in (None, SUPPORT):
         return []
     names = {name[1:] for element in walk(query.select) for name in bound(element) if not is_made_up(name)}
-    return ["?" + choose("weight variable", name[1:], sorted(names)) for name in variables(str(weight))]
+    try:
+        return ["?" + choose("weight variable", name[1:], sorted(names)) for name in variables(str(weight))]
+    except InputError as error:
+        raise InputError(f"{error} Or give {SUPPORT!r}, to count the OWL structures behind each edge.") from None
 
 
 def by_variable(found: Found, answer: Answer, explanation: Explanation, name: str) -> Found:

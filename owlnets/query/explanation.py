@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 QueryInput = str | os.PathLike[str] | Query
 
+_DATA_EXTENSIONS = {".owl", ".rdf", ".ttl", ".nt", ".nq", ".trig", ".jsonld", ".obo", ".nets"}
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -119,6 +121,8 @@ def read_query(query: QueryInput) -> Query:
         return query
     if isinstance(query, str) and (re.search(r"[{\n]|^\s*$|^\s*(?i:select|prefix)\s", query) and not _is_file(query)):
         return parse(query.removeprefix("\ufeff"))
+    if files.extension(query) in _DATA_EXTENSIONS:
+        raise QueryError(f"{query} holds data, not a query. Give the query first, and then the sources.")
     return parse(files.read_text(query), os.fspath(query))
 
 

@@ -37,6 +37,8 @@ def load(store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool =
     if any(map(looks_like_url, [store, *paths])):
         raise InputError("`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source.")
     folder = path_of(store)
+    if folder.is_file():
+        raise InputError(f"{store} is a file. Name the store's folder first, and then the files to load.")
     if not is_store(folder) and not is_vacant(folder):
         raise not_a_store(folder)
     documents = RdfFiles(paths, imports=imports)

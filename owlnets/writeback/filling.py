@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.files import FilePath
+from owlnets.files import FilePath, extension
 from owlnets.network import Links, Network, Template, as_links, as_network
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
@@ -67,6 +67,8 @@ def prepared(
     network: Network | FilePath | None, links: Links | pl.DataFrame | FilePath | None
 ) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
     """The network, the rows to fill in, and the parameters that made them."""
+    if isinstance(links, Network) or (isinstance(links, str | os.PathLike) and extension(links) == ".nets"):
+        raise InputError("A network stands in the place of the links. Give the network first, and then the links.")
     if isinstance(network, str | os.PathLike) and is_network_file(network):
         network = as_network(network)
     given = None if links is None else as_links(links, network if isinstance(network, Network) else None)

@@ -45,8 +45,10 @@ def undo(target: Any, run: str, *, force: bool = False, **options: Any) -> Run:
     A graph that is not a run is refused. So is a run to whose graph someone has added triples, unless by `force`.
     """
     name = str(run).strip().removeprefix("<").removesuffix(">")
+    if isinstance(target, str) and RUN_NAME.fullmatch(target):
+        raise InputError("Give the target first, and then the run.")
     if not RUN_NAME.fullmatch(name):
-        # With the arguments swapped, this is the target's URL.
+        # It may be a URL with a password.
         shown = re.sub(r"(?<=://).*@|\?.*", "", name)
         raise InputError(
             f"{shown} is not a run of owlnets, so it is left as it is. "

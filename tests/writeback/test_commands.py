@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pyoxigraph as ox
 import pytest
 
@@ -75,3 +78,24 @@ def test_similarities_take_the_ontology_or_nothing_as_their_network(cli, folder)
     assert "ex:ABL1 owlnets:similarTo ex:ADRA1A" in by_label
     assert "obo:HP_0001250 owlnets:similarTo obo:HP_0002069" in cli("to-owl", "curies.csv").stdout
     assert cli("write-back", "curies.csv", "store").stdout.startswith("urn:owlnets:run:")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (("write-back", "a.nets", "links.tsv"), 2, "TARGET, in this order"),
+        (("write-back", "links.tsv", "a.nets", "store"), 1, "network first"),
+        (("to-owl", "links.tsv", "a.nets"), 1, "network first"),
+        (("undo", "urn:owlnets:run:0a", "store"), 1, "target first"),
+        (("load", "links.tsv", "store"), 1, "folder first"),
+        (("abstract", "kb.ttl", "query.rq"), 1, "query first"),
+    ],
+)
+def test_arguments_in_the_wrong_order_are_told_as_such(cli, arguments, status, message):
+    assert message in cli(*arguments, status=status).stderr
+
+
+def test_undo_imports_no_table_library(cli):
+    run = cli("write-back", "a.nets", "links.tsv", "store").stdout.strip()
+    script = f"import sys, owlnets; owlnets.undo('store', '{run}'); print({{'polars', 'numpy'}} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "set()"

@@ -27,11 +27,14 @@ def command(
 
     Prints the run's IRI. For similarities, NET may be the ontology, or be left out.
     """
-    from owlnets.tables import separator_of
+    from owlnets.files import extension
+    from owlnets.tables import EXTENSIONS, separator_of
     from owlnets.writeback import write_back
 
-    if len(names) not in (2, 3):
-        raise click.UsageError("Give NET, LINKS and TARGET; for similarities, LINKS and TARGET are enough.")
+    if len(names) not in (2, 3) or ("://" not in names[-1] and extension(names[-1]) in EXTENSIONS):
+        raise click.UsageError(
+            "Give NET, LINKS and TARGET, in this order; for similarities, LINKS and TARGET are enough."
+        )
     if report:
         separator_of(report)
     net = names[0] if len(names) == 3 else None
