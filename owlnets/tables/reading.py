@@ -19,9 +19,9 @@ MAX_COLUMNS = 20_000
 _MAX_PADDING, _ALWAYS_PADS_TO = 20, 10_000_000
 _SAMPLE_ROWS = 60
 _HEADING = re.compile(
-    r"([xy]_)?(source|target|from|to|src|dst|subject|object|predicate|relation|head|tail|node|vertex|gene|protein"
+    r"([xy]_)?((source|target|from|to|src|dst|subject|object|predicate|relation|head|tail|node|vertex|gene|protein"
     r"|drug|disease|compound|interactor|term|item|symbol|name|label|iri|curie|id|weight|score|first|second|left|right"
-    r"|column)s?_?(id|name|symbol)?_?[ab12]?"
+    r"|column|bait|prey|regulator|mirna|ligand)s?[_.]?){1,3}(?P<side>[ab12])?"
 )
 
 
@@ -47,7 +47,12 @@ def read_table(
     if known_data:
         start, has_header = known_data[0], False
     grid, lines = grid.slice(start), lines.slice(start)
-    if not has_header and not known_data and _is_lone(grid):
+    if has_header:
+        grid, lines = _without_repeated_header(grid, lines)
+        grid = _without_row_names(grid)
+    elif not known_data and _numbers_the_columns(grid):
+        grid, lines = grid[1:, int(grid[0, 0] is None) :], lines.slice(1)
+    elif not known_data and _is_lone(grid):
         warn(f"{path}: line {lines[0]} was read as data. If it is a header, use the usual column names.")
     table = _as_table(grid, lines, str(path), has_header)
     if table.cells.width < least:
@@ -120,7 +125,7 @@ def _separator(text: str, least: int) -> str:
     ]
     # A header settles it, whatever the cells below hold.
     for candidate in "\t;,":
-        if lines and sum(bool(_HEADING.fullmatch(heading_of(cell))) for cell in lines[0].split(candidate)) > 1:
+        if lines and _count_headings(lines[0].split(candidate), ()) > 1:
             return candidate
     for candidate in "\t;,|" + (" " if least > 1 else ""):
         splits = [candidate in line.strip(" ") for line in lines]
@@ -129,15 +134,25 @@ def _separator(text: str, least: int) -> str:
     return "\t"
 
 
+def _count_headings(row: list[str], known: Collection[str]) -> int:
+    """`gene1` is a heading beside `gene2`. Alone, it is somebody's name for a gene."""
+    names = [heading_of(cell) for cell in row]
+    stems = Counter(name[:-1] for name in set(names))
+    usual = {
+        found[0] for found in map(_HEADING.fullmatch, names) if found and stems[found[0][:-1]] > bool(found["side"])
+    }
+    return sum(name in known or name in usual for name in names)
+
+
 def _find_start(top: list[list[str]], known: set[str], least: int) -> tuple[int, bool]:
     """Where the table starts among its first rows, and whether that row is a header."""
     usual_width = Counter(len(row) for row in reversed(top)).most_common(1)[0][0]
     needed = min(max(least, 2), usual_width)
     for number, row in enumerate(top[:12]):
-        names = [heading_of(cell) for cell in row]
-        hits = sum(name in known or bool(_HEADING.fullmatch(name)) for name in names)
-        below = {cell for later in top[number + 1 :] for cell in later}
-        if hits >= needed and (hits > 2 or below.isdisjoint(row)) and not any(re.match(NUMBER, cell) for cell in row):
+        hits = _count_headings(row, known)
+        below = {cell for later in top[number + 1 :] if later != row for cell in later}
+        is_plain = hits > 2 or below.isdisjoint(row) or (number == 0 and known.issuperset(map(heading_of, row)))
+        if hits >= needed and is_plain and not any(re.match(NUMBER, cell) for cell in row):
             return number, True
     start = next(number for number, row in enumerate(top) if len(row) >= needed)
     # A narrow row of one word is more likely a damaged row than a title, and is then reported as one.
@@ -149,7 +164,7 @@ def _find_start(top: list[list[str]], known: set[str], least: int) -> tuple[int,
 def _looks_like_header(row: list[str], below: list[list[str]], known: set[str]) -> bool:
     if any(re.match(NUMBER, cell) or any(cell in later for later in below) for cell in row):
         return False
-    if any(heading_of(cell) in known or _HEADING.fullmatch(heading_of(cell)) for cell in row):
+    if _count_headings(row, known):
         return True
     for place, cell in enumerate(row):
         column = [later[place] for later in below if place < len(later)]
@@ -158,6 +173,33 @@ def _looks_like_header(row: list[str], below: list[list[str]], known: set[str]) 
         if column and not re.search(r"\d|:", cell) and all(re.search(r"\d\d|:", value) for value in column):
             return True
     return False
+
+
+def _without_repeated_header(grid: pl.DataFrame, lines: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """Files that were joined end to end bring a header each."""
+    is_header = pl.all_horizontal(pl.col(column.name).eq_missing(column[0]) for column in grid[:, :_SAMPLE_ROWS])
+    kept = grid.select(~is_header).to_series().scatter(0, True)
+    return grid.filter(kept), lines.filter(kept)
+
+
+def _without_row_names(grid: pl.DataFrame) -> pl.DataFrame:
+    """R's write.table numbers the rows, and leaves the header one cell short."""
+    *headings, last = grid.row(0)
+    rows = grid.slice(1)
+    if last is not None or None in headings or rows[:, -1].null_count() == rows.height:
+        return grid
+    if not rows[:, 0].eq_missing(pl.int_range(1, grid.height, eager=True).cast(pl.String)).all():
+        return grid
+    return pl.concat([pl.DataFrame([headings], grid.columns[1:], orient="row"), rows[:, 1:]])
+
+
+def _numbers_the_columns(grid: pl.DataFrame) -> bool:
+    """pandas heads nameless columns 0, 1, 2. That shows by the empty cell above its index, or by the words below."""
+    first = list(grid.row(0))
+    has_index = first[0] is None
+    if grid.height < 2 or first[has_index:] != [str(place) for place in range(max(2, grid.width - has_index))]:
+        return False
+    return has_index or not grid[1:_SAMPLE_ROWS, 0].str.contains(NUMBER).any()
 
 
 def _is_lone(grid: pl.DataFrame) -> bool:
@@ -184,7 +226,8 @@ def _refuse_spills(grid: pl.DataFrame, lines: pl.Series, name: str) -> None:
     for row in grid[:, width].is_not_null().arg_true().head(1) if width < grid.width else ():
         raise InputError(
             f"{name}, line {lines[row]}: more cells than the header's {width}. "
-            "Put quotation marks around a cell that holds the separator, or give each column a heading."
+            "Put quotation marks around a cell that holds the separator, or give each column a heading "
+            "(in R, write with row.names=FALSE)."
         )
 
 

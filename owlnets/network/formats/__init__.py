@@ -44,6 +44,7 @@ _NETWORK_READERS = {
     ".gml": "gml.read",
     ".gexf": "gexf.read",
     **dict.fromkeys(_CYTOSCAPE, "cytoscape.read"),
+    ".sif": "sif.read",
 }
 _LINK_WRITERS = {**dict.fromkeys(_KGX, "kgx.write_links"), ".sssom.tsv": "sssom.write_links"}
 _KNOWLEDGE_BASES = (".ttl", ".owl", ".rdf", ".nt", ".nq", ".trig", ".n3", ".obo", ".jsonld", ".owx")

@@ -1,11 +1,13 @@
 """Edge tables: those that owlnets writes, and the plain lists of two or three columns that people have."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from owlnets import tables
 from owlnets.errors import InputError, choose, counted, warn
 from owlnets.files import FilePath
-from owlnets.network.ends import end_columns
+from owlnets.network.ends import end_columns, is_a_guess
 from owlnets.network.formats.dictionaries import read_with_dictionaries
 from owlnets.network.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
 from owlnets.network.network import Network
@@ -34,7 +36,9 @@ def read_cells(path: FilePath) -> Table:
 
 
 def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None) -> Network:
+    _refuse_matrix(table)
     weight = weight and _chosen_column(table, weight)
+    table = _with_ends_from_names(table)
     columns = _by_heading(table, weight) if table.has_header else _by_position(table, weight)
     rows = pl.DataFrame({name: _values(table, name, column) for name, column in columns.items()})
     if table.column("negated"):
@@ -42,6 +46,29 @@ def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | No
         rows = rows.with_columns(quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not"))))
     headings = (columns["source"], columns["target"]) if table.has_header else ("source", "target")
     return network_of(rows, table.name, nodes, headings=headings, directed=_stated_direction(table))
+
+
+def _refuse_matrix(table: Table) -> None:
+    """Names down the first column, under an empty corner, and nothing but numbers beside them."""
+    cells = table.cells
+    if cells.width < 4 or cells.is_empty() or table.column("source", "from"):
+        return
+    has_corner = cells.columns[0] == "column_1" if table.has_header else cells[0, 0] is None
+    if has_corner and not _is_numeric(cells[:, 0]) and all(map(_is_numeric, cells[1:, 1:])):
+        raise InputError(f"{table.name} looks like a matrix. Save it as a list, with a row for each edge.")
+
+
+def _with_ends_from_names(table: Table) -> Table:
+    """Cytoscape's edge table tells the ends only in the edge's name, as in `A (binds) B`."""
+    name = table.column("shared_name", "name")
+    if not name or not table.column("interaction") or table.column("source"):
+        return table
+    parts = table.cells.select(pl.col(name).str.split(pl.format(" ({}) ", "interaction"))).to_series()
+    if not (parts.list.len() == 2).any():
+        return table
+    table.refuse(parts.list.len().ne_missing(2), name, "is not of the form 'source (interaction) target'")
+    ends = pl.DataFrame({"source": parts.list.first(), "target": parts.list.last()})
+    return replace(table, cells=ends.hstack(table.cells.drop("target", strict=False)))
 
 
 def _stated_direction(table: Table) -> bool | None:
@@ -74,7 +101,13 @@ def _by_heading(table: Table, weight: str | None) -> dict[str, str]:
     if weight:
         columns["weight"] = weight
     taken = {column for name, column in columns.items() if name not in ("source", "target")}
-    source, target = end_columns([name for name in table.cells.columns if name not in taken], table.name)
+    free = [name for name in table.cells.columns if name not in taken]
+    source, target = end_columns(free, table.name)
+    if is_a_guess((source, target), free):
+        warn(
+            f"{table.name}: the columns {source!r} and {target!r} were taken for the ends of each edge. "
+            "To choose others, head them 'source' and 'target'."
+        )
     return columns | {"source": source, "target": target}
 
 

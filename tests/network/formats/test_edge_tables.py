@@ -75,9 +75,18 @@ def test_columns_that_share_no_node_are_bipartite(read):
         "#Interaction ID\tInteractor A\tInteractor B\tweight\n7\ta\tb\t1\n8\tc\td\t1\n",
         "drug_id,drug_name,gene_id,gene_name\na,x,b,y\nc,z,d,w\n",
         "x_id,x_type,y_id,y_type\na,t,b,t\nc,t,d,t\n",
-        "cell,cell_type,count\na,b,1\nc,d,2\n",
         "id,name,parent\na,x,b\nc,y,d\n",
         "id,source_id,target_id\n1,a,b\n2,c,d\n",
+        "Unnamed: 0,drug,gene\n0,a,b\n1,c,d\n",
+        '"X","V1","V2"\n1,"a","b"\n2,"c","d"\n',
+        '"from" "to"\n"1" "a" "b"\n"2" "c" "d"\n',
+        ",0,1\n0,a,b\n1,c,d\n",
+        "0,1\na,b\nc,d\n",
+        "source,target\na,b\nsource,target\nc,d\n",
+        "geneId,geneSymbol,diseaseId\na,x,b\nc,z,d\n",
+        "Bait,Prey\na,b\nc,d\n",
+        "miRNA,Target Gene\na,b\nc,d\n",
+        "Source Node,Note,Target Node\na,x,b\nc,z,d\n",
         "% sym unweighted\n%% 2, 4\n%\na b\nc d\n",
     ],
 )
@@ -86,9 +95,49 @@ def test_row_numbers_names_and_comments_are_not_taken_for_nodes(read, tmp_path, 
     assert read_links(tmp_path / "list.tsv").table["source", "target"].rows() == [("a", "b"), ("c", "d")]
 
 
-def test_a_column_that_may_number_the_rows_is_not_guessed_at(read):
-    with pytest.raises(InputError, match="'id' may hold nodes or may number the rows"):
-        read("id,drug,gene\n1,a,b\n2,c,d\n")
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("drug1,gene1\ndrug2,gene2\n", [("drug1", "gene1"), ("drug2", "gene2")]),
+        ("x targets y\ndrugA targets geneA\n", [("drugA", "geneA"), ("x", "y")]),
+        ("0,1\n2,3\n", [("0", "1"), ("2", "3")]),
+        ("source,target\nsource,a\n", [("source", "a")]),
+    ],
+)
+def test_nodes_may_be_named_like_headings(read, text, edges):
+    assert forward(read(text)) == edges
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,drug,gene\n1,a,b\n2,c,d\n", "'id' may hold nodes or may number the rows"),
+        ("Drug,Target,Source\na,b,ChEMBL\n", "'target' may be paired with 'drug' or with 'source'"),
+        (",D1,D2,D3\nG1,0,1,0\nG2,1,0,0\n", "looks like a matrix"),
+        (",a,b,c\na,1,0.2,0\nb,0.2,1,0\nc,0,0,1\n", "looks like a matrix"),
+        ("from to\n7 a b\n3 c d\n", "row.names=FALSE"),
+    ],
+)
+def test_unclear_ends_are_not_guessed_at(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_ends_that_only_their_place_speaks_for_are_named(read):
+    with pytest.warns(OwlnetsWarning, match="'cell' and 'cell_type' were taken for the ends"):
+        assert forward(read("cell,cell_type,count\na,b,1\n")) == [("a", "b")]
+
+
+def test_the_edge_table_and_the_sif_file_of_cytoscape_are_read(read, tmp_path):
+    edges = [("a (1)", "b", "pp"), ("b", "c", "pd"), ("b", "d", "pd")]
+    rows = "".join(f'"7","{kind}","{source} ({kind}) {target}"\n' for source, target, kind in edges)
+    assert forward(read('"SUID","interaction","name"\n' + rows), "relation") == edges
+    (path := tmp_path / "a.sif").write_text("a (1)\tpp\tb\nb\tpd\tc\td\n\ne\nb\n")
+    assert forward(read_network(path), "relation") == edges
+    assert read_network(path).nodes["iri"].to_list() == ["a (1)", "b", "c", "d", "e"]
+    path.write_text("a pp b\nb pp\n")
+    with pytest.raises(InputError, match=r"line 2: .* no target"):
+        read_network(path)
 
 
 @pytest.mark.parametrize("delimiter", " \t,")
