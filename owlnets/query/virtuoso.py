@@ -13,6 +13,7 @@ from typing import TypeGuard
 from owlnets.query.syntax import (
     MADE_UP,
     AnyElement,
+    Clause,
     Element,
     Expression,
     Filter,
@@ -37,7 +38,9 @@ _OF_ONE_PROPERTY = re.compile(r"<[^>]*>[*+?]")
 
 def mistrusted(where: Group) -> Triple | Values | None:
     """An element that Virtuoso may answer wrongly however it is written, if there is one."""
-    joined = {id(each) for each in _plainly_joined(where)}
+    has_optional = any(isinstance(each, Clause) and each.keyword == "OPTIONAL" for each in walk(where))
+    has_choosing = any(isinstance(each, Select) and (each.sliced or each.aggregated) for each in walk(where))
+    joined = set() if has_optional and has_choosing else {id(each) for each in _plainly_joined(where)}
     for triple in filter(_is_closure, patterns(where)):
         of_one_property = _OF_ONE_PROPERTY.fullmatch(getattr(triple.predicate, "text", ""))
         if not (of_one_property and id(triple) in joined and triple.subject != triple.object):
