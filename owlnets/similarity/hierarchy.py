@@ -24,8 +24,8 @@ Rows = NDArray[np.intp]
 PART_OF = rf"^{re.escape(OBO)}BFO_0000050$|[#/](OBO_REL_)?part_of$"
 EQUIVALENT_TO = OWL + "equivalentClass"
 IS_A = (SUBCLASS_OF, EQUIVALENT_TO, SKOS + "broader")
-# The Gene Ontology has 1.2 million.
-MAX_PATHS = 100_000_000
+# The Gene Ontology has under a million.
+MAX_PAIRS = 100_000_000
 
 
 class Hierarchy:
@@ -64,12 +64,9 @@ class Hierarchy:
     @cached_property
     def ancestors(self) -> csr_array:
         """Row t marks t and every term above it. Boolean, with sorted indices."""
-        count, cycle = self._cycles
-        between = cycle[self.child] != cycle[self.parent]
-        above = _closure(incidence(cycle[self.child[between]], cycle[self.parent[between]], (count, count)))
-        members = incidence(cycle, np.arange(self.size), (count, self.size))
-        _check_size(int(np.diff(members.indptr) @ (above @ np.diff(members.indptr))))
-        return (above[cycle] @ members).sorted_indices()
+        from owlnets.abstraction.decoding.closure import closure
+
+        return closure(self.parents, _check_size)
 
     @property
     def strictly_above(self) -> csr_array:
@@ -79,13 +76,13 @@ class Hierarchy:
     @cached_property
     def roots(self) -> Rows:
         """The terms with nothing above them but their own cycle."""
-        _, cycle = self._cycles
+        cycle = self._cycles
         return np.flatnonzero(~np.isin(cycle, cycle[self.child[cycle[self.child] != cycle[self.parent]]]))
 
     @cached_property
     def leaves(self) -> Rows:
         """The terms with nothing below them but their own cycle."""
-        _, cycle = self._cycles
+        cycle = self._cycles
         return np.flatnonzero(~np.isin(cycle, cycle[self.parent[cycle[self.child] != cycle[self.parent]]]))
 
     @cached_property
@@ -126,7 +123,7 @@ class Hierarchy:
         """
         if not len(self.child):
             return self
-        _, cycle = self._cycles
+        cycle = self._cycles
         upward = cycle[self.child] != cycle[self.parent]
         is_a, other = self._only(self.is_a), self._only(~self.is_a)
         first_is_a, first_other = (self._only(upward & kind).parents for kind in (self.is_a, ~self.is_a))
@@ -145,11 +142,11 @@ class Hierarchy:
         return self.ancestors @ chosen
 
     @cached_property
-    def _cycles(self) -> tuple[int, Rows]:
-        """How many groups of mutual ancestors there are, and each term's. Outside a cycle a term is alone in one."""
+    def _cycles(self) -> Rows:
+        """The number of each term's group of mutual ancestors. Outside a cycle a term is alone in one."""
         from scipy.sparse.csgraph import connected_components
 
-        return connected_components(self.parents, connection="strong")
+        return connected_components(self.parents, connection="strong")[1]
 
 
 def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
@@ -160,24 +157,10 @@ def incidence(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> cs
     return csr_array((np.ones(len(cells[0]), bool), cells), shape=shape)
 
 
-def _closure(parents: csr_array) -> csr_array:
-    """All that an acyclic matrix reaches in any number of steps, none included."""
-    size = parents.shape[0]
-    starts, ends, paths = [np.arange(size, dtype=np.int32)], [np.arange(size, dtype=np.int32)], size
-    reached = parents
-    while reached.nnz:
-        paths += reached.nnz
-        _check_size(paths)
-        starts.append(np.repeat(starts[0], np.diff(reached.indptr)))
-        ends.append(reached.indices)
-        reached = reached @ parents
-    return incidence(np.concatenate(starts), np.concatenate(ends), (size, size))
-
-
-def _check_size(paths: int) -> None:
-    if paths > MAX_PATHS:
+def _check_size(pairs: int) -> None:
+    if pairs > MAX_PAIRS:
         raise InputError(
-            f"The hierarchy has more than {MAX_PATHS:,} paths from a term to an ancestor. "
+            f"The hierarchy has more than {MAX_PAIRS:,} pairs of a term and an ancestor. "
             "Choose only relations that lead upward, such as is_a and part_of."
         )
 

@@ -148,9 +148,9 @@ def test_a_network_without_the_relation_is_refused_with_the_choices():
 def test_a_deep_chain_works_and_an_endless_one_is_refused(monkeypatch):
     chain = network_of([(f"t{number + 1}", f"t{number}") for number in range(1200)])
     assert Similarity(chain).pairs(["t1200"], ["t599"], "jaccard") == 600 / 1201
-    monkeypatch.setattr(hierarchy, "MAX_PATHS", 10_000)
+    monkeypatch.setattr(hierarchy, "MAX_PAIRS", 10_000)
     for network in (chain, network_of([(f"t{(number + 1) % 200}", f"t{number}") for number in range(200)])):
-        with pytest.raises(InputError, match="more than 10,000 paths"):
+        with pytest.raises(InputError, match="more than 10,000 pairs"):
             Similarity(network)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
+from owlnets.abstraction.decoding.closure import closure, two_steps
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
 from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
 from owlnets.abstraction.decoding.ontology import BUILT_IN, Ontology, names_something
@@ -134,21 +135,21 @@ def _product(*matrices: csr_array) -> csr_array:
     result = matrices[0]
     for matrix in matrices[1:]:
         result = result @ matrix
-        if result.nnz > MAX_EDGES:
-            raise InputError(f"More than {MAX_EDGES:,} edges are entailed. Decode a module of the ontology.")
+        _check_size(result.nnz)
     return result
 
 
-def _closure(reflexive: csr_array) -> csr_array:
-    while (squared := _product(reflexive, reflexive)).nnz > reflexive.nnz:
-        reflexive = squared
-    return reflexive
+def _check_size(edges: int) -> None:
+    if edges > MAX_EDGES:
+        raise InputError(f"More than {MAX_EDGES:,} edges are entailed. Decode a module of the ontology.")
 
 
 def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
     """Apply the chains until nothing is new. Hierarchies are crossed between steps, and not yet at the two ends."""
     relations, individuals = graph.relations, diags_array(graph.is_individual, dtype=bool, format="csr")
     changed = set(relations)
+    # Transitivity is applied to its end at once, since squaring again and again takes the cube of a chain's length.
+    closed: dict[str, csr_array] = {}
 
     def add(step: str, matrix: csr_array) -> None:
         if (grown := relations[step] + matrix).nnz > relations[step].nnz:
@@ -162,15 +163,21 @@ def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
             for step in due if graph.is_individual.any() else ():
                 add(inverted(step), _product(individuals, above, relations[step], individuals).T.tocsr())
             for steps, result in chains:
-                if due.intersection(steps) and all(relations[step].nnz for step in steps):
+                if not due.intersection(steps) or not all(relations[step].nnz for step in steps):
+                    continue
+                if steps != (result, result):
                     add(result, _product(*[each for step in steps for each in (relations[step], above)][:-1]))
-                    advance(0)
+                elif relations[result] is not closed.get(result):
+                    onward = closure(_product(relations[result], above), _check_size)
+                    add(result, _product(onward, relations[result]))
+                    closed[result] = relations[result]
+                advance(0)
 
 
 def entailed_edges(edges: Edges, properties: Properties) -> Edges:
     """The edges that follow from these and are not among them."""
     graph = _Graph({form: rows for form, rows in edges.items() if form.positive})
-    above = _closure(graph.subsumptions)
+    above = closure(graph.subsumptions, _check_size)
     _saturate(graph, above, properties.chains)
     found = dict(graph.edges(above, None))
     for step, matrix in graph.relations.items():
@@ -191,7 +198,7 @@ def pruned(edges: Edges, properties: Properties) -> Edges:
     simple = {form: rows for form, rows in edges.items() if form.positive and len(form.steps) < 2 and rows.height}
     graph = _Graph(simple)
     higher = _one_way(graph.subsumptions)
-    redundant: dict[str | None, csr_array] = {None: higher @ higher}
+    redundant: dict[str | None, csr_array] = {None: two_steps(higher)}
     uppers = {step: properties.above(step) for step in graph.relations}
     for step, matrix in graph.relations.items():
         implied = higher @ matrix + matrix @ higher
@@ -201,7 +208,7 @@ def pruned(edges: Edges, properties: Properties) -> Edges:
         if properties.is_transitive(step):
             # Edges on a cycle would each excuse the other.
             onward = _one_way(matrix + graph.subsumptions).multiply(matrix).tocsr()
-            implied = implied + onward @ onward
+            implied = implied + two_steps(onward)
         redundant[step] = implied
     kept = dict(edges)
     for form, rows in simple.items():

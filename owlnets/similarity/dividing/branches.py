@@ -29,10 +29,13 @@ def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequenc
             raise InputError(f"Dividing needs two or more different branches, and these were given: {listing(named)}.")
         return heads
     ancestors, strictly_above = hierarchy.ancestors, hierarchy.strictly_above
-    sizes = strictly_above.sum(axis=0)
+    below = strictly_above.T.tocsr()
+    sizes = np.diff(below.indptr)
+    # Whatever lies below a term of `within` is in it too, so the steps out of each term's cycle tell its tops.
+    upward = ((ancestors > strictly_above) @ hierarchy.parents).multiply(strictly_above).tocsr()
     fork = None
     while within.any():
-        tops = np.flatnonzero(within & ~(strictly_above @ within) & (sizes > 0))
+        tops = np.flatnonzero(within & ~(upward @ within) & (sizes > 0))
         # Of equivalent terms, the first stands for all.
         heads = np.unique(tops[ancestors[tops][:, tops].argmax(axis=1)]) if len(tops) else tops
         if len(heads) > 1:
@@ -40,7 +43,7 @@ def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequenc
             if sizes[fork[0]] <= TRUNK_SHARE * sizes[fork].sum():
                 break
             heads = fork[:1]
-        within = strictly_above @ np.isin(np.arange(hierarchy.size), heads)
+        within = np.bincount(below[heads].indices, minlength=hierarchy.size) > 0
     if fork is not None:
         return fork
     raise InputError(

@@ -1,0 +1,75 @@
+"""All that each node reaches, in time that grows with the answer and not with the depth of the hierarchy."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.csgraph import connected_components
+
+
+def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
+    """Row i marks i and all that the steps lead to from it. `check_size` sees the count of marks as it grows."""
+    size = steps.shape[0]
+    count, cycle = connected_components(steps, connection="strong")
+    members = csr_array((np.ones(size, bool), (cycle, np.arange(size, dtype=np.int32))), shape=(count, size))
+    parents = (members @ steps @ members.T) > eye_array(count, dtype=bool, format="csr")
+    levels = list(_levels(parents))
+    order = np.concatenate(levels)
+    # In this order each level is a run of rows, and its parents are among the rows that are done.
+    parents, members = parents[order][:, order], members[order]
+    done, marks = _Rows(count, size), 0
+    for level in levels:
+        run = slice(done.count, done.count + len(level))
+        reached = members[run] + parents[run, : done.count] @ done.matrix()
+        marks += int(np.diff(members.indptr[run.start : run.stop + 1]).astype(np.int64) @ np.diff(reached.indptr))
+        check_size(marks)
+        done.append(reached)
+    return done.matrix()[np.argsort(order)[cycle]].sorted_indices()
+
+
+def _levels(parents: csr_array) -> Iterator[NDArray[np.intp]]:
+    """The roots, then again and again the nodes whose parents have all come."""
+    children, waiting = parents.T.tocsr(), np.diff(parents.indptr)
+    level = np.flatnonzero(waiting == 0)
+    while True:
+        yield level
+        below, arrived = np.unique(children[level].indices, return_counts=True)
+        waiting[below] -= arrived
+        if not len(level := below[waiting[below] == 0]):
+            return
+
+
+class _Rows:
+    """A Boolean matrix that gains rows. Stacking would copy all the earlier ones each time."""
+
+    def __init__(self, height: int, width: int) -> None:
+        self.count, self._width = 0, width
+        self._starts = np.zeros(height + 1, np.int32)
+        self._columns, self._marks = np.zeros(0, np.int32), np.ones(0, bool)
+
+    def append(self, rows: csr_array) -> None:
+        start = self._starts[self.count]
+        if (end := start + rows.nnz) > len(self._columns):
+            # SciPy copies a slice that is less than half of its array.
+            self._columns, self._marks = np.resize(self._columns, end + end // 2), np.ones(end + end // 2, bool)
+        self._columns[start:end] = rows.indices
+        self._starts[self.count : self.count + len(rows.indptr)] = start + rows.indptr
+        self.count += rows.shape[0]
+
+    def matrix(self) -> csr_array:
+        end = self._starts[self.count]
+        parts = self._marks[:end], self._columns[:end], self._starts[: self.count + 1]
+        return csr_array(parts, shape=(self.count, self._width))
+
+
+def two_steps(order: csr_array) -> csr_array:
+    """`order @ order` for a strict order. Steps that pass over a node's deepest ancestor add nothing, and are many."""
+    depths = np.diff(order.indptr)
+    if not order.nnz:
+        return order
+    rows = np.flatnonzero(depths).astype(np.int32)
+    ranked = depths[order.indices].astype(np.int64) * len(depths) + order.indices
+    deepest = (np.maximum.reduceat(ranked, order.indptr[rows]) % len(depths)).astype(np.int32)
+    passed = csr_array((np.ones(len(rows), bool), (rows, deepest)), shape=order.shape) @ order
+    return (order > passed) @ order
