@@ -1,4 +1,4 @@
-"""Read files of annotations into one form: HPO's three, GAF, and any table of item and term."""
+"""Read files of annotations: HPO's three, GAF, GMT, and any table of item and term."""
 
 import re
 
@@ -8,41 +8,37 @@ from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network.names import NodeNames
+from owlnets.similarity.annotation_columns import KNOWN_HEADINGS
 from owlnets.tables import Table, heading_of, read_table
 
-# Each column that is read, with its headings in order of preference.
-_HEADINGS = {
-    "item": "ncbi_gene_id database_id item item_id entrez entrez_id entrez_gene_id gene_id gene protein disease_id "
-    "disease subject source gene_symbol symbol",
-    "term": "hpo_id term term_id go_id go doid hpo hpo_term_id phenotype_id class object target phenotype",
-    "symbol": "gene_symbol symbol entrez_gene_symbol disease_name item_label source_label label name",
-    "synonyms": "synonyms",
-    "evidence": "evidence evidence_code",
-    "qualifier": "qualifier",
-    "frequency": "frequency",
-    "negated": "negated",
-    "database": "db",
-}
-_KNOWN = " ".join(_HEADINGS.values()).split()
 _GAF_COLUMNS = {0: "db", 1: "item", 2: "symbol", 3: "qualifier", 4: "term", 6: "evidence", 10: "synonyms"}
 _GAF_WIDTH = 15  # GAF 2 adds two more, which are optional
 _GAF_ROW = re.compile(rb"([^\t]*\t){4}\s*\w+:\w+\s*(\t[^\t]*){10}")
 # How each of HPO's files starts, and the columns that are read.
 _HPO_FILES = {
-    b"ncbi_gene_id\tgene_symbol\thpo_id\t": set(_KNOWN) - {"frequency", "disease_id"},
-    b"hpo_id\thpo_name\tncbi_gene_id\t": set(_KNOWN) - {"disease_id"},
-    b"database_id\tdisease_name\tqualifier\t": set(_KNOWN),
+    b"ncbi_gene_id\tgene_symbol\thpo_id\t": set(KNOWN_HEADINGS) - {"frequency", "disease_id"},
+    b"hpo_id\thpo_name\tncbi_gene_id\t": set(KNOWN_HEADINGS) - {"disease_id"},
+    b"database_id\tdisease_name\tqualifier\t": set(KNOWN_HEADINGS),
 }
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:[!#][^\n]*)?\r?\n)*+")
-_SCHEMA = dict.fromkeys(("item", "term", "symbol", "synonyms", "evidence", "database"), pl.String)
 
 
 def read_annotation_table(path: FilePath, terms: NodeNames) -> Table:
     def is_data(row: list[str]) -> bool:
         # An ontology may well have a term called "phenotype" or "disease".
-        return len(row) > 1 and heading_of(row[1]) not in _KNOWN and bool(terms.matches(row[1]))
+        return len(row) > 1 and heading_of(row[1]) not in KNOWN_HEADINGS and bool(terms.matches(row[1]))
 
-    return _read_release(path) or read_table(path, _KNOWN, is_data=is_data)
+    if files.extension(path) == ".gmt":
+        return _read_gene_sets(path)
+    if files.extension(path) in (".obo", ".owl", ".ttl", ".rdf"):
+        raise InputError(
+            f"{path} is an ontology, not annotations. If it holds some, `owlnets decode` it into a network."
+        )
+    if release := _read_release(path):
+        return release
+    if files.path_of(path).is_fifo():
+        raise InputError(f"{path} is a pipe, from which only GAF and HPO's files are read. Save the table to a file.")
+    return read_table(path, KNOWN_HEADINGS, is_data=is_data)
 
 
 def lists_ancestors(table: Table) -> bool:
@@ -50,30 +46,17 @@ def lists_ancestors(table: Table) -> bool:
     return table.cells.columns[0] == "hpo_id" and table.column("ncbi_gene_id") is not None
 
 
-def annotation_rows(table: Table) -> pl.DataFrame:
-    """`item`, `term`, `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
-    found = {name: table.column(*headings.split()) for name, headings in _HEADINGS.items()}
-    others = [column for column in table.cells.columns if column not in (found["item"], found["term"])]
-    unnamed = iter(sorted(others, key=lambda column: column in found.values()))
-    item, term = found["item"] or next(unnamed, None), found["term"] or next(unnamed, None)
-    if item is None or term is None:
-        raise InputError(f"{table.name} needs a column of items and a column of terms.")
-    if found["symbol"] == term:
-        found["symbol"] = None
-    text = {name: pl.col(column) if column else pl.lit(None, pl.String) for name, column in found.items()}
-    if item == "ncbi_gene_id" or item.startswith("entrez"):
-        text["database"] = pl.lit("NCBIGene")
-    if item == "ncbi_gene_id" and term == "hpo_id":
-        # Only one of HPO's two gene files has frequencies, and both must give the same, published, counts.
-        text["frequency"] = pl.lit(None, pl.String)
-    # Seen in none of the patients, or HPO's term for "excluded".
-    never = text["frequency"].str.contains(r"^(0+\s*/\s*\d+|0+([.,]0+)?\s*%?|HP:0040285)$")
-    denied = text["qualifier"].str.contains(r"(?i)(^|\|)\s*not\b")
-    flagged = pl.lit(table.flags("negated")) if found["negated"] else pl.lit(False)
-    text |= {"item": pl.lit(table.filled(item)), "term": pl.lit(table.filled(term))}
-    return table.cells.select(
-        **{name: text[name] for name in _SCHEMA}, negated=(never | denied | flagged).fill_null(False)
+def _read_gene_sets(path: FilePath) -> Table:
+    """GMT: each line has a term, a description, and then the term's genes."""
+    cells = pl.col("text").str.split("\t").list.eval(pl.element().str.strip_chars())
+    rows = (
+        pl.DataFrame({"text": files.read_text(path).split("\n")})
+        .with_row_index("line", 1)
+        .select("line", term=cells.list.first(), item=cells.list.slice(2))
+        .explode("item")
+        .filter(pl.col("item") != "")
     )
+    return Table(str(path), rows.drop("line"), rows["line"], True)
 
 
 def _read_release(path: FilePath) -> Table | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,17 +15,17 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
 from owlnets.network.names import NodeNames, obo_curies
-from owlnets.similarity.annotation_files import annotation_rows, lists_ancestors, read_annotation_table
+from owlnets.similarity.annotation_columns import annotation_rows
+from owlnets.similarity.annotation_files import lists_ancestors, read_annotation_table
 from owlnets.similarity.arguments import as_list
 from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
+from owlnets.similarity.term_names import several_terms, term_rows
 from owlnets.tables import Table, as_frame, table_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Codes = str | Iterable[str] | None
-
-_CURIE = re.compile(r"[A-Za-z]+:\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +52,9 @@ class Annotations:
         """
         name = str(source) if isinstance(source, str | PurePath) else "the annotations"
         table = _as_table(source, hierarchy, name)
-        rows = _with_evidence(annotation_rows(table), _codes(evidence), _codes(without_evidence), name)
-        rows = _usable(_either_way_round(rows, hierarchy.network), name)
+        rows = annotation_rows(table, hierarchy.network)
+        rows = _with_evidence(rows, _codes(evidence), _codes(without_evidence), name)
+        rows = _usable(_with_term_rows(rows, hierarchy.network), name)
         items = _items(rows)
         numbered = rows.select(
             pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32), "term", "evidence"
@@ -97,7 +97,7 @@ def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, Network):
         source = _edge_rows(source, hierarchy)
     elif isinstance(source, Mapping):
-        pairs = [(str(item), term) for item, terms in source.items() for term in as_list(terms)]
+        pairs = [(str(item), str(term)) for item, terms in source.items() for term in as_list(terms)]
         source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
     if (frame := as_frame(source)) is None or frame.width < 2:
         raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
@@ -138,19 +138,9 @@ def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], n
     return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
 
 
-def _either_way_round(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
-    """A table whose headings do not tell may have its terms first."""
-    found = _with_term_rows(rows, ontology)
-    if found["term"].count() == 0:
-        swapped = _with_term_rows(rows.with_columns(item="term", term="item", symbol=pl.lit(None, pl.String)), ontology)
-        if 2 * swapped["term"].count() > swapped.height:
-            return swapped
-    return found
-
-
 def _with_term_rows(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
     """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
-    found = term_rows(ontology, rows["term"].unique().to_list())
+    found = term_rows(ontology, rows["term"].drop_nulls().unique().to_list())
     if lists := {text: parts for text, row in found.items() if row is None and (parts := several_terms(text))}:
         terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
         rows = rows.with_columns(terms).explode("term")
@@ -159,39 +149,15 @@ def _with_term_rows(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
     return rows.with_columns(term=pl.Series(list(found.values()), dtype=pl.Int32).gather(places), typed="term")
 
 
-def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
-    """The row of each name among the ontology's nodes; None for one that is unknown, obsolete or ambiguous."""
-    names = ontology.names
-    found = {text: names.exact.get(text) for text in typed}
-    missed = [text for text, row in found.items() if row is None]
-    if not missed:
-        return found
-    # Nearly every real file has a few identifiers that are too old or too new. They are no labels or synonyms, and
-    # indexing those would take longer than reading the file.
-    prefixes = {text.partition(":")[0] for text, row in found.items() if row is not None and _CURIE.fullmatch(text)}
-    successors = dict(ontology.retired.select(obo_curies(pl.col("iri")), "replaced_by").rows())
-    for text in missed:
-        if _CURIE.fullmatch(text) and text.partition(":")[0] in prefixes:
-            found[text] = names.exact.get(successors.get(text, ""))
-        elif len(matches := names.matches(text)) == 1:
-            found[text] = matches[0]
-    return found
-
-
-def several_terms(cell: str) -> list[str]:
-    """The terms of a cell that lists several. Labels hold commas, so a comma splits only between identifiers."""
-    parts = re.findall(r"[^\s|;,]+", cell)
-    if not all(":" in part for part in parts):
-        parts = [part.strip() for part in re.split(r"[|;]", cell) if part.strip()]
-    return parts if parts != [cell] else []
-
-
 def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
-    unknown = rows.filter(pl.col("term").is_null(), ~pl.col("negated"))["typed"]
+    lost = rows.filter(pl.col("term").is_null(), ~pl.col("negated"))["typed"]
+    unknown = lost.drop_nulls()
     kept = rows.filter(pl.col("term").is_not_null(), ~pl.col("negated"))
     reasons = []
     if negated := int(rows["negated"].sum()):
         reasons.append(f"{negated:,} negated")
+    if lost.null_count():
+        reasons.append(f"{lost.null_count():,} with no term")
     if len(unknown):
         reasons.append(
             f"{len(unknown):,} on obsolete, unknown or ambiguous terms ({listing(unknown.unique().sort(), 3)})"

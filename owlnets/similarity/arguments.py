@@ -19,7 +19,7 @@ Names = str | Iterable[Any]
 def as_list(names: Names | None) -> list[Any]:
     if names is None:
         return []
-    if isinstance(names, str):
+    if isinstance(names, str) or not isinstance(names, Iterable):
         return [names]
     if isinstance(names, np.ndarray):
         return names.tolist()

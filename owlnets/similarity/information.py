@@ -9,9 +9,11 @@ import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.similarity.annotations import Annotations, term_rows
+from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.overlap import Scores, sizes
+from owlnets.similarity.row_numbers import without_row_numbers
+from owlnets.similarity.term_names import term_rows
 from owlnets.tables import Table, as_frame, pick, read_table, table_of
 
 _COLUMNS = {"term": ("id", "iri", "curie", "term_id"), "ic": ("information_content", "score", "value")}
@@ -92,7 +94,10 @@ def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
 
 
 def _read_values(table: Table, hierarchy: Hierarchy) -> Scores:
+    table = without_row_numbers(table)
     term, ic = pick(table, _COLUMNS).values()
+    if table.cells.width > 2 and ic not in ("ic", *_COLUMNS["ic"]):
+        raise InputError(f"{table.name} has more than two columns. Head the two to read 'term' and 'ic'.")
     table.filled(ic)
     values = table.numbers(ic)
     table.refuse((values < 0) | (values > 1000), ic, "is not between 0 and 1,000")

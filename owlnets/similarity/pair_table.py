@@ -16,6 +16,7 @@ from owlnets.network import Links
 from owlnets.network.ends import end_columns
 from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.names import NodeNames
+from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.tables import Table
 
 SCORES = ("score", "similarity", "weight", "value")
@@ -43,6 +44,7 @@ class PairTable:
         else:
             table = tables.read_table(pairs, _HEADINGS, is_data=lambda row: _starts_with_a_pair(row, names))
             table = _below_header(table, names)
+        table = without_row_numbers(table)
         ends = _ends(table, names)
         others = [name for name in table.cells.columns if name not in ends]
         return cls(table, table.filled(ends[0]), table.filled(ends[1]), others)
@@ -110,7 +112,7 @@ def _below_header(table: Table, names: tuple[NodeNames, ...]) -> Table:
         return table
     first, second = table.cells.head(2).rows()
     is_data = any(cell and (_is_known(cell, names) or re.search(r":|\d\d", cell)) for cell in first)
-    if is_data or not all(_is_known(cell, names) for cell in second[:2]):
+    if is_data or not any(_is_known(cell, names) for cell in second[:2]):
         return table
     warn(f"{table.name}, line {table.lines[0]} names nothing that is known, and was taken for a header.")
     return replace(table, cells=table.cells.slice(1), lines=table.lines.slice(1))
@@ -130,7 +132,7 @@ def _ends(table: Table, names: tuple[NodeNames, ...]) -> tuple[str, str]:
         kept = list(filter(fits, columns))
         return kept if len(kept) > 1 else columns
 
-    if table.has_header and columns[0] == "column_1":  # row numbers, as pandas and R write them
+    if table.has_header and columns[0] == "column_1":  # the rows' own names, as pandas and R write them
         columns = columns[1:]
     columns = keep(lambda column: not re.search(r"(^|_)(name|label)(_?\w)?$", column))
     columns = keep(lambda column: any(_is_known(cell, names) for cell in sample[column]))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from owlnets.errors import InputError, choose, counted, listing
 from owlnets.network.names import obo_curies
-from owlnets.similarity.annotations import Annotations, Codes, several_terms
+from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.arguments import Names, as_list, check_top
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
@@ -24,6 +24,7 @@ from owlnets.similarity.ontology import as_ontology, branch
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.scorers import TIE_DECIMALS, SetScorer, TermScorer, best_cells
 from owlnets.similarity.set_pairs import SetColumns, best_matches
+from owlnets.similarity.term_names import several_terms
 
 
 class Similarity:

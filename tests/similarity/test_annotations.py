@@ -141,11 +141,77 @@ def test_plain_tables(read, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        '"","case","code"\n"1","7","X:2"\n"3","7","X:3"\n"4","8","X:4"\n',
+        "Unnamed: 0,case,code\n0,7,X:2\n1,7,X:3\n2,8,X:4\n",
+        ",term,evidence\n7,X:2,IDA\n7,X:3,IDA\n8,X:4,IDA\n",
+        "patient,hpo1,hpo2\n7,X:2,X:3\n8,X:4,\n",
+        "8,X:4\n7,X:2,X:3\n",
+        "7,X:2,top\n7,X:3,top\n8,X:4,top\n",
+        "GO,GO name,Locus\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
+        "term,name,gene\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
+        "gene,species,domain,accession\n7,man,top,X:2\n7,man,top,X:3\n8,man,top,X:4\n9,man,,\n",
+        "#tax_id\tGeneID\tGO_ID\tQualifier\n1\t7\tX:2\t-\n1\t7\tX:3\t-\n1\t8\tX:4\t-\n1\t8\tX:2\tNOT enables\n",
+        "Entry\tGene Ontology (GO)\n7\ttwo [X:2]; three [X:3]\n8\tfour [X:4]\n",
+        "item,term\n7,\"['X:2', 'X:3']\"\n8,['X:4']\n",
+        "patient,term,excluded\n7,X:2,FALSE\n7,X:3,FALSE\n8,X:4,FALSE\n8,X:2,TRUE\n",
+        "patient,term,observed\n7,X:2,yes\n7,X:3,\n8,X:4,yes\n8,X:2,no\n",
+        "item,term,frequency\n7,X:2,0.5\n7,X:3,10%\n8,X:4,\n8,X:2,Excluded (0%)\n",
+    ],
+)
+def test_tables_as_other_programs_save_them(read, text):
+    annotations = read(text)
+    assert pairs(annotations) == {("7", "X:2"), ("7", "X:3"), ("8", "X:4")}
+    assert annotations.items["symbol"].to_list() == [None, None]
+
+
+def test_items_that_are_nodes_too_stay_the_items(read):
+    assert pairs(read("X:1\tX:4\nX:2\tX:4\nX:3\tX:4\n")) == {(f"X:{number}", "X:4") for number in (1, 2, 3)}
+
+
+def test_information_content_is_read_past_row_numbers_and_not_from_a_guessed_column(tmp_path):
+    (path := tmp_path / "ic.csv").write_text(",id,IC value\n0,X:2,3.5\n1,X:3,1\n")
+    assert Similarity(ONTOLOGY, ic=path).ic(["X:2", "X:3"]).tolist() == [3.5, 1]
+    path.write_text("id,count,information\nX:2,1,3.5\nX:3,10,1\n")
+    with pytest.raises(InputError, match="'term' and 'ic'"):
+        Similarity(ONTOLOGY, ic=path)
+
+
+def test_row_numbers_are_no_items_in_a_table_of_pairs(tmp_path):
+    (path := tmp_path / "pairs.csv").write_text("Unnamed: 0,a,b\n0,1,2\n1,2,0\n")
+    links = Similarity(ONTOLOGY, annotations={0: "X:2", 1: "X:3", 2: "X:4"}).sets().links_of(path)
+    assert links.table.select("source", "target").rows() == [("1", "2"), ("2", "0")]
+
+
+def test_a_term_may_list_its_genes(read):
+    expected = {("A", "X:2"), ("B", "X:2"), ("A", "X:4")}
+    assert pairs(read("term\tgenes\nX:2\tA, B\nX:4\tA\n")) == expected
+    assert pairs(read("X:2\ttwo\tA\tB\t\r\nX:3\tna\r\nX:4\t\tA\r\n", "sets.GMT")) == expected
+
+
+def test_a_guess_at_the_items_and_rows_with_no_term_are_reported(read):
+    with pytest.warns(OwlnetsWarning) as caught:
+        read("case,sex,term\n7,F,X:2\n8,M,\n")
+    guess, dropped = (str(each.message) for each in caught)
+    assert "may be in case, sex" in guess
+    assert "1 with no term" in dropped
+
+
+def test_a_dict_may_lack_an_items_terms():
+    assert pairs(Annotations.read({1: {"X:2"}, 2: float("nan"), 3: None}, HIERARCHY)) == {("1", "X:2")}
+
+
+@pytest.mark.parametrize(
     ("text", "complaint"),
     [
         (GAF + "DB\tP9\tp9\t\tX:", "line 10.*cut off"),
         ("!gaf-version: 2.2\nDB,P1,p1\n", "line 2.*15 columns"),
-        ("item\tterm\ng1\tX:2\ng2\t\n", "line 3: term is empty"),
+        ("item\tterm\ng1\tX:2\n\tX:3\n", "line 3: item is empty"),
+        ("case,X:2,X:3\ng1,1,0\ng2,0,1\n", "looks like a matrix"),
+        ("DB\tP1\tenables\tX:2\nDB\tP2\tenables\tX:3\n", "no header"),
+        ("X:2\ttwo\tg1\nX:3\tthree\tg2\n", "no header"),
+        ("term1,term2\nX:2,X:3\n", "needs a column of items"),
         ("item\tterm\ng1\tGO:1\n", "GO:1.*for this ontology"),
         ("", "no rows"),
     ],

@@ -315,3 +315,8 @@ def test_information_content_may_be_given_in_memory():
     values = {"Seizure": 1.5, "Focal seizure": 4.5}
     for ic in (values, pl.DataFrame({"term": list(values), "ic": list(values.values())})):
         assert Similarity(ONTOLOGY, ic=ic).pairs("Seizure", "Focal seizure", "lin") == [0.5]
+
+
+def test_a_second_file_of_annotations_and_an_ontology_in_its_place_are_refused(cli):
+    assert "one file" in cli("similarity", "rank", *FILES, "--annotations", DISEASES, "Tremor", status=2).stderr
+    assert "is an ontology" in cli("similarity", "rank", ONTOLOGY, "--annotations", ONTOLOGY, "Tremor", status=1).stderr

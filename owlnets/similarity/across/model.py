@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -13,7 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.network import Links, as_network, read_network
+from owlnets.network import Links
+from owlnets.similarity.across.gene_network import read_gene_network
 from owlnets.similarity.across.genes import LEAST_JOINED, Genes
 from owlnets.similarity.across.measures import DEFAULT_MEASURE, MEASURES, Flow, GeneSets, Measure, Terms, measure_named
 from owlnets.similarity.across.scoring import score_against, score_pairs
@@ -31,7 +31,7 @@ class CrossSimilarity:
     """Compares the terms of two ontologies, or of two parts of one, by InfAcrOnt or one of its baselines.
 
     `ontologies` and `annotations` are each one, or a list of two. `gene_network` is any network, weighted or not;
-    `weight` names its file's column of weights.
+    `weight` names its column of weights.
 
     `source` and `target` narrow the sides to an aspect of GO ("process", "function", "component") or to a term's
     branch. With GO alone they are process and function.
@@ -65,9 +65,7 @@ class CrossSimilarity:
         if not 0 < damping <= MAX_DAMPING:
             raise InputError(f"The damping must be above 0 and at most {MAX_DAMPING}, not {damping}.")
         self._flow = Flow(damping, top_genes if top_genes is None else check_top(top_genes))
-        if weight and not isinstance(gene_network, str | os.PathLike):
-            raise InputError("weight names a column of a file. In a DataFrame, call that column 'weight'.")
-        network = read_network(gene_network, weight=weight) if weight else as_network(gene_network)
+        network = read_gene_network(gene_network, weight)
         links = network.adjacency(weighted=True)
         if not links.nnz:
             raise InputError("The gene network has no edge between two genes.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,16 @@ from scipy import sparse
 
 from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.similarity.annotations import Annotations, term_rows
+from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.matrices import unit_rows
+from owlnets.similarity.row_numbers import without_row_numbers
+from owlnets.similarity.term_names import term_rows
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
 _TEXT_HEADINGS = ("label", "name", "term_label")
+_FLAGS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 # Not 0, so that a term that shares nothing still has a place.
 _OWN_FEATURE = 0.1
 # Scripts that put no spaces between words count a character at a time.
@@ -137,13 +140,32 @@ def _is_text(cells: pl.Series) -> bool:
     return bool(len(cells)) and (cells.str.contains(r"^\p{L}") & cells.cast(pl.Float64, strict=False).is_null()).all()
 
 
-def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
+def _feature_table(features: Any) -> tables.Table:
     if isinstance(features, Mapping):
         if len(set(map(len, features.values()))) != 1:
             raise InputError("A dict of features needs a vector for each term, all of one length.")
         features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
     frame = tables.as_frame(features)
-    table = tables.read_table(features, _TERM_HEADINGS) if frame is None else tables.table_of(frame, "the features")
+    if frame is None:
+        # Under pandas' numbers for the columns, the index holds the terms, and must be kept.
+        table = tables.read_table(features, _TERM_HEADINGS, is_data=lambda row: row[:2] == ["0", "1"])
+    else:
+        table = tables.table_of(frame, "the features")
+    cells, lines = table.cells, table.lines
+    if not table.has_header and _is_heading(cells.row(0)):
+        cells, lines = cells.slice(1), lines.slice(1)
+    return without_row_numbers(replace(table, cells=cells.select(pl.all().replace(_FLAGS)), lines=lines))
+
+
+def _is_heading(row: tuple[str | None, ...]) -> bool:
+    """Numbers may head the columns: 0, 1, 2 from pandas, or the counts of rows and of columns from word2vec."""
+    count = len(row) - 1
+    is_numbered = row[1:] == tuple(map(str, range(count))) and tables.heading_of(row[0] or "id") in _TERM_HEADINGS
+    return is_numbered or ((row[0] or "").isdecimal() and row[1] == str(count) and count > 1 and not any(row[2:]))
+
+
+def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
+    table = _feature_table(features)
     term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
     columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]
     if words := [column for column in columns if _is_text(table.cells[column].drop_nulls())]:

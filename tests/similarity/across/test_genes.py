@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from owlnets import InputError, Network, OwlnetsWarning
+from owlnets.similarity.across.gene_network import read_gene_network
 from owlnets.similarity.across.genes import Genes
 
 
@@ -32,6 +33,22 @@ def test_genes_join_by_identifier_symbol_accession_and_synonym():
     assert str(genes.joins[0]) == (
         "4 of 5 genes of f (80%) are in the gene network: 1 by identifier, 1 by symbol, 1 by accession, 1 by synonym."
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["protein1 protein2 textmining combined_score\nA B 1 700\nB C 9 400\n", "gene1,gene2,LLS\nA,B,700\nB,C,400\n"],
+)
+def test_the_weights_of_published_networks_count(tmp_path, text):
+    (path := tmp_path / "links.txt").write_text(text)
+    assert set(read_gene_network(path, None).edges["weight"]) == {700, 400}
+
+
+def test_other_numbers_are_weights_only_when_named():
+    frame = pl.DataFrame({"gene1": ["A", "B"], "gene2": ["B", "C"], "p": [0.5, 0.25]})
+    with pytest.warns(OwlnetsWarning, match="If p holds them.*--weight"):
+        assert set(read_gene_network(frame, None).edges["weight"]) == {1}
+    assert set(read_gene_network(frame, "p").edges["weight"]) == {0.5, 0.25}
 
 
 def test_nodes_are_known_by_their_labels_and_identifiers():

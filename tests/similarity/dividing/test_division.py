@@ -25,6 +25,22 @@ LINE = {"a": 20, "a0": 21, "a1": 23, "a2": 27, "a3": 35, "b": 0, "b0": -1, "b1":
 FEATURES = {term: [place] for term, place in LINE.items()} | {"root": [900]}
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (",term,d1,d2", "{n},{term},{x},0"),
+        (",0,1", "{term},{x},0"),
+        ("11 2", "{term} {x} 0"),
+        ("id,d1,d2", "{term},{x},False"),
+    ],
+)
+def test_features_as_pandas_and_word2vec_save_them(tmp_path, header, row):
+    rows = [row.format(n=n * 50, term=term, x=x) for n, (term, (x,)) in enumerate(FEATURES.items())]
+    (path := tmp_path / "features.txt").write_text("\n".join([header, *rows]))
+    expected = Division(FORK, features={term: [x, 0] for term, (x,) in FEATURES.items()}).places()
+    assert Division(FORK, features=path).places().equals(expected)
+
+
 def test_classes_are_the_branches_without_terms_that_lie_in_several():
     division = Division(ILLNESS)
     assert division.branches.select("label", "terms").rows() == [

@@ -66,6 +66,13 @@ def evidence_options(*dropped: str) -> Decorator:
     )
 
 
+def _only_one(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    """`across` takes several, and click would keep the last without a word."""
+    if len(paths) > 1:
+        raise click.BadParameter("this command reads one file. Join the files' rows into one.")
+    return paths[0] if paths else None
+
+
 def ontology_options(*, needs_annotations: bool) -> Decorator:
     """The arguments of `Similarity`, and the measure."""
     return together(
@@ -73,6 +80,8 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
         click.option(
             "--annotations",
             metavar="FILE",
+            multiple=True,
+            callback=_only_one,
             required=needs_annotations,
             help="One of HPO's files, GAF, a table of item and term, or a network.",
         ),
