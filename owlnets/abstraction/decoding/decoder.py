@@ -28,6 +28,7 @@ from owlnets.abstraction.decoding.forms import (
 from owlnets.abstraction.decoding.nodes import METADATA, described, labels_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.spelling import warn_of_misspellings
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
@@ -98,6 +99,7 @@ def decode(
     with task(f"Decoding {opened.name}"):
         ontology = Ontology(opened.triples())
         decoding = _Decoding(ontology, opened.prefixes, options)
+        warn_of_misspellings(ontology, opened.name)
         warn_of_malformed(decoding.rows, opened.name)
         asserted = None
         if f"<{PREDICTED_BY}>" in ontology.predicates and (unmarked := opened.asserted()):

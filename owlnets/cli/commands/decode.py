@@ -1,9 +1,15 @@
-from typing import Any
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @click.command("decode")
@@ -45,6 +51,21 @@ def command(
     if output:
         network.write(output)
     else:
-        show_table(edge_rows(network))
+        rows = edge_rows(network)
+        show_table(_readable(rows) if sys.stdout.isatty() else rows)
     note(summary_text(network.about))
     note(f"Wrote {output}: {network}." if output else f"{network}.")
+
+
+def _readable(rows: pl.DataFrame) -> pl.DataFrame:
+    """A terminal has no room for the columns that programs need. An edge type tells relation and quantifier."""
+    import polars as pl
+
+    from owlnets.network.names import obo_curies
+
+    def named(end: str) -> pl.Expr:
+        short = obo_curies(pl.col(end)).str.replace(r"^https?://.*[/#]([^/#]+)$", "$1")
+        return pl.coalesce(pl.format("{} ({})", f"{end}_label", short), short).alias(end)
+
+    flag = ["predicted"] if rows["predicted"].any() else []
+    return rows.select(named("source"), "edge_type", named("target"), *flag)

@@ -47,6 +47,10 @@ def head_of(path: Path) -> bytes:
 
 def syntax_of(path: Path) -> str:
     """The name of a syntax that can be read. Any other is refused, with the way to convert it."""
+    if path.is_fifo():
+        raise InputError(
+            f"{path} is a pipe, and an ontology is read more than once. Save it to a file, gzipped or not."
+        )
     ending, head = extension(path), head_of(path)
     if ending in _UNSUPPORTED:
         raise _unsupported(path, _UNSUPPORTED[ending])

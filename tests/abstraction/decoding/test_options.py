@@ -1,3 +1,4 @@
+import click
 import polars as pl
 import pytest
 
@@ -94,3 +95,19 @@ def test_metadata_can_be_chosen_by_column(tmp_path):
     assert nodes.drop("iri", "label", "identifiers", "roles").to_dicts() == [{"synonyms": ["a"]}]
     with pytest.raises(InputError, match="Did you mean 'xrefs'"):
         decoded(tmp_path, turtle, metadata=["xref"])
+
+
+def test_a_terminal_gets_three_columns(cli, monkeypatch):
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True)
+    monkeypatch.setenv("COLUMNS", "120")
+    shown = click.unstyle(cli("decode", FIXTURES / "phenotypes.obo", "--under", "Seizure").stdout).splitlines()
+    assert shown[0].split() == ["source", "edge_type", "target"]
+    assert " ".join(shown[1].split()) == "Focal seizure (DEMO:0012) subclass of Seizure (DEMO:0011)"
+
+
+@pytest.mark.parametrize(
+    "typed", ["rdfs:subclassOf", "owl:subClassOf", "<https://www.w3.org/2000/01/rdf-schema#subClassOf>"]
+)
+def test_a_misspelt_word_of_owl_is_reported(tmp_path, typed):
+    with pytest.warns(owlnets.OwlnetsWarning, match=r"in 1 triple.*Did you mean <http://.*rdf-schema#subClassOf>"):
+        decoded(tmp_path, f":A a owl:Class ; {typed} :B .")

@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import pyoxigraph as ox
 import pytest
@@ -170,3 +171,10 @@ def test_a_cut_off_gzip_is_refused(read, tmp_path):
 def test_a_missing_file_is_refused_at_once(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*absent"):
         RdfFiles([tmp_path / "absent.ttl"])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_since_a_second_read_would_miss_its_start(tmp_path):
+    os.mkfifo(tmp_path / "piped.nt")
+    with pytest.raises(InputError, match="is a pipe"):
+        RdfFiles([tmp_path / "piped.nt"])
