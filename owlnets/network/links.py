@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -88,6 +89,8 @@ def read_links(path: FilePath, network: Network | None = None) -> Links:
     With the `network`, a first row that names two of its nodes is never taken for a header.
     """
     table = read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None)
+    # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
+    table = replace(table, cells=table.cells.with_columns(pl.col("^(score|relation|edge_type)$").replace("NA", None)))
     source, target = end_columns(table.cells.columns, str(path))
     cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells

@@ -28,7 +28,7 @@ def readable_links(links: Links) -> pl.DataFrame:
 
 def evidence_paths(evidence: str | None) -> list[str]:
     """A link's evidence, path by path. A label may hold a semicolon too, but each path starts at the same node."""
-    start = STEP.split(evidence or "")[0]
+    start = re.split(" <?-", evidence or "")[0]
     return [path for path in re.split(f"; (?={re.escape(start)} )", evidence or "") if path]
 
 

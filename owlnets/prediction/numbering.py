@@ -90,6 +90,11 @@ def graph_of(
         )
     if settings.weighted and (edges["weight"] <= 0).any():
         raise InputError(f"Weighted scores need weights above 0, and one is {edges['weight'].min()!r}.")
+    if settings.weighted and (edges["weight"] == 1).all():
+        warn(
+            "Every edge has the weight 1, so weighting changes nothing. Head a column 'weight', "
+            "or choose the weights with `convert --weight` or `abstract --weight`."
+        )
     return Graph(
         len(numbering.rows),
         *numbering.ends(edges),

@@ -6,20 +6,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from owlnets.errors import InputError, counted, warn
+from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network, as_links, as_network
 from owlnets.prediction import evidence as paths
 from owlnets.prediction.evaluation import as_list
 from owlnets.prediction.formulas import katz_damping
 from owlnets.prediction.graph import Graph, Settings
-from owlnets.prediction.methods import AUTO, predictor_name, repeatable_arithmetic, scorer_for
+from owlnets.prediction.methods import AUTO, LEAST_TO_LEARN, predictor_name, repeatable_arithmetic, scorer_for
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
-from owlnets.prediction.proposals import best_links, listed_links
+from owlnets.prediction.proposals import MOST_LINKS_OF_A_PAIR, best_links, listed_links
 from owlnets.prediction.scorer import Scorer
 
 DEFAULT_TOP = 20
 _ENDS = ("source", "target")
+_ANSWERS = ("score", "method", "evidence", "known")
 PairList = Links | pl.DataFrame | FilePath | Iterable[Sequence[Any]]
 
 
@@ -60,7 +61,8 @@ def predict(
     if pairs is None:
         nodes = np.unique([numbering.node(str(name)) for name in around]) if around else None
         scorer = scorer_for(method, graph)
-        table = _oriented(numbering, graph, best_links(graph, scorer, top or DEFAULT_TOP, kinds, nodes), nodes)
+        count = min(top or DEFAULT_TOP, MOST_LINKS_OF_A_PAIR * graph.size**2)
+        table = _oriented(numbering, graph, best_links(graph, scorer, count, kinds, nodes), nodes)
         _warn_of_empty_ranking(table, scorer)
     else:
         listed = _table(pairs, numbering.network)
@@ -135,6 +137,8 @@ def _asked(numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list
         ]
         for edge_type, relation in wishes.rows()
     ]
+    if unmet := [" ".join(filter(None, wish)) for wish, fits in zip(wishes.rows(), allowed, strict=True) if not fits]:
+        warn(f"Rows get no edge type where theirs, or their relation, is not among those to predict: {listing(unmet)}.")
     wishes = wishes.with_columns(kinds=pl.Series(allowed, dtype=pl.List(pl.Int64)))
     rows = listed.join(wishes, on=["edge_type", "relation"], nulls_equal=True, maintain_order="left", suffix="_listed")
     return pl.DataFrame({"source": source, "target": target, "kinds": rows.to_series(-1)})
@@ -157,7 +161,9 @@ def _named(numbering: Numbering, graph: Graph, links: pl.DataFrame) -> pl.DataFr
 
 
 def _as_typed(links: pl.DataFrame, listed: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
-    """The user's own names and columns, beside the answers."""
+    """The user's own names and columns, beside the answers. Their own `score` is kept as `given_score`, and so on."""
+    own = [name for name in _ANSWERS if name in listed.columns and listed[name].is_not_null().any()]
+    listed = listed.with_columns(pl.col(own).name.prefix("given_"))
     links = links.with_columns(known, *listed.select(_ENDS), source_id="source", target_id="target")
     return links.with_columns(listed.drop(links.columns, strict=False))
 
@@ -170,6 +176,8 @@ def _parameters(graph: Graph, scorer: Scorer, method: str) -> dict[str, Any]:
     if scorer.name == "rooted-pagerank":
         parameters["restart"] = settings.restart
     if method == AUTO:
-        fallback = f"{scorer.name}, the best single score, since the network is too small to learn from"
+        is_small = len(graph.linked) < LEAST_TO_LEARN
+        cause = "the network is too small to learn from" if is_small else "hardly any candidate pair lacks an edge"
+        fallback = f"{scorer.name}, the best single score, since {cause}"
         parameters["used"] = scorer.description if scorer.learned else fallback
     return parameters

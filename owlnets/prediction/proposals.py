@@ -7,7 +7,7 @@ import polars as pl
 
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.graph import Graph, Keys, Nodes, Scores, entries
-from owlnets.prediction.relations import in_batches, is_open, options, spent_pairs
+from owlnets.prediction.relations import in_batches, is_open, likeliest_to_gain, options, spent_pairs
 from owlnets.prediction.scorer import Scorer
 from owlnets.prediction.ties import lots
 
@@ -16,6 +16,8 @@ MOST_LINKS_OF_A_PAIR = 3
 _SPARE_PAIRS = 200
 # A learned score is the pair's times its edge type's, so a link among the best may come from far down the pairs.
 _SPARE_PAIRS_TO_RELATE = 10_000
+# Each pair may be any kind of link, either way round. Among hundreds of kinds, this bounds the pairs to relate.
+_MOST_OPTIONS = 3_000_000
 
 
 def best_links(
@@ -24,12 +26,14 @@ def best_links(
     """`source`, `target`, `kind` and `score`, best first. `kind` is null where no edge type fits the pair."""
     fitting = None if kinds is None else [graph.kinds[kind] for kind in kinds]
     candidates = Candidates(graph, spent_pairs(graph, kinds), fitting, around)
-    linked = graph.linked[:0]
+    linked, spare = graph.linked[:0], _SPARE_PAIRS
     if scorer.learned:
-        linked = graph.linked[candidates.hold(*graph.ends(graph.linked))]
+        most = max(_SPARE_PAIRS, _MOST_OPTIONS // (2 * len(graph.kinds)))
+        linked = likeliest_to_gain(graph, graph.linked[candidates.hold(*graph.ends(graph.linked))], max(most, top))
+        spare = min(most, _SPARE_PAIRS_TO_RELATE)
         # Hidden edges teach that a node with no edge lacks one. Of a node that really has none, nothing is known.
         candidates = Candidates(graph, graph.linked, fitting, around, attached=around is None)
-    count = 2 * top + (_SPARE_PAIRS_TO_RELATE if scorer.learned else _SPARE_PAIRS)
+    count = 2 * top + spare
     while True:
         found, scores = scorer.leaders(candidates, count)
         keys, scores = np.r_[found, linked], np.r_[scores, np.ones(len(linked))]

@@ -7,13 +7,13 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.network.vocabulary import LINKED_TO, SUBCLASS_OF
-from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct, entries
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores, distinct, entries, ratio
 from owlnets.similarity.hierarchy import Hierarchy
 
 # A node with no edge of a kind counts as having this share of the mean.
 _SMOOTHING = 0.1
 _OPTIONS_AT_ONCE = 1_000_000
-_SCHEMA = {"pair": pl.Int64, "kind": pl.Int64, "source": pl.Int64, "target": pl.Int64, "affinity": pl.Float64}
+_SCHEMA = dict.fromkeys(("pair", "kind", "source", "target"), pl.Int64) | {"affinity": pl.Float64, "known": pl.Boolean}
 
 
 def edges_of(graph: Graph, kind: int) -> csr_array:
@@ -42,14 +42,13 @@ def options(graph: Graph, x: Nodes, y: Nodes, kinds: Sequence[int] | None = None
 
     A two-way link is given once, from x to y if that fits the roles.
     """
-    parts = [pl.DataFrame(schema=_SCHEMA | {"known": pl.Boolean})]
+    parts = []
     for kind in range(len(graph.kinds)) if kinds is None else kinds:
-        sending, taking = graph.once(activity, kind)
+        sending, taking = activity(graph, kind)
         for pair, source, target in _orientations(graph, kind, x, y):
-            columns = (pair, np.full(len(pair), kind), source, target, sending[source] * taking[target])
             known = entries(graph.once(edges_of, kind), source, target) > 0
-            parts.append(pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA).with_columns(known=known))
-    return pl.concat(parts)
+            parts.append((pair, np.full(len(pair), kind), source, target, sending[source] * taking[target], known))
+    return pl.DataFrame([np.concatenate(column) for column in zip(*parts, strict=True)], _SCHEMA, orient="col")
 
 
 def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple[Nodes, Nodes, Nodes]]:
@@ -69,7 +68,7 @@ def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
     news = ~links["known"].to_numpy()
     for kind, own, source, target in by_kind(links):
         above, edges = graph.once(ancestors), graph.once(edges_of, kind)
-        for twin in _twins(graph, kind):
+        for twin in graph.once(_twins, kind):
             news[own] &= entries(graph.once(edges_of, twin), source, target) == 0
         if is_hierarchy(graph, kind):
             news[own] &= (entries(above, source, target) + entries(above, target, source)) == 0
@@ -133,8 +132,22 @@ def ancestors(graph: Graph) -> csr_array:
 
 def spent_pairs(graph: Graph, kinds: Sequence[int] | None) -> Keys:
     """The linked pairs that can gain no further link of these kinds."""
-    spent = np.ones(len(graph.linked), bool)
-    for part in in_batches(graph, len(spent)):
-        links = options(graph, *graph.ends(graph.linked[part]), kinds)
-        spent[part][links["pair"].to_numpy()[is_open(graph, links)]] = False
-    return graph.linked[spent]
+    spent = graph.linked
+    # One open link settles a pair, so among many kinds the first few settle nearly all.
+    for kind in range(len(graph.kinds)) if kinds is None else kinds:
+        if len(spent):
+            links = options(graph, *graph.ends(spent), [kind])
+            spent = np.delete(spent, links["pair"].to_numpy()[is_open(graph, links)])
+    return spent
+
+
+def likeliest_to_gain(graph: Graph, linked: Keys, count: int) -> Keys:
+    """Of some linked pairs, those that have the fewest edges for pairs with an edge of their kind; then hubs' pairs."""
+    pair = np.searchsorted(graph.linked, graph.keys(graph.source, graph.target))
+    edges = np.bincount(pair)[pair]
+    usual = ratio(np.bincount(graph.kind, edges), np.bincount(graph.kind))
+    lacking = np.full(len(graph.linked), -np.inf)
+    np.maximum.at(lacking, pair, usual[graph.kind] - edges)
+    x, y = graph.ends(linked)
+    order = np.lexsort((graph.degree[x] * graph.degree[y], lacking[np.searchsorted(graph.linked, linked)]))
+    return np.sort(linked[order[-count:]])

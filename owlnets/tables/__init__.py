@@ -4,7 +4,14 @@ from owlnets.tables.frames import as_frame
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.reading import read_table
 from owlnets.tables.table import NUMBER, Table, flattened, heading_of, pick, table_of
-from owlnets.tables.writing import EXTENSIONS, separator_of, write_blocks, write_delimited, write_table
+from owlnets.tables.writing import (
+    EXTENSIONS,
+    refuse_to_replace,
+    separator_of,
+    write_blocks,
+    write_delimited,
+    write_table,
+)
 
 __all__ = [
     "EXTENSIONS",
@@ -16,6 +23,7 @@ __all__ = [
     "parse_parquet",
     "pick",
     "read_table",
+    "refuse_to_replace",
     "separator_of",
     "table_of",
     "write_blocks",

@@ -65,7 +65,7 @@ def test_negative_and_predicted_edges_do_not_count(varied_network):
 
 
 def test_sampled_paths_are_marked_and_close(monkeypatch):
-    monkeypatch.setattr(summary, "PATH_STEPS", 0)
+    monkeypatch.setattr(summary, "PATH_STEPS", 1)
     grid = nx.grid_2d_graph(30, 30)
     found = statistics(grid)
     assert (found.text("diameter"), found.estimates["mean_path_length"]) == ("at least 58", "about")
@@ -133,3 +133,12 @@ def test_the_command_shows_networks_side_by_side(cli, tmp_path, monkeypatch, pai
     assert "nodes\t80\t121\t" in cli("stats", "a.nets", "b.nets").stdout
     assert [each["edges"] for each in json.loads(cli("stats", "a.nets", "b.nets", "--json").stdout)] == [40, 120]
     assert "p_value" in cli("stats", "a.nets", "b.nets", "--compare", "--samples", 3).stdout
+
+
+def test_samples_share_the_bounds_unless_they_must_be_exact(monkeypatch):
+    monkeypatch.setattr(summary, "CLIQUE_STEPS", 100_000)
+    graph = nx.gnp_random_graph(40, 0.5, seed=0)
+    assert not statistics(graph).estimates
+    bounded, exact = (compare(graph, graph, samples=2, size=30, exact=flag) for flag in (False, True))
+    assert bounded.filter("estimate")["statistic"].to_list() == ["maximal_cliques", "largest_clique"]
+    assert exact.filter(statistic="maximal_cliques")["mean_first"][0] == len(list(nx.find_cliques(graph)))

@@ -45,3 +45,33 @@ def test_mistakes_get_a_message_and_help_lists_the_methods(cli, net, command):
     assert "Did you mean 'jaccard'" in cli(command, net, "--method", "jacard", status=1).stderr
     assert "out.xyz" in cli(command, "absent.nets", "-o", "out.xyz", status=1).stderr
     assert "sorensen" in cli(command, "--help").stdout
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate", "stats"])
+def test_an_output_never_replaces_the_network(cli, tmp_path, command):
+    (path := tmp_path / "edges.tsv").write_text("a\tb\nb\tc\n")
+    assert "is an input too" in cli(command, path, "-o", f"{tmp_path}/./edges.tsv", status=1).stderr
+    assert path.read_text() == "a\tb\nb\tc\n"
+
+
+def test_a_list_from_r_keeps_its_own_scores_and_hears_of_an_unknown_type(cli, net, tmp_path):
+    (path := tmp_path / "pairs.csv").write_text(
+        "source,target,edge_type,score,known\nd1,p3,NA,7,y\nd1,p4,targts,NA,n\n"
+    )
+    result = cli("predict", net, "--method", "l3", "--pairs", path)
+    assert table_of(result)["edge_type", "given_score", "given_known"].rows() == [
+        ("targets", 7, "y"),
+        (None, None, "n"),
+    ]
+    assert "to predict: targts." in result.stderr
+
+
+def test_weighting_with_no_weights_is_said_and_any_top_is_taken(cli, net):
+    assert "changes nothing" in cli("predict", net, "--method", "l3", "--weighted", "--top", 10**30).stderr
+
+
+def test_a_terminal_gets_each_path_on_a_line(cli, net, monkeypatch):
+    (evidence,) = table_of(cli("predict", net, "--method", "l3", "--top", 1))["evidence"]
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda self: True, raising=False)
+    lines = cli("predict", net, "--method", "l3", "--top", 1).stdout.splitlines()
+    assert [line.strip() for line in lines if "-[" in line] == evidence.split("; ")

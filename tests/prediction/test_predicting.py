@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from owlnets import EdgeType, InputError, Network, OwlnetsWarning, decode, predict
+from owlnets.network.readable import evidence_paths
 from owlnets.network.vocabulary import OWL, RDFS, SUBCLASS_OF
 from tests.prediction.networks import EX, INHIBITS, TARGETS, ends, named, pharmacy, typed
 
@@ -208,3 +209,18 @@ def test_a_relation_that_another_edge_type_states_is_not_proposed():
         [EdgeType(name, "s", "t") for name in ("one", "two")],
     )
     assert set(predict(network, "katz").table.select("source", "target").rows()) == {("b", "x"), ("c", "y")}
+
+
+def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related(monkeypatch):
+    monkeypatch.setattr("owlnets.prediction.proposals._MOST_OPTIONS", 0)
+    pairs = [(f"n{a}", f"n{b}") for a, b in nx.gnm_random_graph(300, 900, seed=0).edges]
+    inverses = [(b, "has part", a) for a, b in pairs[::2]]
+    rows = [(a, "binds" if number % 2 else "part of", b) for number, (a, b) in enumerate(pairs)]
+    missing = inverses[::100]
+    edges = pl.DataFrame(rows + sorted(set(inverses) - set(missing)), ["source", "relation", "target"], orient="row")
+    assert set(predict(edges, top=len(missing)).table["source", "relation", "target"].rows()) == set(missing)
+
+
+def test_evidence_with_no_relations_splits_into_its_paths():
+    link = next(iter(predict(nx.cycle_graph(["a; b", "c", "d", "e"]), "jaccard", pairs=[("a; b", "d")])))
+    assert sorted(evidence_paths(link["evidence"])) == ["a; b - c - d", "a; b - e - d"]

@@ -54,6 +54,7 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 
     if output:
         tables.separator_of(output)
+        tables.refuse_to_replace(output, network, choices["against"], choices["beside"])
     table = evaluate(network, **options.given(choices))
     if sys.stdout.isatty() and not output:
         _show_on_terminal(table)

@@ -1,9 +1,15 @@
-from typing import Any
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from owlnets.cli import options, prediction_options
-from owlnets.cli.output import note, show_links
+from owlnets.cli.output import note, printable, show_links
+
+if TYPE_CHECKING:
+    from owlnets.network import Links
 
 
 @click.command()
@@ -22,15 +28,30 @@ from owlnets.cli.output import note, show_links
 @prediction_options.with_scoring_options
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Propose the links that a network most likely lacks."""
+    from owlnets import tables
     from owlnets.errors import counted
     from owlnets.network.formats import check_links_path
     from owlnets.prediction import predict
 
     if output:
         check_links_path(output)
+        tables.refuse_to_replace(output, network, choices["exclude"])
     links = predict(network, **options.given(choices))
     if used := links.parameters.get("used"):
         note(f"auto used {used}.")
+    if sys.stdout.isatty() and choices["evidence"] and not output:
+        links = _show_evidence(links)
     show_links(links, output)
     if output:
         note(f"Wrote {counted(len(links), 'link')} to {output}.")
+
+
+def _show_evidence(links: Links) -> Links:
+    """Paths are too long for a column of a terminal, so they come first, a line each. Gives the links without them."""
+    from owlnets.network import Links
+    from owlnets.network.readable import evidence_paths, readable_links
+
+    for source, target, paths in readable_links(links).select("source", "target", "evidence").drop_nulls().rows():
+        click.secho(printable(f"{source}, {target}"), bold=True)
+        click.echo(printable("".join(f"  {path}\n" for path in evidence_paths(paths))))
+    return Links(links.table.drop("evidence"), links.parameters, links.network)

@@ -46,10 +46,13 @@ def command(
         raise click.UsageError("--json prints to standard output, so it does not go with --output.")
     if output:
         tables.separator_of(output)
-    if compare or sampling["role"]:
-        if len(paths) != 2 or exact or include_predicted:
-            raise click.UsageError("--compare takes two networks, and neither --exact nor --include-predicted.")
-        table = statistics.compare(*paths, seed=seed, **sampling)
+        tables.refuse_to_replace(output, *paths)
+    if sampling["role"] and not compare:
+        raise click.UsageError("--role goes with --compare.")
+    if compare:
+        if len(paths) != 2 or include_predicted:
+            raise click.UsageError("--compare takes two networks, and no --include-predicted.")
+        table = statistics.compare(*paths, seed=seed, exact=exact, **sampling)
         document = table.to_dicts()
     else:
         results = {

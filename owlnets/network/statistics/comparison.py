@@ -9,15 +9,17 @@ import numpy as np
 import polars as pl
 
 from owlnets import parallel
-from owlnets.errors import InputError, choose
+from owlnets.errors import InputError, choose, counted
 from owlnets.network.formats import as_network
 from owlnets.network.network import Network
-from owlnets.network.statistics.summary import Statistics, of_matrix
+from owlnets.network.statistics.summary import UNBOUNDED, Statistics, of_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _COLUMNS = ("mean_first", "sd_first", "mean_second", "sd_second", "u", "p_value")
+# In a dense network each of the hundreds of samples is most of it, so each gets a share of the usual bounds.
+_EFFORT = 0.02
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,14 @@ class _Sampled:
 
 
 def compare(
-    first: Any, second: Any, *, role: str | None = None, samples: int = 100, size: int = 50, seed: int = 0
+    first: Any,
+    second: Any,
+    *,
+    role: str | None = None,
+    samples: int = 100,
+    size: int = 50,
+    seed: int = 0,
+    exact: bool = False,
 ) -> pl.DataFrame:
     """Draw `size` nodes that both networks have, `samples` times, and test each statistic of their surroundings.
 
@@ -41,13 +50,13 @@ def compare(
     pool = _pool(*networks, role)
     if samples < 2 or not 1 <= size < len(pool):
         raise InputError(
-            f"The networks share {len(pool):,} nodes{f' of the role {role!r}' if role else ''}. Comparing them takes "
-            f"at least 2 samples, each of fewer nodes than that, and not {samples} of {size}."
+            f"The networks share {counted(len(pool), 'node')}{f' of the role {role!r}' if role else ''}. Comparing "
+            f"takes at least 2 samples, each of fewer nodes than that (--size), and not {samples} of {size}."
         )
     sampled = [_prepared(one, other, pool) for one, other in (networks, networks[::-1])]
     random = np.random.default_rng(seed)
     draws = [random.choice(len(pool), size, replace=False) for _ in range(samples)]
-    results = list(parallel.each(_measure, sampled, draws, "Sampling both networks"))
+    results = list(parallel.each(_measure, (sampled, UNBOUNDED if exact else _EFFORT), draws, "Sampling both networks"))
     rows = []
     for name in (name for name in results[0][0].values() if not name.startswith("power_law")):
         values = ([getattr(pair[side], name) for pair in results] for side in (0, 1))
@@ -71,8 +80,9 @@ def _prepared(network: Network, other: Network, pool: pl.Series) -> _Sampled:
     return _Sampled(network.adjacency(), np.flatnonzero(is_in[0]), is_in[1])
 
 
-def _measure(networks: list[_Sampled], draw: np.ndarray) -> list[Statistics]:
-    return [of_matrix(_surroundings(network, network.pool[draw]), 0, False) for network in networks]
+def _measure(job: tuple[list[_Sampled], float], draw: np.ndarray) -> list[Statistics]:
+    networks, effort = job
+    return [of_matrix(_surroundings(network, network.pool[draw]), 0, effort) for network in networks]
 
 
 def _surroundings(network: _Sampled, drawn: np.ndarray) -> csr_array:

@@ -103,8 +103,8 @@ def triangles(indptr: ndarray, indices: ndarray) -> ndarray:
 
 
 @njit(cache=True, nogil=True)
-def maximal_cliques(indptr: ndarray, indices: ndarray, budget: int) -> tuple[int, int, bool]:
-    """The count of maximal cliques, the largest one's size, and whether the search ended within `budget` steps.
+def maximal_cliques(indptr: ndarray, indices: ndarray, lowest: ndarray, budget: int) -> tuple[int, int, int]:
+    """Of the maximal cliques with one of these `lowest` nodes: the count, the largest size, and the steps left.
 
     Bron-Kerbosch with a pivot, from each node over its higher neighbours (Eppstein et al. 2010). It takes the same
     edges as `triangles`, and their transpose after them: row `size + n` lists the lower neighbours of n.
@@ -112,7 +112,7 @@ def maximal_cliques(indptr: ndarray, indices: ndarray, budget: int) -> tuple[int
     size = (len(indptr) - 1) // 2
     place = np.full(size, -1, np.int64)
     count, largest = 0, 0
-    for node in range(size):
+    for node in lowest:
         higher, lower = indices[indptr[node] : indptr[node + 1]], indices[indptr[size + node] : indptr[size + node + 1]]
         # Row r holds, as bits, the higher neighbours that are joined to the r-th of all neighbours.
         joined = np.zeros((len(higher) + len(lower), len(higher) // 64 + 1), np.uint64)
@@ -131,8 +131,8 @@ def maximal_cliques(indptr: ndarray, indices: ndarray, budget: int) -> tuple[int
         found, deepest, budget = _extend(joined, len(higher), budget)
         count, largest = count + found, max(largest, deepest)
         if budget < 0:
-            return count, largest, False
-    return count, largest, True
+            break
+    return count, largest, budget
 
 
 @njit(cache=True, nogil=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from owlnets import parallel
+from owlnets import parallel, progress
 from owlnets.network.formats import as_network
 from owlnets.network.statistics.power_law import fit_power_law
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 PATH_STEPS = 100_000_000
 CLIQUE_STEPS = 500_000_000
 _BATCH = 64
+_CLIQUE_PARTS = 500
 _LEAST_BATCHES, _SWEEPS = 4, 2
+UNBOUNDED = 1e9
 AT_LEAST, ABOUT = "at least", "about"
 
 
@@ -62,7 +64,9 @@ class Statistics:
 
 def statistics(network: Any, *, seed: int = 0, exact: bool = False, include_predicted: bool = False) -> Statistics:
     """All the statistics of a network. Paths and cliques are bounded unless `exact`; `seed` picks the sample."""
-    return of_matrix(as_network(network).adjacency(include_predicted=include_predicted), seed, exact)
+    return of_matrix(
+        as_network(network).adjacency(include_predicted=include_predicted), seed, UNBOUNDED if exact else 1
+    )
 
 
 def side_by_side(results: Mapping[str, Statistics]) -> pl.DataFrame:
@@ -77,14 +81,15 @@ def side_by_side(results: Mapping[str, Statistics]) -> pl.DataFrame:
     return pl.DataFrame({"statistic": names}).hstack(table).with_columns(estimate=pl.Series(notes).replace("", None))
 
 
-def of_matrix(adjacency: csr_array, seed: int, exact: bool) -> Statistics:
+def of_matrix(adjacency: csr_array, seed: int, effort: float) -> Statistics:
+    """`effort` multiplies both bounds."""
     from scipy.sparse.csgraph import connected_components
 
     size, degrees = adjacency.shape[0], np.diff(adjacency.indptr).astype(np.int64)
     count, membership = connected_components(adjacency, connection="strong")
     largest = np.flatnonzero(membership == np.bincount(membership, minlength=1).argmax())
-    diameter, mean_path, has_all_paths = _paths(adjacency, largest, seed, exact)
-    clustering, cliques, largest_clique, has_all_cliques = _cliques(adjacency, degrees, exact)
+    diameter, mean_path, has_all_paths = _paths(adjacency, largest, seed, int(effort * PATH_STEPS))
+    clustering, cliques, largest_clique, has_all_cliques = _cliques(adjacency, degrees, int(effort * CLIQUE_STEPS))
     law = fit_power_law(degrees)
     return Statistics(
         nodes=size,
@@ -107,12 +112,12 @@ def of_matrix(adjacency: csr_array, seed: int, exact: bool) -> Statistics:
     )
 
 
-def _paths(adjacency: csr_array, component: np.ndarray, seed: int, exact: bool) -> tuple[Any, Any, bool]:
+def _paths(adjacency: csr_array, component: np.ndarray, seed: int, steps: int) -> tuple[Any, Any, bool]:
     """The component's diameter and mean path length, and whether they come from all of its nodes."""
     if len(component) < 2:
         return None, None, True
-    affordable = _BATCH * max(_LEAST_BATCHES, PATH_STEPS // (adjacency.nnz + adjacency.shape[0]))
-    is_whole = exact or len(component) <= affordable
+    affordable = _BATCH * max(_LEAST_BATCHES, steps // (adjacency.nnz + adjacency.shape[0]))
+    is_whole = len(component) <= affordable
     sources = component if is_whole else np.random.default_rng(seed).choice(component, affordable, replace=False)
     arrays = _arrays(adjacency)
     batches = np.array_split(sources, -(-len(sources) // _BATCH))
@@ -130,8 +135,8 @@ def _distances(arrays: tuple[np.ndarray, np.ndarray], sources: np.ndarray) -> tu
     return searches.distances_from(*arrays, sources.astype(np.int64))
 
 
-def _cliques(adjacency: csr_array, degrees: np.ndarray, exact: bool) -> tuple[float | None, int, int, bool]:
-    """The mean clustering coefficient, then what `maximal_cliques` gives."""
+def _cliques(adjacency: csr_array, degrees: np.ndarray, steps: int) -> tuple[float | None, int, int, bool]:
+    """The mean clustering coefficient, the maximal cliques, the largest size, and whether `steps` were enough."""
     from scipy.sparse import triu, vstack
 
     from owlnets.network.statistics import searches
@@ -142,8 +147,16 @@ def _cliques(adjacency: csr_array, degrees: np.ndarray, exact: bool) -> tuple[fl
     upward = triu(adjacency[order][:, order], format="csr")
     pairs = degrees[order] * (degrees[order] - 1) / 2
     clustering = float(np.mean(searches.triangles(*_arrays(upward)) / np.maximum(pairs, 1)))
-    both = vstack([upward, upward.T.tocsr()], format="csr")
-    return clustering, *searches.maximal_cliques(*_arrays(both), 2**62 if exact else CLIQUE_STEPS)
+    both, count, largest = _arrays(vstack([upward, upward.T.tocsr()], format="csr")), 0, 0
+    with progress.task("Counting cliques", len(order)) as advance:
+        # In parts, since Ctrl-C is not heard inside compiled code.
+        for nodes in np.array_split(np.arange(len(order)), min(len(order), _CLIQUE_PARTS)):
+            found, size, steps = searches.maximal_cliques(*both, nodes, steps)
+            count, largest = count + found, max(largest, size)
+            advance(len(nodes))
+            if steps < 0:
+                break
+    return clustering, count, largest, steps >= 0
 
 
 def _assortativity(adjacency: csr_array, degrees: np.ndarray) -> float | None:
