@@ -1,9 +1,9 @@
 """Turn OWL into networks, find what is similar and what is missing there, and put the findings back as OWL."""
 # ruff: noqa: F401
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from owlnets.lazy import on_first_use
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from owlnets.workflow import Results, demo, run
     from owlnets.writeback import Owl, Run, runs, to_owl, undo, write_back
 
-# Each name is imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "abstraction": "abstract owl_graph",
     "abstraction.decoding": "decode",
@@ -39,14 +38,8 @@ _HOMES = {
     "workflow": "Results demo run",
     "writeback": "Owl Run runs to_owl undo write_back",
 }
-_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'owlnets' has no attribute {name!r}")
-    return getattr(import_module(f"owlnets.{_MODULE_OF[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:
-    return [*_MODULE_OF, "__version__"]
+    return [*" ".join(_HOMES.values()).split(), "__version__"]

@@ -66,7 +66,7 @@ def test_an_installed_copy_runs_the_demo(origin, built, tmp_path):
 def test_the_wheel_declares_its_types_and_its_command(built):
     with zipfile.ZipFile(next(built.glob("*.whl"))) as wheel:
         assert "owlnets/py.typed" in wheel.namelist()
-        assert b"owlnets = owlnets.cli:main" in wheel.read(f"owlnets-{owlnets.__version__}.dist-info/entry_points.txt")
+        assert b"owlnets = owlnets.cli:start" in wheel.read(f"owlnets-{owlnets.__version__}.dist-info/entry_points.txt")
 
 
 def test_version(cli):

@@ -16,6 +16,7 @@ Columns = Mapping[str, Scores]
 # Rows that go through the trees together: few enough for their columns to stay in the processor's nearest caches.
 _LANES = 256
 _CHUNK = 64 * _LANES
+_NARROWING = 7
 
 
 def some_rows(columns: Columns, rows: NDArray[Any]) -> Columns:
@@ -98,8 +99,9 @@ class Linear:
     def __init__(self, columns: Columns, positive: Mask) -> None:
         self._scales = {name: 2 / np.median(np.abs(each[each != 0])) for name, each in columns.items() if np.ptp(each)}
         table = np.stack([_compressed(columns[name], scale) for name, scale in self._scales.items()], 1).astype(float)
-        mean, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
-        fitted = LogisticRegression(C=0.02, solver="newton-cholesky").fit((table - mean) / spread, positive)
+        # Columns this narrow get a strong penalty from the default one, whose argument differs between versions.
+        mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) * _NARROWING
+        fitted = LogisticRegression(solver="newton-cholesky", tol=1e-5).fit((table - mean) / spread, positive)
         self._weights = (fitted.coef_[0] / spread).astype(np.float32)
         self._base = float(fitted.intercept_[0] - self._weights @ mean)
 

@@ -1,7 +1,8 @@
 """Learned similarity: the multi-dividing SVM, and its use on an ontology's branches."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from owlnets.lazy import on_first_use
 from owlnets.similarity.dividing.division import Division
 from owlnets.similarity.dividing.ranker import multi_dividing_auc
 from owlnets.similarity.dividing.solver import ConvergenceError
@@ -12,10 +13,5 @@ if TYPE_CHECKING:
 __all__ = ["ConvergenceError", "Division", "MultiDividingSVM", "multi_dividing_auc"]
 
 
-def __getattr__(name: str) -> Any:
-    """Only the estimator needs scikit-learn, so it is imported on first use."""
-    if name != "MultiDividingSVM":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from owlnets.similarity.dividing.svm import MultiDividingSVM
-
-    return MultiDividingSVM
+# Only the estimator needs scikit-learn.
+__getattr__ = on_first_use(__name__, {"svm": "MultiDividingSVM"})
