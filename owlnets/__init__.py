@@ -1,5 +1,4 @@
 """Turn OWL into networks, find what is similar and what is missing there, and put the findings back as OWL."""
-# ruff: noqa: F401
 
 from typing import TYPE_CHECKING
 
@@ -22,6 +21,46 @@ if TYPE_CHECKING:
     from owlnets.workflow import Results, demo, run
     from owlnets.writeback import Owl, Run, runs, to_owl, undo, write_back
 
+__all__ = [
+    "CrossSimilarity",
+    "Division",
+    "EdgeType",
+    "InputError",
+    "Links",
+    "MultiDividingSVM",
+    "Network",
+    "Owl",
+    "OwlnetsError",
+    "OwlnetsWarning",
+    "QueryError",
+    "Results",
+    "Run",
+    "Similarity",
+    "SourceError",
+    "Template",
+    "__version__",
+    "abstract",
+    "compare",
+    "decode",
+    "demo",
+    "evaluate",
+    "explain",
+    "load",
+    "open",
+    "owl_graph",
+    "predict",
+    "predictors",
+    "read_links",
+    "read_network",
+    "run",
+    "runs",
+    "statistics",
+    "to_owl",
+    "undo",
+    "workers",
+    "write_back",
+]
+
 _HOMES = {
     "abstraction": "abstract owl_graph",
     "abstraction.decoding": "decode",
@@ -42,4 +81,4 @@ __getattr__ = on_first_use(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:
-    return [*" ".join(_HOMES.values()).split(), "__version__"]
+    return __all__

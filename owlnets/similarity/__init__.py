@@ -1,5 +1,4 @@
 """Semantic similarity of terms, and of items such as genes and diseases that are annotated to them."""
-# ruff: noqa: F401
 
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,8 @@ if TYPE_CHECKING:
     from owlnets.similarity.hierarchy import Hierarchy
     from owlnets.similarity.measures import MEASURES
     from owlnets.similarity.similarity import Similarity
+
+__all__ = ["COMBINERS", "MEASURES", "Annotations", "Hierarchy", "Similarity"]
 
 # Link prediction needs only the hierarchy.
 __getattr__ = on_first_use(
