@@ -15,15 +15,15 @@ from owlnets.tables import Table
 _ITEM_LISTS = "items genes gene_ids symbols proteins diseases"
 # Each column that is read, with its headings in order of preference.
 _HEADINGS = {
-    "item": "ncbi_gene_id database_id item item_id entrez entrezid entrez_id entrez_gene_id gene_id geneid "
-    "gene_stable_id ensembl_gene_id gene protein disease_id disease patient_id patient subject source gene_symbol "
-    f"symbol {_ITEM_LISTS}",
+    "item": "ncbi_gene_id database_id item item_id db_object_id gene_product_id entrez entrezid entrez_id "
+    "entrez_gene_id gene_id geneid gene_stable_id ensembl_gene_id gene protein disease_id disease "
+    "patient_id patient subject source gene_symbol symbol " + _ITEM_LISTS,
     "term": "hpo_id term term_id go_id go go_term_accession doid hpo hpo_term_id phenotype_id class object target "
     "phenotype",
-    "symbol": "gene_symbol symbol entrez_gene_symbol gene_name disease_name item_label source_label subject_label "
-    "label name",
+    "symbol": "gene_symbol symbol db_object_symbol entrez_gene_symbol gene_name disease_name item_label source_label "
+    "subject_label label name",
     "synonyms": "synonyms",
-    "evidence": "evidence evidence_code go_term_evidence_code go_linkage_type",
+    "evidence": "evidence evidence_code go_evidence_code go_term_evidence_code go_linkage_type",
     "qualifier": "qualifier",
     "frequency": "frequency",
     "negated": "negated excluded",

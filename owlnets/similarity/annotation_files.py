@@ -9,6 +9,7 @@ from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network.names import NodeNames
 from owlnets.similarity.annotation_columns import KNOWN_HEADINGS
+from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.tables import Table, heading_of, read_table
 
 _GAF_COLUMNS = {0: "db", 1: "item", 2: "symbol", 3: "qualifier", 4: "term", 6: "evidence", 10: "synonyms"}
@@ -43,7 +44,7 @@ def read_annotation_table(path: FilePath, terms: NodeNames) -> Table:
 
 def lists_ancestors(table: Table) -> bool:
     """HPO's phenotype_to_genes.txt repeats each annotation for every term above it."""
-    return table.cells.columns[0] == "hpo_id" and table.column("ncbi_gene_id") is not None
+    return table.column("ncbi_gene_id") is not None and without_row_numbers(table).cells.columns[0] == "hpo_id"
 
 
 def _read_gene_sets(path: FilePath) -> Table:

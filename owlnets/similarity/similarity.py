@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from owlnets.errors import InputError, choose, counted, listing
+from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network.names import obo_curies
 from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.arguments import Names, as_list, check_top
@@ -60,6 +60,8 @@ class Similarity:
         self.hierarchy = _hierarchy(ontology, relations)
         codes = {"evidence": as_list(evidence), "without_evidence": as_list(without_evidence)}
         self.annotations = None if annotations is None else Annotations.read(annotations, self.hierarchy, **codes)
+        if self.annotations and without_evidence and not self.annotations.rows["evidence"].count():
+            warn("The annotations have no column 'evidence' with codes, so no row was dropped for its evidence.")
         ic_name, values = information_content(ic, self.hierarchy, self.annotations)
         self._known = Knowledge(self.hierarchy, values, self.annotations)
         network, under = self.hierarchy.network, as_list(under)

@@ -184,6 +184,15 @@ def test_row_numbers_are_no_items_in_a_table_of_pairs(tmp_path):
     assert links.table.select("source", "target").rows() == [("1", "2"), ("2", "0")]
 
 
+def test_phenotype_to_genes_is_known_behind_row_numbers(read):
+    assert pairs(read(",hpo_id,hpo_name,ncbi_gene_id\n0,X:1,top,7\n1,X:2,two,7\n")) == {("7", "X:2")}
+
+
+def test_dropping_evidence_from_a_table_that_has_none_is_reported():
+    with pytest.warns(OwlnetsWarning, match="no column 'evidence'"):
+        Similarity(ONTOLOGY, annotations={"A": "X:2"}, without_evidence="IEA")
+
+
 def test_a_term_may_list_its_genes(read):
     expected = {("A", "X:2"), ("B", "X:2"), ("A", "X:4")}
     assert pairs(read("term\tgenes\nX:2\tA, B\nX:4\tA\n")) == expected

@@ -61,7 +61,7 @@ class Division:
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed, **settings}
+        self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed % 2**32, **settings}
         self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
         hierarchies = [Hierarchy.of(as_ontology(each), relations) for each in (ontology, to) if each is not None]
         corpora = _corpora(hierarchies, annotations, evidence=evidence, without_evidence=without_evidence)

@@ -163,7 +163,9 @@ def _margins(rho: Any, classes: list[Any]) -> Floats:
         raise InputError(f"rho must be a number, a dict by pair of classes, or a {size} by {size} array.")
     margins = np.broadcast_to(margins, (size, size))
     for high, low in np.argwhere(np.triu(~((margins > 0) & np.isfinite(margins)), 1))[:1]:
-        raise InputError(f"rho needs a margin above 0 between the classes {classes[high]!r} and {classes[low]!r}.")
+        raise InputError(
+            f"rho needs a finite margin above 0 between the classes {classes[high]!r} and {classes[low]!r}."
+        )
     return margins
 
 

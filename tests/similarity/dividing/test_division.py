@@ -41,6 +41,10 @@ def test_features_as_pandas_and_word2vec_save_them(tmp_path, header, row):
     assert Division(FORK, features=path).places().equals(expected)
 
 
+def test_a_kernel_takes_any_seed():
+    assert Division(FORK, features=FEATURES, kernel="rbf", seed=10**12).places().height == len(FEATURES)
+
+
 def test_classes_are_the_branches_without_terms_that_lie_in_several():
     division = Division(ILLNESS)
     assert division.branches.select("label", "terms").rows() == [
