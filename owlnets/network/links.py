@@ -15,7 +15,7 @@ from owlnets.files import FilePath
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.ends import end_columns
 from owlnets.network.network import Network
-from owlnets.tables import as_frame, read_table
+from owlnets.tables import Table, as_frame, read_table, table_of
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
 # The edge type of a similarity. Its template is built in, so it needs no network.
@@ -88,10 +88,13 @@ def read_links(path: FilePath, network: Network | None = None) -> Links:
 
     With the `network`, a first row that names two of its nodes is never taken for a header.
     """
-    table = read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None)
+    return _links_of(read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None), network)
+
+
+def _links_of(table: Table, network: Network | None) -> Links:
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
     table = replace(table, cells=table.cells.with_columns(pl.col("^(score|relation|edge_type)$").replace("NA", None)))
-    source, target = end_columns(table.cells.columns, str(path))
+    source, target = end_columns(table.cells.columns, table.name)
     cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
     parameters = _shared_parameters(cells["parameters"]) if table.column("parameters") else {}
@@ -113,6 +116,8 @@ def as_links(links: Any, network: Network | None = None) -> Links:
         return links
     if isinstance(links, str | os.PathLike):
         return read_links(links, network)
+    if isinstance(links, pl.DataFrame) and {"source", "target"} <= set(links.columns):
+        return Links(links)
     if (frame := as_frame(links)) is not None:
-        return Links(frame)
+        return _links_of(table_of(frame, "The table"), network)
     raise InputError(f"Expected Links, a path or a DataFrame, not {type(links).__name__}.")

@@ -22,7 +22,7 @@ def readable_links(links: Links) -> pl.DataFrame:
         pl.coalesce("relation_label", short["relation"]).alias("relation"),
         _named("target", short["target"]),
         "score",
-        pl.exclude(*LINK_COLUMNS, *labels),
+        pl.exclude(*LINK_COLUMNS, *labels, "source_id", "target_id"),
     )
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from owlnets import parallel
 from owlnets.errors import InputError, counted, warn
-from owlnets.network import Links, Network, as_network
+from owlnets.network import Links, Network, as_links, as_network
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.formulas import FORMULAS
 from owlnets.prediction.graph import Graph, Keys, Settings, distinct
@@ -125,7 +125,7 @@ def _check_measurable(plan: _Plan) -> None:
     if total > plan.max_pairs:
         warn(
             f"There are {total:,} candidate pairs, so the figures are estimates from about {plan.max_pairs:,} of them. "
-            "Raise --max-pairs to count them all."
+            "To count them all, raise --max-pairs of `owlnets evaluate`."
         )
 
 
@@ -156,7 +156,7 @@ def _new_pairs(numbering: Numbering, graph: Graph, against: Any) -> tuple[Keys, 
 
 def _gold_edges(against: Any) -> pl.DataFrame:
     if isinstance(against, pl.DataFrame):
-        against = Links(against)
+        against = as_links(against)
     if isinstance(against, Links):
         return against.table
     gold: Network = as_network(against)

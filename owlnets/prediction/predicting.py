@@ -80,7 +80,7 @@ def predict(
 
 
 def _table(pairs: PairList, network: Network) -> pl.DataFrame:
-    if isinstance(pairs, Links | pl.DataFrame | str) or not isinstance(pairs, Iterable):
+    if isinstance(pairs, Links | str) or hasattr(pairs, "columns") or not isinstance(pairs, Iterable):
         return as_links(pairs, network).table
     rows = [() if isinstance(pair, str) else tuple(map(str, pair)) for pair in pairs]
     if any(len(row) != 2 for row in rows):

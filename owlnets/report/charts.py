@@ -28,8 +28,10 @@ def plot_degrees(networks: Any) -> Figure:
         axes.plot(*degree_ccdf(degrees), linestyle="", ms=4, **mark)
         legend.append((title, mark))
         if law := fit_power_law(degrees):
-            line, span = {"color": mark["color"], "linestyle": "--"}, np.geomspace(law.k_min, degrees.max(), 30)
-            axes.plot(span, law.ccdf(span) * law.tail / len(degrees), **line)
+            line, span = {"color": mark["color"], "linestyle": "--"}, np.geomspace(law.k_min, degrees.max(), 100)
+            # A steep fit falls far below one node, and would squeeze the data into the top of the plot.
+            expected = law.ccdf(span) * law.tail
+            axes.plot(span[expected >= 0.1], expected[expected >= 0.1] / len(degrees), **line)
             legend.append((f"α = {law.alpha:.2f} from degree {law.k_min}", line))
     if not any(np.size(each.get_xydata()) for each in axes.lines):
         axes.set(xlim=(1, 10), ylim=(0.1, 1))

@@ -143,9 +143,10 @@ def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.
     lines = [
         "--" if new else "-" if kind.positive else ":" for kind, new in zip(kinds, edges["predicted"], strict=True)
     ]
-    axes.add_collection(
-        LineCollection(list(segments), colors=style.FAINT, linewidths=0.9, linestyles=lines or "-", zorder=1)
-    )
+    for line in dict.fromkeys(lines):
+        # A two-way edge is drawn once, or its second row would fill the gaps of its dashes.
+        ends = segments[(np.array(lines) == line) & ~edges["mirror"].to_numpy()]
+        axes.add_collection(LineCollection(list(ends), colors=style.FAINT, linewidths=0.9, linestyles=line, zorder=1))
     one_way = segments[[not kind.two_way for kind in kinds]] if kinds else segments
     if 0 < len(one_way) <= _MOST_ARROWS:
         step = one_way[:, 1] - one_way[:, 0]

@@ -118,3 +118,12 @@ def test_the_command_saves_by_the_ending(cli, tmp_path):
 def test_a_notebook_shows_labels_as_text(varied_network, varied_links):
     assert "&lt;script&gt;" in varied_network._repr_html_()
     assert "イブプロフェン" in varied_links._repr_html_()
+
+
+def test_a_steep_fit_does_not_stretch_the_axis_far_below_one_node():
+    assert report.plot_degrees(nx.star_graph(999)).axes[0].get_ylim()[0] > 1e-5
+
+
+def test_a_two_way_edge_is_one_line():
+    (lines,) = report.plot_network(nx.path_graph(4)).axes[0].collections
+    assert len(lines.get_segments()) == 3

@@ -106,7 +106,7 @@ def as_network(network: Any) -> Network:
     if "networkx" in sys.modules and isinstance(network, sys.modules["networkx"].Graph):
         return Network.from_networkx(network)
     if (frame := tables.as_frame(network)) is not None:
-        return _function("edge_tables.from_table")(tables.table_of(frame, "The table"))
+        return _function("edge_tables.from_frame")(frame)
     raise InputError(f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}.")
 
 

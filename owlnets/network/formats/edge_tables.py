@@ -18,6 +18,8 @@ _RELATION_HEADINGS = (
     *("relation_type", "interaction_type", "metaedge"),
 )
 _HEADINGS = (*COLUMNS, *_RELATION_HEADINGS, "negated")
+# What BioGRID and a failed look-up in a spreadsheet leave where there is no identifier.
+_GAPS = ("-", "#N/A")
 
 
 def write(network: Network, path: FilePath) -> None:
@@ -35,12 +37,21 @@ def read_cells(path: FilePath) -> Table:
     return read_with_dictionaries(path) or tables.read_table(path, _HEADINGS)
 
 
+def from_frame(frame: pl.DataFrame) -> Network:
+    """pandas numbers the columns that have no names."""
+    is_named = frame.columns != [str(place) for place in range(frame.width)]
+    return from_table(replace(tables.table_of(frame, "The table"), has_header=is_named))
+
+
 def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None) -> Network:
     _refuse_matrix(table)
     weight = weight and _chosen_column(table, weight)
     table = _with_ends_from_names(table)
     columns = _by_heading(table, weight) if table.has_header else _by_position(table, weight)
     rows = pl.DataFrame({name: _values(table, name, column) for name, column in columns.items()})
+    for gap in _GAPS:
+        if count := int(((rows["source"] == gap) | (rows["target"] == gap)).sum()):
+            warn(f"{table.name}: {gap!r} was read as one node, in {counted(count, 'row')}. Delete them if it is none.")
     if table.column("negated"):
         stated = pl.col("quantifier") if "quantifier" in columns else pl.lit(None, pl.String)
         rows = rows.with_columns(quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not"))))

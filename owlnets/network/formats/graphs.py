@@ -72,11 +72,28 @@ def read_graph(path: FilePath, weight: str | None, syntax: str, parse: Callable[
         except _DAMAGE as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path} is cut off or is not {syntax} ({cause}). Export it again.") from None
+    graph = _keyed_by_name(graph)
     for attributes in graph.nodes.values():
         if attributes.get("label") is None:
             attributes["label"] = attributes.pop("name", None)
     name = str(path)
     return _inferred(_edge_table(graph, weight, name), _node_table(graph, name, {}), graph.directed, name)
+
+
+def _keyed_by_name(graph: PlainGraph) -> PlainGraph:
+    """igraph keys nodes n0, n1 and so on, and Cytoscape by SUID. In another file the same key is another node."""
+    names = {}
+    for place, (node, attributes) in enumerate(graph.nodes.items()):
+        is_serial = str(node) in (f"n{place}", str(attributes.get("SUID")))
+        if not is_serial or attributes.get("name") in (None, "") or "label" in attributes:
+            return graph
+        names[str(node)] = str(attributes["name"])
+    if not names or len(set(names.values())) < len(names):
+        return graph
+    edges = [
+        (names.get(str(source), source), names.get(str(target), target), data) for source, target, data in graph.edges
+    ]
+    return PlainGraph(dict(zip(names.values(), graph.nodes.values(), strict=True)), edges, graph.directed)
 
 
 def parsed_by_networkx(parse: Callable[[], networkx.Graph]) -> PlainGraph:

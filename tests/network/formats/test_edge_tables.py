@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from owlnets import InputError, OwlnetsWarning, read_links, read_network
+from owlnets import InputError, OwlnetsWarning, predict, read_links, read_network
 from owlnets.network import as_links, as_network
 
 
@@ -242,3 +242,15 @@ def test_convert_picks_weights_and_names(cli, tmp_path):
 def test_convert_refuses_an_unknown_ending_before_reading(cli):
     assert ".graphml" in cli("convert", "absent.nets", "a.xlsx", status=1).stderr
     assert "owlnets decode" in cli("convert", "kb.ttl", "a.nets", status=1).stderr
+
+
+def test_frames_need_no_particular_headings():
+    assert forward(as_network(pd.DataFrame([("a", "binds", "b")])), "relation") == [("a", "b", "binds")]
+    for frame in (pd.DataFrame, pl.DataFrame):
+        links = predict(nx.path_graph(3), "jaccard", pairs=frame({"gene1": [0], "gene2": [2]}))
+        assert links.table["source", "target", "score"].rows() == [("0", "2", 1)]
+
+
+def test_a_mark_for_a_gap_is_not_made_a_hub_in_silence(read):
+    with pytest.warns(OwlnetsWarning, match="'-' was read as one node, in 2 rows"):
+        read("source,target\n5,-\n-,6\n5,6\n")

@@ -111,3 +111,20 @@ def test_a_heading_stays_text(tmp_path, ending):
     nodes = pl.DataFrame({"iri": ["a"], '<"dose" & unit>': ["5"]})
     Network(pl.DataFrame(schema=["source", "target"]), nodes).write(tmp_path / f"a.{ending}")
     assert getattr(nx, f"read_{ending}")(tmp_path / f"a.{ending}").nodes["a"]['<"dose" & unit>'] == "5"
+
+
+@pytest.mark.parametrize(
+    ("keys", "names", "expected"),
+    [
+        (["n0", "n1"], "AB", ["A", "B"]),
+        (["61", "62"], "AB", ["A", "B"]),
+        (["n0", "n1"], "AA", ["n0", "n1"]),
+        ("78", "AB", ["7", "8"]),
+    ],
+)
+def test_the_serial_keys_of_igraph_and_cytoscape_give_way_to_names(tmp_path, keys, names, expected):
+    graph = nx.DiGraph([tuple(keys)])
+    for key, name, suid in zip(keys, names, (61, 62), strict=True):
+        graph.add_node(key, name=name, SUID=suid)
+    nx.write_graphml(graph, tmp_path / "a.graphml")
+    assert list(read_network(tmp_path / "a.graphml").edges["source", "target"].row(0)) == expected
