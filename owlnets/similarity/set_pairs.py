@@ -1,6 +1,8 @@
 """Pairs of term sets as a combiner sees them, in a list or a grid. A set is a row of a sparse matrix, never empty."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +14,7 @@ from owlnets.similarity.overlap import Groups, Scores, compact, sizes
 from owlnets.similarity.term_pairs import TermColumns, TermGrid, TermList
 
 _PAIRS_AT_ONCE = 1 << 16
+_CELLS_AT_ONCE = 1 << 24
 
 
 class BestMatches(ABC):
@@ -43,29 +46,33 @@ class SetList(SetPairs):
 
     def __init__(self, known: Knowledge, measure: Measure, a: csr_array, b: csr_array) -> None:
         self._a, self._b, self._counts = a, b, sizes(a) * sizes(b)
-        self._pair = np.repeat(np.arange(a.shape[0]), self._counts)
-        place = np.arange(len(self._pair)) - (np.cumsum(self._counts) - self._counts)[self._pair]
-        in_a, in_b = np.divmod(place, sizes(b)[self._pair])
-        self._in_a, self._in_b = in_a + a.indptr[self._pair], in_b + b.indptr[self._pair]
-        parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(place), _PAIRS_AT_ONCE)]
-        self._scores = np.concatenate(
-            [measure(TermList(known, a.indices[self._in_a[part]], b.indices[self._in_b[part]])) for part in parts]
-        )
+        self._best_a, self._best_b, self._totals = np.zeros(a.nnz), np.zeros(b.nnz), np.zeros(a.shape[0])
+        ends, widths = np.cumsum(self._counts), sizes(b)
+        starts = ends - self._counts
+        # Two large sets alone have more pairs of terms than memory holds.
+        for start in range(0, ends[-1], _PAIRS_AT_ONCE):
+            stop = min(start + _PAIRS_AT_ONCE, ends[-1])
+            pair = np.repeat(np.arange(len(ends)), ends.clip(start, stop) - starts.clip(start, stop))
+            in_a, in_b = np.divmod(np.arange(start, stop) - starts[pair], widths[pair])
+            in_a, in_b = in_a + a.indptr[pair], in_b + b.indptr[pair]
+            scores = measure(TermList(known, a.indices[in_a], b.indices[in_b]))
+            np.maximum.at(self._best_a, in_a, scores)
+            np.maximum.at(self._best_b, in_b, scores)
+            np.add.at(self._totals, pair, scores)
 
     def forward(self) -> BestMatches:
-        return _Listed(self._a, self._in_a, self._scores)
+        return _Listed(self._a, self._best_a)
 
     def backward(self) -> BestMatches:
-        return _Listed(self._b, self._in_b, self._scores)
+        return _Listed(self._b, self._best_b)
 
     def mean(self) -> Scores:
-        return np.bincount(self._pair, self._scores) / self._counts
+        return self._totals / self._counts
 
 
 class _Listed(BestMatches):
-    def __init__(self, sets: csr_array, entry: Rows, scores: Scores) -> None:
-        self._sets, self._best = sets, np.zeros(sets.nnz)
-        np.maximum.at(self._best, entry, scores)
+    def __init__(self, sets: csr_array, best: Scores) -> None:
+        self._sets, self._best = sets, best
 
     def mean(self) -> Scores:
         counts = sizes(self._sets)
@@ -87,18 +94,41 @@ class SetGrid(SetPairs):
     """Each of `rows` with each of `columns`. Two terms are scored once, however many sets hold them."""
 
     def __init__(self, measure: Measure, rows: csr_array, columns: SetColumns) -> None:
-        terms, members = compact(rows)
+        self._terms, members = compact(rows)
+        self._measure, self._column_terms = measure, columns.terms
         self._rows, self._columns = Groups(members), columns.groups
-        self._scores = measure(TermGrid(terms, columns.terms))
+        # A strip holds at least one set, however large. Its terms are then scored in parts, once for each direction.
+        self._parts = 1 + len(self._terms) * len(columns.terms.terms) // _CELLS_AT_ONCE
 
     def forward(self) -> BestMatches:
-        return _Gridded(self._rows, self._columns.reduce(np.maximum, self._scores.T).T, transposed=False)
+        best = self._joined([self._columns.reduce(np.maximum, scores.T) for scores in self._by_rows()])
+        return _Gridded(self._rows, best.T, transposed=False)
 
     def backward(self) -> BestMatches:
-        return _Gridded(self._columns, self._rows.reduce(np.maximum, self._scores).T, transposed=True)
+        best = self._joined([self._rows.reduce(np.maximum, scores) for scores in self._by_columns()])
+        return _Gridded(self._columns, best.T, transposed=True)
 
     def mean(self) -> Scores:
-        return self._columns.mean(self._rows.mean(self._scores).T).T
+        return self._columns.mean(self._joined([self._rows.mean(scores) for scores in self._by_columns()]).T).T
+
+    @cached_property
+    def _whole(self) -> list[Scores]:
+        return [self._measure(TermGrid(self._terms, self._column_terms))] if self._parts == 1 else []
+
+    def _by_rows(self) -> Iterable[Scores]:
+        return self._whole or (self._measure(TermGrid(part, self._column_terms)) for part in self._split(self._terms))
+
+    def _by_columns(self) -> Iterable[Scores]:
+        known, terms = self._column_terms.known, self._column_terms.terms
+        parts = (TermColumns(known, part) for part in self._split(terms))
+        return self._whole or (self._measure(TermGrid(self._terms, part)) for part in parts)
+
+    def _split(self, terms: Rows) -> list[Rows]:
+        return np.array_split(terms, min(self._parts, len(terms)))
+
+    @staticmethod
+    def _joined(parts: list[Scores]) -> Scores:
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
 class _Gridded(BestMatches):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from owlnets import InputError, OwlnetsWarning, Similarity, parallel
 from owlnets.network.vocabulary import OBO
-from owlnets.similarity import COMBINERS, MEASURES, hierarchy, scorers
+from owlnets.similarity import COMBINERS, MEASURES, hierarchy, scorers, set_pairs
 from tests.similarity.oracle import IS_A, PART_OF, Oracle, network_of
 
 UNBOUNDED = {"resnik", "phenodigm", "mathur-dinakarpandian"}
@@ -96,6 +96,8 @@ def test_results_do_not_depend_on_blocks_or_workers(workers, monkeypatch):
     expected = everything_of(both(*corpus)[0], terms)
     for block, size in (("LIST_BLOCK", 50), ("TERM_GRID_BLOCK", 10_000), ("SET_GRID_BLOCK", 15_000)):
         monkeypatch.setattr(scorers, block, size)
+    monkeypatch.setattr(set_pairs, "_PAIRS_AT_ONCE", 37)
+    monkeypatch.setattr(set_pairs, "_CELLS_AT_ONCE", 5_000)
     with parallel.workers(workers):
         assert everything_of(both(*corpus)[0], terms) == expected
 

@@ -17,6 +17,8 @@ from owlnets.errors import OwlnetsError
 
 # Larger networks are solved in single precision, which halves the memory and the time.
 MOST_NODES_IN_DOUBLE = 3000
+# Longer walks magnify rounding, until single precision never settles.
+_MOST_DAMPING_IN_SINGLE = 0.9
 _TOLERANCE = {"float64": 1e-14, "float32": 5e-7}
 _MOST_SWEEPS = 2000
 _COLUMNS = 64
@@ -31,7 +33,8 @@ class Channel:
         weights.eliminate_zeros()
         degrees = weights.sum(axis=1)
         scaling = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
-        self.dtype = np.dtype(np.float64 if len(degrees) <= MOST_NODES_IN_DOUBLE else np.float32)
+        is_single = len(degrees) > MOST_NODES_IN_DOUBLE and damping <= _MOST_DAMPING_IN_SINGLE
+        self.dtype = np.dtype(np.float32 if is_single else np.float64)
         self._step = (damping * scaling @ weights @ scaling).tocsr().sorted_indices().astype(self.dtype)
         # Young's factor of over-relaxation, for a matrix whose eigenvalues lie within ±damping.
         self._relaxation = 2 / (1 + np.sqrt(1 - damping**2))

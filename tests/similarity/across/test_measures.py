@@ -39,11 +39,17 @@ def test_settings_agree_with_the_channel_model(settings):
     assert matrix(world, **settings) == pytest.approx(expected(world, "infacront", **settings), rel=1e-8, abs=1e-14)
 
 
-@pytest.mark.parametrize("damping", [0.85, 0.99])
+@pytest.mark.parametrize("damping", [0.85, 0.9])
 def test_single_precision_keeps_four_digits(monkeypatch, damping):
     monkeypatch.setattr(flow, "MOST_NODES_IN_DOUBLE", 0)
     world = World.random(2, terms=8, genes=40)
     assert matrix(world, damping=damping) == pytest.approx(expected(world, "infacront", damping=damping), rel=1e-4)
+
+
+def test_the_longest_walks_are_solved_in_double_precision_at_any_size(monkeypatch):
+    monkeypatch.setattr(flow, "MOST_NODES_IN_DOUBLE", 0)
+    world = World.random(2, terms=8, genes=40)
+    assert matrix(world, damping=0.99) == pytest.approx(expected(world, "infacront", damping=0.99), rel=1e-9)
 
 
 def test_weights_with_no_range_are_all_one():
