@@ -12,6 +12,7 @@ import polars as pl
 from owlnets.errors import InputError
 from owlnets.files import read_text, reading
 from owlnets.network.vocabulary import OBO, STANDARD_PREFIXES
+from owlnets.sources.files.obo_slips import warn_of_slips
 
 # An escaped mark is masked as a control character and a digit, so that plain splits find only the marks of syntax.
 _MASK = "\x01"
@@ -75,6 +76,7 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
     clauses = clauses.filter(clauses["value"] != "")
     is_known = headings["kind"].is_in(_STANZAS)
     _check_identifiers(path, headings.filter(is_known), clauses)
+    warn_of_slips(path, headings, clauses)
     if not is_known.all():
         clauses = clauses.join(headings.filter(~is_known), on="stanza", how="anti", maintain_order="left")
     return clauses, pl.concat([pl.Series("kind", ["header"]), headings["kind"]], rechunk=True)

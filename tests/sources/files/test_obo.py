@@ -188,3 +188,21 @@ def test_text_that_starts_as_a_compressed_file_does_is_still_text(tmp_path):
 def test_a_no_break_space_parts_words(tmp_path):
     network = read(tmp_path, "[Term]\nid: X:1\nis_a: X:2\xa0! two\nrelationship: part_of\xa0X:3\n")
     assert network.edges["target"].to_list() == [OBO + "X_2", OBO + "X_3"]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("is-a: X:1", "Did you mean 'is_a'"),
+        ("is_a X:1", "Did you mean 'is_a'"),
+        ("part_of: X:1", "relationship: part_of"),
+        ("is_a: X:1 X:3", "Give it one term"),
+        ("is_a: X: 1", "Give it one term"),
+        ("relationship: part of X:1", "Give it one term"),
+        ("[Terms]\nid: X:3", r"Head it \[Term\]"),
+    ],
+)
+def test_a_slip_that_loses_an_edge_is_reported_with_its_line(tmp_path, line, complaint):
+    with pytest.warns(owlnets.OwlnetsWarning, match=f"line 4: .*{complaint}") as caught:
+        read(tmp_path, f'[Term]\nid: X:2\nis_a: X:4 {{source="A:1, B:2"}} ! C: d\n{line}\n')
+    assert len(caught) == 1
