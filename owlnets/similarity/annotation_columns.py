@@ -12,7 +12,7 @@ from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.similarity.term_names import several_terms, term_rows
 from owlnets.tables import Table
 
-_ITEM_LISTS = "items genes gene_ids symbols proteins diseases"
+_ITEM_LISTS = "items genes gene_ids symbols proteins"
 # Each column that is read, with its headings in order of preference.
 _HEADINGS = {
     "item": "ncbi_gene_id database_id item item_id db_object_id gene_product_id entrez entrezid entrez_id "

@@ -26,6 +26,8 @@ def read_gene_network(source: Any, weight: str | None) -> Network:
         return read_network(source, weight=weight)
     else:
         table = edge_tables.read_cells(source)
+        if table.column("predicate"):  # KGX, which names its genes in a second file
+            return read_network(source, weight=weight or table.column(*_WEIGHTS))
     return edge_tables.from_table(table, weight or _weight_column(table))
 
 

@@ -44,6 +44,13 @@ def test_the_weights_of_published_networks_count(tmp_path, text):
     assert set(read_gene_network(path, None).edges["weight"]) == {700, 400}
 
 
+def test_a_kgx_network_keeps_the_names_in_its_file_of_nodes(tmp_path):
+    (tmp_path / "net_edges.tsv").write_text("subject\tpredicate\tobject\tscore\nG:1\tbiolink:interacts_with\tG:2\t3\n")
+    (tmp_path / "net_nodes.tsv").write_text("id\tcategory\tname\nG:1\tbiolink:Gene\tA\nG:2\tbiolink:Gene\tB\n")
+    net = read_gene_network(tmp_path / "net_edges.tsv", None)
+    assert (net.nodes["label"].to_list(), set(net.edges["weight"])) == (["A", "B"], {3})
+
+
 def test_other_numbers_are_weights_only_when_named():
     frame = pl.DataFrame({"gene1": ["A", "B"], "gene2": ["B", "C"], "p": [0.5, 0.25]})
     with pytest.warns(OwlnetsWarning, match="If p holds them.*--weight"):
