@@ -50,7 +50,7 @@ def test_mistakes_get_a_message_and_help_lists_the_methods(cli, net, command):
 @pytest.mark.parametrize("command", ["predict", "evaluate", "stats"])
 def test_an_output_never_replaces_the_network(cli, tmp_path, command):
     (path := tmp_path / "edges.tsv").write_text("a\tb\nb\tc\n")
-    assert "is an input too" in cli(command, path, "-o", f"{tmp_path}/./edges.tsv", status=1).stderr
+    assert "would be lost" in cli(command, path, "-o", f"{tmp_path}/./edges.tsv", status=1).stderr
     assert path.read_text() == "a\tb\nb\tc\n"
 
 

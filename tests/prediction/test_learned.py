@@ -2,6 +2,7 @@ import pickle
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 from owlnets import EdgeType, evaluate, parallel, predict
@@ -151,7 +152,9 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
     assert len(set(in_block) & set(listed)) > 50
 
 
-def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for():
+@pytest.mark.parametrize("giant_degree", [3000, 8])
+def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for(giant_degree, monkeypatch):
+    monkeypatch.setattr("owlnets.prediction.learned.views._GIANT_DEGREE", giant_degree)
     _, graph = numbered(mixed())
     candidates, random = Candidates(graph, graph.linked), np.random.default_rng(0)
     drawn = _negatives(candidates, graph.linked[:0], 2000, False, random)
@@ -218,3 +221,15 @@ def test_a_network_with_no_variety_still_gets_an_answer(graph):
 
 def test_a_large_network_is_still_learned_well(as_if_large):
     assert evaluate(nx.grid_2d_graph(25, 25), "auto", repeats=1)["auc_attached"][0] > 0.98
+
+
+def test_a_missing_inverse_edge_is_found_among_many_relations():
+    random, rows, missing = np.random.default_rng(0), [], set()
+    for one, other in nx.barabasi_albert_graph(1200, 3, seed=0).edges:
+        relation = random.integers(40)
+        rows.append((f"n{one}", f"r{relation}", f"n{other}"))
+        if relation < 10:
+            (missing.add if random.random() < 0.03 else rows.append)((f"n{other}", f"inverse{relation}", f"n{one}"))
+    edges = pl.DataFrame(rows, ["source", "relation", "target"], orient="row")
+    found = predict(edges, top=len(missing), evidence=False).table.select("source", "relation", "target").rows()
+    assert len(missing & set(found)) >= 0.9 * len(missing) > 15

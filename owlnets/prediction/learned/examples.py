@@ -9,6 +9,7 @@ import numpy as np
 from owlnets import parallel
 from owlnets.prediction.candidates import Candidates, Fit
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
+from owlnets.prediction.learned import views
 from owlnets.prediction.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.learned.listed import Listed
 
@@ -95,9 +96,10 @@ def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
 
 
 def _walked(graph: Graph, length: int, count: int, random: np.random.Generator) -> Nodes:
-    """The two ends of random walks that start at the end of a random edge."""
+    """The two ends of random walks from the end of a random edge. As in "flow 3", three steps avoid giant hubs."""
     ones = graph.neighbors
-    start = end = random.choice(ones.indices, count)
+    path = [random.choice(ones.indices, count)]
     for _ in range(length):
-        end = ones.indices[ones.indptr[end] + random.integers(graph.degree[end])]
-    return np.array([start, end], np.int64)
+        path.append(ones.indices[ones.indptr[path[-1]] + random.integers(graph.degree[path[-1]])])
+    counted = views.is_ordinary(graph)[np.array(path[1:-1])].all(axis=0) | (length == 2)
+    return np.array([path[0], path[-1]], np.int64)[:, counted]

@@ -112,7 +112,8 @@ def _nearby(p: AnyPairs) -> Features:
     def steps(leaving: float, entering: float) -> csr_array:
         return p.graph.once(views.steps, leaving, entering)
 
-    ones, to_few, both = steps(0, 0), steps(0, 0.5), steps(0.5, 0.5)
+    ones, to_few = steps(0, 0), steps(0, 0.5)
+    plain, damped = (p.graph.once(views.middle, views.steps, power, power) for power in (0, 0.5))
     light = p.graph.once(views.damping, 0.5)
     light_x, light_y = light.take(p.x), light.take(p.y)
     light_pair = light_x * light_y
@@ -125,14 +126,14 @@ def _nearby(p: AnyPairs) -> Features:
     yield "walk 2", allocation * light_pair
     embedded = p.graph.once(views.embedded)
     yield "embedded common", p.product(embedded, embedded)
-    paths, walks = p.product(ones, ones, ones), p.product(to_few, both, to_few)
+    paths, walks = p.product(ones, plain, ones), p.product(to_few, damped, to_few)
     yield "paths 3", paths
     yield "path density 3", paths * light_pair**2
-    yield "l3", p.product(ones, both, ones)
+    yield "l3", p.product(ones, damped, ones)
     yield "flow 3", walks
     yield "walk 3", walks * light_pair
     # How like x, by the cosine of their neighbours, the neighbours of y are; and the other way round.
-    like_x, like_y = p.product(to_few, ones, ones) * light_x, p.product(ones, ones, to_few) * light_y
+    like_x, like_y = p.product(to_few, plain, ones) * light_x, p.product(ones, plain, to_few) * light_y
     yield from _both_ways(p, "likeness", like_x, like_y)
     yield from _both_ways(p, "mean likeness", like_x * light_y**2, like_y * light_x**2)
 
@@ -180,7 +181,7 @@ def _weights(p: AnyPairs) -> Features:
     weights, both = p.graph.once(views.weighted), p.graph.once(views.weighted_steps)
     yield "weighted common", p.product(weights, weights)
     yield "weighted walk 2", p.product(both, both)
-    yield "weighted walk 3", p.product(both, both, both)
+    yield "weighted walk 3", p.product(both, p.graph.once(views.middle, views.weighted_steps), both)
 
 
 def _direction(p: AnyPairs) -> Features:
@@ -188,7 +189,7 @@ def _direction(p: AnyPairs) -> Features:
     yield "shared targets", p.product(out, out)
     yield "shared sources", p.product(into, into)
     yield from _both_ways(p, "chain", p.product(into, out), p.product(out, into))
-    middle = p.graph.once(views.steps, 0.5, 0.5)
+    middle = p.graph.once(views.middle, views.steps, 0.5, 0.5)
     yield from _both_ways(p, "out and in", p.product(into, middle, out), p.product(out, middle, into))
 
 

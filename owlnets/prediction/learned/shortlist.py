@@ -48,7 +48,7 @@ def _partners_of(candidates: Candidates, nodes: Nodes) -> Keys:
     quota = np.minimum(_LEAST + graph.degree[nodes] // _EDGES_FOR_ONE_MORE, _MOST)
     examples = np.unique(fit.group, return_index=True)[1]
     fits = fit(*np.meshgrid(examples, examples))
-    out, onward = rows_of(graph.once(views.steps, 0, 0.5)), rows_of(graph.once(views.steps, 0.5, 0))
+    out, onward = rows_of(graph.once(views.steps, 0, 0.5)), rows_of(graph.once(views.middle, views.steps, 0.5, 0))
     found = _partners(out, onward, nodes, quota, fit.group, fits, graph.once(views.damping, 0.5))
     return graph.keys(np.repeat(nodes, 2 * quota), found)[found >= 0]
 

@@ -1,14 +1,17 @@
 """What the features need to know about a graph as a whole. Each is worked out once, through `Graph.once`."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
 
-from owlnets.prediction.graph import Graph, Scores, distinct, ratio, refilled, scaled
+from owlnets.prediction.graph import Graph, Mask, Scores, distinct, ratio, refilled, scaled
 from owlnets.prediction.learned.listed import Listed
 from owlnets.prediction.relations import ancestors, is_hierarchy
 from owlnets.prediction.resolvent import ROUGH, Resolvent
 
+_GIANT_DEGREE = 3000
 _ONWARD = 0.9
 _SPECTRUM, _POWER_STEPS = 40, 6
 _SKETCH_WIDTH, _SKETCH_LENGTHS = 32, (4, 12, 36)
@@ -24,6 +27,20 @@ def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
     ones = graph.neighbors
     values = np.repeat(graph.once(damping, leaving), graph.degree) * graph.once(damping, entering)[ones.indices]
     return refilled(ones, values)
+
+
+def is_ordinary(graph: Graph) -> Mask:
+    """False for a giant hub, such as `owl:Class` or a species."""
+    return graph.degree <= _GIANT_DEGREE
+
+
+def middle(graph: Graph, view: Callable[..., csr_array], *arguments: float) -> csr_array:
+    """A view without the edges of giant hubs, for the middle of a path. Such paths say little, and are too many."""
+    matrix, ordinary = graph.once(view, *arguments), is_ordinary(graph)
+    if not ordinary.all():
+        matrix = scaled(matrix, ordinary, ordinary).copy()
+        matrix.eliminate_zeros()
+    return matrix
 
 
 def _refilled(matrix: csr_array, values: Scores) -> csr_array:
