@@ -1,10 +1,11 @@
 """Run independent pieces of work on local threads or on a Dask cluster, with results in order."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -70,14 +71,31 @@ def _submitter(work: Callable[..., Any], shared: Any, count: int) -> Iterator[tu
         return
     from threadpoolctl import threadpool_limits
 
-    pool = ThreadPoolExecutor(threads())
+    pool, over = ThreadPoolExecutor(threads()), threading.Event()
+
+    def check(steps: int) -> None:
+        """A piece that is under way ends at its next step, once nobody waits for it."""
+        if over.is_set():
+            raise CancelledError
+
+    def start(piece: Any) -> Callable[[], Any]:
+        future = pool.submit(_alone, work, shared, piece, lambda *_: nullcontext(check))
+        return lambda: _awaited(future)
+
     # BLAS rounds differently on different numbers of threads, so each piece gets one, however many run at once.
     with threadpool_limits(1, user_api="blas"):
         try:
-            on_threads = (lambda piece: pool.submit(_alone, work, shared, piece).result), threads() + 1
-            yield here if threads() == 1 else on_threads
+            yield here if threads() == 1 else (start, threads() + 1)
         finally:
+            over.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _awaited(future: Future[Result]) -> Result:
+    """In short waits, since polars sets Ctrl-C to restart a wait and not to end it."""
+    while not future.done():
+        wait([future], 0.2)
+    return future.result()
 
 
 class _Held:
@@ -90,8 +108,10 @@ class _Held:
         return self.value
 
 
-def _alone(work: Callable[[Shared, Piece], Result], shared: Shared, piece: Piece) -> Result:
-    with workers(1), progress.listening(progress.silent):
+def _alone(
+    work: Callable[[Shared, Piece], Result], shared: Shared, piece: Piece, listener: progress.Listener = progress.silent
+) -> Result:
+    with workers(1), progress.listening(listener):
         return work(shared, piece)
 
 

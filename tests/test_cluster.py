@@ -1,6 +1,9 @@
 """Threads and a real Dask cluster, with two worker processes on loopback, give the same results."""
 
 import os
+import signal
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import networkx as nx
@@ -58,3 +61,33 @@ def test_a_worker_killed_midway_changes_nothing(client, network):
         on_cluster = evaluation(network)
     assert not victims
     assert on_cluster.equals(evaluation(network))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
+def test_ctrl_c_ends_the_pieces_that_are_under_way():
+    script = """
+import signal, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import polars
+from owlnets import parallel, progress
+
+def endless(shared, piece):
+    with progress.task("Endless") as advance:
+        while True:
+            time.sleep(0.05)
+            print(flush=True)
+            advance(0)
+
+try:
+    with parallel.workers(2):
+        list(parallel.each(endless, None, range(4), "Pieces"))
+except KeyboardInterrupt:
+    sys.exit(3)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 3
+        finally:
+            process.kill()
