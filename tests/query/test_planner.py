@@ -42,8 +42,8 @@ def wrapped(inner):
     return st.one_of(
         formatted("OPTIONAL {{ {} }}", group),
         formatted("MINUS {{ {} }}", group),
-        formatted("{{ {} }}", group),
-        formatted("{{ {} }} UNION {{ {} }}", group, group),
+        formatted("{{ «{}» }}", group),
+        formatted("{{ «{}» }} UNION {{ «{}» }}", group, group),
         formatted("{{ SELECT {} {{ {} }} }}", variables, group),
         formatted("{{ SELECT {0} {{ {1} }} GROUP BY {0} HAVING (COUNT(*) > 1) }}", variables, group),
         formatted("{{ {} BIND ({} AS ?e) }}", triples, st.one_of(variables, nodes)),
@@ -62,12 +62,15 @@ def random_store(seed):
 
 
 @settings(max_examples=300)
+@example("?a :q ?c .", "{ «?a :p ?b FILTER NOT EXISTS { ?a :p ?c }» }", 0)
 @example("?a :p ?a .", "{ VALUES ?c { :n4 } { ?d :p ?a FILTER (?a = :n2) } UNION { FILTER (?c != :n1) } } UNION { }", 0)
 @given(triples, bodies, st.integers(0, 20))
 def test_the_answer_never_changes(first, body, seed):
     text = f"PREFIX : <urn:x:> SELECT DISTINCT ?a ?b ?c ?d ?e {{ {first} {body} }}"
-    store, query = random_store(seed), read_query(text)
-    expected = {tuple(term and str(term) for term in row) for row in store.query(text)}
+    store, query = random_store(seed), read_query(text.replace("«", "").replace("»", ""))
+    # Against the standard, bare Oxigraph may let an inner group see the outer row, unless the group is a sub-select.
+    sealed = text.replace("«", "SELECT * { ").replace("»", " }")
+    expected = {tuple(term and str(term) for term in row) for row in store.query(sealed)}
     rows = Asker(query, owlnets.open(store)).rows(exposed(query.select, []), [*VARIABLES, "?e"])
     assert set(rows.rows()) == expected
 
