@@ -1,10 +1,13 @@
 """Options that several commands share, so that they are spelled and explained alike."""
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
+
+from owlnets.errors import InputError
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -32,18 +35,49 @@ class LazyHelp(click.Option):
         return super().get_help_record(ctx)
 
 
+class OutputFile(click.Option):
+    """A file to write. It may not be one that the command also names elsewhere, such as its input."""
+
+    def handle_parse_result(self, ctx: click.Context, opts: Mapping[str, Any], args: list[str]) -> Any:
+        output = opts.get(self.name or "")
+        others = (
+            value if isinstance(value, list | tuple) else [value] for name, value in opts.items() if name != self.name
+        )
+        if isinstance(output, str) and any(_same_file(output, other) for values in others for other in values):
+            raise InputError(f"{output} is named twice, and would be lost. Name another file for {self.opts[0]}.")
+        return super().handle_parse_result(ctx, opts, args)
+
+
+def _same_file(one: str, other: object) -> bool:
+    if not isinstance(other, str):
+        return False
+    paths = [os.path.expanduser(path) for path in (one, other)]  # noqa: PTH111
+    return os.path.samefile(*paths) if all(map(os.path.isfile, paths)) else one == other  # noqa: PTH121
+
+
 table_output = click.option(
-    "-o", "--output", metavar="FILE", help="Write to this file (.tsv, .csv or .parquet) in place of standard output."
+    "-o",
+    "--output",
+    cls=OutputFile,
+    metavar="FILE",
+    help="Write to this file (.tsv, .csv or .parquet) in place of standard output.",
 )
 seed = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The same seed gives the same result."
+    "--seed",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    help="The same seed gives the same result.",
 )
 
 
 def with_workers(command: Command) -> Command:
     """Adds --workers and --scheduler, and runs the command under them."""
 
-    @click.option("--workers", type=click.IntRange(min=1), help="Local threads. [default: one for each core]")
+    @click.option(
+        "--workers", metavar="N", type=click.IntRange(min=1), help="Local threads. [default: one for each core]"
+    )
     @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
     @functools.wraps(command)
     def run(*args: Any, workers: int | None, scheduler: str | None, **kwargs: Any) -> Any:

@@ -32,7 +32,9 @@ _weight = click.option(
     metavar="VARIABLE|support",
     help="Weigh edges by a variable of the query, or by the number of OWL structures that support each.",
 )
-_language = click.option("--language", default="en", show_default=True, help="The language of the labels.")
+_language = click.option(
+    "--language", metavar="TAG", default="en", show_default=True, help="The language of the labels."
+)
 _plan = click.option("--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written.")
 
 # The keyword arguments of `owlnets.abstract`.

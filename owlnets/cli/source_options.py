@@ -30,7 +30,12 @@ _OPTIONS = {
         "[default: its entry in .netrc]",
     ),
     "headers": click.option(
-        "--header", "headers", metavar="'NAME: VALUE'", multiple=True, callback=_headers, help="Send this HTTP header."
+        "--header",
+        "headers",
+        metavar="'NAME: VALUE'",
+        multiple=True,
+        callback=_headers,
+        help="Send this HTTP header; repeatable.",
     ),
     "http_method": click.option(
         "--http-method",

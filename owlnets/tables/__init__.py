@@ -6,7 +6,6 @@ from owlnets.tables.reading import read_table
 from owlnets.tables.table import NUMBER, Table, flattened, heading_of, pick, table_of
 from owlnets.tables.writing import (
     EXTENSIONS,
-    refuse_to_replace,
     separator_of,
     write_blocks,
     write_delimited,
@@ -23,7 +22,6 @@ __all__ = [
     "parse_parquet",
     "pick",
     "read_table",
-    "refuse_to_replace",
     "separator_of",
     "table_of",
     "write_blocks",

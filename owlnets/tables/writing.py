@@ -45,14 +45,6 @@ def separator_of(path: FilePath) -> str:
     return EXTENSIONS[files.extension(path)]
 
 
-def refuse_to_replace(output: FilePath, *inputs: FilePath | None) -> None:
-    """A result must not take the place of a table that it was made from."""
-    written = files.path_of(output)
-    for read in (files.path_of(each) for each in inputs if each):
-        if written.is_file() and read.is_file() and written.samefile(read):
-            raise InputError(f"{output} is an input too, and would be lost. Name another file for the output.")
-
-
 def write_delimited(table: pl.DataFrame, file: IO[bytes], separator: str = "\t", *, header: bool = True) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table` takes off."""
     safe = pl.DataFrame([_escaped(column, place) for place, column in enumerate(flattened(table))])

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note, show_table
 from owlnets.cli.query_options import with_abstraction_options
 from owlnets.cli.source_options import with_source_options
@@ -11,9 +12,18 @@ from owlnets.cli.source_options import with_source_options
 @click.argument("query", type=click.Path(dir_okay=False))
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
-    "-o", "--output", metavar="NET", help="The network file; .nets keeps everything. [default: print the edges]"
+    "-o",
+    "--output",
+    cls=OutputFile,
+    metavar="NET",
+    help="The network file; .nets keeps everything. [default: print the edges]",
 )
-@click.option("--owl-graph", metavar="NET", help="Also save the OWL representation network; without -o, only that.")
+@click.option(
+    "--owl-graph",
+    cls=OutputFile,
+    metavar="NET",
+    help="Also save the OWL representation network; without -o, only that.",
+)
 @with_abstraction_options
 @with_source_options
 def command(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
 
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
 @click.command("decode")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
-    "-o", "--output", metavar="NET", help="The network file; .nets keeps everything. [default: print the edges]"
+    "-o",
+    "--output",
+    cls=OutputFile,
+    metavar="NET",
+    help="The network file; .nets keeps everything. [default: print the edges]",
 )
 @click.option("--entailed", is_flag=True, help="Add what follows from hierarchies, transitivity, inverses and chains.")
 @click.option("--prune", is_flag=True, help="As --entailed, then drop each edge that the others imply.")
@@ -26,7 +31,7 @@ if TYPE_CHECKING:
     help="Add edges that are not plain facts: only, union, negation, max, disjoint, domain, range or all; repeatable.",
 )
 @click.option("--inverses", is_flag=True, help="Add each relation's edges backwards, marked as inverses.")
-@click.option("--relation", "relations", metavar="R", multiple=True, help="Keep only this relation; repeatable.")
+@click.option("--relation", "relations", metavar="NAME", multiple=True, help="Keep only this relation; repeatable.")
 @click.option("--prefix", "prefixes", metavar="P", multiple=True, help="Keep only nodes with this prefix; repeatable.")
 @click.option("--under", metavar="TERM", multiple=True, help="Keep only this term's subtree; repeatable.")
 @click.option("--language", metavar="TAG", default="en", show_default=True, help="Of labels, synonyms and definitions.")

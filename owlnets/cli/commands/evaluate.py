@@ -37,7 +37,13 @@ _WIDE_TERMINAL = 140
 @click.option("--by-edge-type", is_flag=True, help="Add rows for each edge type.")
 @click.option("--top", metavar="L", type=click.IntRange(min=1), help="The L of precision. [default: the number hidden]")
 @click.option(
-    "--hits", metavar="K", type=int, multiple=True, default=(10, 100), show_default=True, help="The k of hits@k."
+    "--hits",
+    metavar="K",
+    type=int,
+    multiple=True,
+    default=(10, 100),
+    show_default=True,
+    help="The k of hits@k; repeatable.",
 )
 @click.option(
     "--max-pairs",
@@ -54,7 +60,6 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 
     if output:
         tables.separator_of(output)
-        tables.refuse_to_replace(output, network, choices["against"], choices["beside"])
     table = evaluate(network, **options.given(choices))
     if sys.stdout.isatty() and not output:
         _show_on_terminal(table)

@@ -36,7 +36,7 @@ def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
 @click.option(
     "--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label; repeatable."
 )
-@click.option("--most", type=int, default=80, show_default=True, help="The most nodes to draw.")
+@click.option("--most", metavar="N", type=int, default=80, show_default=True, help="The most nodes to draw.")
 @_output
 def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:
     """The network, or a readable part of a large one."""

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 @click.option(
     "--from", "from_nodes", metavar="NODE", multiple=True, help="Only links of this IRI, CURIE or label; repeatable."
 )
-@click.option("--pairs", metavar="FILE", help="Score these pairs: one row for each, in order.")
-@click.option("--edge-type", metavar="T", help="Only links of this edge type.")
+@click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
+@click.option("--edge-type", metavar="TYPE", help="Only links of this edge type.")
 @click.option("--exclude", metavar="LINKS", help="Links that were rejected. Their pairs are not proposed.")
 @prediction_options.candidates
 @click.option("--evidence/--no-evidence", default=True, help="Give each link's strongest supporting paths.")
@@ -28,14 +28,12 @@ if TYPE_CHECKING:
 @prediction_options.with_scoring_options
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Propose the links that a network most likely lacks."""
-    from owlnets import tables
     from owlnets.errors import counted
     from owlnets.network.formats import check_links_path
     from owlnets.prediction import predict
 
     if output:
         check_links_path(output)
-        tables.refuse_to_replace(output, network, choices["exclude"])
     links = predict(network, **options.given(choices))
     if used := links.parameters.get("used"):
         note(f"auto used {used}.")

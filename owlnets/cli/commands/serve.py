@@ -10,7 +10,13 @@ from owlnets.errors import InputError
 
 @click.command("serve")
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free port]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port to listen on. [default: any free one]",
+)
 @click.option("--update-url", metavar="URL", help="Where the endpoint takes updates.")
 @with_source_options
 def command(sources: tuple[str, ...], port: int, update_url: str | None, source_options: dict[str, Any]) -> None:

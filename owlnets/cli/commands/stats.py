@@ -11,14 +11,26 @@ from owlnets.cli.output import show_table
 
 @click.command()
 @click.argument("paths", metavar="NET...", nargs=-1, required=True)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 @click.option("--exact", is_flag=True, help="Estimate nothing, however long paths and cliques take.")
 @click.option("--include-predicted", is_flag=True, help="Count predicted edges too.")
 @click.option("--compare", is_flag=True, help="Compare two networks over random samples, with Mann-Whitney U tests.")
-@click.option("--role", help="With --compare: draw nodes of this role.")
-@click.option("--samples", type=click.IntRange(min=2), default=100, show_default=True, help="With --compare: how many.")
+@click.option("--role", metavar="ROLE", help="With --compare: draw nodes of this role.")
 @click.option(
-    "--size", type=click.IntRange(min=1), default=50, show_default=True, help="With --compare: nodes in each."
+    "--samples",
+    metavar="N",
+    type=click.IntRange(min=2),
+    default=100,
+    show_default=True,
+    help="With --compare: how many.",
+)
+@click.option(
+    "--size",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=50,
+    show_default=True,
+    help="With --compare: nodes in each.",
 )
 @options.seed
 @options.table_output
@@ -46,7 +58,6 @@ def command(
         raise click.UsageError("--json prints to standard output, so it does not go with --output.")
     if output:
         tables.separator_of(output)
-        tables.refuse_to_replace(output, *paths)
     if sampling["role"] and not compare:
         raise click.UsageError("--role goes with --compare.")
     if compare:

@@ -1,5 +1,6 @@
 import click
 
+from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note
 
 
@@ -9,6 +10,7 @@ from owlnets.cli.output import note
 @click.option(
     "-o",
     "--output",
+    cls=OutputFile,
     metavar="FILE",
     help="Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard output.",
 )

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
 
@@ -12,7 +13,9 @@ from owlnets.cli.source_options import with_source_options
 @click.option("--dry-run", is_flag=True, help="Print the triples that would go in, and write nothing.")
 @click.option("--check", is_flag=True, help="Ask HermiT first, and leave out the links that contradict the target.")
 @click.option("--no-verify", is_flag=True, help="Do not run the query again to see which links come back.")
-@click.option("--report", metavar="FILE", help="Save each link's outcome to this file (.tsv, .csv or .parquet).")
+@click.option(
+    "--report", cls=OutputFile, metavar="FILE", help="Save each link's outcome to this file (.tsv, .csv or .parquet)."
+)
 @with_source_options
 def command(
     names: tuple[str, ...],

@@ -33,7 +33,7 @@ def _measures_help() -> str:
     "--annotations", metavar="FILE...", multiple=True, required=True, help="The genes of each ontology's terms."
 )
 @click.option("--gene-network", metavar="NET", required=True, help="Links between genes, with weights or without.")
-@click.option("--measure", "measures", cls=LazyHelp, describe=_measures_help, metavar="NAME", multiple=True)
+@click.option("--measure", "measures", cls=LazyHelp, describe=_measures_help, metavar="M", multiple=True)
 @click.option("--source", metavar="PART", help=f"Keep the first side to {_PART}.")
 @click.option("--target", metavar="PART", help=f"Keep the second side to {_PART}.")
 @options.pairs_option
@@ -43,8 +43,10 @@ def _measures_help() -> str:
 @options.min_score_option
 @click.option("--genes", type=click.IntRange(min=0), default=0, metavar="N", help="Show N genes that carry each score.")
 @click.option("--gold", metavar="FILE", help="Evaluate: the AUC of these known pairs against random pairs.")
-@click.option("--repeats", type=_AT_LEAST_1, default=100, show_default=True, help="Draws of random pairs.")
-@click.option("--negatives", type=_AT_LEAST_1, default=10, show_default=True, help="Random pairs for each known one.")
+@click.option("--repeats", metavar="N", type=_AT_LEAST_1, default=100, show_default=True, help="Draws of random pairs.")
+@click.option(
+    "--negatives", metavar="N", type=_AT_LEAST_1, default=10, show_default=True, help="Random pairs for each known one."
+)
 @click.option("--against", metavar="FILE", help="Evaluate: the correlation with this table of two terms and a score.")
 @click.option("--tf-idf", metavar="FILE", help="Evaluate: the same, with the TF-IDF of pair counts or of a .hpoa.")
 @click.option("--mutual-information", metavar="FILE", help="Evaluate: the same, with their mutual information.")
@@ -52,6 +54,7 @@ def _measures_help() -> str:
 @click.option("--gene-map", metavar="FILE", help="A table that has each gene's names side by side.")
 @click.option(
     "--least-joined",
+    metavar="F",
     type=click.FloatRange(0, 1),
     default=0.25,
     show_default=True,
@@ -63,7 +66,9 @@ def _measures_help() -> str:
 @click.option(
     "--top-genes", type=_AT_LEAST_1, metavar="N", help="Keep the N most visited genes of each term, such as 200."
 )
-@click.option("--damping", type=float, default=0.85, show_default=True, help="The chance that the walk goes on.")
+@click.option(
+    "--damping", metavar="P", type=float, default=0.85, show_default=True, help="The chance that the walk goes on."
+)
 @seed
 @table_output
 @with_workers

@@ -4,7 +4,7 @@ import click
 
 from owlnets.cli.commands.similarity import options
 from owlnets.cli.commands.similarity.request import check_readable, show
-from owlnets.cli.options import given, seed, table_output, with_workers
+from owlnets.cli.options import OutputFile, given, seed, table_output, with_workers
 from owlnets.cli.output import note
 
 _ABOVE_0 = click.FloatRange(min=0, min_open=True)
@@ -34,24 +34,38 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 @click.option(
     "--kernel",
     type=click.Choice(["linear", "rbf", "poly", "laplacian", "cosine"], case_sensitive=False),
-    help="[default: linear]",
+    help="How vectors are compared. [default: linear]",
 )
-@click.option("--gamma", type=_ABOVE_0, help="The kernel's scale. [default: from the vectors' variance]")
+@click.option("--gamma", metavar="X", type=_ABOVE_0, help="The kernel's scale. [default: from the vectors' variance]")
 @click.option("--penalty", type=click.Choice(["l2", "l1"], case_sensitive=False), help="l1 is sparse. [default: l2]")
-@click.option("-C", "--cost", "C", type=_ABOVE_0, help="The weight of the loss. [default: 1,000 / terms learned from]")
-@click.option("--rho", type=_ABOVE_0, help="The margin between classes. [default: 1]")
-@click.option("--tolerance", "tol", type=_ABOVE_0, help="The relative duality gap to reach. [default: 0.001]")
-@click.option("--iterations", "max_iter", type=click.IntRange(min=1), help="The most Newton steps. [default: 1000]")
+@click.option(
+    "-C",
+    "--cost",
+    "C",
+    metavar="X",
+    type=_ABOVE_0,
+    help="The weight of the loss. [default: 1,000 / terms learned from]",
+)
+@click.option("--rho", metavar="X", type=_ABOVE_0, help="The margin between classes. [default: 1]")
+@click.option(
+    "--tolerance", "tol", metavar="X", type=_ABOVE_0, help="The relative duality gap to reach. [default: 0.001]"
+)
+@click.option(
+    "--iterations", "max_iter", metavar="N", type=click.IntRange(min=1), help="The most Newton steps. [default: 1000]"
+)
 @click.option(
     "--hold-out",
+    metavar="F",
     type=click.FloatRange(0, 1, max_open=True),
     default=0.2,
     show_default=True,
     help="The share of terms to evaluate on; 0 skips the evaluation.",
 )
 @click.option("--gold", metavar="FILE", help="Pairs of a term and a right neighbour, for P@N.")
-@click.option("--figures", metavar="FILE", help="Also write the held-out figures to this table.")
-@click.option("--places", metavar="FILE", help="Also write each term's place on the line to this table.")
+@click.option("--figures", cls=OutputFile, metavar="FILE", help="Also write the held-out figures to this table.")
+@click.option(
+    "--places", cls=OutputFile, metavar="FILE", help="Also write each term's place on the line to this table."
+)
 @seed
 @table_output
 @with_workers

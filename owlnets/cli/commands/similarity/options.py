@@ -23,7 +23,7 @@ def _from_registry(option: str, kind: str, registry: str, default: str) -> Decor
     return click.option(
         option,
         cls=LazyHelp,
-        metavar="NAME",
+        metavar=option[2].upper(),
         default=default,
         show_default=True,
         callback=check,
@@ -36,7 +36,7 @@ relation_option = click.option(
     "relations",
     metavar="NAME",
     multiple=True,
-    help="A relation that makes the hierarchy; repeat for more. [default: is_a, and part_of too in GO]",
+    help="A relation that makes the hierarchy; repeatable. [default: is_a, and part_of too in GO]",
 )
 pairs_option = click.option(
     "--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order."
@@ -45,7 +45,9 @@ all_option = click.option(
     "--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory."
 )
 min_score_option = click.option("--min-score", type=float, metavar="X", help="Leave out the pairs that score less.")
-from_option = click.option("--from", "terms", metavar="TERM", multiple=True, help="List them only for this term.")
+from_option = click.option(
+    "--from", "terms", metavar="TERM", multiple=True, help="List them only for this term; repeatable."
+)
 
 
 def top_option(what: str, default: int | None = None) -> Decorator:
@@ -94,7 +96,9 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
             "[default: corpus with annotations, otherwise seco]",
         ),
         evidence_options(),
-        click.option("--under", metavar="TERM", multiple=True, help="Keep to this branch, such as GO's process."),
+        click.option(
+            "--under", metavar="TERM", multiple=True, help="Keep to this branch, such as GO's process; repeatable."
+        ),
     )
 
 
