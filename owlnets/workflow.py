@@ -28,8 +28,6 @@ from owlnets.writeback import Owl, to_owl
 
 HOLD_OUT = (0.1, 0.3, 0.5)
 REPEATS = 2
-# Past this many candidates the evaluation is an estimate, so that it does not outlast the rest of the job.
-MAX_PAIRS = 20_000_000
 Result = TypeVar("Result")
 
 
@@ -102,7 +100,7 @@ def run(
     of_nodes = {name: options[name] for name in ("nodes", "language", "plan") if name in options}
     owl_network = _if_possible("OWL representation", lambda: owl_graph(parsed, opened, **of_nodes))
     shared: dict[str, Any] = {"candidates": candidates, "seed": seed}
-    trials: dict[str, Any] = {"hold_out": hold_out, "repeats": repeats, "max_pairs": MAX_PAIRS}
+    trials: dict[str, Any] = {"hold_out": hold_out, "repeats": repeats, "max_pairs": _pairs_to_evaluate(network)}
     evaluation = _if_possible("evaluation", lambda: evaluate(network, **trials, **shared))
     links = _if_possible("predictions", lambda: predict(network, method, top, **shared))
     settings = {"method": method, "top": top, "hold-out": hold_out, "repeats": repeats, **shared}
@@ -126,6 +124,11 @@ def demo(output: FilePath | None = None) -> Results:
     if output is not None:
         results.write(output)
     return results
+
+
+def _pairs_to_evaluate(network: Network) -> int:
+    """Past so many candidates, those of some 150 nodes, an estimate keeps the evaluation from outlasting the job."""
+    return min(max(5_000_000, 150 * network.nodes.height), 20_000_000)
 
 
 def _if_possible(what: str, make: Callable[[], Result]) -> Result | None:

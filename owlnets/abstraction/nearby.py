@@ -14,7 +14,7 @@ from owlnets.query.augment import augmented_query
 from owlnets.query.edges import NetsEdge
 from owlnets.query.syntax import Values, bound
 
-# Past this many nodes the query runs whole: Virtuoso takes about 4,000 values.
+# Past this many nodes the query runs whole, once for all its edges: Virtuoso takes about 4,000 values.
 MOST_LISTED_NODES = 2_000
 
 
@@ -27,17 +27,19 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
     iris = {*links["source"], *links["target"]}
     wanted = (kind for name, kind in network.edge_types.items() if name in links["edge_type"])
     roles = {(kind.source_role, kind.target_role) for kind in wanted}
-    for edge in (edge for edge in explanation.edges if (edge.route.start.role, edge.route.end.role) in roles):
-        ends = [edge.route.start.term, edge.route.end.term]
-        augmented = augmented_query(explanation.graph, [edge], ends, traits=asker.traits)
+    edges = [edge for edge in explanation.edges if (edge.route.start.role, edge.route.end.role) in roles]
+    are_few = len(iris) <= MOST_LISTED_NODES
+    for together in [[edge] for edge in edges] if are_few else [list(explanation.edges)]:
+        ends = [end.term for edge in together for end in (edge.route.start, edge.route.end)]
+        augmented = augmented_query(explanation.graph, together, ends, traits=asker.traits)
         where = augmented.where
         anchor = next((end for end in ends if end in bound(where, always=True)), None)
-        if anchor and len(iris) <= MOST_LISTED_NODES:
+        if anchor and are_few:
             listed = Values((anchor,), tuple((f"<{iri}>",) for iri in sorted(iris) if is_iri(iri)))
             where = replace(where, elements=(*where.elements, listed))
         with progress.task("Running the query at the links"):
             answer = Answer(augmented, asker.rows(where, augmented.columns))
-        for found in found_edges(answer, [edge]):
+        for found in found_edges(answer, together):
             rows = found.rows.select(KEY).drop_nulls().unique()
             tables += [rows.with_columns(edge_type=pl.lit(name)) for name in _types_like(found.edge, network)]
     return pl.concat(tables).unique()

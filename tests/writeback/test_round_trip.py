@@ -3,12 +3,14 @@
 import gzip
 
 import polars as pl
+import pyoxigraph as ox
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import owlnets
 from owlnets import OwlnetsWarning, abstract, to_owl, undo, write_back
+from owlnets.writeback.returning import returned
 from tests.needs import FIXTURES, QUERIES, shared
 from tests.writeback.examples import EX, PROLOGUE, store_of
 
@@ -142,3 +144,15 @@ def test_links_are_verified_beside_solutions_with_blank_ends():
     network = owlnets.abstract("SELECT ?x ?y { ?x <urn:p> ?y }", store)
     run = owlnets.write_back(network, pl.DataFrame({"source": ["urn:a"], "target": ["urn:d"]}), store)
     assert run.links["returned"].to_list() == [True]
+
+
+def test_many_links_are_verified_by_one_whole_query(monkeypatch):
+    monkeypatch.setattr("owlnets.abstraction.nearby.MOST_LISTED_NODES", 3)
+    store = ox.Store()
+    store.load(path=FIXTURES / "drug-target-pathway.ttl")
+    network = owlnets.abstract(QUERIES / "drug-target-pathway.rq", store)
+    links = owlnets.predict(network, "katz", top=2000)
+    assert links.table["edge_type"].n_unique() == 3
+    assert not returned(links.table, network, owlnets.open(store)).any()
+    owlnets.write_back(network, links, store, verify=False)
+    assert returned(links.table, network, owlnets.open(store)).all()
