@@ -1,10 +1,10 @@
 """Similarity on HPO 2025-01-16, beside hpo3 (Rust), from identifiers to scores.
 
 Terms are drawn at random from all of HPO, and information content comes from genes_to_phenotype.txt. hpo3 runs in an
-environment of its own, by its batch functions on every core. Each time is the best of three. Ranking is by best-match
-average over the 8,359 OMIM diseases, whose term sets hpo3 has built beforehand; owlnets also reports the matches. hpo3
-always reads the ontology, the genes and the diseases, so the loading that is held to the target reads all three. A
-measure that hpo3 lacks stands beside its Lin.
+environment of its own, by its batch functions on every core. Each time is the best of three, or of 15 for the smaller
+matrix, which takes about a millisecond. Ranking is by best-match average over the 8,359 OMIM diseases, whose term sets
+hpo3 has built beforehand; owlnets also reports the matches. hpo3 always reads the ontology, the genes and the diseases,
+so the loading that is held to the target reads all three. A measure that hpo3 lacks stands beside its Lin.
 """
 
 import json
@@ -88,9 +88,10 @@ def terms(
     jobs = [("matrix", f"{side:,} × {side:,} matrix", draw(k=side), draw(k=side), 30) for side in sides]
     jobs.append(("pairs", f"{count:,} arbitrary pairs", draw(k=count), draw(k=count), 2))
     for job, title, first, second, factor in jobs:
-        peer = {name: theirs(job, first, second, method) for name, method in THEIR_NAMES.items()}
+        repeats = 15 if len(first) <= 500 else 3
+        peer = {name: theirs(job, first, second, method, repeats=repeats) for name, method in THEIR_NAMES.items()}
         for name in MEASURES:
-            ours = seconds(partial(getattr(similarity, job), first, second, name))
+            ours = seconds(partial(getattr(similarity, job), first, second, name), repeats)
             if name in peer:
                 yield beside(f"{title}, {name}", ours, peer[name], factor)
             else:
@@ -122,4 +123,4 @@ def hpo3(python: Path, data: Path) -> Iterator[tuple[float, Callable[..., float]
             print(json.dumps(job), file=peer.stdin, flush=True)
             return json.loads(peer.stdout.readline())
 
-        yield json.loads(peer.stdout.readline()), lambda *job: min(once(job) for _ in range(3))
+        yield json.loads(peer.stdout.readline()), lambda *job, repeats=3: min(once(job) for _ in range(repeats))
