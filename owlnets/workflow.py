@@ -15,11 +15,12 @@ import polars as pl
 from owlnets import examples, files, sources, tables
 from owlnets.abstraction import abstract, owl_graph
 from owlnets.abstraction.emptiness import EmptyResult
+from owlnets.arguments import as_list
 from owlnets.errors import InputError, SourceError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
 from owlnets.prediction import evaluate, predict
-from owlnets.prediction.evaluation import as_list, check_splits
+from owlnets.prediction.evaluation import check_splits
 from owlnets.prediction.methods import predictor_name
 from owlnets.prediction.numbering import candidates_name
 from owlnets.query import Explanation, explain, read_query

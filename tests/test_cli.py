@@ -56,7 +56,7 @@ def test_an_output_never_takes_the_place_of_an_input(cli, arguments, tmp_path, m
         (("explain", QUERY), "numpy polars"),
         (("abstract", QUERY, FIXTURES / "drug-target-pathway.ttl"), "scipy"),
         (("decode", CELL), "rdflib scipy"),
-        (("predict", "genes.tsv", "--method", "l3"), "rdflib"),
+        (("predict", "genes.tsv", "--method", "l3"), "rdflib pyoxigraph"),
         (("similarity", "terms", CELL, "--all"), "rdflib"),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",

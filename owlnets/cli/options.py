@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from owlnets.errors import InputError
+from owlnets.files import path_of
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -51,7 +52,7 @@ class OutputFile(click.Option):
 def _same_file(one: str, other: object) -> bool:
     if not isinstance(other, str):
         return False
-    paths = [os.path.expanduser(path) for path in (one, other)]  # noqa: PTH111
+    paths = [path_of(one), path_of(other)]
     return os.path.samefile(*paths) if all(map(os.path.isfile, paths)) else one == other  # noqa: PTH121
 
 
@@ -62,6 +63,14 @@ table_output = click.option(
     metavar="FILE",
     help="Write to this file (.tsv, .csv or .parquet) in place of standard output.",
 )
+network_output = click.option(
+    "-o",
+    "--output",
+    cls=OutputFile,
+    metavar="NET",
+    help="The network file; .nets keeps everything. [default: print the edges]",
+)
+pairs = click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
 seed = click.option(
     "--seed",
     metavar="N",

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from owlnets import parallel
+from owlnets.arguments import as_list
 from owlnets.errors import InputError, counted, warn
 from owlnets.network import Links, Network, as_links, as_network
 from owlnets.prediction.candidates import Candidates
@@ -83,13 +84,6 @@ def evaluate(
     if beside is None:
         return tables["main"]
     return pl.concat(table.with_columns(network=pl.lit(title)) for title, table in tables.items())
-
-
-def as_list(values: Any) -> list[Any]:
-    """One value, several or None, as a list."""
-    if values is None:
-        return []
-    return [values] if isinstance(values, str | int | float) else list(values)
 
 
 def check_splits(fractions: Iterable[float], repeats: int) -> None:

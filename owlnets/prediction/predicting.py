@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network, as_links, as_network
 from owlnets.prediction import evidence as paths
-from owlnets.prediction.evaluation import as_list
 from owlnets.prediction.formulas import katz_damping
 from owlnets.prediction.graph import Graph, Settings
 from owlnets.prediction.methods import AUTO, LEAST_TO_LEARN, predictor_name, repeatable_arithmetic, scorer_for
@@ -51,8 +51,7 @@ def predict(
     method, around = predictor_name(method), as_list(from_nodes)
     if pairs is not None and (around or top is not None):
         raise InputError("A list of pairs is scored whole and in order, so it goes with neither --from nor --top.")
-    if top is not None and top < 1:
-        raise InputError(f"top must be at least 1, not {top}.")
+    top = DEFAULT_TOP if top is None else check_top(top)
     settings = Settings(weighted, katz_beta, restart, seed)
     numbering = Numbering(as_network(network), seed)
     rejected = None if exclude is None else _table(exclude, numbering.network)
@@ -61,7 +60,7 @@ def predict(
     if pairs is None:
         nodes = np.unique([numbering.node(str(name)) for name in around]) if around else None
         scorer = scorer_for(method, graph)
-        count = min(top or DEFAULT_TOP, MOST_LINKS_OF_A_PAIR * graph.size**2)
+        count = min(top, MOST_LINKS_OF_A_PAIR * graph.size**2)
         table = _oriented(numbering, graph, best_links(graph, scorer, count, kinds, nodes), nodes)
         _warn_of_empty_ranking(table, scorer)
     else:

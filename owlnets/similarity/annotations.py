@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from owlnets import files, tables
+from owlnets.arguments import as_list
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network, read_network
 from owlnets.network.formats import is_network_file
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_columns import annotation_rows
 from owlnets.similarity.annotation_files import lists_ancestors, read_annotation_table
-from owlnets.similarity.arguments import as_list
 from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
 from owlnets.similarity.term_names import several_terms, term_rows
 from owlnets.tables import Table, as_frame, table_of

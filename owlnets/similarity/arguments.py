@@ -2,30 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
-import polars as pl
-
+from owlnets.arguments import Names, as_list
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.tables import separator_of
-
-Names = str | Iterable[Any]
-
-
-def as_list(names: Names | None) -> list[Any]:
-    if names is None:
-        return []
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        return [names]
-    if isinstance(names, np.ndarray):
-        return names.tolist()
-    if isinstance(names, pl.Series):
-        return names.to_list()
-    return names if isinstance(names, list) else list(names)
 
 
 def in_pairs(first: Names, second: Names) -> tuple[list[Any], list[Any]]:
@@ -36,12 +19,6 @@ def in_pairs(first: Names, second: Names) -> tuple[list[Any], list[Any]]:
             "For each against each, ask for a matrix."
         )
     return first, second
-
-
-def check_top(top: int) -> int:
-    if top < 1:
-        raise InputError(f"top must be at least 1, not {top}.")
-    return top
 
 
 def check_least(min_score: float) -> float:

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from owlnets.arguments import Names, as_list
 from owlnets.network.names import NodeNames
-from owlnets.similarity.arguments import Names, as_list
 from owlnets.similarity.hierarchy import Rows
 
 # From here on, one join is quicker than a look-up for each name.

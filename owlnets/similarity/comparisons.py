@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from owlnets.arguments import Names, as_list, check_top
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.network import Links
 from owlnets.similarity import scorers
-from owlnets.similarity.arguments import Names, as_list, check_least, check_plain_table, check_top, in_pairs
+from owlnets.similarity.arguments import check_least, check_plain_table, in_pairs
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table

@@ -64,7 +64,7 @@ class Hierarchy:
     @cached_property
     def ancestors(self) -> csr_array:
         """Row t marks t and every term above it. Boolean, with sorted indices."""
-        from owlnets.abstraction.decoding.closure import closure
+        from owlnets.network.closure import closure
 
         return closure(self.parents, _check_size)
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from owlnets.arguments import Names, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network.names import obo_curies
 from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.arguments import Names, as_list, check_top
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import SetComparison, TermComparison

@@ -150,6 +150,8 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
     for name in set(in_block) & set(listed):
         np.testing.assert_allclose(in_block[name][distinct], listed[name][distinct], 1e-4, 1e-5, err_msg=name)
     assert len(set(in_block) & set(listed)) > 50
+    for name, values in describe(chosen, Listed(graph, pairs.x, pairs.y)).items():
+        np.testing.assert_allclose(in_block[name][distinct], values[distinct], 1e-4, 1e-5, err_msg=name)
 
 
 @pytest.mark.parametrize("giant_degree", [3000, 8])

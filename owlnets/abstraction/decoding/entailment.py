@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from owlnets.abstraction.decoding.closure import closure, two_steps
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
 from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
 from owlnets.abstraction.decoding.ontology import BUILT_IN, Ontology, names_something
 from owlnets.errors import InputError
+from owlnets.network.closure import closure, two_steps
 from owlnets.network.vocabulary import owl, rdfs
 from owlnets.progress import task
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from owlnets.cli.options import OutputFile
+from owlnets.cli.options import OutputFile, network_output
 from owlnets.cli.output import note, show_table
 from owlnets.cli.query_options import with_abstraction_options
 from owlnets.cli.source_options import with_source_options
@@ -11,13 +11,7 @@ from owlnets.cli.source_options import with_source_options
 @click.command("abstract")
 @click.argument("query", type=click.Path(dir_okay=False))
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    cls=OutputFile,
-    metavar="NET",
-    help="The network file; .nets keeps everything. [default: print the edges]",
-)
+@network_output
 @click.option(
     "--owl-graph",
     cls=OutputFile,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from owlnets.cli.options import OutputFile
+from owlnets.cli.options import network_output
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
 
@@ -15,13 +15,7 @@ if TYPE_CHECKING:
 
 @click.command("decode")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    cls=OutputFile,
-    metavar="NET",
-    help="The network file; .nets keeps everything. [default: print the edges]",
-)
+@network_output
 @click.option("--entailed", is_flag=True, help="Add what follows from hierarchies, transitivity, inverses and chains.")
 @click.option("--prune", is_flag=True, help="As --entailed, then drop each edge that the others imply.")
 @click.option(

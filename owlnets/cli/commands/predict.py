@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option(
     "--from", "from_nodes", metavar="NODE", multiple=True, help="Only links of this IRI, CURIE or label; repeatable."
 )
-@click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
+@options.pairs
 @click.option("--edge-type", metavar="TYPE", help="Only links of this edge type.")
 @click.option("--exclude", metavar="LINKS", help="Links that were rejected. Their pairs are not proposed.")
 @prediction_options.candidates

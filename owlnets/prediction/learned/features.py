@@ -147,18 +147,17 @@ def _groupings(p: AnyPairs) -> Features:
 def _far(p: AnyPairs) -> Features:
     if isinstance(p, Pairs):
         return _from_whole_rows(p)
-    # The list is in order of x, and so are its blocks.
-    parts = [
-        dict(_from_whole_rows(Pairs(Block(p.graph, nodes), cells))) for _, nodes, cells in grouped(p.graph, p.x, p.y)
-    ]
-    return ((name, np.concatenate([part[name] for part in parts])) for name in parts[0])
+    groups = list(grouped(p.graph, p.x, p.y))
+    parts = [dict(_from_whole_rows(Pairs(Block(p.graph, nodes), cells))) for _, nodes, cells in groups]
+    back = np.argsort(np.concatenate([members for members, _, _ in groups]), kind="stable")
+    return ((name, np.concatenate([part[name] for part in parts])[back]) for name in parts[0])
 
 
 def _from_whole_rows(p: Pairs) -> Features:
     both = p.graph.once(views.steps, 0.5, 0.5)
     for length in (4, 5):
         yield f"walk {length}", p.product(*[both] * length)
-    distance, joined = p.of(steps_between, _FARTHEST), p.graph.components.take(p.x) == p.graph.components.take(p.y)
+    distance, joined = p.of(steps_between, _FARTHEST), _connected(p)
     yield "distance", np.where(distance > 0, distance, np.where(joined, _FARTHEST + 1, np.float32(p.graph.size)))
     diffusion = p.of(_diffused)
     yield "diffusion", diffusion
@@ -167,12 +166,16 @@ def _from_whole_rows(p: Pairs) -> Features:
     yield "rooted pagerank", diffusion * (balance + 1 / balance)
 
 
+def _connected(p: AnyPairs) -> Mask:
+    return p.graph.components.take(p.x) == p.graph.components.take(p.y)
+
+
 def _diffused(block: Block) -> Scores:
     return block.graph.once(views.diffusion).columns(block.nodes)
 
 
 def _sketched(p: Listed) -> Features:
-    yield "connected", p.graph.components.take(p.x) == p.graph.components.take(p.y)
+    yield "connected", _connected(p)
     for length, points in p.graph.once(views.sketches).items():
         yield f"walks alike {length}", p.dots(points, points)
 

@@ -12,7 +12,7 @@ Rows = tuple[Places, Places, Scores]
 
 
 class Listed(Remembering):
-    """Like `Pairs`, with only what can be found near the two ends. They should be in order of x."""
+    """Like `Pairs`, with only what can be found near the two ends. Quickest where equal x stand together."""
 
     def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
         self.graph, self.x, self.y, self._kept = graph, x, y, {}

@@ -24,9 +24,7 @@ def damping(graph: Graph, power: float) -> Scores:
 
 def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
     """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
-    ones = graph.neighbors
-    values = np.repeat(graph.once(damping, leaving), graph.degree) * graph.once(damping, entering)[ones.indices]
-    return refilled(ones, values)
+    return scaled(graph.neighbors, graph.once(damping, leaving), graph.once(damping, entering)).astype(np.float32)
 
 
 def is_ordinary(graph: Graph) -> Mask:

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from owlnets import files
+from owlnets.arguments import as_list
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.metrics import auc
 from owlnets.similarity.across.measures import MEASURES, Terms, measure_named
 from owlnets.similarity.across.model import CrossSimilarity
 from owlnets.similarity.across.scoring import score_pairs
 from owlnets.similarity.annotations import Annotations
-from owlnets.similarity.arguments import as_list
 from owlnets.similarity.pair_table import PairTable
 
 

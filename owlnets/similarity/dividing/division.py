@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
 from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.arguments import as_list, check_top
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.nearest import Neighbours, blocks, by_cosine, on_line
 from owlnets.similarity.dividing.pairs import Floats

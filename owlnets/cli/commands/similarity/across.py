@@ -4,7 +4,7 @@ import click
 
 from owlnets.cli.commands.similarity import options
 from owlnets.cli.commands.similarity.request import Request, check_readable, show, stream
-from owlnets.cli.options import LazyHelp, seed, table_output, with_workers
+from owlnets.cli.options import LazyHelp, pairs, seed, table_output, with_workers
 from owlnets.cli.output import note, show_table
 
 _AT_LEAST_1 = click.IntRange(min=1)
@@ -36,7 +36,7 @@ def _measures_help() -> str:
 @click.option("--measure", "measures", cls=LazyHelp, describe=_measures_help, metavar="M", multiple=True)
 @click.option("--source", metavar="PART", help=f"Keep the first side to {_PART}.")
 @click.option("--target", metavar="PART", help=f"Keep the second side to {_PART}.")
-@options.pairs_option
+@pairs
 @options.all_option
 @options.top_option("List each term's K nearest neighbours on the other side. [default: 10]")
 @options.from_option

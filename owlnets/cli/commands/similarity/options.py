@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from owlnets.cli.options import Decorator, LazyHelp, together
+from owlnets.cli.options import Decorator, LazyHelp, pairs, together
 
 
-def _from_registry(option: str, kind: str, registry: str, default: str) -> Decorator:
+def _from_registry(option: str, metavar: str, kind: str, registry: str, default: str) -> Decorator:
     """An option that names an entry of a registry, and is checked before anything is loaded."""
 
     def entries() -> dict[str, Any]:
@@ -23,7 +23,7 @@ def _from_registry(option: str, kind: str, registry: str, default: str) -> Decor
     return click.option(
         option,
         cls=LazyHelp,
-        metavar=option[2].upper(),
+        metavar=metavar,
         default=default,
         show_default=True,
         callback=check,
@@ -37,9 +37,6 @@ relation_option = click.option(
     metavar="NAME",
     multiple=True,
     help="A relation that makes the hierarchy; repeatable. [default: is_a, and part_of too in GO]",
-)
-pairs_option = click.option(
-    "--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order."
 )
 all_option = click.option(
     "--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory."
@@ -87,7 +84,7 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
             required=needs_annotations,
             help="One of HPO's files, GAF, a table of item and term, or a network.",
         ),
-        _from_registry("--measure", "measure", "MEASURES", "resnik"),
+        _from_registry("--measure", "M", "measure", "MEASURES", "resnik"),
         relation_option,
         click.option(
             "--ic",
@@ -102,8 +99,6 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
     )
 
 
-combine_option = _from_registry("--combine", "way to combine", "COMBINERS", "bma")
+combine_option = _from_registry("--combine", "C", "way to combine", "COMBINERS", "bma")
 # With the output, these make a `Request`.
-request_options = together(
-    pairs_option, all_option, top_option("List each one's K nearest neighbours."), min_score_option
-)
+request_options = together(pairs, all_option, top_option("List each one's K nearest neighbours."), min_score_option)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from owlnets.abstraction.decoding.closure import closure, two_steps
+from owlnets.network.closure import closure, two_steps
 
 SIZE = 12
 
