@@ -10,8 +10,29 @@ with tempfile.TemporaryDirectory() as folder:
     uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
     subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
     subprocess.run(
-        [*uv, "pip", "install", "--python", python, "--resolution", "lowest-direct", "-e", ".[test]"], check=True
+        [
+            *uv,
+            "pip",
+            "install",
+            "--python",
+            python,
+            "--resolution",
+            "lowest-direct",
+            "-e",
+            ".[test]",
+        ],
+        check=True,
     )
     subprocess.run(
-        [python, "-m", "pytest", "-q", "-n", "auto", "tests/test_docs.py", "tests/test_workflow.py"], check=True
+        [
+            python,
+            "-m",
+            "pytest",
+            "-q",
+            "-n",
+            "auto",
+            "tests/test_docs.py",
+            "tests/test_workflow.py",
+        ],
+        check=True,
     )

@@ -17,7 +17,14 @@ def row(figure: Figure) -> str:
     theirs = "" if figure.theirs is None else f"{number(figure.theirs)} {figure.unit}"
     ratio = number(figure.ours / figure.theirs) if figure.theirs else ""
     verdict = figure.target + {None: "", True: ": met", False: ": **missed**"}[figure.met]
-    cells = (figure.job, f"{number(figure.ours)} {figure.unit}", figure.peer, theirs, ratio, verdict)
+    cells = (
+        figure.job,
+        f"{number(figure.ours)} {figure.unit}",
+        figure.peer,
+        theirs,
+        ratio,
+        verdict,
+    )
     return "| " + " | ".join(cell.strip() for cell in cells) + " |"
 
 
@@ -25,7 +32,9 @@ def main() -> None:
     names = [module.name for module in pkgutil.iter_modules(topics.__path__)]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("topic", nargs="*", help=f"any of: {', '.join(names)} (default: all)")
-    parser.add_argument("--quick", action="store_true", help="small inputs, to see that a topic runs")
+    parser.add_argument(
+        "--quick", action="store_true", help="small inputs, to see that a topic runs"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.topic) - set(names):
         parser.error(f"unknown topic {', '.join(sorted(unknown))}; choose from {', '.join(names)}")

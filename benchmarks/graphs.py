@@ -22,7 +22,11 @@ def edge_list(path: Path, *, bipartite: bool = False, nodes: Iterable[object] = 
     new = [f"n{number}" for number in np.random.default_rng(1).permutation(len(old))]
     roles = ("drug", "target") if bipartite else ("node", "node")
     table = None if bipartite else pl.DataFrame({"iri": new, "roles": [["node"]] * len(new)})
-    return Network(edges.select(pl.all().replace_strict(old, new)), table, [EdgeType("edge", *roles, two_way=True)])
+    return Network(
+        edges.select(pl.all().replace_strict(old, new)),
+        table,
+        [EdgeType("edge", *roles, two_way=True)],
+    )
 
 
 def generated(nodes: int, edges: int, seed: int = 0) -> Network:
@@ -34,9 +38,16 @@ def generated(nodes: int, edges: int, seed: int = 0) -> Network:
     source = np.r_[np.arange(nodes), random.choice(nodes, 3 * edges, p=pull / pull.sum())]
     group = np.searchsorted(bounds, source, "right")
     inside = random.random(len(source)) < 0.7
-    low, high = np.where(inside, reach[bounds[group - 1]], 0), np.where(inside, reach[bounds[group]], reach[-1])
+    low, high = (
+        np.where(inside, reach[bounds[group - 1]], 0),
+        np.where(inside, reach[bounds[group]], reach[-1]),
+    )
     target = np.searchsorted(reach, random.uniform(low, high), "right") - 1
     target = np.where(target == source, (source + 1) % nodes, target)
     names = random.permutation(nodes)
-    pairs = pl.DataFrame({"source": names[np.minimum(source, target)], "target": names[np.maximum(source, target)]})
-    return Network(pairs.unique(maintain_order=True).head(edges), edge_types=[EdgeType("edge", two_way=True)])
+    pairs = pl.DataFrame(
+        {"source": names[np.minimum(source, target)], "target": names[np.maximum(source, target)]}
+    )
+    return Network(
+        pairs.unique(maintain_order=True).head(edges), edge_types=[EdgeType("edge", two_way=True)]
+    )

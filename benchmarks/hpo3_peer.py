@@ -27,7 +27,9 @@ def matrix(rows, columns, method):
 
 
 def rank(query, method):
-    scores = HPOSet(terms(query)).similarity_scores(DISEASES, kind="omim", method=method, combine="funSimAvg")
+    scores = HPOSet(terms(query)).similarity_scores(
+        DISEASES, kind="omim", method=method, combine="funSimAvg"
+    )
     return sorted(scores, reverse=True)[:10]
 
 

@@ -24,7 +24,9 @@ def write_pharmacology(path: Path, triples: int, seed: int = 0) -> Path:
     with path.open("w", encoding="utf-8") as file:
 
         def concept(name: str, kind: str) -> None:
-            file.write(f"<{EX}{name}> <{RDF}type> <{OWL}Class> .\n<{EX}{name}> <{RDFS}subClassOf> <{EX}{kind}> .\n")
+            file.write(
+                f"<{EX}{name}> <{RDF}type> <{OWL}Class> .\n<{EX}{name}> <{RDFS}subClassOf> <{EX}{kind}> .\n"
+            )
             if kind != "DrugInteraction":
                 file.write(f'<{EX}{name}> <{RDFS}label> "{name}" .\n')
 

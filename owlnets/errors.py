@@ -37,8 +37,13 @@ def choose(kind: str, name: str, choices: Collection[str]) -> str:
     typed = str(name).strip().casefold().replace("_", "-")
     if typed in spellings:
         return spellings[typed]
-    guess = "".join(f" Did you mean {spellings[near]!r}?" for near in difflib.get_close_matches(typed, spellings, n=1))
-    raise InputError(f"Unknown {kind} {name!r}.{guess} Choose from: {listing(choices, most=30) or '(none)'}.")
+    guess = "".join(
+        f" Did you mean {spellings[near]!r}?"
+        for near in difflib.get_close_matches(typed, spellings, n=1)
+    )
+    raise InputError(
+        f"Unknown {kind} {name!r}.{guess} Choose from: {listing(choices, most=30) or '(none)'}."
+    )
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

@@ -57,7 +57,9 @@ class _Unpacking(io.RawIOBase):
         try:
             size = self._stream.readinto(buffer)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(f"{self._path} is cut off or is not gzip ({error}). Get a whole copy of it.") from None
+            raise InputError(
+                f"{self._path} is cut off or is not gzip ({error}). Get a whole copy of it."
+            ) from None
         check_expansion(self._path, self._packed.tell(), self._stream.tell())
         return size
 
@@ -80,7 +82,9 @@ def read_text(path: FilePath) -> str:
             text = decoded.read()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+            raise InputError(
+                f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+            ) from None
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text: it has NUL bytes. Save the file as UTF-8.")
     return text
@@ -93,7 +97,9 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
     # A device or a pipe, such as /dev/stdout, cannot be replaced.
     in_place = named.exists() and not named.is_file()
     final = named.resolve()
-    draft = named if in_place else final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.part")
+    draft = (
+        named if in_place else final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.part")
+    )
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
@@ -107,7 +113,9 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
                 shutil.copymode(final, draft)
             draft.replace(final)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from None
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Choose another place."
+        ) from None
     finally:
         if not in_place and draft.exists():
             draft.unlink()
@@ -127,4 +135,6 @@ def writing_together(directory: FilePath, names: Iterable[str]) -> Iterator[Path
                 else:
                     (final / name).unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write in {directory}: {error.strerror or error}. Choose another place.") from None
+        raise InputError(
+            f"Cannot write in {directory}: {error.strerror or error}. Choose another place."
+        ) from None

@@ -44,12 +44,17 @@ class Ranking:
 
     def __add__(self, other: Ranking) -> Ranking:
         return Ranking(
-            self.positives, self.above + other.above, self.tied + other.tied, self.negatives + other.negatives
+            self.positives,
+            self.above + other.above,
+            self.tied + other.tied,
+            self.negatives + other.negatives,
         )
 
     def only(self, chosen: NDArray[np.bool_]) -> Ranking:
         """Some of the positives, against the same negatives."""
-        return Ranking(self.positives[chosen], self.above[chosen], self.tied[chosen], self.negatives)
+        return Ranking(
+            self.positives[chosen], self.above[chosen], self.tied[chosen], self.negatives
+        )
 
     def auc(self) -> float:
         return 1 - _mean(self.above + self.tied / 2) / self.negatives if self.negatives else np.nan
@@ -58,7 +63,11 @@ class Ranking:
         """The share of positives among the `top` best of all; by default, as many as there are positives."""
         top = min(top or len(self.positives), len(self.positives) + self.negatives)
         ahead, level = self.above + self._own.above, self.tied + self._own.tied
-        return float(np.clip((top - ahead) / level, 0, 1).sum() / top) if len(self.positives) else np.nan
+        return (
+            float(np.clip((top - ahead) / level, 0, 1).sum() / top)
+            if len(self.positives)
+            else np.nan
+        )
 
     def average_precision(self) -> float:
         """The mean, over the positives, of the precision among all that score at least as high."""
@@ -71,7 +80,9 @@ class Ranking:
 
     def mrr(self) -> float:
         """The mean of 1/rank, each positive being ranked among the negatives alone."""
-        return _mean((_harmonic(self.above + self.tied + 1) - _harmonic(self.above)) / (self.tied + 1))
+        return _mean(
+            (_harmonic(self.above + self.tied + 1) - _harmonic(self.above)) / (self.tied + 1)
+        )
 
     @cached_property
     def _own(self) -> Ranking:

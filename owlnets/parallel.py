@@ -32,7 +32,9 @@ def workers(count: int | None = None, *, scheduler: Any = None) -> Iterator[None
     if count is not None and count < 1:
         raise InputError(f"The number of workers must be at least 1, not {count}.")
     with ExitStack() as stack:
-        client = stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        client = (
+            stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        )
         stack.callback(_threads.reset, _threads.set(count))
         stack.callback(_client.reset, _client.set(client))
         yield
@@ -45,7 +47,10 @@ def each(
 
     For a cluster, `work` must be importable and `shared` picklable; `shared` travels once to each worker.
     """
-    with progress.task(title, len(pieces)) as advance, _submitter(work, shared, len(pieces)) as (submit, width):
+    with (
+        progress.task(title, len(pieces)) as advance,
+        _submitter(work, shared, len(pieces)) as (submit, width),
+    ):
         waiting = deque(submit(piece) for piece in pieces[:width])
         for following in range(width, width + len(pieces)):
             result = waiting.popleft()()
@@ -56,7 +61,9 @@ def each(
 
 
 @contextmanager
-def _submitter(work: Callable[..., Any], shared: Any, count: int) -> Iterator[tuple[Callable[..., Any], int]]:
+def _submitter(
+    work: Callable[..., Any], shared: Any, count: int
+) -> Iterator[tuple[Callable[..., Any], int]]:
     """A function that starts one piece and gives a way to wait for it, and how many to keep under way."""
     client = _client.get()
     if client is not None:
@@ -109,7 +116,10 @@ class _Held:
 
 
 def _alone(
-    work: Callable[[Shared, Piece], Result], shared: Shared, piece: Piece, listener: progress.Listener = progress.silent
+    work: Callable[[Shared, Piece], Result],
+    shared: Shared,
+    piece: Piece,
+    listener: progress.Listener = progress.silent,
 ) -> Result:
     with workers(1), progress.listening(listener):
         return work(shared, piece)
@@ -119,8 +129,12 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask. Install owlnets with its 'cluster' extra.") from None
+        raise InputError(
+            "A scheduler needs Dask. Install owlnets with its 'cluster' extra."
+        ) from None
     try:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise SourceError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+        raise SourceError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address."
+        ) from None

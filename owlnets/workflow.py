@@ -50,7 +50,10 @@ class Results:
         from owlnets.report import write_report
 
         def report(path: Path) -> None:
-            parts = {name: getattr(self, name) for name in ("explanation", "network", "owl_network", "evaluation")}
+            parts = {
+                name: getattr(self, name)
+                for name in ("explanation", "network", "owl_network", "evaluation")
+            }
             write_report(path, **parts, links=self.links, command=self.command, notice=self.notice)
 
         evaluation = self.evaluation
@@ -58,7 +61,9 @@ class Results:
             "network.nets": self.network.write,
             "edges.tsv": self.network.write,
             "owl-graph.nets": None if self.owl_network is None else self.owl_network.write,
-            "evaluation.tsv": None if evaluation is None else lambda path: tables.write_table(evaluation, path),
+            "evaluation.tsv": None
+            if evaluation is None
+            else lambda path: tables.write_table(evaluation, path),
             "predictions.tsv": None if self.links is None else self.links.write,
             "predictions.owl": None if self.owl is None else self.owl.write,
             "report.html": report,
@@ -88,7 +93,11 @@ def run(
     `options` are those of `owlnets.abstract`.
     """
     # Checked first, since a later step would only be left out for them, after the long work.
-    method, candidates, hold_out = predictor_name(method), candidates_name(candidates), as_list(hold_out)
+    method, candidates, hold_out = (
+        predictor_name(method),
+        candidates_name(candidates),
+        as_list(hold_out),
+    )
     check_splits(hold_out, repeats)
     if top < 1 or seed < 0:
         raise InputError(f"top must be at least 1 and the seed at least 0, not {top} and {seed}.")
@@ -101,7 +110,11 @@ def run(
     of_nodes = {name: options[name] for name in ("nodes", "language", "plan") if name in options}
     owl_network = _if_possible("OWL representation", lambda: owl_graph(parsed, opened, **of_nodes))
     shared: dict[str, Any] = {"candidates": candidates, "seed": seed}
-    trials: dict[str, Any] = {"hold_out": hold_out, "repeats": repeats, "max_pairs": _pairs_to_evaluate(network)}
+    trials: dict[str, Any] = {
+        "hold_out": hold_out,
+        "repeats": repeats,
+        "max_pairs": _pairs_to_evaluate(network),
+    }
     evaluation = _if_possible("evaluation", lambda: evaluate(network, **trials, **shared))
     links = _if_possible("predictions", lambda: predict(network, method, top, **shared))
     settings = {"method": method, "top": top, "hold-out": hold_out, "repeats": repeats, **shared}
@@ -121,7 +134,11 @@ def run(
 
 def demo(output: FilePath | None = None) -> Results:
     """The whole job on the bundled drugs, targets and pathways, which are an illustration and not research data."""
-    results = replace(run(examples.DEMO_QUERY, examples.DEMO_SOURCE), command="owlnets demo", notice=examples.NOTICE)
+    results = replace(
+        run(examples.DEMO_QUERY, examples.DEMO_SOURCE),
+        command="owlnets demo",
+        notice=examples.NOTICE,
+    )
     if output is not None:
         results.write(output)
     return results
@@ -146,12 +163,17 @@ def _writable_owl(network: Network, links: Links) -> Owl | None:
     fits = links.table["edge_type"].is_in(writable).fill_null(False)
     if not fits.all():
         names = links.table["edge_type"].filter(~fits).unique().sort()
-        reasons = (f"{name}: {network.edge_types[name].unwritable}" if name else "no edge type fits" for name in names)
+        reasons = (
+            f"{name}: {network.edge_types[name].unwritable}" if name else "no edge type fits"
+            for name in names
+        )
         warn(f"No OWL for {counted(int((~fits).sum()), 'prediction')} ({listing(reasons)}).")
     return to_owl(network, links.filter(fits)) if fits.any() else None
 
 
-def _command(query: QueryInput, source: sources.Source, network: Network, settings: dict[str, Any]) -> str:
+def _command(
+    query: QueryInput, source: sources.Source, network: Network, settings: dict[str, Any]
+) -> str:
     """The command line that repeats the run. It names no header and no credential."""
     name = os.fspath(query) if isinstance(query, os.PathLike) else "query.rq"
     origins = source.origin if isinstance(source.origin, tuple) else (source.origin,)
@@ -165,7 +187,14 @@ def _command(query: QueryInput, source: sources.Source, network: Network, settin
         "graph": source.options.graphs,
         **settings,
     }
-    words = ["owlnets", "run", name, *(paths if len(paths) == len(origins) else [source.name]), "-o", "results"]
+    words = [
+        "owlnets",
+        "run",
+        name,
+        *(paths if len(paths) == len(origins) else [source.name]),
+        "-o",
+        "results",
+    ]
     for flag, values in flags.items():
         for value in values if isinstance(values, list | tuple) else [values]:
             words += [f"--{flag}", str(value)]

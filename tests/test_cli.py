@@ -18,15 +18,25 @@ def options_of(command):
     context = click.Context(command)
     if isinstance(command, click.Group):
         return [
-            each for name in command.list_commands(context) for each in options_of(command.get_command(context, name))
+            each
+            for name in command.list_commands(context)
+            for each in options_of(command.get_command(context, name))
         ]
-    return [option.get_help_record(context) for option in command.params if isinstance(option, click.Option)]
+    return [
+        option.get_help_record(context)
+        for option in command.params
+        if isinstance(option, click.Option)
+    ]
 
 
 def test_each_option_names_its_value_and_says_what_it_does():
     records = options_of(main)
     assert len(records) > 200
-    assert [usage for usage, text in records if re.search("TEXT|INTEGER|FLOAT", usage) or text[:1] in "["] == []
+    assert [
+        usage
+        for usage, text in records
+        if re.search("TEXT|INTEGER|FLOAT", usage) or text[:1] in "["
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -46,7 +56,10 @@ def test_an_output_never_takes_the_place_of_an_input(cli, arguments, tmp_path, m
     for name in ("own.nt", "own.tsv"):
         (tmp_path / name).write_text("mine")
     assert "would be lost" in cli(*arguments, status=1).stderr
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"own.nt": "mine", "own.tsv": "mine"}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "own.nt": "mine",
+        "own.tsv": "mine",
+    }
 
 
 @pytest.mark.parametrize(
@@ -67,4 +80,8 @@ def test_a_command_imports_no_heavy_library_that_it_does_not_need(arguments, unn
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.MULTILINE))
     assert "click" in imported
-    assert imported & {*unneeded.split(), "matplotlib", "networkx", "numba", "pandas", "requests", "sklearn"} == set()
+    assert (
+        imported
+        & {*unneeded.split(), "matplotlib", "networkx", "numba", "pandas", "requests", "sklearn"}
+        == set()
+    )

@@ -16,10 +16,17 @@ from owlnets import parallel, progress
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
     with (
         LocalCluster(
-            n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+            n_workers=2,
+            threads_per_worker=1,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            **options,
         ) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
@@ -45,7 +52,10 @@ def test_the_command_line_runs_on_a_scheduler(cli, client, network, tmp_path):
     network.write(tmp_path / "a.nets")
     for command in (("evaluate", "--method", "katz", "--repeats", 4), ("predict",)):
         alone = cli(*command, tmp_path / "a.nets", "--workers", 1).stdout
-        assert cli(*command, tmp_path / "a.nets", "--scheduler", client.scheduler.address).stdout == alone
+        assert (
+            cli(*command, tmp_path / "a.nets", "--scheduler", client.scheduler.address).stdout
+            == alone
+        )
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 2
 
 

@@ -50,11 +50,15 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_pages_name_every_command_and_public_name(cli):
-    commands = re.findall(r"^  ([a-z-]+)  ", cli("--help").stdout.split("Commands:")[1], re.MULTILINE)
+    commands = re.findall(
+        r"^  ([a-z-]+)  ", cli("--help").stdout.split("Commands:")[1], re.MULTILINE
+    )
     for page, names in (("commands.md", commands), ("api.md", set(dir(owlnets)) - {"__version__"})):
         text = (ROOT / "docs" / page).read_text("utf-8")
         assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")] == []
+    assert [
+        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")
+    ] == []

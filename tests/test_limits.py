@@ -44,7 +44,10 @@ CASES = {
     "bomb.ttl.gz": (lambda: gzip_bomb(b"\n"), "unpacks to more than"),
     "bomb.obo.gz": (lambda: gzip_bomb(b"\n"), "unpacks to more than"),
     "entities.owl": (entity_bomb, "entit"),
-    "nested.rdf": (lambda: f"<rdf:RDF {RDF}>" + "<A><p>" * 200_000 + "</p></A>" * 200_000 + "</rdf:RDF>", "2,000"),
+    "nested.rdf": (
+        lambda: f"<rdf:RDF {RDF}>" + "<A><p>" * 200_000 + "</p></A>" * 200_000 + "</rdf:RDF>",
+        "2,000",
+    ),
     "nested.jsonld": (lambda: '{"urn:p":' * 200_000 + "1" + "}" * 200_000, "200"),
     "bomb.tsv.gz": (lambda: gzip_bomb(b"a\tb\n"), "unpacks to more than"),
     "bomb.nets": (zip_bomb, "unpacks to more than"),
@@ -61,6 +64,8 @@ def test_the_refusal_is_quick_and_names_the_limit(name, tmp_path):
         arguments = ["abstract", name, FIXTURES / "heart.ttl"]
     elif ".tsv" in name or ".nets" in name:
         arguments = ["stats", name]
-    done = subprocess.run([sys.executable, "-c", CAPPED, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED, *arguments], cwd=tmp_path, capture_output=True, text=True
+    )
     assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
     assert message in done.stderr

@@ -24,10 +24,22 @@ def test_auc_and_average_precision_agree_with_scikit_learn(positives, negatives)
 @given(few_scores, few_scores)
 def test_ties_count_as_the_mean_over_every_way_to_break_them(positives, negatives):
     items = [(score, True) for score in positives] + [(score, False) for score in negatives]
-    orders = [[hit for _, hit in sorted(order, key=lambda item: -item[0])] for order in permutations(items)]
-    ranks = np.array([order[:place].count(False) + 1 for order in orders for place, hit in enumerate(order) if hit])
+    orders = [
+        [hit for _, hit in sorted(order, key=lambda item: -item[0])]
+        for order in permutations(items)
+    ]
+    ranks = np.array(
+        [
+            order[:place].count(False) + 1
+            for order in orders
+            for place, hit in enumerate(order)
+            if hit
+        ]
+    )
     ranking = Ranking.of(positives, negatives)
-    assert ranking.precision() == pytest.approx(np.mean([order[: len(positives)] for order in orders]))
+    assert ranking.precision() == pytest.approx(
+        np.mean([order[: len(positives)] for order in orders])
+    )
     assert ranking.precision(2) == pytest.approx(np.mean([order[:2] for order in orders]))
     assert ranking.hits(2) == pytest.approx(np.mean(ranks <= 2))
     assert ranking.mrr() == pytest.approx(np.mean(1 / ranks))

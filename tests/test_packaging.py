@@ -13,7 +13,9 @@ from tests.needs import ROOT, program
 
 
 def run(*command, **options):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False, **options)
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, check=False, **options
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -57,7 +59,12 @@ def test_an_installed_copy_runs_the_demo(origin, built, tmp_path):
         package,
     )
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    where = run(sys.executable, "-c", "from owlnets.examples import DEMO_SOURCE; print(DEMO_SOURCE)", **there)
+    where = run(
+        sys.executable,
+        "-c",
+        "from owlnets.examples import DEMO_SOURCE; print(DEMO_SOURCE)",
+        **there,
+    )
     assert where.startswith(str(site))
     run(sys.executable, "-m", "owlnets", "demo", **there)
     assert (tmp_path / "owlnets-demo" / "predictions.owl").stat().st_size > 1000
@@ -66,7 +73,9 @@ def test_an_installed_copy_runs_the_demo(origin, built, tmp_path):
 def test_the_wheel_declares_its_types_and_its_command(built):
     with zipfile.ZipFile(next(built.glob("*.whl"))) as wheel:
         assert "owlnets/py.typed" in wheel.namelist()
-        assert b"owlnets = owlnets.cli:start" in wheel.read(f"owlnets-{owlnets.__version__}.dist-info/entry_points.txt")
+        assert b"owlnets = owlnets.cli:start" in wheel.read(
+            f"owlnets-{owlnets.__version__}.dist-info/entry_points.txt"
+        )
 
 
 def test_version(cli):
@@ -75,13 +84,17 @@ def test_version(cli):
 
 def test_shell_completion():
     asking = {"_OWLNETS_COMPLETE": "bash_complete", "COMP_WORDS": "owlnets ab", "COMP_CWORD": "1"}
-    assert run(sys.executable, "-m", "owlnets", env=os.environ | asking).split() == ["plain,abstract"]
+    assert run(sys.executable, "-m", "owlnets", env=os.environ | asking).split() == [
+        "plain,abstract"
+    ]
 
 
 def test_help_imports_no_heavy_library():
     code = "import sys, owlnets.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
     imported = set(run(sys.executable, "-c", code).split())
-    assert imported.isdisjoint({"numpy", "polars", "rdflib", "pyoxigraph", "scipy", "rich", "requests"})
+    assert imported.isdisjoint(
+        {"numpy", "polars", "rdflib", "pyoxigraph", "scipy", "rich", "requests"}
+    )
 
 
 def test_every_public_name_is_there():

@@ -44,7 +44,10 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, text):
 
 
 def test_columns_may_be_aligned_by_spaces(read):
-    assert read(gzip.compress(b" 1  2\n10 20\n"), "a.TXT.GZ").cells.rows() == [("1", "2"), ("10", "20")]
+    assert read(gzip.compress(b" 1  2\n10 20\n"), "a.TXT.GZ").cells.rows() == [
+        ("1", "2"),
+        ("10", "20"),
+    ]
 
 
 def test_a_heading_may_come_again_as_a_value(read):
@@ -73,19 +76,29 @@ def test_a_comma_that_may_mark_thousands_is_not_guessed(read):
         read("source;target;weight\na;b;1,234\n").numbers("weight")
 
 
-CELLS = st.text("ab1 '\"=+-@#!%,;|\t\né", min_size=1, max_size=6).filter(lambda cell: cell == cell.strip())
+CELLS = st.text("ab1 '\"=+-@#!%,;|\t\né", min_size=1, max_size=6).filter(
+    lambda cell: cell == cell.strip()
+)
 
 
 @settings(max_examples=150)
-@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(["tsv", "csv", "parquet", "csv.gz"]))
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4),
+    st.sampled_from(["tsv", "csv", "parquet", "csv.gz"]),
+)
 def test_what_is_written_comes_back(tmp_path, rows, ending):
-    tables.write_table(pl.DataFrame(rows, ["source", "target"], orient="row"), tmp_path / f"a.{ending}")
+    tables.write_table(
+        pl.DataFrame(rows, ["source", "target"], orient="row"), tmp_path / f"a.{ending}"
+    )
     assert tables.read_table(tmp_path / f"a.{ending}").cells.rows() == rows
 
 
 def test_a_formula_is_text_to_a_spreadsheet_and_a_number_stays_one(tmp_path):
     tables.write_table(pl.DataFrame({"a": ["=1+1", "@x"], "b": ["-1.5", "-x"]}), tmp_path / "a.csv")
-    assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))[1:] == [["'=1+1", "-1.5"], ["'@x", "'-x"]]
+    assert list(csv.reader((tmp_path / "a.csv").read_text().splitlines()))[1:] == [
+        ["'=1+1", "-1.5"],
+        ["'@x", "'-x"],
+    ]
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "a.parquet"])
@@ -122,7 +135,9 @@ def test_any_damage_to_a_parquet_footer_is_read_or_refused(read, place, byte):
         assert read(bytes(content), "a.parquet").has_header
 
 
-@pytest.mark.parametrize(("value", "rows"), [(True, 20_000_000), ("x" * 20_000, 100_000)], ids=["rows", "text"])
+@pytest.mark.parametrize(
+    ("value", "rows"), [(True, 20_000_000), ("x" * 20_000, 100_000)], ids=["rows", "text"]
+)
 def test_a_parquet_bomb_is_refused(read, value, rows):
     with pytest.raises(InputError, match="unpacks to more than"):
         read(parquet(pl.select(a=pl.repeat(value, rows))), "a.parquet")

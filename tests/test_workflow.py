@@ -13,13 +13,18 @@ QUICK = ("--hold-out", 0.1, "--repeats", 1)
 
 
 def assert_round_trip(query, source, folder):
-    before, links = owlnets.read_network(folder / "network.nets"), owlnets.read_links(folder / "predictions.tsv")
+    before, links = (
+        owlnets.read_network(folder / "network.nets"),
+        owlnets.read_links(folder / "predictions.tsv"),
+    )
     after = owlnets.abstract(query, [source, folder / "predictions.owl"]).edges
     assert after.filter(~pl.col("predicted")).equals(before.edges)
     predicted = after.filter("predicted")
     assert len(links) == 20
     assert set(links.table.select(KEY).rows()) <= set(predicted.select(KEY).rows())
-    assert predicted.height == sum(1 + before.edge_types[link["edge_type"]].two_way for link in links)
+    assert predicted.height == sum(
+        1 + before.edge_types[link["edge_type"]].two_way for link in links
+    )
     world = owlready2.World()
     world.get_ontology((folder / "predictions.owl").as_uri()).load()
     assert len(list(world.sparql("SELECT ?r { ?r owl:someValuesFrom ?filler }"))) >= 20
@@ -41,7 +46,14 @@ def test_angiogenesis_ends_with_predictions_that_come_back_flagged(cli, tmp_path
 
 
 def test_the_recorded_command_repeats_the_run_byte_for_byte(cli, tmp_path, monkeypatch):
-    options = {"method": "katz", "top": 5, "hold_out": [0.2], "repeats": 1, "seed": 3, "weight": "support"}
+    options = {
+        "method": "katz",
+        "top": 5,
+        "hold_out": [0.2],
+        "repeats": 1,
+        "seed": 3,
+        "weight": "support",
+    }
     results = owlnets.run(DEMO_QUERY, DEMO_SOURCE, tmp_path / "first", **options)
     monkeypatch.chdir(tmp_path)
     cli(*shlex.split(results.command)[1:], "--workers", 1)
@@ -53,7 +65,9 @@ def test_a_network_too_small_to_predict_on_is_kept_and_stale_results_go(cli, tmp
     (tmp_path / "kb.nt").write_text("<urn:a> <urn:p> <urn:b> .\n")
     (tmp_path / "q.rq").write_text("SELECT ?a ?b { ?a <urn:p> ?b }")
     (tmp_path / "predictions.owl").write_text("from an earlier run")
-    assert "No evaluation" in cli("run", tmp_path / "q.rq", tmp_path / "kb.nt", "-o", tmp_path).stderr
+    assert (
+        "No evaluation" in cli("run", tmp_path / "q.rq", tmp_path / "kb.nt", "-o", tmp_path).stderr
+    )
     assert owlnets.read_network(tmp_path / "network.nets").edges.height == 1
     assert not (tmp_path / "predictions.owl").exists()
 

@@ -21,8 +21,12 @@ from owlnets.network.vocabulary import STANDARD_PREFIXES
 
 def bare(query: Path, data: Path) -> None:
     store = ox.Store()
-    syntax = ox.RdfFormat.from_extension(data.name.removesuffix(".gz").rpartition(".")[2].replace("owl", "rdf"))
-    store.load(gzip.decompress(data.read_bytes()) if data.suffix == ".gz" else data.read_bytes(), syntax)
+    syntax = ox.RdfFormat.from_extension(
+        data.name.removesuffix(".gz").rpartition(".")[2].replace("owl", "rdf")
+    )
+    store.load(
+        gzip.decompress(data.read_bytes()) if data.suffix == ".gz" else data.read_bytes(), syntax
+    )
     for row in store.query(query.read_text(), prefixes=STANDARD_PREFIXES):
         tuple(row)
 
@@ -32,9 +36,19 @@ def measure(quick: bool) -> Iterator[Figure]:
         size = 20_000 if quick else 300_000
         generated = write_pharmacology(Path(folder, "kb.nt"), size)
         for name, query, data, target in (
-            ("angiogenesis", shared("angiogenesis/angiogenesis.rq"), shared("angiogenesis/kb.nt.gz"), 1.5),
+            (
+                "angiogenesis",
+                shared("angiogenesis/angiogenesis.rq"),
+                shared("angiogenesis/kb.nt.gz"),
+                1.5,
+            ),
             ("Sequence Ontology", ROOT / "queries/obo-relations.rq", shared("owl/so.owl.gz"), None),
-            (f"generated, {size:,} triples", ROOT / "queries/drug-target-pathway.rq", generated, None),
+            (
+                f"generated, {size:,} triples",
+                ROOT / "queries/drug-target-pathway.rq",
+                generated,
+                None,
+            ),
         ):
             owlnets.abstract(query, data)
             repeats = 1 if quick else 2 if data == generated else 5
@@ -44,7 +58,17 @@ def measure(quick: bool) -> Iterator[Figure]:
             yield Figure(f"abstract: {name}", ours, "s", "bare pyoxigraph", floor, **goal)
 
     def python(*arguments: str) -> float:
-        return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 5)
+        return seconds(
+            lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 5
+        )
 
     helping = python("-m", "owlnets", "--help")
-    yield Figure("`owlnets --help`", helping, "s", "starting Python", python("-c", ""), "under 0.3 s", helping < 0.3)
+    yield Figure(
+        "`owlnets --help`",
+        helping,
+        "s",
+        "starting Python",
+        python("-c", ""),
+        "under 0.3 s",
+        helping < 0.3,
+    )

@@ -24,7 +24,11 @@ from owlnets.similarity.across import CrossSimilarity, co_occurrences, correlati
 GO = "go/go-2019-01-27.obo.gz"
 SPECIES = {
     "yeast": ("go/sgd-2017-01-14.gaf.gz", "yeastnet/yeastnet-v2.tsv.gz", "bp-mf-gold/yeastcyc.tsv"),
-    "human": ("go/goa_human-2019-01-14.gaf.gz", "humannet/humannet-v1.tsv.gz", "bp-mf-gold/metacyc.tsv"),
+    "human": (
+        "go/goa_human-2019-01-14.gaf.gz",
+        "humannet/humannet-v1.tsv.gz",
+        "bp-mf-gold/metacyc.tsv",
+    ),
 }
 PAPER = {
     "yeast": {"infacront": 0.9308, "asr": 0.7664, "vsm": 0.7608, "crogo": 0.6546},
@@ -44,14 +48,26 @@ def measure(quick: bool) -> Iterator[Figure]:
 
 def _known_pairs(go: owlnets.Network, species: str, repeats: int) -> Iterator[Figure]:
     annotations, network, listed = map(shared, SPECIES[species])
-    gold = pl.read_csv(listed, separator="\t").filter(usable_direct=1, **{"humancyc": 1} if species == "human" else {})
-    aucs = _by_measure(gold_auc(CrossSimilarity(go, annotations, network), gold, repeats=repeats), "auc")
+    gold = pl.read_csv(listed, separator="\t").filter(
+        usable_direct=1, **{"humancyc": 1} if species == "human" else {}
+    )
+    aucs = _by_measure(
+        gold_auc(CrossSimilarity(go, annotations, network), gold, repeats=repeats), "auc"
+    )
     ours = aucs.pop("infacront")
-    target, met = "at least 0.95, and above the baselines", ours >= 0.95 and ours > max(aucs.values())
-    yield Figure(f"{species}: infacront", ours, "AUC", "the paper", PAPER[species]["infacront"], target, met)
+    target, met = (
+        "at least 0.95, and above the baselines",
+        ours >= 0.95 and ours > max(aucs.values()),
+    )
+    yield Figure(
+        f"{species}: infacront", ours, "AUC", "the paper", PAPER[species]["infacront"], target, met
+    )
     for name, value in aucs.items():
         yield Figure(f"{species}: {name}", value, "AUC", "the paper", PAPER[species][name])
-    for option, settings in (("--propagate", {"propagate": True}), ("--top-genes 200", {"top_genes": 200})):
+    for option, settings in (
+        ("--propagate", {"propagate": True}),
+        ("--top-genes 200", {"top_genes": 200}),
+    ):
         if species == "yeast":
             varied = CrossSimilarity(go, annotations, network, **settings)
             value = gold_auc(varied, gold, "infacront", repeats=repeats)["auc"].item()
@@ -60,9 +76,17 @@ def _known_pairs(go: owlnets.Network, species: str, repeats: int) -> Iterator[Fi
 
 def _diseases(go: owlnets.Network) -> Iterator[Figure]:
     hpo = hpo_folder()
-    diseases, genes = owlnets.decode(shared("disease/doid-2019-03-01.obo.gz")), shared("disease/dga-2014-10-12.tsv.gz")
-    annotations, network = shared(SPECIES["human"][0]), owlnets.read_network(shared(SPECIES["human"][1]))
-    similarity = CrossSimilarity([diseases, hpo / "hp.obo"], [genes, hpo / "genes_to_phenotype.txt"], network)
+    diseases, genes = (
+        owlnets.decode(shared("disease/doid-2019-03-01.obo.gz")),
+        shared("disease/dga-2014-10-12.tsv.gz"),
+    )
+    annotations, network = (
+        shared(SPECIES["human"][0]),
+        owlnets.read_network(shared(SPECIES["human"][1])),
+    )
+    similarity = CrossSimilarity(
+        [diseases, hpo / "hp.obo"], [genes, hpo / "genes_to_phenotype.txt"], network
+    )
     found = correlation(similarity, tf_idf(co_occurrences(similarity, hpo / "phenotype.hpoa")))
     for name, value in _by_measure(found, "pearson").items():
         job = f"diseases against phenotypes, {found['pairs'][0]:,} pairs: {name}, with TF-IDF"
@@ -70,7 +94,9 @@ def _diseases(go: owlnets.Network) -> Iterator[Figure]:
     processes = CrossSimilarity([diseases, go], [genes, annotations], network, target="process")
     cases = ["diabetes mellitus", "Alzheimer's disease", "neuroblastoma"]  # the paper's
     for link in processes.neighbors(cases, 1):
-        yield Figure(f"best process for {link['source_label']}: {link['target_label']}", link["score"], "")
+        yield Figure(
+            f"best process for {link['source_label']}: {link['target_label']}", link["score"], ""
+        )
 
 
 def _by_measure(table: pl.DataFrame, column: str) -> dict[str, float]:

@@ -37,26 +37,40 @@ def measure(quick: bool) -> Iterator[Figure]:
         options = ("--annotations", annotations, "--gene-network", network, "--all", "-o", output)
         ours, peak = process("-m", "owlnets", "similarity", "across", go, *options)
         sampled = pl.all_horizontal(pl.col("source", "target").is_in(iris[sample].to_list()))
-        written = pl.scan_parquet(output).filter(sampled).select("score").collect()["score"].to_numpy()
+        written = (
+            pl.scan_parquet(output).filter(sampled).select("score").collect()["score"].to_numpy()
+        )
     theirs, pairs = spent * len(iris) / len(sample), sets.sources * (len(iris) - sets.sources)
     job = f"{species}, {pairs:,} pairs"
-    yield Figure(job, ours, "s", "SciPy cg, term by term", theirs, "5 times faster", theirs >= 5 * ours)
+    yield Figure(
+        job, ours, "s", "SciPy cg, term by term", theirs, "5 times faster", theirs >= 5 * ours
+    )
     yield Figure(f"{job}: peak memory", peak, "GB", target="under 4 GB", met=peak < 4)
     expected = scores[sample < sets.sources][:, sample >= sets.sources].ravel()
-    yield Figure("greatest difference from the peer's scores", float(np.abs(written - expected).max()), "")
+    yield Figure(
+        "greatest difference from the peer's scores", float(np.abs(written - expected).max()), ""
+    )
 
 
 def _term_by_term(sets: GeneSets, terms: np.ndarray) -> tuple[float, np.ndarray]:
     """The seconds spent solving, and the scores among these terms."""
     annotation = sets.members.copy()
     annotation.data = min_max(-np.log(sets.terms_of_gene[annotation.indices]))
-    weights = sparse.block_array([[None, annotation], [annotation.T, sets.scaled_links()]], format="csr")
+    weights = sparse.block_array(
+        [[None, annotation], [annotation.T, sets.scaled_links()]], format="csr"
+    )
     scaling = sparse.diags_array(np.maximum(weights.sum(axis=1), 1e-30) ** -0.5)
-    system = (sparse.eye_array(weights.shape[0]) - 0.85 * scaling @ weights @ scaling).tocsr().sorted_indices()
+    system = (
+        (sparse.eye_array(weights.shape[0]) - 0.85 * scaling @ weights @ scaling)
+        .tocsr()
+        .sorted_indices()
+    )
     with threadpool_limits(1):
         start = time.perf_counter()
         flows = [cg(system, np.eye(1, system.shape[0], term)[0], rtol=1e-6)[0] for term in terms]
         spent = time.perf_counter() - start
     visits = np.array(flows)[:, len(sets.sizes) :] ** 2
-    visits *= (min_max(-np.log(sets.sizes))[terms] / np.maximum(np.linalg.norm(visits, axis=1), 1e-300))[:, None]
+    visits *= (
+        min_max(-np.log(sets.sizes))[terms] / np.maximum(np.linalg.norm(visits, axis=1), 1e-300)
+    )[:, None]
     return spent, visits @ visits.T

@@ -18,7 +18,14 @@ from benchmarks.harness import Figure, Unavailable, process, seconds
 from owlnets.metrics import auc
 
 TEN = (
-    *("degree-product", "shortest-path", "common-neighbors", "jaccard", "sorensen", "leicht-holme-newman"),
+    *(
+        "degree-product",
+        "shortest-path",
+        "common-neighbors",
+        "jaccard",
+        "sorensen",
+        "leicht-holme-newman",
+    ),
     *("adamic-adar", "resource-allocation", "katz", "rooted-pagerank"),
 )
 Pair = tuple[int, int]
@@ -26,7 +33,9 @@ Pair = tuple[int, int]
 
 def measure(quick: bool) -> Iterator[Figure]:
     network = generated(400, 1000) if quick else angiogenesis()
-    ours = seconds(lambda: owlnets.evaluate(network, TEN, [0.1], repeats=1, candidates="all"), repeats=5)
+    ours = seconds(
+        lambda: owlnets.evaluate(network, TEN, [0.1], repeats=1, candidates="all"), repeats=5
+    )
     job = f"All ten predictors, every pair of {'a small' if quick else 'the angiogenesis'} network"
     adjacency = network.adjacency()
     edges = [(int(x), int(y)) for x, y in zip(*adjacency.nonzero(), strict=True) if x < y]
@@ -34,7 +43,15 @@ def measure(quick: bool) -> Iterator[Figure]:
     hidden, kept = edges[: len(edges) // 10], edges[len(edges) // 10 :]
     for name, peer in (("networkx", _networkx), ("NetworKit", _networkit)):
         theirs = seconds(lambda peer=peer: peer(adjacency.shape[0], kept, hidden), repeats=2)
-        yield Figure(job, ours, "s", f"{name}, common neighbours alone", theirs, "a tenth", ours <= theirs / 10)
+        yield Figure(
+            job,
+            ours,
+            "s",
+            f"{name}, common neighbours alone",
+            theirs,
+            "a tenth",
+            ours <= theirs / 10,
+        )
     yield from _largest(*((2000, 3000) if quick else (22_679, 33_848)))
 
 
@@ -44,7 +61,8 @@ def _networkx(size: int, kept: list[Pair], hidden: list[Pair]) -> float:
     whole = graph.copy()
     whole.add_edges_from(hidden)
     positives, negatives = (
-        [len(networkx.common_neighbors(graph, x, y)) for x, y in pairs] for pairs in (hidden, networkx.non_edges(whole))
+        [len(networkx.common_neighbors(graph, x, y)) for x, y in pairs]
+        for pairs in (hidden, networkx.non_edges(whole))
     )
     return auc(positives, negatives)
 
@@ -68,7 +86,9 @@ def _largest(nodes: int, edges: int) -> Iterator[Figure]:
         path = Path(folder) / "large.nets"
         generated(nodes, edges).write(path)
         methods = [word for name in TEN for word in ("--method", name)]
-        time, memory = process("-m", "owlnets", "evaluate", path, "--repeats", 1, "--candidates", "all", *methods)
+        time, memory = process(
+            "-m", "owlnets", "evaluate", path, "--repeats", 1, "--candidates", "all", *methods
+        )
     job = f"All ten predictors, every pair of {nodes:,} nodes with {edges:,} edges"
     yield Figure(job, time)
     yield Figure(f"{job}: peak memory", memory, "GB", target="under 1 GB", met=memory < 1)

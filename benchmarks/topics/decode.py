@@ -18,7 +18,9 @@ import pyoxigraph as ox
 import owlnets
 from benchmarks.harness import ROOT, Figure, seconds, shared
 
-NO_LOGGING = "[loggers]\nkeys=root\n[handlers]\nkeys=\n[formatters]\nkeys=\n[logger_root]\nhandlers=\n"
+NO_LOGGING = (
+    "[loggers]\nkeys=root\n[handlers]\nkeys=\n[formatters]\nkeys=\n[logger_root]\nhandlers=\n"
+)
 
 
 def beside_parsing(job: str, path: Path, repeats: int) -> Figure:
@@ -34,7 +36,9 @@ def pkt_kg_seconds(folder: Path, ontology: Path) -> float | None:
     """None where it does not install."""
     venv.create(folder, with_pip=True)
     python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    if subprocess.run([python, "-m", "pip", "install", "pkt-kg==3.1.2"], capture_output=True, check=False).returncode:
+    if subprocess.run(
+        [python, "-m", "pip", "install", "pkt-kg==3.1.2"], capture_output=True, check=False
+    ).returncode:
         return None
     # It cannot be imported without these two in the working folder.
     (folder / "work" / "builds").mkdir(parents=True)
@@ -51,10 +55,23 @@ def measure(quick: bool) -> Iterator[Figure]:
         path.write_bytes(gzip.decompress(packed.read_bytes()))
         figure = beside_parsing("decode the Sequence Ontology", path, repeats=3 if quick else 10)
         yield figure
-        yield Figure("decode the Sequence Ontology, entailed", seconds(lambda: owlnets.decode(path, entailed=True)))
+        yield Figure(
+            "decode the Sequence Ontology, entailed",
+            seconds(lambda: owlnets.decode(path, entailed=True)),
+        )
         if quick:
             return
         if theirs := pkt_kg_seconds(Path(folder, "peer"), path):
-            yield Figure(figure.job, figure.ours, "s", "pkt-kg", theirs, "10 times faster", figure.ours * 10 <= theirs)
+            yield Figure(
+                figure.job,
+                figure.ours,
+                "s",
+                "pkt-kg",
+                theirs,
+                "10 times faster",
+                figure.ours * 10 <= theirs,
+            )
     yield Figure("decode the Gene Ontology from gzipped OBO", seconds(lambda: owlnets.decode(go)))
-    yield Figure("decode the Gene Ontology, entailed", seconds(lambda: owlnets.decode(go, entailed=True), 1))
+    yield Figure(
+        "decode the Gene Ontology, entailed", seconds(lambda: owlnets.decode(go, entailed=True), 1)
+    )

@@ -37,11 +37,16 @@ def _described(draw: random.Random, number: int) -> tuple[str, int]:
         f"<obo:IAO_0000115>A term that the generator made at step {number}, defined at some length.</obo:IAO_0000115>",
         f"<oio:hasExactSynonym>term number {number}</oio:hasExactSynonym><oio:id>GEN:{number:07}</oio:id>",
         *(f'<rdfs:subClassOf rdf:resource="{OBO}GEN_{parent:07}"/>' for parent in parents),
-        *(f"<rdfs:subClassOf>{_restriction(draw, number)}</rdfs:subClassOf>" for _ in range(restrictions)),
+        *(
+            f"<rdfs:subClassOf>{_restriction(draw, number)}</rdfs:subClassOf>"
+            for _ in range(restrictions)
+        ),
     ]
     if defined:
         genus = f'<rdf:Description rdf:about="{OBO}GEN_{min(parents):07}"/>'
-        members = f'<owl:intersectionOf rdf:parseType="Collection">{genus}{_restriction(draw, number)}'
+        members = (
+            f'<owl:intersectionOf rdf:parseType="Collection">{genus}{_restriction(draw, number)}'
+        )
         lines.append(
             f"<owl:equivalentClass><owl:Class>{members}</owl:intersectionOf></owl:Class></owl:equivalentClass>"
         )
@@ -52,8 +57,14 @@ def generate(path: Path, triples: int) -> None:
     draw, written, number = random.Random(0), 0, 0
     namespaces = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "obo": OBO, "oio": OBO_IN_OWL}
     with path.open("w", encoding="utf-8") as file:
-        file.write("<rdf:RDF " + " ".join(f'xmlns:{name}="{iri}"' for name, iri in namespaces.items()) + ">\n")
-        file.writelines(f'<owl:ObjectProperty rdf:about="{OBO}GENR_{each}"/>\n' for each in range(RELATIONS))
+        file.write(
+            "<rdf:RDF "
+            + " ".join(f'xmlns:{name}="{iri}"' for name, iri in namespaces.items())
+            + ">\n"
+        )
+        file.writelines(
+            f'<owl:ObjectProperty rdf:about="{OBO}GENR_{each}"/>\n' for each in range(RELATIONS)
+        )
         while written < triples:
             text, size = _described(draw, number := number + 1)
             file.write(text)
@@ -69,6 +80,8 @@ def measure(quick: bool) -> Iterator[Figure]:
         ox.serialize(ox.parse(path=xml), lines)
         yield beside_parsing(f"decode {triples:,} triples, RDF/XML", xml, repeats=1)
         yield beside_parsing(f"decode {triples:,} triples, N-Triples", lines, repeats=1)
-        elapsed, peak = process("-m", "owlnets", "decode", xml, "-o", Path(folder, "generated.nets"))
+        elapsed, peak = process(
+            "-m", "owlnets", "decode", xml, "-o", Path(folder, "generated.nets")
+        )
         yield Figure(f"owlnets decode, {triples:,} triples of RDF/XML", elapsed)
         yield Figure(f"owlnets decode, {triples:,} triples of RDF/XML: peak memory", peak, "GB")

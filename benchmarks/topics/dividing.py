@@ -46,18 +46,33 @@ def _beside_explicit_pairs(size: int) -> Iterator[Figure]:
     differences = (X[high] - X[low]) * signs[:, None]
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        peer = LinearSVC(loss="hinge", fit_intercept=False, max_iter=10, random_state=0).fit(differences, signs)
+        peer = LinearSVC(loss="hinge", fit_intercept=False, max_iter=10, random_state=0).fit(
+            differences, signs
+        )
     theirs = time.perf_counter() - start
     job = f"fit, {size:,} samples ({len(high):,} pairs)"
     yield Figure(job, ours, "s", "LinearSVC", theirs, "100 times faster", theirs >= 100 * ours)
-    mine, its = (b @ b / 2 + np.maximum(0, 1 - signs * (differences @ b)).sum() for b in (svm.coef_, peer.coef_[0]))
-    yield Figure("its objective", mine, "", "LinearSVC", its, "no higher, to 1e-6", bool(mine <= its * (1 + 1e-6)))
+    mine, its = (
+        b @ b / 2 + np.maximum(0, 1 - signs * (differences @ b)).sum()
+        for b in (svm.coef_, peer.coef_[0])
+    )
+    yield Figure(
+        "its objective",
+        mine,
+        "",
+        "LinearSVC",
+        its,
+        "no higher, to 1e-6",
+        bool(mine <= its * (1 + 1e-6)),
+    )
 
 
 def _growth(sizes: tuple[int, int]) -> Iterator[Figure]:
     for penalty in ("l2", "l1"):
         svm = MultiDividingSVM(penalty=penalty)
-        small, large = (seconds(lambda svm=svm, data=data: svm.fit(*data), 2) for data in map(_samples, sizes))
+        small, large = (
+            seconds(lambda svm=svm, data=data: svm.fit(*data), 2) for data in map(_samples, sizes)
+        )
         job, target = f"fit with {penalty}, {sizes[1]:,} samples", "near-linear: under 15 times"
         yield Figure(job, large, "s", f"{sizes[0]:,} samples", small, target, large < 15 * small)
 
@@ -68,7 +83,10 @@ def _on_ontologies(quick: bool) -> Iterator[Figure]:
     if not quick:
         yield from _held_out("HPO", Division(hpo))
         yield from _held_out("Disease Ontology", Division(shared("disease/doid-2019-03-01.obo.gz")))
-        yield from _held_out("GO's functions", Division(shared("go/go-2019-01-27.obo.gz"), under="molecular_function"))
+        yield from _held_out(
+            "GO's functions",
+            Division(shared("go/go-2019-01-27.obo.gz"), under="molecular_function"),
+        )
 
 
 def _held_out(name: str, division: Division) -> Iterator[Figure]:

@@ -14,7 +14,7 @@ from pathlib import Path
 import networkx as nx
 
 from benchmarks.harness import Figure, seconds
-from owlnets.network import as_network, read_network
+from owlnets.formats import as_network, read_network
 from owlnets.network.statistics import statistics
 
 
@@ -24,15 +24,24 @@ def measure(quick: bool) -> Iterator[Figure]:
         yield from _files(_graph(10_000 // scale), Path(folder))
         graph = _graph(2000 // scale)
         network = as_network(graph)
-        yield _beside("Exact statistics", partial(statistics, network), partial(_by_networkx, graph))
+        yield _beside(
+            "Exact statistics", partial(statistics, network), partial(_by_networkx, graph)
+        )
         path = Path(folder) / "large.tsv"
         nx.write_edgelist(_graph(100_000 // scale), path, delimiter="\t", data=False)
-        yield _beside("Read a large edge list", partial(read_network, path), partial(nx.read_edgelist, path))
-        yield Figure("Bounded statistics of the large list", seconds(partial(statistics, read_network(path)), 1))
+        yield _beside(
+            "Read a large edge list", partial(read_network, path), partial(nx.read_edgelist, path)
+        )
+        yield Figure(
+            "Bounded statistics of the large list",
+            seconds(partial(statistics, read_network(path)), 1),
+        )
 
 
 def _graph(size: int) -> nx.Graph:
-    return nx.relabel_nodes(nx.barabasi_albert_graph(size, 10, seed=0), "http://example.org/node/{}".format)
+    return nx.relabel_nodes(
+        nx.barabasi_albert_graph(size, 10, seed=0), "http://example.org/node/{}".format
+    )
 
 
 def _files(graph: nx.Graph, folder: Path) -> Iterator[Figure]:
@@ -46,7 +55,9 @@ def _files(graph: nx.Graph, folder: Path) -> Iterator[Figure]:
         theirs = partial(getattr(nx, f"write_{ending}"), same, path)
         yield _beside(f"Write .{ending}", partial(network.write, path), theirs)
     network.write(path := folder / "a.graphml")
-    yield _beside("Read .graphml with attributes", partial(read_network, path), partial(nx.read_graphml, path))
+    yield _beside(
+        "Read .graphml with attributes", partial(read_network, path), partial(nx.read_graphml, path)
+    )
     path = folder / "b.graphml"
     nx.write_graphml(graph, path)
     yield _beside("Read .graphml", partial(read_network, path), partial(nx.read_graphml, path))
@@ -56,7 +67,10 @@ def _files(graph: nx.Graph, folder: Path) -> Iterator[Figure]:
 
 def _by_networkx(graph: nx.Graph) -> None:
     nx.number_connected_components(graph)
-    lengths = [(max(row.values()), sum(row.values())) for _, row in nx.all_pairs_shortest_path_length(graph)]
+    lengths = [
+        (max(row.values()), sum(row.values()))
+        for _, row in nx.all_pairs_shortest_path_length(graph)
+    ]
     max(lengths)
     nx.average_clustering(graph)
     nx.degree_assortativity_coefficient(graph)
@@ -65,4 +79,6 @@ def _by_networkx(graph: nx.Graph) -> None:
 
 def _beside(job: str, ours: partial, theirs: partial) -> Figure:
     mine, peer = seconds(ours, 2), seconds(theirs, 1)
-    return Figure(job, mine, peer="networkx", theirs=peer, target="at most half", met=mine <= peer / 2)
+    return Figure(
+        job, mine, peer="networkx", theirs=peer, target="at most half", met=mine <= peer / 2
+    )

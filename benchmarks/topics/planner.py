@@ -59,7 +59,9 @@ def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figu
         return seconds(lambda: store.query(written).serialize(format=ox.QueryResultsFormat.TSV), 2)
 
     def planned(seed: int) -> float:
-        where = replace(query.select.where, elements=(*random.Random(seed).sample(triples, len(triples)), *rest))
+        where = replace(
+            query.select.where, elements=(*random.Random(seed).sample(triples, len(triples)), *rest)
+        )
         return seconds(lambda: Asker(query, owlnets.open(store)).rows(where, columns), 1)
 
     best = min(by_hand(triples), by_hand([triples[0], *map(pinned, joined_in_order(triples)[1:])]))
@@ -72,7 +74,11 @@ def measure(quick: bool) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         generated = write_pharmacology(Path(folder, "kb.nt"), 30_000 if quick else 600_000)
         for name, query, data in (
-            ("angiogenesis", shared("angiogenesis/angiogenesis.rq"), shared("angiogenesis/kb.nt.gz")),
+            (
+                "angiogenesis",
+                shared("angiogenesis/angiogenesis.rq"),
+                shared("angiogenesis/kb.nt.gz"),
+            ),
             ("generated drugs", PHARMACOLOGY, generated),
         ):
             owlnets.load(Path(folder, name), data)

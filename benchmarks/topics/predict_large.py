@@ -28,8 +28,16 @@ def measure(quick: bool) -> Iterator[Figure]:
             network.write(path := Path(folder) / "large.nets")
             time, memory = process("-m", "owlnets", "predict", path, "--top", 100)
             yield Figure(f"predict --top 100, {size}", time)
-            yield Figure(f"predict --top 100, {size}: peak memory", memory, "GB", target="under 4 GB", met=memory < 4)
-            yield Figure(f"predict --from, {size}", process("-m", "owlnets", "predict", path, "--from", 0)[0])
+            yield Figure(
+                f"predict --top 100, {size}: peak memory",
+                memory,
+                "GB",
+                target="under 4 GB",
+                met=memory < 4,
+            )
+            yield Figure(
+                f"predict --from, {size}", process("-m", "owlnets", "predict", path, "--from", 0)[0]
+            )
         if nodes == sizes[0]:
             yield from recall(network, size)
     if not quick:
@@ -39,7 +47,14 @@ def measure(quick: bool) -> Iterator[Figure]:
 def recall(network: Network, title: str) -> Iterator[Figure]:
     graph = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
     candidates, stack = Candidates(graph, graph.linked, attached=True), scorer_for("auto", graph)
-    found, (keys, scores) = stack.leaders(candidates, 10_000)[0], Scorer.leaders(stack, candidates, 1000)
+    found, (keys, scores) = (
+        stack.leaders(candidates, 10_000)[0],
+        Scorer.leaders(stack, candidates, 1000),
+    )
     best = keys[np.argsort(-scores)]
     for top in (100, 1000):
-        yield Figure(f"Shortlist, {title}: recall of the best {top:,}", 100 * np.isin(best[:top], found).mean(), "%")
+        yield Figure(
+            f"Shortlist, {title}: recall of the best {top:,}",
+            100 * np.isin(best[:top], found).mean(),
+            "%",
+        )

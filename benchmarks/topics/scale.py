@@ -24,7 +24,9 @@ def steps(triples: int) -> dict[str, tuple[float, float]]:
             "predict": (net, "--top", 100, "-o", links),
             "write-back": (net, links, store),
         }
-        return {name: process("-m", "owlnets", name, *arguments) for name, arguments in commands.items()}
+        return {
+            name: process("-m", "owlnets", name, *arguments) for name, arguments in commands.items()
+        }
 
 
 def measure(quick: bool) -> Iterator[Figure]:

@@ -21,14 +21,25 @@ def measure(quick: bool) -> Iterator[Figure]:
         return
     yield from streamed("All of HPO against itself", *terms)
     ontology, genes = shared("go/go-2019-01-27.obo.gz"), shared("go/goa_human-2019-01-14.gaf.gz")
-    sets = ["sets", ontology, "--annotations", genes, "--under", "biological_process", "--combine", "bma"]
+    sets = [
+        "sets",
+        ontology,
+        "--annotations",
+        genes,
+        "--under",
+        "biological_process",
+        "--combine",
+        "bma",
+    ]
     yield from streamed("All human genes by best-match average over GO processes", *sets)
 
 
 def streamed(job: str, *arguments: object) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "all.parquet"
-        elapsed, peak = process("-m", "owlnets", "similarity", *arguments, "--measure", "lin", "--all", "-o", output)
+        elapsed, peak = process(
+            "-m", "owlnets", "similarity", *arguments, "--measure", "lin", "--all", "-o", output
+        )
         pairs = pl.scan_parquet(output).select(pl.len()).collect().item()
         yield Figure(f"{job}, {pairs:,} pairs", elapsed)
         yield Figure(f"{job}, file size", output.stat().st_size / 1e9, "GB")

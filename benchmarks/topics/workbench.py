@@ -38,7 +38,12 @@ _SEARCH, _VISIT = _TIMED % ("#matches", _TYPE), _TIMED % ("body", _CLICK)
 
 def measure(quick: bool) -> Iterator[Figure]:
     query, source = shared("angiogenesis/angiogenesis.rq"), shared("angiogenesis/kb.nt.gz")
-    everything = Explorer(owlnets.abstract(query, source)).search("", most=None).select("iri", "label").rows()
+    everything = (
+        Explorer(owlnets.abstract(query, source))
+        .search("", most=None)
+        .select("iri", "label")
+        .rows()
+    )
     nodes = everything[:5] + random.Random(0).sample(everything, 5 if quick else 55)
     with _workbench(str(source)) as (page, address):
         page.goto(f"{address}&view=query")
@@ -69,7 +74,9 @@ def _browse(page: Page, address: str, nodes: list[tuple[str, str]], when: str) -
             raise RuntimeError(f"The page shows no neighbour or no match for {iri}.")
     for job, taken in times.items():
         slow = float(np.percentile(taken, 95))
-        yield Figure(f"{job}, {when}", slow, "ms", target=f"within {TARGET_MS} ms", met=slow <= TARGET_MS)
+        yield Figure(
+            f"{job}, {when}", slow, "ms", target=f"within {TARGET_MS} ms", met=slow <= TARGET_MS
+        )
 
 
 @contextmanager
@@ -78,9 +85,14 @@ def _workbench(source: str) -> Iterator[tuple[Page, str]]:
     if chromium is None:
         raise Unavailable("needs chromium on the PATH")
     command = [sys.executable, "-m", "owlnets", "serve", source]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
         try:
-            with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+            with (
+                sync_playwright() as playwright,
+                playwright.chromium.launch(executable_path=chromium) as browser,
+            ):
                 yield browser.new_page(), server.stdout.readline().strip()
         finally:
             server.terminate()

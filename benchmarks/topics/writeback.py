@@ -36,10 +36,14 @@ def _input(size: int) -> tuple[owlnets.Network, owlnets.Links]:
     network = owlnets.Network(pl.DataFrame({"source": names, "target": names}), edge_types=[kind])
     random = np.random.default_rng(0)
     ends = {end: names[random.integers(CLASSES, size=size)] for end in ("source", "target")}
-    return network, owlnets.Links(pl.DataFrame({**ends, "score": random.random(size), "method": "random"}))
+    return network, owlnets.Links(
+        pl.DataFrame({**ends, "score": random.random(size), "method": "random"})
+    )
 
 
-def _best(new: Callable[[], Any], write: Callable[[Any], Any], undo: Callable[[Any, Any], Any]) -> list[float]:
+def _best(
+    new: Callable[[], Any], write: Callable[[Any], Any], undo: Callable[[Any, Any], Any]
+) -> list[float]:
     times = []
     for _ in range(3):
         store = new()
@@ -58,17 +62,33 @@ def measure(quick: bool) -> Iterator[Figure]:
         folder, numbers = Path(name), count()
         owlnets.to_owl(network, links).write(folder / "links.nt")
         ours = seconds(lambda: owlnets.to_owl(network, links).write(folder / "ours.ttl"))
-        floor = seconds(lambda: ox.serialize(ox.parse(path=folder / "links.nt"), folder / "floor.ttl"))
-        yield Figure(f"to_owl, {size:,} links to Turtle", ours, peer="bare pyoxigraph", theirs=floor)
+        floor = seconds(
+            lambda: ox.serialize(ox.parse(path=folder / "links.nt"), folder / "floor.ttl")
+        )
+        yield Figure(
+            f"to_owl, {size:,} links to Turtle", ours, peer="bare pyoxigraph", theirs=floor
+        )
 
         planned = owlnets.write_back(network, links, ox.Store(), dry_run=True)
         planned.owl.write(folder / "run.nq")
-        for place, new in (("in memory", ox.Store), ("on disk", lambda: ox.Store(folder / f"store{next(numbers)}"))):
-            mine = _best(new, lambda store: owlnets.write_back(network, links, store, verify=False), owlnets.undo)
+        for place, new in (
+            ("in memory", ox.Store),
+            ("on disk", lambda: ox.Store(folder / f"store{next(numbers)}")),
+        ):
+            mine = _best(
+                new,
+                lambda store: owlnets.write_back(network, links, store, verify=False),
+                owlnets.undo,
+            )
             bare = _best(
                 new,
                 lambda store: store.load(path=folder / "run.nq"),
                 lambda store, _: store.remove_graph(ox.NamedNode(planned)),
             )
             for job, ours, floor in zip(("write_back", "undo"), mine, bare, strict=True):
-                yield Figure(f"{job}, {size:,} links, store {place}", ours, peer="bare pyoxigraph", theirs=floor)
+                yield Figure(
+                    f"{job}, {size:,} links, store {place}",
+                    ours,
+                    peer="bare pyoxigraph",
+                    theirs=floor,
+                )

@@ -1,15 +1,6 @@
 """Source → Network: by a query, or a whole ontology decoded (`decoding`)."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from owlnets.lazy import on_first_use
-
-if TYPE_CHECKING:
-    from owlnets.abstraction.by_query import abstract
-    from owlnets.abstraction.representation import owl_graph
-
-__all__ = ["abstract", "owl_graph"]
-
-
-# Decoding does not need the SPARQL parser.
-__getattr__ = on_first_use(__name__, {"by_query": "abstract", "representation": "owl_graph"})
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

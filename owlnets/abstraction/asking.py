@@ -37,19 +37,27 @@ class Asker:
         self._is_virtuoso = source.dialect == "virtuoso"
         # Virtuoso's rewritten closures and limits need the same care as repeated triples do.
         may_repeat = source.may_repeat or self._is_virtuoso
-        self.traits = Traits(may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph")
+        self.traits = Traits(
+            may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph"
+        )
         in_graph = partial(source.match, graph_chosen=True)
         self._writer = Writer(query.prefixes, in_graph if query.dataset else source.match, in_graph)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
-        self._planner = Planner(Orderer(self._count, self.traits.is_oxigraph, source.may_repeat)) if wanted else None
+        self._planner = (
+            Planner(Orderer(self._count, self.traits.is_oxigraph, source.may_repeat))
+            if wanted
+            else None
+        )
         self._refuses_counts = False
         self._excerpt: Excerpt | None = None
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
         if self._is_virtuoso and (element := virtuoso.mistrusted(where)):
-            return self._on_excerpt(where, quoted(element, self.query.prefixes)).rows(where, columns, most)
+            return self._on_excerpt(where, quoted(element, self.query.prefixes)).rows(
+                where, columns, most
+            )
         try:
             return self._select(self.planned(where), columns, most)
         except SourceError as error:
@@ -89,9 +97,17 @@ class Asker:
                     "Use one of SPARQL 1.1, such as CONTAINS or REGEX, or a cast to xsd:integer or xsd:double."
                 ) from None
 
-    def _select(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
-        names, body, query = tuple(column[1:] for column in columns), self._writer.body(where), self.query
-        select = protocol.Select(names, body, query.prologue, query.dataset, self._planner is not None, most)
+    def _select(
+        self, where: Group, columns: Sequence[str], most: int | None = None
+    ) -> pl.DataFrame:
+        names, body, query = (
+            tuple(column[1:] for column in columns),
+            self._writer.body(where),
+            self.query,
+        )
+        select = protocol.Select(
+            names, body, query.prologue, query.dataset, self._planner is not None, most
+        )
         rows = self.source.select(select)
         return pl.DataFrame([rows.get_column(name).alias(f"?{name}") for name in names])
 
@@ -103,7 +119,9 @@ class Asker:
             if self._refuses_counts:
                 return None
             try:
-                for place, found in self._numbered_counts(numbered[start : start + COUNTS_IN_ONE_QUERY]):
+                for place, found in self._numbered_counts(
+                    numbered[start : start + COUNTS_IN_ONE_QUERY]
+                ):
                     counts[place] = found
             except SourceError:
                 if not self.traits.may_page:
@@ -114,6 +132,15 @@ class Asker:
     def _numbered_counts(self, selects: Sequence[tuple[int, Select]]) -> list[tuple[int, int]]:
         number, count = f"{MADE_UP}_number", f"{MADE_UP}_count"
         total = Bind(Expression.of("COUNT ( * )"), count)
-        each = (Select(Group((select,)), (Bind(Expression.of(str(place)), number), total)) for place, select in selects)
-        rows = self._select(Group((Union(tuple(Group((one,)) for one in each)),)), [number, count], len(selects))
-        return [(int(place.split('"')[1]), int(found.split('"')[1])) for place, found in rows.rows() if place and found]
+        each = (
+            Select(Group((select,)), (Bind(Expression.of(str(place)), number), total))
+            for place, select in selects
+        )
+        rows = self._select(
+            Group((Union(tuple(Group((one,)) for one in each)),)), [number, count], len(selects)
+        )
+        return [
+            (int(place.split('"')[1]), int(found.split('"')[1]))
+            for place, found in rows.rows()
+            if place and found
+        ]

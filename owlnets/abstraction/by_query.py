@@ -61,15 +61,22 @@ def abstract(
         found = _flagged(found, found_edges(without_predictions, explanation.edges))
 
     options = {"nodes": named, "weight": weight, "names": dict(names or {}), "language": language}
-    about = {"options": {name: value for name, value in options.items() if value}, "literals": weighing + literals}
-    network = _network(found, found_nodes(answer, explanation), explanation, asker.source, language, about)
+    about = {
+        "options": {name: value for name, value in options.items() if value},
+        "literals": weighing + literals,
+    }
+    network = _network(
+        found, found_nodes(answer, explanation), explanation, asker.source, language, about
+    )
     if network.edges.is_empty():
         reason = why_no_edge(asker, has_solutions=not answer.rows.is_empty())
         warnings.warn(f"{parsed.name} gives no edge: {reason}", EmptyResult, stacklevel=2)
     return network.with_derived_names(names) if names else network
 
 
-def _ask(asker: Asker, explanation: Explanation, also: list[str], earlier: Answer | None = None) -> Answer:
+def _ask(
+    asker: Asker, explanation: Explanation, also: list[str], earlier: Answer | None = None
+) -> Answer:
     augmented = explanation.augmented(also, asker.traits)
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
         return Answer(augmented, earlier.rows)
@@ -77,14 +84,18 @@ def _ask(asker: Asker, explanation: Explanation, also: list[str], earlier: Answe
         rows = asker.rows(augmented.where, augmented.columns)
     # By zero steps of `p*`, an inner node that `to_owl` minted would come back as a concept.
     ends = pl.col([augmented.values[name] for name in explanation.closure_ends])
-    return Answer(augmented, rows.with_columns(pl.when(~ends.str.starts_with(f"<{MINTED_PREFIX}")).then(ends)))
+    return Answer(
+        augmented, rows.with_columns(pl.when(~ends.str.starts_with(f"<{MINTED_PREFIX}")).then(ends))
+    )
 
 
 def _literal_nodes(explanation: Explanation, answer: Answer) -> list[str]:
     """Variables that were taken for nodes, and that the data binds only to literals."""
     terms = [node.term for node in explanation.nodes if is_variable(node.term)]
     # The least is null where there is no value, and false where any is not a literal.
-    only_literals = answer.rows.select(answer.value(term).str.starts_with('"').min() for term in terms)
+    only_literals = answer.rows.select(
+        answer.value(term).str.starts_with('"').min() for term in terms
+    )
     return [term for term, column in zip(terms, only_literals, strict=True) if column.item()]
 
 
@@ -108,7 +119,9 @@ def _flagged(found: list[Found], asserted: list[Found]) -> list[Found]:
 
     def flags(each: Found) -> pl.DataFrame:
         facts = known.get(each.edge, each.rows.select(KEY).clear()).with_columns(predicted=False)
-        return each.rows.join(facts, on=KEY, how="left").with_columns(pl.col("predicted").fill_null(True))
+        return each.rows.join(facts, on=KEY, how="left").with_columns(
+            pl.col("predicted").fill_null(True)
+        )
 
     return [replace(each, rows=flags(each)) for each in found]
 
@@ -123,8 +136,15 @@ def _network(
 ) -> Network:
     relations, query = _relations(found), explanation.query
     described = describe(source, sorted({*nodes["iri"], *relations}), language)
-    labels = dict(described.filter(pl.col("iri").is_in(relations)).drop_nulls("label").select("iri", "label").rows())
-    types = edge_types([each.edge for each in found], explanation.graph, [each.kinds for each in found], labels)
+    labels = dict(
+        described.filter(pl.col("iri").is_in(relations))
+        .drop_nulls("label")
+        .select("iri", "label")
+        .rows()
+    )
+    types = edge_types(
+        [each.edge for each in found], explanation.graph, [each.kinds for each in found], labels
+    )
     tables = (
         each.rows.select(*KEY, pl.col("^(weight|predicted)$"), edge_type=pl.lit(kind.name))
         for each, kind in zip(found, types, strict=True)
@@ -135,12 +155,22 @@ def _network(
         types,
         relation_labels=labels,
         prefixes={**source.prefixes, **query.prefixes},
-        about={"made_by": "abstract", "version": __version__, "query": query.text, "sources": source.name, **about},
+        about={
+            "made_by": "abstract",
+            "version": __version__,
+            "query": query.text,
+            "sources": source.name,
+            **about,
+        },
     )
 
 
 def _relations(found: list[Found]) -> list[str]:
     """The IRIs in the edges' relations, in either direction."""
     texts = {text for each in found for text in each.rows["relation"].unique()}
-    texts |= {term for each in found for term, _ in each.edge.relation + (each.edge.reverse_relation or ())}
+    texts |= {
+        term
+        for each in found
+        for term, _ in each.edge.relation + (each.edge.reverse_relation or ())
+    }
     return sorted({iri for text in texts for iri in re.findall(r"[^\s^|<>]+:[^\s|<>]+", text)})

@@ -38,10 +38,15 @@ class Answer:
         names = sorted({columns[term] for term in terms for columns in known if term in columns})
         return pl.DataFrame([self.rows.get_column(name) for name in names], height=self.rows.height)
 
-    def through(self, scopes: frozenset[int], terms: Iterable[str], *conditions: pl.Expr) -> pl.DataFrame:
+    def through(
+        self, scopes: frozenset[int], terms: Iterable[str], *conditions: pl.Expr
+    ) -> pl.DataFrame:
         """The `columns_for` the terms, in the rows that passed through these OPTIONALs and alternatives."""
         names, kinds = [self.augmented.witnesses[scope] for scope in scopes], self.augmented.kinds
-        passed = (pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null() for name in names)
+        passed = (
+            pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null()
+            for name in names
+        )
         return self.columns_for([*terms, *names]).filter(True, *passed, *conditions)
 
 
@@ -54,7 +59,9 @@ class Found:
     kinds: dict[str, Kind]
 
 
-def found_edges(answer: Answer, edges: Iterable[NetsEdge], also: Collection[str] = ()) -> list[Found]:
+def found_edges(
+    answer: Answer, edges: Iterable[NetsEdge], also: Collection[str] = ()
+) -> list[Found]:
     """The rows keep the values of the variables in `also`."""
     return [found for edge in edges for found in _by_quantifier(answer, edge, also)]
 
@@ -62,7 +69,9 @@ def found_edges(answer: Answer, edges: Iterable[NetsEdge], also: Collection[str]
 def _by_quantifier(answer: Answer, edge: NetsEdge, also: Collection[str]) -> Iterator[Found]:
     """One for each quantifier that the data gives the edge; at least one."""
     ends = (edge.route.start.term, edge.route.end.term)
-    rows = answer.through(edge.route.scopes, {*edge.terms, *also}, *(answer.value(end).is_not_null() for end in ends))
+    rows = answer.through(
+        edge.route.scopes, {*edge.terms, *also}, *(answer.value(end).is_not_null() for end in ends)
+    )
     columns = [answer.augmented.values[name] for name in edge.deciders]
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():
@@ -86,7 +95,9 @@ def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> list[NetsEdge
     if not values:
         return [edge]
     unbound = {name for name, value in values.items() if value is None}
-    branches = tuple(arc for arc in edge.route.branches if unbound.isdisjoint((arc.predicate, arc.object)))
+    branches = tuple(
+        arc for arc in edge.route.branches if unbound.isdisjoint((arc.predicate, arc.object))
+    )
     route = replace(edge.route, branches=branches, inner=edge.route.inner - unbound)
     edges = nets_edges(route.with_values({name: value for name, value in values.items() if value}))
     # A fan with two variable relations was already split into its two directions.

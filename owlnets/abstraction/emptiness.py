@@ -56,7 +56,9 @@ def _why(asker: Asker, select: Select) -> str:
         range(len(ordered)), True, key=lambda n: not asker.has_rows(Group(tuple(ordered[: n + 1])))
     )
     if first == len(ordered):
-        return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row." + _about_having(select)
+        return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row." + _about_having(
+            select
+        )
     if isinstance(ordered[first], Filter) or _keyword(ordered[first]) == "MINUS":
         return f"{quoted(ordered[first], asker.query.prefixes)} removes every row."
     return f"{quoted(ordered[first], asker.query.prefixes)} matches nothing together with the patterns before it."
@@ -74,7 +76,10 @@ def _patterns(element: Element, required: bool) -> Iterator[Element]:
     if isinstance(element, Triple):
         yield element
     elif isinstance(element, Clause) and keyword == "GRAPH":
-        yield from (replace(element, group=Group((each,)), line=0) for each in _patterns(element.group, required))
+        yield from (
+            replace(element, group=Group((each,)), line=0)
+            for each in _patterns(element.group, required)
+        )
     elif not keyword or (keyword == "OPTIONAL" and not required):
         yield from (each for child in children(element) for each in _patterns(child, required))
 
@@ -90,10 +95,18 @@ def _other_namespace(asker: Asker, element: Element) -> str | None:
     """About an IRI that the data lacks, but has under one of its own prefixes."""
     for triple in patterns(element):
         named = triple.predicate.iris if isinstance(triple.predicate, Path) else (triple.predicate,)
-        for term in (term for term in (triple.subject, *named, triple.object) if term.startswith("<")):
+        for term in (
+            term for term in (triple.subject, *named, triple.object) if term.startswith("<")
+        ):
             name = re.split("[/#:]", term[1:-1])[-1]
-            others = {f"<{iri}{name}>" for iri in asker.source.prefixes.values() if is_iri(iri + name)} - {term}
-            if others and (held := _in_the_data(asker, [term, *sorted(others)])) and term not in held:
+            others = {
+                f"<{iri}{name}>" for iri in asker.source.prefixes.values() if is_iri(iri + name)
+            } - {term}
+            if (
+                others
+                and (held := _in_the_data(asker, [term, *sorted(others)]))
+                and term not in held
+            ):
                 return f"The data has {min(held)}, and not {term}. Check the query's prefixes."
     return None
 
@@ -101,7 +114,12 @@ def _other_namespace(asker: Asker, element: Element) -> str | None:
 def _in_the_data(asker: Asker, terms: list[str]) -> list[str]:
     places = (Triple("?term", "?p", "?o"), Triple("?s", "?term", "?o"), Triple("?s", "?p", "?term"))
     tests = [part for place in places for part in ("||", "EXISTS", Group((place,)))][1:]
-    where = Group((Values(("?term",), tuple((term,) for term in terms)), Filter(Expression(("(", *tests, ")")))))
+    where = Group(
+        (
+            Values(("?term",), tuple((term,) for term in terms)),
+            Filter(Expression(("(", *tests, ")"))),
+        )
+    )
     return asker.rows(where, ["?term"])["?term"].to_list()
 
 

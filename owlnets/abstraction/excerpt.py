@@ -49,11 +49,15 @@ class Excerpt(StoreSource):
     def cover(self, where: Group) -> None:
         """Fetch what these patterns can match. Raises `SourceError` if that is too much."""
         wanted = set(_parts(where))
-        missing = sorted(part for part in wanted - self._held if not _is_within(part, wanted | self._held))
+        missing = sorted(
+            part for part in wanted - self._held if not _is_within(part, wanted | self._held)
+        )
         for part in missing:
             self._size += copying.capped_count(self._ask, self._body(part))
             if self._size > copying.MOST_COPIED_TRIPLES:
-                raise SourceError(f"The patterns match more than {copying.MOST_COPIED_TRIPLES:,} triples there.")
+                raise SourceError(
+                    f"The patterns match more than {copying.MOST_COPIED_TRIPLES:,} triples there."
+                )
         with progress.task(f"Copying from {self._server.name}", len(missing)) as advance:
             for part in missing:
                 copying.add_quads(self.store(), self._quads(part), self._server.name)
@@ -62,27 +66,45 @@ class Excerpt(StoreSource):
 
     def _quads(self, part: _Part) -> pl.DataFrame:
         # Some variable must be selected, even if it stays unbound.
-        rows = self._ask(Select(tuple(term[1:] for term in part if is_variable(term)) or ("s",), self._body(part)))
-        terms = (pl.col(term[1:]) if is_variable(term) else pl.lit(term or None, pl.String) for term in part)
+        rows = self._ask(
+            Select(
+                tuple(term[1:] for term in part if is_variable(term)) or ("s",), self._body(part)
+            )
+        )
+        terms = (
+            pl.col(term[1:]) if is_variable(term) else pl.lit(term or None, pl.String)
+            for term in part
+        )
         return rows.with_columns(**dict(zip(copying.QUAD, terms, strict=True)))
 
     def _body(self, part: _Part) -> str:
-        pattern = self._server.match(*part[:3], graph_chosen=bool(part.graph or self._query.dataset))
+        pattern = self._server.match(
+            *part[:3], graph_chosen=bool(part.graph or self._query.dataset)
+        )
         return f"GRAPH {part.graph} {{ {pattern} }}" if part.graph else pattern
 
     def _ask(self, select: Select) -> pl.DataFrame:
-        return self._server.select(replace(select, prologue=self._query.prologue, dataset=self._query.dataset))
+        return self._server.select(
+            replace(select, prologue=self._query.prologue, dataset=self._query.dataset)
+        )
 
 
 def _parts(where: Group) -> Iterator[_Part]:
     # An inner GRAPH comes later, and so overrides an outer one.
-    clauses = (each for each in walk_all(where) if isinstance(each, Clause) and each.keyword == "GRAPH")
+    clauses = (
+        each for each in walk_all(where) if isinstance(each, Clause) and each.keyword == "GRAPH"
+    )
     graphs = {id(triple): clause.term for clause in clauses for triple in patterns(clause)}
     by_graph = defaultdict(list)
     for triple in patterns(where):
         by_graph[graphs.get(id(triple), "")].append(triple)
     for graph, triples in by_graph.items():
-        plain = {name for each in triples if not isinstance(each.predicate, Path) for name in each.variables}
+        plain = {
+            name
+            for each in triples
+            if not isinstance(each.predicate, Path)
+            for name in each.variables
+        }
         parts = (part for triple in triples for part in _matched_by(triple, plain))
         yield from (part._replace(graph="?g" if is_variable(graph) else graph) for part in parts)
 
@@ -94,7 +116,9 @@ def _matched_by(triple: Triple, plain: set[str]) -> list[_Part]:
         terms = zip((triple.subject, path, triple.object), ("?s", "?p", "?o"), strict=True)
         return [_Part(*(variable if is_variable(term) else term for term, variable in terms))]
     # By no step at all, a path leads from every node to itself, whichever triples hold that node.
-    if "!" in path.operators or ({"*", "?"} & path.operators and plain.isdisjoint(triple.variables)):
+    if "!" in path.operators or (
+        {"*", "?"} & path.operators and plain.isdisjoint(triple.variables)
+    ):
         return [_Part()]
     return [_Part(predicate=iri) for iri in path.iris]
 

@@ -24,7 +24,10 @@ def describe(source: Source, iris: Sequence[str], language: str) -> pl.DataFrame
     return (
         found.sort(language_rank(pl.col("value"), language), preference, "text")
         .group_by("iri")
-        .agg(label=pl.col("text").filter(is_label).first(), identifiers=pl.col("text").filter(~is_label))
+        .agg(
+            label=pl.col("text").filter(is_label).first(),
+            identifiers=pl.col("text").filter(~is_label),
+        )
     )
 
 

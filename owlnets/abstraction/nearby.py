@@ -21,13 +21,17 @@ MOST_LISTED_NODES = 2_000
 def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> pl.DataFrame:
     """`source`, `relation`, `target` and `edge_type` of edges, among them each link that is one. No mirror rows."""
     about = network.about
-    explanation = explain(about["query"], about["options"].get("nodes", ()), literals=about.get("literals", ()))
+    explanation = explain(
+        about["query"], about["options"].get("nodes", ()), literals=about.get("literals", ())
+    )
     asker = Asker(explanation.query, sources.open(source))
     tables = [pl.DataFrame(schema=dict.fromkeys((*KEY, "edge_type"), pl.String))]
     iris = {*links["source"], *links["target"]}
     wanted = (kind for name, kind in network.edge_types.items() if name in links["edge_type"])
     roles = {(kind.source_role, kind.target_role) for kind in wanted}
-    edges = [edge for edge in explanation.edges if (edge.route.start.role, edge.route.end.role) in roles]
+    edges = [
+        edge for edge in explanation.edges if (edge.route.start.role, edge.route.end.role) in roles
+    ]
     are_few = len(iris) <= MOST_LISTED_NODES
     for together in [[edge] for edge in edges] if are_few else [list(explanation.edges)]:
         ends = [end.term for edge in together for end in (edge.route.start, edge.route.end)]
@@ -41,7 +45,10 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
             answer = Answer(augmented, asker.rows(where, augmented.columns))
         for found in found_edges(answer, together):
             rows = found.rows.select(KEY).drop_nulls().unique()
-            tables += [rows.with_columns(edge_type=pl.lit(name)) for name in _types_like(found.edge, network)]
+            tables += [
+                rows.with_columns(edge_type=pl.lit(name))
+                for name in _types_like(found.edge, network)
+            ]
     return pl.concat(tables).unique()
 
 
@@ -49,4 +56,8 @@ def _types_like(edge: NetsEdge, network: Network) -> list[str]:
     """By meaning, since a type's name can depend on which other types the whole answer holds."""
     meaning = (edge.route.start.role, edge.route.end.role, edge.quantifier)
     kinds = network.edge_types.values()
-    return [kind.name for kind in kinds if (kind.source_role, kind.target_role, kind.quantifier) == meaning]
+    return [
+        kind.name
+        for kind in kinds
+        if (kind.source_role, kind.target_role, kind.quantifier) == meaning
+    ]

@@ -17,7 +17,9 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     nodes = found_roles(answer, explanation)
     chosen = [_values(answer, name, node) for name, node in explanation.labels.items()]
     if chosen:
-        nodes = nodes.join(pl.concat(chosen).group_by("iri").agg(label=pl.col("text").min()), on="iri", how="left")
+        nodes = nodes.join(
+            pl.concat(chosen).group_by("iri").agg(label=pl.col("text").min()), on="iri", how="left"
+        )
     for name, node in explanation.attributes.items():
         column = f"{name[1:]}_value" if name[1:] in _RESERVED else name[1:]
         nodes = nodes.join(_attribute(_values(answer, name, node), column), on="iri", how="left")
@@ -26,10 +28,20 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
 
 def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     roles = {node.term: node.role for node in explanation.nodes}
-    held = answer.rows.select(answer.value(term).unique().implode().alias(term) for term in roles).unpivot()
-    named = held.explode("value").select(iri=concept_of(pl.col("value")), roles=pl.col("variable").replace(roles))
+    held = answer.rows.select(
+        answer.value(term).unique().implode().alias(term) for term in roles
+    ).unpivot()
+    named = held.explode("value").select(
+        iri=concept_of(pl.col("value")), roles=pl.col("variable").replace(roles)
+    )
     # Without a solution, a constant end is no node either.
-    return (named if answer.rows.height else named.clear()).drop_nulls().unique().group_by("iri").agg("roles")
+    return (
+        (named if answer.rows.height else named.clear())
+        .drop_nulls()
+        .unique()
+        .group_by("iri")
+        .agg("roles")
+    )
 
 
 def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
@@ -40,8 +52,14 @@ def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
 
 
 def _values(answer: Answer, name: str, node: str) -> pl.DataFrame:
-    pairs = answer.rows.select(iri=answer.concept(node), term=answer.value(name)).unique().drop_nulls()
-    return pairs.filter(pl.col("term") != BLANK).with_columns(text=text_of(pl.col("term"))).drop_nulls()
+    pairs = (
+        answer.rows.select(iri=answer.concept(node), term=answer.value(name)).unique().drop_nulls()
+    )
+    return (
+        pairs.filter(pl.col("term") != BLANK)
+        .with_columns(text=text_of(pl.col("term")))
+        .drop_nulls()
+    )
 
 
 def _attribute(values: pl.DataFrame, column: str) -> pl.DataFrame:
@@ -49,4 +67,8 @@ def _attribute(values: pl.DataFrame, column: str) -> pl.DataFrame:
     numeric = values.height and values["term"].str.contains(_NUMBER).all()
     value = pl.col("text").cast(pl.Float64, strict=False) if numeric else pl.col("text")
     grouped = values.group_by("iri").agg(value.unique().sort().alias(column))
-    return grouped if (grouped[column].list.len() > 1).any() else grouped.with_columns(pl.col(column).list.first())
+    return (
+        grouped
+        if (grouped[column].list.len() > 1).any()
+        else grouped.with_columns(pl.col(column).list.first())
+    )

@@ -24,7 +24,12 @@ from owlnets.version import __version__
 
 
 def owl_graph(
-    query: QueryInput, source: Any, *, nodes: Sequence[str] = (), language: str = "en", plan: bool = True
+    query: QueryInput,
+    source: Any,
+    *,
+    nodes: Sequence[str] = (),
+    language: str = "en",
+    plan: bool = True,
 ) -> Network:
     """One edge for each triple that a solution matches, and one edge type for each predicate.
 
@@ -34,7 +39,9 @@ def owl_graph(
     graph = explanation.graph
     asker = Asker(graph.query, sources.open(source), plan=plan)
     arcs = [arc for arc in graph.arcs if not arc.implied]
-    variables = sorted({str(term) for arc in arcs for term in (*arc.ends, arc.predicate) if is_variable(term)})
+    variables = sorted(
+        {str(term) for arc in arcs for term in (*arc.ends, arc.predicate) if is_variable(term)}
+    )
     scopes = {scope for arc in arcs for scope in arc.scopes}
     augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=asker.traits)
     with progress.task("Running the query for the OWL representation"):
@@ -43,17 +50,28 @@ def owl_graph(
     triples = _canonical(pl.concat(_matched(answer, arc) for arc in arcs).unique())
     roles = found_roles(answer, explanation)
     prefixes = {**asker.source.prefixes, **graph.query.prefixes}
-    names = {relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()}
+    names = {
+        relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()
+    }
     described = describe(asker.source, sorted(roles["iri"]), language)
     return Network(
         triples.with_columns(edge_type=pl.col("relation").replace(names)),
         roles.join(described, on="iri", how="left"),
         [
-            EdgeType(name, relation=relation, unwritable="it belongs to an OWL representation, which is OWL already")
+            EdgeType(
+                name,
+                relation=relation,
+                unwritable="it belongs to an OWL representation, which is OWL already",
+            )
             for relation, name in names.items()
         ],
         prefixes=prefixes,
-        about={"made_by": "owl_graph", "version": __version__, "query": graph.query.text, "sources": asker.source.name},
+        about={
+            "made_by": "owl_graph",
+            "version": __version__,
+            "query": graph.query.text,
+            "sources": asker.source.name,
+        },
     )
 
 
@@ -67,7 +85,9 @@ def _matched(answer: Answer, arc: Arc) -> pl.DataFrame:
     )
     no_step = (pl.col("source") == pl.col("target")) & isinstance(arc.predicate, Path)
     literal = pl.any_horizontal(pl.col("source", "target").str.starts_with('"'))
-    return rows.select("source", "relation", "target").unique().drop_nulls().filter(~no_step, ~literal)
+    return (
+        rows.select("source", "relation", "target").unique().drop_nulls().filter(~no_step, ~literal)
+    )
 
 
 def _canonical(triples: pl.DataFrame) -> pl.DataFrame:
@@ -76,13 +96,23 @@ def _canonical(triples: pl.DataFrame) -> pl.DataFrame:
     ends = pl.col("source", "target")
     blank = triples.filter(has_blank)
     if blank.height:
-        relations = {relation: f"urn:relation:{n}" for n, relation in enumerate(sorted(blank["relation"].unique()))}
+        relations = {
+            relation: f"urn:relation:{n}"
+            for n, relation in enumerate(sorted(blank["relation"].unique()))
+        }
         lines = blank.select(
-            pl.format("{} <{}> {} .\n", "source", pl.col("relation").replace(relations), "target").str.join()
+            pl.format(
+                "{} <{}> {} .\n", "source", pl.col("relation").replace(relations), "target"
+            ).str.join()
         )
         dataset = ox.Dataset(ox.parse(lines.item(), ox.RdfFormat.N_TRIPLES, lenient=True))
         dataset.canonicalize(ox.CanonicalizationAlgorithm.RDFC_1_0)
         original = {name: relation for relation, name in relations.items()}
-        rows = [(str(quad.subject), original[quad.predicate.value], str(quad.object)) for quad in dataset]
+        rows = [
+            (str(quad.subject), original[quad.predicate.value], str(quad.object))
+            for quad in dataset
+        ]
         blank = pl.DataFrame(rows, schema=blank.schema, orient="row")
-    return pl.concat([triples.filter(~has_blank), blank]).with_columns(ends.str.strip_prefix("<").str.strip_suffix(">"))
+    return pl.concat([triples.filter(~has_blank), blank]).with_columns(
+        ends.str.strip_prefix("<").str.strip_suffix(">")
+    )

@@ -11,7 +11,17 @@ from owlnets.query import Explanation
 from owlnets.query.augment import augmented_query
 from owlnets.query.edges import NetsEdge
 from owlnets.query.explanation import variables
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, bound, is_made_up, walk
+from owlnets.query.syntax import (
+    MADE_UP,
+    Bind,
+    Expression,
+    Group,
+    Query,
+    Select,
+    bound,
+    is_made_up,
+    walk,
+)
 from owlnets.sources.terms import text_of
 
 SUPPORT = "support"
@@ -21,30 +31,58 @@ def weight_variables(query: Query, weight: str | None) -> list[str]:
     """The variable that `weight` names; none for no weights and for `support`."""
     if weight in (None, SUPPORT):
         return []
-    names = {name[1:] for element in walk(query.select) for name in bound(element) if not is_made_up(name)}
+    names = {
+        name[1:]
+        for element in walk(query.select)
+        for name in bound(element)
+        if not is_made_up(name)
+    }
     try:
-        return ["?" + choose("weight variable", name[1:], sorted(names)) for name in variables(str(weight))]
+        return [
+            "?" + choose("weight variable", name[1:], sorted(names))
+            for name in variables(str(weight))
+        ]
     except InputError as error:
-        raise InputError(f"{error} Or give {SUPPORT!r}, to count the OWL structures behind each edge.") from None
+        raise InputError(
+            f"{error} Or give {SUPPORT!r}, to count the OWL structures behind each edge."
+        ) from None
 
 
 def by_variable(found: Found, answer: Answer, explanation: Explanation, name: str) -> Found:
     """The variable weighs the edges whose inner nodes it describes, or all if it describes none. Unbound weighs 1."""
     holders = {arc.subject for arc in explanation.graph.arcs if arc.object == name}
-    if any(holders & edge.route.inner for edge in explanation.edges) and not holders & found.edge.route.inner:
+    if (
+        any(holders & edge.route.inner for edge in explanation.edges)
+        and not holders & found.edge.route.inner
+    ):
         return found
-    rows = found.rows.with_columns(weight=text_of(answer.value(name)).cast(pl.Float64, strict=False))
-    wrong = rows.filter(answer.value(name).is_not_null() & ~pl.col("weight").is_finite().fill_null(False))
-    for value, source, target in wrong.select(answer.value(name), "source", "target").head(1).rows():
-        raise InputError(f"The weight {name} is {value} for the edge from {source} to {target}, and must be a number.")
+    rows = found.rows.with_columns(
+        weight=text_of(answer.value(name)).cast(pl.Float64, strict=False)
+    )
+    wrong = rows.filter(
+        answer.value(name).is_not_null() & ~pl.col("weight").is_finite().fill_null(False)
+    )
+    for value, source, target in (
+        wrong.select(answer.value(name), "source", "target").head(1).rows()
+    ):
+        raise InputError(
+            f"The weight {name} is {value} for the edge from {source} to {target}, and must be a number."
+        )
     # An unbound weight must not outweigh a bound one of the same edge.
     return replace(found, rows=rows.with_columns(pl.col("weight").max().over(KEY)))
 
 
 def by_support(found: list[Found], asker: Asker, explanation: Explanation) -> list[Found]:
     """The number of ways through each edge's inner nodes. The source counts, so that no blank node travels."""
-    counted = {each.edge: each.rows for edge in explanation.edges for each in _ways(asker, explanation, edge)}
-    return [replace(each, rows=counted[each.edge].group_by(KEY).agg(pl.col("weight").sum())) for each in found]
+    counted = {
+        each.edge: each.rows
+        for edge in explanation.edges
+        for each in _ways(asker, explanation, edge)
+    }
+    return [
+        replace(each, rows=counted[each.edge].group_by(KEY).agg(pl.col("weight").sum()))
+        for each in found
+    ]
 
 
 def _ways(asker: Asker, explanation: Explanation, edge: NetsEdge) -> list[Found]:
@@ -54,8 +92,20 @@ def _ways(asker: Asker, explanation: Explanation, edge: NetsEdge) -> list[Found]
     augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, traits=asker.traits)
     keys = tuple(column for column in augmented.columns if column not in inner)
     ways = Select(augmented.where, tuple(augmented.columns), distinct=True)
-    counted = Select(Group((ways,)), (*keys, Bind(Expression.of("COUNT ( * )"), count)), aggregated=True, group_by=keys)
-    values = {name: column for name, column in augmented.values.items() if name not in inner} | {count: count}
-    answer = Answer(replace(augmented, values=values), asker.rows(Group((counted,)), [*keys, count]))
+    counted = Select(
+        Group((ways,)),
+        (*keys, Bind(Expression.of("COUNT ( * )"), count)),
+        aggregated=True,
+        group_by=keys,
+    )
+    values = {name: column for name, column in augmented.values.items() if name not in inner} | {
+        count: count
+    }
+    answer = Answer(
+        replace(augmented, values=values), asker.rows(Group((counted,)), [*keys, count])
+    )
     weight = text_of(pl.col(count)).cast(pl.Float64)
-    return [replace(each, rows=each.rows.with_columns(weight=weight)) for each in found_edges(answer, [edge], [count])]
+    return [
+        replace(each, rows=each.rows.with_columns(weight=weight))
+        for each in found_edges(answer, [edge], [count])
+    ]

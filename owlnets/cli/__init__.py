@@ -41,7 +41,10 @@ class _Commands(click.Group):
                 ctx.exit(0)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="owlnets")
 def main() -> None:
     """Turn OWL into networks, predict links and similarity there, and put the findings back as OWL.

@@ -16,7 +16,9 @@ Decorator = Callable[[Command], Command]
 
 def together(*options: Decorator) -> Decorator:
     """Several options as one decorator. The help lists them in this order."""
-    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+    return lambda command: functools.reduce(
+        lambda inner, option: option(inner), reversed(options), command
+    )
 
 
 def given(choices: dict[str, Any]) -> dict[str, Any]:
@@ -39,13 +41,21 @@ class LazyHelp(click.Option):
 class OutputFile(click.Option):
     """A file to write. It may not be one that the command also names elsewhere, such as its input."""
 
-    def handle_parse_result(self, ctx: click.Context, opts: Mapping[str, Any], args: list[str]) -> Any:
+    def handle_parse_result(
+        self, ctx: click.Context, opts: Mapping[str, Any], args: list[str]
+    ) -> Any:
         output = opts.get(self.name or "")
         others = (
-            value if isinstance(value, list | tuple) else [value] for name, value in opts.items() if name != self.name
+            value if isinstance(value, list | tuple) else [value]
+            for name, value in opts.items()
+            if name != self.name
         )
-        if isinstance(output, str) and any(_same_file(output, other) for values in others for other in values):
-            raise InputError(f"{output} is named twice, and would be lost. Name another file for {self.opts[0]}.")
+        if isinstance(output, str) and any(
+            _same_file(output, other) for values in others for other in values
+        ):
+            raise InputError(
+                f"{output} is named twice, and would be lost. Name another file for {self.opts[0]}."
+            )
         return super().handle_parse_result(ctx, opts, args)
 
 
@@ -70,7 +80,9 @@ network_output = click.option(
     metavar="NET",
     help="The network file; .nets keeps everything. [default: print the edges]",
 )
-pairs = click.option("--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order.")
+pairs = click.option(
+    "--pairs", metavar="FILE", help="Score the pairs in this table: one row for each, in order."
+)
 seed = click.option(
     "--seed",
     metavar="N",
@@ -85,7 +97,10 @@ def with_workers(command: Command) -> Command:
     """Adds --workers and --scheduler, and runs the command under them."""
 
     @click.option(
-        "--workers", metavar="N", type=click.IntRange(min=1), help="Local threads. [default: one for each core]"
+        "--workers",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="Local threads. [default: one for each core]",
     )
     @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
     @functools.wraps(command)

@@ -56,7 +56,9 @@ def _align(table: pl.DataFrame) -> None:
 
     shown = Table(box=None, pad_edge=False, header_style="bold")
     for name, kind in table.schema.items():
-        shown.add_column(Text(printable(name)), justify="right" if kind.is_numeric() else "left", overflow="fold")
+        shown.add_column(
+            Text(printable(name)), justify="right" if kind.is_numeric() else "left", overflow="fold"
+        )
     for row in table.iter_rows():
         shown.add_row(*(Text(_cell(value)) for value in row))
     Console().print(shown)

@@ -12,19 +12,39 @@ def describe_methods() -> str:
 
 
 method = click.option(
-    "--method", metavar="M", default="auto", show_default=True, cls=options.LazyHelp, describe=describe_methods
+    "--method",
+    metavar="M",
+    default="auto",
+    show_default=True,
+    cls=options.LazyHelp,
+    describe=describe_methods,
 )
-top = click.option("--top", metavar="K", type=click.IntRange(min=1), help="How many links to give. [default: 20]")
+top = click.option(
+    "--top", metavar="K", type=click.IntRange(min=1), help="How many links to give. [default: 20]"
+)
 candidates = click.option(
     "--candidates",
     type=click.Choice(["typed", "all"], case_sensitive=False),
     help="Pairs whose roles fit an edge type, or all pairs. [default: typed]",
 )
 _scoring = (
-    click.option("--weighted", is_flag=True, help="Put edge weights into the formulas; auto always sees them."),
-    click.option("--include-predicted", is_flag=True, help="Treat edges that were predicted earlier as facts."),
+    click.option(
+        "--weighted",
+        is_flag=True,
+        help="Put edge weights into the formulas; auto always sees them.",
+    ),
+    click.option(
+        "--include-predicted",
+        is_flag=True,
+        help="Treat edges that were predicted earlier as facts.",
+    ),
     click.option("--katz-beta", type=float, metavar="B", help="Katz's damping. [default: 0.001]"),
-    click.option("--restart", type=float, metavar="P", help="Rooted PageRank's chance to restart. [default: 0.15]"),
+    click.option(
+        "--restart",
+        type=float,
+        metavar="P",
+        help="Rooted PageRank's chance to restart. [default: 0.15]",
+    ),
 )
 
 
@@ -39,7 +59,10 @@ def with_splits(hold_out: str, repeats: int) -> options.Decorator:
             help=f"A fraction of the edges to hide; repeatable. [default: {hold_out}]",
         ),
         click.option(
-            "--repeats", metavar="N", type=click.IntRange(min=1), help=f"Splits for each fraction. [default: {repeats}]"
+            "--repeats",
+            metavar="N",
+            type=click.IntRange(min=1),
+            help=f"Splits for each fraction. [default: {repeats}]",
         ),
     )
 

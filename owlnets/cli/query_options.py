@@ -6,9 +6,13 @@ from owlnets.cli.options import together
 
 
 def _names(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    names = {name.strip(): phrase.strip() for name, _, phrase in (pair.partition("=") for pair in pairs)}
+    names = {
+        name.strip(): phrase.strip() for name, _, phrase in (pair.partition("=") for pair in pairs)
+    }
     if not (all(names) and all(names.values())):
-        raise click.BadParameter("write it as TYPE=PHRASE, such as 'drug-otherDrug=interacts with'.")
+        raise click.BadParameter(
+            "write it as TYPE=PHRASE, such as 'drug-otherDrug=interacts with'."
+        )
     return names
 
 
@@ -35,7 +39,9 @@ _weight = click.option(
 _language = click.option(
     "--language", metavar="TAG", default="en", show_default=True, help="The language of the labels."
 )
-_plan = click.option("--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written.")
+_plan = click.option(
+    "--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written."
+)
 
 # The keyword arguments of `owlnets.abstract`.
 with_abstraction_options = together(nodes, _weight, names, _language, _plan)

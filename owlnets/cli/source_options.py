@@ -12,17 +12,27 @@ def _headers(ctx: click.Context, param: click.Parameter, lines: tuple[str, ...])
     if not all(":" in line for line in lines):
         # The value may be a secret, so it is not repeated.
         raise click.BadParameter("write a header as 'Name: value'.")
-    return {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+    return {
+        name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)
+    }
 
 
-imports = click.option("--imports", is_flag=True, help="Also read local copies of what the files name in owl:imports.")
+imports = click.option(
+    "--imports", is_flag=True, help="Also read local copies of what the files name in owl:imports."
+)
 
 _OPTIONS = {
     "graphs": click.option(
-        "--graph", "graphs", metavar="IRI", multiple=True, help="Read only this named graph; repeatable. [default: all]"
+        "--graph",
+        "graphs",
+        metavar="IRI",
+        multiple=True,
+        help="Read only this named graph; repeatable. [default: all]",
     ),
     "imports": imports,
-    "allow_service": click.option("--allow-service", is_flag=True, help="Let SERVICE clauses reach other servers."),
+    "allow_service": click.option(
+        "--allow-service", is_flag=True, help="Let SERVICE clauses reach other servers."
+    ),
     "auth": click.option(
         "--auth",
         type=click.Choice(["basic", "digest", "bearer"], case_sensitive=False),
@@ -49,7 +59,10 @@ _OPTIONS = {
         help="Wait this long for each of the endpoint's answers. [default: 300]",
     ),
     "retries": click.option(
-        "--retries", type=click.IntRange(min=0), metavar="N", help="Repeat a failed query this often. [default: 3]"
+        "--retries",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Repeat a failed query this often. [default: 3]",
     ),
     "page_size": click.option(
         "--page-size",
@@ -66,7 +79,11 @@ def with_source_options(command: Command) -> Command:
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> Any:
         given = {name: kwargs.pop(name) for name in _OPTIONS}
-        chosen = {name: value for name, value in given.items() if value is not False and value not in (None, (), {})}
+        chosen = {
+            name: value
+            for name, value in given.items()
+            if value is not False and value not in (None, (), {})
+        }
         return command(*args, source_options=chosen, **kwargs)
 
     return together(*_OPTIONS.values())(run)

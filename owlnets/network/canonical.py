@@ -53,11 +53,15 @@ def canonical(
     iris, (rows, source, target) = _numbered(nodes["iri"], edges["source"], edges["target"])
     for twice in iris.filter(np.bincount(rows, minlength=len(iris)) > 1).head(1):
         raise InputError(f"The node table has {twice} more than once. Give each node one row.")
-    coded = _Coded(source, relation, target, edge_type, *(edges[name].to_numpy() for name in _MERGES))
+    coded = _Coded(
+        source, relation, target, edge_type, *(edges[name].to_numpy() for name in _MERGES)
+    )
     nodes = _node_table(nodes, rows, iris, coded, types)
     coded = _merged(_with_mirrors(coded, types, reverse))
     texts = {"source": iris, "relation": relations, "target": iris, "edge_type": names}
-    columns = vars(coded) | {name: values.gather(getattr(coded, name)) for name, values in texts.items()}
+    columns = vars(coded) | {
+        name: values.gather(getattr(coded, name)) for name, values in texts.items()
+    }
     indexed = pl.DataFrame(columns | {"source_row": coded.source, "target_row": coded.target})
     return indexed, nodes, {kind.name: kind for kind in types}
 
@@ -65,7 +69,13 @@ def canonical(
 def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarray]]:
     """The distinct texts of all columns, sorted, and each column as places among them. Each text is hashed once."""
     texts = pl.concat([pl.Series("text", column, pl.String) for column in columns], rechunk=True)
-    first_use = texts.to_frame().with_row_index().select(pl.col("index").min().over("text")).to_series().to_numpy()
+    first_use = (
+        texts.to_frame()
+        .with_row_index()
+        .select(pl.col("index").min().over("text"))
+        .to_series()
+        .to_numpy()
+    )
     distinct = np.flatnonzero(first_use == np.arange(len(texts)))
     distinct = distinct[texts.gather(distinct).arg_sort().to_numpy()]
     place = np.empty(len(texts), np.int32)
@@ -76,11 +86,17 @@ def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarr
 
 def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
     if not {"source", "target"} <= set(edges.columns):
-        raise InputError(f"Edges need the columns 'source' and 'target', and these have: {listing(edges.columns)}.")
+        raise InputError(
+            f"Edges need the columns 'source' and 'target', and these have: {listing(edges.columns)}."
+        )
     edges = edges.with_columns(
         pl.col("source", "target").cast(pl.String),
         *(
-            (pl.col(name).cast(kind).fill_null(value) if name in edges.columns else pl.lit(value, kind)).alias(name)
+            (
+                pl.col(name).cast(kind).fill_null(value)
+                if name in edges.columns
+                else pl.lit(value, kind)
+            ).alias(name)
             for name, (value, kind) in _EDGE_DEFAULTS.items()
         ),
     ).select(*EDGE_KEY, "weight", "predicted", "mirror")
@@ -88,7 +104,9 @@ def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
         raise InputError("An edge has no source or no target.")
     for row in np.flatnonzero(~np.isfinite(edges["weight"].to_numpy()))[:1]:
         source, _, target, _, weight, *_ = edges.row(row)
-        raise InputError(f"The edge from {source} to {target} has the weight {weight}. Weights must be finite.")
+        raise InputError(
+            f"The edge from {source} to {target} has the weight {weight}. Weights must be finite."
+        )
     return edges
 
 
@@ -137,11 +155,15 @@ def _spread(table: pl.DataFrame, rows: np.ndarray, height: int) -> pl.DataFrame:
     return table.vstack(table.clear(1))[origin]
 
 
-def _with_mirrors(edges: _Coded, types: Sequence[EdgeType], reverse_relations: np.ndarray) -> _Coded:
+def _with_mirrors(
+    edges: _Coded, types: Sequence[EdgeType], reverse_relations: np.ndarray
+) -> _Coded:
     """`reverse_relations` are those of the types that have one."""
     reverse_of = np.full(len(types), -1, np.int32)
     reverse_of[[bool(kind.reverse_relation) for kind in types]] = reverse_relations
-    rows = np.flatnonzero(np.array([kind.two_way for kind in types], bool)[edges.edge_type] & ~edges.mirror)
+    rows = np.flatnonzero(
+        np.array([kind.two_way for kind in types], bool)[edges.edge_type] & ~edges.mirror
+    )
     reverse = reverse_of[edges.edge_type[rows]]
     mirrors = {name: column[rows] for name, column in vars(edges).items()}
     mirrors |= {
@@ -150,7 +172,9 @@ def _with_mirrors(edges: _Coded, types: Sequence[EdgeType], reverse_relations: n
         "relation": np.where(reverse < 0, mirrors["relation"], reverse),
         "mirror": ~mirrors["mirror"],
     }
-    return _Coded(**{name: np.concatenate([column, mirrors[name]]) for name, column in vars(edges).items()})
+    return _Coded(
+        **{name: np.concatenate([column, mirrors[name]]) for name, column in vars(edges).items()}
+    )
 
 
 def _merged(edges: _Coded) -> _Coded:
@@ -166,7 +190,10 @@ def _merged(edges: _Coded) -> _Coded:
         return _Coded(**{name: column[kept] for name, column in vars(edges).items()})
     return _Coded(
         **{name: getattr(edges, name)[kept] for name in EDGE_KEY},
-        **{name: merge.reduceat(getattr(edges, name)[order], first) for name, merge in _MERGES.items()},
+        **{
+            name: merge.reduceat(getattr(edges, name)[order], first)
+            for name, merge in _MERGES.items()
+        },
     )
 
 

@@ -12,7 +12,9 @@ def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
     """Row i marks i and all that the steps lead to from it. `check_size` sees the count of marks as it grows."""
     size = steps.shape[0]
     count, cycle = connected_components(steps, connection="strong")
-    members = csr_array((np.ones(size, bool), (cycle, np.arange(size, dtype=np.int32))), shape=(count, size))
+    members = csr_array(
+        (np.ones(size, bool), (cycle, np.arange(size, dtype=np.int32))), shape=(count, size)
+    )
     parents = (members @ steps @ members.T) > eye_array(count, dtype=bool, format="csr")
     levels = list(_levels(parents))
     order = np.concatenate(levels)
@@ -22,7 +24,10 @@ def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
     for level in levels:
         run = slice(done.count, done.count + len(level))
         reached = members[run] + parents[run, : done.count] @ done.matrix()
-        marks += int(np.diff(members.indptr[run.start : run.stop + 1]).astype(np.int64) @ np.diff(reached.indptr))
+        marks += int(
+            np.diff(members.indptr[run.start : run.stop + 1]).astype(np.int64)
+            @ np.diff(reached.indptr)
+        )
         check_size(marks)
         done.append(reached)
     return done.matrix()[np.argsort(order)[cycle]].sorted_indices()
@@ -52,7 +57,10 @@ class _Rows:
         start = self._starts[self.count]
         if (end := start + rows.nnz) > len(self._columns):
             # SciPy copies a slice that is less than half of its array.
-            self._columns, self._marks = np.resize(self._columns, end + end // 2), np.ones(end + end // 2, bool)
+            self._columns, self._marks = (
+                np.resize(self._columns, end + end // 2),
+                np.ones(end + end // 2, bool),
+            )
         self._columns[start:end] = rows.indices
         self._starts[self.count : self.count + len(rows.indptr)] = start + rows.indptr
         self.count += rows.shape[0]

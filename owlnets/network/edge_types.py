@@ -31,7 +31,9 @@ class Template:
 
     @property
     def inner_nodes(self) -> tuple[str, ...]:
-        terms = dict.fromkeys(term for triple in self.triples for term in triple if term.startswith(("?", "_:")))
+        terms = dict.fromkeys(
+            term for triple in self.triples for term in triple if term.startswith(("?", "_:"))
+        )
         return tuple(term for term in terms if term not in (SOURCE, TARGET, RELATION))
 
     def fill(self, values: Mapping[str, str]) -> list[Triple]:

@@ -13,7 +13,9 @@ _USUAL = (
     ("src", "dst"),
     ("head", "tail"),
 )
-_NOT_AN_END = re.compile(r"(.*_)?(relation|predicate)|.*_label|edge_type|weight|score|method|unnamed:_[\d.]+|\.{3}\d+")
+_NOT_AN_END = re.compile(
+    r"(.*_)?(relation|predicate)|.*_label|edge_type|weight|score|method|unnamed:_[\d.]+|\.{3}\d+"
+)
 _MAY_NUMBER_ROWS = re.compile(r"id|suid|index|row|no|x|(.*_)?(edge|pair|interaction)_id")
 _WAY_OF_NAMING = re.compile(r"[_.]?(id|name|symbol|iri|curie)$")
 _SIDE = re.compile(r"[12]|^(source|target|from|to)(?=.)|(?<![a-z])[abxy](?![a-z])")
@@ -27,7 +29,9 @@ def end_columns(headings: list[str], name: str) -> tuple[str, str]:
         if set(pair) <= set(headings):
             return pair
     if len(free) < 2:
-        raise InputError(f"{name} needs the columns 'source' and 'target', and it has: {listing(headings, 12)}.")
+        raise InputError(
+            f"{name} needs the columns 'source' and 'target', and it has: {listing(headings, 12)}."
+        )
     # pandas and R write row numbers under no heading.
     if len(free) > 2 and free[0] == "column_1" and not free[1].startswith("column_"):
         free = free[1:]
@@ -35,7 +39,11 @@ def end_columns(headings: list[str], name: str) -> tuple[str, str]:
         return twins
     first = free[0]
     # In `drug_id`, `drug_name`, `gene_id`, the second only names the first again.
-    others = [heading for heading in free if _WAY_OF_NAMING.sub("", heading) != _WAY_OF_NAMING.sub("", first)]
+    others = [
+        heading
+        for heading in free
+        if _WAY_OF_NAMING.sub("", heading) != _WAY_OF_NAMING.sub("", first)
+    ]
     if len(others) < 2 or not _MAY_NUMBER_ROWS.fullmatch(first):
         return first, (others or free[1:])[0]
     if twins := _twins(others):
@@ -52,7 +60,11 @@ def is_a_guess(ends: tuple[str, str], headings: list[str]) -> bool:
 
 
 def _may_hold_nodes(heading: str) -> bool:
-    return not (_NOT_AN_END.fullmatch(heading) or _MAY_NUMBER_ROWS.fullmatch(heading) or heading.startswith("column_"))
+    return not (
+        _NOT_AN_END.fullmatch(heading)
+        or _MAY_NUMBER_ROWS.fullmatch(heading)
+        or heading.startswith("column_")
+    )
 
 
 def _refuse_provenance(headings: list[str], name: str) -> None:
@@ -68,4 +80,6 @@ def _refuse_provenance(headings: list[str], name: str) -> None:
 def _twins(headings: list[str]) -> tuple[str, str] | None:
     """The first heading and one that differs only in its side, as `gene1` and `gene2` or `x_id` and `y_id` do."""
     first, *others = headings
-    return next(((first, other) for other in others if _SIDE.sub("", other) == _SIDE.sub("", first)), None)
+    return next(
+        ((first, other) for other in others if _SIDE.sub("", other) == _SIDE.sub("", first)), None
+    )

@@ -18,7 +18,13 @@ class Explorer:
         network.names.matches("")  # indexes the names now, and not at the first keystroke
         self._edges = network.indexed_edges
         pairs = [self._edges.select(row=a, other=b) for a, b in (_ROWS, _ROWS[::-1])]
-        degrees = pl.concat(pairs).filter(pl.col("row") != pl.col("other")).unique().group_by("row").len("neighbours")
+        degrees = (
+            pl.concat(pairs)
+            .filter(pl.col("row") != pl.col("other"))
+            .unique()
+            .group_by("row")
+            .len("neighbours")
+        )
         self._nodes = (
             network.nodes.with_row_index("row")
             .cast({"row": pl.Int32})
@@ -30,13 +36,21 @@ class Explorer:
             .with_columns(label=pl.coalesce("label", "curie"))
         )
         synonyms = [pl.col("synonyms")] if "synonyms" in self._nodes.columns else []
-        identifiers = pl.col("identifiers").list.eval(obo_curies(pl.element()).str.extract(r"([^/#]*)$"))
-        others = [pl.concat_list(name).list.join("\n").fill_null("") for name in (identifiers, *synonyms)]
+        identifiers = pl.col("identifiers").list.eval(
+            obo_curies(pl.element()).str.extract(r"([^/#]*)$")
+        )
+        others = [
+            pl.concat_list(name).list.join("\n").fill_null("") for name in (identifiers, *synonyms)
+        ]
         self._index = self._nodes.select(
             "row",
             "neighbours",
             label=_folded(pl.col("label")),
-            names=_folded(pl.concat_str("label", pl.col("curie").str.extract(r"([^/#]*)$"), *others, separator="\n")),
+            names=_folded(
+                pl.concat_str(
+                    "label", pl.col("curie").str.extract(r"([^/#]*)$"), *others, separator="\n"
+                )
+            ),
         )
 
     def search(self, text: str, most: int | None = 20) -> pl.DataFrame:
@@ -46,8 +60,13 @@ class Explorer:
         equals, the best connected. So no text at all gives the hubs.
         """
         typed = pl.select(_folded(pl.lit(" ".join(text.split())))).item()
-        label, named = pl.col("label"), pl.col("row").is_in(self.network.names.matches(text) if typed else [])
-        words = (pl.col("names").str.contains(word, literal=True) for word in typed.split()[:_MOST_WORDS])
+        label, named = (
+            pl.col("label"),
+            pl.col("row").is_in(self.network.names.matches(text) if typed else []),
+        )
+        words = (
+            pl.col("names").str.contains(word, literal=True) for word in typed.split()[:_MOST_WORDS]
+        )
         found = self._index.filter(named | pl.all_horizontal(True, *words)).sort(
             named,
             label.str.starts_with(typed),
@@ -68,7 +87,9 @@ class Explorer:
         `direction` is `out`, `in` or `both`. The columns of `search` describe the neighbour.
         """
         row, edges = self.network.names.row(name), self._edges.filter(~pl.col("mirror"))
-        two_way = pl.col("edge_type").is_in([kind.name for kind in self.network.edge_types.values() if kind.two_way])
+        two_way = pl.col("edge_type").is_in(
+            [kind.name for kind in self.network.edge_types.values() if kind.two_way]
+        )
         outward = pl.col("source_row") == row
         own = edges.filter(outward | (pl.col("target_row") == row))
         return (
@@ -85,19 +106,33 @@ class Explorer:
             .sort("predicted", "weight", "relation", descending=[False, True, False])
             .unique(["row", "direction", "relation_label", "edge_type"], keep="first")
             .join(self._nodes.select("row", *_SHOWN), on="row")
-            .sort("direction", "relation_label", -pl.col("neighbours").cast(int), "iri", "edge_type")
-            .select("direction", "relation_label", *_SHOWN, "relation", "edge_type", "weight", "predicted")
+            .sort(
+                "direction", "relation_label", -pl.col("neighbours").cast(int), "iri", "edge_type"
+            )
+            .select(
+                "direction",
+                "relation_label",
+                *_SHOWN,
+                "relation",
+                "edge_type",
+                "weight",
+                "predicted",
+            )
         )
 
     def roles(self) -> dict[str, int]:
         """How many nodes have each role as their first, which gives them their colour; most first."""
         held = self._nodes.select(pl.col("roles").list.first()).drop_nulls()
-        return dict(held.group_by("roles").len().sort("len", "roles", descending=[True, False]).rows())
+        return dict(
+            held.group_by("roles").len().sort("len", "roles", descending=[True, False]).rows()
+        )
 
     def relations(self) -> pl.DataFrame:
         """The number of `edges` of each `edge_type` and `relation_label`, most first."""
         counts = self._edges.group_by("relation", "edge_type").len("edges")
-        labels = [self.network.relation_label(relation, kind) for relation, kind, _ in counts.rows()]
+        labels = [
+            self.network.relation_label(relation, kind) for relation, kind, _ in counts.rows()
+        ]
         return counts.with_columns(relation_label=pl.Series(labels, dtype=pl.String)).sort(
             "edges", "edge_type", "relation", descending=[True, False, False]
         )

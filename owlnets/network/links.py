@@ -30,10 +30,15 @@ class Links:
     """
 
     def __init__(
-        self, table: pl.DataFrame, parameters: Mapping[str, Any] | None = None, network: Network | None = None
+        self,
+        table: pl.DataFrame,
+        parameters: Mapping[str, Any] | None = None,
+        network: Network | None = None,
     ) -> None:
         if not {"source", "target"} <= set(table.columns):
-            raise InputError(f"Links need the columns 'source' and 'target', and these have: {listing(table.columns)}.")
+            raise InputError(
+                f"Links need the columns 'source' and 'target', and these have: {listing(table.columns)}."
+            )
         self._table = table.with_columns(
             (pl.col(name) if name in table.columns else pl.lit(None))
             .cast(pl.Float64 if name == "score" else pl.String)
@@ -61,7 +66,7 @@ class Links:
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names."""
-        from owlnets.network.formats import write_links
+        from owlnets.formats import write_links
 
         write_links(self, path, self.network)
 
@@ -88,14 +93,21 @@ def read_links(path: FilePath, network: Network | None = None) -> Links:
 
     With the `network`, a first row that names two of its nodes is never taken for a header.
     """
-    return _links_of(read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None), network)
+    return _links_of(
+        read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None), network
+    )
 
 
 def _links_of(table: Table, network: Network | None) -> Links:
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
-    table = replace(table, cells=table.cells.with_columns(pl.col("^(score|relation|edge_type)$").replace("NA", None)))
+    table = replace(
+        table,
+        cells=table.cells.with_columns(pl.col("^(score|relation|edge_type)$").replace("NA", None)),
+    )
     source, target = end_columns(table.cells.columns, table.name)
-    cells = table.cells.drop(source, target).with_columns(source=table.filled(source), target=table.filled(target))
+    cells = table.cells.drop(source, target).with_columns(
+        source=table.filled(source), target=table.filled(target)
+    )
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
     parameters = _shared_parameters(cells["parameters"]) if table.column("parameters") else {}
     return Links(cells.drop("parameters") if parameters else cells, parameters, network)
@@ -107,7 +119,11 @@ def _shared_parameters(column: pl.Series) -> dict[str, Any]:
         first, *others = (dict(json.loads(text)) for text in column.drop_nulls().unique())
     except (ValueError, TypeError, RecursionError):
         return {}
-    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
+    return {
+        name: value
+        for name, value in first.items()
+        if all(other.get(name) == value for other in others)
+    }
 
 
 def as_links(links: Any, network: Network | None = None) -> Links:

@@ -45,7 +45,9 @@ class NodeNames:
         """The row of each node, by its IRI and by its OBO CURIE."""
         rows = range(self._nodes.height)
         curies = self._nodes.select(obo_curies(pl.col("iri"))).to_series().to_list()
-        return dict(zip(curies, rows, strict=True)) | dict(zip(self._nodes["iri"].to_list(), rows, strict=True))
+        return dict(zip(curies, rows, strict=True)) | dict(
+            zip(self._nodes["iri"].to_list(), rows, strict=True)
+        )
 
     def rows(self, names: Iterable[str], kind: str = "node") -> NDArray[np.int64]:
         """The row of each name. An unknown or ambiguous name is an error that gives the nearest matches."""
@@ -99,21 +101,37 @@ class NodeNames:
         if way == "former":
             nodes = self._retired.join(nodes.select("row", replaced_by="iri"), on="replaced_by")
         column, spellings = _WAYS[way]
-        names = nodes.select("row", name=column if column in nodes.columns else pl.lit(None, pl.String))
+        names = nodes.select(
+            "row", name=column if column in nodes.columns else pl.lit(None, pl.String)
+        )
         names = names.explode("name") if names["name"].dtype == pl.List else names
         return pl.concat(names.select("row", name=spelling) for spelling in spellings)
 
     def _nearest(self, typed: str) -> str:
         # Shared three-letter pieces narrow the field quickly; difflib then orders the few that are left.
-        pieces = list({typed[start : start + 3] for start in range(max(1, min(len(typed), 200) - 2))})
+        pieces = list(
+            {typed[start : start + 3] for start in range(max(1, min(len(typed), 200) - 2))}
+        )
         name = pl.col("name")
         shared = name.str.extract_many(pieces, overlapping=True).list.n_unique()
         known = list(set().union(*self._indexes.values()))
         field = pl.DataFrame({"name": known}, schema={"name": pl.String}).sort("name")
-        close = field.sort(shared / (name.str.len_chars() + len(typed)), descending=True, maintain_order=True)
-        near = difflib.get_close_matches(typed[:200], close["name"].head(200).to_list(), n=6, cutoff=0.5)
-        rows = list(dict.fromkeys(row for each in [*_other_digits(typed), *near] for row in self._loosely(each)))[:3]
-        return f" Nearest: {listing(map(self._shown, rows))}." if rows else " Give an IRI, a CURIE or a label."
+        close = field.sort(
+            shared / (name.str.len_chars() + len(typed)), descending=True, maintain_order=True
+        )
+        near = difflib.get_close_matches(
+            typed[:200], close["name"].head(200).to_list(), n=6, cutoff=0.5
+        )
+        rows = list(
+            dict.fromkeys(
+                row for each in [*_other_digits(typed), *near] for row in self._loosely(each)
+            )
+        )[:3]
+        return (
+            f" Nearest: {listing(map(self._shown, rows))}."
+            if rows
+            else " Give an IRI, a CURIE or a label."
+        )
 
     def _shown(self, row: int) -> str:
         short, label = self._prefixes.shorten(self._nodes["iri"][row]), self._nodes["label"][row]
@@ -133,11 +151,21 @@ def _folded(text: str) -> str:
 
 def _index(named: pl.DataFrame) -> dict[str, Sequence[int]]:
     """The rows of each name, folded as by `_folded`."""
-    folded = pl.col("name").str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    folded = (
+        pl.col("name").str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    )
     named = named.with_columns(folded).filter(pl.col("name") != "")
     # Most names have one row, and a tuple of one is much cheaper to make than a list from polars.
-    index: dict[str, Sequence[int]] = dict(zip(named["name"].to_list(), zip(named["row"].to_list()), strict=True))
+    index: dict[str, Sequence[int]] = dict(
+        zip(named["name"].to_list(), zip(named["row"].to_list()), strict=True)
+    )
     if len(index) < named.height:
-        shared = named.filter(pl.col("name").is_duplicated()).unique().sort("row").group_by("name").agg("row")
+        shared = (
+            named.filter(pl.col("name").is_duplicated())
+            .unique()
+            .sort("row")
+            .group_by("name")
+            .agg("row")
+        )
         index.update(shared.iter_rows())
     return index

@@ -52,8 +52,14 @@ class Network:
         retired: pl.DataFrame | None = None,
         about: Mapping[str, Any] | None = None,
     ) -> None:
-        self._indexed, self._nodes, self._edge_types = canonical(edges, nodes, {kind.name: kind for kind in edge_types})
-        self._retired = pl.DataFrame(schema=_RETIRED) if retired is None else retired.select(*_RETIRED).cast(pl.String)
+        self._indexed, self._nodes, self._edge_types = canonical(
+            edges, nodes, {kind.name: kind for kind in edge_types}
+        )
+        self._retired = (
+            pl.DataFrame(schema=_RETIRED)
+            if retired is None
+            else retired.select(*_RETIRED).cast(pl.String)
+        )
         self._retired = self._retired.sort(*_RETIRED)
         self._relation_labels = dict(sorted((relation_labels or {}).items()))
         self._prefixes = dict(sorted((prefixes or {}).items()))
@@ -105,7 +111,9 @@ class Network:
     def facts(self, *, include_predicted: bool = False) -> pl.DataFrame:
         """The `indexed_edges` that say that a relation holds: none of `only` or negation, and none predicted."""
         positive = [name for name, kind in self._edge_types.items() if kind.positive]
-        return self._indexed.filter(pl.col("edge_type").is_in(positive), ~pl.col("predicted") | include_predicted)
+        return self._indexed.filter(
+            pl.col("edge_type").is_in(positive), ~pl.col("predicted") | include_predicted
+        )
 
     def adjacency(self, *, weighted: bool = False, include_predicted: bool = False) -> csr_array:
         """The symmetric matrix of `facts`, without self-loops. A pair with several edges takes the greatest weight."""
@@ -115,14 +123,17 @@ class Network:
             self.facts(include_predicted=include_predicted)
             .filter(pl.col("source_row") != pl.col("target_row"))
             .group_by(
-                low=pl.min_horizontal("source_row", "target_row"), high=pl.max_horizontal("source_row", "target_row")
+                low=pl.min_horizontal("source_row", "target_row"),
+                high=pl.max_horizontal("source_row", "target_row"),
             )
             .agg(pl.col("weight").max())
         )
         low, high = pairs["low"].to_numpy(), pairs["high"].to_numpy()
         values = pairs["weight"].to_numpy() if weighted else np.ones(len(low))
         size = self._nodes.height
-        return csr_array((np.tile(values, 2), (np.r_[low, high], np.r_[high, low])), shape=(size, size))
+        return csr_array(
+            (np.tile(values, 2), (np.r_[low, high], np.r_[high, low])), shape=(size, size)
+        )
 
     def edge_type(self, name: str) -> EdgeType:
         return self._edge_types[choose("edge type", name, self._edge_types)]
@@ -140,7 +151,10 @@ class Network:
     def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """A table of `source`, `relation`, `target` and `edge_type`, with labels for the first three."""
         kinds = pairs.select("relation", "edge_type").unique()
-        phrases = [None if relation is None else self.relation_label(relation, kind) for relation, kind in kinds.rows()]
+        phrases = [
+            None if relation is None else self.relation_label(relation, kind)
+            for relation, kind in kinds.rows()
+        ]
         kinds = kinds.with_columns(relation_label=pl.Series(phrases, dtype=pl.String))
         for end, labels, on in (
             ("source", self._nodes.select(source="iri", source_label="label"), ["source"]),
@@ -170,18 +184,18 @@ class Network:
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names. Only `.nets` keeps everything."""
-        from owlnets.network.formats import write_network
+        from owlnets.formats import write_network
 
         write_network(self, path)
 
     def to_networkx(self) -> networkx.MultiDiGraph:
-        from owlnets.network.formats.graphs import to_networkx
+        from owlnets.formats.graphs import to_networkx
 
         return to_networkx(self)
 
     @classmethod
     def from_networkx(cls, graph: networkx.Graph) -> Network:
-        from owlnets.network.formats.graphs import from_networkx
+        from owlnets.formats.graphs import from_networkx
 
         return from_networkx(graph)
 
@@ -196,7 +210,9 @@ class Network:
 
     def __str__(self) -> str:
         predicted = int(self._indexed["predicted"].sum())
-        edges = counted(self._indexed.height, "edge") + (f" ({predicted:,} predicted)" if predicted else "")
+        edges = counted(self._indexed.height, "edge") + (
+            f" ({predicted:,} predicted)" if predicted else ""
+        )
         return f"{counted(self._nodes.height, 'node')}, {edges}, {counted(len(self._edge_types), 'edge type')}"
 
     def __repr__(self) -> str:

@@ -40,7 +40,10 @@ def _table(caption: str, table: pl.DataFrame) -> str:
     if table.height > _MOST_ROWS:
         caption += f" (the first {_MOST_ROWS} rows)"
     header = "".join(_cell(name, "th") for name in table.columns)
-    body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in tables.flattened(table.head(_MOST_ROWS)).rows())
+    body = "".join(
+        f"<tr>{''.join(map(_cell, row))}</tr>"
+        for row in tables.flattened(table.head(_MOST_ROWS)).rows()
+    )
     # The classes keep a notebook from reading `$` as mathematics.
     return (
         f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(caption)}</caption>'

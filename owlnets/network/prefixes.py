@@ -14,7 +14,9 @@ class Prefixes:
 
     def __init__(self, declared: Mapping[str, str]) -> None:
         self.namespaces = {**STANDARD_PREFIXES, "owlnets": OWLNETS, **declared}
-        self._longest_first = sorted(self.namespaces.items(), key=lambda item: (-len(item[1]), item[0]))
+        self._longest_first = sorted(
+            self.namespaces.items(), key=lambda item: (-len(item[1]), item[0])
+        )
 
     def shorten(self, iri: str) -> str:
         if term := _OBO_PATTERN.match(iri):

@@ -15,8 +15,13 @@ STEP = re.compile(r" (<?)-\[(.*?)\]-(>?) ")
 def readable_links(links: Links) -> pl.DataFrame:
     table = links.table
     labels = [f"{end}_label" for end in _ENDS]
-    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in labels if name not in table.columns)
-    short = {end: obo_curies(pl.col(end)).str.replace(r"^https?://.*[/#]([^/#]+)$", "$1") for end in _ENDS}
+    table = table.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in labels if name not in table.columns
+    )
+    short = {
+        end: obo_curies(pl.col(end)).str.replace(r"^https?://.*[/#]([^/#]+)$", "$1")
+        for end in _ENDS
+    }
     return table.select(
         _named("source", short["source"]),
         pl.coalesce("relation_label", short["relation"]).alias("relation"),

@@ -39,7 +39,11 @@ class Review:
     def proposing(self, links: Links) -> Review:
         """A new round. It replaces the open proposals; a decided one stays as the curator saw it."""
         decided = {key: each for key, each in self.proposals.items() if each.status != "open"}
-        return replace(self, proposals={self._key(link): Proposal(link, links.parameters) for link in links} | decided)
+        return replace(
+            self,
+            proposals={self._key(link): Proposal(link, links.parameters) for link in links}
+            | decided,
+        )
 
     def deciding(self, key: str, status: Status) -> Review:
         if key not in self.proposals:
@@ -49,11 +53,17 @@ class Review:
         return self._with([key], status=status)
 
     def written(self, links: Links, run: str) -> Review:
-        return self._with(self.proposals.keys() & map(self._key, links), status="written", run=str(run))
+        return self._with(
+            self.proposals.keys() & map(self._key, links), status="written", run=str(run)
+        )
 
     def undone(self, run: str) -> Review:
         """The run's links count as accepted again."""
-        return self._with((key for key, each in self.proposals.items() if each.run == run), status="accepted", run=None)
+        return self._with(
+            (key for key, each in self.proposals.items() if each.run == run),
+            status="accepted",
+            run=None,
+        )
 
     def having(self, *statuses: Status) -> dict[str, Proposal]:
         return {key: each for key, each in self.proposals.items() if each.status in statuses}
@@ -68,7 +78,11 @@ class Review:
     def _key(self, link: Mapping[str, Any]) -> str:
         """The same for a link whichever method proposed it."""
         ends = [link["source"], link["target"]]
-        identity = [sorted(ends) if link["edge_type"] in self.two_way else ends, link["relation"], link["edge_type"]]
+        identity = [
+            sorted(ends) if link["edge_type"] in self.two_way else ends,
+            link["relation"],
+            link["edge_type"],
+        ]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
 
 

@@ -10,7 +10,15 @@ OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 OWLNETS = "urn:owlnets:vocabulary#"
 
-STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD, "skos": SKOS, "obo": OBO, "oboInOwl": OBO_IN_OWL}
+STANDARD_PREFIXES = {
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "owl": OWL,
+    "xsd": XSD,
+    "skos": SKOS,
+    "obo": OBO,
+    "oboInOwl": OBO_IN_OWL,
+}
 
 SUBCLASS_OF = RDFS + "subClassOf"
 DENOTES = OBO + "IAO_0000219"

@@ -12,16 +12,24 @@ class Fit:
 
     def __init__(self, size: int, kinds: Sequence[Kind], among: Mask | None = None) -> None:
         among = np.ones(size, bool) if among is None else among
-        sides = {(id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds}
-        self.sides = [(one & among, other & among) for one, other in sides.values()] or [(among, among)]
+        sides = {
+            (id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds
+        }
+        self.sides = [(one & among, other & among) for one, other in sides.values()] or [
+            (among, among)
+        ]
         # Nodes with the same roles form a group, and the question is settled once for each two groups.
         self.group = np.zeros(size, np.int64)
         for holds in (holds for side in self.sides for holds in side):
-            _, examples, self.group = np.unique(2 * self.group + holds, return_index=True, return_inverse=True)
+            _, examples, self.group = np.unique(
+                2 * self.group + holds, return_index=True, return_inverse=True
+            )
         self._roles = np.array(self.sides)[:, :, examples]
 
     def __call__(self, x: Nodes, y: Nodes) -> Mask:
-        return np.logical_or.reduce([(one[x] & other[y]) | (one[y] & other[x]) for one, other in self.sides])
+        return np.logical_or.reduce(
+            [(one[x] & other[y]) | (one[y] & other[x]) for one, other in self.sides]
+        )
 
     def columns(self, nodes: Nodes) -> Mask:
         """Every node (rows) against these."""
@@ -51,7 +59,9 @@ class Candidates:
     ) -> None:
         self.graph = graph
         self.fit = Fit(
-            graph.size, kinds or (graph.kinds if graph.typed else ()), graph.degree > 0 if attached else None
+            graph.size,
+            kinds or (graph.kinds if graph.typed else ()),
+            graph.degree > 0 if attached else None,
         )
         self.closed = graph.matrix(distinct(np.r_[closed, graph.barred]))
         owns = self.fit.cover() if around is None else np.isin(np.arange(graph.size), around)

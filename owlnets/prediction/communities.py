@@ -14,12 +14,20 @@ def blocks_of(graph: Graph) -> tuple[Nodes, csr_array]:
     community, between = np.arange(graph.size), graph.adjacency
     while True:
         strength = between.sum(axis=1)
-        moved = _move_nodes(between.indptr.astype(np.int64), between.indices.astype(np.int64), between.data, strength)
+        moved = _move_nodes(
+            between.indptr.astype(np.int64),
+            between.indices.astype(np.int64),
+            between.data,
+            strength,
+        )
         names, joined = np.unique(moved, return_inverse=True)
         if len(names) == len(joined):
             return community, scaled(between, ratio(1, strength), ratio(1, strength))
         ends = np.repeat(joined, np.diff(between.indptr)), joined[between.indices]
-        community, between = joined[community], csr_array((between.data, ends), shape=(len(names), len(names)))
+        community, between = (
+            joined[community],
+            csr_array((between.data, ends), shape=(len(names), len(names))),
+        )
 
 
 @numba.njit(cache=True, nogil=True)

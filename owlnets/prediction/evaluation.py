@@ -10,7 +10,8 @@ import polars as pl
 from owlnets import parallel
 from owlnets.arguments import as_list
 from owlnets.errors import InputError, counted, warn
-from owlnets.network import Links, Network, as_links, as_network
+from owlnets.formats import as_network
+from owlnets.network import Links, Network, as_links
 from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.formulas import FORMULAS
 from owlnets.prediction.graph import Graph, Keys, Settings, distinct
@@ -66,18 +67,36 @@ def evaluate(
     `against` is a later release or a gold list, whose new edges take the place of hidden ones. `beside` is a second
     network to put through the same, such as the OWL representation. `top` is the L of top-L precision.
     """
-    names = [predictor_name(name) for name in as_list(methods) or (FORMULAS if paper else predictors())]
+    names = [
+        predictor_name(name) for name in as_list(methods) or (FORMULAS if paper else predictors())
+    ]
     splits = _splits(as_list(hold_out), repeats, paper, against is not None)
     hits = sorted(set(as_list(hits)))
     if min([*hits, max_pairs, 1 if top is None else top]) < 1:
         raise InputError("top, hits and max_pairs must each be at least 1.")
     settings, tables = Settings(weighted, katz_beta, restart, seed), {}
-    networks = {"main": as_network(network)} | ({} if beside is None else {"beside": as_network(beside)})
+    networks = {"main": as_network(network)} | (
+        {} if beside is None else {"beside": as_network(beside)}
+    )
     for title, each in networks.items():
         numbering = Numbering(each, seed)
-        graph = graph_of(numbering, settings, candidates or ("all" if paper else "typed"), include_predicted)
-        gold, by_type = (None, _pairs_by_type(graph)) if against is None else _new_pairs(numbering, graph, against)
-        plan = _Plan(graph, list(dict.fromkeys(names)), gold, by_type if by_edge_type else {}, top, hits, max_pairs)
+        graph = graph_of(
+            numbering, settings, candidates or ("all" if paper else "typed"), include_predicted
+        )
+        gold, by_type = (
+            (None, _pairs_by_type(graph))
+            if against is None
+            else _new_pairs(numbering, graph, against)
+        )
+        plan = _Plan(
+            graph,
+            list(dict.fromkeys(names)),
+            gold,
+            by_type if by_edge_type else {},
+            top,
+            hits,
+            max_pairs,
+        )
         _check_measurable(plan)
         trials = [row for rows in parallel.each(_run, plan, splits, "Evaluating") for row in rows]
         tables[title] = _summary(trials).drop([] if by_edge_type else "edge_type")
@@ -91,13 +110,19 @@ def check_splits(fractions: Iterable[float], repeats: int) -> None:
         raise InputError(f"There must be at least 1 repeat, not {repeats}.")
     for fraction in fractions:
         if not 0 < fraction < 1:
-            raise InputError(f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does not.")
+            raise InputError(
+                f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does not."
+            )
 
 
-def _splits(fractions: list[float], repeats: int | None, paper: bool, against: bool) -> list[tuple[float, int]]:
+def _splits(
+    fractions: list[float], repeats: int | None, paper: bool, against: bool
+) -> list[tuple[float, int]]:
     if against:
         if fractions or paper:
-            raise InputError("Testing against another network hides no edges. Leave out the hold-out fractions.")
+            raise InputError(
+                "Testing against another network hides no edges. Leave out the hold-out fractions."
+            )
         return [(0.0, 0)]
     if repeats is None:
         repeats = PAPER_REPEATS if paper else DEFAULT_REPEATS
@@ -109,13 +134,23 @@ def _splits(fractions: list[float], repeats: int | None, paper: bool, against: b
 def _check_measurable(plan: _Plan) -> None:
     graph = plan.graph
     if plan.gold is None and len(graph.linked) < 2:
-        raise InputError("The network links only one pair, so none is left to learn from when it is hidden.")
-    closed = distinct(np.concatenate([graph.linked, graph.barred, *([] if plan.gold is None else [plan.gold])]))
+        raise InputError(
+            "The network links only one pair, so none is left to learn from when it is hidden."
+        )
+    closed = distinct(
+        np.concatenate([graph.linked, graph.barred, *([] if plan.gold is None else [plan.gold])])
+    )
     candidates = Candidates(graph, closed)
     total = int(candidates.counts().sum())
     if total == candidates.fit(*graph.ends(closed)).sum():
-        mend = " Try all pairs as candidates." if len(closed) < graph.size * (graph.size - 1) // 2 else ""
-        raise InputError(f"Every candidate pair has an edge, so there is no missing edge to compare with.{mend}")
+        mend = (
+            " Try all pairs as candidates."
+            if len(closed) < graph.size * (graph.size - 1) // 2
+            else ""
+        )
+        raise InputError(
+            f"Every candidate pair has an edge, so there is no missing edge to compare with.{mend}"
+        )
     if total > plan.max_pairs:
         warn(
             f"There are {total:,} candidate pairs, so the figures are estimates from about {plan.max_pairs:,} of them. "
@@ -126,7 +161,10 @@ def _check_measurable(plan: _Plan) -> None:
 def _pairs_by_type(graph: Graph) -> dict[str, Keys]:
     names = np.array([kind.edge_type for kind in graph.kinds])
     keys = graph.keys(graph.source, graph.target)
-    return {str(name): keys[(names == name)[graph.kind]] for name in np.unique(names[np.unique(graph.kind)])}
+    return {
+        str(name): keys[(names == name)[graph.kind]]
+        for name in np.unique(names[np.unique(graph.kind)])
+    }
 
 
 def _new_pairs(numbering: Numbering, graph: Graph, against: Any) -> tuple[Keys, dict[str, Keys]]:
@@ -136,13 +174,19 @@ def _new_pairs(numbering: Numbering, graph: Graph, against: Any) -> tuple[Keys, 
     new = (x != UNKNOWN) & (y != UNKNOWN) & (x != y) & ~np.isin(graph.keys(x, y), graph.linked)
     usable = new & Candidates(graph, graph.linked).hold(x, y)
     if not usable.any():
-        raise InputError("The edges to test against hold no new candidate pair among this network's nodes.")
+        raise InputError(
+            "The edges to test against hold no new candidate pair among this network's nodes."
+        )
     if unfit := len(np.unique(graph.keys(x, y)[new & ~usable])):
-        warn(f"Left out {counted(unfit, 'new pair')} that no edge type fits, or that are known to be false.")
+        warn(
+            f"Left out {counted(unfit, 'new pair')} that no edge type fits, or that are known to be false."
+        )
     x, y, named = x[usable], y[usable], edges["edge_type"].filter(usable).fill_null("").to_numpy()
     foreign = ~np.isin(named, [kind.edge_type for kind in graph.kinds])
     by_type = {
-        kind.edge_type: graph.keys(x, y)[(kind.fits(x, y) | kind.fits(y, x)) & (foreign | (named == kind.edge_type))]
+        kind.edge_type: graph.keys(x, y)[
+            (kind.fits(x, y) | kind.fits(y, x)) & (foreign | (named == kind.edge_type))
+        ]
         for kind in graph.kinds
     }
     return np.unique(graph.keys(x, y)), by_type
@@ -169,7 +213,11 @@ def _run(plan: _Plan, split: tuple[float, int]) -> list[dict[str, Any]]:
     graph = plan.graph.without(true)
     scorers = [scorer_for(name, graph) for name in plan.methods]
     return [
-        {"method": plan.methods[outcome.scorer], "hold_out": fraction, "used": scorers[outcome.scorer].name}
+        {
+            "method": plan.methods[outcome.scorer],
+            "hold_out": fraction,
+            "used": scorers[outcome.scorer].name,
+        }
         | _figures(outcome, plan)
         for outcome in trial(graph, scorers, true, plan.by_type, plan.max_pairs)
     ]
@@ -206,7 +254,9 @@ def _summary(trials: list[dict[str, Any]]) -> pl.DataFrame:
         )
         .with_columns(
             pl.col("positives", "negatives").round().cast(pl.Int64),
-            best=(merit.rank("ordinal", descending=True) == 1).over("hold_out", "edge_type").fill_null(False),
+            best=(merit.rank("ordinal", descending=True) == 1)
+            .over("hold_out", "edge_type")
+            .fill_null(False),
         )
         .select(*first, pl.exclude(*first))
     )

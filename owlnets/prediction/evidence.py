@@ -39,7 +39,9 @@ def strongest_paths(graph: Graph, x: int, y: int) -> list[list[int]]:
     strengths = np.r_[out * into[near], longer]
     found = np.flatnonzero(strengths)
     paths = [[x, y]] if y in near else []
-    for place in found[np.argsort(-strengths[found].astype(np.float32), kind="stable")[:PATHS_SHOWN]]:
+    for place in found[
+        np.argsort(-strengths[found].astype(np.float32), kind="stable")[:PATHS_SHOWN]
+    ]:
         edge = place - len(near)
         inner = [near[place]] if edge < 0 else [near[via[edge]], steps.indices[onward[edge]]]
         paths.append([x, *map(int, inner), y])
@@ -53,7 +55,9 @@ def _reach(graph: Graph) -> Nodes:
 def _edges_from(graph: Graph, nodes: Nodes) -> Nodes:
     """The places of these nodes' rows in the graph's matrices."""
     counts = graph.degree[nodes]
-    return np.arange(counts.sum()) + np.repeat(graph.neighbors.indptr[nodes] - np.cumsum(counts) + counts, counts)
+    return np.arange(counts.sum()) + np.repeat(
+        graph.neighbors.indptr[nodes] - np.cumsum(counts) + counts, counts
+    )
 
 
 def _shortest_path(graph: Graph, x: int, y: int) -> list[list[int]]:
@@ -82,22 +86,32 @@ class _Explainer:
         keys = graph.keys(graph.source, graph.target)
         self.edges = np.argsort(keys, kind="stable")
         self.keys = keys[self.edges]
-        self.phrases = [self.network.relation_label(kind.relation, kind.edge_type) for kind in graph.kinds]
+        self.phrases = [
+            self.network.relation_label(kind.relation, kind.edge_type) for kind in graph.kinds
+        ]
 
     def explain(self, x: int, y: int) -> str:
         paths = strongest_paths(self.graph, x, y)
         if paths:
-            return "; ".join(self._name(x) + "".join(self._step(*step) for step in pairwise(path)) for path in paths)
+            return "; ".join(
+                self._name(x) + "".join(self._step(*step) for step in pairwise(path))
+                for path in paths
+            )
         joined = self.graph.components[x] == self.graph.components[y]
         apart = f"More than {_LONGEST_SPELLED} steps apart" if joined else "No path joins them"
-        degrees = (f"{self._name(end)} has {counted(self.graph.degree[end], 'neighbour')}" for end in (x, y))
+        degrees = (
+            f"{self._name(end)} has {counted(self.graph.degree[end], 'neighbour')}"
+            for end in (x, y)
+        )
         return f"{apart}: {' and '.join(degrees)}"
 
     def _name(self, node: int) -> str:
         return self.labels[node] or self.network.curies.shorten(self.iris[node])
 
     def _step(self, start: int, end: int) -> str:
-        edge = self.edges[self.keys.searchsorted(min(start, end) * self.graph.size + max(start, end))]
+        edge = self.edges[
+            self.keys.searchsorted(min(start, end) * self.graph.size + max(start, end))
+        ]
         kind = self.graph.kinds[self.graph.kind[edge]]
         phrase = "" if kind.relation == LINKED_TO else f"[{self.phrases[self.graph.kind[edge]]}]-"
         arrow = "-{}" if kind.two_way else "-{}>" if self.graph.source[edge] == start else "<-{}"

@@ -137,7 +137,9 @@ def _solved(block: Block, system: Callable[[Graph], Resolvent]) -> Scores:
 
 def _pagerank_system(graph: Graph) -> Resolvent:
     onward = 1 - graph.settings.restart
-    return Resolvent(np.where(graph.degree > 0, graph.strength, 1), onward * graph.adjacency, onward)
+    return Resolvent(
+        np.where(graph.degree > 0, graph.strength, 1), onward * graph.adjacency, onward
+    )
 
 
 def _katz_system(graph: Graph) -> Resolvent:
@@ -152,8 +154,14 @@ def katz_damping(graph: Graph) -> tuple[float, float]:
     if (asked or PAPER_BETA) * largest > 0.5:
         from scipy.sparse.linalg import eigsh
 
-        largest = float(eigsh(graph.adjacency, 1, which="LA", v0=np.ones(graph.size), return_eigenvectors=False)[0])
+        largest = float(
+            eigsh(
+                graph.adjacency, 1, which="LA", v0=np.ones(graph.size), return_eigenvectors=False
+            )[0]
+        )
     if asked and asked * largest >= 1 - 1e-9:
-        raise InputError(f"Katz's sum has no limit with beta {asked} here. Choose a beta below {1 / largest:.4g}.")
+        raise InputError(
+            f"Katz's sum has no limit with beta {asked} here. Choose a beta below {1 / largest:.4g}."
+        )
     beta = asked or (PAPER_BETA if PAPER_BETA * largest < 1 - 1e-9 else 0.5 / largest)
     return beta, beta * largest

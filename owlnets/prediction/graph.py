@@ -54,7 +54,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not 0 < self.restart < 1:
-            raise InputError(f"The restart probability must lie between 0 and 1, not {self.restart}.")
+            raise InputError(
+                f"The restart probability must lie between 0 and 1, not {self.restart}."
+            )
         if self.katz_beta is not None and not self.katz_beta > 0:
             raise InputError(f"Katz's beta must be above 0, not {self.katz_beta}.")
         if self.seed < 0:
@@ -117,7 +119,12 @@ class Graph(Remembering):
         return self.with_edges(~np.isin(self.keys(self.source, self.target), hidden))
 
     def with_edges(self, chosen: NDArray[Any]) -> Graph:
-        return replace(self, **{name: getattr(self, name)[chosen] for name in ("source", "target", "kind", "weight")})
+        return replace(
+            self,
+            **{
+                name: getattr(self, name)[chosen] for name in ("source", "target", "kind", "weight")
+            },
+        )
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *purpose])
@@ -131,7 +138,9 @@ class Graph(Remembering):
     def pair_weights(self) -> Scores:
         """The greatest weight on each of the `linked` pairs."""
         weights = np.full(len(self.linked), -np.inf)
-        np.maximum.at(weights, np.searchsorted(self.linked, self.keys(self.source, self.target)), self.weight)
+        np.maximum.at(
+            weights, np.searchsorted(self.linked, self.keys(self.source, self.target)), self.weight
+        )
         return weights
 
     @kept
@@ -142,7 +151,11 @@ class Graph(Remembering):
     @kept
     def adjacency(self) -> csr_array:
         """A in the formulas: `neighbors`, or the weights where the settings ask for them."""
-        return self.matrix(self.linked, self.pair_weights) if self.settings.weighted else self.neighbors
+        return (
+            self.matrix(self.linked, self.pair_weights)
+            if self.settings.weighted
+            else self.neighbors
+        )
 
     @kept
     def degree(self) -> NDArray[np.int64]:
@@ -192,7 +205,9 @@ def refilled(matrix: csr_array, values: Scores) -> csr_array:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def scaled(matrix: csr_array, rows: Scores | None = None, columns: Scores | None = None) -> csr_array:
+def scaled(
+    matrix: csr_array, rows: Scores | None = None, columns: Scores | None = None
+) -> csr_array:
     """The matrix with each row and each column times its factor."""
     values = matrix.data if rows is None else matrix.data * np.repeat(rows, np.diff(matrix.indptr))
     return refilled(matrix, values if columns is None else values * columns[matrix.indices])

@@ -58,5 +58,7 @@ def best_formula(graph: Graph) -> Scorer:
     for fold in np.array_split(graph.random(_FOLDS).permutation(graph.linked), _FOLDS):
         if 0 < len(fold) < len(graph.linked):
             for outcome in trial(graph.without(fold), scorers, fold, {}, MAX_PAIRS // 100):
-                merit[outcome.scorer] += np.nan_to_num(outcome.attached.auc()) * len(outcome.attached.positives)
+                merit[outcome.scorer] += np.nan_to_num(outcome.attached.auc()) * len(
+                    outcome.attached.positives
+                )
     return scorers[int(np.argmax(merit.round(9)))]

@@ -33,8 +33,13 @@ class Numbering:
     def find(self, names: pl.Series) -> Nodes:
         """The node of each name, or UNKNOWN. A name that several nodes share is an error."""
         matches = self.network.names.matches
-        found = {name: self.node(name) if matches(name) else UNKNOWN for name in names.drop_nulls().unique().sort()}
-        return np.fromiter((found.get(name, UNKNOWN) for name in names.to_list()), np.int64, len(names))
+        found = {
+            name: self.node(name) if matches(name) else UNKNOWN
+            for name in names.drop_nulls().unique().sort()
+        }
+        return np.fromiter(
+            (found.get(name, UNKNOWN) for name in names.to_list()), np.int64, len(names)
+        )
 
     def find_pairs(self, pairs: pl.DataFrame, consequence: str) -> tuple[Nodes, Nodes]:
         """The nodes at each row's `source` and `target`, with a warning that ends in `consequence` for unknown ones."""
@@ -52,7 +57,9 @@ class Numbering:
         return source, target
 
     def ends(self, edges: pl.DataFrame) -> tuple[Nodes, Nodes]:
-        return self.numbers[edges["source_row"].to_numpy()], self.numbers[edges["target_row"].to_numpy()]
+        return self.numbers[edges["source_row"].to_numpy()], self.numbers[
+            edges["target_row"].to_numpy()
+        ]
 
     def keys(self, edges: pl.DataFrame) -> Keys:
         """The distinct pairs that these edges join."""
@@ -76,7 +83,9 @@ def graph_of(
     edges = network.facts(include_predicted=include_predicted).filter(~pl.col("mirror"))
     kinds = _kinds(network, edges)
     edges = edges.filter(pl.col("source_row") != pl.col("target_row"))
-    edges = edges.join(kinds.with_row_index("kind"), on=["edge_type", "relation"], maintain_order="left")
+    edges = edges.join(
+        kinds.with_row_index("kind"), on=["edge_type", "relation"], maintain_order="left"
+    )
     barred = [numbering.keys(network.indexed_edges.filter(_denied(network, include_predicted)))]
     disjoint = [name for name, kind in network.edge_types.items() if kind.quantifier == "disjoint"]
     if exclude is not None:
@@ -89,7 +98,9 @@ def graph_of(
             "or edges of `only` and negation."
         )
     if settings.weighted and (edges["weight"] <= 0).any():
-        raise InputError(f"Weighted scores need weights above 0, and one is {edges['weight'].min()!r}.")
+        raise InputError(
+            f"Weighted scores need weights above 0, and one is {edges['weight'].min()!r}."
+        )
     if settings.weighted and (edges["weight"] == 1).all():
         warn(
             "Every edge has the weight 1, so weighting changes nothing. Head a column 'weight', "
@@ -117,7 +128,9 @@ def _kinds(network: Network, edges: pl.DataFrame) -> pl.DataFrame:
         for name, kind in network.edge_types.items()
         if kind.positive and kind.relation and name not in used
     ]
-    return pl.concat([seen, pl.DataFrame(empty, seen.schema, orient="row")]).sort("edge_type", "relation")
+    return pl.concat([seen, pl.DataFrame(empty, seen.schema, orient="row")]).sort(
+        "edge_type", "relation"
+    )
 
 
 def _with_roles(numbering: Numbering, kinds: pl.DataFrame) -> tuple[Kind, ...]:
@@ -126,12 +139,21 @@ def _with_roles(numbering: Numbering, kinds: pl.DataFrame) -> tuple[Kind, ...]:
     # An isolated node of a plain graph has no role, and is a node all the same.
     plain = roles.list.len() == 0
     holds = {
-        role: (roles.list.contains(role) | (plain & (role == EdgeType.source_role))).to_numpy()[numbering.rows]
+        role: (roles.list.contains(role) | (plain & (role == EdgeType.source_role))).to_numpy()[
+            numbering.rows
+        ]
         for role in wanted
     }
     found = [(types[name], relation) for name, relation in kinds.rows()]
     return tuple(
-        Kind(kind.name, relation, kind.two_way, _is_existential(kind), holds[kind.source_role], holds[kind.target_role])
+        Kind(
+            kind.name,
+            relation,
+            kind.two_way,
+            _is_existential(kind),
+            holds[kind.source_role],
+            holds[kind.target_role],
+        )
         for kind, relation in found
     )
 
@@ -140,7 +162,10 @@ def _is_existential(kind: EdgeType) -> bool:
     if kind.template is None or len(kind.template.inner_nodes) != 1:
         return False
     (restriction,) = kind.template.inner_nodes
-    needed = {(SOURCE, f"<{SUBCLASS_OF}>", restriction), (restriction, f"<{OWL}someValuesFrom>", TARGET)}
+    needed = {
+        (SOURCE, f"<{SUBCLASS_OF}>", restriction),
+        (restriction, f"<{OWL}someValuesFrom>", TARGET),
+    }
     return needed <= set(kind.template.triples)
 
 
@@ -152,14 +177,25 @@ def _denied(network: Network, include_predicted: bool) -> pl.Expr:
 
 def _rejected(numbering: Numbering, table: pl.DataFrame) -> pl.DataFrame:
     source, target = numbering.find_pairs(table, "Links that exclude nothing")
-    rows = pl.DataFrame({"source_row": numbering.rows[source], "target_row": numbering.rows[target]}).cast(pl.Int32)
-    return rows.with_columns(rejected_type=table["edge_type"]).filter((source != UNKNOWN) & (target != UNKNOWN))
+    rows = pl.DataFrame(
+        {"source_row": numbering.rows[source], "target_row": numbering.rows[target]}
+    ).cast(pl.Int32)
+    return rows.with_columns(rejected_type=table["edge_type"]).filter(
+        (source != UNKNOWN) & (target != UNKNOWN)
+    )
 
 
 def _without(edges: pl.DataFrame, rejected: pl.DataFrame) -> pl.DataFrame:
     """The edges less the rejected ones: of the type that the rejection names, or of any if it names none."""
     ends = ["source_row", "target_row"]
-    both_ways = pl.concat([rejected, rejected.with_columns(source_row="target_row", target_row="source_row")])
-    edges = edges.join(both_ways.filter(pl.col("rejected_type").is_null()), on=ends, how="anti", maintain_order="left")
+    both_ways = pl.concat(
+        [rejected, rejected.with_columns(source_row="target_row", target_row="source_row")]
+    )
+    edges = edges.join(
+        both_ways.filter(pl.col("rejected_type").is_null()),
+        on=ends,
+        how="anti",
+        maintain_order="left",
+    )
     named = both_ways.rename({"rejected_type": "edge_type"})
     return edges.join(named, on=[*ends, "edge_type"], how="anti", maintain_order="left")

@@ -41,7 +41,10 @@ class Block(Remembering):
             if isinstance(rest, csr_array) and 20 * rest.nnz > self.shape[0] * self.shape[1]:
                 rest = rest.toarray()
             # The matrices are kept too, so that no other takes over an id.
-            self._kept[key] = (csr_array(matrices[0][self.nodes].T) if rest is None else matrices[0] @ rest), matrices
+            self._kept[key] = (
+                (csr_array(matrices[0][self.nodes].T) if rest is None else matrices[0] @ rest),
+                matrices,
+            )
         return self._kept[key][0]
 
     def pairs(self, chosen: Mask) -> Pairs:
@@ -52,7 +55,10 @@ class Block(Remembering):
         common = self.product(self.graph.neighbors, self.graph.neighbors)
         if not issparse(common):
             return self.pairs(chosen & (common > 0))
-        places = np.repeat(np.arange(self.shape[0]) * self.shape[1], np.diff(common.indptr)) + common.indices
+        places = (
+            np.repeat(np.arange(self.shape[0]) * self.shape[1], np.diff(common.indptr))
+            + common.indices
+        )
         return Pairs(self, places[chosen.ravel()[places]])
 
 
@@ -107,7 +113,9 @@ class Pairs(Remembering):
 
     def between(self, group: Nodes, matrix: csr_array) -> Scores:
         """The entry of a symmetric matrix for x's group and y's."""
-        return self.pick(np.ascontiguousarray(matrix[group[self.block.nodes]].toarray().T).take(group, axis=0))
+        return self.pick(
+            np.ascontiguousarray(matrix[group[self.block.nodes]].toarray().T).take(group, axis=0)
+        )
 
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
         """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the block."""
@@ -125,10 +133,14 @@ def _valued(graph: Graph, worth: Callable[[Graph], Scores]) -> csr_array:
     return scaled(graph.neighbors, columns=worth(graph))
 
 
-def grouped(graph: Graph, x: Nodes, y: Nodes) -> Iterator[tuple[NDArray[np.int64], Nodes, NDArray[np.int64]]]:
+def grouped(
+    graph: Graph, x: Nodes, y: Nodes
+) -> Iterator[tuple[NDArray[np.int64], Nodes, NDArray[np.int64]]]:
     """A list of pairs by blocks of x: where its pairs stand in the list, the block's nodes, and their cells in it."""
     order = np.argsort(x, kind="stable")
     in_order = x[order]
     for nodes in in_blocks(graph, np.unique(x)):
-        members = order[np.searchsorted(in_order, nodes[0]) : np.searchsorted(in_order, nodes[-1], "right")]
+        members = order[
+            np.searchsorted(in_order, nodes[0]) : np.searchsorted(in_order, nodes[-1], "right")
+        ]
         yield members, nodes, y[members] * len(nodes) + np.searchsorted(nodes, x[members])

@@ -9,11 +9,18 @@ import polars as pl
 from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
-from owlnets.network import Links, Network, as_links, as_network
+from owlnets.formats import as_network
+from owlnets.network import Links, Network, as_links
 from owlnets.prediction import evidence as paths
 from owlnets.prediction.formulas import katz_damping
 from owlnets.prediction.graph import Graph, Settings
-from owlnets.prediction.methods import AUTO, LEAST_TO_LEARN, predictor_name, repeatable_arithmetic, scorer_for
+from owlnets.prediction.methods import (
+    AUTO,
+    LEAST_TO_LEARN,
+    predictor_name,
+    repeatable_arithmetic,
+    scorer_for,
+)
 from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
 from owlnets.prediction.proposals import MOST_LINKS_OF_A_PAIR, best_links, listed_links
 from owlnets.prediction.scorer import Scorer
@@ -50,7 +57,9 @@ def predict(
     """
     method, around = predictor_name(method), as_list(from_nodes)
     if pairs is not None and (around or top is not None):
-        raise InputError("A list of pairs is scored whole and in order, so it goes with neither --from nor --top.")
+        raise InputError(
+            "A list of pairs is scored whole and in order, so it goes with neither --from nor --top."
+        )
     top = DEFAULT_TOP if top is None else check_top(top)
     settings = Settings(weighted, katz_beta, restart, seed)
     numbering = Numbering(as_network(network), seed)
@@ -71,7 +80,9 @@ def predict(
     used = scorer.name if scorer.name == method else f"{method}:{scorer.name}"
     links = _named(numbering, graph, table).with_columns(method=pl.lit(used))
     if evidence:
-        links = links.with_columns(paths.evidence(numbering, graph, *(table[end].to_numpy() for end in _ENDS)))
+        links = links.with_columns(
+            paths.evidence(numbering, graph, *(table[end].to_numpy() for end in _ENDS))
+        )
     if pairs is not None:
         links = _as_typed(links, listed, table["known"])
     parameters = {"method": method, "candidates": candidates, **_parameters(graph, scorer, method)}
@@ -79,7 +90,11 @@ def predict(
 
 
 def _table(pairs: PairList, network: Network) -> pl.DataFrame:
-    if isinstance(pairs, Links | str) or hasattr(pairs, "columns") or not isinstance(pairs, Iterable):
+    if (
+        isinstance(pairs, Links | str)
+        or hasattr(pairs, "columns")
+        or not isinstance(pairs, Iterable)
+    ):
         return as_links(pairs, network).table
     rows = [() if isinstance(pair, str) else tuple(map(str, pair)) for pair in pairs]
     if any(len(row) != 2 for row in rows):
@@ -91,7 +106,9 @@ def _kinds_of(network: Network, graph: Graph, edge_type: str) -> list[int]:
     name = network.edge_type(edge_type).name
     kinds = [number for number, kind in enumerate(graph.kinds) if kind.edge_type == name]
     if not kinds:
-        raise InputError(f"The edge type {name!r} has no edge that says a relation holds, so it cannot be predicted.")
+        raise InputError(
+            f"The edge type {name!r} has no edge that says a relation holds, so it cannot be predicted."
+        )
     return kinds
 
 
@@ -101,21 +118,39 @@ def _oriented(numbering: Numbering, graph: Graph, links: pl.DataFrame, around: A
     free = links["kind"].is_null().to_numpy().copy()
     for number, kind in enumerate(graph.kinds):
         if kind.two_way:
-            free |= links["kind"].eq_missing(number).to_numpy() & kind.sources[target] & kind.targets[source]
-    place = numbering.rows - graph.size * np.isin(np.arange(graph.size), [] if around is None else around)
+            free |= (
+                links["kind"].eq_missing(number).to_numpy()
+                & kind.sources[target]
+                & kind.targets[source]
+            )
+    place = numbering.rows - graph.size * np.isin(
+        np.arange(graph.size), [] if around is None else around
+    )
     swap = free & (place[target] < place[source])
-    return links.with_columns(source=np.where(swap, target, source), target=np.where(swap, source, target))
+    return links.with_columns(
+        source=np.where(swap, target, source), target=np.where(swap, source, target)
+    )
 
 
 def _warn_of_empty_ranking(links: pl.DataFrame, scorer: Scorer) -> None:
     if links.is_empty():
-        warn("There is nothing to propose: every candidate pair has its edge already, or is ruled out.")
+        warn(
+            "There is nothing to propose: every candidate pair has its edge already, or is ruled out."
+        )
     elif zeros := int((links["score"] == 0).sum()):
-        mend = " For pairs with no common neighbour, as in a bipartite network, try l3 or auto." if scorer.local else ""
-        warn(f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{mend}")
+        mend = (
+            " For pairs with no common neighbour, as in a bipartite network, try l3 or auto."
+            if scorer.local
+            else ""
+        )
+        warn(
+            f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{mend}"
+        )
 
 
-def _asked(numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list[int] | None) -> pl.DataFrame:
+def _asked(
+    numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list[int] | None
+) -> pl.DataFrame:
     """The nodes of each row, and the kinds that its `edge_type` and `relation`, if it gives them, leave open."""
     network = numbering.network
     source, target = numbering.find_pairs(listed, "Pairs with no score")
@@ -124,7 +159,11 @@ def _asked(numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list
     if loops := int(((source == target) & (source != UNKNOWN)).sum()):
         warn(f"{counted(loops, 'pair')} of a node with itself got no score.")
     spellings = [
-        (kind.relation, network.curies.shorten(kind.relation), network.relation_label(kind.relation, kind.edge_type))
+        (
+            kind.relation,
+            network.curies.shorten(kind.relation),
+            network.relation_label(kind.relation, kind.edge_type),
+        )
         for kind in graph.kinds
     ]
     wishes = listed.select("edge_type", "relation").unique(maintain_order=True)
@@ -132,14 +171,27 @@ def _asked(numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list
         [
             number
             for number in kinds or range(len(graph.kinds))
-            if edge_type in (None, graph.kinds[number].edge_type) and relation in (None, *spellings[number])
+            if edge_type in (None, graph.kinds[number].edge_type)
+            and relation in (None, *spellings[number])
         ]
         for edge_type, relation in wishes.rows()
     ]
-    if unmet := [" ".join(filter(None, wish)) for wish, fits in zip(wishes.rows(), allowed, strict=True) if not fits]:
-        warn(f"Rows get no edge type where theirs, or their relation, is not among those to predict: {listing(unmet)}.")
+    if unmet := [
+        " ".join(filter(None, wish))
+        for wish, fits in zip(wishes.rows(), allowed, strict=True)
+        if not fits
+    ]:
+        warn(
+            f"Rows get no edge type where theirs, or their relation, is not among those to predict: {listing(unmet)}."
+        )
     wishes = wishes.with_columns(kinds=pl.Series(allowed, dtype=pl.List(pl.Int64)))
-    rows = listed.join(wishes, on=["edge_type", "relation"], nulls_equal=True, maintain_order="left", suffix="_listed")
+    rows = listed.join(
+        wishes,
+        on=["edge_type", "relation"],
+        nulls_equal=True,
+        maintain_order="left",
+        suffix="_listed",
+    )
     return pl.DataFrame({"source": source, "target": target, "kinds": rows.to_series(-1)})
 
 
@@ -152,7 +204,9 @@ def _answers(graph: Graph, scorer: Scorer, asked: pl.DataFrame) -> pl.DataFrame:
 
 def _named(numbering: Numbering, graph: Graph, links: pl.DataFrame) -> pl.DataFrame:
     kinds = pl.DataFrame(
-        [(kind.relation, kind.edge_type) for kind in graph.kinds], ["relation", "edge_type"], orient="row"
+        [(kind.relation, kind.edge_type) for kind in graph.kinds],
+        ["relation", "edge_type"],
+        orient="row",
     )
     ends = {end: numbering.iris.gather(links[end].replace(UNKNOWN, None)) for end in _ENDS}
     named = kinds.select(pl.all().gather(links["kind"])).with_columns(links["score"], **ends)
@@ -176,7 +230,11 @@ def _parameters(graph: Graph, scorer: Scorer, method: str) -> dict[str, Any]:
         parameters["restart"] = settings.restart
     if method == AUTO:
         is_small = len(graph.linked) < LEAST_TO_LEARN
-        cause = "the network is too small to learn from" if is_small else "hardly any candidate pair lacks an edge"
+        cause = (
+            "the network is too small to learn from"
+            if is_small
+            else "hardly any candidate pair lacks an edge"
+        )
         fallback = f"{scorer.name}, the best single score, since {cause}"
         parameters["used"] = scorer.description if scorer.learned else fallback
     return parameters

@@ -13,7 +13,10 @@ from owlnets.similarity.hierarchy import Hierarchy
 # A node with no edge of a kind counts as having this share of the mean.
 _SMOOTHING = 0.1
 _OPTIONS_AT_ONCE = 1_000_000
-_SCHEMA = dict.fromkeys(("pair", "kind", "source", "target"), pl.Int64) | {"affinity": pl.Float64, "known": pl.Boolean}
+_SCHEMA = dict.fromkeys(("pair", "kind", "source", "target"), pl.Int64) | {
+    "affinity": pl.Float64,
+    "known": pl.Boolean,
+}
 
 
 def edges_of(graph: Graph, kind: int) -> csr_array:
@@ -47,11 +50,24 @@ def options(graph: Graph, x: Nodes, y: Nodes, kinds: Sequence[int] | None = None
         sending, taking = activity(graph, kind)
         for pair, source, target in _orientations(graph, kind, x, y):
             known = entries(graph.once(edges_of, kind), source, target) > 0
-            parts.append((pair, np.full(len(pair), kind), source, target, sending[source] * taking[target], known))
-    return pl.DataFrame([np.concatenate(column) for column in zip(*parts, strict=True)], _SCHEMA, orient="col")
+            parts.append(
+                (
+                    pair,
+                    np.full(len(pair), kind),
+                    source,
+                    target,
+                    sending[source] * taking[target],
+                    known,
+                )
+            )
+    return pl.DataFrame(
+        [np.concatenate(column) for column in zip(*parts, strict=True)], _SCHEMA, orient="col"
+    )
 
 
-def _orientations(graph: Graph, kind: int, x: Nodes, y: Nodes) -> Iterator[tuple[Nodes, Nodes, Nodes]]:
+def _orientations(
+    graph: Graph, kind: int, x: Nodes, y: Nodes
+) -> Iterator[tuple[Nodes, Nodes, Nodes]]:
     roles = graph.kinds[kind]
     forward = roles.sources[x] & roles.targets[y]
     backward = roles.sources[y] & roles.targets[x] & ~(forward & roles.two_way)
@@ -83,7 +99,11 @@ def is_open(graph: Graph, links: pl.DataFrame) -> Mask:
 def _twins(graph: Graph, kind: int) -> list[int]:
     """The other kinds that state the same relation, in other OWL."""
     own = graph.kinds[kind]
-    alike = (n for n, each in enumerate(graph.kinds) if (each.relation, each.two_way) == (own.relation, own.two_way))
+    alike = (
+        n
+        for n, each in enumerate(graph.kinds)
+        if (each.relation, each.two_way) == (own.relation, own.two_way)
+    )
     return [] if own.relation == LINKED_TO else [number for number in alike if number != kind]
 
 
@@ -111,7 +131,12 @@ def by_kind(links: pl.DataFrame) -> Iterator[tuple[int, Nodes, Nodes, Nodes]]:
     """Each kind among the links, with its rows, their sources (equal ones together) and their targets."""
     rows = links.select("kind", "source", "target").with_row_index("row").sort("source")
     for (kind,), own in rows.partition_by("kind", as_dict=True).items():
-        yield kind, own["row"].to_numpy(), own["source"].to_numpy(writable=True), own["target"].to_numpy(writable=True)
+        yield (
+            kind,
+            own["row"].to_numpy(),
+            own["source"].to_numpy(writable=True),
+            own["target"].to_numpy(writable=True),
+        )
 
 
 def in_batches(graph: Graph, pairs: int) -> list[slice]:
@@ -127,7 +152,9 @@ def is_hierarchy(graph: Graph, kind: int) -> bool:
 def ancestors(graph: Graph) -> csr_array:
     """A row for each node, which marks itself and the classes above it."""
     steps = np.array([is_hierarchy(graph, kind) for kind in range(len(graph.kinds))])[graph.kind]
-    return Hierarchy(graph.size, graph.source[steps], graph.target[steps]).ancestors.astype(np.float32)
+    return Hierarchy(graph.size, graph.source[steps], graph.target[steps]).ancestors.astype(
+        np.float32
+    )
 
 
 def spent_pairs(graph: Graph, kinds: Sequence[int] | None) -> Keys:
@@ -149,5 +176,7 @@ def likeliest_to_gain(graph: Graph, linked: Keys, count: int) -> Keys:
     lacking = np.full(len(graph.linked), -np.inf)
     np.maximum.at(lacking, pair, usual[graph.kind] - edges)
     x, y = graph.ends(linked)
-    order = np.lexsort((graph.degree[x] * graph.degree[y], lacking[np.searchsorted(graph.linked, linked)]))
+    order = np.lexsort(
+        (graph.degree[x] * graph.degree[y], lacking[np.searchsorted(graph.linked, linked)])
+    )
     return np.sort(linked[order[-count:]])

@@ -34,15 +34,21 @@ class Resolvent:
     The columns have the precision of `diagonal` and `off`.
     """
 
-    def __init__(self, diagonal: Scores, off: csr_array, radius: float, effort: Effort = EXACT) -> None:
+    def __init__(
+        self, diagonal: Scores, off: csr_array, radius: float, effort: Effort = EXACT
+    ) -> None:
         self._size, self._radius, self._effort = len(diagonal), radius, effort
         self._levels: list[tuple[Nodes, Scores, csr_array]] = []
         self._core = np.arange(self._size)
         # Fill-in is worth it only if it can bring the core down to a dense inverse.
-        while len(leaving := _independent(off, 64 if len(diagonal) <= 2 * effort.dense_core else 4)):
+        while len(
+            leaving := _independent(off, 64 if len(diagonal) <= 2 * effort.dense_core else 4)
+        ):
             diagonal, off = self._eliminate(leaving, diagonal, off)
         self._inflow = self._inflows()
-        self._outflow = [(level, shares + self._own_cells(level, 1 / own)) for level, own, shares in self._levels]
+        self._outflow = [
+            (level, shares + self._own_cells(level, 1 / own)) for level, own, shares in self._levels
+        ]
         del self._levels
         self._diagonal, self._inverse = diagonal, None
         if len(diagonal) <= effort.dense_core:
@@ -60,14 +66,18 @@ class Resolvent:
             values[level] = shares @ values
         return values
 
-    def _eliminate(self, leaving: Nodes, diagonal: Scores, off: csr_array) -> tuple[Scores, csr_array]:
+    def _eliminate(
+        self, leaving: Nodes, diagonal: Scores, off: csr_array
+    ) -> tuple[Scores, csr_array]:
         """Go on with the Schur complement."""
         staying = np.delete(np.arange(len(diagonal)), leaving)
         coupling = off[leaving][:, staying]
         shares = scaled(coupling, 1 / diagonal[leaving])
         detours = csr_array(coupling.T @ shares)
         level, self._core = self._core[leaving], self._core[staying]
-        spread = csr_array((shares.data, self._core[shares.indices], shares.indptr), shape=(len(level), self._size))
+        spread = csr_array(
+            (shares.data, self._core[shares.indices], shares.indptr), shape=(len(level), self._size)
+        )
         self._levels.append((level, diagonal[leaving], spread))
         loops = detours.diagonal()
         return diagonal[staying] - loops, off[staying][:, staying] + (detours - diags_array(loops))
@@ -82,8 +92,13 @@ class Resolvent:
             return []
         order = np.concatenate([level for level, _, _ in self._levels])
         taken = csr_array(vstack([shares for _, _, shares in self._levels]).T)
-        taken = csr_array((taken.data, order[taken.indices], taken.indptr), shape=(self._size, self._size))
-        return [(level, taken[level]) for level in [*(level for level, _, _ in self._levels[1:]), self._core]]
+        taken = csr_array(
+            (taken.data, order[taken.indices], taken.indptr), shape=(self._size, self._size)
+        )
+        return [
+            (level, taken[level])
+            for level in [*(level for level, _, _ in self._levels[1:]), self._core]
+        ]
 
     def _solve_core(self, given: Scores) -> Scores:
         if self._inverse is not None:

@@ -33,7 +33,9 @@ class Scorer(ABC):
         """The score of each pair. The fewer distinct nodes x holds, the quicker."""
         self.prepare(graph)
         groups, scores = list(grouped(graph, x, y)), np.empty(len(x))
-        parts = parallel.each(_score_cells, (self, graph), [group[1:] for group in groups], "Scoring pairs")
+        parts = parallel.each(
+            _score_cells, (self, graph), [group[1:] for group in groups], "Scoring pairs"
+        )
         for part, (members, _, _) in zip(parts, groups, strict=True):
             scores[members] = part
         return scores
@@ -45,7 +47,9 @@ class Scorer(ABC):
         blocks = in_blocks(graph, candidates.owners)
         for near_only in (True, False) if self.local else (False,):
             keys, scores = np.zeros(0, np.int64), np.zeros(0)
-            for more_keys, more in parallel.each(_lead, (self, candidates, count, near_only), blocks, "Scoring pairs"):
+            for more_keys, more in parallel.each(
+                _lead, (self, candidates, count, near_only), blocks, "Scoring pairs"
+            ):
                 keys, scores = best_of(graph, np.r_[keys, more_keys], np.r_[scores, more], count)
             if len(keys) == count:
                 break

@@ -19,7 +19,9 @@ def _node_lots(graph: Graph) -> Scores:
 
 def lowest_of_best(scores: Scores, count: int) -> float:
     """The least score that is among the `count` best, or is tied with one of them."""
-    return np.partition(scores, -count)[-count] * (1 - TIE_TOLERANCE) if len(scores) > count else 0.0
+    return (
+        np.partition(scores, -count)[-count] * (1 - TIE_TOLERANCE) if len(scores) > count else 0.0
+    )
 
 
 def best_of(graph: Graph, keys: Keys, scores: Scores, count: int) -> tuple[Keys, Scores]:

@@ -39,7 +39,11 @@ class _Contest:
 
 
 def trial(
-    graph: Graph, scorers: Sequence[Scorer], true: Keys, true_by_type: Mapping[str, Keys], max_pairs: int
+    graph: Graph,
+    scorers: Sequence[Scorer],
+    true: Keys,
+    true_by_type: Mapping[str, Keys],
+    max_pairs: int,
 ) -> Iterator[Outcome]:
     """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part, true or not."""
     candidates = Candidates(graph, np.r_[graph.linked, true])
@@ -47,8 +51,13 @@ def trial(
     x, y = candidates.owner_first(*graph.ends(true))
     taken = np.isin(x, owners)
     x, y, true = x[taken], y[taken], true[taken]
-    fits = {name: Fit(graph.size, [kind for kind in graph.kinds if kind.edge_type == name]) for name in true_by_type}
-    contest = _Contest(candidates, scorers, [scorer.listed(graph, x, y) for scorer in scorers], fits)
+    fits = {
+        name: Fit(graph.size, [kind for kind in graph.kinds if kind.edge_type == name])
+        for name in true_by_type
+    }
+    contest = _Contest(
+        candidates, scorers, [scorer.listed(graph, x, y) for scorer in scorers], fits
+    )
     totals: dict[_Part, Ranking] = {}
     for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
         totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part
@@ -57,7 +66,9 @@ def trial(
         own = np.isin(true, keys)
         for number in range(len(scorers)):
             inner, outer = totals[number, name, True], totals[number, name, False]
-            yield Outcome(number, name, (inner + outer).only(own), inner.only(own & attached), share)
+            yield Outcome(
+                number, name, (inner + outer).only(own), inner.only(own & attached), share
+            )
 
 
 def _sample(candidates: Candidates, max_pairs: int) -> tuple[Nodes, float]:
@@ -77,7 +88,9 @@ def _rank_block(contest: _Contest, nodes: Nodes) -> dict[_Part, Ranking]:
     return {
         (number, name, inner): ranking
         for inner in (True, False)
-        for number, name, ranking in _rank_cells(contest, block, chosen & (attached == inner), typed)
+        for number, name, ranking in _rank_cells(
+            contest, block, chosen & (attached == inner), typed
+        )
     }
 
 
@@ -87,7 +100,10 @@ def _rank_cells(
     by_reach = defaultdict(list)
     for number, scorer in enumerate(contest.scorers):
         by_reach[scorer.local].append(number)
-    count, typed_counts = np.count_nonzero(chosen), {name: np.count_nonzero(chosen & typed[name]) for name in typed}
+    count, typed_counts = (
+        np.count_nonzero(chosen),
+        {name: np.count_nonzero(chosen & typed[name]) for name in typed},
+    )
     for local, numbers in by_reach.items():
         pairs = block.near(chosen) if local else block.pairs(chosen)
         fitting = {name: pairs.pick(cells) for name, cells in typed.items()}
@@ -96,4 +112,8 @@ def _rank_cells(
             positives = contest.positives[number]
             yield number, None, Ranking.of(positives, scores, zeros=int(count) - len(scores))
             for name, fits in fitting.items():
-                yield number, name, Ranking.of(positives, scores[fits], zeros=int(typed_counts[name] - fits.sum()))
+                yield (
+                    number,
+                    name,
+                    Ranking.of(positives, scores[fits], zeros=int(typed_counts[name] - fits.sum())),
+                )

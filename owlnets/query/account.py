@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 def augmented_text(explanation: Explanation) -> str:
     query, augmented = explanation.query, explanation.augmented()
     where = Writer(query.prefixes).element(without_needless_braces(augmented.where))
-    lines = (query.prologue, f"SELECT DISTINCT {' '.join(augmented.columns)}", query.dataset, f"WHERE {where}")
+    lines = (
+        query.prologue,
+        f"SELECT DISTINCT {' '.join(augmented.columns)}",
+        query.dataset,
+        f"WHERE {where}",
+    )
     return "\n".join(line for line in lines if line)
 
 
@@ -27,14 +32,27 @@ def as_dict(explanation: Explanation) -> dict[str, Any]:
     edges = []
     for kind, edge in _distinct(explanation).items():
         start, end = edge.route.start, edge.route.end
-        for source, target, relation in ((start, end, edge.relation), (end, start, edge.reverse_relation)):
+        for source, target, relation in (
+            (start, end, edge.relation),
+            (end, start, edge.reverse_relation),
+        ):
             if relation is not None:
-                ends = {"source": _name(source), "target": _name(target), "relation": relation_text(relation)}
+                ends = {
+                    "source": _name(source),
+                    "target": _name(target),
+                    "relation": relation_text(relation),
+                }
                 edges.append(ends | _about(kind, edge))
     return {
-        "nodes": [{"variable": _name(node), "role": node.role, "reason": node.reason} for node in explanation.nodes],
+        "nodes": [
+            {"variable": _name(node), "role": node.role, "reason": node.reason}
+            for node in explanation.nodes
+        ],
         "edges": edges,
-        "attributes": [{"variable": name[1:], "node": node[1:]} for name, node in explanation.attributes.items()],
+        "attributes": [
+            {"variable": name[1:], "node": node[1:]}
+            for name, node in explanation.attributes.items()
+        ],
         "augmented_query": explanation.augmented_query,
     }
 
@@ -46,7 +64,8 @@ def as_text(explanation: Explanation) -> str:
     for node in explanation.nodes:
         held = [name for name, owner in explanation.attributes.items() if owner == node.term]
         lines.append(
-            f"  {writer.term(node.term):{width}}  {node.reason}" + f"; attributes: {' '.join(held)}" * bool(held)
+            f"  {writer.term(node.term):{width}}  {node.reason}"
+            + f"; attributes: {' '.join(held)}" * bool(held)
         )
     lines += ["", "NETS edges"]
     for kind, edge in _distinct(explanation).items():
@@ -78,7 +97,8 @@ def _about(kind: EdgeType, edge: NetsEdge) -> dict[str, Any]:
 def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     def spelled(relation: Relation) -> str:
         steps = (
-            "^" * back + ("read from the data" if is_made_up(term) else writer.path(term)) for term, back in relation
+            "^" * back + ("read from the data" if is_made_up(term) else writer.path(term))
+            for term, back in relation
         )
         return STEP_SEPARATOR.join(steps)
 
@@ -97,8 +117,11 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
         for arc, forward in route.steps
     )
     facts = {
-        "relation": relation + (f', read as "{kind.derived_name}"' if kind.derived_name and not edge.deciders else ""),
-        "quantifier": "read from the data, with an edge type for each" if edge.deciders else kind.quantifier,
+        "relation": relation
+        + (f', read as "{kind.derived_name}"' if kind.derived_name and not edge.deciders else ""),
+        "quantifier": "read from the data, with an edge type for each"
+        if edge.deciders
+        else kind.quantifier,
         "reason": edge.reason,
         "path": path,
         "writable": f"no: {kind.unwritable}" if kind.unwritable else "yes",

@@ -9,7 +9,16 @@ from owlnets.query.graph import QueryGraph
 from owlnets.query.optionals import with_optionals_apart, without_unread_optionals
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.solutions import FLAG, exposed, with_witnesses
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Union, bound, is_made_up, is_variable
+from owlnets.query.syntax import (
+    MADE_UP,
+    Bind,
+    Expression,
+    Group,
+    Union,
+    bound,
+    is_made_up,
+    is_variable,
+)
 
 # Stands in the rows for a blank node where a concept was expected.
 BLANK = "<urn:owlnets:blank>"
@@ -63,29 +72,44 @@ def augmented_query(
     flags = [name for name in witnesses.values() if name.startswith(FLAG)]
     unread = [name for name in witnesses.values() if name not in values]
     kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *unread)}
-    where = without_needless_braces(exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat))
+    where = without_needless_braces(
+        exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat)
+    )
     where = without_unread_optionals(where, {*values, *kinds})
     if traits.is_oxigraph:
         needs = [(edge.route.scopes, edge.terms) for edge in edges]
-        where = with_optionals_apart(where, needs + [(frozenset({scope}), frozenset()) for scope in scopes])
+        where = with_optionals_apart(
+            where, needs + [(frozenset({scope}), frozenset()) for scope in scopes]
+        )
 
     subjects = {arc.subject for arc in graph.arcs}
     where = _with_kinds(where, kinds.keys() - flags, subjects, in_alternatives=traits.is_oxigraph)
-    masked = {name: _column("value", name) for name in values if traits.may_page and name not in raw}
-    masks = (Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), masked[name]) for name in masked)
+    masked = {
+        name: _column("value", name) for name in values if traits.may_page and name not in raw
+    }
+    masks = (
+        Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), masked[name])
+        for name in masked
+    )
     return Augmented(Group((where, *masks)), values | masked, kinds, witnesses)
 
 
-def _with_kinds(group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool) -> Group:
+def _with_kinds(
+    group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool
+) -> Group:
     """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold it."""
     elements, certain = group.elements, bound(group, always=True)
     if in_alternatives and elements and isinstance(union := elements[-1], Union):
         inside = (names & bound(union)) - bound(Group(elements[:-1]))
         marked = (
-            _with_kinds(each, inside & bound(each), subjects, in_alternatives=True) for each in union.alternatives
+            _with_kinds(each, inside & bound(each), subjects, in_alternatives=True)
+            for each in union.alternatives
         )
         elements, names = (*elements[:-1], Union(tuple(marked))), names - inside
-    binds = (Bind(_kind(name, name in certain, name in subjects), _column("kind", name)) for name in sorted(names))
+    binds = (
+        Bind(_kind(name, name in certain, name in subjects), _column("kind", name))
+        for name in sorted(names)
+    )
     return replace(group, elements=(*elements, *binds))
 
 

@@ -32,7 +32,10 @@ class Constants:
     def prologue(self) -> str:
         """The declarations, with those of the standard prefixes that were used undeclared."""
         lines = [f"BASE <{self._base}>"] if self._base else []
-        return "\n".join(lines + [f"PREFIX {prefix}: <{namespace}>" for prefix, namespace in self.prefixes.items()])
+        return "\n".join(
+            lines
+            + [f"PREFIX {prefix}: <{namespace}>" for prefix, namespace in self.prefixes.items()]
+        )
 
     def take(self) -> str | None:
         """The constant at the cursor, which moves past it; None if something else is there."""
@@ -42,7 +45,13 @@ class Constants:
         if token.kind == "string":
             return self._literal()
         if token.kind == "number":
-            datatype = "double" if "e" in token.text.lower() else "decimal" if "." in token.text else "integer"
+            datatype = (
+                "double"
+                if "e" in token.text.lower()
+                else "decimal"
+                if "." in token.text
+                else "integer"
+            )
             return f'"{self._tokens.take().text}"^^<{XSD}{datatype}>'
         if token.key in ("TRUE", "FALSE"):
             return f'"{self._tokens.take().text.lower()}"^^<{XSD}boolean>'
@@ -55,7 +64,9 @@ class Constants:
         prefix, local = self._tokens.take().text.split(":", 1)
         if prefix not in self.prefixes:
             if prefix not in STANDARD_PREFIXES:
-                raise self._tokens.error(token, f"the prefix '{prefix}:' is not declared. Add PREFIX {prefix}: <...>.")
+                raise self._tokens.error(
+                    token, f"the prefix '{prefix}:' is not declared. Add PREFIX {prefix}: <...>."
+                )
             self.prefixes[prefix] = STANDARD_PREFIXES[prefix]
         return f"<{self._checked(self.prefixes[prefix] + local.replace(chr(92), ''), token)}>"
 
@@ -64,7 +75,9 @@ class Constants:
         iri = self._unescaped(token.text[1:-1], token)
         if not re.match(r"[A-Za-z][\w+.-]*:", iri):
             if not self._base:
-                raise self._tokens.error(token, "this IRI is relative. Write it in full, or add a BASE.")
+                raise self._tokens.error(
+                    token, "this IRI is relative. Write it in full, or add a BASE."
+                )
             iri = urljoin(self._base, iri).removesuffix("#") + "#" * iri.endswith("#")
         return self._checked(iri, token)
 
@@ -93,6 +106,8 @@ class Constants:
                 return _ESCAPED[escape[1]]
             if 0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF:
                 return chr(code)
-            raise self._tokens.error(token, f"{escape[0]} is not an escape in SPARQL. Write a backslash as \\\\.")
+            raise self._tokens.error(
+                token, f"{escape[0]} is not an escape in SPARQL. Write a backslash as \\\\."
+            )
 
         return _ESCAPE.sub(character, text)

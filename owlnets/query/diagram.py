@@ -52,12 +52,17 @@ class Diagram:
         graph = networkx.MultiDiGraph()
         graph.add_nodes_from((vertex.id, asdict(vertex)) for vertex in self.vertices)
         for kind, arrows in (("pattern", self.arcs), ("nets edge", self.edges)):
-            graph.add_edges_from((each.source, each.target, {"label": each.label, "kind": kind}) for each in arrows)
+            graph.add_edges_from(
+                (each.source, each.target, {"label": each.label, "kind": kind}) for each in arrows
+            )
         return graph
 
 
 def diagram(
-    graph: QueryGraph, nodes: Sequence[NetsNode] = (), edges: Sequence[NetsEdge] = (), types: Sequence[EdgeType] = ()
+    graph: QueryGraph,
+    nodes: Sequence[NetsNode] = (),
+    edges: Sequence[NetsEdge] = (),
+    types: Sequence[EdgeType] = (),
 ) -> Diagram:
     """Works with no nodes too, for a query that gives no edge type yet."""
     writer = Writer(graph.query.prefixes)
@@ -76,9 +81,13 @@ def diagram(
 
     # The kind of a vertex already says that it is a restriction.
     drawn = (
-        arc for arc in graph.arcs if not arc.implied and (arc.predicate, arc.object) != (owl.TYPE, owl.RESTRICTION)
+        arc
+        for arc in graph.arcs
+        if not arc.implied and (arc.predicate, arc.object) != (owl.TYPE, owl.RESTRICTION)
     )
-    arcs = dict.fromkeys(Arrow(vertex(arc.subject), vertex(arc.object), writer.term(arc.predicate)) for arc in drawn)
+    arcs = dict.fromkeys(
+        Arrow(vertex(arc.subject), vertex(arc.object), writer.term(arc.predicate)) for arc in drawn
+    )
     joined = dict.fromkeys(
         Arrow(edge.route.start.term, edge.route.end.term, kind.name, kind.two_way)
         for edge, kind in zip(edges, types, strict=True)

@@ -38,12 +38,18 @@ def edge_types(
             rarest = min(own, key=holders.__getitem__)
             longer = f"{name}-{rarest}" if holders[rarest] < len(group) else name
             seen[longer] += 1
-            named[kind] = replace(kind, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}")
+            named[kind] = replace(
+                kind, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}"
+            )
     return [named[kind] for kind in found]
 
 
 def _edge_type(
-    edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind], labels: Mapping[str, str], prefixes: Prefixes
+    edge: NetsEdge,
+    graph: QueryGraph,
+    kinds: Mapping[str, Kind],
+    labels: Mapping[str, str],
+    prefixes: Prefixes,
 ) -> EdgeType:
     route, unwritable = edge.route, why_unwritable(edge, graph, kinds)
     qualified = () if edge.quantifier in POSITIVE or edge.deciders else edge.quantifier.split()
@@ -54,7 +60,9 @@ def _edge_type(
         target_role=route.end.role,
         relation=None if edge.relation_variables else relation_text(edge.relation),
         two_way=back is not None,
-        reverse_relation=relation_text(back) if back is not None and back != edge.relation else None,
+        reverse_relation=relation_text(back)
+        if back is not None and back != edge.relation
+        else None,
         quantifier=edge.quantifier,
         derived_name=None if edge.is_statement else _derived_name(edge, labels, prefixes),
         template=None if unwritable else template(edge, kinds),
@@ -64,9 +72,15 @@ def _edge_type(
 
 def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes) -> str:
     def phrase(relation: Relation) -> str:
-        steps = (relation_text(((term, False),)) if not is_variable(term) else "" for term, _ in relation)
-        words = STEP_SEPARATOR.join(labels.get(step) or prefixes.shorten(step) or "related to" for step in steps)
-        return f"inverse of {words}" if [backwards for _, backwards in relation] == [True] else words
+        steps = (
+            relation_text(((term, False),)) if not is_variable(term) else "" for term, _ in relation
+        )
+        words = STEP_SEPARATOR.join(
+            labels.get(step) or prefixes.shorten(step) or "related to" for step in steps
+        )
+        return (
+            f"inverse of {words}" if [backwards for _, backwards in relation] == [True] else words
+        )
 
     if edge.hub is None:
         name = phrase(edge.relation)
@@ -80,10 +94,19 @@ def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes)
 def _features(kind: EdgeType) -> list[str]:
     """Short words that may tell a type from others between the same two nodes, the most telling first."""
     triples = kind.template.triples if kind.template else ()
-    constants = (term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"')))
-    counts = [count.split('"')[1] for _, predicate, count in triples if predicate in owl.COUNTS and '"' in count]
+    constants = (
+        term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"'))
+    )
+    counts = [
+        count.split('"')[1]
+        for _, predicate, count in triples
+        if predicate in owl.COUNTS and '"' in count
+    ]
     # Any other quantifier is in the name already.
     quantifier = [kind.quantifier] if kind.positive else []
     texts = [kind.relation or "", "-".join([*quantifier, *counts]), *constants, kind.quantifier]
-    names = ("-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR)) for text in texts)
+    names = (
+        "-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR))
+        for text in texts
+    )
     return [word for name in names if (word := re.sub(r"[^\w-]+", "_", name).strip("_")[:40])]

@@ -50,7 +50,11 @@ class NetsEdge:
         # On the way to a restriction, a variable predicate may turn out to be owl:complementOf.
         found = [arc.predicate for arc in self.route.path] if fillers else []
         for arc, _ in fillers:
-            count = _count(arc, self.route) if arc.predicate == owl.ON_CLASS or is_variable(arc.predicate) else None
+            count = (
+                _count(arc, self.route)
+                if arc.predicate == owl.ON_CLASS or is_variable(arc.predicate)
+                else None
+            )
             found += (count.predicate, count.object) if count else ()
         return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
 
@@ -58,7 +62,12 @@ class NetsEdge:
     def terms(self) -> frozenset[str]:
         """All that one row must hold to give this edge."""
         route = self.route
-        return route.inner | {route.start.term, route.end.term, *self.relation_variables, *self.deciders}
+        return route.inner | {
+            route.start.term,
+            route.end.term,
+            *self.relation_variables,
+            *self.deciders,
+        }
 
 
 def nets_edges(route: Route) -> list[NetsEdge]:
@@ -71,9 +80,19 @@ def nets_edges(route: Route) -> list[NetsEdge]:
     if all(directions):
         relation = tuple(_property(arc, route) for arc, _ in fillers) or _predicates(route)
         through = (
-            "a restriction, towards its filler" if len(fillers) == 1 else f"{len(fillers)} restrictions in a chain"
+            "a restriction, towards its filler"
+            if len(fillers) == 1
+            else f"{len(fillers)} restrictions in a chain"
         )
-        return [NetsEdge(route, relation, None, quantifier, f"through {through}" if fillers else "along its triples")]
+        return [
+            NetsEdge(
+                route,
+                relation,
+                None,
+                quantifier,
+                f"through {through}" if fillers else "along its triples",
+            )
+        ]
     hub = _hub(route, fillers or route.steps)
     at = "an unnamed node" if is_made_up(hub) else hub
     there: Relation
@@ -94,7 +113,9 @@ def nets_edges(route: Route) -> list[NetsEdge]:
 
 def relation_text(relation: Relation) -> str:
     """A relation as the edge table has it: a bare IRI, or several with ` / ` between and `^` for backwards."""
-    return STEP_SEPARATOR.join("^" * backwards + re.sub("[<>]", "", term) for term, backwards in relation)
+    return STEP_SEPARATOR.join(
+        "^" * backwards + re.sub("[<>]", "", term) for term, backwards in relation
+    )
 
 
 def _filler_steps(route: Route) -> list[tuple[Arc, bool]]:
@@ -103,7 +124,11 @@ def _filler_steps(route: Route) -> list[tuple[Arc, bool]]:
 
 
 def _property(filler: Arc, route: Route) -> tuple[str, bool]:
-    stated = (arc.object for arc in route.arcs if (arc.subject, arc.predicate) == (filler.subject, owl.ON_PROPERTY))
+    stated = (
+        arc.object
+        for arc in route.arcs
+        if (arc.subject, arc.predicate) == (filler.subject, owl.ON_PROPERTY)
+    )
     # Of several, a constant comes first.
     term, inverse = min(stated, default=str(filler.predicate)), inverses(route.arcs)
     return inverse.get(term, term), term in inverse
@@ -132,7 +157,9 @@ def _hub(route: Route, deciding: list[tuple[Arc, bool]]) -> str:
 def _count(filler: Arc, route: Route) -> Arc | None:
     beside = (arc for arc in route.branches if arc.subject == filler.subject)
     counts = (
-        arc for arc in beside if arc.predicate in owl.COUNTS or (arc.implied and arc.predicate != owl.ON_PROPERTY)
+        arc
+        for arc in beside
+        if arc.predicate in owl.COUNTS or (arc.implied and arc.predicate != owl.ON_PROPERTY)
     )
     return next(counts, None)
 

@@ -58,14 +58,23 @@ class Explanation:
     def closure_ends(self) -> set[str]:
         """Node variables that a path such as `p*` joins to an inner node, so that they may be that very node."""
         inner = {name for edge in self.edges for name in edge.route.inner}
-        paths = (arc for arc in self.graph.arcs if isinstance(arc.predicate, Path) and inner.intersection(arc.ends))
-        return {end for arc in paths for end in arc.ends if is_variable(end)} & {node.term for node in self.nodes}
+        paths = (
+            arc
+            for arc in self.graph.arcs
+            if isinstance(arc.predicate, Path) and inner.intersection(arc.ends)
+        )
+        return {end for arc in paths for end in arc.ends if is_variable(end)} & {
+            node.term for node in self.nodes
+        }
 
     def augmented(self, also: Collection[str] = (), traits: Traits = Traits()) -> Augmented:
         shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
         # A further variable may be needed in one row with any edge.
         return augmented_query(
-            self.graph, self.edges, shown, traits=traits._replace(is_oxigraph=False) if also else traits
+            self.graph,
+            self.edges,
+            shown,
+            traits=traits._replace(is_oxigraph=False) if also else traits,
         )
 
     @property
@@ -95,7 +104,9 @@ class Explanation:
         return as_text(self)
 
 
-def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collection[str] = ()) -> Explanation:
+def explain(
+    query: QueryInput, nodes: Sequence[str] = (), *, literals: Collection[str] = ()
+) -> Explanation:
     """Find the NETS nodes and edges of a query, given as text or as a file.
 
     `nodes` names the variables that stand for concepts, in place of those that the query marks. `literals` names
@@ -112,23 +123,31 @@ def explain(query: QueryInput, nodes: Sequence[str] = (), *, literals: Collectio
             f"patterns under MINUS or NOT EXISTS join nothing. {how_to_name(graph, literals)}"
         )
     places = {node.term: place for place, node in enumerate(found)}
-    edges.sort(key=lambda edge: sorted(places[end.term] for end in (edge.route.start, edge.route.end)))
+    edges.sort(
+        key=lambda edge: sorted(places[end.term] for end in (edge.route.start, edge.route.end))
+    )
     return Explanation(graph, tuple(found), tuple(edges), attributes(graph, found, literals))
 
 
 def read_query(query: QueryInput) -> Query:
     if isinstance(query, Query):
         return query
-    if isinstance(query, str) and (re.search(r"[{\n]|^\s*$|^\s*(?i:select|prefix)\s", query) and not _is_file(query)):
+    if isinstance(query, str) and (
+        re.search(r"[{\n]|^\s*$|^\s*(?i:select|prefix)\s", query) and not _is_file(query)
+    ):
         return parse(query.removeprefix("\ufeff"))
     if files.extension(query) in _DATA_EXTENSIONS:
-        raise QueryError(f"{query} holds data, not a query. Give the query first, and then the sources.")
+        raise QueryError(
+            f"{query} holds data, not a query. Give the query first, and then the sources."
+        )
     return parse(files.read_text(query), os.fspath(query))
 
 
 def variables(names: str | Iterable[str]) -> list[str]:
     """`?drug` for each of `drug`, `$drug` and `?drug`."""
-    return ["?" + name.strip().lstrip("?$") for name in ([names] if isinstance(names, str) else names)]
+    return [
+        "?" + name.strip().lstrip("?$") for name in ([names] if isinstance(names, str) else names)
+    ]
 
 
 def _is_file(text: str) -> bool:

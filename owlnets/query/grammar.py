@@ -26,7 +26,19 @@ TOO_MANY_PATTERNS = f"more than {MAX_PATTERNS:,} triple patterns. Use VALUES for
 
 # pyparsing learns each parse action's signature on first use, which is not safe across threads.
 _LOCK = threading.Lock()
-_STATEMENT_ENDS = {".", "{", "}", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL"}
+_STATEMENT_ENDS = {
+    ".",
+    "{",
+    "}",
+    "FILTER",
+    "OPTIONAL",
+    "MINUS",
+    "BIND",
+    "VALUES",
+    "GRAPH",
+    "SERVICE",
+    "LATERAL",
+}
 _NEGATED_SET = re.compile(r"!({0}|\({0}(\|{0})*\))".format(r"\^?(<[^>]*>|a)"))
 
 
@@ -56,9 +68,13 @@ class Grammar:
         mend = "Is a '.' or ';' missing before it, or part of a triple pattern?"
         terms = self._parse(sparql.TriplesSameSubjectPath, pieces, mend)
         if any(self._term(end).startswith("!") for end in (*terms[::3], *terms[2::3])):
-            raise tokens.error(pieces[0][0], "a negated property stands here in place of a subject or an object.")
+            raise tokens.error(
+                pieces[0][0], "a negated property stands here in place of a subject or an object."
+            )
         triples = zip(terms[::3], terms[1::3], terms[2::3], strict=True)
-        spelled = (each for s, p, o in triples for each in self._spell_out(self._term(s), p, self._term(o)))
+        spelled = (
+            each for s, p, o in triples for each in self._spell_out(self._term(s), p, self._term(o))
+        )
         return [replace(each, line=line) for each in spelled]
 
     def check_expression(self, pieces: list[tuple[Token, str]]) -> None:
@@ -74,12 +90,18 @@ class Grammar:
         tokens = self._tokens
         start = tokens.at
         if tokens.skip("!"):
-            end = tokens.closer[tokens.at] + 1 if tokens.next.key == "(" else tokens.at + 1 + (tokens.next.key == "^")
+            end = (
+                tokens.closer[tokens.at] + 1
+                if tokens.next.key == "("
+                else tokens.at + 1 + (tokens.next.key == "^")
+            )
             parts = ["!"]
             while tokens.at < end and tokens.next.kind != "end":
                 parts.append(self._constants.take() or tokens.take().text)
             if not _NEGATED_SET.fullmatch("".join(parts)):
-                raise tokens.error(tokens.items[start], "'!' needs a property, or several as in !(p|q).")
+                raise tokens.error(
+                    tokens.items[start], "'!' needs a property, or several as in !(p|q)."
+                )
             return self._stand_in("".join(parts))
         if term := self._constants.take():
             return self._stand_in(term, '"{}"' if term.startswith('"') else "<{}>")
@@ -112,13 +134,17 @@ class Grammar:
                     self._parsed[key] = list(rule.parse_string(text, parse_all=True))
             return self._parsed[key]
         except RecursionError:
-            raise self._tokens.error(pieces[0][0], "this nests too deeply. Split it into steps.") from None
+            raise self._tokens.error(
+                pieces[0][0], "this nests too deeply. Split it into steps."
+            ) from None
         except ParseBaseException as error:
             at = bisect.bisect_left(starts, error.loc)
             # An unknown function is noticed only at its bracket.
             at -= 0 < at < len(pieces) and pieces[at][1] == "(" and pieces[at - 1][0].kind == "word"
             token = pieces[at][0] if at < len(pieces) else self._tokens.next
-            raise self._tokens.error(token, f"syntax error at {token.text[:60]!r}. {mend}") from None
+            raise self._tokens.error(
+                token, f"syntax error at {token.text[:60]!r}. {mend}"
+            ) from None
 
     def _term(self, node: Any) -> str:
         if not isinstance(node, URIRef | Variable | BNode):
@@ -133,15 +159,22 @@ class Grammar:
         name = None if isinstance(node, URIRef | Variable) else node.name
         if name == "PathEltOrInverse":
             yield from self._spell_out(end, node.part, start)
-        elif name == "PathElt" and getattr(inner := _bare(node.part), "name", None) == "PathEltOrInverse":
-            yield Triple(end, self._path(CompValue("PathElt", part=inner.part, mod=node.mod)), start)
+        elif (
+            name == "PathElt"
+            and getattr(inner := _bare(node.part), "name", None) == "PathEltOrInverse"
+        ):
+            yield Triple(
+                end, self._path(CompValue("PathElt", part=inner.part, mod=node.mod)), start
+            )
         elif name == "PathSequence":
             stops = [start, *(self.new_variable() for _ in node.part[1:]), end]
             for place, part in enumerate(node.part):
                 yield from self._spell_out(stops[place], part, stops[place + 1])
         elif name is None and not self._term(node).startswith("!"):
             yield Triple(start, self._term(node), end)
-        elif name == "PathAlternative" and set((path := self._path(node)).text[1:-1].split("|")) <= {*owl.FILLERS}:
+        elif name == "PathAlternative" and set(
+            (path := self._path(node)).text[1:-1].split("|")
+        ) <= {*owl.FILLERS}:
             # Which of them matched decides the quantifier, so it has to be in the answer.
             which = self.new_variable()
             yield Triple(start, which, end)
@@ -153,8 +186,14 @@ class Grammar:
         node = _bare(node)
         if isinstance(node, URIRef):
             term = self._term(node)
-            return Path(term, ((term, False),), (term,)) if term.startswith("<") else Path(f"({term})", None, ())
-        parts = [self._path(part) for part in (node.part if isinstance(node.part, list) else [node.part])]
+            return (
+                Path(term, ((term, False),), (term,))
+                if term.startswith("<")
+                else Path(f"({term})", None, ())
+            )
+        parts = [
+            self._path(part) for part in (node.part if isinstance(node.part, list) else [node.part])
+        ]
         iris = tuple(iri for part in parts for iri in part.iris)
         known = node.name != "PathAlternative" and all(part.steps for part in parts)
         steps = tuple(step for part in parts for step in part.steps or ()) if known else None

@@ -48,7 +48,11 @@ class Arc:
         return self.object if end == self.subject else self.subject
 
     def with_values(self, values: dict[str, str]) -> "Arc":
-        predicate = values.get(self.predicate, self.predicate) if isinstance(self.predicate, str) else self.predicate
+        predicate = (
+            values.get(self.predicate, self.predicate)
+            if isinstance(self.predicate, str)
+            else self.predicate
+        )
         subject, object_ = (values.get(end, end) for end in self.ends)
         return replace(self, subject=subject, predicate=predicate, object=object_)
 
@@ -72,8 +76,15 @@ class QueryGraph:
     def literal_variables(self) -> frozenset[str]:
         """Those known to hold literals before any data is seen."""
         textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.NOTES, *owl.COUNTS}
-        objects = (arc.object for arc in self.arcs if set(arc.predicates) <= textual and arc.predicates)
-        return frozenset({*objects, *(variable for variable, value in self.fixed.items() if value.startswith('"'))})
+        objects = (
+            arc.object for arc in self.arcs if set(arc.predicates) <= textual and arc.predicates
+        )
+        return frozenset(
+            {
+                *objects,
+                *(variable for variable, value in self.fixed.items() if value.startswith('"')),
+            }
+        )
 
 
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
@@ -81,8 +92,12 @@ def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
     query = replace(query, select=with_implied_patterns(query.select))
     graph = QueryGraph(query)
     fixings = list(_collect(query.select, frozenset(), graph))
-    _merge_aliases(graph, set(named) | set(query.select.selected if query.select.projection else ()))
-    for variable, group in itertools.groupby(sorted(fixings, key=lambda each: each[0]), key=lambda each: each[0]):
+    _merge_aliases(
+        graph, set(named) | set(query.select.selected if query.select.projection else ())
+    )
+    for variable, group in itertools.groupby(
+        sorted(fixings, key=lambda each: each[0]), key=lambda each: each[0]
+    ):
         uses = [arc.scopes for arc in graph.arcs if variable in (*arc.ends, arc.predicate)]
         for _, value, scopes in group:
             if all(scopes <= use for use in uses):
@@ -96,21 +111,38 @@ def restrictions(arcs: Iterable[Arc]) -> set[str]:
 
 def properties(arcs: Collection[Arc]) -> set[str]:
     """Predicates, the properties of restrictions, and the properties that the query relates those to."""
-    terms = (term for arc in arcs for term in (arc.predicate, arc.predicate == owl.ON_PROPERTY and arc.object))
+    terms = (
+        term
+        for arc in arcs
+        for term in (arc.predicate, arc.predicate == owl.ON_PROPERTY and arc.object)
+    )
     found = {str(term) for term in terms if is_variable(term)}
-    related = [arc.ends for arc in arcs if arc.predicates and set(arc.predicates) <= owl.BETWEEN_PROPERTIES]
-    while more := {end for ends in related if found.intersection(ends) for end in ends if is_variable(end)} - found:
+    related = [
+        arc.ends for arc in arcs if arc.predicates and set(arc.predicates) <= owl.BETWEEN_PROPERTIES
+    ]
+    while (
+        more := {
+            end for ends in related if found.intersection(ends) for end in ends if is_variable(end)
+        }
+        - found
+    ):
         found |= more
     return found
 
 
 def inverses(arcs: Iterable[Arc]) -> dict[str, str]:
     """For each `[ owl:inverseOf p ]`, that p."""
-    return {arc.subject: arc.object for arc in arcs if arc.predicate == owl.INVERSE_OF and is_made_up(arc.subject)}
+    return {
+        arc.subject: arc.object
+        for arc in arcs
+        if arc.predicate == owl.INVERSE_OF and is_made_up(arc.subject)
+    }
 
 
 def leads_to_filler(arc: Arc, restriction_nodes: Collection[str]) -> bool:
-    return arc.predicate in owl.FILLERS or (arc.subject in restriction_nodes and is_variable(arc.predicate))
+    return arc.predicate in owl.FILLERS or (
+        arc.subject in restriction_nodes and is_variable(arc.predicate)
+    )
 
 
 def by_node(arcs: Iterable[Arc]) -> dict[str, list[Arc]]:
@@ -122,11 +154,15 @@ def by_node(arcs: Iterable[Arc]) -> dict[str, list[Arc]]:
     return touching
 
 
-def _collect(element: Element, scopes: frozenset[int], graph: QueryGraph) -> Iterator[tuple[str, str, frozenset[int]]]:
+def _collect(
+    element: Element, scopes: frozenset[int], graph: QueryGraph
+) -> Iterator[tuple[str, str, frozenset[int]]]:
     """Fill the graph, and yield each variable that is set to one value, with the value and the scopes."""
     match element:
         case Triple():
-            graph.arcs.append(Arc(element.subject, element.predicate, element.object, scopes, element.implied))
+            graph.arcs.append(
+                Arc(element.subject, element.predicate, element.object, scopes, element.implied)
+            )
         case Filter():
             graph.filters.append((element, scopes))
             if element.fixes:
@@ -160,6 +196,10 @@ def _merge_aliases(graph: QueryGraph, shown: set[str]) -> None:
         if bind.term and is_variable(bind.term):
             forward = bind.variable in shown and bind.term not in shown
             old, new = (bind.term, bind.variable) if forward else (bind.variable, bind.term)
-            elsewhere = {rival for scope in scopes for rival in graph.rivals.get(scope, ())} - scopes
-            graph.arcs = [arc if arc.scopes & elsewhere else arc.with_values({old: new}) for arc in graph.arcs]
+            elsewhere = {
+                rival for scope in scopes for rival in graph.rivals.get(scope, ())
+            } - scopes
+            graph.arcs = [
+                arc if arc.scopes & elsewhere else arc.with_values({old: new}) for arc in graph.arcs
+            ]
             graph.assigned.discard(bind.variable)

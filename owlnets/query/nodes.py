@@ -22,21 +22,29 @@ class NetsNode:
     anchors: frozenset[Arc] = frozenset()
 
 
-def nets_nodes(graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()) -> list[NetsNode]:
+def nets_nodes(
+    graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()
+) -> list[NetsNode]:
     """`literals` are variables known to hold only literals. The order does not depend on that of the patterns."""
     if named:
         nodes = [node for node in _named(graph, named) if node.term not in literals]
     else:
         excluded = never_concepts(graph) | set(literals)
-        found = {node.term: node for node in reversed(list(_marked(graph))) if node.term not in excluded}
+        found = {
+            node.term: node for node in reversed(list(_marked(graph))) if node.term not in excluded
+        }
         if len(found) < 2:
             found = _restriction_ends(graph, excluded) | found
         listed = {term: place for place, term in enumerate(_listed(graph))}
-        nodes = sorted(found.values(), key=lambda node: (listed.get(node.term, len(listed)), node.role))
+        nodes = sorted(
+            found.values(), key=lambda node: (listed.get(node.term, len(listed)), node.role)
+        )
     if len(nodes) < 2:
         has = f"only one NETS node, {nodes[0].term}" if nodes else "no NETS node"
         values = f" ({listing(sorted(literals))}: bound only to literals)" if literals else ""
-        raise QueryError(f"{graph.query.name} gives no edge type: it has {has}{values}. {how_to_name(graph, literals)}")
+        raise QueryError(
+            f"{graph.query.name} gives no edge type: it has {has}{values}. {how_to_name(graph, literals)}"
+        )
     return nodes
 
 
@@ -62,7 +70,9 @@ def never_concepts(graph: QueryGraph) -> set[str]:
     return properties(graph.arcs) | restrictions(graph.arcs) | identifiers | graph.literal_variables
 
 
-def attributes(graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collection[str]) -> dict[str, str]:
+def attributes(
+    graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collection[str]
+) -> dict[str, str]:
     """For each selected variable that holds a value of one node, that node's variable."""
     terms = {node.term for node in nodes}
     values = graph.literal_variables | set(literals)
@@ -75,7 +85,11 @@ def attributes(graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collectio
             owners[bind.variable] = sources.pop()
     # Labels and identifiers are fetched apart, since they multiply the rows.
     apart = {arc.object for arc in graph.arcs if arc.predicate in (*owl.LABELS, *owl.IDENTIFIERS)}
-    return {name: owners[name] for name in _listed(graph) if owners.get(name) in terms and name not in terms | apart}
+    return {
+        name: owners[name]
+        for name in _listed(graph)
+        if owners.get(name) in terms and name not in terms | apart
+    }
 
 
 def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str]:
@@ -96,7 +110,9 @@ def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
     choices = [end[1:] for end in ends if is_variable(end) and not is_made_up(end)]
     for name in named:
         if name[1:] not in choices and name in bound(graph.query.select):
-            raise QueryError(f"{name} is neither the subject nor the object of a pattern, so it cannot be a node.")
+            raise QueryError(
+                f"{name} is neither the subject nor the object of a pattern, so it cannot be a node."
+            )
     roles = dict.fromkeys(choose("variable", name[1:], choices) for name in named)
     return [NetsNode(f"?{role}", role, "named with --node") for role in roles]
 
@@ -112,7 +128,11 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
             reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
     ends = {end for arc in graph.arcs for end in arc.ends}
     reasons += [(term, "it is in the SELECT list") for term in _listed(graph) if term in ends]
-    return (NetsNode(term, term[1:], why) for term, why in reasons if is_variable(term) and not is_made_up(term))
+    return (
+        NetsNode(term, term[1:], why)
+        for term, why in reasons
+        if is_variable(term) and not is_made_up(term)
+    )
 
 
 def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNode]:
@@ -125,7 +145,11 @@ def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNo
     def is_onward(arc: Arc, node: str, upward: bool) -> bool:
         if upward:
             return arc.object == node
-        inside = leads_to_filler(arc, known) and not arc.implied if node in known else arc.predicate != owl.TYPE
+        inside = (
+            leads_to_filler(arc, known) and not arc.implied
+            if node in known
+            else arc.predicate != owl.TYPE
+        )
         return arc.subject == node and inside
 
     anchors: dict[str, set[Arc]] = {}
@@ -140,7 +164,9 @@ def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNo
             elif (end, upward) not in seen:
                 seen.add((end, upward))
                 waiting.append((end, upward))
-    ends = [end for end in anchors if end not in excluded and end != owl.NIL and not end.startswith('"')]
+    ends = [
+        end for end in anchors if end not in excluded and end != owl.NIL and not end.startswith('"')
+    ]
     return {end: _end_node(graph, end, anchors[end]) for end in ends}
 
 

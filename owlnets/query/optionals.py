@@ -3,7 +3,18 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from owlnets.query.syntax import Clause, Element, Filter, Group, Select, Union, bound, is_variable, mentioned, walk
+from owlnets.query.syntax import (
+    Clause,
+    Element,
+    Filter,
+    Group,
+    Select,
+    Union,
+    bound,
+    is_variable,
+    mentioned,
+    walk,
+)
 
 
 def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
@@ -12,19 +23,33 @@ def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
     return _without(group, unread)
 
 
-def with_optionals_apart(group: Group, needs: Collection[tuple[frozenset[int], frozenset[str]]]) -> Group:
+def with_optionals_apart(
+    group: Group, needs: Collection[tuple[frozenset[int], frozenset[str]]]
+) -> Group:
     """Each OPTIONAL that holds edges of its own runs once for each value that it hangs from, and the rows add up.
 
     `needs` has the scopes and the terms that each edge needs in one row.
     """
     hanging: dict[str, list[Clause]] = {}
     for clause, own in _independent(group):
-        inside, variables = {each.scope for each in walk(clause) if isinstance(each, Group)}, mentioned(clause)
-        held = [scopes <= inside and terms <= variables for scopes, terms in needs if scopes & inside]
+        inside, variables = (
+            {each.scope for each in walk(clause) if isinstance(each, Group)},
+            mentioned(clause),
+        )
+        held = [
+            scopes <= inside and terms <= variables for scopes, terms in needs if scopes & inside
+        ]
         # Apart from the rest, it no longer sees the outer row before the join.
         certain = bound(clause.group, always=True)
-        read = (each.condition.variables for each in clause.group.elements if isinstance(each, Filter))
-        if held and all(held) and len(shared := variables - own) == 1 and all(names <= certain for names in read):
+        read = (
+            each.condition.variables for each in clause.group.elements if isinstance(each, Filter)
+        )
+        if (
+            held
+            and all(held)
+            and len(shared := variables - own) == 1
+            and all(names <= certain for names in read)
+        ):
             hanging.setdefault(shared.pop(), []).append(clause)
     clauses = [clause for some in hanging.values() for clause in some]
     # A row of one part must not look like a whole edge of another, as it would to an edge with a constant end.

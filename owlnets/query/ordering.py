@@ -53,7 +53,11 @@ class Context:
 
     def after(self, element: Element) -> Context:
         fresh, trail = bound(element, always=True) - self.certain, self.trail_to(element)
-        led = dict.fromkeys(fresh, (*trail, element)) if trail is not None and len(trail) < MAX_TRAIL else {}
+        led = (
+            dict.fromkeys(fresh, (*trail, element))
+            if trail is not None and len(trail) < MAX_TRAIL
+            else {}
+        )
         return Context(self.certain | fresh, self.possible | bound(element), {**self.trails, **led})
 
 
@@ -92,7 +96,9 @@ class Orderer:
     may_repeat: bool = False
     _graph: Clause | None = None
     _sizes: dict[tuple[object, ...], tuple[int, int]] = field(default_factory=dict)
-    _growths: dict[tuple[Element, frozenset[str]], tuple[float, float]] = field(default_factory=dict)
+    _growths: dict[tuple[Element, frozenset[str]], tuple[float, float]] = field(
+        default_factory=dict
+    )
 
     def within(self, graph: Clause) -> Orderer:
         return Orderer(self.count, self.lateral, False, graph)
@@ -104,22 +110,38 @@ class Orderer:
 
     def matched_once(self, triple: Triple) -> Element:
         """A triple that is in two graphs would double the rows at every join, so each pattern drops its repeats."""
-        if not (self.may_repeat and self.lateral and triple.variables) or isinstance(triple.predicate, Path):
+        if not (self.may_repeat and self.lateral and triple.variables) or isinstance(
+            triple.predicate, Path
+        ):
             return triple
         return Select(Group((triple,)), tuple(dict.fromkeys(triple.variables)), distinct=True)
 
-    def order(self, elements: Sequence[Element], filters: Sequence[Filter], context: Context) -> Sequence[Element]:
+    def order(
+        self, elements: Sequence[Element], filters: Sequence[Filter], context: Context
+    ) -> Sequence[Element]:
         if len(elements) < 2:
             return elements
-        if not self.lateral and (first := next((each for each in elements if isinstance(each, Select)), None)):
+        if not self.lateral and (
+            first := next((each for each in elements if isinstance(each, Select)), None)
+        ):
             # Virtuoso runs a later sub-select once for each row, and then loses some of its groups.
-            return [first, *self.order([each for each in elements if each is not first], filters, context.after(first))]
+            return [
+                first,
+                *self.order(
+                    [each for each in elements if each is not first], filters, context.after(first)
+                ),
+            ]
         joins = (_Join(each, frozenset(bound(each)), _spelling(each)) for each in elements)
-        empty = self._with_checks(_Plan((), tuple(sorted(joins, key=lambda join: join.spelling)), context))
+        empty = self._with_checks(
+            _Plan((), tuple(sorted(joins, key=lambda join: join.spelling)), context)
+        )
         if any(join.variables & context.certain for join in empty.left) or not empty.left:
             plans = [empty]
         else:
-            plans = [self._advanced(empty, *start) for start in _unlike(self._starts(empty.left, filters))]
+            plans = [
+                self._advanced(empty, *start)
+                for start in _unlike(self._starts(empty.left, filters))
+            ]
         race = [(plan.cost, number, plan) for number, plan in enumerate(plans)]
         heapq.heapify(race)
         while race[0][2].left:
@@ -131,7 +153,9 @@ class Orderer:
     def _advanced(self, plan: _Plan, join: _Join, found: float, kept: float) -> _Plan:
         """The plan after a join that finds so many rows for each row, of which the checks after it keep so many."""
         left = tuple(each for each in plan.left if each is not join)
-        further = self._with_checks(_Plan((*plan.done, join.element), left, plan.context.after(join.element)))
+        further = self._with_checks(
+            _Plan((*plan.done, join.element), left, plan.context.after(join.element))
+        )
         checks = len(left) - len(further.left)
         cost = plan.cost + plan.rows * (1 + found + (found + kept * (checks - 1) if checks else 0))
         return replace(further, rows=min(plan.rows * kept, 1e18), cost=cost)
@@ -155,18 +179,31 @@ class Orderer:
             found, kept = self._growths.get((join.element, join.variables & known), (guess, guess))
             steps.append((join, found, kept))
         # The usual rank of a join: how much it grows the rows, for what it costs.
-        return min(steps, key=lambda step: (step[2] - 1) / (1 + step[1]) if step[2] < 1 else _weight(step))
+        return min(
+            steps, key=lambda step: (step[2] - 1) / (1 + step[1]) if step[2] < 1 else _weight(step)
+        )
 
     def _try_steps(self, options: Sequence[_Join], plan: _Plan, filters: Sequence[Filter]) -> None:
         trials: dict[tuple[Element, frozenset[str]], list[Select]] = {}
         for join in options:
-            key, trail = (join.element, join.variables & plan.context.certain), plan.context.trail_to(join.element)
-            if trail and key not in self._growths and len(self._growths) + len(trials) < MAX_TRIED_STEPS:
+            key, trail = (
+                (join.element, join.variables & plan.context.certain),
+                plan.context.trail_to(join.element),
+            )
+            if (
+                trail
+                and key not in self._growths
+                and len(self._growths) + len(trials) < MAX_TRIED_STEPS
+            ):
                 trials[key] = (
-                    self._trial(trail, join, plan, filters) if self.lateral else self._whole_trial(trail, join, plan)
+                    self._trial(trail, join, plan, filters)
+                    if self.lateral
+                    else self._whole_trial(trail, join, plan)
                 )
         trials = {key: trial for key, trial in trials.items() if trial}
-        if trials and (answers := self.count([select for trial in trials.values() for select in trial])):
+        if trials and (
+            answers := self.count([select for trial in trials.values() for select in trial])
+        ):
             counts = iter(answers)
             for key, trial in trials.items():
                 sampled, found, *checked = (next(counts) for _ in trial)
@@ -174,18 +211,33 @@ class Orderer:
                     found = int(max(4 * found, sampled * _guessed_growth(key[0], key[1])))
                 # Half a row stands for what a larger sample might have found.
                 kept = checked[0] if checked else found
-                self._growths[key] = (max(found, 0.5) / max(sampled, 1), max(kept, 0.5) / max(sampled, 1))
+                self._growths[key] = (
+                    max(found, 0.5) / max(sampled, 1),
+                    max(kept, 0.5) / max(sampled, 1),
+                )
 
-    def _trial(self, trail: tuple[Element, ...], join: _Join, plan: _Plan, filters: Sequence[Filter]) -> list[Select]:
+    def _trial(
+        self, trail: tuple[Element, ...], join: _Join, plan: _Plan, filters: Sequence[Filter]
+    ) -> list[Select]:
         """A sample of the rows so far; what the join finds for it; and what of that the checks after it keep."""
         sample: list[Select] = []
         for step, following in zip(trail, (*trail[1:], join.element), strict=True):
             onward = bound(step) & bound(following)
-            passed = (each for each in plan.done if isinstance(each, Triple) and set(each.variables) == onward)
+            passed = (
+                each
+                for each in plan.done
+                if isinstance(each, Triple) and set(each.variables) == onward
+            )
             rows = self._select((*sample, step), COUNT_CAPS[0])
-            sample = [self._select((rows, *(each for each in passed if each is not step)), SAMPLE_ROWS, onward)]
+            sample = [
+                self._select(
+                    (rows, *(each for each in passed if each is not step)), SAMPLE_ROWS, onward
+                )
+            ]
         found = self._select((*sample, join.element), COUNT_CAPS[0])
-        triples = (each for each in plan.left if each is not join and isinstance(each.element, Triple))
+        triples = (
+            each for each in plan.left if each is not join and isinstance(each.element, Triple)
+        )
         checks = [each.element for each in triples if each.variables <= join.variables]
         checks += _filters_on(join, filters)
         return [*sample, found, *([self._select((found, *checks), None)] if checks else [])]
@@ -194,13 +246,22 @@ class Orderer:
         """Virtuoso miscounts a join with a sample. So count the rows before and after the join, while they are few."""
         if plan.rows >= COUNT_CAPS[0] or any(map(_joins_by_path, (*trail, join.element))):
             return []
-        return [self._select(trail, COUNT_CAPS[0]), self._select((*trail, join.element), COUNT_CAPS[0])]
+        return [
+            self._select(trail, COUNT_CAPS[0]),
+            self._select((*trail, join.element), COUNT_CAPS[0]),
+        ]
 
-    def _select(self, elements: Sequence[Element], limit: int | None, shown: set[str] | None = None) -> Select:
+    def _select(
+        self, elements: Sequence[Element], limit: int | None, shown: set[str] | None = None
+    ) -> Select:
         placed: list[Element] = []
         for element in elements:
             if isinstance(element, Triple):
-                element = replace(self._graph, group=Group((element,))) if self._graph else self.matched_once(element)
+                element = (
+                    replace(self._graph, group=Group((element,)))
+                    if self._graph
+                    else self.matched_once(element)
+                )
                 element = pinned(element) if placed and self.lateral else element
             placed.append(element)
         where = Group(tuple(placed))
@@ -222,14 +283,26 @@ class Orderer:
     def _count_up_to(self, cap: int, joins: Sequence[_Join]) -> None:
         leading = (each for join in joins for each in _leading_triples(join.element))
         triples = {_shape(each): each for each in leading if _is_countable(each)}
-        open_shapes = [shape for shape in triples if (size := self._sizes.get(shape, (0, 0)))[0] == size[1] < cap]
-        if open_shapes and (counts := self.count([self._select((triples[shape],), cap) for shape in open_shapes])):
-            self._sizes |= {shape: (rows, cap) for shape, rows in zip(open_shapes, counts, strict=True)}
+        open_shapes = [
+            shape
+            for shape in triples
+            if (size := self._sizes.get(shape, (0, 0)))[0] == size[1] < cap
+        ]
+        if open_shapes and (
+            counts := self.count([self._select((triples[shape],), cap) for shape in open_shapes])
+        ):
+            self._sizes |= {
+                shape: (rows, cap) for shape, rows in zip(open_shapes, counts, strict=True)
+            }
 
     def _share_kept(self, join: _Join, filters: Sequence[Filter], affordable: int) -> float:
         """The share of a pattern's rows that its filters keep. If that is small at first, more rows are tried."""
         element = join.element
-        if not (isinstance(element, Triple) and _is_countable(element) and (checks := _filters_on(join, filters))):
+        if not (
+            isinstance(element, Triple)
+            and _is_countable(element)
+            and (checks := _filters_on(join, filters))
+        ):
             return 1
         for cap in sorted({COUNT_CAPS[0], max(COUNT_CAPS[0], affordable)}):
             sample = self._select((element,), cap)
@@ -244,7 +317,9 @@ class Orderer:
                 rows, cap = self._sizes[_shape(element)]
                 return max(rows, 0.5) * (4 if rows == cap else 1)
             case Triple():
-                return UNKNOWN_SIZE * 100 ** (len(element.variables) + isinstance(element.predicate, Path))
+                return UNKNOWN_SIZE * 100 ** (
+                    len(element.variables) + isinstance(element.predicate, Path)
+                )
             case Values():
                 return len(element.rows)
             case Select():
@@ -266,22 +341,40 @@ def _weight(step: _Step) -> float:
 
 def _filters_on(join: _Join, filters: Sequence[Filter]) -> list[Filter]:
     """Those that read only the join's variables, and no pattern."""
-    simple = (each for each in filters if all(isinstance(part, str) for part in each.condition.parts))
-    return [each for each in simple if each.condition.variables and each.condition.variables <= join.variables]
+    simple = (
+        each for each in filters if all(isinstance(part, str) for part in each.condition.parts)
+    )
+    return [
+        each
+        for each in simple
+        if each.condition.variables and each.condition.variables <= join.variables
+    ]
 
 
 def _unlike(starts: Sequence[_Step]) -> list[_Step]:
     """The first few starts that bind different variables, and that are not far larger than the best."""
     most = max(COUNT_CAPS[0], 20 * _weight(starts[0]))
-    by_variables = {start[0].variables: start for start in reversed(starts) if _weight(start) <= most}
-    return sorted(by_variables.values(), key=lambda start: (_weight(start), start[0].spelling))[:RACING_STARTS]
+    by_variables = {
+        start[0].variables: start for start in reversed(starts) if _weight(start) <= most
+    }
+    return sorted(by_variables.values(), key=lambda start: (_weight(start), start[0].spelling))[
+        :RACING_STARTS
+    ]
 
 
 def _leading_triples(element: Element) -> list[Triple]:
     inside = (
-        element.alternatives if isinstance(element, Union) else element.elements if isinstance(element, Group) else ()
+        element.alternatives
+        if isinstance(element, Union)
+        else element.elements
+        if isinstance(element, Group)
+        else ()
     )
-    return [element] if isinstance(element, Triple) else [each for child in inside for each in _leading_triples(child)]
+    return (
+        [element]
+        if isinstance(element, Triple)
+        else [each for child in inside for each in _leading_triples(child)]
+    )
 
 
 def _is_countable(triple: Triple) -> bool:
@@ -290,17 +383,28 @@ def _is_countable(triple: Triple) -> bool:
 
 
 def _joins_by_path(element: Element) -> bool:
-    return isinstance(element, Triple) and isinstance(element.predicate, Path) and len(element.variables) == 2
+    return (
+        isinstance(element, Triple)
+        and isinstance(element.predicate, Path)
+        and len(element.variables) == 2
+    )
 
 
 def _shape(element: Element) -> tuple[object, ...]:
     if not isinstance(element, Triple):
         return ()
-    return tuple(None if is_variable(term) else term for term in (element.subject, element.predicate, element.object))
+    return tuple(
+        None if is_variable(term) else term
+        for term in (element.subject, element.predicate, element.object)
+    )
 
 
 def _spelling(element: Element) -> str:
-    return f"{element.subject} {element.predicate} {element.object}" if isinstance(element, Triple) else "~"
+    return (
+        f"{element.subject} {element.predicate} {element.object}"
+        if isinstance(element, Triple)
+        else "~"
+    )
 
 
 def _is_connected(element: Element, known: frozenset[str]) -> bool:
@@ -315,10 +419,17 @@ def _guessed_growth(element: Element, known: frozenset[str]) -> float:
         return sum(_guessed_growth(each, known) for each in element.alternatives)
     growths = []
     for triple in _leading_triples(element):
-        subject, object_ = (end in known or not is_variable(end) for end in (triple.subject, triple.object))
+        subject, object_ = (
+            end in known or not is_variable(end) for end in (triple.subject, triple.object)
+        )
         growth = 1 if subject and object_ else 2 if subject else 10 if object_ else UNKNOWN_SIZE
         growths.append(
             growth
-            * (3 if isinstance(triple.predicate, Path) or triple.predicate in set(triple.variables) - known else 1)
+            * (
+                3
+                if isinstance(triple.predicate, Path)
+                or triple.predicate in set(triple.variables) - known
+                else 1
+            )
         )
     return min(growths, default=1)

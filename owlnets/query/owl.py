@@ -5,7 +5,9 @@ from owlnets.network.vocabulary import OBO, OBO_IN_OWL, RDFS, SKOS, owl, rdf, rd
 
 TYPE, FIRST, REST, NIL = map(rdf, ("type", "first", "rest", "nil"))
 SUBCLASS_OF = rdfs("subClassOf")
-CLASS, RESTRICTION, ON_PROPERTY, ON_CLASS = map(owl, ("Class", "Restriction", "onProperty", "onClass"))
+CLASS, RESTRICTION, ON_PROPERTY, ON_CLASS = map(
+    owl, ("Class", "Restriction", "onProperty", "onClass")
+)
 COMPLEMENT_OF, INVERSE_OF = owl("complementOf"), owl("inverseOf")
 BETWEEN_PROPERTIES = {f"<{RDFS}subPropertyOf>", owl("equivalentProperty"), INVERSE_OF}
 
@@ -23,7 +25,12 @@ NOTES = {
 }
 
 # From a restriction to its filler. With owl:onClass, the cardinality gives the quantifier.
-FILLERS = {owl("someValuesFrom"): "some", owl("allValuesFrom"): "only", owl("hasValue"): "value", ON_CLASS: "count"}
+FILLERS = {
+    owl("someValuesFrom"): "some",
+    owl("allValuesFrom"): "only",
+    owl("hasValue"): "value",
+    ON_CLASS: "count",
+}
 UNCOUNTED = FILLERS.keys() - {ON_CLASS}
 QUALIFIED_COUNTS = {
     owl("qualifiedCardinality"): "exactly",
@@ -31,7 +38,11 @@ QUALIFIED_COUNTS = {
     owl("maxQualifiedCardinality"): "max",
 }
 # OWL 1.1 files put these beside owl:onClass.
-COUNTS = QUALIFIED_COUNTS | {owl("cardinality"): "exactly", owl("minCardinality"): "min", owl("maxCardinality"): "max"}
+COUNTS = QUALIFIED_COUNTS | {
+    owl("cardinality"): "exactly",
+    owl("minCardinality"): "min",
+    owl("maxCardinality"): "max",
+}
 OF_RESTRICTION = {ON_PROPERTY, owl("hasSelf"), owl("onDataRange"), *FILLERS, *COUNTS}
 
 # Other predicates past which an edge no longer says that its relation holds.
@@ -46,7 +57,9 @@ CONNECTIVES = {
     owl("oneOf"): "union",
 }
 # What marks the list, or the axiom, whose members exclude each other.
-DISJOINT_LISTS = {owl(name) for name in ("members", "distinctMembers", "AllDisjointClasses", "AllDifferent")}
+DISJOINT_LISTS = {
+    owl(name) for name in ("members", "distinctMembers", "AllDisjointClasses", "AllDifferent")
+}
 CLASS_LISTS = {owl("intersectionOf"), owl("unionOf"), owl("disjointUnionOf")}
 OF_CLASS_EXPRESSION = {COMPLEMENT_OF, owl("oneOf"), owl("intersectionOf"), owl("unionOf")}
 

@@ -56,16 +56,26 @@ class _Parser:
     def query(self) -> Query:
         tokens = self._tokens
         if tokens.next.key in _UPDATES:
-            raise tokens.error(tokens.next, "this is an update, not a query. Give a SELECT query; nothing was run.")
+            raise tokens.error(
+                tokens.next, "this is an update, not a query. Give a SELECT query; nothing was run."
+            )
         if tokens.next.key in ("ASK", "CONSTRUCT", "DESCRIBE"):
-            raise tokens.error(tokens.next, f"{tokens.next.key} gives no rows. Use SELECT with the same WHERE clause.")
+            raise tokens.error(
+                tokens.next,
+                f"{tokens.next.key} gives no rows. Use SELECT with the same WHERE clause.",
+            )
         if tokens.next.kind == "end":
             raise QueryError(f"{tokens.name} has no SELECT in it. Give a SPARQL SELECT query.")
         select = self._select()
         tokens.expect_kind("end", "the end of the query")
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
-        dataset, calls = "\n".join(self._dataset), {iri: tokens.line(token) for iri, token in self._calls.items()}
-        return Query(tokens.text, tokens.name, prologue, prefixes, dataset, select, self._uses_service, calls)
+        dataset, calls = (
+            "\n".join(self._dataset),
+            {iri: tokens.line(token) for iri, token in self._calls.items()},
+        )
+        return Query(
+            tokens.text, tokens.name, prologue, prefixes, dataset, select, self._uses_service, calls
+        )
 
     def _select(self) -> Select:
         tokens = self._tokens
@@ -101,12 +111,17 @@ class _Parser:
     def _check_grouped(self, select: Select, start: int, end: int) -> None:
         tokens = self._tokens
         if select.projection is None:
-            raise tokens.error(tokens.items[start], "* is selected but not grouped. List the variables of GROUP BY.")
+            raise tokens.error(
+                tokens.items[start],
+                "* is selected but not grouped. List the variables of GROUP BY.",
+            )
         aliases = (item for item in select.projection if isinstance(item, Bind))
         known = set(map(variable_of, (*select.group_by, *aliases)))
         for token in (tokens.items[at] for at in unaggregated(tokens, start, end)):
             if "?" + token.text[1:] not in known:
-                raise tokens.error(token, f"{token.text} is selected but not grouped. Add it to GROUP BY.")
+                raise tokens.error(
+                    token, f"{token.text} is selected but not grouped. Add it to GROUP BY."
+                )
 
     def _modifiers(self, select: Select) -> Select:
         tokens = self._tokens
@@ -116,10 +131,16 @@ class _Parser:
         bounds: dict[str, int] = {}
         while tokens.next.key in {"LIMIT", "OFFSET"} - bounds.keys():
             keyword = tokens.take().key
-            if not (tokens.next.text.isascii() and tokens.next.text.isdigit() and len(tokens.next.text) < 19):
+            if not (
+                tokens.next.text.isascii()
+                and tokens.next.text.isdigit()
+                and len(tokens.next.text) < 19
+            ):
                 raise tokens.unexpected("a whole number")
             bounds[keyword] = int(tokens.take().text)
-        computed = [item.expression for item in select.projection or () if isinstance(item, Bind)] + order_by
+        computed = [
+            item.expression for item in select.projection or () if isinstance(item, Bind)
+        ] + order_by
         return replace(
             select,
             aggregated=bool(group_by or having or any(map(_aggregates, computed))),
@@ -170,7 +191,9 @@ class _Parser:
                 self._counts.update(isinstance(each, Triple) for each in added)
                 if max(self._counts.values(), default=0) > MAX_PATTERNS:
                     clauses = f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long list."
-                    raise tokens.error(start, TOO_MANY_PATTERNS if self._counts[True] > MAX_PATTERNS else clauses)
+                    raise tokens.error(
+                        start, TOO_MANY_PATTERNS if self._counts[True] > MAX_PATTERNS else clauses
+                    )
                 tokens.skip(".")
         tokens.expect("}")
         return Group(tuple(elements), scope)
@@ -187,16 +210,23 @@ class _Parser:
         if tokens.skip("FILTER"):
             filters = self._filters(tokens.line(start))
             if any(_aggregates(each.condition) for each in filters):
-                raise tokens.error(start, "a FILTER cannot hold an aggregate. Use HAVING, after GROUP BY.")
+                raise tokens.error(
+                    start, "a FILTER cannot hold an aggregate. Use HAVING, after GROUP BY."
+                )
             return list(filters)
         if tokens.skip("VALUES"):
             return [self._values()]
         if tokens.skip("BIND"):
             bind = self._bind()
             if _aggregates(bind.expression):
-                raise tokens.error(start, "a BIND cannot hold an aggregate. Move it to the SELECT list.")
+                raise tokens.error(
+                    start, "a BIND cannot hold an aggregate. Move it to the SELECT list."
+                )
             if bind.variable in bound(Group(tuple(before))):
-                raise tokens.error(start, f"BIND cannot set {bind.variable}, which is already bound. Use a new name.")
+                raise tokens.error(
+                    start,
+                    f"BIND cannot set {bind.variable}, which is already bound. Use a new name.",
+                )
             return [bind]
         if start.key in ("OPTIONAL", "MINUS", "LATERAL", "GRAPH", "SERVICE"):
             return [self._clause()]
@@ -212,7 +242,9 @@ class _Parser:
             keyword += " SILENT" * tokens.skip("SILENT")
         if keyword.startswith(("GRAPH", "SERVICE")):
             term = self._variable() if tokens.next.kind == "variable" else self._constants.iri()
-        return Clause(keyword, self._group(next(self._scopes) if keyword == "OPTIONAL" else None), term, line)
+        return Clause(
+            keyword, self._group(next(self._scopes) if keyword == "OPTIONAL" else None), term, line
+        )
 
     def _filters(self, line: int) -> list[Filter]:
         """One filter for each side of a top-level `&&`, so that each can run as soon as its variables are bound."""
@@ -238,12 +270,21 @@ class _Parser:
         tokens.at = start
         pieces: list[str] = []
         while tokens.at < end and len(pieces) < 4:
-            piece = self._variable() if tokens.next.kind == "variable" else self._constants.take() or tokens.take().key
+            piece = (
+                self._variable()
+                if tokens.next.kind == "variable"
+                else self._constants.take() or tokens.take().key
+            )
             pieces += [] if piece in ("(", ")", ",") else [piece]
         tokens.at = resume
         variables = [piece for piece in pieces if is_variable(piece)]
         constants = [piece for piece in pieces if piece.startswith(("<", '"'))]
-        is_fixed = len(pieces) == 3 and variables and constants and {"=", "SAMETERM", "IN"}.intersection(pieces)
+        is_fixed = (
+            len(pieces) == 3
+            and variables
+            and constants
+            and {"=", "SAMETERM", "IN"}.intersection(pieces)
+        )
         return (variables[0], constants[0]) if is_fixed else None
 
     def _constraint(self) -> Expression:
@@ -284,17 +325,26 @@ class _Parser:
             elif token.kind != "number" and (constant := self._constants.take()):
                 typed = "".join(each.text for each in tokens.items[start : tokens.at])
                 parts.append(constant if constant.startswith("<") else typed)
-                masked.append((token, '"x"' if tokens.items[start - 2].key == "SEPARATOR" else "<x>"))
+                masked.append(
+                    (token, '"x"' if tokens.items[start - 2].key == "SEPARATOR" else "<x>")
+                )
                 if tokens.next.key == "(":
                     self._calls.setdefault(constant, token)
             else:
                 parts.append(self._variable() if token.kind == "variable" else tokens.take().text)
                 number = "+1" if token.text[0] in "+-" else "1"
-                masked.append((token, {"variable": "?x", "number": number}.get(token.kind, token.text)))
+                masked.append(
+                    (token, {"variable": "?x", "number": number}.get(token.kind, token.text))
+                )
             if token.key in _SLOW_CALLS:
-                slow_call_ends = [at for at in slow_call_ends if at > start] + [tokens.closer.get(tokens.at, start)]
+                slow_call_ends = [at for at in slow_call_ends if at > start] + [
+                    tokens.closer.get(tokens.at, start)
+                ]
                 if len(slow_call_ends) > MAX_SLOW_CALLS:
-                    raise tokens.error(token, f"{token.key} nests more than {MAX_SLOW_CALLS} deep. Split it with BIND.")
+                    raise tokens.error(
+                        token,
+                        f"{token.key} nests more than {MAX_SLOW_CALLS} deep. Split it with BIND.",
+                    )
         self._grammar.check_expression(masked)
         return Expression(tuple(parts))
 
@@ -305,7 +355,9 @@ class _Parser:
         while bracketed and not tokens.skip(")"):
             variables.append(self._variable())
         if len(set(variables)) < len(variables):
-            raise tokens.error(tokens.items[tokens.at - 1], "this VALUES lists a variable twice. List each once.")
+            raise tokens.error(
+                tokens.items[tokens.at - 1], "this VALUES lists a variable twice. List each once."
+            )
         tokens.expect("{")
         rows = []
         while not tokens.skip("}"):

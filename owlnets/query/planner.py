@@ -40,13 +40,19 @@ class Planner:
         waiting: list[Element] = [each for each in elements if not isinstance(each, Filter)]
         certain = bound(group, always=True)
         # A filter that allows one IRI is the best place to start from.
-        fixes = (each.fixes for each in filters if each.fixes and each.fixes[0] in certain - outside)
-        anchors: list[Element] = [Values((variable,), ((value,),)) for variable, value in fixes if value[0] == "<"]
+        fixes = (
+            each.fixes for each in filters if each.fixes and each.fixes[0] in certain - outside
+        )
+        anchors: list[Element] = [
+            Values((variable,), ((value,),)) for variable, value in fixes if value[0] == "<"
+        ]
         planned: list[Element] = []
         while waiting:
             joinable, waiting = _next_joins(waiting, context.certain)
             joinable += [
-                anchor for anchor in anchors if any(bound(anchor) <= bound(each, always=True) for each in joinable)
+                anchor
+                for anchor in anchors
+                if any(bound(anchor) <= bound(each, always=True) for each in joinable)
             ]
             anchors = [anchor for anchor in anchors if anchor not in joinable]
             for element in [*self.orderer.order(joinable, filters, context), *waiting[:1]]:
@@ -55,18 +61,28 @@ class Planner:
                 planned = _joined_whole(planned, placed, outside) if is_join else [*planned, placed]
                 context = context.after(element)
             waiting = waiting[1:]
-        return replace(group, elements=(*planned, *(self._with_planned_exists(each, context) for each in filters)))
+        return replace(
+            group,
+            elements=(*planned, *(self._with_planned_exists(each, context) for each in filters)),
+        )
 
     def _with_planned_exists(self, each: Filter, context: Context) -> Filter:
         """The patterns of an EXISTS run once for each row."""
-        parts = (self.plan(part, context) if _is_plain_pattern(part) else part for part in each.condition.parts)
+        parts = (
+            self.plan(part, context) if _is_plain_pattern(part) else part
+            for part in each.condition.parts
+        )
         return replace(each, condition=Expression(tuple(parts)))
 
-    def _placed(self, element: Element, context: Context, outside: frozenset[str], *, first: bool) -> Element:
+    def _placed(
+        self, element: Element, context: Context, outside: frozenset[str], *, first: bool
+    ) -> Element:
         """`outside` is what an enclosing LATERAL fills in, even for an element that is not run row by row here."""
         if isinstance(element, Clause) and element.keyword.startswith(("SERVICE", "LATERAL")):
             return element
-        row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(element, context.possible)
+        row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(
+            element, context.possible
+        )
         inside = context if row_by_row else Context(possible=outside)
         planner = self
         if isinstance(element, Clause) and element.keyword == "GRAPH":
@@ -82,10 +98,14 @@ class Planner:
 
 def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
     """Within EXISTS, the standard leaves open how anything else meets the variables of the row."""
-    return isinstance(part, Group) and all(isinstance(each, Triple | Filter | Union | Group) for each in walk(part))
+    return isinstance(part, Group) and all(
+        isinstance(each, Triple | Filter | Union | Group) for each in walk(part)
+    )
 
 
-def _joined_whole(planned: list[Element], element: Element, outside: frozenset[str]) -> list[Element]:
+def _joined_whole(
+    planned: list[Element], element: Element, outside: frozenset[str]
+) -> list[Element]:
     """The plan so far, and an element that is not run row by row, written so that each side is computed once.
 
     Oxigraph may run either side of a join for each row of the other: a chain of LATERALs from its very start, or an
@@ -96,7 +116,9 @@ def _joined_whole(planned: list[Element], element: Element, outside: frozenset[s
         where = Group(elements)
         return Select(where, tuple(sorted(bound(where) | (mentioned(where) & outside))))
 
-    is_safe = isinstance(planned[0], Select) or all(isinstance(each, Triple | Values) for each in planned)
+    is_safe = isinstance(planned[0], Select) or all(
+        isinstance(each, Triple | Values) for each in planned
+    )
     left = planned if is_safe else [sealed(*planned)]
     return [*left, sealed(element) if isinstance(element, Union | Group) else element]
 
@@ -112,7 +134,9 @@ def _flattened(group: Group) -> Iterator[Element]:
             inner = list(_flattened(element))
             certain = bound(element, always=True)
             read = (each.condition.variables for each in inner if isinstance(each, Filter))
-            if all(names <= certain for names in read) and (place == 0 or not any(map(_is_barrier, inner))):
+            if all(names <= certain for names in read) and (
+                place == 0 or not any(map(_is_barrier, inner))
+            ):
                 yield from inner
                 continue
         if isinstance(element, Bind) and element.term and element.term.startswith("<"):
@@ -126,7 +150,9 @@ def _is_barrier(element: Element) -> bool:
     return isinstance(element, Bind) or (isinstance(element, Clause) and element.keyword != "GRAPH")
 
 
-def _next_joins(elements: list[Element], known: frozenset[str]) -> tuple[list[Element], list[Element]]:
+def _next_joins(
+    elements: list[Element], known: frozenset[str]
+) -> tuple[list[Element], list[Element]]:
     """The elements before the first barrier, with later ones that may come forward to them; and the rest."""
     cut = next((place for place, each in enumerate(elements) if _is_barrier(each)), len(elements))
     joins, rest = elements[:cut], elements[cut:]
@@ -164,7 +190,9 @@ def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
             )
         case Clause(keyword="OPTIONAL"):
             # Its own filters see the outer row either way.
-            unfiltered = tuple(each for each in element.group.elements if not isinstance(each, Filter))
+            unfiltered = tuple(
+                each for each in element.group.elements if not isinstance(each, Filter)
+            )
             return _takes_bindings(Group(unfiltered), outside)
         case Group():
             return _group_takes_bindings(element, outside)
@@ -174,9 +202,13 @@ def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
 def _group_takes_bindings(group: Group, outside: frozenset[str]) -> bool:
     own: set[str] = set()
     for element in sorted(group.elements, key=lambda each: isinstance(each, Filter)):
-        if isinstance(element, Select) or (isinstance(element, Bind) and element.variable in outside):
+        if isinstance(element, Select) or (
+            isinstance(element, Bind) and element.variable in outside
+        ):
             return False
-        if (isinstance(element, Filter) or _is_barrier(element)) and not mentioned(element) & outside <= own:
+        if (isinstance(element, Filter) or _is_barrier(element)) and not mentioned(
+            element
+        ) & outside <= own:
             return False
         if not isinstance(element, Filter | Bind) and not _takes_bindings(element, outside):
             return False

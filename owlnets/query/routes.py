@@ -46,7 +46,9 @@ class Route:
         return replace(self, start=self.end, end=self.start, path=self.path[::-1])
 
     def with_values(self, values: dict[str, str]) -> "Route":
-        path, branches = (tuple(arc.with_values(values) for arc in arcs) for arcs in (self.path, self.branches))
+        path, branches = (
+            tuple(arc.with_values(values) for arc in arcs) for arcs in (self.path, self.branches)
+        )
         return replace(self, path=path, branches=branches, inner=self.inner.difference(values))
 
 
@@ -68,13 +70,20 @@ def _too_many(graph: QueryGraph) -> QueryError:
 
 def _are_fillers_of_one(first: Arc, second: Arc) -> bool:
     """A restriction has one filler, so such arcs never meet in a solution."""
-    return first.subject == second.subject and len({first.predicate, second.predicate} & owl.FILLERS.keys()) == 2
+    return (
+        first.subject == second.subject
+        and len({first.predicate, second.predicate} & owl.FILLERS.keys()) == 2
+    )
 
 
 def _is_answered(arc: Arc, beside: Sequence[Arc]) -> bool:
     """Whether the arc is an implied one, and asks for what the query's own arcs say."""
-    answers = {owl.ON_PROPERTY} if arc.predicate == owl.ON_PROPERTY else {*owl.COUNTS, *owl.UNCOUNTED}
-    return arc.implied and any(e.subject == arc.subject and e.predicate in answers and not e.implied for e in beside)
+    answers = (
+        {owl.ON_PROPERTY} if arc.predicate == owl.ON_PROPERTY else {*owl.COUNTS, *owl.UNCOUNTED}
+    )
+    return arc.implied and any(
+        e.subject == arc.subject and e.predicate in answers and not e.implied for e in beside
+    )
 
 
 class _Finder:
@@ -85,7 +94,9 @@ class _Finder:
         # A constant, a variable fixed to one value, and a property join nothing.
         constants = {name: value for name, value in graph.fixed.items() if name not in self._nodes}
         self._arcs = list(dict.fromkeys(arc.with_values(constants) for arc in graph.arcs))
-        self._no_joints = (properties(self._arcs) - inverses(self._arcs).keys()) | self._nodes.keys()
+        self._no_joints = (
+            properties(self._arcs) - inverses(self._arcs).keys()
+        ) | self._nodes.keys()
 
     def routes(self) -> Iterator[Route]:
         for arc in self._arcs:
@@ -95,7 +106,9 @@ class _Finder:
         for cluster in self._clusters(self._arcs):
             if len(self._ends(cluster)) > 1:
                 for chosen in self._choices(cluster):
-                    present = [arc for arc in cluster if arc.scopes & self._graph.rivals.keys() <= chosen]
+                    present = [
+                        arc for arc in cluster if arc.scopes & self._graph.rivals.keys() <= chosen
+                    ]
                     for part in self._clusters(present):
                         yield from self._routes_through(part)
 
@@ -104,7 +117,9 @@ class _Finder:
 
     def _is_end(self, term: str, arc: Arc) -> bool:
         node = self._nodes.get(term)
-        return node is not None and (is_variable(term) or any(arc.ends == each.ends for each in node.anchors))
+        return node is not None and (
+            is_variable(term) or any(arc.ends == each.ends for each in node.anchors)
+        )
 
     def _ends(self, arcs: Collection[Arc]) -> list[NetsNode]:
         terms = {end for arc in arcs for end in arc.ends if self._is_end(end, arc)}
@@ -119,7 +134,9 @@ class _Finder:
             members = [first]
             seen.add(first)
             for member in members:
-                fresh = {end for arc in touching[member] for end in arc.ends if self._is_inner(end)} - seen
+                fresh = {
+                    end for arc in touching[member] for end in arc.ends if self._is_inner(end)
+                } - seen
                 seen |= fresh
                 members += sorted(fresh)
             yield list(dict.fromkeys(arc for member in members for arc in touching[member]))
@@ -127,11 +144,15 @@ class _Finder:
     def _choices(self, arcs: Sequence[Arc]) -> list[frozenset[int]]:
         """Each way to pick one alternative from every UNION that these arcs lie in."""
         graph = self._graph
-        unions = {graph.rivals[scope] for arc in arcs for scope in arc.scopes if scope in graph.rivals}
+        unions = {
+            graph.rivals[scope] for arc in arcs for scope in arc.scopes if scope in graph.rivals
+        }
         choices: list[frozenset[int]] = [frozenset()]
         for alternatives in sorted(unions, key=lambda each: (len(graph.enclosing[each[0]]), each)):
             needed = graph.enclosing[alternatives[0]] & graph.rivals.keys()
-            reached = [chosen | {scope} for chosen in choices if needed <= chosen for scope in alternatives]
+            reached = [
+                chosen | {scope} for chosen in choices if needed <= chosen for scope in alternatives
+            ]
             choices = reached + [chosen for chosen in choices if not needed <= chosen]
             if len(choices) > MAX_ROUTES:
                 raise _too_many(graph)
@@ -154,8 +175,12 @@ class _Finder:
         yield path
         waiting, seen = [(path, frozenset[int]())], {path}
         for path, missed in waiting:
-            for scope in sorted({scope for arc in path for scope in arc.scopes} - self._graph.rivals.keys()):
-                left = [arc for arc in arcs if scope not in arc.scopes and missed.isdisjoint(arc.scopes)]
+            for scope in sorted(
+                {scope for arc in path for scope in arc.scopes} - self._graph.rivals.keys()
+            ):
+                left = [
+                    arc for arc in arcs if scope not in arc.scopes and missed.isdisjoint(arc.scopes)
+                ]
                 if {start, end} <= (touching := by_node(left)).keys():
                     other = self._shortest_paths(start, touching).get(end)
                     if other and other not in seen:
@@ -163,11 +188,15 @@ class _Finder:
                         waiting.append((other, missed | {scope}))
                         yield other
 
-    def _shortest_paths(self, start: str, touching: dict[str, list[Arc]]) -> dict[str, tuple[Arc, ...]]:
+    def _shortest_paths(
+        self, start: str, touching: dict[str, list[Arc]]
+    ) -> dict[str, tuple[Arc, ...]]:
         """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns' order does not show."""
         paths: dict[str, tuple[Arc, ...]] = {}
         tie_break = itertools.count()
-        queue: list[tuple[int, int, str, int, str, tuple[Arc, ...]]] = [(0, 0, "", next(tie_break), start, ())]
+        queue: list[tuple[int, int, str, int, str, tuple[Arc, ...]]] = [
+            (0, 0, "", next(tie_break), start, ())
+        ]
         while queue:
             optionals, length, spelling, _, at, path = heapq.heappop(queue)
             if at in paths:
@@ -175,19 +204,31 @@ class _Finder:
             paths[at] = path
             for arc in touching[at] if self._is_inner(at) or not path else ():
                 onward = arc.other(at)
-                if (path or self._is_end(at, arc)) and (self._is_inner(onward) or self._is_end(onward, arc)):
+                if (path or self._is_end(at, arc)) and (
+                    self._is_inner(onward) or self._is_end(onward, arc)
+                ):
                     cost = optionals + len(arc.scopes - self._graph.rivals.keys())
                     spelled = f"{spelling}{arc.predicate}{arc.subject == at}"
-                    heapq.heappush(queue, (cost, length + 1, spelled, next(tie_break), onward, (*path, arc)))
+                    heapq.heappush(
+                        queue, (cost, length + 1, spelled, next(tie_break), onward, (*path, arc))
+                    )
         return paths
 
-    def _route(self, start: NetsNode, end: NetsNode, path: tuple[Arc, ...], touching: dict[str, list[Arc]]) -> Route:
+    def _route(
+        self, start: NetsNode, end: NetsNode, path: tuple[Arc, ...], touching: dict[str, list[Arc]]
+    ) -> Route:
         entered = frozenset().union(*(arc.scopes for arc in path))
-        inner = list(dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term)))
+        inner = list(
+            dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term))
+        )
         branches: dict[Arc, None] = {}
         for node in inner:
-            required = [arc for arc in touching[node] if arc.scopes - self._graph.rivals.keys() <= entered]
-            for arc in (arc for arc in required if arc not in path and not _is_answered(arc, required)):
+            required = [
+                arc for arc in touching[node] if arc.scopes - self._graph.rivals.keys() <= entered
+            ]
+            for arc in (
+                arc for arc in required if arc not in path and not _is_answered(arc, required)
+            ):
                 branches[arc] = None
                 entered |= arc.scopes
                 inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]

@@ -28,14 +28,22 @@ def unaggregated(tokens: Tokens, start: int, end: int) -> Iterator[int]:
         if token.kind == "variable":
             yield start
         opener = start + (token.key in AGGREGATES)
-        start = 1 + (tokens.closer.get(opener, start) if token.key in AGGREGATES or token.key == "{" else start)
+        start = 1 + (
+            tokens.closer.get(opener, start)
+            if token.key in AGGREGATES or token.key == "{"
+            else start
+        )
 
 
 def _shadowed(tokens: Tokens, start: int, where: int, end: int) -> list[int]:
     """In `(SAMPLE(?x) AS ?x)`, the ?x of the patterns is not the ?x that comes out."""
     items = tokens.items
     inside = {items[at].text[1:] for at in _variables(tokens, where, tokens.closer[where])}
-    aliases = {items[at].text[1:]: at for at in _variables(tokens, start, where) if items[at - 1].key == "AS"}
+    aliases = {
+        items[at].text[1:]: at
+        for at in _variables(tokens, start, where)
+        if items[at - 1].key == "AS"
+    }
     order = next((at for at in tokens.top_level(where, end) if items[at].key == "ORDER"), end)
     outside = {*unaggregated(tokens, start, where), *unaggregated(tokens, order, end)}
     shared = inside & aliases.keys()
@@ -62,7 +70,11 @@ def _rename(tokens: Tokens, places: list[int], everywhere: Counter[str]) -> None
     items, new_names = tokens.items, {}
     for name, count in Counter(items[at].text[1:] for at in places).items():
         if count < everywhere[name]:
-            new_names[name] = next(f"{name}_{n}" for n in itertools.count(2) if f"{name}_{n}" not in everywhere)
+            new_names[name] = next(
+                f"{name}_{n}" for n in itertools.count(2) if f"{name}_{n}" not in everywhere
+            )
             everywhere.update({name: -count, new_names[name]: count})
     for at in places:
-        items[at] = replace(items[at], text="?" + new_names.get(items[at].text[1:], items[at].text[1:]))
+        items[at] = replace(
+            items[at], text="?" + new_names.get(items[at].text[1:], items[at].text[1:])
+        )

@@ -35,11 +35,17 @@ def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dic
 
     def mark(element: Element) -> Element:
         marked = with_children(element, mark)
-        if not (isinstance(element, Group) and element.scope in scopes and isinstance(marked, Group)):
+        if not (
+            isinstance(element, Group) and element.scope in scopes and isinstance(marked, Group)
+        ):
             return marked
         assert element.scope is not None
         within = {id(each) for each in walk(element)}
-        own = [variable for variable in bound(element, always=True) if binders.get(variable, {0}) <= within]
+        own = [
+            variable
+            for variable in bound(element, always=True)
+            if binders.get(variable, {0}) <= within
+        ]
         witnesses[element.scope] = min(own, default=f"{FLAG}{element.scope}")
         return marked if own else _flagged(marked, witnesses[element.scope])
 
@@ -71,7 +77,13 @@ class _Exposer:
         if not (select.aggregated or select.distinct) and set(hidden) <= bound(select.where):
             # More columns do not change which rows a plain LIMIT keeps.
             return Group(
-                (self._as_written(replace(select, projection=(*(select.projection or select.selected), *hidden))),)
+                (
+                    self._as_written(
+                        replace(
+                            select, projection=(*(select.projection or select.selected), *hidden)
+                        )
+                    ),
+                )
             )
         return self._joined(select, aliases)
 
@@ -88,37 +100,66 @@ class _Exposer:
     def _joined(self, select: Select, aliases: tuple[Bind, ...]) -> Group:
         """The user's rows, joined to the solutions that they came from."""
         keys = tuple(map(variable_of, select.group_by)) if select.aggregated else select.selected
-        computed = tuple(key for key in select.group_by if isinstance(key, Bind)) if select.aggregated else aliases
+        computed = (
+            tuple(key for key in select.group_by if isinstance(key, Bind))
+            if select.aggregated
+            else aliases
+        )
         added = tuple(key for key in keys if key not in select.selected)
-        rows = self._as_written(replace(select, projection=(*(select.projection or select.selected), *added)))
+        rows = self._as_written(
+            replace(select, projection=(*(select.projection or select.selected), *added))
+        )
         # An unbound key would join with any value, so it is compared through a stand-in.
         certain = bound(select.where, always=True)
         stand_ins = tuple(
-            Bind(Expression.of(f"COALESCE ( {key} , {_NO_VALUE} )"), f"{MADE_UP}_key{next(self._numbers)}")
+            Bind(
+                Expression.of(f"COALESCE ( {key} , {_NO_VALUE} )"),
+                f"{MADE_UP}_key{next(self._numbers)}",
+            )
             for key in keys
             if key not in certain
         )
-        results = (alias.variable for alias in aliases if select.aggregated and alias.variable not in keys)
+        results = (
+            alias.variable for alias in aliases if select.aggregated and alias.variable not in keys
+        )
         shown = (*(key for key in keys if key in certain), *map(variable_of, stand_ins), *results)
         chosen = Select(Group((rows, *stand_ins)), shown, distinct=True)
         where = self._group(select.where)
-        return Group((chosen, Group((where, *computed, *stand_ins)) if computed or stand_ins else where))
+        return Group(
+            (chosen, Group((where, *computed, *stand_ins)) if computed or stand_ins else where)
+        )
 
     def _kept(self, element: Element) -> Element:
-        return self._as_written(element) if isinstance(element, Select) else with_children(element, self._kept)
+        return (
+            self._as_written(element)
+            if isinstance(element, Select)
+            else with_children(element, self._kept)
+        )
 
     def _as_written(self, select: Select) -> Select:
         """The same SELECT, but that rows have a total order wherever it matters, and no triple counts twice."""
         select = replace(
-            select, where=with_children(select.where, self._kept), projection=select.projection or select.selected
+            select,
+            where=with_children(select.where, self._kept),
+            projection=select.projection or select.selected,
         )
         counts_rows = select.aggregated or not select.distinct
         if self._may_repeat and counts_rows:
             where = self._tell_alternatives_apart(select.where)
-            select = replace(select, where=Group((Select(where, tuple(sorted(bound(where))), distinct=True),)))  # type: ignore[arg-type]
+            select = replace(
+                select,
+                where=Group((Select(where, tuple(sorted(bound(where))), distinct=True),)),  # type: ignore[arg-type]
+            )
         if order := _total_order(_read_in_order(select)):
             select = replace(
-                select, where=Group((Select(select.where, tuple(sorted(bound(select.where))), order_by=tuple(order)),))
+                select,
+                where=Group(
+                    (
+                        Select(
+                            select.where, tuple(sorted(bound(select.where))), order_by=tuple(order)
+                        ),
+                    )
+                ),
             )
         if not select.sliced:
             return select
@@ -132,13 +173,22 @@ class _Exposer:
         element = with_children(element, self._tell_alternatives_apart)
         if not isinstance(element, Union):
             return element
-        return Union(tuple(_flagged(each, f"{MADE_UP}_via{next(self._numbers)}") for each in element.alternatives))
+        return Union(
+            tuple(
+                _flagged(each, f"{MADE_UP}_via{next(self._numbers)}")
+                for each in element.alternatives
+            )
+        )
 
 
 def _read_in_order(select: Select) -> list[str]:
     """The variables of the aggregates whose value depends on the order of the rows."""
     computed = (item.expression for item in select.projection or () if isinstance(item, Bind))
-    ordered = (each for each in computed if {"SAMPLE", "GROUP_CONCAT"} & {str(part).upper() for part in each.parts})
+    ordered = (
+        each
+        for each in computed
+        if {"SAMPLE", "GROUP_CONCAT"} & {str(part).upper() for part in each.parts}
+    )
     return sorted({name for each in ordered for name in each.variables} & bound(select.where))
 
 

@@ -47,7 +47,9 @@ class Triple:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(str(term) for term in (self.subject, self.predicate, self.object) if is_variable(term))
+        return tuple(
+            str(term) for term in (self.subject, self.predicate, self.object) if is_variable(term)
+        )
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,9 @@ class Select:
     @property
     def selected(self) -> tuple[str, ...]:
         if self.projection is None:
-            return tuple(sorted(variable for variable in bound(self.where) if not is_made_up(variable)))
+            return tuple(
+                sorted(variable for variable in bound(self.where) if not is_made_up(variable))
+            )
         return tuple(map(variable_of, self.projection))
 
 
@@ -171,7 +175,10 @@ def children(element: Element) -> tuple[Element, ...]:
         case Union():
             return element.alternatives
         case Select():
-            return (element.where, *(item for item in element.projection or () if isinstance(item, Bind)))
+            return (
+                element.where,
+                *(item for item in element.projection or () if isinstance(item, Bind)),
+            )
     return ()
 
 
@@ -200,7 +207,9 @@ def walk_all(element: Element) -> Iterator[Element]:
     """As `walk`, and into the patterns of EXISTS too."""
     for inner in walk(element):
         yield inner
-        groups = (part for each in _expressions(inner) for part in each.parts if isinstance(part, Group))
+        groups = (
+            part for each in _expressions(inner) for part in each.parts if isinstance(part, Group)
+        )
         yield from (each for group in groups for each in walk_all(group))
 
 
@@ -227,18 +236,34 @@ def bound(element: Element, *, always: bool = False) -> set[str]:
         case Triple():
             return set(element.variables)
         case Bind():
-            return set() if always and (element.term is None or is_variable(element.term)) else {element.variable}
+            return (
+                set()
+                if always and (element.term is None or is_variable(element.term))
+                else {element.variable}
+            )
         case Values():
             given = enumerate(element.variables)
-            return {name for place, name in given if not always or all(row[place] for row in element.rows)}
+            return {
+                name
+                for place, name in given
+                if not always or all(row[place] for row in element.rows)
+            }
         case Clause():
-            if element.keyword == "MINUS" or (always and element.keyword in ("OPTIONAL", "SERVICE SILENT")):
+            if element.keyword == "MINUS" or (
+                always and element.keyword in ("OPTIONAL", "SERVICE SILENT")
+            ):
                 return set()
-            return bound(element.group, always=always) | ({element.term} if is_variable(element.term) else set())
+            return bound(element.group, always=always) | (
+                {element.term} if is_variable(element.term) else set()
+            )
         case Union() if always:
             return set.intersection(*(bound(group, always=True) for group in element.alternatives))
         case Select():
-            return set(element.selected) & bound(element.where, always=True) if always else set(element.selected)
+            return (
+                set(element.selected) & bound(element.where, always=True)
+                if always
+                else set(element.selected)
+            )
     return set().union(*(bound(child, always=always) for child in children(element)))
 
 

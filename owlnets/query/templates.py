@@ -28,20 +28,30 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
             return f"the path {writer.term(arc.predicate)} leaves open which triple to write"
         if isinstance(arc.predicate, Path) and owl.FILLERS.keys() & arc.predicates:
             return f"the path {writer.term(arc.predicate)} passes through restrictions without naming their property"
-    for arc in (arc for arc in route.branches if not is_variable(arc.subject) and arc.subject not in ends):
+    for arc in (
+        arc for arc in route.branches if not is_variable(arc.subject) and arc.subject not in ends
+    ):
         return f"it would add a statement about {writer.term(arc.subject)}, which is not one of its ends"
     own_relation = edge.relation_variables if edge.is_one_step else []
     texts = graph.literal_variables | {name for name, kind in kinds.items() if kind == "literal"}
-    described = {arc.subject for arc in route.arcs} | {end for arc in route.path for end in arc.ends}
+    described = {arc.subject for arc in route.arcs} | {
+        end for arc in route.path for end in arc.ends
+    }
     fillable = {*ends, *own_relation, *edge.deciders, *(route.inner & described) - texts}
     for term in (term for arc in route.arcs for term in (*arc.ends, arc.predicate)):
         if is_variable(term) and term not in fillable:
             return f"it needs a value for {term}, which a link does not give"
     for variable in sorted(route.inner & graph.assigned - set(edge.deciders)):
-        return f"the query lists or computes the values of {variable}, so a fresh node would not match"
+        return (
+            f"the query lists or computes the values of {variable}, so a fresh node would not match"
+        )
     minted = route.inner - set(edge.deciders)
     for each, scopes in graph.filters:
-        if scopes <= route.scopes and each.condition.variables & minted and not _passes(each, minted, kinds, graph):
+        if (
+            scopes <= route.scopes
+            and each.condition.variables & minted
+            and not _passes(each, minted, kinds, graph)
+        ):
             return f"a fresh inner node would fail {writer.element(each)}"
     return None
 
@@ -52,12 +62,20 @@ def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
     fresh = (f"_:step{number}" for number in itertools.count(1))
     arcs = _in_order(edge)
     known = restrictions(arcs)
-    names = {route.start.term: SOURCE, route.end.term: TARGET} | dict.fromkeys(edge.relation_variables, RELATION)
-    for number, node in enumerate(dict.fromkeys(end for arc in arcs for end in arc.ends if end in route.inner), 1):
+    names = {route.start.term: SOURCE, route.end.term: TARGET} | dict.fromkeys(
+        edge.relation_variables, RELATION
+    )
+    for number, node in enumerate(
+        dict.fromkeys(end for arc in arcs for end in arc.ends if end in route.inner), 1
+    ):
         name = f"node{number}" if is_made_up(node) else node[1:]
-        name += "_" * (f"?{name}" in (SOURCE, TARGET, RELATION) or name.startswith(("step", "node", "other")))
+        name += "_" * (
+            f"?{name}" in (SOURCE, TARGET, RELATION) or name.startswith(("step", "node", "other"))
+        )
         names[node] = (
-            "?" if kinds.get(node, "blank" if node in known or is_made_up(node) else "iri") == "iri" else "_:"
+            "?"
+            if kinds.get(node, "blank" if node in known or is_made_up(node) else "iri") == "iri"
+            else "_:"
         ) + name
     # A constant end is that end only where the path meets it.
     on_branches = {term: name for term, name in names.items() if is_variable(term)}
@@ -75,14 +93,20 @@ def _in_order(edge: NetsEdge) -> list[Arc]:
         for end in (end for end in arc.ends if end in edge.route.inner):
             beside = (each for each in touching.pop(end, ()) if each not in arcs)
             arcs += sorted(
-                beside, key=lambda each: (str(each.predicate), *(e * (not is_made_up(e)) for e in each.ends))
+                beside,
+                key=lambda each: (
+                    str(each.predicate),
+                    *(e * (not is_made_up(e)) for e in each.ends),
+                ),
             )
     return arcs
 
 
 def _one_step(arc: Arc, fresh: Iterator[str]) -> Iterator[Triple]:
     """`p*` and `p+` fill in as one pass."""
-    steps = arc.predicate.steps or () if isinstance(arc.predicate, Path) else ((arc.predicate, False),)
+    steps = (
+        arc.predicate.steps or () if isinstance(arc.predicate, Path) else ((arc.predicate, False),)
+    )
     stops = [arc.subject, *(next(fresh) for _ in steps[1:]), arc.object]
     for (predicate, backwards), (here, there) in zip(steps, itertools.pairwise(stops), strict=True):
         yield (there, predicate, here) if backwards else (here, predicate, there)
@@ -107,7 +131,10 @@ def _closed_lists(triples: list[Triple]) -> list[Triple]:
             added.append((cell, owl.FIRST, f"_:other{number}"))
             if of_classes:
                 unknown = f"?other{number}_class"
-                added += [(f"_:other{number}", owl.COMPLEMENT_OF, unknown), (unknown, owl.TYPE, owl.CLASS)]
+                added += [
+                    (f"_:other{number}", owl.COMPLEMENT_OF, unknown),
+                    (unknown, owl.TYPE, owl.CLASS),
+                ]
         if (cell, owl.REST) not in has:
             added.append((cell, owl.REST, owl.NIL))
     return added
@@ -121,11 +148,18 @@ def _declarations(triples: list[Triple]) -> Iterator[Triple]:
             yield subject, owl.TYPE, owl.RESTRICTION
         elif _is_minted(subject) and predicate in (owl.SUBCLASS_OF, *owl.OF_CLASS_EXPRESSION):
             yield subject, owl.TYPE, owl.CLASS
-        if object_.startswith("?") and _is_minted(object_) and object_ not in known and predicate == owl.SUBCLASS_OF:
+        if (
+            object_.startswith("?")
+            and _is_minted(object_)
+            and object_ not in known
+            and predicate == owl.SUBCLASS_OF
+        ):
             yield object_, owl.TYPE, owl.CLASS
 
 
-def _passes(condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind], graph: QueryGraph) -> bool:
+def _passes(
+    condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind], graph: QueryGraph
+) -> bool:
     """Whether the filter lets fresh nodes through, found by running it on some, in either order of their names."""
     variables = sorted(condition.condition.variables)
     if any(isinstance(part, Group) for part in condition.condition.parts):
@@ -135,7 +169,10 @@ def _passes(condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind
     text = Writer(graph.query.prefixes).element(condition)
 
     def holds(blank: set[str], order: list[str]) -> bool:
-        values = (("BNODE()" if name in blank else f"<{MINTED_PREFIX}{n}>", name) for n, name in enumerate(order))
+        values = (
+            ("BNODE()" if name in blank else f"<{MINTED_PREFIX}{n}>", name)
+            for n, name in enumerate(order)
+        )
         binds = " ".join(f"BIND({value} AS {name})" for value, name in values)
         try:
             return bool(Store().query(f"{graph.query.prologue}\nASK {{ {binds} {text} }}"))
@@ -143,5 +180,12 @@ def _passes(condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind
             return False
 
     surely_blank = {name for name in minted if kinds.get(name) == "blank"}
-    guesses = (set(some) for size in range(len(open_kinds) + 1) for some in itertools.combinations(open_kinds, size))
-    return any(all(holds(surely_blank | guess, order) for order in (variables, variables[::-1])) for guess in guesses)
+    guesses = (
+        set(some)
+        for size in range(len(open_kinds) + 1)
+        for some in itertools.combinations(open_kinds, size)
+    )
+    return any(
+        all(holds(surely_blank | guess, order) for order in (variables, variables[::-1]))
+        for guess in guesses
+    )

@@ -21,7 +21,9 @@ from owlnets.query.syntax import (
     walk,
 )
 
-_BARE_LITERAL = re.compile(rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>|"(true|false)"\^\^<{re.escape(XSD)}boolean>')
+_BARE_LITERAL = re.compile(
+    rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>|"(true|false)"\^\^<{re.escape(XSD)}boolean>'
+)
 Match = Callable[[str, str, str], str]
 
 
@@ -58,20 +60,26 @@ class Writer:
     def element(self, element: Element) -> str:
         match element:
             case Triple():
-                predicate = "a" if element.predicate == f"<{RDF}type>" else self.term(element.predicate)
+                predicate = (
+                    "a" if element.predicate == f"<{RDF}type>" else self.term(element.predicate)
+                )
                 return self.match(self.term(element.subject), predicate, self.term(element.object))
             case Filter():
                 return f"FILTER {self.expression(element.condition)}"
             case Bind():
                 return f"BIND {self._item(element)}"
             case Values():
-                rows = (" ".join(self.term(value or "UNDEF") for value in row) for row in element.rows)
+                rows = (
+                    " ".join(self.term(value or "UNDEF") for value in row) for row in element.rows
+                )
                 return f"VALUES ({' '.join(element.variables)}) {{ {' '.join(f'({row})' for row in rows)} }}"
             case Group():
                 only_select = len(element.elements) == 1 and isinstance(element.elements[0], Select)
                 return self.body(element) if only_select else _braced(self.body(element))
             case Clause():
-                inner = replace(self, match=self.match_in_graph) if element.keyword == "GRAPH" else self
+                inner = (
+                    replace(self, match=self.match_in_graph) if element.keyword == "GRAPH" else self
+                )
                 inner = Writer(self.prefixes) if element.keyword.startswith("SERVICE") else inner
                 words = (element.keyword, self.term(element.term), inner.element(element.group))
                 return " ".join(word for word in words if word)
@@ -82,18 +90,32 @@ class Writer:
     def expression(self, expression: Expression) -> str:
         text, previous = "", "("
         for part in expression.parts:
-            piece = self.element(part) if isinstance(part, Group) else self.term(part) if part[0] == "<" else part
-            tight = previous == "(" or piece in (")", ",") or (piece == "(" and previous[0].isalpha())
+            piece = (
+                self.element(part)
+                if isinstance(part, Group)
+                else self.term(part)
+                if part[0] == "<"
+                else part
+            )
+            tight = (
+                previous == "(" or piece in (")", ",") or (piece == "(" and previous[0].isalpha())
+            )
             text += piece if tight else f" {piece}"
             previous = piece
         return text
 
     def _item(self, item: str | Bind) -> str:
-        return item if isinstance(item, str) else f"({self.expression(item.expression)} AS {item.variable})"
+        return (
+            item
+            if isinstance(item, str)
+            else f"({self.expression(item.expression)} AS {item.variable})"
+        )
 
     def _select(self, select: Select) -> str:
         items = " ".join(map(self._item, select.projection or select.selected)) or "*"
-        lines = [f"SELECT {'DISTINCT ' * select.distinct}{items} WHERE {_braced(self.body(select.where))}"]
+        lines = [
+            f"SELECT {'DISTINCT ' * select.distinct}{items} WHERE {_braced(self.body(select.where))}"
+        ]
         for keyword, keys in (
             ("GROUP BY", [self._item(key) for key in select.group_by]),
             ("HAVING", [self.expression(condition) for condition in select.having]),
@@ -118,4 +140,8 @@ def _braced(text: str) -> str:
     if "\n" not in text:
         return f"{{ {text} }}"
     # Indenting would change a long string that spans lines.
-    return f"{{\n{text}\n}}" if '"""' in text or "'''" in text else "{\n  " + text.replace("\n", "\n  ") + "\n}"
+    return (
+        f"{{\n{text}\n}}"
+        if '"""' in text or "'''" in text
+        else "{\n  " + text.replace("\n", "\n  ") + "\n}"
+    )

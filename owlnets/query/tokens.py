@@ -39,7 +39,9 @@ class Token:
     @property
     def key(self) -> str:
         """What a parser compares: a keyword in upper case, or a sign."""
-        return self.text.upper() if self.kind == "word" else self.text if self.kind == "sign" else ""
+        return (
+            self.text.upper() if self.kind == "word" else self.text if self.kind == "sign" else ""
+        )
 
 
 class Tokens:
@@ -48,7 +50,9 @@ class Tokens:
     def __init__(self, text: str, name: str) -> None:
         self.text, self.name, self.at = text, name, 0
         if len(text) > MAX_CHARACTERS:
-            raise QueryError(f"{name} has more than {MAX_CHARACTERS:,} characters. Is it really a query?")
+            raise QueryError(
+                f"{name} has more than {MAX_CHARACTERS:,} characters. Is it really a query?"
+            )
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
         self.items = self._cut()
         self.closer = self._pair_brackets()
@@ -117,16 +121,22 @@ class Tokens:
             if token.key in _CLOSERS:
                 opened.append(at)
                 if len(opened) > MAX_NESTING:
-                    raise self.error(token, f"brackets nest more than {MAX_NESTING} deep. Name some inner nodes.")
+                    raise self.error(
+                        token, f"brackets nest more than {MAX_NESTING} deep. Name some inner nodes."
+                    )
             elif token.key in _CLOSERS.values():
                 if not opened:
-                    raise self.error(token, f"this {token.text!r} closes nothing. Remove it, or add its opener.")
+                    raise self.error(
+                        token, f"this {token.text!r} closes nothing. Remove it, or add its opener."
+                    )
                 if _CLOSERS[self.items[opened[-1]].key] != token.key:
                     break
                 closer[opened.pop()] = at
         if opened:
             token = self.items[opened[-1]]
-            raise self.error(token, f"this {token.text!r} is never closed. Add {_CLOSERS[token.key]!r}.")
+            raise self.error(
+                token, f"this {token.text!r} is never closed. Add {_CLOSERS[token.key]!r}."
+            )
         return closer
 
 

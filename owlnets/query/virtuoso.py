@@ -38,9 +38,15 @@ _OF_ONE_PROPERTY = re.compile(r"<[^>]*>[*+?]")
 
 def mistrusted(where: Group) -> Triple | Values | None:
     """An element that Virtuoso may answer wrongly however it is written, if there is one."""
-    has_optional = any(isinstance(each, Clause) and each.keyword == "OPTIONAL" for each in walk(where))
-    has_choosing = any(isinstance(each, Select) and (each.sliced or each.aggregated) for each in walk(where))
-    joined = set() if has_optional and has_choosing else {id(each) for each in _plainly_joined(where)}
+    has_optional = any(
+        isinstance(each, Clause) and each.keyword == "OPTIONAL" for each in walk(where)
+    )
+    has_choosing = any(
+        isinstance(each, Select) and (each.sliced or each.aggregated) for each in walk(where)
+    )
+    joined = (
+        set() if has_optional and has_choosing else {id(each) for each in _plainly_joined(where)}
+    )
     for triple in filter(_is_closure, patterns(where)):
         of_one_property = _OF_ONE_PROPERTY.fullmatch(getattr(triple.predicate, "text", ""))
         if not (of_one_property and id(triple) in joined and triple.subject != triple.object):
@@ -70,7 +76,9 @@ def _values_on_optionals(group: Group) -> Iterator[Values]:
 
 def adapted(where: Group, arrange: Callable[[Group], Group]) -> Group:
     """All of the rewrites, around `arrange`, which puts the patterns in their final order."""
-    return _with_safe_closures(_with_safe_exists(arrange(_with_first_steps(_with_safe_limits(where)))))
+    return _with_safe_closures(
+        _with_safe_exists(arrange(_with_first_steps(_with_safe_limits(where))))
+    )
 
 
 def _with_first_steps(where: Group) -> Group:
@@ -78,10 +86,16 @@ def _with_first_steps(where: Group) -> Group:
     numbers = itertools.count(1)
 
     def rewritten(element: Element) -> Element:
-        if isinstance(element, Triple) and isinstance(path := element.predicate, Path) and path.text.endswith("+"):
+        if (
+            isinstance(element, Triple)
+            and isinstance(path := element.predicate, Path)
+            and path.text.endswith("+")
+        ):
             stop = f"{MADE_UP}_stop{next(numbers)}"
             rest = replace(path, text=path.text[:-1] + "*")
-            return Group((Triple(element.subject, path.text[:-1], stop), Triple(stop, rest, element.object)))
+            return Group(
+                (Triple(element.subject, path.text[:-1], stop), Triple(stop, rest, element.object))
+            )
         return with_children(element, rewritten)
 
     return with_children(where, rewritten)
@@ -90,15 +104,23 @@ def _with_first_steps(where: Group) -> Group:
 def _with_safe_limits(element: AnyElement) -> AnyElement:
     """Virtuoso moves an outer DISTINCT within a LIMIT. So limit whole solutions, which `exposed` has made distinct."""
     element = with_children(element, _with_safe_limits)
-    if isinstance(element, Select) and element.sliced and not (element.distinct or element.aggregated):
+    if (
+        isinstance(element, Select)
+        and element.sliced
+        and not (element.distinct or element.aggregated)
+    ):
         hidden = sorted(bound(element.where) - set(element.selected))
-        return replace(element, projection=(*(element.projection or element.selected), *hidden), distinct=True)
+        return replace(
+            element, projection=(*(element.projection or element.selected), *hidden), distinct=True
+        )
     return element
 
 
 def _with_safe_exists(element: AnyElement) -> AnyElement:
     """Held to an order of joins, Virtuoso can lose track of the variables of a filter beside a bare EXISTS."""
-    if isinstance(element, Filter) and any(isinstance(part, Group) for part in element.condition.parts):
+    if isinstance(element, Filter) and any(
+        isinstance(part, Group) for part in element.condition.parts
+    ):
         return _opaque(element)  # type: ignore[return-value]
     return with_children(element, _with_safe_exists)
 
@@ -135,12 +157,23 @@ def _with_safe_closures(where: Group) -> Group:
 
 def _with_constant_ends(group: Group) -> Group:
     """A closure ends in the constant itself where the group's VALUES allows just one."""
-    single = (each for each in group.elements if isinstance(each, Values) and len(set(each.rows)) == 1)
-    fixed = {name: value for each in single for name, value in zip(each.variables, each.rows[0], strict=True) if value}
+    single = (
+        each for each in group.elements if isinstance(each, Values) and len(set(each.rows)) == 1
+    )
+    fixed = {
+        name: value
+        for each in single
+        for name, value in zip(each.variables, each.rows[0], strict=True)
+        if value
+    }
     return with_children(
         group,
         lambda each: (
-            replace(each, subject=fixed.get(each.subject, each.subject), object=fixed.get(each.object, each.object))
+            replace(
+                each,
+                subject=fixed.get(each.subject, each.subject),
+                object=fixed.get(each.object, each.object),
+            )
             if _is_closure(each)
             else each
         ),
@@ -167,6 +200,8 @@ def _is_closure(element: Element) -> TypeGuard[Triple]:
 
 def _offers_choice(element: Element) -> bool:
     alternative = (
-        isinstance(element, Triple) and isinstance(element.predicate, Path) and "|" in element.predicate.operators
+        isinstance(element, Triple)
+        and isinstance(element.predicate, Path)
+        and "|" in element.predicate.operators
     )
     return alternative or isinstance(element, Union | Values)

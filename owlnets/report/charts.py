@@ -9,11 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, PercentFormatter
 
 from owlnets.errors import InputError, listing
-from owlnets.network import as_network
+from owlnets.formats import as_network
 from owlnets.network.statistics import degree_ccdf, fit_power_law
 from owlnets.report import style
 
-MEASURES = {"auc_attached": "AUC among attached pairs", "auc": "AUC", "precision": "Precision in the top L"}
+MEASURES = {
+    "auc_attached": "AUC among attached pairs",
+    "auc": "AUC",
+    "precision": "Precision in the top L",
+}
 _MARKED_METHODS = 5
 
 
@@ -28,7 +32,10 @@ def plot_degrees(networks: Any) -> Figure:
         axes.plot(*degree_ccdf(degrees), linestyle="", ms=4, **mark)
         legend.append((title, mark))
         if law := fit_power_law(degrees):
-            line, span = {"color": mark["color"], "linestyle": "--"}, np.geomspace(law.k_min, degrees.max(), 100)
+            line, span = (
+                {"color": mark["color"], "linestyle": "--"},
+                np.geomspace(law.k_min, degrees.max(), 100),
+            )
             # A steep fit falls far below one node, and would squeeze the data into the top of the plot.
             expected = law.ccdf(span) * law.tail
             axes.plot(span[expected >= 0.1], expected[expected >= 0.1] / len(degrees), **line)
@@ -48,16 +55,25 @@ def plot_degrees(networks: Any) -> Figure:
 def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
     """Each method of `owlnets.evaluate` against the hidden fraction. The best are in colour, and the rest in grey."""
     if absent := {"method", "hold_out", *MEASURES} - set(evaluation.columns):
-        raise InputError(f"This is not a table from `owlnets evaluate`: it lacks {listing(sorted(absent))}.")
+        raise InputError(
+            f"This is not a table from `owlnets evaluate`: it lacks {listing(sorted(absent))}."
+        )
     table = best_first(evaluation)
     methods = table["method"].unique(maintain_order=True)
-    legend = {name: style.series_style(n) | {"linestyle": "-"} for n, name in enumerate(methods.head(_MARKED_METHODS))}
+    legend = {
+        name: style.series_style(n) | {"linestyle": "-"}
+        for n, name in enumerate(methods.head(_MARKED_METHODS))
+    }
     rest = {"color": style.FAINT, "marker": ".", "linestyle": "-", "zorder": 1}
     figure = Figure(figsize=(11, 3.9), layout="constrained")
-    for axes, (column, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
+    for axes, (column, title) in zip(
+        figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True
+    ):
         for name in methods.reverse():
             rows = table.filter(pl.col("method") == name)
-            axes.plot(rows["hold_out"].to_numpy(), rows[column].to_numpy(), ms=5, **legend.get(name, rest))
+            axes.plot(
+                rows["hold_out"].to_numpy(), rows[column].to_numpy(), ms=5, **legend.get(name, rest)
+            )
         axes.set_xticks(table["hold_out"].unique().to_list())
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         style.chart_axes(axes, "Edges hidden", title)
@@ -73,4 +89,6 @@ def best_first(evaluation: pl.DataFrame) -> pl.DataFrame:
     if "edge_type" in evaluation.columns:
         evaluation = evaluation.filter(pl.col("edge_type").is_null())
     merit = pl.coalesce("auc_attached", "auc")
-    return evaluation.sort("hold_out", merit, descending=[False, True], nulls_last=True, maintain_order=True)
+    return evaluation.sort(
+        "hold_out", merit, descending=[False, True], nulls_last=True, maintain_order=True
+    )

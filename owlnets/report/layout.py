@@ -20,10 +20,16 @@ def positions(size: int, pairs: ArrayLike) -> NDArray[np.float64]:
     centring = np.eye(size) - 1 / size
     values, vectors = np.linalg.eigh(-centring @ wanted**2 @ centring / 2)
     # Noise parts the nodes that have the same neighbours.
-    places = vectors[:, -2:] * np.sqrt(np.abs(values[-2:])) + np.random.default_rng(0).normal(0, 0.05, (size, 2))
+    places = vectors[:, -2:] * np.sqrt(np.abs(values[-2:])) + np.random.default_rng(0).normal(
+        0, 0.05, (size, 2)
+    )
     weights = 1 / (wanted**2 + np.eye(size)) - np.eye(size)
     inverse = np.linalg.inv(np.diag(weights.sum(1)) - weights + 1 / size)
     for _ in range(_ROUNDS):
-        pull = weights * wanted / np.maximum(np.hypot(*(axis[:, None] - axis for axis in places.T)), 1e-9)
+        pull = (
+            weights
+            * wanted
+            / np.maximum(np.hypot(*(axis[:, None] - axis for axis in places.T)), 1e-9)
+        )
         places = inverse @ (pull.sum(1)[:, None] * places - pull @ places)
     return (places @ np.linalg.eigh(places.T @ places)[1][:, ::-1]).round(3)

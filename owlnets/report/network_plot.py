@@ -11,7 +11,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from owlnets.errors import InputError, counted
-from owlnets.network import Network, as_network
+from owlnets.formats import as_network
+from owlnets.network import Network
 from owlnets.report import style
 from owlnets.report.layout import positions
 
@@ -56,12 +57,17 @@ def _part(network: Network, starts: Sequence[int], most: int) -> list[int]:
     degrees = np.diff(adjacency.indptr)
     others = iter(() if starts else np.argsort(-degrees, kind="stable").tolist())
     chosen, waiting = dict.fromkeys(starts[:most]), deque(starts)
-    while len(chosen) < most and (node := waiting.popleft() if waiting else next(others, None)) is not None:
+    while (
+        len(chosen) < most
+        and (node := waiting.popleft() if waiting else next(others, None)) is not None
+    ):
         chosen[node] = None
         around = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]]
         # Neighbours of modest degree first: hubs are joined to one another, and would draw as a knot.
         new = [
-            row for row in around[np.argsort(np.abs(degrees[around] - 4), kind="stable")].tolist() if row not in chosen
+            row
+            for row in around[np.argsort(np.abs(degrees[around] - 4), kind="stable")].tolist()
+            if row not in chosen
         ]
         taken = new[: min(3, most - len(chosen))]
         chosen |= dict.fromkeys(taken)
@@ -77,7 +83,9 @@ def _owl_part(owl: Network, network: Network, rows: list[int]) -> list[int]:
     is_concept = iris.is_in(network.nodes["iri"].implode()).to_numpy()
     drawn = iris.is_in(network.nodes["iri"].gather(rows).implode()).to_numpy()
     # A constant, such as a property, is shared by many structures and joins none of them.
-    is_constant = ~is_concept & ~np.isin(np.arange(len(iris)), owl.indexed_edges["source_row"].to_numpy())
+    is_constant = ~is_concept & ~np.isin(
+        np.arange(len(iris)), owl.indexed_edges["source_row"].to_numpy()
+    )
     # Nor does a structure that very many concepts share, such as the restriction to one species.
     is_constant |= np.diff(adjacency.indptr) ** 2 > max(len(iris), 100)
     chosen = dict.fromkeys(np.flatnonzero(drawn).tolist())
@@ -94,12 +102,18 @@ def _owl_part(owl: Network, network: Network, rows: list[int]) -> list[int]:
 
 
 def _edges_among(network: Network, rows: list[int]) -> pl.DataFrame:
-    return network.indexed_edges.filter(pl.col("source_row").is_in(rows), pl.col("target_row").is_in(rows))
+    return network.indexed_edges.filter(
+        pl.col("source_row").is_in(rows), pl.col("target_row").is_in(rows)
+    )
 
 
 def _role_styles(network: Network) -> dict[str, dict[str, Any]]:
     roles = (
-        network.nodes["roles"].list.first().drop_nulls().value_counts().sort("count", "roles", descending=[True, False])
+        network.nodes["roles"]
+        .list.first()
+        .drop_nulls()
+        .value_counts()
+        .sort("count", "roles", descending=[True, False])
     )
     return {role: style.series_style(number) for number, role in enumerate(roles["roles"].head(10))}
 
@@ -113,27 +127,46 @@ def _draw(
     stressed: Sequence[int] = (),
 ) -> None:
     total, edges = network.nodes.height, _edges_among(network, rows)
-    extent = counted(total, "node") if len(rows) == total else f"A part: {len(rows):,} of {total:,} nodes"
+    extent = (
+        counted(total, "node")
+        if len(rows) == total
+        else f"A part: {len(rows):,} of {total:,} nodes"
+    )
     axes.set_title(title + extent, fontsize=10, color=style.INK)
     axes.set_axis_off()
     place_of = {row: place for place, row in enumerate(rows)}
-    pairs = np.array([[place_of[row] for row in pair] for pair in edges["source_row", "target_row"].rows()], int)
+    pairs = np.array(
+        [[place_of[row] for row in pair] for pair in edges["source_row", "target_row"].rows()], int
+    )
     pairs = pairs.reshape(-1, 2)
     places = positions(len(rows), pairs)
     if rows:
-        places = 0.5 + (places - (places.min(0) + places.max(0)) / 2) / np.maximum(np.ptp(places, axis=0), 1)
+        places = 0.5 + (places - (places.min(0) + places.max(0)) / 2) / np.maximum(
+            np.ptp(places, axis=0), 1
+        )
     axes.set(xlim=(-0.14, 1.14), ylim=(-0.09, 1.09))
     _draw_edges(axes, network, edges, places[pairs])
     nodes = network.nodes[rows]
-    roles = [next((role for role in held if role in styles), None) for held in nodes["roles"].to_list()]
+    roles = [
+        next((role for role in held if role in styles), None) for held in nodes["roles"].to_list()
+    ]
     for role in dict.fromkeys(roles):
         mark = styles[role] if role else _INNER
-        axes.plot(*places[[each == role for each in roles]].T, linestyle="", ms=9, mec="white", mew=0.6, **mark)
+        axes.plot(
+            *places[[each == role for each in roles]].T,
+            linestyle="",
+            ms=9,
+            mec="white",
+            mew=0.6,
+            **mark,
+        )
     is_stressed = np.isin(rows, stressed)
     axes.plot(*places[is_stressed].T, linestyle="", marker="o", ms=15, mfc="none", mec=style.INK)
     by_importance = np.lexsort((-np.bincount(pairs.ravel(), minlength=len(rows)), ~is_stressed))
     named = [place for place in by_importance.tolist() if roles[place] or not styles]
-    labels = [nodes["label"][place] or network.curies.shorten(nodes["iri"][place]) for place in named]
+    labels = [
+        nodes["label"][place] or network.curies.shorten(nodes["iri"][place]) for place in named
+    ]
     _draw_labels(axes, places[named], labels)
 
 
@@ -141,18 +174,37 @@ def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.
     """Dashed where predicted, and dotted where an edge does not say that its relation holds."""
     kinds = [network.edge_types[name] for name in edges["edge_type"]]
     lines = [
-        "--" if new else "-" if kind.positive else ":" for kind, new in zip(kinds, edges["predicted"], strict=True)
+        "--" if new else "-" if kind.positive else ":"
+        for kind, new in zip(kinds, edges["predicted"], strict=True)
     ]
     for line in dict.fromkeys(lines):
         # A two-way edge is drawn once, or its second row would fill the gaps of its dashes.
         ends = segments[(np.array(lines) == line) & ~edges["mirror"].to_numpy()]
-        axes.add_collection(LineCollection(list(ends), colors=style.FAINT, linewidths=0.9, linestyles=line, zorder=1))
+        axes.add_collection(
+            LineCollection(
+                list(ends), colors=style.FAINT, linewidths=0.9, linestyles=line, zorder=1
+            )
+        )
     one_way = segments[[not kind.two_way for kind in kinds]] if kinds else segments
     if 0 < len(one_way) <= _MOST_ARROWS:
         step = one_way[:, 1] - one_way[:, 0]
         step = 0.018 * step / np.maximum(np.hypot(*step.T), 1e-9)[:, None]
-        head: dict[str, Any] = {"units": "inches", "width": 0.012, "headwidth": 6, "headlength": 7, "headaxislength": 6}
-        axes.quiver(*one_way.mean(1).T, *step.T, angles="xy", scale_units="xy", scale=1, color="#9aa5b1", **head)
+        head: dict[str, Any] = {
+            "units": "inches",
+            "width": 0.012,
+            "headwidth": 6,
+            "headlength": 7,
+            "headaxislength": 6,
+        }
+        axes.quiver(
+            *one_way.mean(1).T,
+            *step.T,
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            color="#9aa5b1",
+            **head,
+        )
 
 
 def _draw_labels(axes: Axes, places: np.ndarray, labels: list[str]) -> None:

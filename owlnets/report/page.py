@@ -44,7 +44,9 @@ def write_report(
     pictures = {
         "query": explanation and plot_query(explanation),
         "network": plot_network(network),
-        "representations": None if owl_network is None else plot_representations(network, owl_network),
+        "representations": None
+        if owl_network is None
+        else plot_representations(network, owl_network),
         "degrees": plot_degrees(networks),
         "evaluation": None if evaluation is None else plot_evaluation(evaluation),
     }
@@ -83,7 +85,9 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
     for number, row in enumerate(rows):
         row["evidence"] = evidence_paths(row.get("evidence"))
         try:
-            row["owl"] = to_owl(network, Links(links.table.slice(number, 1), links.parameters)).turtle(header=False)
+            row["owl"] = to_owl(
+                network, Links(links.table.slice(number, 1), links.parameters)
+            ).turtle(header=False)
         except InputError as reason:
             row["owl"] = f"# No OWL: {reason}"
     return rows
@@ -91,7 +95,11 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
 
 def _settings(network: Network, links: Links | None) -> dict[str, str]:
     about = network.about
-    values = {"sources": about.get("sources"), **about.get("options", {}), **(links.parameters if links else {})}
+    values = {
+        "sources": about.get("sources"),
+        **about.get("options", {}),
+        **(links.parameters if links else {}),
+    }
     return {
         name.replace("_", " "): value
         if isinstance(value, str)

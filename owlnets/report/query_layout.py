@@ -90,8 +90,16 @@ def lay_out(diagram: Diagram, *, narrow: bool = False) -> Drawing:
     arcs = list(_arcs(diagram.arcs, boxes))
     edges = list(_edges(diagram.edges, boxes, [*places, *(arc.middle for arc in arcs)]))
     labels = [curve.middle + side * curve.half for curve in arcs + edges for side in (-1, 1)]
-    extremes = np.vstack([places - halves, places + halves, *labels, *(edge.samples for edge in edges)])
-    return Drawing(list(boxes.values()), arcs, edges, extremes.min(0) - _MARGIN, np.ptp(extremes, axis=0) + 2 * _MARGIN)
+    extremes = np.vstack(
+        [places - halves, places + halves, *labels, *(edge.samples for edge in edges)]
+    )
+    return Drawing(
+        list(boxes.values()),
+        arcs,
+        edges,
+        extremes.min(0) - _MARGIN,
+        np.ptp(extremes, axis=0) + 2 * _MARGIN,
+    )
 
 
 def _apart(places: Points, halves: Points) -> Points:
@@ -100,7 +108,9 @@ def _apart(places: Points, halves: Points) -> Points:
     for _ in range(40):
         offsets = places[:, None] - places
         overlaps = needed - np.abs(offsets)
-        crowded = (overlaps > 0).all(2, keepdims=True) & (overlaps == overlaps.min(2, keepdims=True))
+        crowded = (overlaps > 0).all(2, keepdims=True) & (
+            overlaps == overlaps.min(2, keepdims=True)
+        )
         places = places + (0.3 * np.sign(offsets) * overlaps * crowded).sum(1)
     return places
 
@@ -110,7 +120,9 @@ def _arcs(arrows: Sequence[Arrow], boxes: dict[str, Box]) -> Iterator[Curve]:
     earlier: Counter[frozenset[str]] = Counter()
     for arrow in arrows:
         pair = frozenset((arrow.source, arrow.target))
-        yield _curve(arrow, boxes, 0.5 * earlier[pair] * (1 if arrow.source <= arrow.target else -1))
+        yield _curve(
+            arrow, boxes, 0.5 * earlier[pair] * (1 if arrow.source <= arrow.target else -1)
+        )
         earlier[pair] += 1
 
 
@@ -138,6 +150,11 @@ def _curve(arrow: Arrow, boxes: dict[str, Box], bend: float) -> Curve:
         control = start.centre - (0, 80 + 70 * abs(bend))
         first, last = (start.centre + np.array([side * 12, -start.half[1]]) for side in (-1, 1))
     else:
-        control = (start.centre + end.centre) / 2 + bend * (end.centre - start.centre)[::-1] * (1, -1)
+        control = (start.centre + end.centre) / 2 + bend * (end.centre - start.centre)[::-1] * (
+            1,
+            -1,
+        )
         first, last = start.exit_towards(control), end.exit_towards(control)
-    return Curve(arrow, np.r_[first, control, last].round(1).tolist(), (first + 2 * control + last) / 4)
+    return Curve(
+        arrow, np.r_[first, control, last].round(1).tolist(), (first + 2 * control + last) / 4
+    )

@@ -42,7 +42,10 @@ def plot_query(query: Any) -> Figure:
     figure = Figure(figsize=(inches[0], inches[1] + _LEGEND_INCHES))
     foot = _LEGEND_INCHES / figure.get_figheight()
     axes = figure.add_axes((0, foot, 1, 1 - foot))
-    axes.set(xlim=(centre[0] - half[0], centre[0] + half[0]), ylim=(centre[1] + half[1], centre[1] - half[1]))
+    axes.set(
+        xlim=(centre[0] - half[0], centre[0] + half[0]),
+        ylim=(centre[1] + half[1], centre[1] - half[1]),
+    )
     axes.set_axis_off()
     pixel = 72 / per_inch
     for arc in drawing.arcs:
@@ -53,8 +56,13 @@ def plot_query(query: Any) -> Figure:
         _draw_box(axes, box, 12 * pixel)
     used = {box.vertex.kind for box in drawing.boxes}
     looks = (look for kind, look in _LOOKS.items() if kind in used)
-    marks = [(look.legend, {"marker": "s", "ms": 9, "mfc": look.fill, "mec": look.outline}) for look in looks]
-    style.add_legend(figure, [*marks, ("NETS edge", {"color": style.VERMILION, "linestyle": "-", "lw": 2})], 6)
+    marks = [
+        (look.legend, {"marker": "s", "ms": 9, "mfc": look.fill, "mec": look.outline})
+        for look in looks
+    ]
+    style.add_legend(
+        figure, [*marks, ("NETS edge", {"color": style.VERMILION, "linestyle": "-", "lw": 2})], 6
+    )
     return figure
 
 
@@ -62,13 +70,25 @@ def _draw_box(axes: Axes, box: Box, font_size: float) -> None:
     look, (x, y), (wide, high) = _LOOKS[box.vertex.kind], box.centre, box.half
     shape = f"round,pad=0,rounding_size={high if box.vertex.variable else 4}"
     corner = (x - wide, y - high)
-    axes.add_artist(FancyBboxPatch(corner, 2 * wide, 2 * high, shape, fc=look.fill, ec=look.outline, zorder=4))
+    axes.add_artist(
+        FancyBboxPatch(corner, 2 * wide, 2 * high, shape, fc=look.fill, ec=look.outline, zorder=4)
+    )
     style.write(axes, x, y, box.text, color=look.ink, size=font_size, weight=look.weight, zorder=5)
 
 
 def _draw_curve(axes: Axes, curve: Curve, colour: str, width: float, font_size: float) -> None:
     path = Path(np.reshape(curve.points, (3, 2)), [Path.MOVETO, Path.CURVE3, Path.CURVE3])
     heads = "<|-|>" if curve.arrow.two_way else "-|>"
-    axes.add_artist(FancyArrowPatch(path=path, arrowstyle=heads, color=colour, lw=width, mutation_scale=11))
+    axes.add_artist(
+        FancyArrowPatch(path=path, arrowstyle=heads, color=colour, lw=width, mutation_scale=11)
+    )
     backing = {"fc": "white", "ec": "none", "pad": 0.8, "alpha": 0.9}
-    style.write(axes, curve.middle[0], curve.middle[1], curve.text, color=colour, size=font_size, bbox=backing)
+    style.write(
+        axes,
+        curve.middle[0],
+        curve.middle[1],
+        curve.text,
+        color=colour,
+        size=font_size,
+        bbox=backing,
+    )

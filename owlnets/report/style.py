@@ -19,12 +19,23 @@ from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 
 # Okabe and Ito's palette. Markers differ too, so colour is never the only sign.
-BLUE, VERMILION, GREEN, PURPLE, SKY, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
+BLUE, VERMILION, GREEN, PURPLE, SKY, ORANGE = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#E69F00",
+)
 COLOURS = (BLUE, GREEN, PURPLE, VERMILION, SKY)
 MARKERS = "os^DvP"
 INK, GREY, FAINT = "#1c2530", "#66727f", "#c4cbd3"
 # Without a date, the same figure gives the same bytes.
-_METADATA: Mapping[str, Any] = {".svg": {"Date": None, "Creator": None}, ".pdf": {"CreationDate": None}, ".png": None}
+_METADATA: Mapping[str, Any] = {
+    ".svg": {"Date": None, "Creator": None},
+    ".pdf": {"CreationDate": None},
+    ".png": None,
+}
 # matplotlib takes these settings only from its global table, and lays out text with objects that threads share.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "owlnets"}
 _SAVING = threading.Lock()
@@ -39,7 +50,9 @@ def shown(text: str, width: int = 28, lines: int = 1) -> str:
     plain = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", " ", text[: 2 * width * lines])
     if lines == 1:
         return plain if len(plain) <= width else plain[: width - 1] + "…"
-    return textwrap.fill(plain.replace("_", "_ "), width, max_lines=lines, placeholder="…").replace("_ ", "_")
+    return textwrap.fill(plain.replace("_", "_ "), width, max_lines=lines, placeholder="…").replace(
+        "_ ", "_"
+    )
 
 
 def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Any:
@@ -47,11 +60,15 @@ def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> Any:
     return axes.text(x, y, text, parse_math=False, **style)
 
 
-def add_legend(figure: Figure, entries: Sequence[tuple[str, Mapping[str, Any]]], columns: int) -> None:
+def add_legend(
+    figure: Figure, entries: Sequence[tuple[str, Mapping[str, Any]]], columns: int
+) -> None:
     if entries:
         styles: list[dict[str, Any]] = [{"linestyle": "", **style} for _, style in entries]
         handles = [Line2D([], [], **style) for style in styles]
-        legend = figure.legend(handles, [" "] * len(handles), loc="outside lower center", ncols=columns, frameon=False)
+        legend = figure.legend(
+            handles, [" "] * len(handles), loc="outside lower center", ncols=columns, frameon=False
+        )
         for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
             text.set(text=shown(name, 48), parse_math=False, fontsize=9)
 
@@ -64,7 +81,9 @@ def chart_axes(axes: Axes, x_label: str, y_label: str) -> None:
 
 def check_figure_path(path: FilePath) -> None:
     if files.extension(path) not in _METADATA:
-        raise InputError(f"Cannot tell a picture format from the name {path}. End it in {listing(_METADATA)}.")
+        raise InputError(
+            f"Cannot tell a picture format from the name {path}. End it in {listing(_METADATA)}."
+        )
 
 
 def figure_bytes(figure: Figure, extension: str = ".svg") -> bytes:
@@ -72,7 +91,9 @@ def figure_bytes(figure: Figure, extension: str = ".svg") -> bytes:
     picture = io.BytesIO()
     with _SAVING, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         if extension == ".svg":
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            warnings.filterwarnings(
+                "ignore", "Glyph .* missing|Matplotlib currently does not support"
+            )
         figure.savefig(picture, format=extension[1:], dpi=200, metadata=_METADATA[extension])
     return picture.getvalue()
 

@@ -49,12 +49,18 @@ class _Sample:
     def term_column(self, usual: str, rivals: list[str]) -> str:
         """The usual one, unless a rival names far more terms. Of two that tie, identifiers go before labels."""
         columns = [usual, *rivals]
-        best = max(columns, key=lambda column: (self._variety(column), self._cells[column].str.contains(":").any()))
+        best = max(
+            columns,
+            key=lambda column: (self._variety(column), self._cells[column].str.contains(":").any()),
+        )
         return best if self._variety(best) > 2 * self._variety(usual) else usual
 
     def agree(self, one: str, other: str) -> bool:
         """Whether most rows name the same term in both, as a label and an identifier do."""
-        same = [bool(ours & theirs) for ours, theirs in zip(self._terms(one), self._terms(other), strict=True)]
+        same = [
+            bool(ours & theirs)
+            for ours, theirs in zip(self._terms(one), self._terms(other), strict=True)
+        ]
         return 2 * sum(same) > sum(map(bool, self._terms(other)))
 
     def _variety(self, column: str) -> int:
@@ -63,13 +69,18 @@ class _Sample:
     def _look_up(self, column: str) -> list[frozenset[int]]:
         cells = [{cell, *several_terms(cell)} if cell else set() for cell in self._cells[column]]
         rows = term_rows(self.ontology, set().union(*cells))
-        return [frozenset(row for name in names if (row := rows[name]) is not None) for names in cells]
+        return [
+            frozenset(row for name in names if (row := rows[name]) is not None) for names in cells
+        ]
 
 
 def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
     """`item`, `term` (null where the cell is empty), `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
     found, terms = _columns(table, _Sample(table, ontology))
-    text = {name: pl.col(column) if column else pl.lit(None, pl.String) for name, column in found.items()}
+    text = {
+        name: pl.col(column) if column else pl.lit(None, pl.String)
+        for name, column in found.items()
+    }
     item = found["item"] or ""
     if item == "ncbi_gene_id" or item.startswith("entrez"):
         text["database"] = pl.lit("NCBIGene")
@@ -84,13 +95,17 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
         negated=(_denied(text) | flagged).fill_null(False),
     )
     if item in _ITEM_LISTS.split():
-        rows = rows.with_columns(pl.col("item").str.extract_all(r"[^\s,;|]([^,;|]*[^\s,;|])?")).explode("item")
+        rows = rows.with_columns(
+            pl.col("item").str.extract_all(r"[^\s,;|]([^,;|]*[^\s,;|])?")
+        ).explode("item")
     return (rows.explode("term") if len(terms) > 1 else rows).drop_nulls("item")
 
 
 def _denied(text: dict[str, pl.Expr]) -> pl.Expr:
     # Seen in none of the patients, or HPO's term for "excluded".
-    never = text["frequency"].str.contains(r"(?i)^(0+\s*/\s*\d+|0+([.,]0+)?\s*%?|HP:0040285|excluded.*)$")
+    never = text["frequency"].str.contains(
+        r"(?i)^(0+\s*/\s*\d+|0+([.,]0+)?\s*%?|HP:0040285|excluded.*)$"
+    )
     absent = text["observed"].str.contains(r"(?i)^(no?|f(alse)?|0(\.0)?|absent|excluded)$")
     return never | absent | text["qualifier"].str.contains(r"(?i)(^|\|)\s*not\b")
 
@@ -103,15 +118,30 @@ def _columns(table: Table, sample: _Sample) -> tuple[dict[str, str | None], list
     columns = sorted(without_row_numbers(table).cells.columns, key=jobs.__contains__)
     if len(columns) < 2:
         raise InputError(f"{table.name} needs a column of items and a column of terms.")
-    likely = [found["term"]] if found["term"] else [each for each in columns if each != (found["item"] or columns[0])]
+    likely = (
+        [found["term"]]
+        if found["term"]
+        else [each for each in columns if each != (found["item"] or columns[0])]
+    )
     term = sample.term_column(likely[0], likely if sample.has_terms(likely[0]) else columns)
     if not table.has_header:
-        return found | {"item": _item_by_place(table, term, sample)}, [term, *_further_terms(table, sample)]
-    terms = [column for column in columns if _stem(column) == _stem(term) and column != "column_1"] or [term]
+        return found | {"item": _item_by_place(table, term, sample)}, [
+            term,
+            *_further_terms(table, sample),
+        ]
+    terms = [
+        column for column in columns if _stem(column) == _stem(term) and column != "column_1"
+    ] or [term]
     others = [column for column in columns if column not in terms]
     headed = [column for column in _HEADINGS["item"].split() if column in others]
-    item = headed[0] if headed else _first_free(table, others, jobs, lambda column: sample.agree(column, term))
-    if found["symbol"] in terms or (found["symbol"] in ("label", "name") and sample.agree(found["symbol"], term)):
+    item = (
+        headed[0]
+        if headed
+        else _first_free(table, others, jobs, lambda column: sample.agree(column, term))
+    )
+    if found["symbol"] in terms or (
+        found["symbol"] in ("label", "name") and sample.agree(found["symbol"], term)
+    ):
         found["symbol"] = None
     return found | {"item": item}, terms
 
@@ -121,13 +151,21 @@ def _stem(heading: str) -> str:
     return re.sub(r"[\W_]*\d+$", "", heading)
 
 
-def _first_free(table: Table, others: list[str], jobs: set[str | None], is_label: Callable[[str], bool]) -> str:
+def _first_free(
+    table: Table, others: list[str], jobs: set[str | None], is_label: Callable[[str], bool]
+) -> str:
     """The column of items, where no heading says which it is."""
     if not others:
         raise InputError(f"{table.name} needs a column of items beside its terms. Head it 'item'.")
-    free = [column for column in others if column not in jobs and (len(others) == 1 or not is_label(column))]
+    free = [
+        column
+        for column in others
+        if column not in jobs and (len(others) == 1 or not is_label(column))
+    ]
     if len(free) > 1:
-        warn(f"The items of {table.name} may be in {listing(free)}. The first was taken; head the right one 'item'.")
+        warn(
+            f"The items of {table.name} may be in {listing(free)}. The first was taken; head the right one 'item'."
+        )
     return (free or others)[0]
 
 
@@ -140,15 +178,28 @@ def _item_by_place(table: Table, term: str, sample: _Sample) -> str:
             f"{table.name} has no header, and does not start with a column of items and one of terms. "
             "Head those two 'item' and 'term'."
         )
-    if rest and table.cells[1:, 1:].select(pl.all_horizontal(pl.all().str.contains(_MARK).any())).item():
-        raise InputError(f"{table.name} looks like a matrix. Save it as a list, with a row for each item and term.")
+    if (
+        rest
+        and table.cells[1:, 1:].select(pl.all_horizontal(pl.all().str.contains(_MARK).any())).item()
+    ):
+        raise InputError(
+            f"{table.name} looks like a matrix. Save it as a list, with a row for each item and term."
+        )
     return item
 
 
 def _further_terms(table: Table, sample: _Sample) -> list[str]:
     """With no header, a row may go on with more identifiers of terms. Labels there are remarks."""
-    identifiers = {cells.name: cells.filter(cells.str.contains(":")).head(20) for cells in table.cells[:, 2:]}
-    further = [name for name, cells in identifiers.items() if set(term_rows(sample.ontology, cells).values()) - {None}]
+    identifiers = {
+        cells.name: cells.filter(cells.str.contains(":")).head(20) for cells in table.cells[:, 2:]
+    }
+    further = [
+        name
+        for name, cells in identifiers.items()
+        if set(term_rows(sample.ontology, cells).values()) - {None}
+    ]
     if further:
-        warn(f"{table.name} has no header, and {len(further) + 1} columns of terms. All of them count.")
+        warn(
+            f"{table.name} has no header, and {len(further) + 1} columns of terms. All of them count."
+        )
     return further

@@ -13,8 +13,8 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.arguments import as_list
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.network import Network, read_network
-from owlnets.network.formats import is_network_file
+from owlnets.formats import is_network_file, read_network
+from owlnets.network import Network
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_columns import annotation_rows
 from owlnets.similarity.annotation_files import lists_ancestors, read_annotation_table
@@ -43,7 +43,12 @@ class Annotations:
 
     @classmethod
     def read(
-        cls, source: Any, hierarchy: Hierarchy, *, evidence: Codes = None, without_evidence: Codes = None
+        cls,
+        source: Any,
+        hierarchy: Hierarchy,
+        *,
+        evidence: Codes = None,
+        without_evidence: Codes = None,
     ) -> Annotations:
         """From a file, a DataFrame, a mapping of items to their terms, or the edges of a `Network`.
 
@@ -57,7 +62,9 @@ class Annotations:
         rows = _usable(_with_term_rows(rows, hierarchy.network), name)
         items = _items(rows)
         numbered = rows.select(
-            pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32), "term", "evidence"
+            pl.col("item").cast(pl.Enum(items["id"])).to_physical().cast(pl.Int32),
+            "term",
+            "evidence",
         )
         annotations = cls(hierarchy, items, numbered)
         return annotations.most_specific() if lists_ancestors(table) else annotations
@@ -65,7 +72,9 @@ class Annotations:
     @cached_property
     def direct(self) -> csr_array:
         """Row i marks the terms that item i is annotated to."""
-        return incidence(self.rows["item"], self.rows["term"], (self.items.height, self.hierarchy.size))
+        return incidence(
+            self.rows["item"], self.rows["term"], (self.items.height, self.hierarchy.size)
+        )
 
     @cached_property
     def propagated(self) -> csr_array:
@@ -75,7 +84,9 @@ class Annotations:
     @cached_property
     def names(self) -> NodeNames:
         """Finds an item by its identifier, symbol or synonym."""
-        nodes = self.items.select("synonyms", iri="id", label="symbol", identifiers=pl.concat_list("curie"))
+        nodes = self.items.select(
+            "synonyms", iri="id", label="symbol", identifiers=pl.concat_list("curie")
+        )
         network = self.hierarchy.network
         return NodeNames(nodes, network.retired.clear(), network.curies)
 
@@ -89,7 +100,10 @@ class Annotations:
 
 def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, str | PurePath):
-        is_graph = is_network_file(source) and files.extension(source) not in (*tables.EXTENSIONS, ".tab")
+        is_graph = is_network_file(source) and files.extension(source) not in (
+            *tables.EXTENSIONS,
+            ".tab",
+        )
         table = None if is_graph else read_annotation_table(source, hierarchy.network.names)
         if table and not table.column("edge_type"):
             return table
@@ -97,33 +111,45 @@ def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
     if isinstance(source, Network):
         source = _edge_rows(source, hierarchy)
     elif isinstance(source, Mapping):
-        pairs = [(str(item), str(term)) for item, terms in source.items() for term in as_list(terms)]
+        pairs = [
+            (str(item), str(term)) for item, terms in source.items() for term in as_list(terms)
+        ]
         source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
     if (frame := as_frame(source)) is None or frame.width < 2:
-        raise InputError("Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term.")
+        raise InputError(
+            "Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term."
+        )
     return table_of(frame, name)
 
 
 def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
     """The edges that join a term to something that is not one, in either direction."""
     edges = network.facts().filter(~pl.col("relation").is_in(IS_A))
-    ends = pl.concat([edges.select(item="source", term="target"), edges.select(item="target", term="source")]).unique()
+    ends = pl.concat(
+        [edges.select(item="source", term="target"), edges.select(item="target", term="source")]
+    ).unique()
     ontology = hierarchy.network
     # Where roles do not tell items from terms, a place in the hierarchy does.
     for rows in (hierarchy.terms, hierarchy.has_step.nonzero()[0]):
         iris = pl.concat([ontology.nodes["iri"].gather(rows), ontology.retired["iri"]])
         terms = pl.select(obo_curies(pl.lit(iris))).to_series().implode()
-        found = ends.filter(obo_curies(pl.col("term")).is_in(terms), ~obo_curies(pl.col("item")).is_in(terms))
+        found = ends.filter(
+            obo_curies(pl.col("term")).is_in(terms), ~obo_curies(pl.col("item")).is_in(terms)
+        )
         if found.height:
             break
     return found.join(network.nodes.select(item="iri", symbol="label"), on="item")
 
 
 def _codes(codes: Codes) -> list[str]:
-    return [code.strip().upper() for text in as_list(codes) for code in text.split(",") if code.strip()]
+    return [
+        code.strip().upper() for text in as_list(codes) for code in text.split(",") if code.strip()
+    ]
 
 
-def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], name: str) -> pl.DataFrame:
+def _with_evidence(
+    rows: pl.DataFrame, wanted: list[str], unwanted: list[str], name: str
+) -> pl.DataFrame:
     if not wanted and not unwanted:
         return rows
     code = pl.col("evidence").str.to_uppercase()
@@ -134,19 +160,29 @@ def _with_evidence(rows: pl.DataFrame, wanted: list[str], unwanted: list[str], n
         )
     # IEA is dropped by default across ontologies, so its absence is no sign of a typo.
     if absent := sorted(set(unwanted) - {"IEA", *present}):
-        warn(f"No row of {name} has the evidence {listing(absent)} to drop. It has: {listing(present, 30) or 'none'}.")
-    return rows.filter(code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False))
+        warn(
+            f"No row of {name} has the evidence {listing(absent)} to drop. It has: {listing(present, 30) or 'none'}."
+        )
+    return rows.filter(
+        code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False)
+    )
 
 
 def _with_term_rows(rows: pl.DataFrame, ontology: Network) -> pl.DataFrame:
     """`term` becomes a row of the hierarchy, or null, and what was typed moves to `typed`."""
     found = term_rows(ontology, rows["term"].drop_nulls().unique().to_list())
-    if lists := {text: parts for text, row in found.items() if row is None and (parts := several_terms(text))}:
-        terms = pl.col("term").replace_strict(lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String))
+    if lists := {
+        text: parts for text, row in found.items() if row is None and (parts := several_terms(text))
+    }:
+        terms = pl.col("term").replace_strict(
+            lists, default=pl.concat_list("term"), return_dtype=pl.List(pl.String)
+        )
         rows = rows.with_columns(terms).explode("term")
         found |= term_rows(ontology, {part for parts in lists.values() for part in parts})
     places = rows["term"].cast(pl.Enum(list(found))).to_physical()
-    return rows.with_columns(term=pl.Series(list(found.values()), dtype=pl.Int32).gather(places), typed="term")
+    return rows.with_columns(
+        term=pl.Series(list(found.values()), dtype=pl.Int32).gather(places), typed="term"
+    )
 
 
 def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -168,7 +204,9 @@ def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
             "Check that they are for this ontology, and name the columns 'item' and 'term'."
         )
     if reasons:
-        warn(f"Dropped {rows.height - kept.height:,} of {counted(rows.height, 'row')} of {name}: {'; '.join(reasons)}.")
+        warn(
+            f"Dropped {rows.height - kept.height:,} of {counted(rows.height, 'row')} of {name}: {'; '.join(reasons)}."
+        )
     return kept
 
 
@@ -176,7 +214,14 @@ def _items(rows: pl.DataFrame) -> pl.DataFrame:
     # Files list an item's rows together, and comparing neighbours is far quicker than hashing them all.
     differs = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
     described = rows.select("item", "database", "symbol", "synonyms").filter(differs).unique()
-    synonyms = pl.col("synonyms").str.split("|").explode().str.strip_chars().drop_nulls().unique(maintain_order=True)
+    synonyms = (
+        pl.col("synonyms")
+        .str.split("|")
+        .explode()
+        .str.strip_chars()
+        .drop_nulls()
+        .unique(maintain_order=True)
+    )
     item, database = pl.col("item"), pl.col("database")
     return (
         described.sort(pl.all())
@@ -184,7 +229,9 @@ def _items(rows: pl.DataFrame) -> pl.DataFrame:
         .agg(database.first(), pl.col("symbol").replace("-", None).drop_nulls().first(), synonyms)
         .select(
             id=item,
-            curie=pl.when(database.is_null() | item.str.contains(":")).then(item).otherwise(database + ":" + item),
+            curie=pl.when(database.is_null() | item.str.contains(":"))
+            .then(item)
+            .otherwise(database + ":" + item),
             symbol="symbol",
             synonyms="synonyms",
         )

@@ -30,4 +30,6 @@ def check_least(min_score: float) -> float:
 def check_plain_table(path: FilePath) -> None:
     separator_of(path)
     if re.search(r"\.(sssom|kgx\w*)\.tsv", PurePath(path).name.lower()):
-        raise InputError(f"This result is written as a plain table, which {path} is not. End it in .tsv or .parquet.")
+        raise InputError(
+            f"This result is written as a plain table, which {path} is not. End it in .tsv or .parquet."
+        )

@@ -30,7 +30,9 @@ class Catalog:
         typed = as_list(names)
         if len(typed) >= _MANY:
             known, rows = self._exact
-            found = pl.Series(typed, dtype=pl.String, strict=False).replace_strict(known, rows, default=None)
+            found = pl.Series(typed, dtype=pl.String, strict=False).replace_strict(
+                known, rows, default=None
+            )
             if not found.has_nulls():
                 return found.to_numpy().astype(np.intp)
         try:
@@ -47,9 +49,13 @@ class Catalog:
     @cached_property
     def coded(self) -> "Catalog":
         """The same with small codes in place of text, which keep a stream of millions of links light."""
-        columns = (column.cast(pl.Enum(column.drop_nulls().unique().sort())) for column in self.table)
+        columns = (
+            column.cast(pl.Enum(column.drop_nulls().unique().sort())) for column in self.table
+        )
         return replace(self, table=self.table.select(columns))
 
     @cached_property
     def _exact(self) -> tuple[pl.Series, pl.Series]:
-        return pl.Series(list(self.names.exact)), pl.Series(list(self.names.exact.values()), dtype=pl.Int32)
+        return pl.Series(list(self.names.exact)), pl.Series(
+            list(self.names.exact.values()), dtype=pl.Int32
+        )

@@ -38,8 +38,14 @@ class Comparison(ABC):
 
     def matrix(self, rows: Names | None = None, columns: Names | None = None) -> Scores:
         """The score of each row with each column. The columns default to the rows, and the rows to `everything`."""
-        down = self._operands_at(self._catalog.everything) if rows is None else self._operands(as_list(rows))
-        return scorers.score_matrix(self._scorer, down, down if columns is None else self._operands(as_list(columns)))
+        down = (
+            self._operands_at(self._catalog.everything)
+            if rows is None
+            else self._operands(as_list(rows))
+        )
+        return scorers.score_matrix(
+            self._scorer, down, down if columns is None else self._operands(as_list(columns))
+        )
 
     @property
     def everything(self) -> pl.DataFrame:
@@ -50,9 +56,12 @@ class Comparison(ABC):
         """As `pairs`: one link for each, in order, with the names as typed and their identifiers in `*_id`."""
         first, second = in_pairs(first, second)
         a, b = self._catalog.rows(first), self._catalog.rows(second)
-        table = self._table(self._catalog, a, b, scorers.score_list(self._scorer, *map(self._operands_at, (a, b))))
+        table = self._table(
+            self._catalog, a, b, scorers.score_list(self._scorer, *map(self._operands_at, (a, b)))
+        )
         typed = [
-            pl.Series(end, names, pl.String, strict=False) for end, names in (("source", first), ("target", second))
+            pl.Series(end, names, pl.String, strict=False)
+            for end, names in (("source", first), ("target", second))
         ]
         return self._as_links([table.with_columns(*typed, source_id="source", target_id="target")])
 
@@ -67,12 +76,16 @@ class Comparison(ABC):
         """A link for every two of these, or of everything."""
         return self._as_links(self._triangle(self._catalog, names, min_score))
 
-    def neighbors(self, names: Names | None = None, top: int = 10, *, min_score: float = 0) -> Links:
+    def neighbors(
+        self, names: Names | None = None, top: int = 10, *, min_score: float = 0
+    ) -> Links:
         """For each of these, or for everything, links to the most similar others, best first."""
         rows, columns = self._catalog.rows(names), self._catalog.everything
         own = np.where(np.isin(rows, columns), np.searchsorted(columns, rows), -1)
         operands = self._operands_at(rows), self._operands_at(columns)
-        cells = scorers.score_nearest(self._scorer, *operands, own, check_top(top), check_least(min_score))
+        cells = scorers.score_nearest(
+            self._scorer, *operands, own, check_top(top), check_least(min_score)
+        )
         return self._as_links(self._tables(self._catalog, rows, columns, cells))
 
     def blocks(self, names: Names | None = None, *, min_score: float = 0) -> Iterator[pl.DataFrame]:
@@ -84,12 +97,16 @@ class Comparison(ABC):
         check_plain_table(path)
         write_blocks(self.blocks(min_score=min_score), path)
 
-    def _triangle(self, catalog: Catalog, names: Names | None, least: float) -> Iterator[pl.DataFrame]:
+    def _triangle(
+        self, catalog: Catalog, names: Names | None, least: float
+    ) -> Iterator[pl.DataFrame]:
         rows = catalog.rows(names)
         cells = scorers.score_triangle(self._scorer, self._operands_at(rows), check_least(least))
         return self._tables(catalog, rows, rows, cells)
 
-    def _tables(self, catalog: Catalog, rows: Rows, columns: Rows, cells: Iterable[Cells]) -> Iterator[pl.DataFrame]:
+    def _tables(
+        self, catalog: Catalog, rows: Rows, columns: Rows, cells: Iterable[Cells]
+    ) -> Iterator[pl.DataFrame]:
         if not len(rows) or not len(columns):
             yield self._table(catalog, rows[:0], columns[:0], np.empty(0))
         for row, column, scores in cells:
@@ -126,7 +143,12 @@ class SetComparison(Comparison):
     """Annotated items, by identifier, symbol or synonym. In `pairs` and `matrix`, a list of terms may stand for one."""
 
     def __init__(
-        self, scorer: SetScorer, items: Catalog, sets: csr_array, terms: Catalog, parameters: Mapping[str, Any]
+        self,
+        scorer: SetScorer,
+        items: Catalog,
+        sets: csr_array,
+        terms: Catalog,
+        parameters: Mapping[str, Any],
     ) -> None:
         super().__init__(scorer, items, parameters)
         self._sets, self._terms = sets, terms
@@ -145,7 +167,9 @@ class SetComparison(Comparison):
         return sets
 
     def _operands(self, names: list[Any]) -> csr_array:
-        is_set = np.array([isinstance(name, Iterable) and not isinstance(name, str) for name in names], bool)
+        is_set = np.array(
+            [isinstance(name, Iterable) and not isinstance(name, str) for name in names], bool
+        )
         items = super()._operands(list(compress(names, ~is_set)))
         given = _term_sets(self._terms, list(compress(names, is_set)))
         return vstack([items, given], format="csr")[np.argsort(np.argsort(is_set, kind="stable"))]

@@ -37,7 +37,9 @@ class Hierarchy:
 
     network: Network
 
-    def __init__(self, size: int, child: ArrayLike, parent: ArrayLike, is_a: ArrayLike = True) -> None:
+    def __init__(
+        self, size: int, child: ArrayLike, parent: ArrayLike, is_a: ArrayLike = True
+    ) -> None:
         child, parent = np.asarray(child, np.intp), np.asarray(parent, np.intp)
         proper = child != parent
         self.size = size
@@ -51,8 +53,15 @@ class Hierarchy:
         `relations` are `is_a`, `part_of`, or any relation or edge type of the network. The default is `is_a`, with
         `part_of` too between terms of the Gene Ontology. No step leads from one of GO's aspects to another.
         """
-        steps = _steps(network, [relations] if isinstance(relations, str) else list(relations or ()))
-        view = cls(network.nodes.height, steps["source_row"], steps["target_row"], steps["relation"].is_in(IS_A))
+        steps = _steps(
+            network, [relations] if isinstance(relations, str) else list(relations or ())
+        )
+        view = cls(
+            network.nodes.height,
+            steps["source_row"],
+            steps["target_row"],
+            steps["relation"].is_in(IS_A),
+        )
         view.network = network
         return view
 
@@ -77,13 +86,17 @@ class Hierarchy:
     def roots(self) -> Rows:
         """The terms with nothing above them but their own cycle."""
         cycle = self._cycles
-        return np.flatnonzero(~np.isin(cycle, cycle[self.child[cycle[self.child] != cycle[self.parent]]]))
+        return np.flatnonzero(
+            ~np.isin(cycle, cycle[self.child[cycle[self.child] != cycle[self.parent]]])
+        )
 
     @cached_property
     def leaves(self) -> Rows:
         """The terms with nothing below them but their own cycle."""
         cycle = self._cycles
-        return np.flatnonzero(~np.isin(cycle, cycle[self.parent[cycle[self.child] != cycle[self.parent]]]))
+        return np.flatnonzero(
+            ~np.isin(cycle, cycle[self.parent[cycle[self.child] != cycle[self.parent]]])
+        )
 
     @cached_property
     def part(self) -> Rows:
@@ -99,7 +112,9 @@ class Hierarchy:
         namespace = pl.col("namespace") if "namespace" in nodes.columns else pl.lit(None, pl.String)
         in_go = pl.col("iri").str.starts_with(OBO + "GO_")
         named = nodes.with_columns(part=self.part, name=namespace)[self.roots].with_columns(
-            name=pl.coalesce("name", pl.when(in_go).then(pl.col("part").cast(pl.String)), pl.lit(""))
+            name=pl.coalesce(
+                "name", pl.when(in_go).then(pl.col("part").cast(pl.String)), pl.lit("")
+            )
         )
         parts = named.group_by("part").agg(pl.col("name").max()).sort("part")
         return (parts["name"].rank("dense").to_numpy().astype(np.intp) - 1)[self.part]
@@ -114,7 +129,9 @@ class Hierarchy:
         """The nodes that hold a role of the hierarchy. In a network of genes and processes, that leaves out genes."""
         roles = self.network.nodes["roles"]
         ours = roles.filter(self.has_step).explode().unique()
-        return np.flatnonzero(roles.list.eval(pl.element().is_in(ours.implode())).list.any() | (roles.list.len() == 0))
+        return np.flatnonzero(
+            roles.list.eval(pl.element().is_in(ours.implode())).list.any() | (roles.list.len() == 0)
+        )
 
     def without_shortcuts(self) -> Hierarchy:
         """The same ancestors, less each step that a longer path implies.
@@ -126,9 +143,14 @@ class Hierarchy:
         cycle = self._cycles
         upward = cycle[self.child] != cycle[self.parent]
         is_a, other = self._only(self.is_a), self._only(~self.is_a)
-        first_is_a, first_other = (self._only(upward & kind).parents for kind in (self.is_a, ~self.is_a))
+        first_is_a, first_other = (
+            self._only(upward & kind).parents for kind in (self.is_a, ~self.is_a)
+        )
         by_is_a = first_is_a @ is_a.strictly_above
-        by_other = first_is_a @ is_a.ancestors @ other.parents @ self.ancestors + first_other @ self.strictly_above
+        by_other = (
+            first_is_a @ is_a.ancestors @ other.parents @ self.ancestors
+            + first_other @ self.strictly_above
+        )
         implied = (paths.sorted_indices()[self.child, self.parent] for paths in (by_is_a, by_other))
         return self._only(~np.where(self.is_a, *implied))
 
@@ -168,25 +190,37 @@ def _check_size(pairs: int) -> None:
 def _steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
     relation = pl.col("relation")
     # An edge through a fan or a chain carries a property without being a statement of it.
-    statement = pl.col("edge_type").is_in([name for name, kind in network.edge_types.items() if not kind.derived_name])
+    statement = pl.col("edge_type").is_in(
+        [name for name, kind in network.edge_types.items() if not kind.derived_name]
+    )
     in_go = pl.all_horizontal(pl.col("source", "target").str.starts_with(OBO + "GO_"))
     facts = network.facts().filter(pl.col("target") != OWL + "Thing")
     if relations:
-        steps = facts.filter(pl.any_horizontal(_named(name, network, statement) for name in relations))
+        steps = facts.filter(
+            pl.any_horizontal(_named(name, network, statement) for name in relations)
+        )
     else:
-        steps = facts.filter(statement, relation.is_in(IS_A) | (relation.str.contains(PART_OF) & in_go))
+        steps = facts.filter(
+            statement, relation.is_in(IS_A) | (relation.str.contains(PART_OF) & in_go)
+        )
     if "namespace" in network.nodes.columns:
         aspect = pl.lit(network.nodes["namespace"])
-        crossing = in_go & (aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row")))
+        crossing = in_go & (
+            aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row"))
+        )
         steps = steps.filter(~crossing.fill_null(False) | relation.is_in(IS_A))
-    back = steps.filter(relation == EQUIVALENT_TO).with_columns(source_row="target_row", target_row="source_row")
+    back = steps.filter(relation == EQUIVALENT_TO).with_columns(
+        source_row="target_row", target_row="source_row"
+    )
     return pl.concat([steps, back])
 
 
 def _named(name: str, network: Network, statement: pl.Expr) -> pl.Expr:
     """Which edges a user means by a relation's label, CURIE or IRI, or by an edge type."""
     relation = pl.col("relation")
-    meanings: dict[str, Any] = {kind: (pl.col("edge_type") == kind) & ~pl.col("mirror") for kind in network.edge_types}
+    meanings: dict[str, Any] = {
+        kind: (pl.col("edge_type") == kind) & ~pl.col("mirror") for kind in network.edge_types
+    }
     present = network.edges["relation"].unique().sort()
     for iri in present:
         spellings = (iri, network.curies.shorten(iri))
@@ -194,5 +228,9 @@ def _named(name: str, network: Network, statement: pl.Expr) -> pl.Expr:
             return statement & (relation == iri)
         meanings[network.relation_label(iri).replace(" ", "_")] = statement & (relation == iri)
     meanings["is_a"] = statement & relation.is_in(IS_A)
-    meanings["part_of"] = meanings.get("part_of", False) | (statement & relation.str.contains(PART_OF))
-    return meanings[name if name in meanings else choose("relation", "_".join(name.split()), meanings)]
+    meanings["part_of"] = meanings.get("part_of", False) | (
+        statement & relation.str.contains(PART_OF)
+    )
+    return meanings[
+        name if name in meanings else choose("relation", "_".join(name.split()), meanings)
+    ]

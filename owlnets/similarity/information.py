@@ -16,7 +16,10 @@ from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.similarity.term_names import term_rows
 from owlnets.tables import Table, as_frame, pick, read_table, table_of
 
-_COLUMNS = {"term": ("id", "iri", "curie", "term_id"), "ic": ("information_content", "score", "value")}
+_COLUMNS = {
+    "term": ("id", "iri", "curie", "term_id"),
+    "ic": ("information_content", "score", "value"),
+}
 
 
 def corpus_totals(annotations: Annotations) -> Scores:
@@ -36,7 +39,9 @@ def from_corpus(annotations: Annotations) -> Scores:
 def seco(hierarchy: Hierarchy) -> Scores:
     """1 − ln(descendants + 1) / ln(terms) (Seco et al. 2004)."""
     below = np.bincount(hierarchy.ancestors.indices, minlength=hierarchy.size)
-    terms = np.bincount(hierarchy.aspect[hierarchy.terms], minlength=hierarchy.size)[hierarchy.aspect]
+    terms = np.bincount(hierarchy.aspect[hierarchy.terms], minlength=hierarchy.size)[
+        hierarchy.aspect
+    ]
     return 1 - np.log(below) / np.log(np.maximum(terms, 2))
 
 
@@ -51,7 +56,9 @@ def sanchez(hierarchy: Hierarchy) -> Scores:
 INTRINSIC: dict[str, Callable[[Hierarchy], Scores]] = {"seco": seco, "sanchez": sanchez}
 
 
-def information_content(source: Any, hierarchy: Hierarchy, annotations: Annotations | None) -> tuple[str, Scores]:
+def information_content(
+    source: Any, hierarchy: Hierarchy, annotations: Annotations | None
+) -> tuple[str, Scores]:
     """The source's name and each term's IC, by `corpus`, `seco`, `sanchez`, or a file, DataFrame or dict of values.
 
     The default is the corpus if there is one, or `seco`.
@@ -65,7 +72,9 @@ def information_content(source: Any, hierarchy: Hierarchy, annotations: Annotati
     if name in INTRINSIC:
         return name, INTRINSIC[name](hierarchy)
     if annotations is None:
-        raise InputError("Information content from a corpus needs annotations. Give some, or choose seco or sanchez.")
+        raise InputError(
+            "Information content from a corpus needs annotations. Give some, or choose seco or sanchez."
+        )
     return name, from_corpus(annotations)
 
 
@@ -73,9 +82,13 @@ def _as_table(source: Any) -> Table:
     if isinstance(source, str | os.PathLike):
         return read_table(source, [*_COLUMNS, *_COLUMNS["term"], *_COLUMNS["ic"]])
     if isinstance(source, Mapping):
-        source = pl.DataFrame({"term": list(map(str, source)), "ic": list(map(str, source.values()))})
+        source = pl.DataFrame(
+            {"term": list(map(str, source)), "ic": list(map(str, source.values()))}
+        )
     if (frame := as_frame(source)) is None or frame.width < 2:
-        raise InputError("ic is corpus, seco, sanchez, or a file, a DataFrame or a dict of term and IC.")
+        raise InputError(
+            "ic is corpus, seco, sanchez, or a file, a DataFrame or a dict of term and IC."
+        )
     return table_of(frame, "the table of IC")
 
 
@@ -97,20 +110,28 @@ def _read_values(table: Table, hierarchy: Hierarchy) -> Scores:
     table = without_row_numbers(table)
     term, ic = pick(table, _COLUMNS).values()
     if table.cells.width > 2 and ic not in ("ic", *_COLUMNS["ic"]):
-        raise InputError(f"{table.name} has more than two columns. Head the two to read 'term' and 'ic'.")
+        raise InputError(
+            f"{table.name} has more than two columns. Head the two to read 'term' and 'ic'."
+        )
     table.filled(ic)
     values = table.numbers(ic)
     table.refuse((values < 0) | (values > 1000), ic, "is not between 0 and 1,000")
     found = list(map(term_rows(hierarchy.network, table.filled(term)).get, table.cells[term]))
-    rows = pl.DataFrame({"row": pl.Series(found, dtype=pl.Int64), "ic": values, "typed": table.cells[term]})
+    rows = pl.DataFrame(
+        {"row": pl.Series(found, dtype=pl.Int64), "ic": values, "typed": table.cells[term]}
+    )
     clash = pl.col("row").is_not_null() & (pl.col("ic") != pl.col("ic").first().over("row"))
     table.refuse(rows.select(clash).to_series(), term, "already has another value")
     known, unknown = rows.drop_nulls("row"), rows.filter(pl.col("row").is_null())["typed"]
     if known.is_empty():
-        raise InputError(f"{table.name} names no term of this ontology. It needs the columns 'term' and 'ic'.")
+        raise InputError(
+            f"{table.name} names no term of this ontology. It needs the columns 'term' and 'ic'."
+        )
     if len(unknown):
         rows_dropped = counted(len(unknown), "row")
-        warn(f"Dropped {rows_dropped} of {table.name} on obsolete or unknown terms ({listing(unknown, 3)}).")
+        warn(
+            f"Dropped {rows_dropped} of {table.name} on obsolete or unknown terms ({listing(unknown, 3)})."
+        )
     given = np.full(hierarchy.size, np.nan)
     given[known["row"].to_numpy()] = known["ic"].to_numpy()
     return given

@@ -16,14 +16,18 @@ WANG_IS_A, WANG_OTHER = 0.8, 0.6
 
 
 class Knowledge:
-    def __init__(self, hierarchy: Hierarchy, ic: Scores, annotations: Annotations | None = None) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy, ic: Scores, annotations: Annotations | None = None
+    ) -> None:
         self.hierarchy, self.ic, self._annotations = hierarchy, ic, annotations
         # Ranks order the terms by IC, then by depth. The MICA is the common ancestor of the highest rank, and small
         # integers compare several times faster than floats. Rank 0 stands for no common ancestor.
         order = np.lexsort((sizes(hierarchy.ancestors), ic))
         self.term_at: Rows = np.r_[-1, order]
         self.ic_at: Scores = np.r_[0.0, ic[order]]
-        self.rank: NDArray[np.unsignedinteger] = (np.argsort(order) + 1).astype(np.min_scalar_type(len(order)))
+        self.rank: NDArray[np.unsignedinteger] = (np.argsort(order) + 1).astype(
+            np.min_scalar_type(len(order))
+        )
 
     @cached_property
     def one_less_twice_ic_at(self) -> Scores:
@@ -44,7 +48,11 @@ class Knowledge:
         # changes no term's ancestors, but Wang's measure counts steps.
         axioms = self.hierarchy.network.about.get("axioms", ())
         has_definitions = any(each["axiom"] == "equivalent classes" for each in axioms)
-        return self._weighted(_contributions(self.hierarchy.without_shortcuts() if has_definitions else self.hierarchy))
+        return self._weighted(
+            _contributions(
+                self.hierarchy.without_shortcuts() if has_definitions else self.hierarchy
+            )
+        )
 
     @cached_property
     def items(self) -> Sets:
@@ -58,7 +66,9 @@ class Knowledge:
     @property
     def _corpus(self) -> Annotations:
         if self._annotations is None:
-            raise InputError("This measure compares the items that are annotated to two terms. Give annotations.")
+            raise InputError(
+                "This measure compares the items that are annotated to two terms. Give annotations."
+            )
         return self._annotations
 
     def _weighted(self, weights: Scores) -> Sets:

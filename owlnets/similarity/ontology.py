@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from owlnets.network import Network, read_network
-from owlnets.network.formats import is_network_file
+from owlnets.formats import is_network_file, read_network
+from owlnets.network import Network
 from owlnets.network.vocabulary import OBO
 from owlnets.similarity.hierarchy import Hierarchy
 from owlnets.tables import heading_of

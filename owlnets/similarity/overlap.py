@@ -45,7 +45,9 @@ def compact(sets: csr_array) -> tuple[Rows, csr_array]:
     columns = np.flatnonzero(used)
     place = np.empty(len(used), sets.indices.dtype)
     place[columns] = np.arange(len(columns))
-    return columns, csr_array((sets.data, place[sets.indices], sets.indptr), shape=(sets.shape[0], len(columns)))
+    return columns, csr_array(
+        (sets.data, place[sets.indices], sets.indptr), shape=(sets.shape[0], len(columns))
+    )
 
 
 class Groups:
@@ -58,9 +60,16 @@ class Groups:
     def _by_size(self) -> list[tuple[Rows, Rows]]:
         """Groups of one size make a rectangular table of members, which numpy reduces in one step."""
         order = np.argsort(self.sizes, kind="stable")
-        alike = np.split(order, np.flatnonzero(np.diff(self.sizes[order])) + 1) if len(order) else []
+        alike = (
+            np.split(order, np.flatnonzero(np.diff(self.sizes[order])) + 1) if len(order) else []
+        )
         return [
-            (rows, self.sets.indices[self.sets.indptr[rows] + np.arange(self.sizes[rows[0]])[:, None]].astype(np.intp))
+            (
+                rows,
+                self.sets.indices[
+                    self.sets.indptr[rows] + np.arange(self.sizes[rows[0]])[:, None]
+                ].astype(np.intp),
+            )
             for rows in alike
         ]
 
@@ -91,8 +100,12 @@ class Sets:
         self.members = members.sorted_indices().astype(float)
         self.members.data = on_grid(self.members.data)
         self.totals: Scores = self.members.sum(axis=1)
-        self.marks = csr_array((np.ones(members.nnz, bool), self.members.indices, self.members.indptr), members.shape)
-        self._frequent = np.argsort(-np.bincount(members.indices, minlength=members.shape[1]), kind="stable")[:_WORD]
+        self.marks = csr_array(
+            (np.ones(members.nnz, bool), self.members.indices, self.members.indptr), members.shape
+        )
+        self._frequent = np.argsort(
+            -np.bincount(members.indices, minlength=members.shape[1]), kind="stable"
+        )[:_WORD]
         self._rare = np.setdiff1d(np.arange(members.shape[1]), self._frequent)
 
     def shared(self, a: Rows, b: Rows) -> Iterator[tuple[Rows, Rows]]:
@@ -102,7 +115,10 @@ class Sets:
         yield bits >> 6, self._frequent[bits & (_WORD - 1)]
         possible = np.flatnonzero(digests[a] & digests[b])
         a, b = a[possible], b[possible]
-        for span in spans(rare.indptr[a + 1] - rare.indptr[a] + rare.indptr[b + 1] - rare.indptr[b], _ENTRIES_AT_ONCE):
+        for span in spans(
+            rare.indptr[a + 1] - rare.indptr[a] + rare.indptr[b + 1] - rare.indptr[b],
+            _ENTRIES_AT_ONCE,
+        ):
             both = rare[a[span]].multiply(rare[b[span]])
             yield np.repeat(possible[span], sizes(both)), self._rare[both.indices]
 

@@ -22,7 +22,10 @@ from owlnets.tables import Table
 SCORES = ("score", "similarity", "weight", "value")
 COUNTS = ("count", "counts", "n", "frequency", "occurrences", "co_occurrences", "weight")
 _SAMPLE_ROWS = 20
-_HEADINGS = [*LINK_COLUMNS, *"bp mf cc process function component phenotype doid hpo_id count".split()]  # noqa: SIM905
+_HEADINGS = [
+    *LINK_COLUMNS,
+    *["bp", "mf", "cc", "process", "function", "component", "phenotype", "doid", "hpo_id", "count"],
+]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class PairTable:
         if not isinstance(pairs, str | os.PathLike):
             table = tables.table_of(_frame_of(pairs), "the table of pairs")
         else:
-            table = tables.read_table(pairs, _HEADINGS, is_data=lambda row: _starts_with_a_pair(row, names))
+            table = tables.read_table(
+                pairs, _HEADINGS, is_data=lambda row: _starts_with_a_pair(row, names)
+            )
             table = _below_header(table, names)
         table = without_row_numbers(table)
         ends = _ends(table, names)
@@ -87,12 +92,22 @@ def _frame_of(pairs: Any) -> pl.DataFrame:
     if (frame := tables.as_frame(pairs)) is not None:
         return frame
     rows = list(pairs) if isinstance(pairs, Iterable) else [pairs]
-    if not all(isinstance(row, Collection) and not isinstance(row, str) and len(row) == len(rows[0]) for row in rows):
-        raise InputError("Pairs are a file, a DataFrame, Links, or a list of rows of one length, such as [(a, b)].")
+    if not all(
+        isinstance(row, Collection) and not isinstance(row, str) and len(row) == len(rows[0])
+        for row in rows
+    ):
+        raise InputError(
+            "Pairs are a file, a DataFrame, Links, or a list of rows of one length, such as [(a, b)]."
+        )
     if rows and isinstance(rows[0], Mapping):
         return pl.DataFrame(rows, infer_schema_length=None)
     columns = list(zip(*rows, strict=True)) or [(), ()]
-    return pl.DataFrame([pl.Series(f"column_{n}", cells, pl.String, strict=False) for n, cells in enumerate(columns)])
+    return pl.DataFrame(
+        [
+            pl.Series(f"column_{n}", cells, pl.String, strict=False)
+            for n, cells in enumerate(columns)
+        ]
+    )
 
 
 def _starts_with_a_pair(row: list[str], names: tuple[NodeNames, ...]) -> bool:
@@ -114,7 +129,9 @@ def _below_header(table: Table, names: tuple[NodeNames, ...]) -> Table:
     is_data = any(cell and (_is_known(cell, names) or re.search(r":|\d\d", cell)) for cell in first)
     if is_data or not any(_is_known(cell, names) for cell in second[:2]):
         return table
-    warn(f"{table.name}, line {table.lines[0]} names nothing that is known, and was taken for a header.")
+    warn(
+        f"{table.name}, line {table.lines[0]} names nothing that is known, and was taken for a header."
+    )
     return replace(table, cells=table.cells.slice(1), lines=table.lines.slice(1))
 
 
@@ -132,10 +149,14 @@ def _ends(table: Table, names: tuple[NodeNames, ...]) -> tuple[str, str]:
         kept = list(filter(fits, columns))
         return kept if len(kept) > 1 else columns
 
-    if table.has_header and columns[0] == "column_1":  # the rows' own names, as pandas and R write them
+    if (
+        table.has_header and columns[0] == "column_1"
+    ):  # the rows' own names, as pandas and R write them
         columns = columns[1:]
     columns = keep(lambda column: not re.search(r"(^|_)(name|label)(_?\w)?$", column))
     columns = keep(lambda column: any(_is_known(cell, names) for cell in sample[column]))
     if names:
-        columns = keep(lambda column: column == columns[0] or meanings(column) != meanings(columns[0]))
+        columns = keep(
+            lambda column: column == columns[0] or meanings(column) != meanings(columns[0])
+        )
     return end_columns(columns, table.name)

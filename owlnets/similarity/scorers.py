@@ -89,7 +89,9 @@ class SetScorer:
         return self.combiner(SetGrid(self.measure, rows, columns))
 
     def terms_in_strip(self, columns: csr_array) -> int:
-        return SET_GRID_BLOCK // max(columns.shape[0], int(np.count_nonzero(np.bincount(columns.indices))))
+        return SET_GRID_BLOCK // max(
+            columns.shape[0], int(np.count_nonzero(np.bincount(columns.indices)))
+        )
 
 
 def score_list(scorer: Scorer, a: Operands, b: Operands) -> Scores:
@@ -110,7 +112,9 @@ def score_matrix(scorer: Scorer, rows: Operands, columns: Operands) -> Scores:
 
 def score_triangle(scorer: Scorer, operands: Operands, least: float) -> Iterator[Cells]:
     """Each operand with each later one, where they score at least `least`."""
-    return parallel.each(_triangle, (scorer, operands, least), _strips(scorer, operands, operands), _TITLE)
+    return parallel.each(
+        _triangle, (scorer, operands, least), _strips(scorer, operands, operands), _TITLE
+    )
 
 
 def score_nearest(
@@ -121,7 +125,9 @@ def score_nearest(
     return parallel.each(_nearest, shared, _strips(scorer, rows, columns), _TITLE)
 
 
-def best_cells(scores: NDArray[np.floating], top: int, least: float = ABOVE_ZERO) -> tuple[Rows, Rows]:
+def best_cells(
+    scores: NDArray[np.floating], top: int, least: float = ABOVE_ZERO
+) -> tuple[Rows, Rows]:
     """Where each row has its `top` highest scores from `least` up, best first. Of equals, the first wins."""
     top = min(top, scores.shape[1])
     cut = np.partition(scores, -top, axis=1)[:, [-top]]

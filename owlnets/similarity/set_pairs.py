@@ -46,13 +46,19 @@ class SetList(SetPairs):
 
     def __init__(self, known: Knowledge, measure: Measure, a: csr_array, b: csr_array) -> None:
         self._a, self._b, self._counts = a, b, sizes(a) * sizes(b)
-        self._best_a, self._best_b, self._totals = np.zeros(a.nnz), np.zeros(b.nnz), np.zeros(a.shape[0])
+        self._best_a, self._best_b, self._totals = (
+            np.zeros(a.nnz),
+            np.zeros(b.nnz),
+            np.zeros(a.shape[0]),
+        )
         ends, widths = np.cumsum(self._counts), sizes(b)
         starts = ends - self._counts
         # Two large sets alone have more pairs of terms than memory holds.
         for start in range(0, ends[-1], _PAIRS_AT_ONCE):
             stop = min(start + _PAIRS_AT_ONCE, ends[-1])
-            pair = np.repeat(np.arange(len(ends)), ends.clip(start, stop) - starts.clip(start, stop))
+            pair = np.repeat(
+                np.arange(len(ends)), ends.clip(start, stop) - starts.clip(start, stop)
+            )
             in_a, in_b = np.divmod(np.arange(start, stop) - starts[pair], widths[pair])
             in_a, in_b = in_a + a.indptr[pair], in_b + b.indptr[pair]
             scores = measure(TermList(known, a.indices[in_a], b.indices[in_b]))
@@ -101,22 +107,32 @@ class SetGrid(SetPairs):
         self._parts = 1 + len(self._terms) * len(columns.terms.terms) // _CELLS_AT_ONCE
 
     def forward(self) -> BestMatches:
-        best = self._joined([self._columns.reduce(np.maximum, scores.T) for scores in self._by_rows()])
+        best = self._joined(
+            [self._columns.reduce(np.maximum, scores.T) for scores in self._by_rows()]
+        )
         return _Gridded(self._rows, best.T, transposed=False)
 
     def backward(self) -> BestMatches:
-        best = self._joined([self._rows.reduce(np.maximum, scores) for scores in self._by_columns()])
+        best = self._joined(
+            [self._rows.reduce(np.maximum, scores) for scores in self._by_columns()]
+        )
         return _Gridded(self._columns, best.T, transposed=True)
 
     def mean(self) -> Scores:
-        return self._columns.mean(self._joined([self._rows.mean(scores) for scores in self._by_columns()]).T).T
+        return self._columns.mean(
+            self._joined([self._rows.mean(scores) for scores in self._by_columns()]).T
+        ).T
 
     @cached_property
     def _whole(self) -> list[Scores]:
-        return [self._measure(TermGrid(self._terms, self._column_terms))] if self._parts == 1 else []
+        return (
+            [self._measure(TermGrid(self._terms, self._column_terms))] if self._parts == 1 else []
+        )
 
     def _by_rows(self) -> Iterable[Scores]:
-        return self._whole or (self._measure(TermGrid(part, self._column_terms)) for part in self._split(self._terms))
+        return self._whole or (
+            self._measure(TermGrid(part, self._column_terms)) for part in self._split(self._terms)
+        )
 
     def _by_columns(self) -> Iterable[Scores]:
         known, terms = self._column_terms.known, self._column_terms.terms
@@ -142,7 +158,9 @@ class _Gridded(BestMatches):
         return self._sets.reduce(operation, self._best).transpose(self._axes)
 
 
-def best_matches(known: Knowledge, measure: Measure, terms: Rows, sets: csr_array) -> tuple[Rows, Scores]:
+def best_matches(
+    known: Knowledge, measure: Measure, terms: Rows, sets: csr_array
+) -> tuple[Rows, Scores]:
     """For each set and each of `terms`, the set's most similar term and its score.
 
     Among equals the term itself wins, and then the most general, which is the nearest to their common ancestor.

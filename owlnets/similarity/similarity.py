@@ -59,16 +59,24 @@ class Similarity:
         relations = as_list(relations)
         self.hierarchy = _hierarchy(ontology, relations)
         codes = {"evidence": as_list(evidence), "without_evidence": as_list(without_evidence)}
-        self.annotations = None if annotations is None else Annotations.read(annotations, self.hierarchy, **codes)
+        self.annotations = (
+            None if annotations is None else Annotations.read(annotations, self.hierarchy, **codes)
+        )
         if self.annotations and without_evidence and not self.annotations.rows["evidence"].count():
-            warn("The annotations have no column 'evidence' with codes, so no row was dropped for its evidence.")
+            warn(
+                "The annotations have no column 'evidence' with codes, so no row was dropped for its evidence."
+            )
         ic_name, values = information_content(ic, self.hierarchy, self.annotations)
         self._known = Knowledge(self.hierarchy, values, self.annotations)
         network, under = self.hierarchy.network, as_list(under)
         terms = self.hierarchy.terms
         if under:
-            terms = np.flatnonzero(np.any([branch(self.hierarchy, name)[1] for name in under], axis=0))
-        self._terms = Catalog("term", network.names, network.nodes.select(id="iri", label="label"), terms)
+            terms = np.flatnonzero(
+                np.any([branch(self.hierarchy, name)[1] for name in under], axis=0)
+            )
+        self._terms = Catalog(
+            "term", network.names, network.nodes.select(id="iri", label="label"), terms
+        )
         chosen = {"ic": ic_name, "relations": relations, "under": under, **codes}
         self._parameters = {name: value for name, value in chosen.items() if value}
 
@@ -78,7 +86,9 @@ class Similarity:
         scorer = TermScorer(self._known, MEASURES[name])
         return TermComparison(scorer, self._terms, {"measure": name, **self._parameters})
 
-    def sets(self, measure: str = DEFAULT_MEASURE, combine: str = DEFAULT_COMBINER) -> SetComparison:
+    def sets(
+        self, measure: str = DEFAULT_MEASURE, combine: str = DEFAULT_COMBINER
+    ) -> SetComparison:
         """The same for annotated items, each taken as the set of its terms."""
         scorer, parameters = self._set_scorer(measure, combine)
         return SetComparison(scorer, self._items, self._sets, self._terms, parameters)
@@ -87,7 +97,9 @@ class Similarity:
         """The score of the term `first[i]` with `second[i]`."""
         return self.terms(measure).pairs(first, second)
 
-    def matrix(self, rows: Names, columns: Names | None = None, measure: str = DEFAULT_MEASURE) -> Scores:
+    def matrix(
+        self, rows: Names, columns: Names | None = None, measure: str = DEFAULT_MEASURE
+    ) -> Scores:
         """The score of each term of `rows` with each of `columns`, which default to the rows."""
         return self.terms(measure).matrix(rows, columns)
 
@@ -96,7 +108,11 @@ class Similarity:
         return self._known.ic[self._terms.rows(terms)]
 
     def rank(
-        self, terms: Names, measure: str = DEFAULT_MEASURE, combine: str = DEFAULT_COMBINER, top: int | None = 10
+        self,
+        terms: Names,
+        measure: str = DEFAULT_MEASURE,
+        combine: str = DEFAULT_COMBINER,
+        top: int | None = 10,
     ) -> pl.DataFrame:
         """The items most like a set of terms, best first; all of them if `top` is None.
 
@@ -105,7 +121,9 @@ class Similarity:
         """
         scorer, parameters = self._set_scorer(measure, combine)
         query = self._distinct(terms)
-        scores = scorer.grid(incidence(np.zeros_like(query), query, (1, self.hierarchy.size)), self._all_items)[0]
+        scores = scorer.grid(
+            incidence(np.zeros_like(query), query, (1, self.hierarchy.size)), self._all_items
+        )[0]
         rounded = scores.round(TIE_DECIMALS)
         _, best = best_cells(rounded[None], len(scores) if top is None else check_top(top), 0)
         items = self._items.everything[best]
@@ -124,14 +142,21 @@ class Similarity:
         terms_of_item = self.sets(measure).terms_of([item])
         matched, _ = best_matches(self._known, formula, query, terms_of_item)
         iris = self._terms.table["id"]
-        return self.terms(measure).links(iris[query], iris[matched[0]]).table.drop("source_id", "target_id")
+        return (
+            self.terms(measure)
+            .links(iris[query], iris[matched[0]])
+            .table.drop("source_id", "target_id")
+        )
 
     def __repr__(self) -> str:
         items = f", {counted(len(self._items.everything), 'item')}" if self.annotations else ""
         return f"<Similarity: {counted(len(self._terms.everything), 'term')}{items}>"
 
     def _set_scorer(self, measure: str, combine: str) -> tuple[SetScorer, dict[str, Any]]:
-        measure, combine = choose("measure", measure, MEASURES), choose("way to combine", combine, COMBINERS)
+        measure, combine = (
+            choose("measure", measure, MEASURES),
+            choose("way to combine", combine, COMBINERS),
+        )
         parameters = {"measure": measure, "combine": combine, **self._parameters}
         return SetScorer(self._known, MEASURES[measure], COMBINERS[combine]), parameters
 
@@ -152,7 +177,9 @@ class Similarity:
         pair = (matched * len(query) + np.arange(len(query))).ravel()
         distinct, first, place = np.unique(pair, return_index=True, return_inverse=True)
         theirs, ours = np.divmod(distinct, len(query))
-        parts = pl.DataFrame({"ours": words[query[ours]], "theirs": words[theirs], "score": scores.ravel()[first]})
+        parts = pl.DataFrame(
+            {"ours": words[query[ours]], "theirs": words[theirs], "score": scores.ravel()[first]}
+        )
         phrase = pl.format("{} ~ {}: {}", "ours", "theirs", pl.col("score").round_sig_figs(3))
         phrases = parts.select(pl.when(pl.col("score") > 0).then(phrase)).to_series()
         return phrases[place].reshape(matched.shape).arr.to_list().list.drop_nulls()
@@ -160,7 +187,9 @@ class Similarity:
     @cached_property
     def _term_words(self) -> pl.Series:
         short = obo_curies(pl.col("id"))
-        return self._terms.table.select(pl.coalesce(pl.format("{} ({})", "label", short), short)).to_series()
+        return self._terms.table.select(
+            pl.coalesce(pl.format("{} ({})", "label", short), short)
+        ).to_series()
 
     @property
     def _corpus(self) -> Annotations:
@@ -179,8 +208,15 @@ class Similarity:
     def _items(self) -> Catalog:
         annotated = np.flatnonzero(sizes(self._sets))
         if not len(annotated):
-            raise InputError(f"No item has an annotation under {listing(self._parameters['under'])}.")
-        return Catalog("item", self._corpus.names, self._corpus.items.select(id="curie", label="symbol"), annotated)
+            raise InputError(
+                f"No item has an annotation under {listing(self._parameters['under'])}."
+            )
+        return Catalog(
+            "item",
+            self._corpus.names,
+            self._corpus.items.select(id="curie", label="symbol"),
+            annotated,
+        )
 
     @cached_property
     def _all_items(self) -> SetColumns:
@@ -191,7 +227,9 @@ def _hierarchy(ontology: Any, relations: list[str]) -> Hierarchy:
     hierarchy = Hierarchy.of(as_ontology(ontology), relations)
     if not len(hierarchy.child):
         network = hierarchy.network
-        present = sorted({*map(network.relation_label, network.edges["relation"].unique()), *network.edge_types})
+        present = sorted(
+            {*map(network.relation_label, network.edges["relation"].unique()), *network.edge_types}
+        )
         raise InputError(
             f"The ontology has no {' or '.join(relations) or 'is_a'} edges, so every term stands alone. "
             f"Choose the relations that lead from a term to its parents, from: {listing(present, 30) or '(none)'}."

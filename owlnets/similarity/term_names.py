@@ -22,7 +22,11 @@ def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
         return found
     # Nearly every real file has a few identifiers that are too old or too new. They are no labels or synonyms, and
     # indexing those would take longer than reading the file.
-    prefixes = {text.partition(":")[0] for text, row in found.items() if row is not None and _CURIE.fullmatch(text)}
+    prefixes = {
+        text.partition(":")[0]
+        for text, row in found.items()
+        if row is not None and _CURIE.fullmatch(text)
+    }
     successors = dict(ontology.retired.select(obo_curies(pl.col("iri")), "replaced_by").rows())
     for text in missed:
         if _CURIE.fullmatch(text) and text.partition(":")[0] in prefixes:

@@ -13,7 +13,10 @@ from owlnets.network.vocabulary import STANDARD_PREFIXES, XSD
 from owlnets.sources.waiting import interruptibly
 
 # SPARQL's TSV leaves these as they are, and N-Triples escapes them.
-_CONTROLS = {chr(code): f"\\u{code:04X}" for code in (*range(8), 11, *range(14, 32), 127)} | {"\b": "\\b", "\f": "\\f"}
+_CONTROLS = {chr(code): f"\\u{code:04X}" for code in (*range(8), 11, *range(14, 32), 127)} | {
+    "\b": "\\b",
+    "\f": "\\f",
+}
 
 
 class _Answer(io.BytesIO):
@@ -47,8 +50,12 @@ def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataF
 
 
 def _table(tsv: bytes) -> pl.DataFrame:
-    rows = pl.read_csv(tsv, separator="\t", quote_char=None, infer_schema=False).rename(lambda name: name[1:])
-    has_literals = rows.select((~pl.all().str.starts_with("<") & ~pl.all().str.starts_with("_")).any()).row(0)
+    rows = pl.read_csv(tsv, separator="\t", quote_char=None, infer_schema=False).rename(
+        lambda name: name[1:]
+    )
+    has_literals = rows.select(
+        (~pl.all().str.starts_with("<") & ~pl.all().str.starts_with("_")).any()
+    ).row(0)
     literal_columns = list(compress(rows.columns, has_literals))
     return rows.with_columns(_in_full(pl.col(literal_columns))) if literal_columns else rows
 
@@ -65,4 +72,6 @@ def _in_full(term: pl.Expr) -> pl.Expr:
         .otherwise(pl.lit("integer"))
     )
     typed = '"' + term + f'"^^<{XSD}' + datatype + ">"
-    return pl.when(term.str.contains('^["<_]')).then(term.str.replace_many(_CONTROLS)).otherwise(typed)
+    return (
+        pl.when(term.str.contains('^["<_]')).then(term.str.replace_many(_CONTROLS)).otherwise(typed)
+    )

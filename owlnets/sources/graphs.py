@@ -38,4 +38,8 @@ def without_runs(dataset: str) -> str:
 
 
 def _named_by(dataset: str) -> list[tuple[str, str]]:
-    return [("FROM NAMED" if named else "FROM", graph) for named, graph in _CLAUSE.findall(dataset) if graph]
+    return [
+        ("FROM NAMED" if named else "FROM", graph)
+        for named, graph in _CLAUSE.findall(dataset)
+        if graph
+    ]

@@ -15,7 +15,14 @@ import pyoxigraph as ox
 from owlnets import progress
 from owlnets.errors import InputError, SourceError
 from owlnets.files import FilePath, path_of
-from owlnets.sources.disk import DRAFT_PREFIX, DiskSource, is_store, is_vacant, not_a_store, open_for_writing
+from owlnets.sources.disk import (
+    DRAFT_PREFIX,
+    DiskSource,
+    is_store,
+    is_vacant,
+    not_a_store,
+    open_for_writing,
+)
 from owlnets.sources.opening import looks_like_url
 from owlnets.sources.options import Options
 from owlnets.sources.waiting import interruptibly
@@ -26,26 +33,38 @@ if TYPE_CHECKING:
 _BLOCK_QUADS = 50_000
 
 
-def load(store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool = False) -> DiskSource:
+def load(
+    store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool = False
+) -> DiskSource:
     """Add RDF or OBO files to the store in this folder, which is made if need be, and return it as a source.
 
     The files go into a draft first, so a bad file or Ctrl-C changes nothing.
     """
     from owlnets.sources.files import RdfFiles
 
-    paths = [path for given in files for path in ([given] if isinstance(given, str | PathLike) else given)]
+    paths = [
+        path
+        for given in files
+        for path in ([given] if isinstance(given, str | PathLike) else given)
+    ]
     if any(map(looks_like_url, [store, *paths])):
-        raise InputError("`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source.")
+        raise InputError(
+            "`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source."
+        )
     folder = path_of(store)
     if folder.is_file():
-        raise InputError(f"{store} is a file. Name the store's folder first, and then the files to load.")
+        raise InputError(
+            f"{store} is a file. Name the store's folder first, and then the files to load."
+        )
     if not is_store(folder) and not is_vacant(folder):
         raise not_a_store(folder)
     documents = RdfFiles(paths, imports=imports)
     try:
         (_extend if is_store(folder) else _build)(folder, documents)
     except (OSError, RuntimeError) as error:
-        raise SourceError(f"Cannot write the store {folder}: {error}. Check the folder's rights and space.") from None
+        raise SourceError(
+            f"Cannot write the store {folder}: {error}. Check the folder's rights and space."
+        ) from None
     return DiskSource(folder, Options())
 
 

@@ -49,7 +49,9 @@ class LocalSource(Source):
         return self._solutions(replace(query, dataset="").text(), **self._scope())
 
     def triples(self) -> pl.DataFrame:
-        return self._solutions("SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }", **self._scope())
+        return self._solutions(
+            "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }", **self._scope()
+        )
 
     def quads(self) -> Iterator[ox.Quad]:
         return iter(self.store())
@@ -73,18 +75,28 @@ class LocalSource(Source):
         store = self.store()
         named: list[Graph] = list(store.named_graphs())
         if not self.options.graphs:
-            in_default = next(store.quads_for_pattern(None, None, None, ox.DefaultGraph()), None) is not None
+            in_default = (
+                next(store.quads_for_pattern(None, None, None, ox.DefaultGraph()), None) is not None
+            )
             return [ox.DefaultGraph(), *named] if in_default else named
         held = {graph.value: graph for graph in named if isinstance(graph, ox.NamedNode)}
         if absent := [name for name in self.options.graphs if name not in held]:
-            others = f"Choose from: {listing(sorted(held), most=10)}." if held else "It has no named graphs."
+            others = (
+                f"Choose from: {listing(sorted(held), most=10)}."
+                if held
+                else "It has no named graphs."
+            )
             raise InputError(f"{self.name} has no graph {listing(absent)}. {others}")
-        return [graph for name, graph in held.items() if name in self.options.graphs or is_run(name)]
+        return [
+            graph for name, graph in held.items() if name in self.options.graphs or is_run(name)
+        ]
 
     def _scope(self) -> dict[str, Any]:
         graphs = self._graphs()
         if len(graphs) > 1 and not self.options.graphs:
-            return {"use_default_graph_as_union": True}  # one look-up for each pattern, however many graphs
+            return {
+                "use_default_graph_as_union": True
+            }  # one look-up for each pattern, however many graphs
         return _only(graphs)
 
 
@@ -235,7 +247,9 @@ class MergedSource(CopiedSource):
 
     @property
     def prefixes(self) -> Mapping[str, str]:
-        return {prefix: iri for part in reversed(self._parts) for prefix, iri in part.prefixes.items()}
+        return {
+            prefix: iri for part in reversed(self._parts) for prefix, iri in part.prefixes.items()
+        }
 
     def version(self) -> object:
         return [part.store() for part in self._parts]

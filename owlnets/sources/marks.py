@@ -16,14 +16,20 @@ def predicted_quads(store: ox.Store, counts: Callable[[Any], bool]) -> set[ox.Qu
     """The predicted quads among those whose graph `counts`. With no marks it costs one look-up."""
 
     def matching(subject: Any, predicate: Any = None, object_: Any = None) -> Iterator[ox.Quad]:
-        return (quad for quad in store.quads_for_pattern(subject, predicate, object_) if counts(quad.graph_name))
+        return (
+            quad
+            for quad in store.quads_for_pattern(subject, predicate, object_)
+            if counts(quad.graph_name)
+        )
 
     found: set[ox.Quad] = set()
     waiting = list({quad.subject for quad in matching(None, _MARK)})
     for axiom in waiting:
         parts = ([quad.object for quad in matching(axiom, part)] for part in _ANNOTATED)
         for subject, predicate, object_ in product(*parts):
-            if isinstance(subject, ox.NamedNode | ox.BlankNode) and isinstance(predicate, ox.NamedNode):
+            if isinstance(subject, ox.NamedNode | ox.BlankNode) and isinstance(
+                predicate, ox.NamedNode
+            ):
                 found.update(matching(subject, predicate, object_))
     # An annotated triple's object is also its axiom's target, so this walk reaches what hangs from either.
     seen = set(waiting)

@@ -68,7 +68,9 @@ class RdflibSource(CopiedSource):
                 try:
                     yield ox.Quad(term(subject), term(predicate), term(object_), name)
                 except TypeError:
-                    raise InputError(f"{subject.n3()} {predicate.n3()} in {self.name} cannot start a triple.") from None
+                    raise InputError(
+                        f"{subject.n3()} {predicate.n3()} in {self.name} cannot start a triple."
+                    ) from None
 
 
 class OwlreadySource(CopiedSource):
@@ -93,7 +95,9 @@ class OwlreadySource(CopiedSource):
     def quads(self) -> Iterator[ox.Quad]:
         database = self._world.graph
         iris = dict(database.execute("SELECT storid, iri FROM resources"))
-        node: Any = cache(lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name))
+        node: Any = cache(
+            lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name)
+        )
 
         def term(value: Any, kind: int | str | None) -> Any:
             if kind is None:
@@ -105,7 +109,11 @@ class OwlreadySource(CopiedSource):
         for ontology in self._ontologies():
             iri = ontology.base_iri.rstrip("#/")
             # In one graph, a triple that two ontologies state matches once.
-            name = ox.NamedNode(iri) if is_run(iri) or iri in self.options.graphs else ox.DefaultGraph()
+            name = (
+                ox.NamedNode(iri)
+                if is_run(iri) or iri in self.options.graphs
+                else ox.DefaultGraph()
+            )
             rows = database.execute("SELECT s, p, o, d FROM quads WHERE c = ?", (ontology.graph.c,))
             for subject, predicate, value, kind in rows:
                 yield ox.Quad(node(subject), node(predicate), term(value, kind), name)
@@ -114,7 +122,9 @@ class OwlreadySource(CopiedSource):
         held = list(dict.fromkeys(self._world.ontologies.values()))
         if self._holder is self._world:
             return [
-                ontology for ontology in held if ontology.base_iri != "http://anonymous/" or len(ontology.graph) > 1
+                ontology
+                for ontology in held
+                if ontology.base_iri != "http://anonymous/" or len(ontology.graph) > 1
             ]
         runs = [ontology for ontology in held if is_run(ontology.base_iri)]
         return list(dict.fromkeys([*self._holder.indirectly_imported_ontologies(), *runs]))

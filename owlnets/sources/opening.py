@@ -27,7 +27,13 @@ def open(*sources: Any, **options: Any) -> Source:
     Several local sources merge. `options` are the fields of `Options`; None stands for the default.
     """
     names = [field.name for field in fields(Options)]
-    chosen = Options(**{choose("option", name, names): value for name, value in options.items() if value is not None})
+    chosen = Options(
+        **{
+            choose("option", name, names): value
+            for name, value in options.items()
+            if value is not None
+        }
+    )
     given = list(_flattened(sources))
     if not given:
         raise InputError("Name a source: an RDF or OBO file, a store folder or an endpoint's URL.")
@@ -69,14 +75,19 @@ def _is_file(source: object) -> bool:
 
 def _is_a(source: object, package: str, *classes: str) -> bool:
     """`isinstance` without importing the package."""
-    return any(kind.__module__.startswith(package) and kind.__name__ in classes for kind in type(source).__mro__)
+    return any(
+        kind.__module__.startswith(package) and kind.__name__ in classes
+        for kind in type(source).__mro__
+    )
 
 
 def _files(paths: list[Any], options: Options) -> FileSource:
     for path in paths:
         if not os.path.exists(path_of(path)):  # noqa: PTH110
             if looks_like_url(str(path)):
-                raise InputError("Give an endpoint's URL as text that starts with http:// or https://.")
+                raise InputError(
+                    "Give an endpoint's URL as text that starts with http:// or https://."
+                )
             with reading(path):  # raises, with the system's reason
                 pass
     return FileSource(paths, options)

@@ -33,9 +33,13 @@ class Options:
         graphs = [self.graphs] if isinstance(self.graphs, str) else self.graphs or ()
         object.__setattr__(self, "graphs", tuple(dict.fromkeys(map(_graph_name, graphs))))
         if self.auth:
-            object.__setattr__(self, "auth", choose("kind of authentication", self.auth, AUTH_SCHEMES))
+            object.__setattr__(
+                self, "auth", choose("kind of authentication", self.auth, AUTH_SCHEMES)
+            )
         if self.http_method:
-            object.__setattr__(self, "http_method", choose("HTTP method", self.http_method, METHODS))
+            object.__setattr__(
+                self, "http_method", choose("HTTP method", self.http_method, METHODS)
+            )
         if not self.timeout > 0:
             raise InputError(f"The time-out must be above 0 seconds, not {self.timeout}.")
         if self.retries < 0:
@@ -52,5 +56,7 @@ class Options:
 def _graph_name(graph: object) -> str:
     name = str(graph).strip().removeprefix("<").removesuffix(">")
     if not is_iri(name):
-        raise InputError(f"{name!r} is not a graph's name. Give a full IRI, such as http://example.org/graph.")
+        raise InputError(
+            f"{name!r} is not a graph's name. Give a full IRI, such as http://example.org/graph."
+        )
     return name

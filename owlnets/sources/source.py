@@ -90,7 +90,9 @@ class Source(ABC):
     def runs(self) -> list[str]:
         """The names of the graphs that hold write-back runs, sorted."""
 
-    def match(self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False) -> str:
+    def match(
+        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
+    ) -> str:
         """One triple pattern, written so that it matches all of this source. The predicate may be a property path.
 
         Build each `Select.body` from these. Inside GRAPH or under FROM, say `graph_chosen`: then it matches only there.

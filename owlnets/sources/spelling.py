@@ -16,6 +16,8 @@ def named_node(iri: str, holder: str) -> ox.NamedNode:
     try:
         node = ox.NamedNode(quote(iri, safe="%/:?#@!$&'()*+,;=", errors="replace"))
     except ValueError as error:
-        raise InputError(f"<{iri[:200]}> in {holder} is not an IRI: {error}. Give it a full, valid one.") from None
+        raise InputError(
+            f"<{iri[:200]}> in {holder} is not an IRI: {error}. Give it a full, valid one."
+        ) from None
     warn(f"Some IRIs in {holder} are not valid. They are read with %20 for a space, and so on.")
     return node

@@ -28,5 +28,12 @@ def language_of(terms: pl.Expr) -> pl.Expr:
 def language_rank(terms: pl.Expr, language: str) -> pl.Expr:
     """Sorts literals: those in `language` first, then its regional forms, those with no tag, English, and the rest."""
     tag, wanted = language_of(terms), language.lower()
-    choices = (tag == wanted, tag.str.starts_with(f"{wanted}-"), tag.is_null(), tag.str.contains("^en(-|$)"))
-    return pl.coalesce(*(pl.when(choice).then(rank) for rank, choice in enumerate(choices)), len(choices))
+    choices = (
+        tag == wanted,
+        tag.str.starts_with(f"{wanted}-"),
+        tag.is_null(),
+        tag.str.contains("^en(-|$)"),
+    )
+    return pl.coalesce(
+        *(pl.when(choice).then(rank) for rank, choice in enumerate(choices)), len(choices)
+    )

@@ -28,7 +28,9 @@ def parse_parquet(content: bytes, path: FilePath, packed_size: int) -> pl.DataFr
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file ({error}).") from None
     texts = [column.explode() if column.dtype == pl.List(pl.String) else column for column in frame]
-    size = sum(text.str.len_bytes().cast(pl.Int64).sum() for text in texts if text.dtype == pl.String)
+    size = sum(
+        text.str.len_bytes().cast(pl.Int64).sum() for text in texts if text.dtype == pl.String
+    )
     files.check_expansion(path, packed_size, int(size) // _TEXT_ALLOWANCE)
     return frame
 
@@ -39,7 +41,8 @@ def _declared_size(content: bytes) -> int:
         raise ValueError
     footer = _thrift(io.BytesIO(content[-8 - int.from_bytes(content[-8:-4], "little") : -8]), 12)
     return sum(
-        abs(column[_METADATA][_UNPACKED_SIZE]) + _BYTES_PER_VALUE * max(column[_METADATA][_VALUES], group[_ROWS], 0)
+        abs(column[_METADATA][_UNPACKED_SIZE])
+        + _BYTES_PER_VALUE * max(column[_METADATA][_VALUES], group[_ROWS], 0)
         for group in footer[_ROW_GROUPS]
         for column in group[_COLUMNS]
     )

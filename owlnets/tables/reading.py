@@ -26,7 +26,10 @@ _HEADING = re.compile(
 
 
 def read_table(
-    path: FilePath, headings: Collection[str] = (), least: int = 2, is_data: Callable[[list[str]], bool] | None = None
+    path: FilePath,
+    headings: Collection[str] = (),
+    least: int = 2,
+    is_data: Callable[[list[str]], bool] | None = None,
 ) -> Table:
     """Read Parquet, or text split by tabs, semicolons, commas or spaces, past titles, comments and empty rows.
 
@@ -41,7 +44,9 @@ def read_table(
     grid, lines = _split(files.read_text(path), str(path), least)
     if grid.is_empty():
         raise InputError(f"{path} has no rows.")
-    top = [[cell for cell in row if cell is not None] for row in grid.head(_SAMPLE_ROWS).iter_rows()]
+    top = [
+        [cell for cell in row if cell is not None] for row in grid.head(_SAMPLE_ROWS).iter_rows()
+    ]
     start, has_header = _find_start(top, {heading_of(heading) for heading in headings}, least)
     known_data = [number for number, row in enumerate(top[: start + 1]) if is_data and is_data(row)]
     if known_data:
@@ -53,10 +58,14 @@ def read_table(
     elif not known_data and _numbers_the_columns(grid):
         grid, lines = grid[1:, int(grid[0, 0] is None) :], lines.slice(1)
     elif not known_data and _is_lone(grid):
-        warn(f"{path}: line {lines[0]} was read as data. If it is a header, use the usual column names.")
+        warn(
+            f"{path}: line {lines[0]} was read as data. If it is a header, use the usual column names."
+        )
     table = _as_table(grid, lines, str(path), has_header)
     if table.cells.width < least:
-        raise InputError(f"{path} needs at least {least} columns, split by tabs, commas or semicolons.")
+        raise InputError(
+            f"{path} needs at least {least} columns, split by tabs, commas or semicolons."
+        )
     return table
 
 
@@ -81,13 +90,19 @@ def _split_plain(text: str, separator: str, name: str) -> tuple[pl.DataFrame, pl
         rows = rows.str.strip_chars().str.replace_all(r"\s{2,}|\t", " ")
     widths = rows.str.count_matches(separator, literal=True) + 1
     lines = pl.int_range(1, len(rows) + 1, eager=True)
-    return rows.str.split_exact(separator, _checked_width(widths, lines, name) - 1).struct.unnest(), lines
+    return rows.str.split_exact(
+        separator, _checked_width(widths, lines, name) - 1
+    ).struct.unnest(), lines
 
 
 def _split_quoted(text: str, separator: str, name: str) -> tuple[pl.DataFrame, pl.Series]:
     # A quotation mark in an opening comment means nothing.
-    text = re.sub(r"\A(?:(?:# |##|!|% |%%).*\n)+", lambda opening: opening[0].replace('"', ""), text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t", strict=True)
+    text = re.sub(
+        r"\A(?:(?:# |##|!|% |%%).*\n)+", lambda opening: opening[0].replace('"', ""), text
+    )
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t", strict=True
+    )
     cells, ends, last_lines = [], [0], [0]
     try:
         for row in reader:
@@ -99,17 +114,25 @@ def _split_quoted(text: str, separator: str, name: str) -> tuple[pl.DataFrame, p
             f"{name}, line {last_lines[-1] + 1}: {error}. "
             "Close the quotation mark, and double any inside a quoted cell."
         ) from None
-    flat, bounds, lines = pl.Series(cells, dtype=pl.String), pl.Series(ends), pl.Series(last_lines[:-1]) + 1
+    flat, bounds, lines = (
+        pl.Series(cells, dtype=pl.String),
+        pl.Series(ends),
+        pl.Series(last_lines[:-1]) + 1,
+    )
     starts, widths = bounds.head(-1), bounds.diff().tail(-1)
     places = range(_checked_width(widths, lines, name))
-    return pl.DataFrame({str(n): flat.gather((starts + n).set(widths <= n, None)) for n in places}), lines
+    return pl.DataFrame(
+        {str(n): flat.gather((starts + n).set(widths <= n, None)) for n in places}
+    ), lines
 
 
 def _checked_width(widths: pl.Series, lines: pl.Series, name: str) -> int:
     """The cells in the widest row, unless padding the others to match would take far more memory than the file."""
     widest = widths.arg_max() or 0
     width = max(widths[widest], 1)
-    if width > MAX_COLUMNS or width * len(widths) > max(_ALWAYS_PADS_TO, _MAX_PADDING * widths.sum()):
+    if width > MAX_COLUMNS or width * len(widths) > max(
+        _ALWAYS_PADS_TO, _MAX_PADDING * widths.sum()
+    ):
         raise InputError(
             f"{name}, line {lines[widest]}: {width:,} cells, far more than a row of this table can have. "
             "Check the line ends and the separator."
@@ -120,9 +143,11 @@ def _checked_width(widths: pl.Series, lines: pl.Series, name: str) -> int:
 def _separator(text: str, least: int) -> str:
     """The first candidate that splits most of the opening lines."""
     unquoted = re.sub(r'"[^"]*"', "x", text[:200_000])
-    lines = [line for line in unquoted.split("\n") if line.strip() and not line.startswith(("#", "!", "% ", "%%"))][
-        :_SAMPLE_ROWS
-    ]
+    lines = [
+        line
+        for line in unquoted.split("\n")
+        if line.strip() and not line.startswith(("#", "!", "% ", "%%"))
+    ][:_SAMPLE_ROWS]
     # A header settles it, whatever the cells below hold.
     for candidate in "\t;,":
         if lines and _count_headings(lines[0].split(candidate), ()) > 1:
@@ -139,7 +164,9 @@ def _count_headings(row: list[str], known: Collection[str]) -> int:
     names = [heading_of(cell) for cell in row]
     stems = Counter(name[:-1] for name in set(names))
     usual = {
-        found[0] for found in map(_HEADING.fullmatch, names) if found and stems[found[0][:-1]] > bool(found["side"])
+        found[0]
+        for found in map(_HEADING.fullmatch, names)
+        if found and stems[found[0][:-1]] > bool(found["side"])
     }
     return sum(name in known or name in usual for name in names)
 
@@ -151,7 +178,11 @@ def _find_start(top: list[list[str]], known: set[str], least: int) -> tuple[int,
     for number, row in enumerate(top[:12]):
         hits = _count_headings(row, known)
         below = {cell for later in top[number + 1 :] if later != row for cell in later}
-        is_plain = hits > 2 or below.isdisjoint(row) or (number == 0 and known.issuperset(map(heading_of, row)))
+        is_plain = (
+            hits > 2
+            or below.isdisjoint(row)
+            or (number == 0 and known.issuperset(map(heading_of, row)))
+        )
         if hits >= needed and is_plain and not any(re.match(NUMBER, cell) for cell in row):
             return number, True
     start = next(number for number, row in enumerate(top) if len(row) >= needed)
@@ -170,14 +201,22 @@ def _looks_like_header(row: list[str], below: list[list[str]], known: set[str]) 
         column = [later[place] for later in below if place < len(later)]
         if column and all(re.match(NUMBER, value) for value in column):
             return True
-        if column and not re.search(r"\d|:", cell) and all(re.search(r"\d\d|:", value) for value in column):
+        if (
+            column
+            and not re.search(r"\d|:", cell)
+            and all(re.search(r"\d\d|:", value) for value in column)
+        ):
             return True
     return False
 
 
-def _without_repeated_header(grid: pl.DataFrame, lines: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+def _without_repeated_header(
+    grid: pl.DataFrame, lines: pl.Series
+) -> tuple[pl.DataFrame, pl.Series]:
     """Files that were joined end to end bring a header each."""
-    is_header = pl.all_horizontal(pl.col(column.name).eq_missing(column[0]) for column in grid[:, :_SAMPLE_ROWS])
+    is_header = pl.all_horizontal(
+        pl.col(column.name).eq_missing(column[0]) for column in grid[:, :_SAMPLE_ROWS]
+    )
     kept = grid.select(~is_header).to_series().scatter(0, True)
     return grid.filter(kept), lines.filter(kept)
 
@@ -197,7 +236,9 @@ def _numbers_the_columns(grid: pl.DataFrame) -> bool:
     """pandas heads nameless columns 0, 1, 2. That shows by the empty cell above its index, or by the words below."""
     first = list(grid.row(0))
     has_index = first[0] is None
-    if grid.height < 2 or first[has_index:] != [str(place) for place in range(max(2, grid.width - has_index))]:
+    if grid.height < 2 or first[has_index:] != [
+        str(place) for place in range(max(2, grid.width - has_index))
+    ]:
         return False
     return has_index or not grid[1:_SAMPLE_ROWS, 0].str.contains(NUMBER).any()
 
@@ -216,7 +257,9 @@ def _as_table(grid: pl.DataFrame, lines: pl.Series, name: str, has_header: bool)
     header = grid.row(0) if has_header else (None,) * grid.width
     if has_header:
         _refuse_spills(grid, lines, name)
-    cells = pl.DataFrame([_unescaped(column, place) for place, column in enumerate(grid.slice(int(has_header)))])
+    cells = pl.DataFrame(
+        [_unescaped(column, place) for place, column in enumerate(grid.slice(int(has_header)))]
+    )
     cells.columns = distinct_headings(header, name)
     return Table(name, cells, lines.slice(int(has_header)), has_header)
 

@@ -36,16 +36,26 @@ class Table:
         commas = text.filter(text.str.contains(",", literal=True))
         thousands = r"^[+-]?[1-9]\d{0,2},\d{3}$"
         if len(commas) and commas.str.contains(thousands).all():
-            self.refuse(text.str.contains(thousands), column, "may be thousands or a decimal. Use a decimal point")
+            self.refuse(
+                text.str.contains(thousands),
+                column,
+                "may be thousands or a decimal. Use a decimal point",
+            )
         values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        self.refuse(text.is_not_null() & ~values.is_finite().fill_null(False), column, "is not a finite number")
+        self.refuse(
+            text.is_not_null() & ~values.is_finite().fill_null(False),
+            column,
+            "is not a finite number",
+        )
         return values
 
     def flags(self, column: str) -> pl.Series:
         """A column of yes or no. An empty cell is no."""
         text = self.cells[column].str.to_lowercase().fill_null("no")
         yes = text.is_in(["true", "yes", "y", "1"])
-        self.refuse(~yes & ~text.is_in(["false", "no", "n", "0"]), column, "is neither true nor false")
+        self.refuse(
+            ~yes & ~text.is_in(["false", "no", "n", "0"]), column, "is neither true nor false"
+        )
         return yes
 
     def refuse(self, wrong: pl.Series, column: str, complaint: str) -> None:
@@ -53,7 +63,9 @@ class Table:
         for row in wrong.arg_true().head(1):
             cell = self.cells[column][row]
             shown = "" if cell is None else f" {cell!r}"
-            raise InputError(f"{self.name}, {self.row_noun} {self.lines[row]}: {column}{shown} {complaint}.")
+            raise InputError(
+                f"{self.name}, {self.row_noun} {self.lines[row]}: {column}{shown} {complaint}."
+            )
 
 
 def table_of(frame: pl.DataFrame, name: str, row_noun: str = "row") -> Table:
@@ -61,7 +73,9 @@ def table_of(frame: pl.DataFrame, name: str, row_noun: str = "row") -> Table:
     flat = flattened(frame)
     for column, kind in flat.schema.items():
         if kind.is_nested() or kind in (pl.Binary, pl.Object, pl.Duration):
-            raise InputError(f"{name}: the column {column!r} holds neither text nor numbers. Drop it.")
+            raise InputError(
+                f"{name}: the column {column!r} holds neither text nor numbers. Drop it."
+            )
     cells = flat.cast(pl.String)
     cells.columns = distinct_headings(cells.columns, name)
     return Table(name, cells, pl.int_range(1, cells.height + 1, eager=True), True, row_noun)
@@ -78,7 +92,9 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
         for name, kind in table.schema.items()
         if isinstance(kind, pl.List)
     ]
-    named = [name for name, kind in table.schema.items() if isinstance(kind, pl.Enum | pl.Categorical)]
+    named = [
+        name for name, kind in table.schema.items() if isinstance(kind, pl.Enum | pl.Categorical)
+    ]
     return table.with_columns(*joined, *(pl.col(name).cast(pl.String) for name in named))
 
 

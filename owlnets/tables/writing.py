@@ -41,25 +41,37 @@ def write_blocks(blocks: Iterable[pl.DataFrame], path: FilePath) -> None:
 def separator_of(path: FilePath) -> str:
     """What splits the cells of an output table: nothing for Parquet. An unknown extension is an error."""
     if files.extension(path) not in EXTENSIONS:
-        raise InputError(f"Cannot tell a table format from the name {path}. End it in {listing(EXTENSIONS)}.")
+        raise InputError(
+            f"Cannot tell a table format from the name {path}. End it in {listing(EXTENSIONS)}."
+        )
     return EXTENSIONS[files.extension(path)]
 
 
-def write_delimited(table: pl.DataFrame, file: IO[bytes], separator: str = "\t", *, header: bool = True) -> None:
+def write_delimited(
+    table: pl.DataFrame, file: IO[bytes], separator: str = "\t", *, header: bool = True
+) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table` takes off."""
     safe = pl.DataFrame([_escaped(column, place) for place, column in enumerate(flattened(table))])
     # polars writes straight to a file's descriptor where there is one, which would bypass gzip.
     for start in range(0, max(safe.height, 1), 200_000):
         buffer = io.BytesIO()
-        safe.slice(start, 200_000).write_csv(buffer, separator=separator, include_header=header and start == 0)
+        safe.slice(start, 200_000).write_csv(
+            buffer, separator=separator, include_header=header and start == 0
+        )
         file.write(buffer.getbuffer())
 
 
 def _escaped(column: pl.Series, place: int) -> pl.Series:
-    if column.dtype != pl.String or not (risky := column.str.contains(f"^{needs_apostrophe(place)}")).any():
+    if (
+        column.dtype != pl.String
+        or not (risky := column.str.contains(f"^{needs_apostrophe(place)}")).any()
+    ):
         return column
     return pl.select(
-        pl.when(risky & ~column.str.contains(NUMBER)).then("'" + column).otherwise(column).alias(column.name)
+        pl.when(risky & ~column.str.contains(NUMBER))
+        .then("'" + column)
+        .otherwise(column)
+        .alias(column.name)
     ).to_series()
 
 

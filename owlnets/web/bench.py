@@ -49,7 +49,13 @@ class Opened:
     @property
     def kind(self) -> str:
         origin = self.source.origin
-        return "store" if isinstance(origin, Path) else "endpoint" if isinstance(origin, str) else "files"
+        return (
+            "store"
+            if isinstance(origin, Path)
+            else "endpoint"
+            if isinstance(origin, str)
+            else "files"
+        )
 
 
 @dataclass
@@ -72,7 +78,9 @@ class Built:
     @property
     def review(self) -> Review:
         kinds = tuple(self.network.edge_types.values())
-        return self.opened.reviews.get(kinds) or Review(frozenset(kind.name for kind in kinds if kind.two_way))
+        return self.opened.reviews.get(kinds) or Review(
+            frozenset(kind.name for kind in kinds if kind.two_way)
+        )
 
     @review.setter
     def review(self, review: Review) -> None:
@@ -127,7 +135,9 @@ class Bench:
 
     def start(self, title: str, work: Callable[[], Keep], *, cancellable: bool = True) -> None:
         if job := self.running:
-            raise InputError(f"The workbench is still {job.title.lower()}. Wait for that, or cancel it.")
+            raise InputError(
+                f"The workbench is still {job.title.lower()}. Wait for that, or cancel it."
+            )
         self.job = Job(title, work, self.notices, self.lock, cancellable)
 
     def set_query(self, text: str) -> None:

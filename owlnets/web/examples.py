@@ -18,10 +18,16 @@ class Example:
 @cache
 def bundled() -> dict[str, Example]:
     """By name, the demo's first."""
-    paths = sorted(examples.QUERIES.glob("*.rq"), key=lambda path: (path != examples.DEMO_QUERY, path))
+    paths = sorted(
+        examples.QUERIES.glob("*.rq"), key=lambda path: (path != examples.DEMO_QUERY, path)
+    )
     return {path.stem: _example(files.read_text(path)) for path in paths}
 
 
 def _example(text: str) -> Example:
     source = re.search(r"^# Runs on fixtures/(\S+)\.$", text, re.MULTILINE)
-    return Example(text, text.partition("\n")[0].lstrip("# "), examples.FIXTURES / source[1] if source else None)
+    return Example(
+        text,
+        text.partition("\n")[0].lstrip("# "),
+        examples.FIXTURES / source[1] if source else None,
+    )

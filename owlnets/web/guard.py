@@ -21,7 +21,9 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 # A plot carries its own styles.
-PLOT_HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}
+PLOT_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+}
 
 
 class Guard:
@@ -38,7 +40,9 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(HTTPConnection(scope))
-        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send_with_headers)
+        await (PlainTextResponse(refusal, 403) if refusal else self._app)(
+            scope, receive, send_with_headers
+        )
 
     def _refusal(self, request: HTTPConnection) -> str | None:
         host = request.headers.get("host", "").lower()

@@ -31,7 +31,12 @@ class Job:
     """
 
     def __init__(
-        self, title: str, work: Callable[[], Keep], notices: list[Notice], lock: threading.RLock, cancellable: bool
+        self,
+        title: str,
+        work: Callable[[], Keep],
+        notices: list[Notice],
+        lock: threading.RLock,
+        cancellable: bool,
     ) -> None:
         self.title, self.cancellable, self.succeeded = title, cancellable, False
         self.over = threading.Event()
@@ -50,7 +55,10 @@ class Job:
         """The innermost stage's title, and how far the outermost countable one has come."""
         stages = self._stages.copy()
         fractions = [stage.done / stage.total for stage in stages if stage.total]
-        return {"stage": stages[-1].title if stages else "", "fraction": fractions[0] if fractions else None}
+        return {
+            "stage": stages[-1].title if stages else "",
+            "fraction": fractions[0] if fractions else None,
+        }
 
     def _run(self, work: Callable[[], Keep]) -> None:
         notices: list[Notice] = []

@@ -29,7 +29,11 @@ def collecting(notices: list[Notice]) -> Iterator[None]:
         notices.append(Notice("error", str(error)))
     except Exception as error:
         logging.getLogger(__name__).exception("A fault in owlnets")
-        notices.append(Notice("error", f"A fault in owlnets: {error!r}. The workbench's terminal has the details."))
+        notices.append(
+            Notice(
+                "error", f"A fault in owlnets: {error!r}. The workbench's terminal has the details."
+            )
+        )
     finally:
         _collected.reset(token)
 
@@ -39,7 +43,9 @@ def redirecting_warnings(strays: list[Notice]) -> Iterator[None]:
     """Python has one hook for all threads. What the library's own threads warn of goes to `strays`."""
     usual = warnings.showwarning
 
-    def show(message: Warning | str, category: type[Warning], *place: object, **more: object) -> None:
+    def show(
+        message: Warning | str, category: type[Warning], *place: object, **more: object
+    ) -> None:
         notices = _collected.get()
         if issubclass(category, OwlnetsWarning):
             (strays if notices is None else notices).append(Notice("warning", str(message)))

@@ -25,8 +25,17 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals |= {"url": self._url, "counted": counted, "zip": zip, "version": __version__}
-        self._templates.filters |= {"figure": _figure, "curie": Prefixes({}).shorten, "brief": _brief}
+        self._templates.globals |= {
+            "url": self._url,
+            "counted": counted,
+            "zip": zip,
+            "version": __version__,
+        }
+        self._templates.filters |= {
+            "figure": _figure,
+            "curie": Prefixes({}).shorten,
+            "brief": _brief,
+        }
 
     def page(self, view: View, form: Form) -> str:
         bench, notices = self._bench, list(self._bench.notices)
@@ -36,7 +45,9 @@ class Pages:
             with collecting(notices):
                 shared = {"files": list(view.files(bench)), "commands": view.commands(bench)}
                 template, context = f"{view.name}.html", {**shared, **view.context(bench, form)}
-        menu = [(each, each.status(bench) if each.is_ready(bench) else "") for each in VIEWS.values()]
+        menu = [
+            (each, each.status(bench) if each.is_ready(bench) else "") for each in VIEWS.values()
+        ]
         return self._templates.get_template(template).render(
             context, bench=bench, view=view, menu=menu, notices=self._tidy(notices)
         )

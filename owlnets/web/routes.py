@@ -61,9 +61,13 @@ class _Site:
         with self._bench.lock:
             # A notice stays while its page updates itself, and goes when the user moves on.
             if form.text("notices") != "keep":
-                notices[:] = [notice for notice in notices if all(notice is not each for each in self._shown)]
+                notices[:] = [
+                    notice for notice in notices if all(notice is not each for each in self._shown)
+                ]
             self._shown = notices.copy()
-            return HTMLResponse(self._pages.page(_offered(VIEWS, form.text("view") or self._first), form))
+            return HTMLResponse(
+                self._pages.page(_offered(VIEWS, form.text("view") or self._first), form)
+            )
 
     def fragment(self, request: Request) -> Response:
         name = request.path_params["name"]
@@ -94,7 +98,9 @@ class _Site:
     async def job(self, request: Request) -> Response:
         if job := self._bench.running:
             return JSONResponse({"running": True, **job.status()})
-        return JSONResponse({"running": False, "succeeded": bool(self._bench.job and self._bench.job.succeeded)})
+        return JSONResponse(
+            {"running": False, "succeeded": bool(self._bench.job and self._bench.job.succeeded)}
+        )
 
     def cancel(self, request: Request) -> Response:
         if job := self._bench.running:
@@ -104,7 +110,9 @@ class _Site:
     def plot(self, request: Request) -> Response:
         draw = _offered(PLOTS, request.path_params["name"])
         with collecting(self._bench.notices):
-            return Response(figure_bytes(draw(self._bench)), headers=PLOT_HEADERS, media_type="image/svg+xml")
+            return Response(
+                figure_bytes(draw(self._bench)), headers=PLOT_HEADERS, media_type="image/svg+xml"
+            )
         return Response(status_code=204)
 
     def download(self, request: Request) -> Response:
@@ -118,7 +126,11 @@ class _Site:
                 raise InputError(f"There is no {name} to download.")
             write(Path(drafts, name))
             headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-            return Response(Path(drafts, name).read_bytes(), headers=headers, media_type="application/octet-stream")
+            return Response(
+                Path(drafts, name).read_bytes(),
+                headers=headers,
+                media_type="application/octet-stream",
+            )
         return Response(status_code=204)
 
     async def upload(self, request: Request) -> Response:
@@ -127,7 +139,10 @@ class _Site:
             # Windows has the widest idea of what leads to another folder.
             if PureWindowsPath(name).name != name or not name.strip(".") or not name.isprintable():
                 raise InputError(f"{name!r} cannot be a file's name. Rename the file.")
-            with files.writing_together(self._bench.uploads, [name]) as drafts, (drafts / name).open("wb") as file:
+            with (
+                files.writing_together(self._bench.uploads, [name]) as drafts,
+                (drafts / name).open("wb") as file,
+            ):
                 async for chunk in request.stream():
                     await run_in_threadpool(file.write, chunk)
         except (InputError, ClientDisconnect) as error:

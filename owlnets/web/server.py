@@ -23,7 +23,11 @@ LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    sources: Sequence[str] = (), *, port: int = 0, announce: Callable[[str], None] = print, **options: Any
+    sources: Sequence[str] = (),
+    *,
+    port: int = 0,
+    announce: Callable[[str], None] = print,
+    **options: Any,
 ) -> None:
     """Run the workbench until it is interrupted. `announce` gets its address; `options` are those of `open`."""
     token = secrets.token_hex(24)
@@ -55,7 +59,9 @@ def _listening(port: int) -> socket.socket:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another, or name none.") from None
+        raise InputError(
+            f"Cannot listen on port {port}: {error.strerror}. Choose another, or name none."
+        ) from None
     # Connections inherit this. Otherwise a small answer waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -65,7 +71,11 @@ def _listening(port: int) -> socket.socket:
 def _stopping_cleanly() -> Iterator[None]:
     """Being terminated, or losing the terminal, removes the private folder just as Ctrl-C does."""
     in_charge = threading.current_thread() is threading.main_thread()
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if in_charge and hasattr(signal, name)]
+    numbers = [
+        getattr(signal, name)
+        for name in ("SIGTERM", "SIGHUP")
+        if in_charge and hasattr(signal, name)
+    ]
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, lambda *_: sys.exit(0))

@@ -37,7 +37,11 @@ def star(edges: pl.DataFrame, sides: int, most: int = 18) -> Star:
     """`edges` is a neighbourhood. About `most` neighbours go on a side, shared fairly among the relations."""
     groups = edges.partition_by("direction", "relation_label")
     groups = sorted(groups, key=len, reverse=True)[: 5 * sides]
-    each = max(size for size in range(1, most * sides + 1) if sum(min(size, len(g)) for g in groups) <= most * sides)
+    each = max(
+        size
+        for size in range(1, most * sides + 1)
+        if sum(min(size, len(g)) for g in groups) <= most * sides
+    )
     columns: list[list[tuple[pl.DataFrame, int]]] = [[] for _ in range(sides)]
     for group in groups:
         drawn = group.head(each)
@@ -45,7 +49,9 @@ def star(edges: pl.DataFrame, sides: int, most: int = 18) -> Star:
             min(columns, key=_height).append((part, len(group)))
     height = max(120, *map(_height, columns)) + 2 * _MARGIN
     branches = [
-        branch for side, column in zip((1, -1), columns, strict=False) for branch in _branches(column, side, height)
+        branch
+        for side, column in zip((1, -1), columns, strict=False)
+        for branch in _branches(column, side, height)
     ]
     return Star(sides, height, branches, sum(len(branch.leaves) for branch in branches), len(edges))
 
@@ -57,6 +63,11 @@ def _height(column: list[tuple[pl.DataFrame, int]]) -> int:
 def _branches(column: list[tuple[pl.DataFrame, int]], side: int, height: float) -> Iterator[Branch]:
     top = (height - _height(column)) / 2
     for part, total in column:
-        leaves = [row | {"y": top + _HEADING + _ROW * (place + 0.5)} for place, row in enumerate(part.to_dicts())]
-        yield Branch(part["direction"][0], part["relation_label"][0], total, side, top + _HEADING - 7, leaves)
+        leaves = [
+            row | {"y": top + _HEADING + _ROW * (place + 0.5)}
+            for place, row in enumerate(part.to_dicts())
+        ]
+        yield Branch(
+            part["direction"][0], part["relation_label"][0], total, side, top + _HEADING - 7, leaves
+        )
         top += _HEADING + _ROW * len(part)

@@ -90,7 +90,9 @@ def flags(**options: Any) -> list[str]:
 
 def command(*words: object) -> str:
     """Quoted for the user's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["owlnets", *map(str, words)])
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(
+        ["owlnets", *map(str, words)]
+    )
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,20 @@ import polars as pl
 
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath, extension
-from owlnets.network import Links, Network, Template, as_links, as_network
+from owlnets.formats import as_network, is_network_file
+from owlnets.network import Links, Network, Template, as_links
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
-from owlnets.network.formats import is_network_file
 from owlnets.network.links import LINK_COLUMNS
-from owlnets.network.vocabulary import MINTED_PREFIX, OWLNETS, PROV, RUN_PREFIX, STANDARD_PREFIXES, XSD, owl
+from owlnets.network.vocabulary import (
+    MINTED_PREFIX,
+    OWLNETS,
+    PROV,
+    RUN_PREFIX,
+    STANDARD_PREFIXES,
+    XSD,
+    owl,
+)
 from owlnets.version import __version__
 from owlnets.writeback import templates
 from owlnets.writeback.fitting import edge_types_of, fit, is_similarity, require_iri
@@ -53,13 +61,23 @@ def to_owl(
     net, rows, parameters = prepared(network, links)
     if edge_types is not None:
         names = [edge_types] if isinstance(edge_types, str) else edge_types
-        rows = rows.filter(pl.col("edge_type").is_in([choose("edge type", name, edge_types_of(net)) for name in names]))
+        rows = rows.filter(
+            pl.col("edge_type").is_in(
+                [choose("edge type", name, edge_types_of(net)) for name in names]
+            )
+        )
     try:
         return filled(rows, net, parameters, standalone=standalone)
     except templates.Unwritable as error:
         kinds = edge_types_of(net)
-        others = listing((name for name in rows["edge_type"].unique().sort() if kinds[name].template), most=12)
-        mend = f" Choose among the others with --edge-type (edge_types= in Python): {others}." if others else ""
+        others = listing(
+            (name for name in rows["edge_type"].unique().sort() if kinds[name].template), most=12
+        )
+        mend = (
+            f" Choose among the others with --edge-type (edge_types= in Python): {others}."
+            if others
+            else ""
+        )
         raise InputError(f"{error}{mend}") from None
 
 
@@ -67,18 +85,32 @@ def prepared(
     network: Network | FilePath | None, links: Links | pl.DataFrame | FilePath | None
 ) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
     """The network, the rows to fill in, and the parameters that made them."""
-    if isinstance(links, Network) or (isinstance(links, str | os.PathLike) and extension(links) == ".nets"):
-        raise InputError("A network stands in the place of the links. Give the network first, and then the links.")
+    if isinstance(links, Network) or (
+        isinstance(links, str | os.PathLike) and extension(links) == ".nets"
+    ):
+        raise InputError(
+            "A network stands in the place of the links. Give the network first, and then the links."
+        )
     if isinstance(network, str | os.PathLike) and is_network_file(network):
         network = as_network(network)
-    given = None if links is None else as_links(links, network if isinstance(network, Network) else None)
+    given = (
+        None
+        if links is None
+        else as_links(links, network if isinstance(network, Network) else None)
+    )
     if given is not None:
         net = None if network is None else _network_for(given, network)
         return net, _with_known(fit(given, net), net), given.parameters
     if network is None:
         raise InputError("Give a network, links, or both.")
     net = as_network(network)
-    return net, Links(net.edges.filter(~pl.col("mirror"))).table.select(*LINK_COLUMNS, "predicted", known=False), {}
+    return (
+        net,
+        Links(net.edges.filter(~pl.col("mirror"))).table.select(
+            *LINK_COLUMNS, "predicted", known=False
+        ),
+        {},
+    )
 
 
 def _network_for(links: Links, network: Any) -> Network:
@@ -97,12 +129,18 @@ def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     asserted = network.edges.filter(~pl.col("predicted")).select(*EDGE_KEY, known=True)
     links = links.join(asserted, on=EDGE_KEY, how="left", maintain_order="left")
     if known := int(links["known"].sum()):
-        warn(f"The network already asserts {counted(known, 'link')} of these, which will stay asserted.")
+        warn(
+            f"The network already asserts {counted(known, 'link')} of these, which will stay asserted."
+        )
     return links.with_columns(pl.col("known").fill_null(False))
 
 
 def filled(
-    rows: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any], *, standalone: bool = False
+    rows: pl.DataFrame,
+    network: Network | None,
+    parameters: Mapping[str, Any],
+    *,
+    standalone: bool = False,
 ) -> Owl:
     kinds = edge_types_of(network)
     shapes = {name: templates.checked(kinds[name]) for name in rows["edge_type"].unique().sort()}
@@ -116,7 +154,9 @@ def filled(
     about = [(f"<{run or MINTED_PREFIX + digest}>", TYPE, owl("Ontology"))]
     about += _description(run, rows.filter("predicted"), network, parameters) if run else []
     used = {*body["predicate"].unique(), *(predicate for _, predicate, _ in about)}
-    declared |= {(term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")}
+    declared |= {
+        (term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")
+    }
     table = pl.concat([as_table([*about, *sorted(declared)]), body])
     return Owl(table, rows.select(LINK_COLUMNS), run, _prefixes(network))
 
@@ -134,7 +174,9 @@ def _body(
                 require_iri(relation)
         declared |= _declarations(templates.object_properties(template), "ObjectProperty", group)
         declared |= _declarations(templates.classes(template) if standalone else (), "Class", group)
-        parts += _fill(templates.with_marks(template, known=known) if predicted else template, group, digest)
+        parts += _fill(
+            templates.with_marks(template, known=known) if predicted else template, group, digest
+        )
     return pl.concat(parts).sort("link", maintain_order=True), declared
 
 
@@ -164,7 +206,9 @@ def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataF
     }
     for number, node in enumerate(template.inner_nodes):
         name = f"{digest}-{{}}-{number}{re.sub('[^A-Za-z]', '', node)[:30]}"
-        values[node] = pl.format(f"_:n{name}" if node.startswith("_:") else f"<{MINTED_PREFIX}{name}>", "link")
+        values[node] = pl.format(
+            f"_:n{name}" if node.startswith("_:") else f"<{MINTED_PREFIX}{name}>", "link"
+        )
     column = {term: f"term {number}" for number, term in enumerate(values)}
     terms = links.select("link", **{column[term]: value for term, value in values.items()})
     return [
@@ -179,7 +223,9 @@ def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataF
     ]
 
 
-def _description(run: str, links: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any]) -> list[Triple]:
+def _description(
+    run: str, links: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any]
+) -> list[Triple]:
     """What is known of a run before it is written. It has no label, so that no query takes it for a concept."""
     facts = [
         (FORMAT, typed(FORMAT_VERSION, "integer")),
@@ -196,7 +242,13 @@ def _description(run: str, links: pl.DataFrame, network: Network | None, paramet
 
 def _prefixes(network: Network | None) -> dict[str, str]:
     """Those that every RDF format can declare."""
-    standard = {**STANDARD_PREFIXES, "owlnets": OWLNETS, "prov": PROV, "minted": MINTED_PREFIX, "run": RUN_PREFIX}
+    standard = {
+        **STANDARD_PREFIXES,
+        "owlnets": OWLNETS,
+        "prov": PROV,
+        "minted": MINTED_PREFIX,
+        "run": RUN_PREFIX,
+    }
     declared = {
         name: iri
         for name, iri in (network.prefixes if network else {}).items()

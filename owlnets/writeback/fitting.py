@@ -24,7 +24,9 @@ def is_similarity() -> pl.Expr:
     """Rows that say so in their edge type or, having none, in their relation or their method."""
     by_method = pl.col("relation").is_null() & pl.col("method").str.starts_with(f"{SIMILARITY}:")
     by_relation = pl.col("relation").is_in([SIMILAR_TO, _STANDARD.shorten(SIMILAR_TO)])
-    return pl.coalesce(pl.col("edge_type").str.to_lowercase() == SIMILARITY, by_relation | by_method, False)
+    return pl.coalesce(
+        pl.col("edge_type").str.to_lowercase() == SIMILARITY, by_relation | by_method, False
+    )
 
 
 def edge_types_of(network: Network | None) -> Mapping[str, EdgeType]:
@@ -36,8 +38,12 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
     table = _as_meant(links.table)
     if table["source"].has_nulls() or table["target"].has_nulls():
         raise InputError("A link has no source or no target. Fill it in or delete the row.")
-    for source, target, score in table.filter(~pl.col("score").is_finite()).select("source", "target", "score").rows():
-        raise InputError(f"The link from {source} to {target} has the score {score}. Scores must be finite.")
+    for source, target, score in (
+        table.filter(~pl.col("score").is_finite()).select("source", "target", "score").rows()
+    ):
+        raise InputError(
+            f"The link from {source} to {target} has the score {score}. Scores must be finite."
+        )
     similar = _with_iris(table.filter(is_similarity()), network, similarities=True)
     parts = [similar.with_columns(relation=pl.lit(SIMILAR_TO), edge_type=pl.lit(SIMILARITY))]
     others = table.filter(~is_similarity())
@@ -48,7 +54,9 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
                 "so it needs the network (.nets) that holds its template."
             )
         parts.append(_Fitter(network).fit(_with_iris(others, network, similarities=False)))
-    return _once(pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way])
+    return _once(
+        pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way]
+    )
 
 
 def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
@@ -56,15 +64,22 @@ def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
     ends = [end for end in ("source", "target") if f"{end}_id" in table.columns]
     table = table.select(*LINK_COLUMNS, *(pl.col(f"{end}_id").cast(pl.String) for end in ends))
     table = table.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
-    meant = (pl.coalesce(pl.when(is_similarity()).then(f"{end}_id"), end).alias(end) for end in ends)
+    meant = (
+        pl.coalesce(pl.when(is_similarity()).then(f"{end}_id"), end).alias(end) for end in ends
+    )
     return table.with_columns(meant).select(LINK_COLUMNS)
 
 
 def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
     swapped = pl.col("edge_type").is_in(two_way) & (pl.col("source") > pl.col("target"))
-    ends = [pl.when(swapped).then(b).otherwise(a).alias(a) for a, b in (("source", "target"), ("target", "source"))]
+    ends = [
+        pl.when(swapped).then(b).otherwise(a).alias(a)
+        for a, b in (("source", "target"), ("target", "source"))
+    ]
     best_first = links.sort("score", "source", descending=[True, False], nulls_last=True)
-    kept = best_first.filter(pl.struct(*ends, "relation", "edge_type", "method").is_first_distinct())
+    kept = best_first.filter(
+        pl.struct(*ends, "relation", "edge_type", "method").is_first_distinct()
+    )
     return kept.sort("edge_type", "source", "target", "relation", "method")
 
 
@@ -81,14 +96,18 @@ def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bo
         if network and (network.names.matches(name) or not _FULL_IRI.match(bare)):
             return nodes[network.names.row(name)]
         if not _FULL_IRI.match(bare):
-            raise InputError(f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it.")
+            raise InputError(
+                f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it."
+            )
         require_iri(bare)
         return bare
 
     iris = {name: iri(name) for name in names.filter(~names.is_in(nodes.implode()))}
     found = pl.Series(list(iris.values()), dtype=pl.String)
     if not similarities and len(strangers := found.filter(~found.is_in(nodes.implode()))):
-        warn(f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}.")
+        warn(
+            f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}."
+        )
     return links.with_columns(pl.col("source", "target").replace(iris))
 
 
@@ -113,7 +132,9 @@ def require_iri(name: str) -> None:
     try:
         NamedNode(name)
     except ValueError as error:
-        raise InputError(f"{name!r} cannot be written as OWL, since it is not a valid IRI ({error}).") from None
+        raise InputError(
+            f"{name!r} cannot be written as OWL, since it is not a valid IRI ({error})."
+        ) from None
 
 
 class _Misfit(Exception):
@@ -138,7 +159,9 @@ class _Fitter:
             try:
                 kind, relation, swap = self._decide(first["edge_type"], first["relation"], ends)
             except _Misfit as why:
-                source, target = (self._network.curies.shorten(first[end]) for end in ("source", "target"))
+                source, target = (
+                    self._network.curies.shorten(first[end]) for end in ("source", "target")
+                )
                 raise InputError(f"The link from {source} to {target} {why}") from None
             group = group.with_columns(source="target", target="source") if swap else group
             parts.append(group.with_columns(relation=pl.lit(relation), edge_type=pl.lit(kind.name)))
@@ -151,14 +174,22 @@ class _Fitter:
         relation = self._relation(kind, typed)
         if relation is None:
             has = listing(self._network.relation_label(each) for each in self._relations[kind.name])
-            what = f"the relation {typed!r}, which does not fit" if typed else "no relation, which it needs for"
+            what = (
+                f"the relation {typed!r}, which does not fit"
+                if typed
+                else "no relation, which it needs for"
+            )
             raise _Misfit(f"has {what} the edge type {kind.name!r}. That type has: {has}.")
         if kind.two_way and kind.reverse_relation not in (None, kind.relation):
             if kind.relation and relation == kind.reverse_relation:
                 return kind, kind.relation, True
             if typed and typed != kind.derived_name:
                 return kind, relation, False
-        return kind, relation, kind.two_way and not _holds(kind, *roles) and _holds(kind, roles[1], roles[0])
+        return (
+            kind,
+            relation,
+            kind.two_way and not _holds(kind, *roles) and _holds(kind, roles[1], roles[0]),
+        )
 
     def _only_type(self, typed: str | None, roles: tuple[list[str], list[str]]) -> EdgeType:
         # A link that names no type claims that its relation holds, which `only` and negation do not say.
@@ -166,7 +197,9 @@ class _Fitter:
         if typed:
             seen = [kind for kind in kinds if self._seen_relation(kind, typed)]
             kinds = seen or [kind for kind in kinds if self._relation(kind, typed)]
-        fitting = [k for k in kinds if _holds(k, *roles) or (k.two_way and _holds(k, roles[1], roles[0]))]
+        fitting = [
+            k for k in kinds if _holds(k, *roles) or (k.two_way and _holds(k, roles[1], roles[0]))
+        ]
         fitting = fitting or (kinds if typed or not all(roles) else [])
         if len(fitting) == 1:
             return fitting[0]
@@ -174,7 +207,9 @@ class _Fitter:
             names = listing(kind.name for kind in fitting)
             raise _Misfit(f"fits several edge types: {names}. Name one in an 'edge_type' column.")
         what = f"the relation {typed!r}" if typed else "this direction between these nodes"
-        raise _Misfit(f"fits no edge type: none has {what}. The network has: {listing(self._network.edge_types)}.")
+        raise _Misfit(
+            f"fits no edge type: none has {what}. The network has: {listing(self._network.edge_types)}."
+        )
 
     def _relation(self, kind: EdgeType, typed: str | None) -> str | None:
         seen = self._relations[kind.name]
@@ -192,13 +227,18 @@ class _Fitter:
             return bare
         if typed in (kind.derived_name, kind.derived_iri):
             return kind.relation
-        spellings = {each: (network.curies.shorten(each), network.relation_label(each)) for each in seen}
+        spellings = {
+            each: (network.curies.shorten(each), network.relation_label(each)) for each in seen
+        }
         found = [each for each in seen if typed.casefold() in map(str.casefold, spellings[each])]
         return found[0] if len(found) == 1 else None
 
     @cached_property
     def _relations(self) -> dict[str, list[str]]:
-        found = {name: {kind.relation, kind.reverse_relation} for name, kind in self._network.edge_types.items()}
+        found = {
+            name: {kind.relation, kind.reverse_relation}
+            for name, kind in self._network.edge_types.items()
+        }
         for name, relation in self._network.edges.select("edge_type", "relation").unique().rows():
             found[name].add(relation)
         return {name: sorted(filter(None, relations)) for name, relations in found.items()}

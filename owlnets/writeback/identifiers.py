@@ -22,7 +22,9 @@ _NAMESPACES = {
     "mesh": ("http://id.nlm.nih.gov/mesh/", r"[A-Z]\d+"),
     "ncbigene": ("http://identifiers.org/ncbigene/", r"\d+"),
     "sgd": ("http://identifiers.org/sgd/", r"S\d+"),
-    **dict.fromkeys(("uniprot", "uniprotkb"), ("http://purl.uniprot.org/uniprot/", r"[A-Z][A-Z0-9]+")),
+    **dict.fromkeys(
+        ("uniprot", "uniprotkb"), ("http://purl.uniprot.org/uniprot/", r"[A-Z][A-Z0-9]+")
+    ),
 }
 
 

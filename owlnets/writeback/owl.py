@@ -39,7 +39,9 @@ _FORMATS = {
 
 def format_of(path: FilePath) -> RdfFormat:
     if files.extension(path) not in _FORMATS:
-        raise InputError(f"Cannot tell an RDF format from the name {path}. End it in {listing(_FORMATS, most=9)}.")
+        raise InputError(
+            f"Cannot tell an RDF format from the name {path}. End it in {listing(_FORMATS, most=9)}."
+        )
     return _FORMATS[files.extension(path)]
 
 
@@ -65,7 +67,9 @@ class Owl(CopiedSource):
     that each belongs to; that is null for the declarations and the description of the whole.
     """
 
-    def __init__(self, table: pl.DataFrame, links: pl.DataFrame, run: str | None, prefixes: Mapping[str, str]) -> None:
+    def __init__(
+        self, table: pl.DataFrame, links: pl.DataFrame, run: str | None, prefixes: Mapping[str, str]
+    ) -> None:
         super().__init__(Options())
         self.table, self.links, self.run, self._prefixes = table, links, run, prefixes
 
@@ -92,7 +96,11 @@ class Owl(CopiedSource):
         """Two methods can predict one link, and then share its triples about existing nodes."""
         triples = self.table.select(TRIPLE_COLUMNS)
         # That is rare, and hashes rule it out in a fraction of the time.
-        return triples if triples.hash_rows().n_unique() == triples.height else triples.unique(maintain_order=True)
+        return (
+            triples
+            if triples.hash_rows().n_unique() == triples.height
+            else triples.unique(maintain_order=True)
+        )
 
     def write(self, path: FilePath) -> None:
         """Save in the format that the extension names. In TriG and N-Quads the run names the graph."""
@@ -136,7 +144,9 @@ class Owl(CopiedSource):
         return f"<Owl: {counted(len(self), 'triple')} for {counted(self.links.height, 'edge')}>"
 
 
-def _converted(text: bytes, syntax: RdfFormat, prefixes: dict[str, str], file: IO[bytes] | None = None) -> bytes | None:
+def _converted(
+    text: bytes, syntax: RdfFormat, prefixes: dict[str, str], file: IO[bytes] | None = None
+) -> bytes | None:
     # Every term was checked on its way in.
     return pyoxigraph.serialize(
         pyoxigraph.parse(text, RdfFormat.N_QUADS, lenient=True), file, syntax, prefixes=prefixes
@@ -146,10 +156,16 @@ def _converted(text: bytes, syntax: RdfFormat, prefixes: dict[str, str], file: I
 def _rdf_xml(triples: pl.DataFrame, prefixes: dict[str, str]) -> bytes:
     """Oxigraph makes a type the name of an element even where it cannot be one, so such types go under a stand-in."""
     ends_in_a_name = r"[A-Za-z_][A-Za-z0-9_.-]*>$"
-    for predicate in triples.filter(~pl.col("predicate").str.contains(ends_in_a_name))["predicate"].head(1):
-        raise InputError(f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples (.nt).")
+    for predicate in triples.filter(~pl.col("predicate").str.contains(ends_in_a_name))[
+        "predicate"
+    ].head(1):
+        raise InputError(
+            f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples (.nt)."
+        )
     nameless = (pl.col("predicate") == rdf("type")) & ~pl.col("object").str.contains(ends_in_a_name)
-    masked = triples.with_columns(predicate=pl.when(nameless).then(pl.lit(rdf("typeStandIn"))).otherwise("predicate"))
+    masked = triples.with_columns(
+        predicate=pl.when(nameless).then(pl.lit(rdf("typeStandIn"))).otherwise("predicate")
+    )
     return (_converted(as_lines(masked), RdfFormat.RDF_XML, prefixes) or b"").replace(
         b"<rdf:typeStandIn ", b"<rdf:type "
     )

@@ -15,7 +15,14 @@ from owlnets.writeback.terms import TYPE, prov, typed
 
 
 def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
-    columns = {"run": str, "state": str, "links": int, "method": str, "started": str, "version": str}
+    columns = {
+        "run": str,
+        "state": str,
+        "links": int,
+        "method": str,
+        "started": str,
+        "version": str,
+    }
     rows = [
         (
             str(run),
@@ -45,13 +52,17 @@ def with_provenance(filled: Owl) -> Owl:
     generated = generated.with_columns(predicate=pl.lit(prov("wasGeneratedBy")))
     total = len(filled) + len(activity) + generated.height + len(ending(run)) + 1
     activity.append((run, terms.TRIPLE_COUNT, typed(total, "integer")))
-    table = pl.concat([as_table(activity), filled.table, generated]).sort("link", maintain_order=True)
+    table = pl.concat([as_table(activity), filled.table, generated]).sort(
+        "link", maintain_order=True
+    )
     return Owl(table, filled.links, filled.run, filled.prefixes)
 
 
 def _carries_evidence() -> pl.Expr:
     subject = pl.col("subject")
-    return subject.is_in(subject.filter(pl.col("predicate").is_in([terms.SCORE, terms.METHOD])).implode())
+    return subject.is_in(
+        subject.filter(pl.col("predicate").is_in([terms.SCORE, terms.METHOD])).implode()
+    )
 
 
 def beginning(run: str) -> list[Triple]:

@@ -61,7 +61,9 @@ def undo(target: Any, run: str, *, force: bool = False, **options: Any) -> Run:
             remove_run(opened, found, size, force=force)
             return found
     held = listing(_runs(opened)) or "none"
-    raise InputError(f"{opened.source.name} has no run {name}; it may be undone already. Its runs: {held}.")
+    raise InputError(
+        f"{opened.source.name} has no run {name}; it may be undone already. Its runs: {held}."
+    )
 
 
 def read_run(target: Target, name: str) -> tuple[Run | None, int]:
@@ -72,7 +74,9 @@ def read_run(target: Target, name: str) -> tuple[Run | None, int]:
     if terms.FORMAT not in numbers or not RUN_NAME.fullmatch(name):
         return None, size
     if numbers[terms.FORMAT] > terms.FORMAT_VERSION:
-        raise InputError(f"The run {name} was written by a later release of owlnets. Upgrade owlnets.")
+        raise InputError(
+            f"The run {name} was written by a later release of owlnets. Upgrade owlnets."
+        )
     expected = numbers.get(terms.TRIPLE_COUNT)
     run = Run(
         name,

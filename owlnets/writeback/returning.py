@@ -17,9 +17,13 @@ def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series
     try:
         edges = _edges_now(network, source, links)
     except OwlnetsError as error:
-        warn(f"The links are written, but the network could not be made again from {source.name}: {error}")
+        warn(
+            f"The links are written, but the network could not be made again from {source.name}: {error}"
+        )
         return None
-    found = links.join(edges.select(*EDGE_KEY, found=True), on=EDGE_KEY, how="left", maintain_order="left")
+    found = links.join(
+        edges.select(*EDGE_KEY, found=True), on=EDGE_KEY, how="left", maintain_order="left"
+    )
     return found.select(pl.when(asked).then(pl.col("found").fill_null(False))).to_series()
 
 

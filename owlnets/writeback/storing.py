@@ -30,7 +30,9 @@ def store(target: Target, filled: Owl) -> tuple[Run, bool]:
                 f"{error}\nIf a part of the run {name} went in, repeat the write-back to finish it, or undo it."
             ) from None
     if found is None:
-        raise SourceError(f"The run {name} was removed from {target.source.name} while it was written.")
+        raise SourceError(
+            f"The run {name} was removed from {target.source.name} while it was written."
+        )
     return found, True
 
 

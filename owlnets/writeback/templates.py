@@ -10,9 +10,20 @@ from owlnets.network import EdgeType, Template
 from owlnets.network.edge_types import SOURCE, TARGET, Triple
 from owlnets.network.links import SIMILARITY
 from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD, owl
-from owlnets.writeback.terms import BUILDERS, CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS, MARK, METHOD, SCORE, TYPE
+from owlnets.writeback.terms import (
+    BUILDERS,
+    CLASS_AXIOMS,
+    CLASS_FILLERS,
+    CLASS_OPERATORS,
+    MARK,
+    METHOD,
+    SCORE,
+    TYPE,
+)
 
-SIMILARITY_TYPE = EdgeType(SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),)))
+SIMILARITY_TYPE = EdgeType(
+    SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),))
+)
 # Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.
 RUN_SLOT, SCORE_SLOT, METHOD_SLOT = "$run", "$score", "$method"
 
@@ -24,8 +35,13 @@ class Unwritable(InputError):
 def checked(kind: EdgeType) -> Template:
     """The type's template. It may come from a stranger's file, so each constant must be exactly one RDF term."""
     if kind.template is None:
-        why = kind.unwritable or "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
-        raise Unwritable(f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}.")
+        why = (
+            kind.unwritable
+            or "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
+        )
+        raise Unwritable(
+            f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}."
+        )
     for triple in kind.template.triples:
         if not _is_triple(["<urn:x>" if term.startswith(("?", "_:")) else term for term in triple]):
             raise InputError(
@@ -37,7 +53,10 @@ def checked(kind: EdgeType) -> Template:
 
 def _is_triple(terms: list[str]) -> bool:
     if not all(
-        re.fullmatch(r'<[^<>\\]*>|"([^"\\\n]|\\[^uU]|\\u00[01].|\\u007F)*"(@[\w-]+|\^\^<[^<>\\]*>)?', t) for t in terms
+        re.fullmatch(
+            r'<[^<>\\]*>|"([^"\\\n]|\\[^uU]|\\u00[01].|\\u007F)*"(@[\w-]+|\^\^<[^<>\\]*>)?', t
+        )
+        for t in terms
     ):
         return False
     try:
@@ -61,20 +80,32 @@ def with_types(template: Template) -> Template:
 
 def with_blank_restrictions(template: Template) -> Template:
     """Some knowledge bases give restrictions IRIs, which owlready2 takes for plain classes."""
-    named = {s for s, p, _ in template.triples if p == owl("onProperty") and s in template.inner_nodes}
-    return Template(tuple(template.fill({node: f"_:{node}" for node in named if node.startswith("?")})))
+    named = {
+        s for s, p, _ in template.triples if p == owl("onProperty") and s in template.inner_nodes
+    }
+    return Template(
+        tuple(template.fill({node: f"_:{node}" for node in named if node.startswith("?")}))
+    )
 
 
 def _by_subject(triples: list[Triple]) -> Template:
     """As Turtle reads best: the triples of each subject together, its type first."""
-    order = {subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))}
-    return Template(tuple(sorted(dict.fromkeys(triples), key=lambda triple: (order[triple[0]], triple[1] != TYPE))))
+    order = {
+        subject: place for place, subject in enumerate(dict.fromkeys(s for s, _, _ in triples))
+    }
+    return Template(
+        tuple(
+            sorted(dict.fromkeys(triples), key=lambda triple: (order[triple[0]], triple[1] != TYPE))
+        )
+    )
 
 
 def classes(template: Template) -> set[str]:
     """The terms that stand where only a class can."""
     subjects = {s for s, p, _ in template.triples if p in CLASS_AXIOMS}
-    return subjects | {o for _, p, o in template.triples if p in CLASS_AXIOMS | CLASS_FILLERS | {TYPE}}
+    return subjects | {
+        o for _, p, o in template.triples if p in CLASS_AXIOMS | CLASS_FILLERS | {TYPE}
+    }
 
 
 def object_properties(template: Template) -> set[str]:
@@ -82,7 +113,8 @@ def object_properties(template: Template) -> set[str]:
     filled = {
         s
         for s, p, o in template.triples
-        if p in CLASS_FILLERS | {owl("hasValue")} and not o.startswith(('"', f"<{XSD}", f"<{RDF}", f"<{RDFS}"))
+        if p in CLASS_FILLERS | {owl("hasValue")}
+        and not o.startswith(('"', f"<{XSD}", f"<{RDF}", f"<{RDFS}"))
     }
     return {o for s, p, o in template.triples if p == owl("onProperty") and s in filled}
 
@@ -100,8 +132,15 @@ def with_marks(template: Template, *, known: bool = False) -> Template:
         added += [(_hub(template), *pair) for pair in evidence]
     for number, (s, p, o) in enumerate(tops):
         mark = [] if known and not {s, p, o} & set(inner) else [(MARK, RUN_SLOT)]
-        about = [(owl("annotatedSource"), s), (owl("annotatedProperty"), p), (owl("annotatedTarget"), o)]
-        added += [(f"_:axiom-{number}", *pair) for pair in [(TYPE, owl("Axiom")), *about, *mark, *evidence]]
+        about = [
+            (owl("annotatedSource"), s),
+            (owl("annotatedProperty"), p),
+            (owl("annotatedTarget"), o),
+        ]
+        added += [
+            (f"_:axiom-{number}", *pair)
+            for pair in [(TYPE, owl("Axiom")), *about, *mark, *evidence]
+        ]
     return _by_subject([*template.triples, *added])
 
 
@@ -113,7 +152,11 @@ def _top_triples(template: Template) -> list[Triple]:
     objects = {o for _, _, o in triples}
     for node in sorted(inner, key=lambda node: node in objects):
         if node.startswith("_:") and node not in held:
-            own = [(s, p, o) for s, p, o in triples if s == node and not (p == TYPE and o.startswith(f"<{OWL}"))]
+            own = [
+                (s, p, o)
+                for s, p, o in triples
+                if s == node and not (p == TYPE and o.startswith(f"<{OWL}"))
+            ]
             tops += [triple for triple in own if triple[1] not in BUILDERS] or own
             held |= _below(triples, {node})
     return tops
@@ -127,4 +170,7 @@ def _below(triples: Iterable[Triple], nodes: set[str]) -> set[str]:
 def _hub(template: Template) -> str:
     """The minted node that stands for the whole link, such as an interaction: one that nothing points to."""
     objects = {o for _, _, o in template.triples}
-    return min((node for node in template.inner_nodes if node.startswith("?")), key=lambda node: node in objects)
+    return min(
+        (node for node in template.inner_nodes if node.startswith("?")),
+        key=lambda node: node in objects,
+    )

@@ -2,7 +2,18 @@
 
 from pyoxigraph import Literal
 
-from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, PROV, RDF, RDFS, XSD, owl, rdf, rdfs
+from owlnets.network.vocabulary import (
+    OWL,
+    OWLNETS,
+    PREDICTED_BY,
+    PROV,
+    RDF,
+    RDFS,
+    XSD,
+    owl,
+    rdf,
+    rdfs,
+)
 
 # Raise it when a later release writes runs that this one would misread.
 FORMAT_VERSION = 1
@@ -36,14 +47,20 @@ STARTED, ENDED = prov("startedAtTime"), prov("endedAtTime")
 
 CLASS_AXIOMS = frozenset({rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")})
 CLASS_FILLERS = frozenset({owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")})
-CLASS_OPERATORS = frozenset({owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")})
+CLASS_OPERATORS = frozenset(
+    {owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")}
+)
 # These build an expression and state nothing, so OWL has no axiom on them.
 BUILDERS = frozenset(
     {
         *CLASS_FILLERS,
         *CLASS_OPERATORS,
         *map(owl, ("onProperty", "hasValue", "hasSelf", "cardinality", "qualifiedCardinality")),
-        *(owl(f"{bound}{kind}Cardinality") for bound in ("min", "max") for kind in ("", "Qualified")),
+        *(
+            owl(f"{bound}{kind}Cardinality")
+            for bound in ("min", "max")
+            for kind in ("", "Qualified")
+        ),
         rdf("first"),
         rdf("rest"),
     }

@@ -18,7 +18,11 @@ from owlnets.writeback.returning import returned
 from owlnets.writeback.storing import store
 from owlnets.writeback.targets import open_target
 
-_UNASKED: dict[str, Any] = {"verdict": pl.String, "unsatisfiable": pl.List(pl.String), "returned": pl.Boolean}
+_UNASKED: dict[str, Any] = {
+    "verdict": pl.String,
+    "unsatisfiable": pl.List(pl.String),
+    "returned": pl.Boolean,
+}
 
 
 class Outcome(Run):
@@ -43,7 +47,9 @@ class Outcome(Run):
         else:
             parts = [f"Nothing was written. {links} would go in the graph {self}."]
         if verdicts := self.links["verdict"].drop_nulls().value_counts().sort("verdict").rows():
-            parts.append(f"HermiT: {listing(f'{count:,} {verdict}' for verdict, count in verdicts)}.")
+            parts.append(
+                f"HermiT: {listing(f'{count:,} {verdict}' for verdict, count in verdicts)}."
+            )
         if len(asked := self.links["returned"].drop_nulls()):
             parts.append(f"The query gives back {asked.sum():,} of {len(asked):,}.")
         return " ".join(parts)
@@ -72,7 +78,9 @@ def write_back(
     if rows.is_empty():
         raise InputError("There are no links to write.")
     owl = filled(rows, net, parameters)
-    report = owl.links.with_columns(pl.lit(None, kind).alias(name) for name, kind in _UNASKED.items())
+    report = owl.links.with_columns(
+        pl.lit(None, kind).alias(name) for name, kind in _UNASKED.items()
+    )
     if check:
         report = report.with_columns(checking.verdicts(owl, opened.source))
     refused = report["verdict"].is_in(checking.REFUSALS).fill_null(False)
@@ -84,10 +92,17 @@ def write_back(
         owl = filled(rows.filter(~refused), net, parameters)
     owl = with_provenance(owl)
     run, changed = (Run(str(owl.run)), False) if dry_run else store(opened, owl)
-    if verify and net and not dry_run and (back := returned(report, net, opened.source)) is not None:
+    if (
+        verify
+        and net
+        and not dry_run
+        and (back := returned(report, net, opened.source)) is not None
+    ):
         report = report.with_columns(returned=pl.when(~refused).then(back))
         _warn_of_lost(report.filter(~pl.col("returned")), net)
-    return Outcome(run, **vars(run), owl=owl, links=net.labelled(report) if net else report, changed=changed)
+    return Outcome(
+        run, **vars(run), owl=owl, links=net.labelled(report) if net else report, changed=changed
+    )
 
 
 def _warn_of_lost(lost: pl.DataFrame, network: Network) -> None:
@@ -103,7 +118,9 @@ def _named(links: pl.DataFrame, network: Network | None) -> str:
     labels = dict(network.nodes.select("iri", "label").rows()) if network else {}
 
     def node(iri: str) -> str:
-        return f"{labels[iri]} ({prefixes.shorten(iri)})" if labels.get(iri) else prefixes.shorten(iri)
+        return (
+            f"{labels[iri]} ({prefixes.shorten(iri)})" if labels.get(iri) else prefixes.shorten(iri)
+        )
 
     def reason(link: dict[str, Any]) -> str:
         if link["verdict"] == "inconsistent":
@@ -114,4 +131,7 @@ def _named(links: pl.DataFrame, network: Network | None) -> str:
         )
         return f" makes {listing(classes, most=3)} unsatisfiable" if classes else ""
 
-    return listing(f"{node(link['source'])} → {node(link['target'])}{reason(link)}" for link in links.to_dicts())
+    return listing(
+        f"{node(link['source'])} → {node(link['target'])}{reason(link)}"
+        for link in links.to_dicts()
+    )

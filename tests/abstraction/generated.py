@@ -25,12 +25,21 @@ SHAPES = {
     "closure": ("{a} {p}+ {b}", "{a} {p} {b}", ["a p b"]),
     "sequence": ("{a} {p}/{q} {b}", "{a} {p} {x} . {x} {q} {b}", ["a p/q b"]),
     "some": (SOME, SOME, ["a p b"]),
-    "brackets": ("{a} rdfs:subClassOf [ owl:onProperty {p} ; owl:someValuesFrom {b} ]", SOME, ["a p b"]),
-    "variable property": (SOME.replace("{p}", "{v}") + " . VALUES {v} {{ {p} {q} }}", SOME, ["a v b"]),
+    "brackets": (
+        "{a} rdfs:subClassOf [ owl:onProperty {p} ; owl:someValuesFrom {b} ]",
+        SOME,
+        ["a p b"],
+    ),
+    "variable property": (
+        SOME.replace("{p}", "{v}") + " . VALUES {v} {{ {p} {q} }}",
+        SOME,
+        ["a v b"],
+    ),
     "fan": (FAN, FAN, ["a q b", "b p a"]),
     "chain": (CHAIN, CHAIN, ["a p/q b"]),
     "list": (
-        "{a} owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first {x} . " + SOME.split(" . ", 1)[1],
+        "{a} owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first {x} . "
+        + SOME.split(" . ", 1)[1],
         LISTED + " . " + SOME.split(" . ", 1)[1],
         ["a p b"],
     ),
@@ -59,7 +68,11 @@ class Link:
 
     def facts(self, source, target, number, blank):
         inner = {name: f"{'_' if blank else 'ex'}:{name}{number}" for name in "xyz"}
-        return SHAPES[self.shape][1].format(**self.names | inner | {"a": source, "b": target}).split(" . ")
+        return (
+            SHAPES[self.shape][1]
+            .format(**self.names | inner | {"a": source, "b": target})
+            .split(" . ")
+        )
 
     def edges(self, row):
         def value(name):
@@ -95,14 +108,24 @@ class Case:
         return f"{PROLOGUE} SELECT {shown} {{ {' . '.join([*order(required), *optional])} }}"
 
     def turtle(self, order=lambda items: items, edges=True):
-        return PROLOGUE + "".join(f"{line} .\n" for line in order([*self.concepts, *(self.facts if edges else ())]))
+        return PROLOGUE + "".join(
+            f"{line} .\n" for line in order([*self.concepts, *(self.facts if edges else ())])
+        )
 
     def expected_edges(self):
         """By rdflib's own engine."""
-        rows = rdflib.Graph().parse(data=self.turtle(), format="turtle").query(self.query(witnesses=True))
+        rows = (
+            rdflib.Graph()
+            .parse(data=self.turtle(), format="turtle")
+            .query(self.query(witnesses=True))
+        )
         links = [link for _, links in self.parts for link in links]
         return {
-            edge for row in rows for link in links if f"seen{link.number}" in row.asdict() for edge in link.edges(row)
+            edge
+            for row in rows
+            for link in links
+            if f"seen{link.number}" in row.asdict()
+            for edge in link.edges(row)
         }
 
 
@@ -120,7 +143,13 @@ def cases(draw):
         parts.append((wrapping, tuple(links)))
         anchors += [] if wrapping == "optional" else [fresh]
         for link in links:
-            for source, target in draw(st.lists(st.tuples(concept, concept), min_size=2, max_size=6)):
+            for source, target in draw(
+                st.lists(st.tuples(concept, concept), min_size=2, max_size=6)
+            ):
                 facts += link.facts(source, target, next(numbers), blank)
-    concepts = [line for n in range(3) for line in (f"ex:c{n} a ex:Concept", f'ex:c{n} rdfs:label "concept {n}"')]
+    concepts = [
+        line
+        for n in range(3)
+        for line in (f"ex:c{n} a ex:Concept", f'ex:c{n} rdfs:label "concept {n}"')
+    ]
     return Case(tuple(parts), tuple(concepts), tuple(facts))

@@ -37,13 +37,16 @@ def store(text=KB):
 
 
 def abstract(query, source=None, **options):
-    return owlnets.abstract(f"PREFIX : <{EX}>\n{query}", store() if source is None else source, **options)
+    return owlnets.abstract(
+        f"PREFIX : <{EX}>\n{query}", store() if source is None else source, **options
+    )
 
 
 def short(network, *more):
     rows = network.edges.select("source", "relation", "target", *more).rows()
     return {
-        " ".join(map(str, row)).replace(EX, "").replace("http://www.w3.org/2000/01/rdf-schema#", "") for row in rows
+        " ".join(map(str, row)).replace(EX, "").replace("http://www.w3.org/2000/01/rdf-schema#", "")
+        for row in rows
     }
 
 
@@ -52,8 +55,14 @@ SHAPES = {
     f"PREFIX franzOption_x: <franz:yes> select $a $b where {{ {SOME} FILTER(isBlank(?r)) }}": ALL,
     "SELECT * { ?a rdfs:subClassOf [ owl:someValuesFrom ?b ] }": ALL,
     "SELECT ?a ?b { ?a rdfs:subClassOf/owl:someValuesFrom ?b }": ALL,
-    "SELECT ?a { ?a rdfs:subClassOf [ owl:onProperty ?p ; owl:someValuesFrom :x ] }": {"a p x", "b q x"},
-    "SELECT * { :a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom ?b ] }": {"a p x", "a p y"},
+    "SELECT ?a { ?a rdfs:subClassOf [ owl:onProperty ?p ; owl:someValuesFrom :x ] }": {
+        "a p x",
+        "b q x",
+    },
+    "SELECT * { :a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom ?b ] }": {
+        "a p x",
+        "a p y",
+    },
     "SELECT ?a ?b { ?a owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first [ owl:someValuesFrom ?b ] }": {
         "c q y"
     },
@@ -71,16 +80,29 @@ SHAPES = {
     f"SELECT ?a ?b FROM :g {{ {SOME} }}": {"d p z"},
     f"SELECT (?a AS ?from) (?b AS ?to) {{ {SOME} }}": ALL,
     f"SELECT * {{ {{ SELECT DISTINCT ?a ?b {{ {SOME} }} }} ?a :mass ?r }}": ALL - {"d p z"},
-    f"SELECT ?a ?b {{ {{ SELECT ?a {{ ?a :mass ?m }} ORDER BY DESC(?m) LIMIT 1 }} {SOME} }}": {"b q x"},
-    f"SELECT ?a (COUNT(?b) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (COUNT(?b) > 1)": {"a p x", "a p y"},
-    f"SELECT ?b (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?b ORDER BY DESC(?n) LIMIT 1": {"a p x", "b q x"},
+    f"SELECT ?a ?b {{ {{ SELECT ?a {{ ?a :mass ?m }} ORDER BY DESC(?m) LIMIT 1 }} {SOME} }}": {
+        "b q x"
+    },
+    f"SELECT ?a (COUNT(?b) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (COUNT(?b) > 1)": {
+        "a p x",
+        "a p y",
+    },
+    f"SELECT ?b (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?b ORDER BY DESC(?n) LIMIT 1": {
+        "a p x",
+        "b q x",
+    },
     f"SELECT ?a (GROUP_CONCAT(STR(?b); separator=', ') AS ?all) {{ {SOME} }} GROUP BY ?a": ALL,
-    f"SELECT ?a (COUNT(?b) AS ?b) {{ {SOME} }} GROUP BY ?a ORDER BY DESC(?b) LIMIT 1": {"a p x", "a p y"},
+    f"SELECT ?a (COUNT(?b) AS ?b) {{ {SOME} }} GROUP BY ?a ORDER BY DESC(?b) LIMIT 1": {
+        "a p x",
+        "a p y",
+    },
     f"SELECT ?a ?b {{ {SOME} }} LIMIT 3": ALL - {"d p z"},
     f"SELECT DISTINCT ?a ?b {{ {SOME} }} ORDER BY DESC(?b) OFFSET 1 LIMIT 2": {"a p y", "a p x"},
     f"SELECT DISTINCT ?a {{ {SOME} }} LIMIT 1": {"a p x", "a p y"},
     f"SELECT ?a ?b {{ {SOME} OPTIONAL {{ ?a :of ?b }} OPTIONAL {{ ?b rdfs:label ?l }} }}": ALL,
-    f"SELECT ?a ?b {{ ?a :mass [] {{ {SOME} FILTER (?p = :q) }} UNION {{ ?a :never ?b }} }}": {"b q x"},
+    f"SELECT ?a ?b {{ ?a :mass [] {{ {SOME} FILTER (?p = :q) }} UNION {{ ?a :never ?b }} }}": {
+        "b q x"
+    },
 }
 
 
@@ -113,7 +135,9 @@ def test_under_a_limit_an_unbound_column_does_not_match_everything():
 
 def test_a_triple_in_two_graphs_counts_once():
     twice = store(":g { :a :p :x . :b :p :x , :y } :h { :a :p :x }")
-    network = abstract("SELECT ?a { ?a :p ?b } GROUP BY ?a HAVING (COUNT(*) > 1)", twice, nodes=["a", "b"])
+    network = abstract(
+        "SELECT ?a { ?a :p ?b } GROUP BY ?a HAVING (COUNT(*) > 1)", twice, nodes=["a", "b"]
+    )
     assert short(network) == {"b p x", "b p y"}
 
 
@@ -152,19 +176,29 @@ def test_a_restriction_that_the_query_hardly_describes_keeps_its_property_and_qu
 
 def test_a_quantifier_that_the_data_decides_goes_with_support_and_with_predictions():
     query = (
-        "SELECT ?a ?b { ?a :tag [] ; rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:allValuesFrom ?b ] }"
+        "SELECT ?a ?b { ?a :tag [] ; rdfs:subClassOf "
+        "[ owl:onProperty :p ; owl:someValuesFrom|owl:allValuesFrom ?b ] }"
     )
     network, merged = abstract(query, weight="support"), store()
     assert short(network, "weight") == {"a p x 1.0", "a p y 1.0", "a p z 1.0"}
     merged.add_graph(ox.NamedNode("urn:owlnets:run:0"))
-    assert short(abstract(query, merged), "predicted") == {"a p x False", "a p y False", "a p z False"}
+    assert short(abstract(query, merged), "predicted") == {
+        "a p x False",
+        "a p y False",
+        "a p z False",
+    }
 
 
 def test_a_variable_predicate_on_the_way_to_a_restriction_may_be_a_negation():
     data = """:a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :x ] ;
       owl:disjointWith [ owl:onProperty :p ; owl:someValuesFrom :y ] ."""
-    network = abstract("SELECT ?a ?b { ?a ?how [ owl:onProperty :p ; owl:someValuesFrom ?b ] }", store(data))
-    kinds = {target[-1]: network.edge_types[name] for target, name in network.edges["target", "edge_type"].rows()}
+    network = abstract(
+        "SELECT ?a ?b { ?a ?how [ owl:onProperty :p ; owl:someValuesFrom ?b ] }", store(data)
+    )
+    kinds = {
+        target[-1]: network.edge_types[name]
+        for target, name in network.edges["target", "edge_type"].rows()
+    }
     assert {end: kind.quantifier for end, kind in kinds.items()} == {"x": "some", "y": "not"}
 
 
@@ -173,7 +207,9 @@ def test_a_minted_node_does_not_come_back_as_an_end_by_zero_steps():
     network = abstract(query, store(":a a :x ; :mass 1 . :x rdfs:subClassOf :y ."))
     rebuilt = store(":a :mass 1 .")
     rebuilt.extend(ox.Quad(*triple) for triple in owlnets.to_owl(network))
-    assert {edge for edge in short(abstract(query, rebuilt)) if "owl#" not in edge} == short(network)
+    assert {edge for edge in short(abstract(query, rebuilt)) if "owl#" not in edge} == short(
+        network
+    )
 
 
 def test_sample_and_group_concat_do_not_depend_on_the_order_of_the_data():
@@ -184,17 +220,28 @@ def test_sample_and_group_concat_do_not_depend_on_the_order_of_the_data():
 
 
 def test_an_unknown_function_is_named_with_its_line():
-    with pytest.raises(owlnets.QueryError, match=r"line 3: .* has no function :near\. Use one of SPARQL"):
+    with pytest.raises(
+        owlnets.QueryError, match=r"line 3: .* has no function :near\. Use one of SPARQL"
+    ):
         abstract(f"SELECT ?a ?b {{ {SOME}\n FILTER (:near(?a, ?b)) }}")
 
 
 @pytest.mark.parametrize(
     ("query", "why"),
     [
-        (f"SELECT ?a ?b {{ GRAPH :g {{ {SOME}\n ?a :mass ?m }} }}", r"GRAPH :g { \?a :mass \?m . } \(line 3\) matches"),
-        ("SELECT ?a ?b { { ?a :mass [] ; :no ?b } UNION { ?a :never ?b } }", r"edge: \?a :no \?b \(line 2\) matches"),
+        (
+            f"SELECT ?a ?b {{ GRAPH :g {{ {SOME}\n ?a :mass ?m }} }}",
+            r"GRAPH :g { \?a :mass \?m . } \(line 3\) matches",
+        ),
+        (
+            "SELECT ?a ?b { { ?a :mass [] ; :no ?b } UNION { ?a :never ?b } }",
+            r"edge: \?a :no \?b \(line 2\) matches",
+        ),
         (f"SELECT ?a ?b FROM :h {{ {SOME} }}", "the graphs after FROM"),
-        (f"SELECT ?a (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (?n > 1)", r"HAVING cannot see \?n"),
+        (
+            f"SELECT ?a (COUNT(*) AS ?n) {{ {SOME} }} GROUP BY ?a HAVING (?n > 1)",
+            r"HAVING cannot see \?n",
+        ),
     ],
 )
 def test_an_empty_result_is_traced_into_groups_and_clauses(query, why):
@@ -203,9 +250,15 @@ def test_an_empty_result_is_traced_into_groups_and_clauses(query, why):
 
 
 def test_a_selected_variable_bound_only_to_literals_is_an_attribute():
-    network = abstract(f"SELECT ?a ?b ?mass ?tag {{ {SOME} ?a :mass ?mass OPTIONAL {{ ?a :tag ?tag }} }}")
+    network = abstract(
+        f"SELECT ?a ?b ?mass ?tag {{ {SOME} ?a :mass ?mass OPTIONAL {{ ?a :tag ?tag }} }}"
+    )
     assert list(network.edge_types) == ["a-b"]
-    assert network.nodes.select("mass", "tag").rows()[:3] == [(5.0, ["x", "y"]), (7.5, None), (None, None)]
+    assert network.nodes.select("mass", "tag").rows()[:3] == [
+        (5.0, ["x", "y"]),
+        (7.5, None),
+        (None, None),
+    ]
 
 
 def test_labels_follow_the_language_or_the_querys_own_filter():
@@ -218,7 +271,10 @@ def test_labels_follow_the_language_or_the_querys_own_filter():
 
 def test_a_blank_end_gives_no_edge_and_a_warning():
     with pytest.warns(owlnets.OwlnetsWarning, match=r"bind \?b to a blank node"):
-        assert short(abstract("SELECT ?a ?b { ?a rdfs:subClassOf ?b }")) == {"a subClassOf top", "b subClassOf a"}
+        assert short(abstract("SELECT ?a ?b { ?a rdfs:subClassOf ?b }")) == {
+            "a subClassOf top",
+            "b subClassOf a",
+        }
 
 
 @pytest.mark.parametrize(("weight", "expected"), [("?score", [0.9, 0.2]), ("support", [2, 1])])
@@ -246,7 +302,9 @@ def test_an_empty_result_names_the_first_pattern_that_matches_nothing(body, reas
         assert abstract(f"SELECT ?a ?b {{ {body} }}").edges.is_empty()
 
 
-@pytest.mark.parametrize("clause", ["SERVICE <urn:x:y> { ?a :p ?b }", "FILTER EXISTS { SERVICE SILENT ?a { } }"])
+@pytest.mark.parametrize(
+    "clause", ["SERVICE <urn:x:y> { ?a :p ?b }", "FILTER EXISTS { SERVICE SILENT ?a { } }"]
+)
 def test_service_needs_the_users_leave(clause):
     with pytest.raises(owlnets.QueryError, match="--allow-service"):
         abstract(f"SELECT ?a ?b {{ {SOME} {clause} }}")
@@ -256,7 +314,9 @@ def test_an_edge_that_rests_on_a_predicted_triple_is_flagged_even_through_a_clos
     kb, query = store(":a :p :b . :c :p :d ."), "SELECT ?a ?b { ?a :p+ ?b }"
     links = pl.DataFrame({"source": [f"{EX}b"], "target": [f"{EX}c"], "edge_type": ["a-b"]})
     kb.extend(ox.Quad(*triple) for triple in owlnets.to_owl(abstract(query, kb), links))
-    flagged = {edge[:5] for edge in short(abstract(query, kb), "predicted") if edge.endswith("True")}
+    flagged = {
+        edge[:5] for edge in short(abstract(query, kb), "predicted") if edge.endswith("True")
+    }
     assert flagged == {"b p c", "a p c", "a p d", "b p d"}
 
 
@@ -264,7 +324,9 @@ def test_a_member_of_a_definition_is_written_as_a_whole_list(tmp_path):
     network = owlnets.abstract(QUERIES / "obo-relations.rq", FIXTURES / "heart.ttl")
     owl = owlnets.to_owl(network, edge_types=["term-filler-equivalentClass"])
     kb = store(f"<{EX}anatomy/heartValve> a owl:Class . <{EX}anatomy/heart> a owl:Class .")
-    (tmp_path / "a.nt").write_bytes(ox.serialize([*(quad.triple for quad in kb), *owl], format=ox.RdfFormat.N_TRIPLES))
+    (tmp_path / "a.nt").write_bytes(
+        ox.serialize([*(quad.triple for quad in kb), *owl], format=ox.RdfFormat.N_TRIPLES)
+    )
     world = owlready2.World()
     world.get_ontology((tmp_path / "a.nt").as_uri()).load()
     [definition] = world[f"{EX}anatomy/heartValve"].equivalent_to
@@ -300,7 +362,9 @@ def test_the_example_queries(name, nodes, edges):
 
 def test_the_published_angiogenesis_network(cli, tmp_path):
     folder = shared("angiogenesis")
-    result = cli("abstract", folder / "angiogenesis.rq", folder / "kb.nt.gz", "-o", tmp_path / "edges.tsv")
+    result = cli(
+        "abstract", folder / "angiogenesis.rq", folder / "kb.nt.gz", "-o", tmp_path / "edges.tsv"
+    )
     expected = pl.read_csv(folder / "expected-edges.tsv.gz", separator="\t")
     found = pl.read_csv(tmp_path / "edges.tsv", separator="\t").select(expected.columns)
     assert sorted(found.rows()) == sorted(expected.rows())
@@ -310,7 +374,12 @@ def test_the_published_angiogenesis_network(cli, tmp_path):
 def test_an_empty_result_replaces_no_file(cli, tmp_path):
     (tmp_path / "old.tsv").write_text("kept")
     result = cli(
-        "abstract", QUERIES / "protein-localisation.rq", FIXTURES / "heart.ttl", "-o", tmp_path / "old.tsv", status=1
+        "abstract",
+        QUERIES / "protein-localisation.rq",
+        FIXTURES / "heart.ttl",
+        "-o",
+        tmp_path / "old.tsv",
+        status=1,
     )
     assert "?proteinId obo:IAO_0000219 ?protein (line 8) matches nothing" in result.stderr
     assert (tmp_path / "old.tsv").read_text() == "kept"
@@ -332,18 +401,27 @@ def test_data_that_is_in_two_graphs_does_not_double_with_every_pattern():
 
 
 def test_a_wrong_namespace_is_named_beside_the_right_one(tmp_path):
-    (tmp_path / "kb.ttl").write_text("@prefix p: <http://new.example/pizza#> . p:a p:hasTopping p:b .")
+    (tmp_path / "kb.ttl").write_text(
+        "@prefix p: <http://new.example/pizza#> . p:a p:hasTopping p:b ."
+    )
     query = "PREFIX : <http://old.example/pizza#> SELECT ?a ?b { ?a :hasTopping ?b }"
     with pytest.warns(
-        owlnets.OwlnetsWarning, match="The data has <http://new.example/pizza#hasTopping>, and not <http://old"
+        owlnets.OwlnetsWarning,
+        match="The data has <http://new.example/pizza#hasTopping>, and not <http://old",
     ):
         owlnets.abstract(query, tmp_path / "kb.ttl")
 
 
 def test_types_that_the_data_splits_are_named_by_quantifier_and_count():
-    fillers = ["owl:someValuesFrom :b", *(f"owl:onClass :b ; owl:minQualifiedCardinality {n}" for n in (1, 3))]
-    kb = store(" ".join(f":a rdfs:subClassOf [ owl:onProperty :p ; {filler} ] ." for filler in fillers))
+    fillers = [
+        "owl:someValuesFrom :b",
+        *(f"owl:onClass :b ; owl:minQualifiedCardinality {n}" for n in (1, 3)),
+    ]
+    kb = store(
+        " ".join(f":a rdfs:subClassOf [ owl:onProperty :p ; {filler} ] ." for filler in fillers)
+    )
     network = abstract(
-        "SELECT ?a ?b { ?a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:onClass ?b ] }", kb
+        "SELECT ?a ?b { ?a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:onClass ?b ] }",
+        kb,
     )
     assert set(network.edge_types) == {"a-b-some", "a-b-min-1", "a-b-min-3"}

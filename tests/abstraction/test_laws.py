@@ -13,7 +13,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
 def store_of(turtle, graphs=(None,)):
     store = ox.Store()
     triples = [quad.triple for quad in ox.parse(turtle, ox.RdfFormat.TURTLE)]
-    store.extend(ox.Quad(*triple, graph and ox.NamedNode(graph)) for graph in graphs for triple in triples)
+    store.extend(
+        ox.Quad(*triple, graph and ox.NamedNode(graph)) for graph in graphs for triple in triples
+    )
     return store
 
 
@@ -36,7 +38,10 @@ def edges_of(network):
 
 @given(cases(), st.sampled_from(list(SOURCES)))
 def test_faithful(tmp_path, case, kind):
-    assert edges_of(owlnets.abstract(case.query(), SOURCES[kind](case.turtle(), tmp_path))) == case.expected_edges()
+    assert (
+        edges_of(owlnets.abstract(case.query(), SOURCES[kind](case.turtle(), tmp_path)))
+        == case.expected_edges()
+    )
 
 
 @pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
@@ -74,9 +79,14 @@ def test_repeatable(case, random):
 
 @given(cases(), st.randoms(use_true_random=False), st.integers(1, 5), st.booleans())
 def test_a_limit_with_no_order_keeps_the_same_rows_each_time(case, random, limit, distinct):
-    query = case.query().replace("SELECT", "SELECT DISTINCT" if distinct else "SELECT") + f" LIMIT {limit}"
+    query = (
+        case.query().replace("SELECT", "SELECT DISTINCT" if distinct else "SELECT")
+        + f" LIMIT {limit}"
+    )
     shuffled = case.turtle(lambda items: random.sample(items, len(items)))
     network = owlnets.abstract(query, store_of(case.turtle()))
-    assert owlnets.abstract(query, store_of(shuffled, ["urn:one", "urn:two"])).edges.equals(network.edges)
+    assert owlnets.abstract(query, store_of(shuffled, ["urn:one", "urn:two"])).edges.equals(
+        network.edges
+    )
     assert edges_of(network) <= case.expected_edges()
     assert (network.edges.group_by("edge_type", "relation", "mirror").len()["len"] <= limit).all()

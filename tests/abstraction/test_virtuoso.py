@@ -37,8 +37,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
 def loaded(virtuoso, seed):
     choose, store = random.Random(seed).choice, ox.Store()
     nodes = [ox.NamedNode(f"urn:x:n{n}") for n in range(7)]
-    store.extend(ox.Quad(choose(nodes), ox.NamedNode(f"urn:x:{choose('pq')}"), choose(nodes)) for _ in range(18))
-    return store, virtuoso.load(ox.serialize((quad.triple for quad in store), format=ox.RdfFormat.TURTLE)).url
+    store.extend(
+        ox.Quad(choose(nodes), ox.NamedNode(f"urn:x:{choose('pq')}"), choose(nodes))
+        for _ in range(18)
+    )
+    return store, virtuoso.load(
+        ox.serialize((quad.triple for quad in store), format=ox.RdfFormat.TURTLE)
+    ).url
 
 
 def found(query, url):
@@ -47,7 +52,11 @@ def found(query, url):
 
 
 def expected(query, store):
-    return {frozenset((row["a"].value, row["b"].value)) for row in store.query(PREFIX + query) if row["b"]}
+    return {
+        frozenset((row["a"].value, row["b"].value))
+        for row in store.query(PREFIX + query)
+        if row["b"]
+    }
 
 
 @pytest.mark.parametrize("seed", [2, 46])
@@ -67,7 +76,9 @@ def test_limits_and_groups_count_the_right_rows(virtuoso, seed):
         beside = f"SELECT DISTINCT ?a ?b {{ {body} FILTER (?a != ?b) OPTIONAL {{ ?b :q ?e }} }} ORDER BY ?a ?b LIMIT 6"
         assert found(beside, url) == expected(beside, store), body
         grouped = f"SELECT ?a {{ {body} }} GROUP BY ?a HAVING (COUNT(*) > 3)"
-        assert found(grouped, url) == expected(f"SELECT ?a ?b {{ {{ {grouped} }} {body} }}", store), body
+        assert found(grouped, url) == expected(
+            f"SELECT ?a ?b {{ {{ {grouped} }} {body} }}", store
+        ), body
 
 
 def test_what_cannot_be_rewritten_or_copied_is_refused(virtuoso, monkeypatch):
@@ -80,10 +91,14 @@ def test_what_cannot_be_rewritten_or_copied_is_refused(virtuoso, monkeypatch):
 
 
 def test_a_copy_joins_blank_nodes_and_tells_predictions(virtuoso):
-    url = virtuoso.load(PREFIX + ":a :has [ :to :b ] . :c :has [ :to :d ] . :c :p :e . :e :p :old . :f :p :a .").url
+    url = virtuoso.load(
+        PREFIX + ":a :has [ :to :b ] . :c :has [ :to :d ] . :c :p :e . :e :p :old . :f :p :a ."
+    ).url
     query = PREFIX + "SELECT ?a ?b { ?a :has [ :to ?b ] MINUS { ?a :p* :old } }"
     network = owlnets.abstract(query, url)
-    links = owlnets.Links(network.edges.select(source="target", target="source", edge_type="edge_type"))
+    links = owlnets.Links(
+        network.edges.select(source="target", target="source", edge_type="edge_type")
+    )
     owlnets.write_back(network, links, url, **virtuoso.login)
     rows = owlnets.abstract(query, url).edges.select("source", "target", "predicted").rows()
     assert rows == [("urn:x:a", "urn:x:b", False), ("urn:x:b", "urn:x:a", True)]

@@ -14,7 +14,8 @@ def test_the_closure_is_that_of_networkx_and_two_steps_are_its_square(edges):
     graph = nx.DiGraph(edges)
     graph.add_nodes_from(range(SIZE))
     steps, expected = (
-        nx.to_numpy_array(each, range(SIZE)) > 0 for each in (graph, nx.transitive_closure(graph, reflexive=True))
+        nx.to_numpy_array(each, range(SIZE)) > 0
+        for each in (graph, nx.transitive_closure(graph, reflexive=True))
     )
     expected |= np.eye(SIZE, dtype=bool)
     counts = []

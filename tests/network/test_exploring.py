@@ -12,11 +12,18 @@ HP = "http://purl.obolibrary.org/obo/HP_"
 def explorer():
     labels = ["Focal seizure", "Seizure cluster", "Seizure", "Sjögren (primary)", None]
     nodes = pl.DataFrame(
-        {"iri": [f"{HP}{n}" for n in range(5)], "label": labels, "synonyms": [["Partial fit"], [], None, [], []]}
+        {
+            "iri": [f"{HP}{n}" for n in range(5)],
+            "label": labels,
+            "synonyms": [["Partial fit"], [], None, [], []],
+        }
     )
     rows = [(0, 2, "is"), (1, 2, "is"), (0, 1, "near"), (1, 0, "near"), (3, 0, "is"), (0, 0, "is")]
     edges = pl.DataFrame(
-        [{"source": f"{HP}{a}", "target": f"{HP}{b}", "relation": f"urn:{r}", "edge_type": r} for a, b, r in rows]
+        [
+            {"source": f"{HP}{a}", "target": f"{HP}{b}", "relation": f"urn:{r}", "edge_type": r}
+            for a, b, r in rows
+        ]
     )
     return Explorer(Network(edges, nodes, [EdgeType("near", two_way=True)]))
 
@@ -40,7 +47,9 @@ def test_search_puts_the_closest_name_first(explorer, typed, found):
 
 
 def test_a_neighbourhood_has_each_edge_once_with_its_direction(explorer):
-    assert explorer.neighbourhood("Focal seizure").select("direction", "curie", "neighbours").rows() == [
+    assert explorer.neighbourhood("Focal seizure").select(
+        "direction", "curie", "neighbours"
+    ).rows() == [
         ("both", "HP:1", 2),
         ("in", "HP:3", 1),
         ("out", "HP:0", 3),

@@ -7,16 +7,35 @@ import owlnets
 from owlnets import EdgeType, Network
 
 OBO = "http://purl.obolibrary.org/obo/"
-TYPES = [EdgeType("one", "a", "b"), EdgeType("two", "c", "d", two_way=True, reverse_relation="back")]
-COLUMNS = {"source": str, "relation": str, "target": str, "edge_type": str, "weight": float, "predicted": bool}
+TYPES = [
+    EdgeType("one", "a", "b"),
+    EdgeType("two", "c", "d", two_way=True, reverse_relation="back"),
+]
+COLUMNS = {
+    "source": str,
+    "relation": str,
+    "target": str,
+    "edge_type": str,
+    "weight": float,
+    "predicted": bool,
+}
 node = st.sampled_from(["x", "y", "é", "Z"])
-row = st.tuples(node, st.sampled_from("pq"), node, st.sampled_from(["one", "two"]), st.integers(1, 3), st.booleans())
+row = st.tuples(
+    node,
+    st.sampled_from("pq"),
+    node,
+    st.sampled_from(["one", "two"]),
+    st.integers(1, 3),
+    st.booleans(),
+)
 
 
 @given(st.lists(row, max_size=12))
 def test_repeated_edges_merge_mirrors_are_added_and_ends_hold_their_roles(rows):
     network = Network(pl.DataFrame(rows, COLUMNS, orient="row"), edge_types=TYPES)
-    both_ways = rows + [(t, "back", s, kind, *rest) for s, _, t, kind, *rest in rows if kind == "two"]
+    both_ways = rows + [
+        (t, "back", s, kind, *rest) for s, _, t, kind, *rest in rows if kind == "two"
+    ]
     expected = {
         key: (
             max(each[4] for each in both_ways if each[:4] == key),
@@ -31,17 +50,30 @@ def test_repeated_edges_merge_mirrors_are_added_and_ends_hold_their_roles(rows):
         for s, _, t, kind, *_ in rows
         for end, role in zip((s, t), "ab" if kind == "one" else "cd", strict=True)
     }
-    assert {(iri, role) for iri, held in network.nodes.select("iri", "roles").rows() for role in held} == roles
-    assert Network(pl.DataFrame(rows[::-1], COLUMNS, orient="row"), edge_types=TYPES) == network == network.replace()
+    assert {
+        (iri, role) for iri, held in network.nodes.select("iri", "roles").rows() for role in held
+    } == roles
+    assert (
+        Network(pl.DataFrame(rows[::-1], COLUMNS, orient="row"), edge_types=TYPES)
+        == network
+        == network.replace()
+    )
 
 
 @pytest.fixture
 def named():
     nodes = pl.DataFrame(
-        {"iri": [f"{OBO}HP_1", f"{OBO}HP_2", "urn:x:3", "urn:x:4"], "label": ["Seizure", "Tremor", "twin", "twin"]}
+        {
+            "iri": [f"{OBO}HP_1", f"{OBO}HP_2", "urn:x:3", "urn:x:4"],
+            "label": ["Seizure", "Tremor", "twin", "twin"],
+        }
     )
-    retired = pl.DataFrame({"iri": [f"{OBO}HP_8", f"{OBO}HP_9"], "label": None, "replaced_by": [f"{OBO}HP_2", None]})
-    return Network(pl.DataFrame(schema=["source", "target"]), nodes, prefixes={"x": "urn:x:"}, retired=retired)
+    retired = pl.DataFrame(
+        {"iri": [f"{OBO}HP_8", f"{OBO}HP_9"], "label": None, "replaced_by": [f"{OBO}HP_2", None]}
+    )
+    return Network(
+        pl.DataFrame(schema=["source", "target"]), nodes, prefixes={"x": "urn:x:"}, retired=retired
+    )
 
 
 def test_nodes_are_found_as_people_type_them(named):
@@ -50,10 +82,19 @@ def test_nodes_are_found_as_people_type_them(named):
 
 
 def test_a_label_is_found_whatever_its_spaces_and_before_a_synonym():
-    labels, synonyms = ["cell  wall ", "5\N{NO-BREAK SPACE}mg", "Fit"], [["fit"], ["dose", "Dose"], []]
+    labels, synonyms = (
+        ["cell  wall ", "5\N{NO-BREAK SPACE}mg", "Fit"],
+        [["fit"], ["dose", "Dose"], []],
+    )
     nodes = pl.DataFrame({"iri": ["a:1", "a:2", "a:3"], "label": labels, "synonyms": synonyms})
     names = Network(pl.DataFrame(schema=["source", "target"]), nodes).names
-    assert names.rows(["cell wall", "cell  wall ", "5 mg", "fit", "DOSE"]).tolist() == [0, 0, 1, 2, 1]
+    assert names.rows(["cell wall", "cell  wall ", "5 mg", "fit", "DOSE"]).tolist() == [
+        0,
+        0,
+        1,
+        2,
+        1,
+    ]
 
 
 def test_a_repeated_node_is_named():
@@ -62,7 +103,8 @@ def test_a_repeated_node_is_named():
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("Siezure", r"Nearest: Seizure \(HP:1\)"), ("twin", "names several"), ("HP:9", "obsolete")]
+    ("name", "message"),
+    [("Siezure", r"Nearest: Seizure \(HP:1\)"), ("twin", "names several"), ("HP:9", "obsolete")],
 )
 def test_a_name_that_is_not_one_node_is_refused(named, name, message):
     with pytest.raises(owlnets.InputError, match=message):
@@ -71,7 +113,11 @@ def test_a_name_that_is_not_one_node_is_refused(named, name, message):
 
 def test_a_first_row_of_labels_is_not_taken_for_a_header(named, tmp_path):
     (tmp_path / "pairs.csv").write_text("Seizure,Tremor\nHP:1,x:3\nHP:2,x:4\n")
-    assert owlnets.read_links(tmp_path / "pairs.csv", named).table["source"].to_list() == ["Seizure", "HP:1", "HP:2"]
+    assert owlnets.read_links(tmp_path / "pairs.csv", named).table["source"].to_list() == [
+        "Seizure",
+        "HP:1",
+        "HP:2",
+    ]
 
 
 def test_the_parameters_of_links_outlast_a_curators_deletions(tmp_path):
@@ -80,7 +126,10 @@ def test_the_parameters_of_links_outlast_a_curators_deletions(tmp_path):
     header, _, second = (tmp_path / "links.csv").read_text().splitlines()
     (tmp_path / "links.csv").write_text(f"{header}\n{second}\n")
     links = owlnets.read_links(tmp_path / "links.csv")
-    assert (links, links.parameters) == (owlnets.Links(pairs.tail(1)), {"seed": 3, "used": 'a, "b"'})
+    assert (links, links.parameters) == (
+        owlnets.Links(pairs.tail(1)),
+        {"seed": 3, "used": 'a, "b"'},
+    )
 
 
 @pytest.mark.parametrize("typed", ["HP:1250", "HP:000125", "HP:00012500"])

@@ -17,9 +17,14 @@ def decided(review, target, status):
 
 
 def test_decisions_outlast_a_new_round_and_open_proposals_do_not():
-    first = decided(decided(Review().proposing(links("bcd", "katz")), "b", "accepted"), "c", "rejected")
+    first = decided(
+        decided(Review().proposing(links("bcd", "katz")), "b", "accepted"), "c", "rejected"
+    )
     second = decided(first.proposing(links("eb", "l3")), "e", "accepted")
-    states = [(each.link["target"], each.link["method"], each.status) for each in second.proposals.values()]
+    states = [
+        (each.link["target"], each.link["method"], each.status)
+        for each in second.proposals.values()
+    ]
     assert states == [("e", "l3", "accepted"), ("b", "katz", "accepted"), ("c", "katz", "rejected")]
     assert second.links("rejected").parameters == {"method": "katz", "seed": 0}
     assert second.links("accepted").parameters == {"seed": 0}
@@ -39,6 +44,9 @@ def test_a_written_link_is_fixed_until_its_own_run_is_undone():
 
 @pytest.mark.parametrize(("edge_type", "status"), [("near", "written"), ("inside", "accepted")])
 def test_only_a_two_way_link_is_the_same_from_its_other_end(edge_type, status):
-    forth, back = (Links(pl.DataFrame([{"source": a, "target": b, "edge_type": edge_type}])) for a, b in ("ba", "ab"))
+    forth, back = (
+        Links(pl.DataFrame([{"source": a, "target": b, "edge_type": edge_type}]))
+        for a, b in ("ba", "ab")
+    )
     review = decided(Review(frozenset({"near"})).proposing(forth), "a", "accepted")
     assert len(review.written(back, "urn:run").having(status)) == 1

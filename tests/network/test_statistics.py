@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from owlnets import InputError
-from owlnets.network import as_network
+from owlnets.formats import as_network
 from owlnets.network.statistics import compare, degree_ccdf, fit_power_law, statistics, summary
 
 
@@ -55,13 +55,26 @@ def test_cliques_wider_than_a_machine_word_agree_with_networkx():
 def test_what_is_undefined_is_none():
     assert statistics(nx.Graph()).mean_degree is None
     lone = statistics(nx.empty_graph(3))
-    assert (lone.components, lone.maximal_cliques, lone.diameter, lone.heterogeneity) == (3, 3, None, None)
+    assert (lone.components, lone.maximal_cliques, lone.diameter, lone.heterogeneity) == (
+        3,
+        3,
+        None,
+        None,
+    )
     edge = statistics(nx.MultiGraph([(1, 2), (2, 1), (1, 1)]))
-    assert (edge.edges, edge.diameter, edge.assortativity, edge.power_law_alpha) == (1, 1, None, None)
+    assert (edge.edges, edge.diameter, edge.assortativity, edge.power_law_alpha) == (
+        1,
+        1,
+        None,
+        None,
+    )
 
 
 def test_negative_and_predicted_edges_do_not_count(varied_network):
-    assert (statistics(varied_network).edges, statistics(varied_network, include_predicted=True).edges) == (3, 4)
+    assert (
+        statistics(varied_network).edges,
+        statistics(varied_network, include_predicted=True).edges,
+    ) == (3, 4)
 
 
 def test_sampled_paths_are_marked_and_close(monkeypatch):
@@ -94,12 +107,16 @@ def test_the_fit_is_scipys_likeliest_and_its_distance_the_greatest_gap():
     tail = degrees[degrees >= law.k_min]
 
     def likelihood(alpha):
-        return (stats.zipf.logpmf(tail, alpha) - math.log(stats.zipf.sf(law.k_min - 1, alpha))).sum()
+        return (
+            stats.zipf.logpmf(tail, alpha) - math.log(stats.zipf.sf(law.k_min - 1, alpha))
+        ).sum()
 
     assert likelihood(law.alpha) > max(likelihood(law.alpha - 0.001), likelihood(law.alpha + 0.001))
     expected = np.cumsum(stats.zipf.pmf(np.arange(law.k_min, tail.max() + 1), law.alpha))
     seen = np.cumsum(np.bincount(tail)[law.k_min :]) / len(tail)
-    assert law.distance == pytest.approx(np.abs(expected / stats.zipf.sf(law.k_min - 1, law.alpha) - seen).max())
+    assert law.distance == pytest.approx(
+        np.abs(expected / stats.zipf.sf(law.k_min - 1, law.alpha) - seen).max()
+    )
 
 
 def test_the_ccdf_counts_all_nodes():
@@ -131,7 +148,9 @@ def test_the_command_shows_networks_side_by_side(cli, tmp_path, monkeypatch, pai
     for network, name in zip(pairs_and_their_owl, ("a.nets", "b.nets"), strict=True):
         network.write(name)
     assert "nodes\t80\t121\t" in cli("stats", "a.nets", "b.nets").stdout
-    assert [each["edges"] for each in json.loads(cli("stats", "a.nets", "b.nets", "--json").stdout)] == [40, 120]
+    assert [
+        each["edges"] for each in json.loads(cli("stats", "a.nets", "b.nets", "--json").stdout)
+    ] == [40, 120]
     assert "p_value" in cli("stats", "a.nets", "b.nets", "--compare", "--samples", 3).stdout
 
 
@@ -139,6 +158,13 @@ def test_samples_share_the_bounds_unless_they_must_be_exact(monkeypatch):
     monkeypatch.setattr(summary, "CLIQUE_STEPS", 100_000)
     graph = nx.gnp_random_graph(40, 0.5, seed=0)
     assert not statistics(graph).estimates
-    bounded, exact = (compare(graph, graph, samples=2, size=30, exact=flag) for flag in (False, True))
-    assert bounded.filter("estimate")["statistic"].to_list() == ["maximal_cliques", "largest_clique"]
-    assert exact.filter(statistic="maximal_cliques")["mean_first"][0] == len(list(nx.find_cliques(graph)))
+    bounded, exact = (
+        compare(graph, graph, samples=2, size=30, exact=flag) for flag in (False, True)
+    )
+    assert bounded.filter("estimate")["statistic"].to_list() == [
+        "maximal_cliques",
+        "largest_clique",
+    ]
+    assert exact.filter(statistic="maximal_cliques")["mean_first"][0] == len(
+        list(nx.find_cliques(graph))
+    )

@@ -24,4 +24,7 @@ def hpo_network(hpo_folder):
 @pytest.fixture
 def hpo_files(hpo_folder):
     """For the manual, which names the files as if they were in the working folder."""
-    return {name: (hpo_folder / name).as_posix() for name in ("hp.obo", "phenotype.hpoa", "genes_to_phenotype.txt")}
+    return {
+        name: (hpo_folder / name).as_posix()
+        for name in ("hp.obo", "phenotype.hpoa", "genes_to_phenotype.txt")
+    }

@@ -20,8 +20,12 @@ def varied_network():
     kinds = [
         EdgeType("treats", "drug", "disease", EX + "treats", quantifier="some", template=some),
         EdgeType("never", "drug", "disease", EX + "treats", quantifier="not"),
-        EdgeType("only", "drug", "disease", EX + "treats", quantifier="only", derived_name="treats only"),
-        EdgeType("binds", "drug", "protein", EX + "target", True, EX + "agent", "some", "interacts with"),
+        EdgeType(
+            "only", "drug", "disease", EX + "treats", quantifier="only", derived_name="treats only"
+        ),
+        EdgeType(
+            "binds", "drug", "protein", EX + "target", True, EX + "agent", "some", "interacts with"
+        ),
         EdgeType("is a", "disease", "disease", "http://www.w3.org/2000/01/rdf-schema#subClassOf"),
     ]
     edges = [
@@ -38,12 +42,24 @@ def varied_network():
         OBO + "HP_0002315": "Headache",
     }
     return Network(
-        pl.DataFrame(edges, ["source", "relation", "target", "edge_type", "weight", "predicted"], orient="row"),
-        pl.DataFrame({"iri": list(labels), "label": list(labels.values()), "identifiers": [["a:1", "b:2"], [], []]}),
+        pl.DataFrame(
+            edges,
+            ["source", "relation", "target", "edge_type", "weight", "predicted"],
+            orient="row",
+        ),
+        pl.DataFrame(
+            {
+                "iri": list(labels),
+                "label": list(labels.values()),
+                "identifiers": [["a:1", "b:2"], [], []],
+            }
+        ),
         kinds,
         relation_labels={EX + "treats": "treats"},
         prefixes={"ex": EX},
-        retired=pl.DataFrame({"iri": [EX + "old"], "label": [None], "replaced_by": [EX + "aspirin"]}),
+        retired=pl.DataFrame(
+            {"iri": [EX + "old"], "label": [None], "replaced_by": [EX + "aspirin"]}
+        ),
         about={"query": "SELECT * {}", "sources": ["kb.ttl"]},
     )
 
@@ -61,5 +77,7 @@ def varied_links(varied_network):
             "similarity:lin",
         ),
     ]
-    table = pl.DataFrame(rows, ["source", "relation", "target", "edge_type", "score", "method"], orient="row")
+    table = pl.DataFrame(
+        rows, ["source", "relation", "target", "edge_type", "score", "method"], orient="row"
+    )
     return Links(varied_network.labelled(table))

@@ -63,7 +63,9 @@ def running(command, folder, url):
     try:
         deadline = time.monotonic() + 180
         while not _answers(url):
-            assert process.poll() is None and time.monotonic() < deadline, (folder / "output.txt").read_text()
+            assert process.poll() is None and time.monotonic() < deadline, (
+                folder / "output.txt"
+            ).read_text()
             time.sleep(0.1)
         yield
     finally:
@@ -100,9 +102,14 @@ class Server:
         return HTTPDigestAuth(self.login["user"], self.login["password"]) if self.login else None
 
     def rows(self, query):
-        reply = requests.post(self.url, data={"query": query}, headers={"Accept": "application/sparql-results+json"})
+        reply = requests.post(
+            self.url, data={"query": query}, headers={"Accept": "application/sparql-results+json"}
+        )
         assert reply.ok, reply.text
-        return [{name: cell["value"] for name, cell in row.items()} for row in reply.json()["results"]["bindings"]]
+        return [
+            {name: cell["value"] for name, cell in row.items()}
+            for row in reply.json()["results"]["bindings"]
+        ]
 
     def update(self, text):
         reply = requests.post(self.update_url, data={"update": text}, auth=self._auth)
@@ -113,10 +120,15 @@ class Oxigraph(Server):
     def load(self, data, graph=None):
         """Adds a `Path`, or Turtle or TriG text. Triples outside any graph go to `graph`, or to the default graph."""
         place = ox.NamedNode(graph) if graph else ox.DefaultGraph()
-        quads = [ox.Quad(*q.triple, place) if q.graph_name == ox.DefaultGraph() else q for q in quads_of(data)]
+        quads = [
+            ox.Quad(*q.triple, place) if q.graph_name == ox.DefaultGraph() else q
+            for q in quads_of(data)
+        ]
         body = ox.serialize(quads, format=ox.RdfFormat.N_QUADS)
         reply = requests.post(
-            self.url.replace("/query", "/store"), body, headers={"Content-Type": "application/n-quads"}
+            self.url.replace("/query", "/store"),
+            body,
+            headers={"Content-Type": "application/n-quads"},
         )
         assert reply.ok, reply.text
         return self
@@ -162,7 +174,9 @@ def oxigraph_process(tmp_path_factory):
     binary = beside_python if beside_python.exists() else program("oxigraph")
     address = f"127.0.0.1:{free_port()}"
     server = Oxigraph(f"http://{address}/query", f"http://{address}/update")
-    with running([binary, "serve", "--bind", address], tmp_path_factory.mktemp("oxigraph"), server.url):
+    with running(
+        [binary, "serve", "--bind", address], tmp_path_factory.mktemp("oxigraph"), server.url
+    ):
         yield server
 
 
@@ -229,16 +243,26 @@ class Proxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.upstream = "http://" + urlsplit(server.url).netloc
         self.base = f"http://127.0.0.1:{self.server_port}"
-        self.url, self.update_url = (self.base + urlsplit(url).path for url in (server.url, server.update_url))
+        self.url, self.update_url = (
+            self.base + urlsplit(url).path for url in (server.url, server.update_url)
+        )
         self.requests = []
         self.play = self.forward
 
     def forward(self, request):
-        headers = {name: value for name, value in request.headers.items() if name in ("Accept", "Authorization")}
+        headers = {
+            name: value
+            for name, value in request.headers.items()
+            if name in ("Accept", "Authorization")
+        }
         fields = {"params" if request.method == "GET" else "data": request.fields}
-        reply = requests.request(request.method, self.upstream + request.path, headers=headers, **fields)
+        reply = requests.request(
+            request.method, self.upstream + request.path, headers=headers, **fields
+        )
         passed = ("content-type", "www-authenticate", "x-")
-        kept = {name: value for name, value in reply.headers.items() if name.lower().startswith(passed)}
+        kept = {
+            name: value for name, value in reply.headers.items() if name.lower().startswith(passed)
+        }
         return Reply(reply.status_code, reply.content, kept)
 
     def handle_error(self, request, client_address):

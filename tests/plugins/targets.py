@@ -39,7 +39,10 @@ def _dataset(triples, path):
 
     dataset = rdflib.Dataset()
     dataset.default_graph.parse(data=triples, format="nt")
-    return Place(dataset, lambda: Counter([*dataset.quads(), *(graph.identifier for graph in dataset.graphs())]))
+    return Place(
+        dataset,
+        lambda: Counter([*dataset.quads(), *(graph.identifier for graph in dataset.graphs())]),
+    )
 
 
 def _world(triples, path):
@@ -47,7 +50,9 @@ def _world(triples, path):
 
     world = owlready2.World()
     world.get_ontology("http://example.org/kb").load(fileobj=io.BytesIO(triples), format="ntriples")
-    return Place(world, lambda: Counter([*world.graph.execute("SELECT * FROM quads"), *world.ontologies]))
+    return Place(
+        world, lambda: Counter([*world.graph.execute("SELECT * FROM quads"), *world.ontologies])
+    )
 
 
 def server_quads(server):
@@ -73,8 +78,14 @@ def place_with(request, tmp_path):
             server.clear()
             return Place(server.load(turtle).url, lambda: server_quads(server), server.login)
         triples = ox.serialize(ox.parse(turtle, ox.RdfFormat.TURTLE), format=ox.RdfFormat.N_TRIPLES)
-        local = {"folder": _folder, "store": _store, "dataset": _dataset, "world": _world}[request.param]
+        local = {"folder": _folder, "store": _store, "dataset": _dataset, "world": _world}[
+            request.param
+        ]
         return local(triples, tmp_path / f"store-{next(numbers)}")
 
-    server = request.getfixturevalue(request.param) if request.param in ("oxigraph", "virtuoso") else None
+    server = (
+        request.getfixturevalue(request.param)
+        if request.param in ("oxigraph", "virtuoso")
+        else None
+    )
     return make

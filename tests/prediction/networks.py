@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 
 from owlnets import EdgeType, Network
-from owlnets.network import as_network
+from owlnets.formats import as_network
 from owlnets.prediction.graph import Settings
 from owlnets.prediction.numbering import Numbering, graph_of
 
@@ -19,12 +19,25 @@ def typed(rows, *kinds, **more):
     """A network from rows of source, edge type and target."""
     relations = {kind.name: kind.relation for kind in kinds}
     edges = pl.DataFrame(rows, ["source", "edge_type", "target"], orient="row")
-    return Network(edges.with_columns(relation=pl.col("edge_type").replace_strict(relations)), edge_types=kinds, **more)
+    return Network(
+        edges.with_columns(relation=pl.col("edge_type").replace_strict(relations)),
+        edge_types=kinds,
+        **more,
+    )
 
 
 def pharmacy(*extra, kinds=()):
-    rows = ["d1 targets p1", "d1 targets p2", "d2 targets p1", "d2 targets p2", "d2 targets p3", "d3 targets p4"]
-    labels = pl.DataFrame({"iri": ["d1", "d2", "p1", "p3"], "label": ["Aspirin", "Ibuprofen", "COX-1", "PPARG"]})
+    rows = [
+        "d1 targets p1",
+        "d1 targets p2",
+        "d2 targets p1",
+        "d2 targets p2",
+        "d2 targets p3",
+        "d3 targets p4",
+    ]
+    labels = pl.DataFrame(
+        {"iri": ["d1", "d2", "p1", "p3"], "label": ["Aspirin", "Ibuprofen", "COX-1", "PPARG"]}
+    )
     return typed(
         [row.split() for row in (*rows, "p3 binds p4", *extra)],
         *(TARGETS, BINDS, *kinds),
@@ -36,7 +49,9 @@ def pharmacy(*extra, kinds=()):
 def grouped_drugs(seed=0, groups=8, size=8):
     """Pairs of a drug and a protein of the same group, each there with a chance of 0.7."""
     random = np.random.default_rng(seed)
-    every = [(f"d{g}.{i}", f"p{g}.{j}") for g in range(groups) for i in range(size) for j in range(size)]
+    every = [
+        (f"d{g}.{i}", f"p{g}.{j}") for g in range(groups) for i in range(size) for j in range(size)
+    ]
     return [pair for pair in every if random.random() < 0.7]
 
 

@@ -15,7 +15,9 @@ def scores(graph, method, beta=0.001, restart=0.15):
         walks = np.linalg.inv(eye - beta * matrix) - eye
         return lambda x, y: walks[place[x], place[y]]
     if method == "rooted-pagerank":
-        visits = restart * np.linalg.inv(eye - (1 - restart) * matrix / np.maximum(matrix.sum(1, keepdims=True), 1))
+        visits = restart * np.linalg.inv(
+            eye - (1 - restart) * matrix / np.maximum(matrix.sum(1, keepdims=True), 1)
+        )
         return lambda x, y: visits[place[x], place[y]] + visits[place[y], place[x]]
     if method == "shortest-path":
         steps = dict(nx.all_pairs_shortest_path_length(graph))
@@ -32,7 +34,9 @@ def scores(graph, method, beta=0.001, restart=0.15):
         "leicht-holme-newman": lambda x, y: over(len(shared(x, y)), k[x] * k[y]),
         "adamic-adar": lambda x, y: sum(1 / log(k[z]) for z in shared(x, y)),
         "resource-allocation": lambda x, y: sum(1 / k[z] for z in shared(x, y)),
-        "l3": lambda x, y: sum(1 / sqrt(k[u] * k[v]) for u in graph[x] for v in graph[y] if v in graph[u]),
+        "l3": lambda x, y: sum(
+            1 / sqrt(k[u] * k[v]) for u in graph[x] for v in graph[y] if v in graph[u]
+        ),
     }[method]
 
 
@@ -41,6 +45,13 @@ def over(top, bottom):
 
 
 METHODS = (
-    *("degree-product", "shortest-path", "common-neighbors", "jaccard", "sorensen", "leicht-holme-newman"),
+    *(
+        "degree-product",
+        "shortest-path",
+        "common-neighbors",
+        "jaccard",
+        "sorensen",
+        "leicht-holme-newman",
+    ),
     *("adamic-adar", "resource-allocation", "katz", "rooted-pagerank", "l3"),
 )

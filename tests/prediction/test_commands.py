@@ -30,12 +30,26 @@ def test_written_links_can_be_excluded_and_scored_again(cli, net, tmp_path):
     cli("predict", net, "--method", "katz", "--top", 2, "-o", path)
     every = table_of(cli("predict", net, "--method", "katz"))
     assert table_of(cli("predict", net, "--method", "katz", "--exclude", path)).equals(every[2:])
-    assert table_of(cli("predict", net, "--method", "katz", "--pairs", path)).select(every.columns).equals(every[:2])
+    assert (
+        table_of(cli("predict", net, "--method", "katz", "--pairs", path))
+        .select(every.columns)
+        .equals(every[:2])
+    )
 
 
 def test_evaluate_reads_a_plain_edge_list_and_names_the_papers_choice(cli, tmp_path):
     nx.write_edgelist(nx.karate_club_graph(), tmp_path / "club.txt", data=False)
-    result = cli("evaluate", tmp_path / "club.txt", "--paper", "--repeats", 2, "--method", "l3", "--method", "katz")
+    result = cli(
+        "evaluate",
+        tmp_path / "club.txt",
+        "--paper",
+        "--repeats",
+        2,
+        "--method",
+        "l3",
+        "--method",
+        "katz",
+    )
     half = table_of(result).filter(hold_out=0.5).sort("auc")
     assert f"half hidden: {half['method'][-1]}" in result.stderr
 
@@ -67,11 +81,16 @@ def test_a_list_from_r_keeps_its_own_scores_and_hears_of_an_unknown_type(cli, ne
 
 
 def test_weighting_with_no_weights_is_said_and_any_top_is_taken(cli, net):
-    assert "changes nothing" in cli("predict", net, "--method", "l3", "--weighted", "--top", 10**30).stderr
+    assert (
+        "changes nothing"
+        in cli("predict", net, "--method", "l3", "--weighted", "--top", 10**30).stderr
+    )
 
 
 def test_a_terminal_gets_each_path_on_a_line(cli, net, monkeypatch):
     (evidence,) = table_of(cli("predict", net, "--method", "l3", "--top", 1))["evidence"]
-    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda self: True, raising=False)
+    monkeypatch.setattr(
+        "click.testing._NamedTextIOWrapper.isatty", lambda self: True, raising=False
+    )
     lines = cli("predict", net, "--method", "l3", "--top", 1).stdout.splitlines()
     assert [line.strip() for line in lines if "-[" in line] == evidence.split("; ")

@@ -7,9 +7,18 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from owlnets import EdgeType, InputError, OwlnetsWarning, evaluate, parallel
-from owlnets.network import as_network
+from owlnets.formats import as_network
 from tests.prediction import oracle
-from tests.prediction.networks import BINDS, EX, INHIBITS, TARGETS, grouped_drugs, named, pharmacy, typed
+from tests.prediction.networks import (
+    BINDS,
+    EX,
+    INHIBITS,
+    TARGETS,
+    grouped_drugs,
+    named,
+    pharmacy,
+    typed,
+)
 
 
 def gold(*pairs):
@@ -29,19 +38,33 @@ def test_figures_agree_with_scikit_learn_on_the_oracles_scores(method, monkeypat
     row = evaluate(earlier, method, against=later).row(0, named=True)
     assert (row["positives"], row["negatives"]) == (true.sum(), (~true).sum())
     assert row["auc"] == pytest.approx(roc_auc_score(true, scores), abs=1e-5)
-    assert row["auc_attached"] == pytest.approx(roc_auc_score(true[attached], scores[attached]), abs=1e-5)
-    assert row["average_precision"] == pytest.approx(average_precision_score(true, scores), abs=1e-4)
+    assert row["auc_attached"] == pytest.approx(
+        roc_auc_score(true[attached], scores[attached]), abs=1e-5
+    )
+    assert row["average_precision"] == pytest.approx(
+        average_precision_score(true, scores), abs=1e-4
+    )
 
 
 def test_the_table_has_a_row_for_each_method_and_fraction():
     table = evaluate(nx.karate_club_graph(), ["Katz", "resource_allocation"], [0.1, 0.5], repeats=3)
-    assert table.columns[:7] == ["method", "hold_out", "repeats", "auc", "auc_sd", "auc_attached", "precision"]
+    assert table.columns[:7] == [
+        "method",
+        "hold_out",
+        "repeats",
+        "auc",
+        "auc_sd",
+        "auc_attached",
+        "precision",
+    ]
     assert table.select("method", "hold_out", "repeats", "positives", "negatives").rows() == [
         (method, fraction, 3, hidden, 34 * 33 // 2 - 78)
         for fraction, hidden in ((0.1, 8), (0.5, 39))
         for method in ("katz", "resource-allocation")
     ]
-    assert table.filter("best")["auc_attached"].to_list() == [max(table["auc_attached"][i : i + 2]) for i in (0, 2)]
+    assert table.filter("best")["auc_attached"].to_list() == [
+        max(table["auc_attached"][i : i + 2]) for i in (0, 2)
+    ]
 
 
 def test_typed_candidates_are_the_pairs_that_fit_an_edge_type():
@@ -51,18 +74,25 @@ def test_typed_candidates_are_the_pairs_that_fit_an_edge_type():
 
 def test_a_denied_pair_is_neither_an_edge_nor_a_candidate():
     never = EdgeType("never", "drug", "protein", EX + "targets", quantifier="not")
-    assert evaluate(pharmacy("d1 never p3", kinds=[never]), "l3", repeats=1)["negatives"][0] == 3 * 4 + 6 - 7 - 1
+    assert (
+        evaluate(pharmacy("d1 never p3", kinds=[never]), "l3", repeats=1)["negatives"][0]
+        == 3 * 4 + 6 - 7 - 1
+    )
 
 
 def test_all_the_edges_of_a_pair_hide_together():
     pairs = grouped_drugs()
     single = typed([(d, "targets", p) for d, p in pairs], TARGETS)
-    double = typed([(d, kind, p) for d, p in pairs for kind in ("targets", "inhibits")], TARGETS, INHIBITS)
+    double = typed(
+        [(d, kind, p) for d, p in pairs for kind in ("targets", "inhibits")], TARGETS, INHIBITS
+    )
     assert evaluate(single, "shortest-path").equals(evaluate(double, "shortest-path"))
 
 
 def test_each_edge_type_is_ranked_among_its_own_candidates():
-    table = evaluate(pharmacy(), "common-neighbors", against=gold(("d1", "p3"), ("p1", "p2")), by_edge_type=True)
+    table = evaluate(
+        pharmacy(), "common-neighbors", against=gold(("d1", "p3"), ("p1", "p2")), by_edge_type=True
+    )
     # p1 and p2 share two drugs, more than any other proteins. d1 and p3 share nothing, like three other such pairs.
     assert table.select("edge_type", "positives", "negatives").rows() == [
         (None, 2, 9),
@@ -73,7 +103,9 @@ def test_each_edge_type_is_ranked_among_its_own_candidates():
 
 
 def test_a_gold_list_may_use_labels_and_says_what_it_leaves_out():
-    pairs = gold(("Aspirin", "PPARG"), ("Aspirin", "Ibuprofen"), ("Aspirin", "COX-1"), ("Aspirin", "p99"))
+    pairs = gold(
+        ("Aspirin", "PPARG"), ("Aspirin", "Ibuprofen"), ("Aspirin", "COX-1"), ("Aspirin", "p99")
+    )
     with pytest.warns(OwlnetsWarning) as warnings:
         table = evaluate(pharmacy(), "l3", against=pairs)
     assert (table["positives"][0], table["auc"][0]) == (1, 1)

@@ -17,7 +17,9 @@ from owlnets.prediction.resolvent import EXACT, Resolvent
 from tests.prediction import oracle
 from tests.prediction.networks import named, numbered
 
-edge_lists = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(lambda e: e[0] != e[1]), min_size=1)
+edge_lists = st.lists(
+    st.tuples(st.integers(0, 9), st.integers(0, 9)).filter(lambda e: e[0] != e[1]), min_size=1
+)
 
 
 def scored(graph, method, pairs, **choices):
@@ -37,7 +39,9 @@ def test_each_formula_agrees_with_the_oracle(method, edges):
     graph.add_edges_from(edges)
     graph = named(graph)
     pairs, expected = list(combinations(graph, 2)), oracle.scores(graph, method)
-    assert scored(graph, method, pairs) == pytest.approx([expected(*pair) for pair in pairs], rel=1e-9, abs=1e-40)
+    assert scored(graph, method, pairs) == pytest.approx(
+        [expected(*pair) for pair in pairs], rel=1e-9, abs=1e-40
+    )
 
 
 @pytest.mark.parametrize("method", oracle.METHODS)
@@ -48,7 +52,9 @@ def test_the_best_of_many_blocks_are_the_oracles_best(method, monkeypatch):
     links = predict(graph, method, top=30, evidence=False).table
     best = sorted((expected(*pair) for pair in nx.non_edges(graph)), reverse=True)[:30]
     assert links["score"].to_list() == pytest.approx(best)
-    assert [expected(*pair) for pair in links.select("source", "target").rows()] == pytest.approx(best)
+    assert [expected(*pair) for pair in links.select("source", "target").rows()] == pytest.approx(
+        best
+    )
 
 
 @pytest.mark.parametrize("dense_core", [4000, 10])
@@ -59,14 +65,19 @@ def test_walk_sums_are_right_in_every_digit_that_ranks_however_small(dense_core,
     )
     adjacency = csr_array(nx.to_scipy_sparse_array(graph, dtype=float))
     degree, nodes = adjacency.sum(axis=1), np.arange(0, 1200, 13)
-    found = Resolvent(degree, damping * adjacency, damping, replace(EXACT, dense_core=dense_core)).columns(nodes)
+    found = Resolvent(
+        degree, damping * adjacency, damping, replace(EXACT, dense_core=dense_core)
+    ).columns(nodes)
     expected = np.linalg.inv(np.diag(degree) - damping * adjacency.toarray())[:, nodes]
     np.testing.assert_allclose(found, expected, rtol=1e-11)
 
 
 @pytest.mark.parametrize("length", [100, 300])
 def test_distances_in_a_deep_network(length):
-    starts, chain = np.arange(0, length, 3), csr_array(nx.to_scipy_sparse_array(nx.path_graph(length)))
+    starts, chain = (
+        np.arange(0, length, 3),
+        csr_array(nx.to_scipy_sparse_array(nx.path_graph(length))),
+    )
     expected = abs(np.arange(length)[:, None] - starts)
     assert (distances(chain, starts) == expected).all()
     assert (distances(chain, starts, most=30) == np.where(expected <= 30, expected, 0)).all()
@@ -84,8 +95,12 @@ def test_communities_are_about_as_modular_as_those_of_networkx():
     graph = named(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0))
     numbering, ours = numbered(graph)
     member_of, iris = blocks_of(ours)[0], numbering.iris.to_numpy()
-    found = nx.community.modularity(graph, [set(iris[member_of == group]) for group in set(member_of)])
-    assert found > 0.95 * nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0))
+    found = nx.community.modularity(
+        graph, [set(iris[member_of == group]) for group in set(member_of)]
+    )
+    assert found > 0.95 * nx.community.modularity(
+        graph, nx.community.louvain_communities(graph, seed=0)
+    )
 
 
 @pytest.mark.parametrize(
@@ -100,14 +115,20 @@ def test_communities_are_about_as_modular_as_those_of_networkx():
     ],
 )
 def test_weights_enter_the_formulas_only_when_asked_for(method, pair, expected):
-    graph = nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 4}), ("c", "d", {"weight": 1})])
+    graph = nx.Graph(
+        [("a", "b", {"weight": 2}), ("b", "c", {"weight": 4}), ("c", "d", {"weight": 1})]
+    )
     assert scored(graph, method, [tuple(pair)], weighted=True) == pytest.approx([expected])
-    assert scored(graph, method, [tuple(pair)]) == pytest.approx([oracle.scores(graph, method)(*pair)])
+    assert scored(graph, method, [tuple(pair)]) == pytest.approx(
+        [oracle.scores(graph, method)(*pair)]
+    )
 
 
 def test_beta_and_restart_can_be_chosen():
     graph, pair = named(nx.cycle_graph(7)), ("n0", "n3")
-    assert scored(graph, "katz", [pair], katz_beta=0.45) == pytest.approx([oracle.scores(graph, "katz", 0.45)(*pair)])
+    assert scored(graph, "katz", [pair], katz_beta=0.45) == pytest.approx(
+        [oracle.scores(graph, "katz", 0.45)(*pair)]
+    )
     expected = oracle.scores(graph, "rooted-pagerank", restart=0.85)(*pair)
     assert scored(graph, "rooted-pagerank", [pair], restart=0.85) == pytest.approx([expected])
 
@@ -117,4 +138,6 @@ def test_katz_never_diverges():
         predict(nx.cycle_graph(7), "katz", katz_beta=0.5)
     heavy = nx.cycle_graph(7)
     nx.set_edge_attributes(heavy, 5000, "weight")
-    assert predict(heavy, "katz", weighted=True).parameters["katz_beta"] == pytest.approx(0.5 / 10_000)
+    assert predict(heavy, "katz", weighted=True).parameters["katz_beta"] == pytest.approx(
+        0.5 / 10_000
+    )

@@ -16,7 +16,17 @@ from owlnets.prediction.learned.models import Trees
 from owlnets.prediction.learned.shortlist import rows_of_the_best, shortlist
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.pairs import Block
-from tests.prediction.networks import BINDS, EX, INHIBITS, TARGETS, ends, grouped_drugs, numbered, pharmacy, typed
+from tests.prediction.networks import (
+    BINDS,
+    EX,
+    INHIBITS,
+    TARGETS,
+    ends,
+    grouped_drugs,
+    numbered,
+    pharmacy,
+    typed,
+)
 
 IS_A = EdgeType("is a", "protein", "protein", SUBCLASS_OF)
 
@@ -35,7 +45,9 @@ def mixed():
     rows += [(str(a), "binds", str(b)) for a, b in random.choice(proteins, (40, 2))]
     rows += [(p, "is a", proteins[number // 3]) for number, p in enumerate(proteins[1:])]
     network = typed(rows, TARGETS, BINDS, IS_A)
-    return network.replace(edges=network.edges.with_columns(weight=random.random(network.edges.height)))
+    return network.replace(
+        edges=network.edges.with_columns(weight=random.random(network.edges.height))
+    )
 
 
 def test_on_a_random_graph_there_is_nothing_to_learn():
@@ -58,7 +70,9 @@ def test_what_was_hidden_changes_no_score(monkeypatch):
     for hidden in (absent[:20], absent[-20:]):
         whole = nx.compose(left, nx.Graph(hidden))
         numbering, graph = numbered(whole)
-        keys = graph.keys(*np.array([[numbering.node(str(end)) for end in pair] for pair in hidden]).T)
+        keys = graph.keys(
+            *np.array([[numbering.node(str(end)) for end in pair] for pair in hidden]).T
+        )
         monkeypatch.setattr(evaluation, "_hidden", lambda *_, keys=keys: keys)
         evaluate(whole, repeats=1)
     assert np.shape(seen) == (2, 13, len(x))
@@ -66,7 +80,9 @@ def test_what_was_hidden_changes_no_score(monkeypatch):
 
 
 def test_auto_beats_every_formula_where_no_single_one_sees_it_all():
-    graph = nx.disjoint_union(nx.watts_strogatz_graph(150, 6, 0.05, seed=0), nx.barabasi_albert_graph(150, 3, seed=0))
+    graph = nx.disjoint_union(
+        nx.watts_strogatz_graph(150, 6, 0.05, seed=0), nx.barabasi_albert_graph(150, 3, seed=0)
+    )
     table = evaluate(graph, repeats=2)
     assert table.filter("best")["method"].to_list() == ["auto"]
 
@@ -82,14 +98,23 @@ def test_a_network_too_small_to_learn_from_gets_the_best_formula_by_name():
 
 def test_the_fallback_is_chosen_on_the_networks_own_edges():
     drugs = typed([(d, "targets", p) for d, p in grouped_drugs(groups=3, size=4)], TARGETS)
-    assert evaluate(drugs, predict(drugs, top=1).table["method"][0].removeprefix("auto:"))["auc_attached"][0] > 0.9
+    assert (
+        evaluate(drugs, predict(drugs, top=1).table["method"][0].removeprefix("auto:"))[
+            "auc_attached"
+        ][0]
+        > 0.9
+    )
 
 
 def test_auto_learns_the_edge_type_and_a_second_relation():
     pairs = grouped_drugs()
-    rows = [(d, "targets", p) for d, p in pairs] + [(d, "inhibits", p) for d, p in pairs if d < "d4"]
+    rows = [(d, "targets", p) for d, p in pairs] + [
+        (d, "inhibits", p) for d, p in pairs if d < "d4"
+    ]
     removed = [row for row in rows if row[1] == "inhibits"][::40]
-    links = predict(typed([row for row in rows if row not in removed], TARGETS, INHIBITS), top=60).table
+    links = predict(
+        typed([row for row in rows if row not in removed], TARGETS, INHIBITS), top=60
+    ).table
     found = links.select("source", "edge_type", "target").rows()
     assert set(removed) <= set(found)
     assert all(d[1] == p[1] and (kind == "targets" or d < "d4") for d, kind, p in found)
@@ -98,35 +123,56 @@ def test_auto_learns_the_edge_type_and_a_second_relation():
 
 def test_auto_learns_direction():
     random, feeds = np.random.default_rng(0), EdgeType("feeds", relation=EX + "feeds")
-    rows = [(f"{a:03}", "feeds", f"{b:03}") for a in range(120) for b in range(a + 1, a + 9) if random.random() < 0.7]
+    rows = [
+        (f"{a:03}", "feeds", f"{b:03}")
+        for a in range(120)
+        for b in range(a + 1, a + 9)
+        if random.random() < 0.7
+    ]
     assert np.mean([a < b for a, b in ends(predict(typed(rows, feeds), top=50))]) > 0.9
 
 
 def test_auto_uses_a_hierarchy():
     """Each drug acts on proteins of one family, which only the hierarchy shows: no protein has two drugs."""
-    rows = [(f"p{f}.{s}.{i}", "is a", f"p{f}.{s}") for f in range(30) for s in range(4) for i in range(2)]
+    rows = [
+        (f"p{f}.{s}.{i}", "is a", f"p{f}.{s}")
+        for f in range(30)
+        for s in range(4)
+        for i in range(2)
+    ]
     rows += [(f"p{f}.{s}", "is a", f"p{f}") for f in range(30) for s in range(4)]
     rows += [(f"d{f}", "targets", f"p{f}.{s}.0") for f in range(30) for s in range(3 + f % 2)]
     network = typed(rows, TARGETS, IS_A)
     assert FeatureSet.of(numbered(network)[1]).hierarchy
-    assert all(d[1:] == p[1:].split(".")[0] for d, p in ends(predict(network, top=15, edge_type="targets")))
+    assert all(
+        d[1:] == p[1:].split(".")[0] for d, p in ends(predict(network, top=15, edge_type="targets"))
+    )
 
 
 def test_auto_uses_weights():
     """Strong edges follow groups, and weak ones are noise."""
-    groups, noise = nx.planted_partition_graph(20, 10, 0.5, 0, seed=0), nx.gnm_random_graph(200, 1500, seed=1)
+    groups, noise = (
+        nx.planted_partition_graph(20, 10, 0.5, 0, seed=0),
+        nx.gnm_random_graph(200, 1500, seed=1),
+    )
     hidden = nx.Graph(list(groups.edges)[::10])
     weighted = nx.compose(noise, groups)
     weighted.remove_edges_from(hidden.edges)
     plain = weighted.copy()
-    nx.set_edge_attributes(weighted, {edge: 1 + groups.has_edge(*edge) for edge in weighted.edges}, "weight")
-    with_weights, without = (evaluate(graph, "auto", against=hidden)["auc"][0] for graph in (weighted, plain))
+    nx.set_edge_attributes(
+        weighted, {edge: 1 + groups.has_edge(*edge) for edge in weighted.edges}, "weight"
+    )
+    with_weights, without = (
+        evaluate(graph, "auto", against=hidden)["auc"][0] for graph in (weighted, plain)
+    )
     assert 1 - with_weights < (1 - without) / 3
 
 
 def test_a_node_with_no_edge_is_proposed_only_when_asked_about():
     graph = nx.disjoint_union(nx.barabasi_albert_graph(100, 1, seed=0), nx.empty_graph(1))
-    assert "100" not in {end for pair in ends(predict(graph, top=500, evidence=False)) for end in pair}
+    assert "100" not in {
+        end for pair in ends(predict(graph, top=500, evidence=False)) for end in pair
+    }
     assert len(predict(graph, from_nodes="100")) == 20
 
 
@@ -135,7 +181,9 @@ def test_a_ranked_link_gets_the_same_score_in_a_list_and_with_any_workers():
         ranked = predict(mixed(), top=30)
     with parallel.workers(3):
         assert predict(mixed(), top=30) == ranked
-    assert predict(mixed(), pairs=ranked).table["score"].to_list() == pytest.approx(ranked.table["score"], rel=1e-4)
+    assert predict(mixed(), pairs=ranked).table["score"].to_list() == pytest.approx(
+        ranked.table["score"], rel=1e-4
+    )
 
 
 def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block():
@@ -145,13 +193,19 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
     chosen = FeatureSet.of(graph)
     assert chosen.weights and chosen.direction and chosen.hierarchy
     in_block = describe(chosen, pairs)
-    listed = describe(FeatureSet(False, True, True, True, chosen.kinds), Listed(graph, pairs.y, pairs.x))
+    listed = describe(
+        FeatureSet(False, True, True, True, chosen.kinds), Listed(graph, pairs.y, pairs.x)
+    )
     distinct = pairs.x != pairs.y
     for name in set(in_block) & set(listed):
-        np.testing.assert_allclose(in_block[name][distinct], listed[name][distinct], 1e-4, 1e-5, err_msg=name)
+        np.testing.assert_allclose(
+            in_block[name][distinct], listed[name][distinct], 1e-4, 1e-5, err_msg=name
+        )
     assert len(set(in_block) & set(listed)) > 50
     for name, values in describe(chosen, Listed(graph, pairs.x, pairs.y)).items():
-        np.testing.assert_allclose(in_block[name][distinct], values[distinct], 1e-4, 1e-5, err_msg=name)
+        np.testing.assert_allclose(
+            in_block[name][distinct], values[distinct], 1e-4, 1e-5, err_msg=name
+        )
 
 
 @pytest.mark.parametrize("giant_degree", [3000, 8])
@@ -171,7 +225,9 @@ def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for(giant_degree
 def test_the_trees_give_what_scikit_learn_gives():
     table = np.random.default_rng(0).integers(0, 200, (3000, 4)).astype(np.float32) / 7
     columns = dict(zip("abcd", table.T, strict=True))
-    trees = Trees(columns, np.sin(table[:, 0]) * table[:, 1] > table[:, 2] - 9, rounds=20, leaves=9, seed=0)
+    trees = Trees(
+        columns, np.sin(table[:, 0]) * table[:, 1] > table[:, 2] - 9, rounds=20, leaves=9, seed=0
+    )
     assert trees(columns) == pytest.approx(trees.fitted.decision_function(table), abs=1e-5)
 
 
@@ -185,7 +241,10 @@ def test_a_fitted_model_can_travel_to_a_cluster():
 
 @pytest.mark.parametrize(
     "network",
-    [nx.powerlaw_cluster_graph(500, 3, 0.6, seed=0), typed([(d, "targets", p) for d, p in grouped_drugs()], TARGETS)],
+    [
+        nx.powerlaw_cluster_graph(500, 3, 0.6, seed=0),
+        typed([(d, "targets", p) for d, p in grouped_drugs()], TARGETS),
+    ],
     ids=["plain", "bipartite"],
 )
 def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeypatch):
@@ -203,7 +262,9 @@ def test_the_shortlist_and_the_best_rows_give_each_candidate_once(monkeypatch):
     keys = shortlist(candidates)
     rest = graph.keys(*rows_of_the_best(candidates, keys, np.zeros(len(keys))))
     assert 0 < len(keys) < len(rest)
-    assert sorted([*keys, *rest]) == sorted(set(graph.keys(*np.triu_indices(100, 1))) - set(graph.linked))
+    assert sorted([*keys, *rest]) == sorted(
+        set(graph.keys(*np.triu_indices(100, 1))) - set(graph.linked)
+    )
 
 
 @pytest.mark.parametrize(
@@ -231,7 +292,13 @@ def test_a_missing_inverse_edge_is_found_among_many_relations():
         relation = random.integers(40)
         rows.append((f"n{one}", f"r{relation}", f"n{other}"))
         if relation < 10:
-            (missing.add if random.random() < 0.03 else rows.append)((f"n{other}", f"inverse{relation}", f"n{one}"))
+            (missing.add if random.random() < 0.03 else rows.append)(
+                (f"n{other}", f"inverse{relation}", f"n{one}")
+            )
     edges = pl.DataFrame(rows, ["source", "relation", "target"], orient="row")
-    found = predict(edges, top=len(missing), evidence=False).table.select("source", "relation", "target").rows()
+    found = (
+        predict(edges, top=len(missing), evidence=False)
+        .table.select("source", "relation", "target")
+        .rows()
+    )
     assert len(missing & set(found)) >= 0.9 * len(missing) > 15

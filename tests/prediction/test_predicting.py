@@ -28,7 +28,8 @@ def test_a_link_has_its_type_its_labels_and_its_evidence():
         "evidence": link["evidence"],
     }
     assert set(link["evidence"].split("; ")) == {
-        f"Aspirin -[targets]-> {via} <-[targets]- Ibuprofen -[targets]-> PPARG" for via in ("COX-1", "p2")
+        f"Aspirin -[targets]-> {via} <-[targets]- Ibuprofen -[targets]-> PPARG"
+        for via in ("COX-1", "p2")
     }
 
 
@@ -51,15 +52,28 @@ def test_evidence_beyond_three_steps_is_a_shortest_path():
     steps = dict(nx.all_pairs_shortest_path_length(graph))
     pairs = [(x, y) for x in steps for y in steps if 4 <= steps[x][y] <= 6]
     assert len(pairs) > 1000
-    for (x, y), text in zip(pairs, predict(graph, "katz", pairs=pairs).table["evidence"], strict=True):
+    for (x, y), text in zip(
+        pairs, predict(graph, "katz", pairs=pairs).table["evidence"], strict=True
+    ):
         path = text.split(" - ")
         assert (path[0], path[-1], len(path) - 1) == (x, y, steps[x][y])
         assert nx.is_path(graph, path)
 
 
 def test_a_path_through_a_hub_is_weaker_evidence():
-    graph = nx.Graph([("x", "hub"), ("hub", "y"), ("x", "rare"), ("rare", "y"), *(("hub", leaf) for leaf in "abc")])
-    assert predict(graph, "katz", pairs=[("x", "y")]).table["evidence"][0] == "x - rare - y; x - hub - y"
+    graph = nx.Graph(
+        [
+            ("x", "hub"),
+            ("hub", "y"),
+            ("x", "rare"),
+            ("rare", "y"),
+            *(("hub", leaf) for leaf in "abc"),
+        ]
+    )
+    assert (
+        predict(graph, "katz", pairs=[("x", "y")]).table["evidence"][0]
+        == "x - rare - y; x - hub - y"
+    )
 
 
 def test_candidates_fit_an_edge_type_and_a_two_way_link_is_one_row():
@@ -85,7 +99,10 @@ def test_linked_nodes_can_gain_a_second_relation():
 
 
 def test_an_edge_is_turned_round_only_where_its_type_has_edges_both_ways():
-    cites, rows = EdgeType("cites", relation=EX + "cites"), [("a", "cites", "b"), ("b", "cites", "c")]
+    cites, rows = (
+        EdgeType("cites", relation=EX + "cites"),
+        [("a", "cites", "b"), ("b", "cites", "c")],
+    )
     assert len(predict(typed(rows, cites), "katz")) == 1
     assert ("c", "b") in ends(predict(typed([*rows, ("b", "cites", "a")], cites), "katz"))
 
@@ -110,10 +127,15 @@ def test_nothing_is_proposed_that_is_inherited_or_that_disjointness_forbids(tmp_
     """)
     links = predict(decode(tmp_path / "food.ttl", keep=["disjoint"]), "katz", top=100).table
     found = set(links.select("source", "relation", "target").rows())
-    assert {(EX + "Olive", SUBCLASS_OF, EX + "Cheese"), (EX + "Pizza", EX + "has", EX + "Olive")} <= found
+    assert {
+        (EX + "Olive", SUBCLASS_OF, EX + "Cheese"),
+        (EX + "Pizza", EX + "has", EX + "Olive"),
+    } <= found
     assert (EX + "Margherita", EX + "has", EX + "Cheese") not in found
     pizzas = {EX + "Pizza", EX + "Margherita"}
-    assert all((x in pizzas) == (y in pizzas) for x, relation, y in found if relation == SUBCLASS_OF)
+    assert all(
+        (x in pizzas) == (y in pizzas) for x, relation, y in found if relation == SUBCLASS_OF
+    )
 
 
 def test_from_a_label_gives_that_nodes_part_of_the_whole_ranking():
@@ -145,7 +167,9 @@ def test_a_list_is_answered_row_for_row_as_typed(tmp_path):
 
 
 def test_a_listed_pair_keeps_the_edge_type_that_it_names():
-    pairs = pl.DataFrame({"source": ["d1", "d1"], "target": ["p3", "p3"], "edge_type": ["inhibits", "targets"]})
+    pairs = pl.DataFrame(
+        {"source": ["d1", "d1"], "target": ["p3", "p3"], "edge_type": ["inhibits", "targets"]}
+    )
     table = predict(pharmacy("d1 inhibits p1", kinds=[INHIBITS]), "l3", pairs=pairs).table
     assert table["relation"].to_list() == [INHIBITS.relation, TARGETS.relation]
 
@@ -160,10 +184,14 @@ def test_an_excluded_link_is_neither_a_candidate_nor_an_edge():
 
 def test_a_predicted_edge_is_not_proposed_again_and_teaches_only_if_asked():
     network = pharmacy("d1 targets p3")
-    marked = network.edges.with_columns(predicted=(pl.col("source") == "d1") & (pl.col("target") == "p3"))
+    marked = network.edges.with_columns(
+        predicted=(pl.col("source") == "d1") & (pl.col("target") == "p3")
+    )
     links = predict(network.replace(edges=marked), "katz", top=100)
     assert links.table.equals(predict(pharmacy(), "katz", top=100, exclude=[("d1", "p3")]).table)
-    assert predict(network.replace(edges=marked), "katz", include_predicted=True) == predict(network, "katz")
+    assert predict(network.replace(edges=marked), "katz", include_predicted=True) == predict(
+        network, "katz"
+    )
 
 
 def test_ties_are_broken_repeatably_and_not_by_name():
@@ -202,13 +230,18 @@ def test_bad_choices_are_refused_by_name(choices, message):
 
 
 def test_a_relation_that_another_edge_type_states_is_not_proposed():
-    edges = pl.DataFrame({"source": list("aabc"), "target": list("xyyx"), "edge_type": ["one", "two"] * 2})
+    edges = pl.DataFrame(
+        {"source": list("aabc"), "target": list("xyyx"), "edge_type": ["one", "two"] * 2}
+    )
     network = Network(
         edges.with_columns(relation=pl.lit(TARGETS.relation)),
         None,
         [EdgeType(name, "s", "t") for name in ("one", "two")],
     )
-    assert set(predict(network, "katz").table.select("source", "target").rows()) == {("b", "x"), ("c", "y")}
+    assert set(predict(network, "katz").table.select("source", "target").rows()) == {
+        ("b", "x"),
+        ("c", "y"),
+    }
 
 
 def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related(monkeypatch):
@@ -217,10 +250,16 @@ def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related(mon
     inverses = [(b, "has part", a) for a, b in pairs[::2]]
     rows = [(a, "binds" if number % 2 else "part of", b) for number, (a, b) in enumerate(pairs)]
     missing = inverses[::100]
-    edges = pl.DataFrame(rows + sorted(set(inverses) - set(missing)), ["source", "relation", "target"], orient="row")
-    assert set(predict(edges, top=len(missing)).table["source", "relation", "target"].rows()) == set(missing)
+    edges = pl.DataFrame(
+        rows + sorted(set(inverses) - set(missing)), ["source", "relation", "target"], orient="row"
+    )
+    assert set(
+        predict(edges, top=len(missing)).table["source", "relation", "target"].rows()
+    ) == set(missing)
 
 
 def test_evidence_with_no_relations_splits_into_its_paths():
-    link = next(iter(predict(nx.cycle_graph(["a; b", "c", "d", "e"]), "jaccard", pairs=[("a; b", "d")])))
+    link = next(
+        iter(predict(nx.cycle_graph(["a; b", "c", "d", "e"]), "jaccard", pairs=[("a; b", "d")]))
+    )
     assert sorted(evidence_paths(link["evidence"])) == ["a; b - c - d", "a; b - e - d"]

@@ -15,7 +15,10 @@ def explained(body, select="?a ?b", **options):
 
 def edges(body, select="?a ?b", **options):
     found = explained(body, select, **options)["edges"]
-    return {" ".join((e["source"], e["relation"], e["target"])).replace(EX, "").replace(SUBCLASS, "sub") for e in found}
+    return {
+        " ".join((e["source"], e["relation"], e["target"])).replace(EX, "").replace(SUBCLASS, "sub")
+        for e in found
+    }
 
 
 def some(filler, on=":p"):
@@ -42,8 +45,14 @@ def some(filler, on=":p"):
             "{ ?x :p ?y BIND (?x AS ?a) BIND (?y AS ?b) } UNION { ?x :q ?y BIND (?y AS ?a) BIND (?x AS ?b) }",
             {"a p b", "b q a"},
         ),
-        ("{ ?a rdfs:subClassOf ?r . ?r owl:onProperty ?p } { ?r owl:someValuesFrom ?b }", {"a ?p b"}),
-        ("?a rdfs:subClassOf ?r . ?r owl:someValuesFrom ?b OPTIONAL { ?r owl:onProperty ?p }", {"a ?p b"}),
+        (
+            "{ ?a rdfs:subClassOf ?r . ?r owl:onProperty ?p } { ?r owl:someValuesFrom ?b }",
+            {"a ?p b"},
+        ),
+        (
+            "?a rdfs:subClassOf ?r . ?r owl:someValuesFrom ?b OPTIONAL { ?r owl:onProperty ?p }",
+            {"a ?p b"},
+        ),
         ("?a ?p ?b FILTER (?p != owl:someValuesFrom) MINUS { ?a a owl:Restriction }", {"a ?p b"}),
         ("?a :p ?x OPTIONAL { ?x :q ?b } OPTIONAL { ?x :r ?b }", {"a p / q b", "a p / r b"}),
         ("?x :p ?a ; :q ?b", {"a ^p / q b", "b ^q / p a"}),
@@ -82,9 +91,17 @@ def test_paths_that_share_an_inner_node_are_one_edge_type():
         ),
         (f"?a rdfs:subClassOf {some(some('?b'))}", "*", ["a", "b"]),
         (f"?a owl:equivalentClass [ owl:intersectionOf ( :genus {some('?b')} ) ]", "*", ["a", "b"]),
-        ("?field obo:IAO_0000219 ?i . ?i obo:IAO_0000219 ?a . ?j obo:IAO_0000219 ?b . ?a :p ?b", "*", ["a", "b"]),
+        (
+            "?field obo:IAO_0000219 ?i . ?i obo:IAO_0000219 ?a . ?j obo:IAO_0000219 ?b . ?a :p ?b",
+            "*",
+            ["a", "b"],
+        ),
         ("?a :p ?b ; rdfs:comment ?c ; oboInOwl:hasExactSynonym ?s", "?a ?c ?s ?b", ["a", "b"]),
-        (f"?a rdfs:subClassOf {some('?b', '?p')} . ?p rdfs:subPropertyOf* ?q . ?q rdfs:label ?l", "*", ["a", "b"]),
+        (
+            f"?a rdfs:subClassOf {some('?b', '?p')} . ?p rdfs:subPropertyOf* ?q . ?q rdfs:label ?l",
+            "*",
+            ["a", "b"],
+        ),
         (f"?a rdfs:subClassOf {some(':heart')}", "?a", ["a", f"{EX}heart"]),
     ],
 )
@@ -136,8 +153,14 @@ def test_the_quantifier_is_kept(restriction, quantifier):
         (f"?a (rdfs:subClassOf|owl:complementOf)* {some('?b')}", "maybe not"),
         ("?a rdfs:subClassOf [ owl:onProperty :p ; !(a|owl:onProperty) ?b ]", "any"),
         (f"?a owl:disjointWith {some('?b')}", "not"),
-        ("[] a owl:AllDisjointClasses ; owl:members ?l . ?l rdf:rest*/rdf:first ?a , ?b", "disjoint"),
-        ("?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] FILTER (?n = 0)", "max 0"),
+        (
+            "[] a owl:AllDisjointClasses ; owl:members ?l . ?l rdf:rest*/rdf:first ?a , ?b",
+            "disjoint",
+        ),
+        (
+            "?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] FILTER (?n = 0)",
+            "max 0",
+        ),
     ],
 )
 def test_a_negation_is_neither_lost_nor_made_up(body, quantifier):
@@ -146,10 +169,16 @@ def test_a_negation_is_neither_lost_nor_made_up(body, quantifier):
 
 def test_optional_fillers_of_one_restriction_are_each_a_writable_edge():
     optionals = (
-        "OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:hasValue ?c } OPTIONAL { ?r owl:cardinality ?n }"
+        "OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:hasValue ?c } "
+        "OPTIONAL { ?r owl:cardinality ?n }"
     )
-    found = explained(f"?a rdfs:subClassOf ?r . ?r owl:onProperty :p {optionals}", "?a ?b ?c")["edges"]
-    assert [(edge["edge_type"], edge["writable"]) for edge in found] == [("a-b", True), ("a-c", True)]
+    found = explained(f"?a rdfs:subClassOf ?r . ?r owl:onProperty :p {optionals}", "?a ?b ?c")[
+        "edges"
+    ]
+    assert [(edge["edge_type"], edge["writable"]) for edge in found] == [
+        ("a-b", True),
+        ("a-c", True),
+    ]
 
 
 def test_a_negated_restriction_is_known_to_be_false():
@@ -173,7 +202,10 @@ def test_a_negated_restriction_is_known_to_be_false():
         ("?a :p ?x . ?x :q ?b ; :score ?s", "needs a value for ?s"),
         ("?a :p ?x . ?x :q ?b ; :r ?c . ?c rdfs:label ?l", "third NETS node"),
         ("?a :p ?x . ?x :q ?b FILTER (isBlank(?x) && STRSTARTS(STR(?a), 'x'))", None),
-        ("?a :p ?x . ?x :q ?y . ?y :r ?b FILTER (?x != ?y) FILTER NOT EXISTS { ?x owl:deprecated true }", None),
+        (
+            "?a :p ?x . ?x :q ?y . ?y :r ?b FILTER (?x != ?y) FILTER NOT EXISTS { ?x owl:deprecated true }",
+            None,
+        ),
         ("?a :p ?x . ?x :q ?b OPTIONAL { ?x :score ?s }", None),
         ("?a ?p ?b", None),
     ],
@@ -192,7 +224,9 @@ def test_types_between_the_same_nodes_are_told_apart_by_name():
 def test_the_command_gives_json_with_two_entries_for_a_two_way_edge(cli):
     found = json.loads(cli("explain", shared("angiogenesis/angiogenesis.rq"), "--json").stdout)
     assert {node["variable"] for node in found["nodes"]} == {"process", "protein", "partner"}
-    assert sorted((edge["source"], edge["target"], edge["relation"][-10:]) for edge in found["edges"]) == [
+    assert sorted(
+        (edge["source"], edge["target"], edge["relation"][-10:]) for edge in found["edges"]
+    ) == [
         ("partner", "protein", "RO_0000057"),
         ("process", "protein", "RO_0000057"),
         ("protein", "partner", "RO_0000057"),
@@ -201,5 +235,10 @@ def test_the_command_gives_json_with_two_entries_for_a_two_way_edge(cli):
 
 def test_the_command_gives_reasons_and_the_augmented_query(cli):
     text = cli("explain", QUERIES / "drug-target-pathway.rq").stdout
-    for part in ("in the SELECT list", "?drug <-> ?otherDrug", "fan out from ?interaction", "SELECT DISTINCT ?drug"):
+    for part in (
+        "in the SELECT list",
+        "?drug <-> ?otherDrug",
+        "fan out from ?interaction",
+        "SELECT DISTINCT ?drug",
+    ):
         assert part in text

@@ -13,7 +13,10 @@ from tests.needs import QUERIES
     [
         ("SELECT * {\n ?a ?b ?c\n ?d ?e ?f }", r"line 3, column 2: syntax error at '\?d'.*'\.'"),
         ("SELECT * { ?a ?b }", "line 1, column 1[58]: syntax error"),
-        ("SELECT * {\n ?a ex:p ?b }", "line 2, column 5: the prefix 'ex:' is not declared. Add PREFIX"),
+        (
+            "SELECT * {\n ?a ex:p ?b }",
+            "line 2, column 5: the prefix 'ex:' is not declared. Add PREFIX",
+        ),
         ("SELECT * { ?a ?b ?c", "column 10: this '{' is never closed"),
         ("SELECT * { ?a ?b ?c } }", "closes nothing"),
         ('SELECT * { ?a ?b "c }', "string is never closed"),
@@ -24,12 +27,18 @@ from tests.needs import QUERIES
         ("SELECT * { ?a <p> ?c }", "relative"),
         ("SELECT * { ?a ?b ?c BIND (1 AS ?a) }", "already bound"),
         ("SELECT ?a ?b { ?a ?b ?c } GROUP BY ?a", r"\?b is selected but not grouped"),
-        ("SELECT ?a (STR(?b) AS ?s) { ?a ?b ?c } GROUP BY ?a", r"column 16: \?b is selected but not grouped"),
+        (
+            "SELECT ?a (STR(?b) AS ?s) { ?a ?b ?c } GROUP BY ?a",
+            r"column 16: \?b is selected but not grouped",
+        ),
         ("SELECT * { ?a ?b ?c } GROUP BY ?a", r"\* is selected but not grouped"),
         ("SELECT (1 AS ?n) (2 AS ?n) { ?a ?b ?c }", r"column 18: \?n is selected twice"),
         ("SELECT ?a, ?b { ?a ?b ?c }", "no commas"),
         ("SELECT ?a COUNT(?b) { ?a ?b ?c }", r"needs the form \(COUNT"),
-        ("SELECT * { ?a ?b ?c FILTER (COUNT(?c) > 1) }", "column 21: a FILTER cannot hold an aggregate. Use HAVING"),
+        (
+            "SELECT * { ?a ?b ?c FILTER (COUNT(?c) > 1) }",
+            "column 21: a FILTER cannot hold an aggregate. Use HAVING",
+        ),
         ("SELECT * { ?a ?b ?c BIND (COUNT(?c) AS ?n) }", "a BIND cannot hold an aggregate"),
         ("SELECT * { VALUES (?a ?a) { (1 2) } }", "lists a variable twice"),
         ("SELECT * { ?a ?b ?c } LIMIT ten", "expected a whole number"),
@@ -39,8 +48,14 @@ from tests.needs import QUERIES
         ("CONSTRUCT { ?a ?b ?c } WHERE { ?a ?b ?c }", "Use SELECT"),
         ("# nothing\n", "no SELECT"),
         ("SELECT * " + "{" * 10_000, f"more than {tokens.MAX_NESTING} deep"),
-        ("SELECT * { FILTER (" + "SUBSTR(" * 20 + "?a" + ", 1)" * 20 + ") }", "SUBSTR nests more than"),
-        ("SELECT * { " + "?a ?b ?c . " * (grammar.MAX_PATTERNS + 1) + "}", "triple patterns. Use VALUES"),
+        (
+            "SELECT * { FILTER (" + "SUBSTR(" * 20 + "?a" + ", 1)" * 20 + ") }",
+            "SUBSTR nests more than",
+        ),
+        (
+            "SELECT * { " + "?a ?b ?c . " * (grammar.MAX_PATTERNS + 1) + "}",
+            "triple patterns. Use VALUES",
+        ),
         ("SELECT * { ?a ?b ?c " + ", ?c " * 50_000 + "}", "triple patterns. Use VALUES"),
     ],
     ids=lambda value: value[:40],
@@ -86,7 +101,10 @@ def test_a_missing_file_is_named():
         owlnets.explain("nowhere.rq")
 
 
-SEEDS = [[token.text for token in tokens.Tokens(path.read_text(), "").items] for path in sorted(QUERIES.glob("*.rq"))]
+SEEDS = [
+    [token.text for token in tokens.Tokens(path.read_text(), "").items]
+    for path in sorted(QUERIES.glob("*.rq"))
+]
 PIECES = [
     *"{}()[].,;*+?!^|/<>=",
     "a",
@@ -100,12 +118,28 @@ PIECES = [
     "MINUS",
     "OPTIONAL",
 ]
-PIECES += ["?x", "_:b", "1", '"s"', "@en", "^^", "[]", "()", "{}", "rdf:rest*", "EXISTS {}", "GROUP BY", "LIMIT 1", ""]
+PIECES += [
+    "?x",
+    "_:b",
+    "1",
+    '"s"',
+    "@en",
+    "^^",
+    "[]",
+    "()",
+    "{}",
+    "rdf:rest*",
+    "EXISTS {}",
+    "GROUP BY",
+    "LIMIT 1",
+    "",
+]
 
 
 @settings(max_examples=300)
 @given(
-    st.sampled_from(SEEDS), st.lists(st.tuples(st.integers(0, 999), st.sampled_from(PIECES), st.booleans()), max_size=3)
+    st.sampled_from(SEEDS),
+    st.lists(st.tuples(st.integers(0, 999), st.sampled_from(PIECES), st.booleans()), max_size=3),
 )
 def test_a_damaged_query_is_refused_or_gives_valid_sparql(seed, changes):
     words = list(seed)

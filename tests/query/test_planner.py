@@ -32,7 +32,9 @@ leaves = st.one_of(
     formatted("FILTER ({} = {})", variables, nodes),
     formatted("FILTER (!BOUND({}))", variables),
     formatted("FILTER NOT EXISTS {{ {} }}", triples),
-    formatted("FILTER EXISTS {{ {} {} FILTER ({} != {}) }}", triples, triples, variables, variables),
+    formatted(
+        "FILTER EXISTS {{ {} {} FILTER ({} != {}) }}", triples, triples, variables, variables
+    ),
     formatted("VALUES {} {{ {} {} }}", variables, nodes, st.one_of(nodes, st.just("UNDEF"))),
 )
 
@@ -45,7 +47,9 @@ def wrapped(inner):
         formatted("{{ «{}» }}", group),
         formatted("{{ «{}» }} UNION {{ «{}» }}", group, group),
         formatted("{{ SELECT {} {{ {} }} }}", variables, group),
-        formatted("{{ SELECT {0} {{ {1} }} GROUP BY {0} HAVING (COUNT(*) > 1) }}", variables, group),
+        formatted(
+            "{{ SELECT {0} {{ {1} }} GROUP BY {0} HAVING (COUNT(*) > 1) }}", variables, group
+        ),
         formatted("{{ {} BIND ({} AS ?e) }}", triples, st.one_of(variables, nodes)),
     )
 
@@ -57,13 +61,20 @@ def random_store(seed):
     choose = random.Random(seed).choice
     node = [ox.NamedNode(f"urn:x:n{n}") for n in range(5)]
     store = ox.Store()
-    store.extend(ox.Quad(choose(node), ox.NamedNode(f"urn:x:{choose('pq')}"), choose(node)) for _ in range(16))
+    store.extend(
+        ox.Quad(choose(node), ox.NamedNode(f"urn:x:{choose('pq')}"), choose(node))
+        for _ in range(16)
+    )
     return store
 
 
 @settings(max_examples=300)
 @example("?a :q ?c .", "{ «?a :p ?b FILTER NOT EXISTS { ?a :p ?c }» }", 0)
-@example("?a :p ?a .", "{ VALUES ?c { :n4 } { ?d :p ?a FILTER (?a = :n2) } UNION { FILTER (?c != :n1) } } UNION { }", 0)
+@example(
+    "?a :p ?a .",
+    "{ VALUES ?c { :n4 } { ?d :p ?a FILTER (?a = :n2) } UNION { FILTER (?c != :n1) } } UNION { }",
+    0,
+)
 @given(triples, bodies, st.integers(0, 20))
 def test_the_answer_never_changes(first, body, seed):
     text = f"PREFIX : <urn:x:> SELECT DISTINCT ?a ?b ?c ?d ?e {{ {first} {body} }}"
@@ -79,9 +90,14 @@ def test_the_answer_never_changes(first, body, seed):
 def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(seed):
     store = ox.Store()
     lines = [f":m{n} :kind :hub ; :has :t{n} . :t{n} :in :g{n % 500} ." for n in range(3000)]
-    store.load("PREFIX : <urn:x:> :hub :size 2 . :g1 :tag :x . :g2 :tag :x . " + " ".join(lines), ox.RdfFormat.TURTLE)
+    store.load(
+        "PREFIX : <urn:x:> :hub :size 2 . :g1 :tag :x . :g2 :tag :x . " + " ".join(lines),
+        ox.RdfFormat.TURTLE,
+    )
     patterns = ["?k :size 2", "?m :kind ?k", "?m :has ?t", "?t :in ?g", "?g :tag :x"]
-    query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {' . '.join(random.Random(seed).sample(patterns, 5))} }}")
+    query = read_query(
+        f"PREFIX : <urn:x:> SELECT * {{ {' . '.join(random.Random(seed).sample(patterns, 5))} }}"
+    )
     plan = Asker(query, owlnets.open(store)).planned(query.select.where)
     order = [each.predicate[7:-1] for each in walk(plan) if isinstance(each, Triple)]
     assert order == ["tag", "in", "has", "kind", "size"]
@@ -90,9 +106,14 @@ def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(se
 
 def test_the_plan_starts_from_a_search_that_keeps_few_rows():
     store = ox.Store()
-    lines = [f":c{n} a :Class ; :name 'term {n}' , 'alias {n}' ; :under :c{n // 3} ." for n in range(1, 2000)]
+    lines = [
+        f":c{n} a :Class ; :name 'term {n}' , 'alias {n}' ; :under :c{n // 3} ."
+        for n in range(1, 2000)
+    ]
     store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
-    body = "?b a :Class ; :under ?c . ?a :under* ?c ; :name ?name FILTER CONTAINS(?name, 'term 199')"
+    body = (
+        "?b a :Class ; :under ?c . ?a :under* ?c ; :name ?name FILTER CONTAINS(?name, 'term 199')"
+    )
     query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
     plan = Asker(query, owlnets.open(store)).planned(query.select.where)
     assert plan.elements[0].predicate == "<urn:x:name>"
@@ -102,7 +123,9 @@ def test_the_patterns_of_an_exists_start_from_the_row_at_hand():
     store = ox.Store()
     lines = [f":s{n} a :Class ; :has :m{n} . :m{n} :on :p{n % 2} ." for n in range(100)]
     store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
-    query = read_query("PREFIX : <urn:x:> SELECT * { ?s a :Class FILTER NOT EXISTS { ?m :on :p0 . ?s :has ?m } }")
+    query = read_query(
+        "PREFIX : <urn:x:> SELECT * { ?s a :Class FILTER NOT EXISTS { ?m :on :p0 . ?s :has ?m } }"
+    )
     plan = Asker(query, owlnets.open(store)).planned(query.select.where)
     assert [each.predicate for each in patterns(plan)][1:] == ["<urn:x:has>", "<urn:x:on>"]
 

@@ -35,7 +35,9 @@ def texts(figure):
 @pytest.fixture
 def page(tmp_path, varied_network):
     def write(**parts):
-        report.write_report(tmp_path / "a.html", explanation=owlnets.explain(QUERY), network=varied_network, **parts)
+        report.write_report(
+            tmp_path / "a.html", explanation=owlnets.explain(QUERY), network=varied_network, **parts
+        )
         return (tmp_path / "a.html").read_text("utf-8")
 
     return write
@@ -43,18 +45,29 @@ def page(tmp_path, varied_network):
 
 @pytest.mark.filterwarnings("ignore:The network already asserts")
 def test_the_report_is_repeatable_self_contained_and_inert(page, varied_network):
-    ends = {"source": "http://example.org/aspirin", "target": "http://purl.obolibrary.org/obo/HP_0002315"}
-    links = owlnets.Links(pl.DataFrame(ends | {"edge_type": "treats", "score": 0.5, "method": "l3"}))
+    ends = {
+        "source": "http://example.org/aspirin",
+        "target": "http://purl.obolibrary.org/obo/HP_0002315",
+    }
+    links = owlnets.Links(
+        pl.DataFrame(ends | {"edge_type": "treats", "score": 0.5, "method": "l3"})
+    )
     links = owlnets.Links(links.table.with_columns(evidence=pl.lit("a -[r]- b; c; a -[r]-> d")))
-    parts = {"owl_network": varied_network, "evaluation": EVALUATION, "links": links, "command": "owlnets run <x>"}
+    parts = {
+        "owl_network": varied_network,
+        "evaluation": EVALUATION,
+        "links": links,
+        "command": "owlnets run <x>",
+    }
     text = page(**parts)
     assert text == page(**parts)
     assert "&lt;script&gt;" in text and "owlnets run &lt;x&gt;" in text and "someValuesFrom" in text
     assert "<li>a -[r]- b; c</li>" in text
     assert not re.search(r'<script|(src|href)="(?!data:|#)', text)
-    assert [ElementTree.fromstring(base64.b64decode(x)).tag[-3:] for x in re.findall(r'base64,([^"]+)', text)] == [
-        "svg"
-    ] * 5
+    assert [
+        ElementTree.fromstring(base64.b64decode(x)).tag[-3:]
+        for x in re.findall(r'base64,([^"]+)', text)
+    ] == ["svg"] * 5
 
 
 def test_a_network_too_small_to_evaluate_has_a_report(page):
@@ -62,23 +75,35 @@ def test_a_network_too_small_to_evaluate_has_a_report(page):
 
 
 def test_the_query_graph_marks_its_parts():
-    assert {"?drug", "drug-target", "restriction", "NETS edge"} <= set(texts(report.plot_query(QUERY)))
+    assert {"?drug", "drug-target", "restriction", "NETS edge"} <= set(
+        texts(report.plot_query(QUERY))
+    )
 
 
 def test_edge_types_between_the_same_nodes_are_drawn_apart():
     labels = report.plot_query(QUERIES / "obo-hierarchy.rq").axes[0].texts
-    first, second = (text.get_position() for text in labels if text.get_text().startswith("term-parent"))
+    first, second = (
+        text.get_position() for text in labels if text.get_text().startswith("term-parent")
+    )
     assert math.dist(first, second) > 20
 
 
 def test_methods_are_ranked_by_attached_auc_as_evaluate_judges_them():
-    rivals = pl.concat([EVALUATION, EVALUATION.with_columns(method=pl.lit("katz"), auc=0.5, auc_attached=0.95)])
-    assert [text.get_text() for text in report.plot_evaluation(rivals).legends[0].get_texts()] == ["katz", "l3"]
+    rivals = pl.concat(
+        [EVALUATION, EVALUATION.with_columns(method=pl.lit("katz"), auc=0.5, auc_attached=0.95)]
+    )
+    assert [text.get_text() for text in report.plot_evaluation(rivals).legends[0].get_texts()] == [
+        "katz",
+        "l3",
+    ]
 
 
 def test_an_explanation_shows_as_its_graph_and_its_text():
     shown = owlnets.explain(QUERY)._repr_html_()
-    assert shown.startswith('<img src="data:image/svg+xml') and "drug-target" in shown.partition("<pre>")[2]
+    assert (
+        shown.startswith('<img src="data:image/svg+xml')
+        and "drug-target" in shown.partition("<pre>")[2]
+    )
 
 
 def test_a_chart_imports_no_parser_and_no_templates():
@@ -99,13 +124,21 @@ def test_a_large_network_is_drawn_in_part_and_says_so():
 
 @pytest.mark.parametrize("size", [0, 1, 2])
 def test_a_network_with_no_edges_is_drawn(size):
-    assert any(text.startswith(f"{size} node") for text in texts(report.plot_network(nx.empty_graph(size))))
+    assert any(
+        text.startswith(f"{size} node") for text in texts(report.plot_network(nx.empty_graph(size)))
+    )
     assert "Degree k" in texts(report.plot_degrees(nx.empty_graph(size)))
 
 
 def test_charts_show_the_figures():
-    assert report.plot_degrees(nx.star_graph(3)).axes[0].lines[0].get_xydata().tolist() == [[1, 1], [3, 0.25]]
-    assert report.plot_evaluation(EVALUATION).axes[1].lines[0].get_xydata().tolist() == [[0.1, 0.8], [0.5, 0.6]]
+    assert report.plot_degrees(nx.star_graph(3)).axes[0].lines[0].get_xydata().tolist() == [
+        [1, 1],
+        [3, 0.25],
+    ]
+    assert report.plot_evaluation(EVALUATION).axes[1].lines[0].get_xydata().tolist() == [
+        [0.1, 0.8],
+        [0.5, 0.6],
+    ]
 
 
 def test_the_command_saves_by_the_ending(cli, tmp_path):

@@ -16,7 +16,9 @@ RELATIONS = {IS_A: SUBCLASS_OF, PART_OF: OBO + "BFO_0000050"}
 def network_of(steps, terms=(), **columns):
     """From (child, parent) or (child, parent, IS_A or PART_OF)."""
     rows = [(child, RELATIONS[kind[0] if kind else IS_A], parent) for child, parent, *kind in steps]
-    edges = pl.DataFrame(rows, schema=dict.fromkeys(("source", "relation", "target"), pl.String), orient="row")
+    edges = pl.DataFrame(
+        rows, schema=dict.fromkeys(("source", "relation", "target"), pl.String), orient="row"
+    )
     return Network(edges, pl.DataFrame({"iri": list(terms), **columns}) if terms else None)
 
 
@@ -42,7 +44,9 @@ class Oracle:
             reached, value = waiting.pop()
             if value > best.get(reached, 0):
                 best[reached] = value
-                waiting += [(parent, value * weight) for parent, weight in self.parents.get(reached, ())]
+                waiting += [
+                    (parent, value * weight) for parent, weight in self.parents.get(reached, ())
+                ]
         return best
 
     def probability(self, term, least=0):
@@ -60,22 +64,28 @@ class Oracle:
         return {
             "resnik": m,
             "lin": lin,
-            "relevance": lin * (1 - min((self.probability(term, least=1) for term in common), default=1)),
+            "relevance": lin
+            * (1 - min((self.probability(term, least=1) for term in common), default=1)),
             "jiang-conrath": 1 / (1 + self.ic(a) + self.ic(b) - 2 * m) if common else 0,
             "information-coefficient": lin * (1 - 1 / (1 + m)),
             "graphic": divide(sum(map(self.ic, common)), sum(map(self.ic, either))),
-            "wang": sum(up_a[term] + up_b[term] for term in common) / (sum(up_a.values()) + sum(up_b.values())),
+            "wang": sum(up_a[term] + up_b[term] for term in common)
+            / (sum(up_a.values()) + sum(up_b.values())),
             "jaccard": jaccard,
             "phenodigm": sqrt(m * jaccard),
             "bodenreider": divide(len(of_a & of_b), sqrt(len(of_a) * len(of_b))),
             "mathur-dinakarpandian": divide(
-                divide(len(of_a & of_b), len(of_a | of_b)), self.probability(a) * self.probability(b)
+                divide(len(of_a & of_b), len(of_a | of_b)),
+                self.probability(a) * self.probability(b),
             ),
         }
 
     def combined(self, first, second, measure):
         grid = [[self.scores(a, b)[measure] for b in set(second)] for a in set(first)]
-        forward, backward = [max(row) for row in grid], [max(column) for column in zip(*grid, strict=True)]
+        forward, backward = (
+            [max(row) for row in grid],
+            [max(column) for column in zip(*grid, strict=True)],
+        )
         return {
             "max": max(forward),
             "mean": fmean(score for row in grid for score in row),

@@ -16,13 +16,28 @@ from tests.similarity.oracle import network_of
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
 
 X1, X2, X3, X4 = TERMS = [f"{OBO}X_{number}" for number in (1, 2, 3, 4)]
-RETIRED = pl.DataFrame({"iri": [OBO + "X_8", OBO + "X_9"], "label": [None, "gone"], "replaced_by": [X2, None]})
+RETIRED = pl.DataFrame(
+    {"iri": [OBO + "X_8", OBO + "X_9"], "label": [None, "gone"], "replaced_by": [X2, None]}
+)
 ONTOLOGY = network_of([(X2, X1), (X3, X1), (X4, X3)], TERMS, label=["top", "two", "three", "four"])
 HIERARCHY = Hierarchy.of(ONTOLOGY.replace(retired=RETIRED))
 
 
 def gaf_row(item, qualifier, term, evidence):
-    cells = ["DB", item, item.lower(), qualifier, term, "PMID:1", evidence, "", "P", '5" end', "one|two", "protein"]
+    cells = [
+        "DB",
+        item,
+        item.lower(),
+        qualifier,
+        term,
+        "PMID:1",
+        evidence,
+        "",
+        "P",
+        '5" end',
+        "one|two",
+        "protein",
+    ]
     return "\t".join([*cells, "taxon:1", "20200101", "DB", "", ""]) + "\n"
 
 
@@ -57,7 +72,10 @@ def read(tmp_path):
 
 
 def pairs(annotations):
-    return {(annotations.items["id"][item], f"X:{term + 1}") for item, term, _ in annotations.rows.rows()}
+    return {
+        (annotations.items["id"][item], f"X:{term + 1}")
+        for item, term, _ in annotations.rows.rows()
+    }
 
 
 def test_one_warning_counts_all_that_is_dropped(read):
@@ -67,7 +85,9 @@ def test_one_warning_counts_all_that_is_dropped(read):
     assert pairs(annotations) == {("P1", "X:2"), ("P2", "X:2"), ("P2", "X:4")}
     assert [warning.category for warning in caught] == [OwlnetsWarning]
     assert "3 of 7 rows" in str(caught[0].message)
-    assert "1 negated; 2 on obsolete, unknown or ambiguous terms (X:77, X:9)" in str(caught[0].message)
+    assert "1 negated; 2 on obsolete, unknown or ambiguous terms (X:77, X:9)" in str(
+        caught[0].message
+    )
     assert annotations.items.row(0) == ("P1", "DB:P1", "p1", ["one", "two"])
 
 
@@ -106,7 +126,9 @@ def test_genes_without_a_symbol_stay_apart(read):
 
 def test_the_ancestors_that_phenotype_to_genes_lists_are_not_taken_as_direct(read):
     rows = "".join(f"X:{number}\tname\t7\tA\tOMIM:1\n" for number in (1, 3, 4))
-    assert pairs(read("hpo_id\thpo_name\tncbi_gene_id\tgene_symbol\tdisease_id\n" + rows)) == {("7", "X:4")}
+    assert pairs(read("hpo_id\thpo_name\tncbi_gene_id\tgene_symbol\tdisease_id\n" + rows)) == {
+        ("7", "X:4")
+    }
 
 
 SAVED = {
@@ -167,7 +189,9 @@ def test_tables_as_other_programs_save_them(read, text):
 
 
 def test_items_that_are_nodes_too_stay_the_items(read):
-    assert pairs(read("X:1\tX:4\nX:2\tX:4\nX:3\tX:4\n")) == {(f"X:{number}", "X:4") for number in (1, 2, 3)}
+    assert pairs(read("X:1\tX:4\nX:2\tX:4\nX:3\tX:4\n")) == {
+        (f"X:{number}", "X:4") for number in (1, 2, 3)
+    }
 
 
 def test_information_content_is_read_past_row_numbers_and_not_from_a_guessed_column(tmp_path):
@@ -185,7 +209,9 @@ def test_row_numbers_are_no_items_in_a_table_of_pairs(tmp_path):
 
 
 def test_phenotype_to_genes_is_known_behind_row_numbers(read):
-    assert pairs(read(",hpo_id,hpo_name,ncbi_gene_id\n0,X:1,top,7\n1,X:2,two,7\n")) == {("7", "X:2")}
+    assert pairs(read(",hpo_id,hpo_name,ncbi_gene_id\n0,X:1,top,7\n1,X:2,two,7\n")) == {
+        ("7", "X:2")
+    }
 
 
 def test_dropping_evidence_from_a_table_that_has_none_is_reported():
@@ -208,7 +234,9 @@ def test_a_guess_at_the_items_and_rows_with_no_term_are_reported(read):
 
 
 def test_a_dict_may_lack_an_items_terms():
-    assert pairs(Annotations.read({1: {"X:2"}, 2: float("nan"), 3: None}, HIERARCHY)) == {("1", "X:2")}
+    assert pairs(Annotations.read({1: {"X:2"}, 2: float("nan"), 3: None}, HIERARCHY)) == {
+        ("1", "X:2")
+    }
 
 
 @pytest.mark.parametrize(
@@ -235,7 +263,10 @@ def test_damaged_files_are_refused_with_the_cause(read, text, complaint):
     st.sampled_from([GAF, HPOA, GENES]),
     st.integers(0, 400),
     st.integers(0, 60),
-    st.lists(st.sampled_from([b"\t", b"\n", b"\r", b"!", b"#", b'"', b"\xff", b"\0", b"hpo_id", b"|"]), max_size=4),
+    st.lists(
+        st.sampled_from([b"\t", b"\n", b"\r", b"!", b"#", b'"', b"\xff", b"\0", b"hpo_id", b"|"]),
+        max_size=4,
+    ),
 )
 def test_any_damage_gives_annotations_or_a_message(tmp_path_factory, text, start, length, filler):
     path = tmp_path_factory.getbasetemp() / "damaged.txt"
@@ -252,7 +283,13 @@ def test_a_first_row_that_looks_like_a_header_is_kept(read, first):
 
 
 def test_one_network_can_hold_both_the_hierarchy_and_the_annotations():
-    edges = [(X2, SUBCLASS_OF, X1), (X3, SUBCLASS_OF, X1), ("g1", "has", X2), (X3, "of", "g2"), ("g1", "binds", "g2")]
+    edges = [
+        (X2, SUBCLASS_OF, X1),
+        (X3, SUBCLASS_OF, X1),
+        ("g1", "has", X2),
+        (X3, "of", "g2"),
+        ("g1", "binds", "g2"),
+    ]
     network = Network(pl.DataFrame(edges, schema=["source", "relation", "target"], orient="row"))
     ranking = Similarity(network, annotations=network).rank([X3], "jaccard")
     assert ranking.select("target", "score").rows() == [("g2", 1), ("g1", 1 / 3)]

@@ -34,15 +34,23 @@ def printed(result):
 
 def test_a_term_is_found_however_it_is_typed(similarity):
     names = ["DEMO:0011", OBO + "DEMO_0011", " seizure ", "Fit", "DEMO:0099", "demo_0011"]
-    assert similarity.pairs(np.array(names), pl.Series(["Focal seizure"] * 6)) == pytest.approx(SEIZURE)
+    assert similarity.pairs(np.array(names), pl.Series(["Focal seizure"] * 6)) == pytest.approx(
+        SEIZURE
+    )
     assert similarity.ic("DEMO:0098") == similarity.ic("Cloudy lens")
 
 
 @pytest.mark.parametrize(
     ("ask", "complaint"),
     [
-        (lambda similarity: similarity.pairs(["Siezure"], ["Tremor"]), r"Nearest: Seizure \(DEMO:0011\)"),
-        (lambda similarity: similarity.sets().pairs(["Amber sindrome"], ["DISEASE:2"]), "Nearest: Amber syndrome"),
+        (
+            lambda similarity: similarity.pairs(["Siezure"], ["Tremor"]),
+            r"Nearest: Seizure \(DEMO:0011\)",
+        ),
+        (
+            lambda similarity: similarity.sets().pairs(["Amber sindrome"], ["DISEASE:2"]),
+            "Nearest: Amber syndrome",
+        ),
         (lambda similarity: similarity.pairs(["Seizure"], []), "one length"),
         (lambda similarity: similarity.matrix(["Seizure"], measure="linn"), "Did you mean 'lin'"),
         (lambda similarity: similarity.rank([]), "at least one term"),
@@ -58,8 +66,16 @@ def test_mistakes_are_named(similarity, ask, complaint):
 def test_nothing_asked_gives_nothing(similarity):
     for comparison, name in ((similarity.terms(), "Seizure"), (similarity.sets(), "DISEASE:1")):
         assert comparison.pairs([], []).shape == (0,)
-        assert (comparison.matrix([], [name]).shape, comparison.matrix([name], []).shape) == ((0, 1), (1, 0))
-        assert len(comparison.links([], [])) == len(comparison.among([name])) == len(comparison.neighbors([])) == 0
+        assert (comparison.matrix([], [name]).shape, comparison.matrix([name], []).shape) == (
+            (0, 1),
+            (1, 0),
+        )
+        assert (
+            len(comparison.links([], []))
+            == len(comparison.among([name]))
+            == len(comparison.neighbors([]))
+            == 0
+        )
 
 
 def test_a_list_of_terms_stands_for_an_item(similarity):
@@ -69,7 +85,9 @@ def test_a_list_of_terms_stands_for_an_item(similarity):
 
 
 def test_a_ranking_shows_which_terms_matched(similarity):
-    ranking = similarity.rank(["Focal seizure", "Small head", "Irregular heartbeat"], "lin", top=None)
+    ranking = similarity.rank(
+        ["Focal seizure", "Small head", "Irregular heartbeat"], "lin", top=None
+    )
     assert ranking.select("rank", "target_label").row(0) == (1, "Amber syndrome")
     assert ranking.filter(target_label="Granite syndrome")["matches"][0].to_list() == [
         "Focal seizure (DEMO:0012) ~ Seizure (DEMO:0011): 0.641",
@@ -82,7 +100,9 @@ def test_a_ranking_shows_which_terms_matched(similarity):
 
 
 def test_a_term_matches_itself_before_a_descendant_that_scores_the_same():
-    similarity = Similarity(ONTOLOGY, {"d1": ["Focal seizure", "Seizure", "Febrile seizure"], "d2": "Cloudy lens"})
+    similarity = Similarity(
+        ONTOLOGY, {"d1": ["Focal seizure", "Seizure", "Febrile seizure"], "d2": "Cloudy lens"}
+    )
     assert similarity.matches(["Seizure"], "d1")["target_label"].to_list() == ["Seizure"]
 
 
@@ -92,7 +112,9 @@ def test_neighbours_are_the_best_of_the_matrix_without_the_term_itself(similarit
         expected = [
             (name, names[other])
             for own, name in enumerate(names)
-            for other in sorted(set(range(len(names))) - {own}, key=lambda at: (-round(matrix[own, at], 12), at))[:3]
+            for other in sorted(
+                set(range(len(names))) - {own}, key=lambda at: (-round(matrix[own, at], 12), at)
+            )[:3]
         ]
         assert comparison.neighbors(top=3).table.select("source", "target").rows() == expected
         assert len(comparison.neighbors(names[0], top=1000)) == len(names) - 1
@@ -108,21 +130,33 @@ def test_a_branch_keeps_only_its_own_annotations():
 
 def test_a_network_file_serves_as_the_ontology(similarity, tmp_path):
     owlnets.decode(ONTOLOGY).write(tmp_path / "demo.nets")
-    assert Similarity(tmp_path / "demo.nets", DISEASES).terms().among() == similarity.terms().among()
+    assert (
+        Similarity(tmp_path / "demo.nets", DISEASES).terms().among() == similarity.terms().among()
+    )
 
 
 def test_similarities_write_back_with_their_score_and_never_as_equivalence(similarity):
     graph = rdflib.Dataset(default_union=True)
     owlnets.write_back(None, similarity.terms("jaccard").links(["DEMO:0012"], ["DEMO:0013"]), graph)
     assert tuple(map(rdflib.URIRef, (OBO + "DEMO_0012", SIMILAR_TO, OBO + "DEMO_0013"))) in graph
-    assert 3 / 5 in [value.toPython() for value in graph.objects() if isinstance(value, rdflib.Literal)]
-    assert not {rdflib.OWL.equivalentClass, rdflib.OWL.sameAs, rdflib.RDFS.subClassOf} & set(graph.predicates())
+    assert 3 / 5 in [
+        value.toPython() for value in graph.objects() if isinstance(value, rdflib.Literal)
+    ]
+    assert not {rdflib.OWL.equivalentClass, rdflib.OWL.sameAs, rdflib.RDFS.subClassOf} & set(
+        graph.predicates()
+    )
 
 
 def test_pairs_keep_their_order_their_repeats_and_their_spelling(cli, tmp_path):
-    pairs = [("focal seizure", "DEMO:0099"), ("DEMO:0012", "DEMO:0012"), ("focal seizure", "DEMO:0099")]
+    pairs = [
+        ("focal seizure", "DEMO:0099"),
+        ("DEMO:0012", "DEMO:0012"),
+        ("focal seizure", "DEMO:0099"),
+    ]
     (tmp_path / "pairs.csv").write_text("".join(f"{a},{b}\n" for a, b in pairs))
-    table = printed(cli("similarity", "terms", *FILES, "--measure", "Lin", "--pairs", tmp_path / "pairs.csv"))
+    table = printed(
+        cli("similarity", "terms", *FILES, "--measure", "Lin", "--pairs", tmp_path / "pairs.csv")
+    )
     assert table.columns[:6] == ["source", "relation", "target", "edge_type", "score", "method"]
     assert table.select("source", "target").rows() == pairs
     lin = 2 * SEIZURE / (SEIZURE + FOCAL)
@@ -134,7 +168,9 @@ def test_pairs_keep_their_order_their_repeats_and_their_spelling(cli, tmp_path):
 @pytest.mark.parametrize("header", ["", "One,Other\n"])
 def test_a_first_pair_of_labels_is_not_lost_as_a_header(cli, tmp_path, first, header):
     pairs = [first, ("DEMO:0012", "DEMO:0013")]
-    (tmp_path / "pairs.csv").write_text(header + "".join(f"{a},{b}\n" for a, b in pairs[bool(header) :]))
+    (tmp_path / "pairs.csv").write_text(
+        header + "".join(f"{a},{b}\n" for a, b in pairs[bool(header) :])
+    )
     table = printed(cli("similarity", "terms", *FILES, "--pairs", tmp_path / "pairs.csv"))
     assert table.select("source", "target").rows() == pairs[bool(header) :]
 
@@ -149,7 +185,10 @@ def test_names_are_compared_two_by_two_and_a_single_one_gets_neighbours(cli):
     names = ["Fjord syndrome", "Amber syndrome", "Birch syndrome"]
     table = printed(cli("similarity", "sets", *FILES, *names))
     assert table.select("source_label", "target_label").rows() == list(combinations(names, 2))
-    assert table.select("method", "combine").row(0) == (f"similarity:{DEFAULT_MEASURE}", DEFAULT_COMBINER)
+    assert table.select("method", "combine").row(0) == (
+        f"similarity:{DEFAULT_MEASURE}",
+        DEFAULT_COMBINER,
+    )
     nearest = printed(cli("similarity", "terms", ONTOLOGY, "--measure", "jaccard", "Focal seizure"))
     assert nearest["target_label"].to_list()[:2] == ["Seizure", "Febrile seizure"]
 
@@ -164,8 +203,14 @@ def test_all_against_all_is_streamed_with_each_pair_once(cli, similarity, tmp_pa
 
 
 def test_rank_prints_the_best_items(cli):
-    table = printed(cli("similarity", "rank", *FILES, "--combine", "max", "--top", 3, "Focal seizure"))
-    assert table.select("target", "rank").rows() == [("DISEASE:1", 1), ("DISEASE:2", 2), ("DISEASE:7", 2)]
+    table = printed(
+        cli("similarity", "rank", *FILES, "--combine", "max", "--top", 3, "Focal seizure")
+    )
+    assert table.select("target", "rank").rows() == [
+        ("DISEASE:1", 1),
+        ("DISEASE:2", 2),
+        ("DISEASE:7", 2),
+    ]
     assert table["score"].to_list() == pytest.approx([FOCAL, SEIZURE, SEIZURE])
 
 
@@ -195,14 +240,20 @@ def test_the_manual_defines_every_measure_and_combiner():
     assert [name for name in [*MEASURES, *COMBINERS] if f"\n| `{name}`" not in manual] == []
 
 
-@pytest.mark.parametrize("typedef", ["", "[Typedef]\nid: part_of\n", "[Typedef]\nid: part_of\nxref: BFO:0000050\n"])
+@pytest.mark.parametrize(
+    "typedef", ["", "[Typedef]\nid: part_of\n", "[Typedef]\nid: part_of\nxref: BFO:0000050\n"]
+)
 @pytest.mark.parametrize(("prefix", "relations"), [("GO", None), ("X", ["is_a", "part_of"])])
 def test_part_of_counts_however_the_file_declares_it(tmp_path, typedef, prefix, relations):
     terms = "[Term]\nid: X:1\n\n[Term]\nid: X:2\nis_a: X:1\n\n[Term]\nid: X:3\nrelationship: part_of X:2\n\n"
-    (tmp_path / "parts.obo").write_text("ontology: parts\n\n" + terms.replace("X:", f"{prefix}:") + typedef)
+    (tmp_path / "parts.obo").write_text(
+        "ontology: parts\n\n" + terms.replace("X:", f"{prefix}:") + typedef
+    )
     similarity = Similarity(tmp_path / "parts.obo", relations=relations)
     # The whole has the values 1 and 0.8, and its part 1, 0.6 and 0.48.
-    assert similarity.pairs([f"{prefix}:3"], [f"{prefix}:2"], "wang") == pytest.approx([2.88 / 3.88])
+    assert similarity.pairs([f"{prefix}:3"], [f"{prefix}:2"], "wang") == pytest.approx(
+        [2.88 / 3.88]
+    )
 
 
 def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
@@ -210,7 +261,9 @@ def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
         "@prefix pet: <https://example.org/animals/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
         "pet:Cat rdfs:subClassOf pet:Pet . pet:Dog rdfs:subClassOf pet:Pet ."
     )
-    Similarity(tmp_path / "pets.ttl").terms("jaccard").among(["pet:Cat", "pet:Dog"]).write(tmp_path / "a.sssom.tsv")
+    Similarity(tmp_path / "pets.ttl").terms("jaccard").among(["pet:Cat", "pet:Dog"]).write(
+        tmp_path / "a.sssom.tsv"
+    )
     assert "\npet:Cat\t" in (tmp_path / "a.sssom.tsv").read_text()
 
 
@@ -226,7 +279,9 @@ def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
         "Finding A,Finding B\nFocal seizure,Seizure\n",
     ],
 )
-def test_the_pairs_are_found_among_labels_row_numbers_and_unusual_headings(similarity, tmp_path, text):
+def test_the_pairs_are_found_among_labels_row_numbers_and_unusual_headings(
+    similarity, tmp_path, text
+):
     (tmp_path / "pairs.csv").write_text(text)
     found = similarity.terms().links_of(tmp_path / "pairs.csv").table
     assert found.select("source_label", "target_label").rows() == [("Focal seizure", "Seizure")]
@@ -235,7 +290,9 @@ def test_the_pairs_are_found_among_labels_row_numbers_and_unusual_headings(simil
 def test_a_patients_terms_may_be_one_pasted_list(similarity):
     expected = similarity.rank(["DEMO:0012", "Tremor"])
     assert similarity.rank("Focal seizure; Tremor").equals(expected)
-    assert similarity.rank(["DEMO:0012,DEMO:0011"]).equals(similarity.rank(["DEMO:0012", "DEMO:0011"]))
+    assert similarity.rank(["DEMO:0012,DEMO:0011"]).equals(
+        similarity.rank(["DEMO:0012", "DEMO:0011"])
+    )
 
 
 def test_a_logical_definition_does_not_shorten_wangs_paths(tmp_path):
@@ -247,7 +304,9 @@ def test_a_logical_definition_does_not_shorten_wangs_paths(tmp_path):
         return Similarity(tmp_path / "chain.obo").pairs(["GO:3"], ["GO:2"], "wang")
 
     # GO:3 has the values 1, 0.8, 0.64 and 0.48, and GO:2 has 1, 0.8 and 0.6.
-    assert wang("intersection_of: GO:1\nintersection_of: part_of GO:4\n") == pytest.approx([4.32 / 5.32])
+    assert wang("intersection_of: GO:1\nintersection_of: part_of GO:4\n") == pytest.approx(
+        [4.32 / 5.32]
+    )
     assert wang("is_a: GO:1\n") == pytest.approx([4.48 / 5.48])
 
 
@@ -257,9 +316,15 @@ def test_all_against_all_is_written_with_each_pair_once(similarity, tmp_path, na
     terms.write_all(tmp_path / name, min_score=0.5)
     written = owlnets.read_links(tmp_path / name).table
     ids, scores = terms.everything["id"].to_list(), terms.matrix()
-    expected = {(ids[a], ids[b]): scores[a, b] for a, b in combinations(range(len(ids)), 2) if scores[a, b] >= 0.5}
+    expected = {
+        (ids[a], ids[b]): scores[a, b]
+        for a, b in combinations(range(len(ids)), 2)
+        if scores[a, b] >= 0.5
+    }
     assert written.height == len(expected)
-    assert {(a, b): score for a, b, score in written["source", "target", "score"].rows()} == pytest.approx(expected)
+    assert {
+        (a, b): score for a, b, score in written["source", "target", "score"].rows()
+    } == pytest.approx(expected)
     row = written.filter(source_label="Seizure", target_label="Focal seizure").row(0, named=True)
     assert (row["score"], row["mica_label"]) == (pytest.approx(SEIZURE), "Seizure")
 
@@ -274,7 +339,9 @@ def test_pairs_may_be_any_rows(similarity):
     pairs = [("Focal seizure", "Seizure"), ("Focal seizure", "Focal seizure")]
     named = [{"target": second, "source": first} for first, second in pairs]
     for given in (pairs, iter(pairs), np.array(pairs), named):
-        assert similarity.terms().links_of(given).table["score"].to_list() == pytest.approx([SEIZURE, FOCAL])
+        assert similarity.terms().links_of(given).table["score"].to_list() == pytest.approx(
+            [SEIZURE, FOCAL]
+        )
     assert len(similarity.terms().links_of([])) == 0
     with pytest.raises(InputError, match="rows of one length"):
         similarity.terms().links_of(["Seizure", "Tremor"])
@@ -282,7 +349,9 @@ def test_pairs_may_be_any_rows(similarity):
 
 def test_pandas_frames_serve_as_annotations_and_as_pairs():
     # A missing cell turns pandas' whole numbers into floats, and a filter does not turn them back.
-    genes = pd.DataFrame({"gene": [7, 7, 12, None], "term": ["Focal seizure", "Tremor", "Seizure", "Tremor"]}).dropna()
+    genes = pd.DataFrame(
+        {"gene": [7, 7, 12, None], "term": ["Focal seizure", "Tremor", "Seizure", "Tremor"]}
+    ).dropna()
     listed = pd.DataFrame({"term": [["Focal seizure", "Tremor"], ["Seizure"]]}, index=["7", "12"])
     for annotations in (genes, genes.set_index("gene"), listed):
         similarity = Similarity(ONTOLOGY, annotations)
@@ -298,7 +367,9 @@ def test_an_aspect_of_go_has_one_name_in_every_command():
 
 
 def test_a_mistyped_code_to_drop_is_pointed_out():
-    rows = pl.DataFrame({"item": ["a", "b"], "term": ["Seizure", "Tremor"], "evidence": ["IEA", "TAS"]})
+    rows = pl.DataFrame(
+        {"item": ["a", "b"], "term": ["Seizure", "Tremor"], "evidence": ["IEA", "TAS"]}
+    )
     with pytest.warns(owlnets.OwlnetsWarning, match="evidence IAE to drop. It has: IEA, TAS"):
         Similarity(ONTOLOGY, rows, without_evidence="IAE")
 
@@ -318,5 +389,11 @@ def test_information_content_may_be_given_in_memory():
 
 
 def test_a_second_file_of_annotations_and_an_ontology_in_its_place_are_refused(cli):
-    assert "one file" in cli("similarity", "rank", *FILES, "--annotations", DISEASES, "Tremor", status=2).stderr
-    assert "is an ontology" in cli("similarity", "rank", ONTOLOGY, "--annotations", ONTOLOGY, "Tremor", status=1).stderr
+    assert (
+        "one file"
+        in cli("similarity", "rank", *FILES, "--annotations", DISEASES, "Tremor", status=2).stderr
+    )
+    assert (
+        "is an ontology"
+        in cli("similarity", "rank", ONTOLOGY, "--annotations", ONTOLOGY, "Tremor", status=1).stderr
+    )

@@ -30,7 +30,9 @@ INSERT = f"INSERT DATA {{ GRAPH <{RUN}> {{ <{EX}x> <{EX}p> <{EX}y> }} }}"
 @pytest.fixture
 def proxy(oxigraph, faulty, tmp_path, monkeypatch):
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    return faulty(oxigraph.load(PREFIXES + " ".join(f":a :p :{n} ; :q [ :r {n} ] ." for n in range(25))))
+    return faulty(
+        oxigraph.load(PREFIXES + " ".join(f":a :p :{n} ; :q [ :r {n} ] ." for n in range(25)))
+    )
 
 
 def spoil(proxy, change):
@@ -38,27 +40,37 @@ def spoil(proxy, change):
 
     def play(request):
         reply = proxy.forward(request)
-        return change(reply) if PREFIXES in request.query and "COUNT" not in request.query else reply
+        return (
+            change(reply) if PREFIXES in request.query and "COUNT" not in request.query else reply
+        )
 
     proxy.play = play
 
 
 def require(proxy, authorization):
     refusal = Reply(401, b"", {"WWW-Authenticate": 'Basic realm="kb"'})
-    proxy.play = lambda asked: proxy.forward(asked) if asked.headers.get("Authorization") == authorization else refusal
+    proxy.play = lambda asked: (
+        proxy.forward(asked) if asked.headers.get("Authorization") == authorization else refusal
+    )
 
 
 def test_engines_are_known_also_behind_a_proxy(oxigraph, virtuoso, faulty):
     for server, dialect in ((oxigraph, "oxigraph"), (virtuoso, "virtuoso")):
-        assert owlnets.open(server.url).dialect == owlnets.open(faulty(server).url).dialect == dialect
+        assert (
+            owlnets.open(server.url).dialect == owlnets.open(faulty(server).url).dialect == dialect
+        )
     plain = faulty(oxigraph)
-    plain.play = lambda request: Reply(400) if "LATERAL" in request.query else plain.forward(request)
+    plain.play = lambda request: (
+        Reply(400) if "LATERAL" in request.query else plain.forward(request)
+    )
     assert owlnets.open(plain.url).dialect == "standard"
 
 
 def test_a_store_of_triples_only_is_a_source(proxy):
     refusal = Reply(400, b"Use of GRAPH is not supported in triples mode")
-    proxy.play = lambda request: refusal if re.search("GRAPH|LATERAL", request.query) else proxy.forward(request)
+    proxy.play = lambda request: (
+        refusal if re.search("GRAPH|LATERAL", request.query) else proxy.forward(request)
+    )
     assert pairs(owlnets.open(proxy.url)) == ALL
 
 
@@ -70,8 +82,12 @@ def test_a_cap_with_no_header_is_paged_past(proxy, cap):
     assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=12)).height == 12
 
 
-def test_virtuosos_cap_and_its_limit_on_sorting_are_paged_past_with_blank_nodes_joined(virtuoso, faulty):
-    proxy = faulty(virtuoso.load(PREFIXES + " ".join(f":a{n} :p [ :q {n} ] ." for n in range(5100))))
+def test_virtuosos_cap_and_its_limit_on_sorting_are_paged_past_with_blank_nodes_joined(
+    virtuoso, faulty
+):
+    proxy = faulty(
+        virtuoso.load(PREFIXES + " ".join(f":a{n} :p [ :q {n} ] ." for n in range(5100)))
+    )
     triples = owlnets.open(proxy.url).triples()
     assert triples.n_unique() == 10_200
     joined = triples.join(triples, left_on="object", right_on="subject")
@@ -121,11 +137,25 @@ def test_blank_nodes_are_never_joined_across_pages(proxy):
         (lambda reply: Reply(206, reply.body), "partial result"),
         (lambda reply: Reply(200, reply.body, cut=200), "broke off"),
         (lambda reply: Reply(200, reply.body[:200], {"Content-Length": None}), "broke off"),
-        (lambda reply: Reply(200, reply.body[:200] + b"The query timed out"), "broke off.*timed out"),
+        (
+            lambda reply: Reply(200, reply.body[:200] + b"The query timed out"),
+            "broke off.*timed out",
+        ),
         (lambda reply: Reply(200, reply.body + b"The query timed out"), "broke off"),
-        (lambda reply: Reply(200, gzip.compress(reply.body)[:-40], {"Content-Encoding": "gzip"}), "broke off"),
-        (lambda reply: Reply(200, gzip.compress(b" " * 70_000_000), {"Content-Encoding": "gzip"}), "unpacks"),
-        (lambda reply: Reply(200, b"<html>Log in</html>", {"Content-Type": "text/html"}), "text/html.*/sparql"),
+        (
+            lambda reply: Reply(200, gzip.compress(reply.body)[:-40], {"Content-Encoding": "gzip"}),
+            "broke off",
+        ),
+        (
+            lambda reply: Reply(
+                200, gzip.compress(b" " * 70_000_000), {"Content-Encoding": "gzip"}
+            ),
+            "unpacks",
+        ),
+        (
+            lambda reply: Reply(200, b"<html>Log in</html>", {"Content-Type": "text/html"}),
+            "text/html.*/sparql",
+        ),
         (lambda reply: Reply(500, b"<html><b>Out of memory</b></html>"), "HTTP 500: Out of memory"),
         (lambda reply: Reply(429, b"", {"Retry-After": "3600"}), "3,600 s"),
         (lambda reply: Reply(302, b"", {"Location": "/query"}), "redirects more than"),
@@ -152,7 +182,10 @@ def test_gzip_and_xml_are_read(proxy):
 
 def test_a_silent_or_dripping_server_times_out_within_a_second(proxy):
     over = threading.Event()
-    for play in (lambda request: over.wait() and None, lambda request: Reply(200, b" " * 10_000, drip=0.05)):
+    for play in (
+        lambda request: over.wait() and None,
+        lambda request: Reply(200, b" " * 10_000, drip=0.05),
+    ):
         proxy.play = play
         with pytest.raises(SourceError, match=r"timed out after 0\.2 s"):
             pairs(owlnets.open(proxy.url, timeout=0.2))
@@ -165,7 +198,11 @@ def test_a_retry_waits_as_long_as_the_server_asks(proxy, header):
 
     def play(request):
         times.append(time())
-        return Reply(503, b"", {"Retry-After": header()}) if len(times) == 1 else proxy.forward(request)
+        return (
+            Reply(503, b"", {"Retry-After": header()})
+            if len(times) == 1
+            else proxy.forward(request)
+        )
 
     proxy.play = play
     assert pairs(owlnets.open(proxy.url)) == ALL
@@ -217,12 +254,16 @@ def test_digest_is_answered_and_a_wrong_password_is_named(virtuoso):
 
 
 @pytest.mark.parametrize("status", [301, 302, 307, 308])
-def test_credentials_do_not_follow_a_redirect_to_another_origin(proxy, oxigraph, faulty, tmp_path, status):
+def test_credentials_do_not_follow_a_redirect_to_another_origin(
+    proxy, oxigraph, faulty, tmp_path, status
+):
     (tmp_path / "netrc").write_text(f"machine 127.0.0.1 login ann password {SECRET}")
     other = faulty(oxigraph)
     moved = {"Location": f"{other.url}?key={SECRET}", "Set-Cookie": f"session={SECRET}"}
     proxy.play = lambda request: Reply(status, b"", moved)
-    source = owlnets.open(f"{proxy.url}?key={SECRET}", auth="basic", headers={"X-Key": SECRET}, http_method="post")
+    source = owlnets.open(
+        f"{proxy.url}?key={SECRET}", auth="basic", headers={"X-Key": SECRET}, http_method="post"
+    )
     assert pairs(source) == ALL
     assert proxy.requests[0].headers["Authorization"] == BASIC
     assert SECRET not in str(other.requests) and "Authorization" not in str(other.requests)
@@ -231,21 +272,31 @@ def test_credentials_do_not_follow_a_redirect_to_another_origin(proxy, oxigraph,
 def test_credentials_follow_a_redirect_within_the_origin(proxy):
     require(proxy, BASIC)
     guarded = proxy.play
-    proxy.play = lambda asked: Reply(308, b"", {"Location": "/query"}) if asked.path == "/old" else guarded(asked)
+    proxy.play = lambda asked: (
+        Reply(308, b"", {"Location": "/query"}) if asked.path == "/old" else guarded(asked)
+    )
     assert pairs(owlnets.open(f"{proxy.base}/old", user="ann", password=SECRET)) == ALL
 
 
 def test_credentials_reach_no_message(proxy):
-    proxy.play = lambda request: Reply(400, f"{request.headers['Authorization']} {request.fields[0]}".encode())
+    proxy.play = lambda request: Reply(
+        400, f"{request.headers['Authorization']} {request.fields[0]}".encode()
+    )
     for base in (proxy.base, f"http://127.0.0.1:{free_port()}"):
-        source = owlnets.open(base.replace("//", f"//ann:{SECRET}@") + "/query?key=k3y-k3y", auth="basic", retries=0)
+        source = owlnets.open(
+            base.replace("//", f"//ann:{SECRET}@") + "/query?key=k3y-k3y", auth="basic", retries=0
+        )
         with pytest.raises(SourceError) as caught:
             pairs(source)
         assert source.name == f"{base}/query"
-        assert not re.search(f"{SECRET}|{BASIC[6:]}|k3y", f"{caught.value} {source!r} {source.options!r}")
+        assert not re.search(
+            f"{SECRET}|{BASIC[6:]}|k3y", f"{caught.value} {source!r} {source.options!r}"
+        )
 
 
-@pytest.mark.parametrize("options", [{"headers": {"X-Key": f"{SECRET}\r\nX-Other: 1"}}, {"token": f"{SECRET}\n1"}])
+@pytest.mark.parametrize(
+    "options", [{"headers": {"X-Key": f"{SECRET}\r\nX-Other: 1"}}, {"token": f"{SECRET}\n1"}]
+)
 def test_a_header_cannot_hold_another(options):
     with pytest.raises(InputError, match="line break") as caught:
         owlnets.open("http://127.0.0.1/query", **options)
@@ -261,7 +312,9 @@ def test_a_sparqlwrapper_gives_its_settings_and_is_left_as_it_was(virtuoso, faul
     wrapper.addCustomHttpHeader("X-Team", "owls")
     before = repr(vars(wrapper))
     assert pairs(owlnets.open(wrapper)) == ["ab"]
-    assert {(request.method, request.headers["X-Team"]) for request in proxy.requests} == {("POST", "owls")}
+    assert {(request.method, request.headers["X-Team"]) for request in proxy.requests} == {
+        ("POST", "owls")
+    }
     assert repr(vars(wrapper)) == before
 
 
@@ -292,7 +345,11 @@ def test_an_update_that_was_turned_away_is_sent_again(proxy, status):
 
 def test_the_text_goes_as_the_body_where_forms_are_refused_or_a_sparqlwrapper_says_so(proxy):
     def play(request):
-        return Reply(415) if "form" in request.headers.get("Content-Type", "") else proxy.forward(request)
+        return (
+            Reply(415)
+            if "form" in request.headers.get("Content-Type", "")
+            else proxy.forward(request)
+        )
 
     proxy.play = play
     owlnets.open(proxy.url).update(INSERT)
@@ -300,19 +357,28 @@ def test_the_text_goes_as_the_body_where_forms_are_refused_or_a_sparqlwrapper_sa
     wrapper.setMethod(POST)
     wrapper.setRequestMethod(POSTDIRECTLY)
     assert pairs(owlnets.open(wrapper)) == [*ALL, "xy"]
-    assert {request.headers["Content-Type"] for request in proxy.requests[2:]} == {"application/sparql-query"}
+    assert {request.headers["Content-Type"] for request in proxy.requests[2:]} == {
+        "application/sparql-query"
+    }
 
 
 def test_a_url_that_is_mistyped_or_misplaced_is_not_repeated(cli, tmp_path):
     url = f"http://ann:{SECRET}@127.0.0.1/query"
-    for mistake in (["runs", url[1:]], ["runs", url[7:]], ["load", tmp_path / "s", url], ["undo", RUN, url]):
+    for mistake in (
+        ["runs", url[1:]],
+        ["runs", url[7:]],
+        ["load", tmp_path / "s", url],
+        ["undo", RUN, url],
+    ):
         assert SECRET not in cli(*mistake, status=1).stderr
 
 
 def test_an_update_follows_a_307_only_within_the_origin(proxy, oxigraph, faulty):
     other = faulty(oxigraph)
     places = {"/near": "/update", "/far": other.update_url}
-    proxy.play = lambda r: Reply(307, b"", {"Location": places[r.path]}) if r.path in places else proxy.forward(r)
+    proxy.play = lambda r: (
+        Reply(307, b"", {"Location": places[r.path]}) if r.path in places else proxy.forward(r)
+    )
     with pytest.raises(SourceError, match="not sent there"):
         owlnets.open(proxy.url, update_url=f"{proxy.base}/far").update(INSERT)
     assert other.requests == []
@@ -324,12 +390,30 @@ def test_the_command_line_passes_its_options(proxy, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("OWLNETS_TOKEN", SECRET)
     require(proxy, f"Bearer {SECRET}")
     (tmp_path / "q.rq").write_text(PREFIXES + "SELECT ?s ?o { ?s :p ?o }")
-    options = ["--auth", "bearer", "--header", "X-Team: owls", "--http-method", "post", "--page-size", 10]
-    cli("abstract", tmp_path / "q.rq", f"{proxy.url}?key={SECRET}", "-o", tmp_path / "n.nets", *options)
+    options = [
+        "--auth",
+        "bearer",
+        "--header",
+        "X-Team: owls",
+        "--http-method",
+        "post",
+        "--page-size",
+        10,
+    ]
+    cli(
+        "abstract",
+        tmp_path / "q.rq",
+        f"{proxy.url}?key={SECRET}",
+        "-o",
+        tmp_path / "n.nets",
+        *options,
+    )
     network = owlnets.read_network(tmp_path / "n.nets")
     assert network.edges.height == 25
     assert SECRET not in str(network.about)
-    assert {(request.method, request.headers["X-Team"]) for request in proxy.requests} == {("POST", "owls")}
+    assert {(request.method, request.headers["X-Team"]) for request in proxy.requests} == {
+        ("POST", "owls")
+    }
 
 
 def _document(cell):
@@ -338,12 +422,21 @@ def _document(cell):
 
 def test_a_servers_invalid_iri_cannot_change_a_later_query():
     with pytest.warns(OwlnetsWarning, match="not valid"):
-        assert results.parse(_document({"type": "uri", "value": "a:b> }"}), ["x"], "it").item() == "<a:b%3E%20%7D>"
+        assert (
+            results.parse(_document({"type": "uri", "value": "a:b> }"}), ["x"], "it").item()
+            == "<a:b%3E%20%7D>"
+        )
 
 
 _JSON = st.recursive(
-    st.none() | st.integers() | st.text() | st.sampled_from(["uri", "bnode", "triple", "literal", "a:b"]),
-    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["type", "value", "datatype", "xml:lang"]), inner),
+    st.none()
+    | st.integers()
+    | st.text()
+    | st.sampled_from(["uri", "bnode", "triple", "literal", "a:b"]),
+    lambda inner: (
+        st.lists(inner)
+        | st.dictionaries(st.sampled_from(["type", "value", "datatype", "xml:lang"]), inner)
+    ),
 )
 
 

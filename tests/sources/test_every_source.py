@@ -16,7 +16,16 @@ from owlnets.sources.terms import text_of
 from tests.needs import shared
 from tests.sources.examples import EX, PREFIXES, RUN, pairs, predicted, run_of, store_of
 
-KINDS = ["file", "pyoxigraph", "folder", "rdflib", "oxigraph", "oxigraph-behind-proxy", "union-server", "virtuoso"]
+KINDS = [
+    "file",
+    "pyoxigraph",
+    "folder",
+    "rdflib",
+    "oxigraph",
+    "oxigraph-behind-proxy",
+    "union-server",
+    "virtuoso",
+]
 
 
 @pytest.fixture(params=KINDS)
@@ -34,7 +43,9 @@ def holding(request, tmp_path):
             return owlnets.open(owlnets.load(tmp_path / "store", path).origin, **options)
         if kind == "rdflib":
             return owlnets.open(_dataset(path), **options)
-        server = request.getfixturevalue("virtuoso" if kind == "virtuoso" else "oxigraph").load(path)
+        server = request.getfixturevalue("virtuoso" if kind == "virtuoso" else "oxigraph").load(
+            path
+        )
         if kind in ("oxigraph-behind-proxy", "union-server"):
             server = request.getfixturevalue("faulty")(server)
         if kind == "union-server":
@@ -68,10 +79,14 @@ def test_from_and_graph_still_choose(holding):
     source = holding(":a :p :b . :one { :b :p :c } :two { :c :p :d }")
     assert pairs(source, dataset="FROM :one") == ["bc"]
     body = 'BIND("GRAPH :one {" AS ?text) GRAPH :two { ?s :p ?o }'
-    assert source.select(Select(("s", "text"), body, PREFIXES)).rows() == [(f"<{EX}c>", '"GRAPH :one {"')]
+    assert source.select(Select(("s", "text"), body, PREFIXES)).rows() == [
+        (f"<{EX}c>", '"GRAPH :one {"')
+    ]
 
 
-@pytest.mark.parametrize("data", [":a :p :b .", ":one { :a :p :b }", ":a :p :b . :one { :x :q :y }"])
+@pytest.mark.parametrize(
+    "data", [":a :p :b .", ":one { :a :p :b }", ":a :p :b . :one { :x :q :y }"]
+)
 def test_a_run_is_read_and_is_not_asserted(holding, data):
     source = holding(f"{data} {run_of(':b', ':p', ':c')}")
     assert source.runs() == [RUN]
@@ -97,7 +112,9 @@ def test_a_graph_that_is_not_there_is_refused_by_name(holding):
 
 
 def test_predictions_merged_into_the_data_are_not_asserted(holding):
-    source = holding(f":a :p :b . {predicted(':b', ':p', ':c')} :m :p :a ; <{PREDICTED_BY}> <{RUN}> .")
+    source = holding(
+        f":a :p :b . {predicted(':b', ':p', ':c')} :m :p :a ; <{PREDICTED_BY}> <{RUN}> ."
+    )
     assert pairs(source) == ["ab", "bc", "ma"]
     assert pairs(source.asserted()) == ["ab"]
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
@@ -121,7 +138,14 @@ def test_terms_come_back_in_n_triples_syntax(holding):
     source = holding(r':a :p :b, 7, -1.5, "", "plain", "é 😀"@fr, "t\t\"q\"\n\\u0041\u0001" .')
     rows = source.select(Select(("o", "unbound"), source.match(":a", ":p", "?o"), PREFIXES))
     numbers = {f'"7"^^<{XSD}integer>', f'"-1.5"^^<{XSD}decimal>'}
-    assert set(rows["o"]) == {f"<{EX}b>", '""', '"plain"', '"é 😀"@fr', r'"t\t\"q\"\n\\u0041\u0001"', *numbers}
+    assert set(rows["o"]) == {
+        f"<{EX}b>",
+        '""',
+        '"plain"',
+        '"é 😀"@fr',
+        r'"t\t\"q\"\n\\u0041\u0001"',
+        *numbers,
+    }
     assert 't\t"q"\n\\u0041\x01' in rows.select(text_of(pl.col("o")))["o"]
     assert rows["unbound"].null_count() == 7
 
@@ -136,7 +160,10 @@ def test_triples_keep_blank_nodes_joined(holding):
 def test_most_limits_the_rows_and_no_match_gives_an_empty_table(holding):
     source = holding(":a :p :b, :c, :d .")
     assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=2)).height == 2
-    assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {"s": pl.String, "o": pl.String}
+    assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {
+        "s": pl.String,
+        "o": pl.String,
+    }
 
 
 @pytest.mark.parametrize("kind", ["file", "folder", "rdflib", "owlready2", "oxigraph", "virtuoso"])
@@ -159,4 +186,6 @@ def _object_of(kind, store):
     text = store.dump(format=ox.RdfFormat.N_TRIPLES, from_graph=ox.DefaultGraph())
     if kind == "rdflib":
         return rdflib.Graph().parse(data=text, format="nt")
-    return owlready2.World().get_ontology(f"{EX}kb").load(fileobj=io.BytesIO(text), format="ntriples")
+    return (
+        owlready2.World().get_ontology(f"{EX}kb").load(fileobj=io.BytesIO(text), format="ntriples")
+    )

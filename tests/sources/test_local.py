@@ -97,7 +97,9 @@ def test_an_invalid_iri_cannot_break_a_later_query():
 
 def test_an_ontology_brings_its_imports_and_not_the_rest_of_its_world():
     world = owlready2.World()
-    main, imported, other = (world.get_ontology(EX + name) for name in ("main", "imported", "other"))
+    main, imported, other = (
+        world.get_ontology(EX + name) for name in ("main", "imported", "other")
+    )
     main.imported_ontologies.append(imported)
     for ontology, label in ((main, True), (imported, owlready2.locstr("b\r", "en")), (other, "c")):
         with ontology:
@@ -111,7 +113,9 @@ def test_an_ontology_brings_its_imports_and_not_the_rest_of_its_world():
 
 def test_a_chain_of_600_laterals_fits_the_stack():
     body = " ".join(f"LATERAL {{ ?n{step} :p ?n{step + 1} }}" for step in range(600))
-    assert owlnets.open(store_of(":a :p :a .")).select(Select(("n600",), body, PREFIXES)).rows() == [(f"<{EX}a>",)]
+    assert owlnets.open(store_of(":a :p :a .")).select(
+        Select(("n600",), body, PREFIXES)
+    ).rows() == [(f"<{EX}a>",)]
 
 
 def test_a_listener_cancels_a_long_query():
@@ -120,13 +124,18 @@ def test_a_listener_cancels_a_long_query():
 
     source = owlnets.open(store_of(" ".join(f":a :p {number} ." for number in range(1000))))
     endless = Select(("a", "b", "c", "d"), "[] ?p ?a . [] ?p ?b . [] ?p ?c . [] ?p ?d")
-    with progress.listening(lambda *_: contextlib.nullcontext(cancel)), pytest.raises(TimeoutError, match="cancelled"):
+    with (
+        progress.listening(lambda *_: contextlib.nullcontext(cancel)),
+        pytest.raises(TimeoutError, match="cancelled"),
+    ):
         source.select(endless)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 def test_ctrl_c_stops_a_query_that_yields_nothing(turtle, tmp_path):
-    owlnets.load(tmp_path / "store", turtle("a.ttl", " ".join(f":a :p {number} ." for number in range(1000))))
+    owlnets.load(
+        tmp_path / "store", turtle("a.ttl", " ".join(f":a :p {number} ." for number in range(1000)))
+    )
     script = """
 import contextlib, signal, sys, owlnets.progress, owlnets.sources as sources
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -137,7 +146,9 @@ with owlnets.progress.listening(lambda *_: contextlib.nullcontext(lambda _: prin
     except KeyboardInterrupt:
         sys.exit(3)
 """
-    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "store"], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", script, tmp_path / "store"], stdout=subprocess.PIPE
+    ) as process:
         try:
             process.stdout.readline()
             process.send_signal(signal.SIGINT)
@@ -157,7 +168,10 @@ def test_load_builds_a_store_and_extends_it(turtle, tmp_path, cli):
 
 
 def test_a_bad_file_loads_nothing(turtle, tmp_path, cli):
-    folder, files = tmp_path / "store", [turtle("good.ttl", ":b :p :c ."), turtle("bad.ttl", ":c :p :d .\n:d :p")]
+    folder, files = (
+        tmp_path / "store",
+        [turtle("good.ttl", ":b :p :c ."), turtle("bad.ttl", ":c :p :d .\n:d :p")],
+    )
     assert "bad.ttl, line 3" in cli("load", folder, *files, status=1).stderr
     assert not folder.exists()
     owlnets.load(folder, turtle("a.ttl", ":a :p :b ."))
@@ -205,6 +219,8 @@ def test_reading_a_store_changes_none_of_its_files(turtle, tmp_path):
 
 
 def test_load_reads_past_a_slip_as_a_file_source_does(tmp_path):
-    (tmp_path / "kb.ttl").write_text('[] <urn:x:p> "first" . <urn:x:a> <urn:x:see> <http://example.org/a b> .')
+    (tmp_path / "kb.ttl").write_text(
+        '[] <urn:x:p> "first" . <urn:x:a> <urn:x:see> <http://example.org/a b> .'
+    )
     with pytest.warns(owlnets.OwlnetsWarning, match="read as text"):
         assert owlnets.load(tmp_path / "store", tmp_path / "kb.ttl").triples().height == 2

@@ -43,7 +43,9 @@ class Plain(HTTPServer):
     def __init__(self, trig, *, engine="pyoxigraph", union=False, cap=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.union, self.cap = f"http://127.0.0.1:{self.server_port}/sparql", union, cap
-        self.data = store_of(trig) if engine == "pyoxigraph" else rdflib.Dataset(default_union=union)
+        self.data = (
+            store_of(trig) if engine == "pyoxigraph" else rdflib.Dataset(default_union=union)
+        )
         if engine == "rdflib":
             self.data.parse(data=PREFIXES + trig, format="trig")
 
@@ -88,7 +90,9 @@ def edges(pattern, source):
 def test_paths_cross_graphs_and_only_what_rests_on_a_prediction_is_flagged(serve, traits):
     url, asserted = serve(CHAIN, **traits), "ab ac ad bc bd cd"
     assert edges("?x :p+ ?y", url) == asserted
-    links = pl.DataFrame({"source": [f"{EX}a", f"{EX}d"], "target": [f"{EX}c", f"{EX}e"], "relation": f"{EX}p"})
+    links = pl.DataFrame(
+        {"source": [f"{EX}a", f"{EX}d"], "target": [f"{EX}c", f"{EX}e"], "relation": f"{EX}p"}
+    )
     run = owlnets.write_back(network("?x :p ?y", url), links, url, verify=False)
     assert edges("?x :p+ ?y", url) == "ab ac ad ae? bc bd be? cd ce? de?"
     assert edges("GRAPH ?g { ?x :p ?y }", url) == "ac? cd de?"

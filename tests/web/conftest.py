@@ -30,7 +30,9 @@ class Workbench:
         return self.address.partition("token=")[2]
 
     def request(self, method, path, params=None, **more):
-        return requests.request(method, self.origin + path, params={"token": self.token, **(params or {})}, **more)
+        return requests.request(
+            method, self.origin + path, params={"token": self.token, **(params or {})}, **more
+        )
 
     def page(self, view, **params):
         reply = self.request("GET", "/", {"view": view, **params})
@@ -45,14 +47,21 @@ class Workbench:
     def notices(self):
         while self.request("GET", "/job").json()["running"]:
             time.sleep(0.05)
-        found = re.findall(r'<div class="notice (\w+)"[^>]*>(.*?)</div>', self.page("source"), re.DOTALL)
-        return {kind: html.unescape(" ".join(text for each, text in found if each == kind)) for kind, _ in found}
+        found = re.findall(
+            r'<div class="notice (\w+)"[^>]*>(.*?)</div>', self.page("source"), re.DOTALL
+        )
+        return {
+            kind: html.unescape(" ".join(text for each, text in found if each == kind))
+            for kind, _ in found
+        }
 
     def values(self, view, pattern, **params):
         return [html.unescape(value) for value in re.findall(pattern, self.page(view, **params))]
 
     def upload(self, name, content):
-        return self.request("PUT", f"/uploads/{quote(name, safe='')}", data=content).json()["accepted"]
+        return self.request("PUT", f"/uploads/{quote(name, safe='')}", data=content).json()[
+            "accepted"
+        ]
 
     def download(self, name):
         reply = self.request("GET", f"/files/{name}")
@@ -73,7 +82,9 @@ def serving(home, *arguments):
     environment = os.environ | {"TMPDIR": str(home / "temp")}
     with (
         (home / "log").open("w") as log,
-        subprocess.Popen(command, cwd=home / "work", env=environment, stdout=subprocess.PIPE, stderr=log) as process,
+        subprocess.Popen(
+            command, cwd=home / "work", env=environment, stdout=subprocess.PIPE, stderr=log
+        ) as process,
     ):
         workbench = Workbench(process, process.stdout.readline().decode().strip(), home)
         try:
@@ -88,7 +99,9 @@ def serving(home, *arguments):
 @pytest.fixture
 def serve(tmp_path_factory):
     with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(serving(tmp_path_factory.mktemp("workbench"), *arguments))
+        yield lambda *arguments: stack.enter_context(
+            serving(tmp_path_factory.mktemp("workbench"), *arguments)
+        )
 
 
 @pytest.fixture(scope="module")

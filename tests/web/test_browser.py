@@ -17,7 +17,10 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="module")
 def browser():
     path = program("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as launched:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path) as launched,
+    ):
         yield launched
 
 
@@ -26,13 +29,18 @@ def watched(browser, workbench):
     trouble = []
 
     def check(request):
-        if not request.url.removeprefix("blob:").startswith(workbench.origin + "/") or request.headers.get("referer"):
+        if not request.url.removeprefix("blob:").startswith(
+            workbench.origin + "/"
+        ) or request.headers.get("referer"):
             trouble.append(request.url)
 
     with browser.new_context() as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type in ("error", "warning") and trouble.append(message.text))
+        page.on(
+            "console",
+            lambda message: message.type in ("error", "warning") and trouble.append(message.text),
+        )
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("request", check)
         page.goto(workbench.address)
@@ -80,7 +88,10 @@ def test_from_a_query_to_write_back_and_undo(visit):
     press(page, re.compile("^drug-target-pathway"))
     expect(page.locator("#edge-types tbody tr")).to_have_count(3)
     before = build(page)
-    assert page.locator("img.plot").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    assert (
+        page.locator("img.plot").evaluate("image => image.decode().then(() => image.naturalWidth)")
+        > 0
+    )
     page.fill("#search", "TRAMET")
     page.locator("#matches").get_by_role("link", name="trametinib").click()
     page.locator(".star:visible text", has_text="MAP2K1").click()
@@ -124,11 +135,17 @@ def test_from_a_query_to_write_back_and_undo(visit):
 
 def test_errors_are_shown_and_labels_stay_text(visit):
     page = visit()
-    page.set_input_files("#source-files", {"name": "broken.ttl", "mimeType": "", "buffer": b"<urn:a> <urn:b> ."})
+    page.set_input_files(
+        "#source-files", {"name": "broken.ttl", "mimeType": "", "buffer": b"<urn:a> <urn:b> ."}
+    )
     says(page, "error", "broken.ttl, line 1")
-    chain = "".join(f'<urn:n{n}> <urn:p> <urn:n{n + 1}> ; rdfs:label "{MARKUP} {n}" .\n' for n in range(6))
+    chain = "".join(
+        f'<urn:n{n}> <urn:p> <urn:n{n + 1}> ; rdfs:label "{MARKUP} {n}" .\n' for n in range(6)
+    )
     turtle = f'@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n{chain}<urn:p> rdfs:label "{MARKUP}" .'
-    page.set_input_files("#source-files", {"name": "my kb#1.ttl", "mimeType": "", "buffer": turtle.encode()})
+    page.set_input_files(
+        "#source-files", {"name": "my kb#1.ttl", "mimeType": "", "buffer": turtle.encode()}
+    )
     expect(page).to_have_title("Query · owlnets")
 
     graph = page.locator("#query-graph")

@@ -26,7 +26,9 @@ ROUTES = [
 def test_every_route_needs_the_token_and_its_own_host_and_origin(idle, method, path):
     port = int(idle.origin.rpartition(":")[2])
     for token in (None, "", idle.token[:-1], idle.token + "0", "é"):
-        assert requests.request(method, idle.origin + path, params={"token": token}).status_code == 403
+        assert (
+            requests.request(method, idle.origin + path, params={"token": token}).status_code == 403
+        )
     for headers in (
         {"Host": f"example.org:{port}"},
         {"Host": f"127.0.0.1.example.org:{port}"},
@@ -53,7 +55,12 @@ def test_the_token_goes_in_no_cookie_referrer_or_cache(idle):
 
 def test_it_opens_no_websocket(idle):
     handshake = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
-    assert requests.get(idle.origin, headers=handshake | {"Sec-WebSocket-Key": "A" * 22 + "=="}).status_code == 403
+    assert (
+        requests.get(
+            idle.origin, headers=handshake | {"Sec-WebSocket-Key": "A" * 22 + "=="}
+        ).status_code
+        == 403
+    )
 
 
 @pytest.mark.parametrize("name", ["..\\kb.ttl", "C:kb.ttl", "...", "line\nbreak.ttl", "long" * 100])
@@ -63,7 +70,12 @@ def test_an_upload_with_an_unfit_name_is_refused(idle, name):
 
 
 def test_an_oversized_form_is_refused(idle):
-    assert idle.request("POST", "/actions/type_query", data=b"query=" + b"x" * MAX_FORM_BYTES).status_code == 413
+    assert (
+        idle.request(
+            "POST", "/actions/type_query", data=b"query=" + b"x" * MAX_FORM_BYTES
+        ).status_code
+        == 413
+    )
 
 
 @pytest.mark.skipif(os.name == "nt", reason="modes and SIGTERM are POSIX's")

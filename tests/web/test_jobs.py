@@ -35,7 +35,11 @@ def test_a_job_reports_progress_and_stops_when_cancelled(bench):
 @pytest.mark.parametrize("cancellable", [True, False])
 def test_a_cancelled_job_frees_the_bench_at_once_and_its_late_result_is_dropped(bench, cancellable):
     released, kept = threading.Event(), []
-    bench.start("Working", lambda: released.wait() and (lambda: kept.append("result")), cancellable=cancellable)
+    bench.start(
+        "Working",
+        lambda: released.wait() and (lambda: kept.append("result")),
+        cancellable=cancellable,
+    )
     bench.job.cancel()
     assert (bench.running is None) == cancellable
     released.set()
@@ -43,7 +47,9 @@ def test_a_cancelled_job_frees_the_bench_at_once_and_its_late_result_is_dropped(
     assert kept == ([] if cancellable else ["result"])
 
 
-@pytest.mark.parametrize(("error", "said"), [(InputError("Mend it."), "Mend it."), (KeyError("x"), "A fault in")])
+@pytest.mark.parametrize(
+    ("error", "said"), [(InputError("Mend it."), "Mend it."), (KeyError("x"), "A fault in")]
+)
 def test_warnings_and_errors_become_notices(bench, error, said):
     def work():
         warn("Something was left out.")

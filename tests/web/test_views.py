@@ -45,13 +45,27 @@ def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp
     workbench = serve()
     workbench.act("open_example", example="drug-target-pathway")
     review(workbench)
-    assert "1 pair that you rejected" in workbench.act("run_prediction", method="katz", top=7)["done"]
-    assert workbench.act("run_evaluation", method=["katz", "l3"], hold_out=[0.1, 0.5], repeats=2, seed=3) == {}
+    assert (
+        "1 pair that you rejected" in workbench.act("run_prediction", method="katz", top=7)["done"]
+    )
+    assert (
+        workbench.act(
+            "run_evaluation", method=["katz", "l3"], hold_out=[0.1, 0.5], repeats=2, seed=3
+        )
+        == {}
+    )
     assert workbench.act("measure") == workbench.act("load_ontology", example=1) == {}
-    assert workbench.act("compare", adding=1, search="DEMO:0012 DEMO:0015; Cloudy lens", measure="lin", top=3) == {}
+    assert (
+        workbench.act(
+            "compare", adding=1, search="DEMO:0012 DEMO:0015; Cloudy lens", measure="lin", top=3
+        )
+        == {}
+    )
     assert "Wrote 1 link" in write(workbench)["done"]
 
-    given = {name: workbench.download(name) for view in VIEWS for name in workbench.values(view, FILES)}
+    given = {
+        name: workbench.download(name) for view in VIEWS for name in workbench.values(view, FILES)
+    }
     assert all(given.values())
     monkeypatch.chdir(tmp_path)
     for name in ("query.rq", "accepted.tsv", "rejected.tsv"):
@@ -59,10 +73,14 @@ def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp
     for line in dict.fromkeys(line for view in VIEWS for line in workbench.values(view, COMMANDS)):
         cli(*shlex.split(line)[1:])
     for name in ("edges", "statistics", "evaluation", "predictions", "similar-terms", "ranking"):
-        made, downloaded = (pl.read_csv(file, separator="\t") for file in (f"{name}.tsv", given[f"{name}.tsv"]))
+        made, downloaded = (
+            pl.read_csv(file, separator="\t") for file in (f"{name}.tsv", given[f"{name}.tsv"])
+        )
         assert made.rows() == downloaded.rows(), name
     zipfile.ZipFile(io.BytesIO(given["network.kgx.zip"])).extractall()
-    assert owlnets.read_network("network.kgx_edges.tsv").edges.equals(owlnets.read_network("network.nets").edges)
+    assert owlnets.read_network("network.kgx_edges.tsv").edges.equals(
+        owlnets.read_network("network.nets").edges
+    )
     assert b"The OWL representation beside" in given["report.html"]
 
 
@@ -100,7 +118,13 @@ def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_p
     assert workbench.values("predict", LINKS, show="written") == [links[0], links[2]]
 
     # Write-back turns this two-way link round.
-    workbench.act("run_prediction", method="katz", top=1, edge_type="drug-otherDrug", **{"from": "vemurafenib"})
+    workbench.act(
+        "run_prediction",
+        method="katz",
+        top=1,
+        edge_type="drug-otherDrug",
+        **{"from": "vemurafenib"},
+    )
     workbench.act("decide", link=workbench.values("predict", LINKS)[0], status="accepted")
     assert "Wrote 1 link" in write(workbench)["done"]
     assert workbench.values("predict", LINKS, show="accepted") == []
@@ -111,7 +135,9 @@ def test_an_endpoint_takes_the_round_trip_and_its_credentials_show_nowhere(serve
     everything = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
     before = len(oxigraph.rows(everything))
     login = {"auth": "bearer", "secret": "hush-hush"}
-    assert "error" not in workbench.act("open_endpoint", url=proxy.url, update_url=proxy.update_url, **login)
+    assert "error" not in workbench.act(
+        "open_endpoint", url=proxy.url, update_url=proxy.update_url, **login
+    )
     review(workbench)
     assert "gives back 1 of 1" in write(workbench)["done"]
     assert len(oxigraph.rows(everything)) > before

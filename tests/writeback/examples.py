@@ -39,9 +39,15 @@ TYPES = [
         template=template("?source rdfs:subClassOf _:r", *some("_:r", "?relation", "?target")),
     ),
     EdgeType(
-        "is-a", "drug", "drug", PREFIXES["rdfs"] + "subClassOf", template=template("?source rdfs:subClassOf ?target")
+        "is-a",
+        "drug",
+        "drug",
+        PREFIXES["rdfs"] + "subClassOf",
+        template=template("?source rdfs:subClassOf ?target"),
     ),
-    EdgeType("treats", "drug", "disease", EX + "treats", template=template("?source ex:treats ?target")),
+    EdgeType(
+        "treats", "drug", "disease", EX + "treats", template=template("?source ex:treats ?target")
+    ),
     EdgeType(
         "meets",
         "protein",
@@ -58,9 +64,19 @@ TYPES = [
         ),
     ),
     EdgeType(
-        "report", "disease", "drug", EX + "blames", template=template("_:x ex:of ?source", "_:x ex:blames ?target")
+        "report",
+        "disease",
+        "drug",
+        EX + "blames",
+        template=template("_:x ex:of ?source", "_:x ex:blames ?target"),
     ),
-    EdgeType("either", "disease", "disease", EX + "near", unwritable="its path has the alternative ex:near|ex:like"),
+    EdgeType(
+        "either",
+        "disease",
+        "disease",
+        EX + "near",
+        unwritable="its path has the alternative ex:near|ex:like",
+    ),
 ]
 EDGES = [
     ("aspirin", "targets", "cox1", "targets"),
@@ -76,17 +92,30 @@ EDGES = [
 
 
 def network():
-    rows = [(EX + s, EX + p if p else PREFIXES["rdfs"] + "subClassOf", EX + o, kind) for s, p, o, kind in EDGES]
+    rows = [
+        (EX + s, EX + p if p else PREFIXES["rdfs"] + "subClassOf", EX + o, kind)
+        for s, p, o, kind in EDGES
+    ]
     edges = pl.DataFrame(rows, schema=["source", "relation", "target", "edge_type"], orient="row")
-    nodes = pl.DataFrame({"iri": [EX + "cox1", EX + "cox2"], "label": ["Cyclooxygenase 1", "Cyclooxygenase 2"]})
-    return Network(edges, nodes, TYPES, prefixes={"ex": EX}, relation_labels={EX + "inhibits": "directly inhibits"})
+    nodes = pl.DataFrame(
+        {"iri": [EX + "cox1", EX + "cox2"], "label": ["Cyclooxygenase 1", "Cyclooxygenase 2"]}
+    )
+    return Network(
+        edges,
+        nodes,
+        TYPES,
+        prefixes={"ex": EX},
+        relation_labels={EX + "inhibits": "directly inhibits"},
+    )
 
 
 def links(*rows, method="katz"):
     """Each row is "source target edge_type [relation]", best first."""
     words = [[*row.split(), None][:4] for row in rows]
     table = pl.DataFrame(
-        words, schema=dict.fromkeys(["source", "target", "edge_type", "relation"], pl.String), orient="row"
+        words,
+        schema=dict.fromkeys(["source", "target", "edge_type", "relation"], pl.String),
+        orient="row",
     )
     scores = pl.Series([1 / 2**rank for rank in range(1, len(rows) + 1)])
     iris = [(EX + pl.col(name)).alias(name) for name in ("source", "target", "relation")]

@@ -24,7 +24,12 @@ def size():
 def test_write_back_prints_only_the_run_which_runs_lists_and_undo_removes(cli):
     before = size()
     run = cli("write-back", "a.nets", "links.tsv", "store").stdout.strip()
-    assert cli("runs", "store").stdout.splitlines()[1].split("\t")[:4] == [run, "complete", "6", "katz"]
+    assert cli("runs", "store").stdout.splitlines()[1].split("\t")[:4] == [
+        run,
+        "complete",
+        "6",
+        "katz",
+    ]
     assert "there already" in cli("write-back", "a.nets", "links.tsv", "store").stderr
     cli("undo", "store", run)
     assert size() == before
@@ -49,7 +54,9 @@ def test_the_report_has_each_links_verdict(cli, folder):
 
 def test_an_endpoint_takes_updates_at_the_url_that_is_named(cli, oxigraph, faulty):
     proxy = faulty(oxigraph)
-    run = cli("write-back", "a.nets", "links.tsv", oxigraph.url, "--update-url", proxy.update_url).stdout.strip()
+    run = cli(
+        "write-back", "a.nets", "links.tsv", oxigraph.url, "--update-url", proxy.update_url
+    ).stdout.strip()
     cli("undo", oxigraph.url, run, "--update-url", proxy.update_url)
     assert {request.update.split()[0] for request in proxy.requests} == {"INSERT", "DELETE", "DROP"}
 
@@ -72,8 +79,13 @@ def test_an_edge_table_has_no_templates_and_the_message_says_where_they_are(cli)
 
 
 def test_similarities_take_the_ontology_or_nothing_as_their_network(cli, folder):
-    for name, first, second in (("labels", "ABL1", "ex:ADRA1A"), ("curies", "HP:0001250", "HP:0002069")):
-        (folder / f"{name}.csv").write_text(f"source,target,score,method\n{first},{second},0.5,similarity:lin\n")
+    for name, first, second in (
+        ("labels", "ABL1", "ex:ADRA1A"),
+        ("curies", "HP:0001250", "HP:0002069"),
+    ):
+        (folder / f"{name}.csv").write_text(
+            f"source,target,score,method\n{first},{second},0.5,similarity:lin\n"
+        )
     by_label = cli("to-owl", FIXTURES / "drug-target-pathway.ttl", "labels.csv").stdout
     assert "ex:ABL1 owlnets:similarTo ex:ADRA1A" in by_label
     assert "obo:HP_0001250 owlnets:similarTo obo:HP_0002069" in cli("to-owl", "curies.csv").stdout
@@ -98,4 +110,9 @@ def test_arguments_in_the_wrong_order_are_told_as_such(cli, arguments, status, m
 def test_undo_imports_no_table_library(cli):
     run = cli("write-back", "a.nets", "links.tsv", "store").stdout.strip()
     script = f"import sys, owlnets; owlnets.undo('store', '{run}'); print({{'polars', 'numpy'}} & set(sys.modules))"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "set()"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True
+        ).stdout.strip()
+        == "set()"
+    )

@@ -37,12 +37,18 @@ def at_update(number, proxy, fault):
 
     def play(request):
         signed = "Authorization" in request.headers or not request.path.endswith("-auth")
-        return fault(request) if request.update and signed and next(numbers) == number else proxy.forward(request)
+        return (
+            fault(request)
+            if request.update and signed and next(numbers) == number
+            else proxy.forward(request)
+        )
 
     proxy.play = play
 
 
-@pytest.mark.parametrize(("server", "arrives"), [("oxigraph", False), ("virtuoso", True)], indirect=["server"])
+@pytest.mark.parametrize(
+    ("server", "arrives"), [("oxigraph", False), ("virtuoso", True)], indirect=["server"]
+)
 def test_a_connection_cut_at_any_update_leaves_a_run_to_repeat_or_undo(server, faulty, arrives):
     proxy, before = faulty(server), server_quads(server)
 

@@ -46,12 +46,18 @@ def test_a_source_finds_every_triple_of_every_link_by_the_marks(tmp_path):
     to_owl(NET, one_of_each()).write(tmp_path / "links.ttl")
     left = owlnets.open(tmp_path / "links.ttl").asserted().triples()
     declarations = pl.col("object").str.contains("#(Annotation|Object)Property>")
-    assert left.filter(~declarations, ~pl.col("subject").str.starts_with("<urn:owlnets:run:")).is_empty()
+    assert left.filter(
+        ~declarations, ~pl.col("subject").str.starts_with("<urn:owlnets:run:")
+    ).is_empty()
 
 
 def test_nothing_else_is_said_of_existing_nodes():
     graph = to_owl(NET, one_of_each()).to_rdflib()
-    said = {(s[len(EX) :], p.n3(graph.namespace_manager)) for s, p, _ in graph if str(s) in NET.nodes["iri"]}
+    said = {
+        (s[len(EX) :], p.n3(graph.namespace_manager))
+        for s, p, _ in graph
+        if str(s) in NET.nodes["iri"]
+    }
     assert said == {
         ("aspirin", "rdfs:subClassOf"),
         ("cox1", "rdfs:subClassOf"),
@@ -84,26 +90,43 @@ def test_a_networks_predicted_edges_keep_their_mark():
 
 def test_a_link_that_is_asserted_already_does_not_disown_the_fact(tmp_path):
     with pytest.warns(OwlnetsWarning, match="already asserts 1 link"):
-        to_owl(NET, links("aspirin pain treats", "ibuprofen pain treats")).write(tmp_path / "links.ttl")
+        to_owl(NET, links("aspirin pain treats", "ibuprofen pain treats")).write(
+            tmp_path / "links.ttl"
+        )
     left = owlnets.open(tmp_path / "links.ttl").asserted().triples()
     assert left.filter(predicate=f"<{EX}treats>")["subject"].to_list() == [f"<{EX}aspirin>"]
 
 
 def test_an_unwritable_type_is_refused_with_its_reason_and_the_other_types():
-    with pytest.raises(InputError, match=r"'either' cannot be written.*ex:near\|ex:like.*--edge-type.*is-a, meets"):
+    with pytest.raises(
+        InputError, match=r"'either' cannot be written.*ex:near\|ex:like.*--edge-type.*is-a, meets"
+    ):
         to_owl(NET)
 
 
 @pytest.mark.parametrize(
-    "term", ["<urn:a> . <urn:a> <urn:b> <urn:c>", "<urn:a> } ; DROP ALL #", '"a"@en.#', r'"\u0022"', "<a b>", "ex:a"]
+    "term",
+    [
+        "<urn:a> . <urn:a> <urn:b> <urn:c>",
+        "<urn:a> } ; DROP ALL #",
+        '"a"@en.#',
+        r'"\u0022"',
+        "<a b>",
+        "ex:a",
+    ],
 )
 def test_a_template_from_a_strangers_file_cannot_add_text(term):
-    kind = replace(NET.edge_types["treats"], template=Template((("?source", f"<{EX}treats>", term),)))
+    kind = replace(
+        NET.edge_types["treats"], template=Template((("?source", f"<{EX}treats>", term),))
+    )
     with pytest.raises(InputError, match="damaged"):
         to_owl(NET.replace(edge_types=[kind]), edge_types=["treats"])
 
 
-@given(st.text(min_size=1).filter(lambda text: text == text.strip() and text.isprintable()) | st.just('a"\n} \\u0022'))
+@given(
+    st.text(min_size=1).filter(lambda text: text == text.strip() and text.isprintable())
+    | st.just('a"\n} \\u0022')
+)
 def test_a_method_stays_text(method):
     triples = to_owl(NET, links("aspirin cox2 targets", method=method))
     assert {o.value for _, p, o in triples if p.value == OWLNETS + "predictionMethod"} == {method}
@@ -119,7 +142,9 @@ def test_the_order_of_the_links_changes_no_byte(order):
 def test_the_run_changes_with_the_links_and_the_templates_and_survives_a_file(tmp_path):
     some = one_of_each()
     some.write(tmp_path / "links.csv")
-    other = replace(NET.edge_types["treats"], template=Template((("?target", f"<{EX}treatedBy>", "?source"),)))
+    other = replace(
+        NET.edge_types["treats"], template=Template((("?target", f"<{EX}treatedBy>", "?source"),))
+    )
     assert to_owl(NET, tmp_path / "links.csv").run == to_owl(NET, some).run
     assert to_owl(NET, some.head(5)).run != to_owl(NET, some).run
     assert to_owl(NET.replace(edge_types=[*TYPES, other]), some).run != to_owl(NET, some).run
@@ -131,7 +156,14 @@ def test_a_runs_name_is_the_same_in_every_release():
 
 @pytest.mark.parametrize(
     ("name", "syntax"),
-    [("a.ttl", "turtle"), ("a.NT", "nt"), ("a.owl", "xml"), ("a.rdf", "xml"), ("a.jsonld", "json-ld"), ("a.n3", "n3")],
+    [
+        ("a.ttl", "turtle"),
+        ("a.NT", "nt"),
+        ("a.owl", "xml"),
+        ("a.rdf", "xml"),
+        ("a.jsonld", "json-ld"),
+        ("a.n3", "n3"),
+    ],
 )
 def test_each_format_holds_the_same_triples_and_the_same_bytes_twice(tmp_path, name, syntax):
     owl = to_owl(NET, one_of_each())
@@ -167,26 +199,39 @@ def test_owlready2_sees_the_restriction_and_its_score_beside_the_knowledge_base(
     aspirin = world[EX + "aspirin"]
     [restriction] = [parent for parent in aspirin.is_a if isinstance(parent, owlready2.Restriction)]
     assert restriction == world[EX + "targets"].some(world[EX + "cox2"])
-    assert world[OWLNETS + "predictionScore"][aspirin, owlready2.rdfs_subclassof, restriction] == [0.5]
+    assert world[OWLNETS + "predictionScore"][aspirin, owlready2.rdfs_subclassof, restriction] == [
+        0.5
+    ]
 
 
 def test_owlready2_reads_a_standalone_file_by_itself(tmp_path):
-    to_owl(NET, links("aspirin cox2 targets", "cox2 pain meets"), standalone=True).write(tmp_path / "links.owl")
+    to_owl(NET, links("aspirin cox2 targets", "cox2 pain meets"), standalone=True).write(
+        tmp_path / "links.owl"
+    )
     world = owlready2.World()
     ontology = world.get_ontology((tmp_path / "links.owl").as_uri()).load()
     assert {each.iri for each in ontology.classes()} >= {EX + "aspirin", EX + "cox2", EX + "pain"}
-    assert any(world[EX + "involves"].some(world[EX + "pain"]) in each.is_a for each in ontology.classes())
+    assert any(
+        world[EX + "involves"].some(world[EX + "pain"]) in each.is_a for each in ontology.classes()
+    )
     assert world[EX + "targets"].some(world[EX + "cox2"]) in world[EX + "aspirin"].is_a
 
 
 def test_a_login_in_the_query_is_not_recorded():
-    net = NET.replace(about={"query": "SELECT * { SERVICE <https://ada:secret@example.org/sparql> {} }"})
+    net = NET.replace(
+        about={"query": "SELECT * { SERVICE <https://ada:secret@example.org/sparql> {} }"}
+    )
     assert "SERVICE <https://example.org/sparql>" in to_owl(net, one_of_each()).turtle()
 
 
 def test_a_similarity_needs_no_network_and_is_no_equivalence():
     table = pl.DataFrame(
-        {"source": ["HP:0001250"], "target": ["HP:0002069"], "score": 0.53, "method": "similarity:lin"}
+        {
+            "source": ["HP:0001250"],
+            "target": ["HP:0002069"],
+            "score": 0.53,
+            "method": "similarity:lin",
+        }
     )
     store = ox.Store()
     store.load(to_owl(None, table).turtle(), ox.RdfFormat.TURTLE)
@@ -200,7 +245,9 @@ def test_rdf_xml_holds_a_type_that_is_no_xml_name_and_refuses_such_a_property(tm
     def owl_of(*triples):
         kind = owlnets.EdgeType("edge", template=owlnets.Template(triples))
         return owlnets.to_owl(
-            owlnets.Network(pl.DataFrame({"source": ["urn:x:a"], "target": ["urn:x:7"]}), None, [kind])
+            owlnets.Network(
+                pl.DataFrame({"source": ["urn:x:a"], "target": ["urn:x:7"]}), None, [kind]
+            )
         )
 
     owl_of(("?source", f"<{rdflib.RDF.type}>", "?target")).write(tmp_path / "a.owl")

@@ -10,7 +10,9 @@ NET = network()
 
 
 def fitted(*rows, net=NET):
-    table = to_owl(net, pl.DataFrame(rows)).links.select("source", "relation", "target", "edge_type")
+    table = to_owl(net, pl.DataFrame(rows)).links.select(
+        "source", "relation", "target", "edge_type"
+    )
     return [" ".join(row).replace(EX, "") for row in table.rows()]
 
 
@@ -18,13 +20,31 @@ def fitted(*rows, net=NET):
     ("given", "expected"),
     [
         ({"source": "ex:aspirin", "target": "cyclooxygenase 2"}, "aspirin targets cox2 targets"),
-        ({"source": f" <{EX}aspirin>", "target": "cox2", "edge_type": "Targets"}, "aspirin targets cox2 targets"),
-        ({"source": "cox1", "target": "cox1", "relation": "ex:inhibits"}, "cox1 inhibits cox1 regulates"),
-        ({"source": "cox1", "target": "cox1", "relation": "Directly inhibits"}, "cox1 inhibits cox1 regulates"),
-        ({"source": "cox1", "target": "cox1", "relation": EX + "binds"}, "cox1 binds cox1 regulates"),
+        (
+            {"source": f" <{EX}aspirin>", "target": "cox2", "edge_type": "Targets"},
+            "aspirin targets cox2 targets",
+        ),
+        (
+            {"source": "cox1", "target": "cox1", "relation": "ex:inhibits"},
+            "cox1 inhibits cox1 regulates",
+        ),
+        (
+            {"source": "cox1", "target": "cox1", "relation": "Directly inhibits"},
+            "cox1 inhibits cox1 regulates",
+        ),
+        (
+            {"source": "cox1", "target": "cox1", "relation": EX + "binds"},
+            "cox1 binds cox1 regulates",
+        ),
         ({"source": "pain", "target": "cox2"}, "cox2 involves pain meets"),
-        ({"source": "pain", "target": "cox2", "relation": "meets", "edge_type": "meets"}, "cox2 involves pain meets"),
-        ({"source": "pain", "target": "cox2", "relation": EX + "targets"}, "pain targets cox2 targets"),
+        (
+            {"source": "pain", "target": "cox2", "relation": "meets", "edge_type": "meets"},
+            "cox2 involves pain meets",
+        ),
+        (
+            {"source": "pain", "target": "cox2", "relation": EX + "targets"},
+            "pain targets cox2 targets",
+        ),
     ],
 )
 def test_what_a_link_lacks_is_inferred_where_one_type_fits(given, expected):
@@ -34,12 +54,29 @@ def test_what_a_link_lacks_is_inferred_where_one_type_fits(given, expected):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"source": "cox1", "target": "cox1"}, "ex:cox1 to ex:cox1 has no relation.*activates, directly inhibits"),
+        (
+            {"source": "cox1", "target": "cox1"},
+            "ex:cox1 to ex:cox1 has no relation.*activates, directly inhibits",
+        ),
         ({"source": "cox2", "target": "aspirin"}, "ex:cox2 to ex:aspirin fits no edge type"),
-        ({"source": "aspirin", "target": "cox2", "relation": "cures"}, "none has the relation 'cures'"),
-        ({"source": "aspirin", "target": "cox2", "relation": "ex:treats", "edge_type": "targets"}, "does not fit"),
+        (
+            {"source": "aspirin", "target": "cox2", "relation": "cures"},
+            "none has the relation 'cures'",
+        ),
+        (
+            {
+                "source": "aspirin",
+                "target": "cox2",
+                "relation": "ex:treats",
+                "edge_type": "targets",
+            },
+            "does not fit",
+        ),
         ({"source": "aspirin", "target": "cox2", "edge_type": "target"}, "Did you mean 'targets'"),
-        ({"source": "ex:asprin", "target": "cox2"}, "Unknown node 'ex:asprin'. Nearest: ex:aspirin"),
+        (
+            {"source": "ex:asprin", "target": "cox2"},
+            "Unknown node 'ex:asprin'. Nearest: ex:aspirin",
+        ),
         ({"source": "fever", "target": "pain"}, "'either' cannot be written"),
         ({"source": "aspirin", "target": " "}, "no source or no target"),
         ({"source": "aspirin", "target": "cox2", "score": float("nan")}, "finite"),
@@ -53,7 +90,9 @@ def test_a_link_that_fits_no_template_is_refused_by_name(given, message):
 
 
 def with_twin(**changes):
-    return NET.replace(edge_types=[*TYPES, replace(NET.edge_types["targets"], name="twin", **changes)])
+    return NET.replace(
+        edge_types=[*TYPES, replace(NET.edge_types["targets"], name="twin", **changes)]
+    )
 
 
 def test_two_types_that_fit_are_never_chosen_between():
@@ -75,7 +114,9 @@ def test_the_relation_of_a_mirror_row_turns_the_link_round():
 
 
 def test_a_link_given_twice_or_both_ways_is_written_once_with_its_best_score():
-    table = pl.DataFrame({"source": ["cox2", "pain", "cox2"], "target": ["pain", "cox2", "pain"], "score": [1, 3, 2]})
+    table = pl.DataFrame(
+        {"source": ["cox2", "pain", "cox2"], "target": ["pain", "cox2", "pain"], "score": [1, 3, 2]}
+    )
     assert to_owl(NET, table).links["score"].to_list() == [3]
 
 
@@ -89,7 +130,9 @@ def test_a_sheet_as_a_curator_saves_it_gives_the_clean_run(tmp_path):
     (tmp_path / "links.CSV").write_bytes(
         "\ufeffTarget;Source;Score\r\n\r\nCyclooxygenase 2; ex:aspirin ;0,5\r\n".encode()
     )
-    clean = pl.DataFrame({"source": [EX + "aspirin"], "target": [EX + "cox2"], "edge_type": "targets", "score": 0.5})
+    clean = pl.DataFrame(
+        {"source": [EX + "aspirin"], "target": [EX + "cox2"], "edge_type": "targets", "score": 0.5}
+    )
     assert to_owl(NET, tmp_path / "links.CSV").run == to_owl(NET, clean).run
 
 
@@ -127,7 +170,10 @@ def test_the_iri_of_any_other_curie_is_not_guessed(curie):
 
 
 def test_a_term_that_its_own_ontology_lacks_is_refused():
-    terms = {end: [f"http://purl.obolibrary.org/obo/HP_000000{n}"] for n, end in enumerate(("source", "target"))}
+    terms = {
+        end: [f"http://purl.obolibrary.org/obo/HP_000000{n}"]
+        for n, end in enumerate(("source", "target"))
+    }
     with pytest.raises(InputError, match="Unknown node 'HP:0000007'"):
         similar("HP:0000007", Network(pl.DataFrame(terms)))
 

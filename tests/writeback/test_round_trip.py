@@ -18,7 +18,10 @@ SOME = "owl:onProperty ex:p ; owl:someValuesFrom"
 # For each shape, the pattern that joins ?a to ?b, and the Turtle for the edge number {n} from {a} to {b}.
 SHAPES = {
     "triple": ("?a ex:p ?b", "{a} ex:p {b} ."),
-    "restriction": (f"?a rdfs:subClassOf [ {SOME} ?b ]", f"{{a}} rdfs:subClassOf [ {SOME} {{b}} ] ."),
+    "restriction": (
+        f"?a rdfs:subClassOf [ {SOME} ?b ]",
+        f"{{a}} rdfs:subClassOf [ {SOME} {{b}} ] .",
+    ),
     "named nodes": (
         f"?form rdfs:subClassOf ?a , ?r . ?r {SOME} ?b",
         f"ex:form{{n}} rdfs:subClassOf {{a}} , ex:r{{n}} . ex:r{{n}} {SOME} {{b}} .",
@@ -35,8 +38,13 @@ PAIRS = st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max
 def case(shape, edges):
     pattern, statement = SHAPES[shape]
     kinds = "".join(f"ex:a{n} a ex:A . ex:b{n} a ex:B . " for n in range(4))
-    statements = "".join(statement.format(n=n, a=f"ex:a{a}", b=f"ex:b{b}") for n, (a, b) in enumerate(edges))
-    return f"{PROLOGUE} SELECT ?a ?b {{ ?a a ex:A . ?b a ex:B . {pattern} }}", PROLOGUE + kinds + statements
+    statements = "".join(
+        statement.format(n=n, a=f"ex:a{a}", b=f"ex:b{b}") for n, (a, b) in enumerate(edges)
+    )
+    return (
+        f"{PROLOGUE} SELECT ?a ?b {{ ?a a ex:A . ?b a ex:B . {pattern} }}",
+        PROLOGUE + kinds + statements,
+    )
 
 
 def flags(network, columns=("source", "target")):
@@ -54,10 +62,17 @@ def round_trip(place_with, shape, edges, guesses, *, verify):
     place = place_with(turtle)
     kb, before = owlnets.open(place.target, **place.options), place.quads()
     net = abstract(query, kb)
-    run = write_back(net, pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"), kb, verify=verify)
+    run = write_back(
+        net,
+        pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"),
+        kb,
+        verify=verify,
+    )
     two_way = shape in ("blank record", "fan")  # their triples point both ways
     expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
-    assert flags(abstract(query, kb)) == expected | dict.fromkeys(as_rows(edges, both_ways=two_way), False)
+    assert flags(abstract(query, kb)) == expected | dict.fromkeys(
+        as_rows(edges, both_ways=two_way), False
+    )
     assert set(run.links["returned"]) == {True if verify else None}
     undo(kb, run)
     assert place.quads() == before
@@ -66,7 +81,9 @@ def round_trip(place_with, shape, edges, guesses, *, verify):
 @pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_makes_the_round_trip_on_each_target(place_with, shape):
-    round_trip(place_with, shape, {(0, 0), (1, 1)}, {(0, 1), (1, 1), (2, 0)}, verify=shape == "triple")
+    round_trip(
+        place_with, shape, {(0, 0), (1, 1)}, {(0, 1), (1, 1), (2, 0)}, verify=shape == "triple"
+    )
 
 
 @pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
@@ -82,7 +99,9 @@ def test_a_link_that_the_query_does_not_give_back_is_reported():
     query, turtle = case("restriction", [(0, 0), (1, 1)])
     store = store_of(turtle)
     links = pl.DataFrame({"source": ["ex:a0", EX + "stranger"], "target": "ex:b1"})
-    with pytest.warns(OwlnetsWarning, match="does not give back 1 written link: ex:stranger → ex:b1"):
+    with pytest.warns(
+        OwlnetsWarning, match="does not give back 1 written link: ex:stranger → ex:b1"
+    ):
         run = write_back(abstract(query, store), links, store)
     assert run.links["returned"].to_list() == [True, False]
 
@@ -96,7 +115,9 @@ def test_the_owl_is_a_source_beside_the_knowledge_base():
     assert all(flags(again)[link["source"], link["target"]] for link in links)
 
 
-@pytest.mark.parametrize("make", [owlnets.decode, lambda kb: abstract(QUERIES / "obo-hierarchy.rq", kb)])
+@pytest.mark.parametrize(
+    "make", [owlnets.decode, lambda kb: abstract(QUERIES / "obo-hierarchy.rq", kb)]
+)
 def test_other_views_gain_no_provenance_and_no_unflagged_edge(make):
     store = store_of((FIXTURES / "drug-target-pathway.ttl").read_text("utf-8"))
     before = make(store)
@@ -104,7 +125,9 @@ def test_other_views_gain_no_provenance_and_no_unflagged_edge(make):
     write_back(net, owlnets.predict(net, method="l3", edge_type="drug-otherDrug", top=3), store)
     write_back(net, owlnets.predict(net, method="l3", edge_type="drug-target", top=3), store)
     after = make(store)
-    assert all(iri.endswith("interaction") for iri in set(after.nodes["iri"]) - set(before.nodes["iri"]))
+    assert all(
+        iri.endswith("interaction") for iri in set(after.nodes["iri"]) - set(before.nodes["iri"])
+    )
     assert after.edges.filter(~pl.col("predicted")).equals(before.edges)
     assert abstract(QUERIES / "drug-target-pathway.rq", store).nodes["iri"].equals(net.nodes["iri"])
 
@@ -121,7 +144,12 @@ def test_a_decoded_network_makes_the_round_trip():
 def angiogenesis():
     kb, query = shared("angiogenesis/kb.nt.gz"), shared("angiogenesis/angiogenesis.rq")
     net = abstract(query, kb)
-    return gzip.decompress(kb.read_bytes()).decode(), query, net, owlnets.predict(net, method="l3", top=200)
+    return (
+        gzip.decompress(kb.read_bytes()).decode(),
+        query,
+        net,
+        owlnets.predict(net, method="l3", top=200),
+    )
 
 
 @pytest.mark.parametrize("place_with", ["virtuoso"], indirect=True)
@@ -131,8 +159,14 @@ def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
     kb, before = owlnets.open(place.target, **place.options), place.quads()
     run = write_back(net, links, kb, verify=False)
     after = abstract(query, kb).edges
-    assert after.filter(~pl.col("predicted")).select("source", "target").equals(net.edges.select("source", "target"))
-    predicted = {frozenset(pair) for pair in after.filter("predicted").select("source", "target").rows()}
+    assert (
+        after.filter(~pl.col("predicted"))
+        .select("source", "target")
+        .equals(net.edges.select("source", "target"))
+    )
+    predicted = {
+        frozenset(pair) for pair in after.filter("predicted").select("source", "target").rows()
+    }
     assert predicted == {frozenset((link["source"], link["target"])) for link in links}
     undo(kb, run)
     assert place.quads() == before
@@ -142,7 +176,9 @@ def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
 def test_links_are_verified_beside_solutions_with_blank_ends():
     store = store_of("<urn:a> <urn:p> <urn:b> , [] . <urn:c> <urn:p> <urn:d> .")
     network = owlnets.abstract("SELECT ?x ?y { ?x <urn:p> ?y }", store)
-    run = owlnets.write_back(network, pl.DataFrame({"source": ["urn:a"], "target": ["urn:d"]}), store)
+    run = owlnets.write_back(
+        network, pl.DataFrame({"source": ["urn:a"], "target": ["urn:d"]}), store
+    )
     assert run.links["returned"].to_list() == [True]
 
 

@@ -48,7 +48,12 @@ def test_a_run_records_how_it_was_made_and_text_stays_text(place_with):
     net = NET.replace(about={"query": query})
     write_back(net, links("aspirin cox2 targets", method='k"} #'), place.target, **place.options)
     [run] = runs(place.target, **place.options)
-    assert (run.complete, run.link_count, run.methods, run.version) == (True, 1, ('k"} #',), owlnets.__version__)
+    assert (run.complete, run.link_count, run.methods, run.version) == (
+        True,
+        1,
+        ('k"} #',),
+        owlnets.__version__,
+    )
     assert (run.query, json.loads(run.parameters)) == (query, {"beta": 0.001})
 
 
@@ -58,7 +63,10 @@ def test_a_dry_run_changes_nothing_and_shows_what_goes_in(place_with):
     planned = write_back(NET, one_of_each(), place.target, dry_run=True, **place.options)
     assert place.quads() == before
     run = write_back(NET, one_of_each(), place.target, **place.options)
-    assert (run, run.triple_count) == (planned, len(planned.owl) + 1)  # and the time at which it ended
+    assert (run, run.triple_count) == (
+        planned,
+        len(planned.owl) + 1,
+    )  # and the time at which it ended
 
 
 def cancelling(after):
@@ -80,7 +88,9 @@ def small_batches(monkeypatch):
     monkeypatch.setattr("owlnets.writeback.targets.endpoints.EndpointTarget.batch_size", 25)
 
 
-def test_an_interrupted_run_is_listed_as_such_and_can_be_undone_or_repeated(place_with, small_batches):
+def test_an_interrupted_run_is_listed_as_such_and_can_be_undone_or_repeated(
+    place_with, small_batches
+):
     place = place_with(KB)
     before = place.quads()
     for batches, mend in ((0, "undo"), (2, "repeat")):
@@ -101,7 +111,9 @@ def test_provenance_is_prov_o_with_a_score_for_each_link():
         <{run}> a prov:Activity ; prov:startedAtTime ?start ; prov:endedAtTime ?end ;
             prov:wasAssociatedWith [ a prov:SoftwareAgent ] .
         [] prov:wasGeneratedBy <{run}> ; owlnets:predictionScore ?score FILTER (?start <= ?end) }} }}"""
-    assert sorted(float(row[0].value) for row in store.query(query)) == sorted(one_of_each().table["score"])
+    assert sorted(float(row[0].value) for row in store.query(query)) == sorted(
+        one_of_each().table["score"]
+    )
 
 
 def test_a_run_is_its_iri():
@@ -141,7 +153,9 @@ def test_undo_keeps_triples_that_someone_added_to_the_graph_unless_forced():
 
 def test_a_run_of_a_later_format_is_left_alone():
     store = ox.Store()
-    store.update(f"INSERT DATA {{ GRAPH <{SOME_RUN}> {{ <{SOME_RUN}> <{OWLNETS}formatVersion> 2 }} }}")
+    store.update(
+        f"INSERT DATA {{ GRAPH <{SOME_RUN}> {{ <{SOME_RUN}> <{OWLNETS}formatVersion> 2 }} }}"
+    )
     with pytest.raises(InputError, match="later release"):
         undo(store, SOME_RUN)
     assert len(store) == 1
@@ -184,7 +198,13 @@ def test_owlready2s_objects_follow_the_run_in_and_out():
         return list(aspirin.is_a), set(ibuprofen.is_a) - {owlready2.Thing}, list(fever.treats)
 
     before = seen()
-    run = write_back(NET, links("aspirin cox2 targets", "ibuprofen nsaid is-a", "fever pain treats"), ontology)
-    assert seen() == ([*before[0], ontology.targets.some(ontology.cox2)], {ontology.nsaid}, [ontology.pain])
+    run = write_back(
+        NET, links("aspirin cox2 targets", "ibuprofen nsaid is-a", "fever pain treats"), ontology
+    )
+    assert seen() == (
+        [*before[0], ontology.targets.some(ontology.cox2)],
+        {ontology.nsaid},
+        [ontology.pain],
+    )
     undo(ontology, run)
     assert seen() == before

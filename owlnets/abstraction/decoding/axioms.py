@@ -40,11 +40,20 @@ _SOME = Form("some")
 _IS_DATA = OBJECT.str.starts_with('"')
 # Ontologies use these for annotations, often without declaring them.
 _ANNOTATING = (OBO_IN_OWL, OBO + "IAO_", "http://purl.org/dc/", "http://creativecommons.org/ns#")
-_NOT_INDIVIDUALS = ("Ontology", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "Axiom", "Annotation")
+_NOT_INDIVIDUALS = (
+    "Ontology",
+    "ObjectProperty",
+    "DatatypeProperty",
+    "AnnotationProperty",
+    "Axiom",
+    "Annotation",
+)
 _CHARACTERISTICS = ("Functional", "InverseFunctional", "Asymmetric", "Reflexive", "Irreflexive")
 
 
-def read_axioms(ontology: Ontology, patterns: Patterns, expressions: Expressions, keep: Collection[str]) -> Axioms:
+def read_axioms(
+    ontology: Ontology, patterns: Patterns, expressions: Expressions, keep: Collection[str]
+) -> Axioms:
     ledger = Ledger(keep)
     reader = _Reader(ontology, expressions, ledger)
     reader.class_axioms(patterns)
@@ -58,29 +67,53 @@ class _Reader:
     def __init__(self, ontology: Ontology, expressions: Expressions, ledger: Ledger) -> None:
         self._ontology, self._expressions, self._ledger = ontology, expressions, ledger
 
-    def _split(self, kind: str, triples: pl.DataFrame, form: Form, rule: Rule, *, both_ways: bool = False) -> None:
+    def _split(
+        self, kind: str, triples: pl.DataFrame, form: Form, rule: Rule, *, both_ways: bool = False
+    ) -> None:
         """An axiom between two names gives `form`, with no step in Python. Any other goes through `rule`."""
         if triples.is_empty():
             return
         triples, named = distinct(triples), self._ontology.named_expressions
-        is_simple = is_own(SUBJECT) & is_own(OBJECT) & ~among(SUBJECT, named) & ~among(OBJECT, named)
+        is_simple = (
+            is_own(SUBJECT) & is_own(OBJECT) & ~among(SUBJECT, named) & ~among(OBJECT, named)
+        )
         simple = triples.select(is_simple).to_series()
         self._ledger.table(kind, triples.filter(simple), form, both_ways=both_ways)
         if not simple.all():
             self._ledger.each(kind, ends_of(triples.filter(~simple)), rule)
 
     def class_axioms(self, patterns: Patterns) -> None:
-        ontology, ledger, is_datatype = self._ontology, self._ledger, among(SUBJECT, self._ontology.datatypes)
+        ontology, ledger, is_datatype = (
+            self._ontology,
+            self._ledger,
+            among(SUBJECT, self._ontology.datatypes),
+        )
         ledger.by_predicate("subclass", patterns.existentials, _SOME)
-        self._split("subclass", patterns.others(rdfs("subClassOf"), OBJECT), SUBCLASS, self._subclass)
+        self._split(
+            "subclass", patterns.others(rdfs("subClassOf"), OBJECT), SUBCLASS, self._subclass
+        )
         ledger.by_predicate("equivalent classes", patterns.definitions, _SOME, keyed=True)
         equivalences = patterns.others(owl("equivalentClass"), OBJECT)
-        ledger.table("datatype definition", distinct(where(equivalences, is_datatype)), reasons.DATA)
-        self._split("equivalent classes", where(equivalences, ~is_datatype), SUBCLASS, self._equivalent, both_ways=True)
+        ledger.table(
+            "datatype definition", distinct(where(equivalences, is_datatype)), reasons.DATA
+        )
+        self._split(
+            "equivalent classes",
+            where(equivalences, ~is_datatype),
+            SUBCLASS,
+            self._equivalent,
+            both_ways=True,
+        )
         # OWL 1 defines a class by hanging the expression's parts on the class itself.
-        defined = where(ontology.rows(*CONNECTIVES, owl("onProperty")), is_own(SUBJECT), ~is_datatype)
-        is_class = among(SUBJECT, ontology.declared_classes) | ~among(SUBJECT, ontology.named_expressions)
-        ledger.each("equivalent classes", dict(ends_of(where(defined, is_class))).items(), self._defined)
+        defined = where(
+            ontology.rows(*CONNECTIVES, owl("onProperty")), is_own(SUBJECT), ~is_datatype
+        )
+        is_class = among(SUBJECT, ontology.declared_classes) | ~among(
+            SUBJECT, ontology.named_expressions
+        )
+        ledger.each(
+            "equivalent classes", dict(ends_of(where(defined, is_class))).items(), self._defined
+        )
         ledger.each("disjoint union", ontology.pairs(owl("disjointUnionOf")), self._disjoint_union)
 
     def _subclass(self, left: str, right: str) -> Iterable[Row]:
@@ -106,15 +139,21 @@ class _Reader:
         ontology = self._ontology
         records = pl.concat(
             [
-                ontology.declarations(*map(owl, _NOT_INDIVIDUALS), rdf("Property"), rdf("Statement")),
+                ontology.declarations(
+                    *map(owl, _NOT_INDIVIDUALS), rdf("Property"), rdf("Statement")
+                ),
                 where(ontology.rows(f"<{PREDICTED_BY}>"), ~is_iri(SUBJECT))["subject"],
             ]
         )
         is_individual = ~among(SUBJECT, records)
-        typed = where(ontology.rows(rdf("type")), is_own(OBJECT) | ~is_iri(OBJECT) | (owl("Thing") == OBJECT))
+        typed = where(
+            ontology.rows(rdf("type")), is_own(OBJECT) | ~is_iri(OBJECT) | (owl("Thing") == OBJECT)
+        )
         self._split("class assertion", where(typed, is_individual), INSTANCE, self._instance)
         self._property_assertions(is_individual)
-        self._split("same individual", ontology.rows(owl("sameAs")), SAME, _anonymous, both_ways=True)
+        self._split(
+            "same individual", ontology.rows(owl("sameAs")), SAME, _anonymous, both_ways=True
+        )
         self._negative_assertions()
 
     def _negative_assertions(self) -> None:
@@ -125,9 +164,15 @@ class _Reader:
             source, relation, target = (part.get(node) for part in found)
             if not target:
                 raise Broken(reasons.DATA)
-            if not (source and self._expressions.is_named(source) and self._expressions.is_named(target)):
+            if not (
+                source and self._expressions.is_named(source) and self._expressions.is_named(target)
+            ):
                 raise Broken(reasons.ANONYMOUS)
-            yield source, Form("not value", (self._expressions.step(relation),), of_individual=True), target
+            yield (
+                source,
+                Form("not value", (self._expressions.step(relation),), of_individual=True),
+                target,
+            )
 
         nodes = self._ontology.typed(owl("NegativePropertyAssertion"))
         self._ledger.each("negative assertion", ((node, "") for node in nodes), denied)
@@ -139,7 +184,9 @@ class _Reader:
 
     def _property_assertions(self, is_individual: pl.Expr) -> None:
         ontology, ledger = self._ontology, self._ledger
-        stated = ontology.rows(*(each for each in ontology.object_properties if not each.startswith(BUILT_IN)))
+        stated = ontology.rows(
+            *(each for each in ontology.object_properties if not each.startswith(BUILT_IN))
+        )
         triples = distinct(where(pl.concat([stated, self._undeclared_relations()]), is_individual))
         is_named = is_iri(SUBJECT) & is_iri(OBJECT)
         ledger.by_predicate("property assertion", where(triples, is_named), INSTANCE)
@@ -150,9 +197,15 @@ class _Reader:
     def _undeclared_relations(self) -> pl.DataFrame:
         """A property that is not declared is taken to relate individuals, except where it is used on a class."""
         ontology = self._ontology
-        declared = ontology.object_properties | ontology.annotation_properties | ontology.data_properties
+        declared = (
+            ontology.object_properties | ontology.annotation_properties | ontology.data_properties
+        )
         not_relations = (*BUILT_IN, *(f"<{namespace}" for namespace in _ANNOTATING))
-        undeclared = (each for each in set(ontology.predicates) - declared if not each.startswith(not_relations))
+        undeclared = (
+            each
+            for each in set(ontology.predicates) - declared
+            if not each.startswith(not_relations)
+        )
         triples = where(ontology.rows(*undeclared), ~_IS_DATA)
         if triples.is_empty():
             return triples
@@ -200,9 +253,19 @@ class _Reader:
             ("subproperty", rdfs("subPropertyOf"), _for_entailment),
             ("equivalent properties", owl("equivalentProperty"), _for_entailment),
         ):
-            pairs = [pair for pair in ontology.pairs(predicate) if pair[0] not in ontology.annotation_properties]
-            ledger.skip(kind, (subject for subject, _ in pairs if subject in ontology.data_properties), reasons.DATA)
-            ledger.each(kind, (pair for pair in pairs if pair[0] not in ontology.data_properties), rule)
+            pairs = [
+                pair
+                for pair in ontology.pairs(predicate)
+                if pair[0] not in ontology.annotation_properties
+            ]
+            ledger.skip(
+                kind,
+                (subject for subject, _ in pairs if subject in ontology.data_properties),
+                reasons.DATA,
+            )
+            ledger.each(
+                kind, (pair for pair in pairs if pair[0] not in ontology.data_properties), rule
+            )
         inverses = (pair for pair in ontology.pairs(owl("inverseOf")) if names_something(pair[0]))
         ledger.each("inverse properties", inverses, _for_entailment)
         ledger.each("property chain", ontology.pairs(owl("propertyChainAxiom")), self._chain)
@@ -210,8 +273,14 @@ class _Reader:
             kind = re.sub(r"\B([A-Z])", r" \1", f"{name}Property").lower()
             reason = reasons.PROPERTIES if name in _CHARACTERISTICS else reasons.FOR_ENTAILMENT
             ledger.skip(kind, ontology.typed(owl(f"{name}Property")), reason)
-        ledger.table("disjoint properties", distinct(ontology.rows(owl("propertyDisjointWith"))), reasons.PROPERTIES)
-        ledger.skip("disjoint properties", ontology.typed(owl("AllDisjointProperties")), reasons.PROPERTIES)
+        ledger.table(
+            "disjoint properties",
+            distinct(ontology.rows(owl("propertyDisjointWith"))),
+            reasons.PROPERTIES,
+        )
+        ledger.skip(
+            "disjoint properties", ontology.typed(owl("AllDisjointProperties")), reasons.PROPERTIES
+        )
         ledger.table("key", distinct(ontology.rows(owl("hasKey"))), reasons.NO_FORM)
         ledger.skip("rule", ontology.typed(f"<{SWRL}Imp>"), reasons.RULE)
 
@@ -219,7 +288,11 @@ class _Reader:
         def rule(relation: str, kind: str) -> Iterator[Row]:
             for inner, target in self._expressions.necessary(kind):
                 fits = inner == SUBCLASS and self._expressions.is_named(relation)
-                yield relation, form if fits else inner if isinstance(inner, str) else reasons.NO_FORM, target
+                yield (
+                    relation,
+                    form if fits else inner if isinstance(inner, str) else reasons.NO_FORM,
+                    target,
+                )
 
         return rule
 
@@ -252,4 +325,8 @@ def _said_of_individual(individual: str, form: Form | str, target: str) -> Row:
         return individual, form._replace(of_individual=True), target
     (step,), target = form.steps, target or individual
     assertion = Form("plain", (step.removeprefix(INVERSE),), of_individual=True)
-    return (target, assertion, individual) if step.startswith(INVERSE) else (individual, assertion, target)
+    return (
+        (target, assertion, individual)
+        if step.startswith(INVERSE)
+        else (individual, assertion, target)
+    )

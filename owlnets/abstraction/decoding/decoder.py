@@ -95,7 +95,11 @@ def decode(
     options = _Options(kept, entailed or prune, prune, inverses, *chosen, language)
     named = [*METADATA] if metadata is True else _listed(metadata or ())
     columns = [choose("kind of metadata", name, METADATA) for name in named]
-    opened = sources.open(source) if isinstance(source, sources.Source) else sources.open(source, imports=imports)
+    opened = (
+        sources.open(source)
+        if isinstance(source, sources.Source)
+        else sources.open(source, imports=imports)
+    )
     with task(f"Decoding {opened.name}"):
         ontology = Ontology(opened.triples())
         decoding = _Decoding(ontology, opened.prefixes, options)
@@ -106,7 +110,9 @@ def decode(
             asserted = _Decoding(Ontology(unmarked.triples()), opened.prefixes, options).all_edges
         network = decoding.network(opened.name, asserted, columns)
     if network.nodes.is_empty():
-        warn(f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty.")
+        warn(
+            f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty."
+        )
     return network
 
 
@@ -127,25 +133,45 @@ class _Decoding:
         axioms = read_axioms(ontology, patterns, self._expressions, options.keep)
         self._forms = axioms.forms
         ends = pl.col(*_ENDS)
-        given = pl.Series([form if isinstance(form, str) else None for form in self._forms], dtype=pl.String)
+        given = pl.Series(
+            [form if isinstance(form, str) else None for form in self._forms], dtype=pl.String
+        )
         tests = {
             reasons.DEPRECATED: pl.any_horizontal(among(ends, ontology.deprecated)),
             reasons.MINTED: pl.any_horizontal(_is_minted(ends)),
-            reasons.TRIVIAL: self._has_form((SUBCLASS, SAME).__contains__) & (pl.col("source") == pl.col("target")),
+            reasons.TRIVIAL: self._has_form((SUBCLASS, SAME).__contains__)
+            & (pl.col("source") == pl.col("target")),
         }
         found = (pl.when(test).then(pl.lit(reason)) for reason, test in tests.items())
-        self.rows = axioms.rows.with_columns(reason=pl.coalesce(given.gather(axioms.rows["form"]), *found))
+        self.rows = axioms.rows.with_columns(
+            reason=pl.coalesce(given.gather(axioms.rows["form"]), *found)
+        )
 
     def _has_form(self, test: Callable[[Form], bool]) -> pl.Expr:
-        numbers = [number for number, form in enumerate(self._forms) if isinstance(form, Form) and test(form)]
+        numbers = [
+            number
+            for number, form in enumerate(self._forms)
+            if isinstance(form, Form) and test(form)
+        ]
         return pl.col("form").is_in(numbers)
 
     @cached_property
     def _stated(self) -> Edges:
-        edges = self.rows.filter(pl.col("reason").is_null()).select("form", *_ENDS).sort("form", maintain_order=True)
-        counts, ends = np.bincount(edges["form"].to_numpy(), minlength=len(self._forms)), edges.select(_ENDS)
+        edges = (
+            self.rows.filter(pl.col("reason").is_null())
+            .select("form", *_ENDS)
+            .sort("form", maintain_order=True)
+        )
+        counts, ends = (
+            np.bincount(edges["form"].to_numpy(), minlength=len(self._forms)),
+            edges.select(_ENDS),
+        )
         places = zip(self._forms, (counts.cumsum() - counts).tolist(), counts.tolist(), strict=True)
-        return {form: ends.slice(start, count) for form, start, count in places if count and isinstance(form, Form)}
+        return {
+            form: ends.slice(start, count)
+            for form, start, count in places
+            if count and isinstance(form, Form)
+        }
 
     @cached_property
     def _properties(self) -> "Properties":
@@ -173,44 +199,67 @@ class _Decoding:
         held = {CLASS: [ontology.classes], INDIVIDUAL: [ontology.individuals], "property": []}
         for form, rows in self._stated.items():
             is_property = form.quantifier in ("domain", "range")
-            held["property" if is_property else INDIVIDUAL if form.of_individual else CLASS].append(rows["source"])
+            held["property" if is_property else INDIVIDUAL if form.of_individual else CLASS].append(
+                rows["source"]
+            )
             if form.quantifier != "self":
                 held[INDIVIDUAL if form.to_individual else CLASS].append(rows["target"])
-        terms = pl.concat(distinct_terms(*ends).with_columns(roles=pl.lit(role)) for role, ends in held.items() if ends)
+        terms = pl.concat(
+            distinct_terms(*ends).with_columns(roles=pl.lit(role))
+            for role, ends in held.items()
+            if ends
+        )
         live = terms.filter(~among(SUBJECT, ontology.deprecated), ~_is_minted(SUBJECT))
         nodes = live.group_by("subject").agg("roles").join(self._labels, on="subject", how="left")
         return nodes.with_columns(iri=iri_of(SUBJECT))
 
     @cached_property
     def _retired(self) -> pl.DataFrame:
-        return retired_terms(self._ontology, self._labels, self._all_nodes["subject"], self._prefixes)
+        return retired_terms(
+            self._ontology, self._labels, self._all_nodes["subject"], self._prefixes
+        )
 
     def _chosen_nodes(self) -> pl.DataFrame:
         nodes, curies, options = self._all_nodes, Prefixes(self._prefixes), self._options
         if options.under:
-            names = NodeNames(described(nodes, self._ontology, options.language, METADATA), self._retired, curies)
-            hierarchy = self.rows.filter(
-                self._has_form(lambda form: form in (SUBCLASS, INSTANCE)), pl.col("reason").is_null()
+            names = NodeNames(
+                described(nodes, self._ontology, options.language, METADATA), self._retired, curies
             )
-            nodes = nodes.filter(SUBJECT.is_in(filters.subtrees(options.under, names, nodes, hierarchy)))
+            hierarchy = self.rows.filter(
+                self._has_form(lambda form: form in (SUBCLASS, INSTANCE)),
+                pl.col("reason").is_null(),
+            )
+            nodes = nodes.filter(
+                SUBJECT.is_in(filters.subtrees(options.under, names, nodes, hierarchy))
+            )
         if options.prefixes:
             nodes = nodes.filter(
-                among(SUBJECT, filters.with_prefixes(self._all_nodes["subject"], options.prefixes, curies))
+                among(
+                    SUBJECT,
+                    filters.with_prefixes(self._all_nodes["subject"], options.prefixes, curies),
+                )
             )
         return nodes
 
     def _property_labels(self, labels: pl.DataFrame) -> dict[str, str]:
         used = {step.removeprefix(INVERSE) for form in self.all_edges for step in form.steps}
-        properties = among(SUBJECT, {*used, *self._ontology.object_properties, *self._ontology.inverses})
+        properties = among(
+            SUBJECT, {*used, *self._ontology.object_properties, *self._ontology.inverses}
+        )
         return dict(labels.filter(properties).select(iri_of(SUBJECT), "label").rows())
 
     def _chosen_forms(self) -> set[Form]:
         forms = set(self.all_edges)
         if not self._options.relations:
             return forms
-        known = {*self._ontology.object_properties, *(each for form in forms for each in filters.properties_of(form))}
+        known = {
+            *self._ontology.object_properties,
+            *(each for form in forms for each in filters.properties_of(form)),
+        }
         labels = self._property_labels(self._labels)
-        chosen = filters.chosen_properties(self._options.relations, known, labels, Prefixes(self._prefixes))
+        chosen = filters.chosen_properties(
+            self._options.relations, known, labels, Prefixes(self._prefixes)
+        )
         return {form for form in forms if filters.properties_of(form) <= chosen}
 
     def _is_inside(self, nodes: pl.DataFrame) -> pl.Expr | None:
@@ -218,9 +267,15 @@ class _Decoding:
         is_filtered = self._options.under or self._options.prefixes
         return pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"])) if is_filtered else None
 
-    def _chosen_edges(self, forms: set[Form], inside: pl.Expr | None, asserted: Edges | None) -> Edges:
+    def _chosen_edges(
+        self, forms: set[Form], inside: pl.Expr | None, asserted: Edges | None
+    ) -> Edges:
         # Pruning reads the class hierarchy even where the user does not want its edges.
-        hierarchy = {form for form in self.all_edges if form.positive and not form.steps and self._options.prune}
+        hierarchy = {
+            form
+            for form in self.all_edges
+            if form.positive and not form.steps and self._options.prune
+        }
         edges = {form: self.all_edges[form] for form in forms | hierarchy}
         if inside is not None:
             edges = {form: rows.filter(inside) for form, rows in edges.items()}
@@ -235,12 +290,18 @@ class _Decoding:
 
     def _edge_types(self, edges: Edges, labels: dict[str, str]) -> dict[Form, EdgeType]:
         """Named in English, so that the names do not change with the language of the labels."""
-        english = labels if self._options.language == "en" else self._property_labels(labels_of(self._ontology, "en"))
+        english = (
+            labels
+            if self._options.language == "en"
+            else self._property_labels(labels_of(self._ontology, "en"))
+        )
         naming = EdgeTypes([*self.all_edges, *edges], english, self._ontology.inverses)
         return {form: naming.of(form) for form in sorted(edges)}
 
     def _about(self, name: str, is_chosen: pl.Expr) -> dict[str, Any]:
-        rows = self.rows.with_columns(reason=pl.coalesce("reason", pl.when(~is_chosen).then(pl.lit(reasons.FILTERED))))
+        rows = self.rows.with_columns(
+            reason=pl.coalesce("reason", pl.when(~is_chosen).then(pl.lit(reasons.FILTERED)))
+        )
         return {
             "made_by": "decode",
             "source": name,
@@ -250,7 +311,11 @@ class _Decoding:
         }
 
     def network(self, name: str, asserted: Edges | None, metadata: list[str]) -> Network:
-        nodes, forms, labels = self._chosen_nodes(), self._chosen_forms(), self._property_labels(self._labels)
+        nodes, forms, labels = (
+            self._chosen_nodes(),
+            self._chosen_forms(),
+            self._property_labels(self._labels),
+        )
         inside, is_chosen = self._is_inside(nodes), self._has_form(forms.__contains__)
         edges = self._chosen_edges(forms, inside, asserted)
         types = self._edge_types(edges, labels)
@@ -269,7 +334,9 @@ def _edge_table(edges: Edges, types: Mapping[Form, EdgeType]) -> pl.DataFrame:
     if not types:
         return pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
     kinds = pl.DataFrame(
-        [(kind.relation, kind.name) for kind in types.values()], ["relation", "edge_type"], orient="row"
+        [(kind.relation, kind.name) for kind in types.values()],
+        ["relation", "edge_type"],
+        orient="row",
     )
     kind_of_row = np.repeat(np.arange(len(types)), [edges[form].height for form in types])
     table = pl.concat((edges[form] for form in types), rechunk=True).hstack(kinds[kind_of_row])
@@ -283,7 +350,9 @@ def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges) -> pl.DataFrame:
 
 
 def _stated_or_entailed(edges: Edges, form: Form, alike: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat(edges.get(form._replace(entailed=entailed), alike.clear()) for entailed in (False, True))
+    return pl.concat(
+        edges.get(form._replace(entailed=entailed), alike.clear()) for entailed in (False, True)
+    )
 
 
 def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
@@ -296,6 +365,8 @@ def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
         inverse = Form("inverse", form.steps, entailed=form.entailed)
         if form.quantifier == "plain" and form.steps[0] in named:
             inverse = form._replace(steps=(named[form.steps[0]],), entailed=True)
-            backwards = backwards.join(_stated_or_entailed(edges, inverse, rows), on=_ENDS, how="anti")
+            backwards = backwards.join(
+                _stated_or_entailed(edges, inverse, rows), on=_ENDS, how="anti"
+            )
         parts.setdefault(inverse, []).append(backwards)
     return {form: table for form, tables in parts.items() if (table := pl.concat(tables)).height}

@@ -12,7 +12,15 @@ import polars as pl
 from scipy.sparse import csr_array, diags_array
 
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
-from owlnets.abstraction.decoding.forms import INSTANCE, INVERSE, SAME, SUBCLASS, Edges, Form, inverted
+from owlnets.abstraction.decoding.forms import (
+    INSTANCE,
+    INVERSE,
+    SAME,
+    SUBCLASS,
+    Edges,
+    Form,
+    inverted,
+)
 from owlnets.abstraction.decoding.ontology import BUILT_IN, Ontology, names_something
 from owlnets.errors import InputError
 from owlnets.network.closure import closure, two_steps
@@ -29,7 +37,9 @@ class Properties:
 
     def __init__(self, ontology: Ontology, expressions: Expressions) -> None:
         stated = {chain for chain in _stated_chains(ontology, expressions) if chain[0]}
-        backwards = {(tuple(map(inverted, reversed(steps))), inverted(result)) for steps, result in stated}
+        backwards = {
+            (tuple(map(inverted, reversed(steps))), inverted(result)) for steps, result in stated
+        }
         self.chains = sorted(stated | backwards)
         self._direct: dict[str, set[str]] = defaultdict(set)
         for steps, result in self.chains:
@@ -46,7 +56,11 @@ class Properties:
         return found
 
     def is_transitive(self, step: str) -> bool:
-        return any(((same, same), same) in self.chains for same in self.above(step) if step in self.above(same))
+        return any(
+            ((same, same), same) in self.chains
+            for same in self.above(step)
+            if step in self.above(same)
+        )
 
 
 def _stated_chains(ontology: Ontology, expressions: Expressions) -> Iterator[Chain]:
@@ -60,7 +74,10 @@ def _stated_chains(ontology: Ontology, expressions: Expressions) -> Iterator[Cha
                 yield expressions.step(subject), expressions.step(object_)
 
     yield from (((lower,), upper) for lower, upper in pairs(rdfs("subPropertyOf")))
-    same = [*pairs(owl("equivalentProperty")), *((one, inverted(other)) for one, other in pairs(owl("inverseOf")))]
+    same = [
+        *pairs(owl("equivalentProperty")),
+        *((one, inverted(other)) for one, other in pairs(owl("inverseOf"))),
+    ]
     yield from (chain for one, other in same for chain in (((one,), other), ((other,), one)))
     for kind in ("Symmetric", "Transitive"):
         for term in ontology.typed(owl(f"{kind}Property")):
@@ -76,7 +93,9 @@ class _Graph:
     """Positive edges as Boolean matrices over classes, then individuals, then the unnamed fillers inside chains."""
 
     def __init__(self, edges: Edges) -> None:
-        ends: dict[bool, list[pl.Series]] = {kind: [pl.Series("term", [], pl.String)] for kind in (False, True)}
+        ends: dict[bool, list[pl.Series]] = {
+            kind: [pl.Series("term", [], pl.String)] for kind in (False, True)
+        }
         for form, rows in edges.items():
             ends[form.of_individual].append(rows["source"])
             ends[_ends_at_individual(form)].append(rows["target"])
@@ -84,8 +103,12 @@ class _Graph:
         self.terms = pl.concat([classes, individuals])
         self._of_kind = {False: (classes, 0), True: (individuals, len(classes))}
         self.named = len(self.terms)
-        self.size = self.named + sum(max(len(form.steps) - 1, 0) * rows.height for form, rows in edges.items())
-        self.is_individual = (np.arange(self.size) >= len(classes)) & (np.arange(self.size) < self.named)
+        self.size = self.named + sum(
+            max(len(form.steps) - 1, 0) * rows.height for form, rows in edges.items()
+        )
+        self.is_individual = (np.arange(self.size) >= len(classes)) & (
+            np.arange(self.size) < self.named
+        )
         self.identity = diags_array(np.ones(self.size, bool), dtype=bool, format="csr")
         self.empty = csr_array((self.size, self.size), dtype=bool)
         self.subsumptions = self.identity
@@ -95,8 +118,14 @@ class _Graph:
             self._add(form, *self.ends(form, rows))
 
     def ends(self, form: Form, rows: pl.DataFrame) -> list[np.ndarray]:
-        kinds = {"source": self._of_kind[form.of_individual], "target": self._of_kind[_ends_at_individual(form)]}
-        return [terms.search_sorted(rows[end]).to_numpy() + start for end, (terms, start) in kinds.items()]
+        kinds = {
+            "source": self._of_kind[form.of_individual],
+            "target": self._of_kind[_ends_at_individual(form)],
+        }
+        return [
+            terms.search_sorted(rows[end]).to_numpy() + start
+            for end, (terms, start) in kinds.items()
+        ]
 
     def _add(self, form: Form, sources: np.ndarray, targets: np.ndarray) -> None:
         if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME):
@@ -107,7 +136,9 @@ class _Graph:
             self._next_filler += len(sources)
             self.relations[step] = self.relations[step] + self._matrix(sources, fillers)
             sources = fillers
-        self.relations[form.steps[-1]] = self.relations[form.steps[-1]] + self._matrix(sources, targets)
+        self.relations[form.steps[-1]] = self.relations[form.steps[-1]] + self._matrix(
+            sources, targets
+        )
 
     def _matrix(self, sources: np.ndarray, targets: np.ndarray) -> csr_array:
         return csr_array((np.ones(len(sources), bool), (sources, targets)), shape=self.empty.shape)
@@ -116,15 +147,32 @@ class _Graph:
         """A relation's matrix, or with no step that of subsumption, as edges between named things."""
         sources, targets = matrix[: self.named, : self.named].nonzero()
         from_one, to_one = self.is_individual[sources], self.is_individual[targets]
-        forms: dict[tuple[bool, bool], Form] = {(False, False): SUBCLASS, (True, False): INSTANCE, (True, True): SAME}
+        forms: dict[tuple[bool, bool], Form] = {
+            (False, False): SUBCLASS,
+            (True, False): INSTANCE,
+            (True, True): SAME,
+        }
         if step:
-            quantifiers = {(False, False): "some", (False, True): "value", (True, False): "some", (True, True): "plain"}
-            forms = {kinds: Form(each, (step,), of_individual=kinds[0]) for kinds, each in quantifiers.items()}
+            quantifiers = {
+                (False, False): "some",
+                (False, True): "value",
+                (True, False): "some",
+                (True, True): "plain",
+            }
+            forms = {
+                kinds: Form(each, (step,), of_individual=kinds[0])
+                for kinds, each in quantifiers.items()
+            }
         for kinds, form in forms.items():
-            chosen = (from_one == kinds[0]) & (to_one == kinds[1]) & ((sources != targets) | bool(step))
+            chosen = (
+                (from_one == kinds[0]) & (to_one == kinds[1]) & ((sources != targets) | bool(step))
+            )
             if chosen.any():
                 ends = {"source": sources[chosen], "target": targets[chosen]}
-                yield form, pl.DataFrame({end: self.terms.gather(rows) for end, rows in ends.items()})
+                yield (
+                    form,
+                    pl.DataFrame({end: self.terms.gather(rows) for end, rows in ends.items()}),
+                )
 
 
 def _ends_at_individual(form: Form) -> bool:
@@ -141,12 +189,17 @@ def _product(*matrices: csr_array) -> csr_array:
 
 def _check_size(edges: int) -> None:
     if edges > MAX_EDGES:
-        raise InputError(f"More than {MAX_EDGES:,} edges are entailed. Decode a module of the ontology.")
+        raise InputError(
+            f"More than {MAX_EDGES:,} edges are entailed. Decode a module of the ontology."
+        )
 
 
 def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
     """Apply the chains until nothing is new. Hierarchies are crossed between steps, and not yet at the two ends."""
-    relations, individuals = graph.relations, diags_array(graph.is_individual, dtype=bool, format="csr")
+    relations, individuals = (
+        graph.relations,
+        diags_array(graph.is_individual, dtype=bool, format="csr"),
+    )
     changed = set(relations)
     # Transitivity is applied to its end at once, since squaring again and again takes the cube of a chain's length.
     closed: dict[str, csr_array] = {}
@@ -161,12 +214,20 @@ def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
             due, changed = changed, set()
             # Only between two individuals does a relation also hold backwards.
             for step in due if graph.is_individual.any() else ():
-                add(inverted(step), _product(individuals, above, relations[step], individuals).T.tocsr())
+                add(
+                    inverted(step),
+                    _product(individuals, above, relations[step], individuals).T.tocsr(),
+                )
             for steps, result in chains:
                 if not due.intersection(steps) or not all(relations[step].nnz for step in steps):
                     continue
                 if steps != (result, result):
-                    add(result, _product(*[each for step in steps for each in (relations[step], above)][:-1]))
+                    add(
+                        result,
+                        _product(
+                            *[each for step in steps for each in (relations[step], above)][:-1]
+                        ),
+                    )
                 elif relations[result] is not closed.get(result):
                     onward = closure(_product(relations[result], above), _check_size)
                     add(result, _product(onward, relations[result]))
@@ -195,7 +256,11 @@ def entailed_edges(edges: Edges, properties: Properties) -> Edges:
 
 def pruned(edges: Edges, properties: Properties) -> Edges:
     """Without the edges that the others give by subclass, subproperty or transitivity. `edges` must be closed."""
-    simple = {form: rows for form, rows in edges.items() if form.positive and len(form.steps) < 2 and rows.height}
+    simple = {
+        form: rows
+        for form, rows in edges.items()
+        if form.positive and len(form.steps) < 2 and rows.height
+    }
     graph = _Graph(simple)
     higher = _one_way(graph.subsumptions)
     redundant: dict[str | None, csr_array] = {None: two_steps(higher)}
@@ -213,7 +278,11 @@ def pruned(edges: Edges, properties: Properties) -> Edges:
     kept = dict(edges)
     for form, rows in simple.items():
         if form.quantifier in ("plain", "some", "value"):
-            matrix = redundant[None if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME) else form.steps[0]]
+            matrix = redundant[
+                None
+                if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME)
+                else form.steps[0]
+            ]
             matrix.sum_duplicates()
             kept[form] = rows.filter(~matrix[tuple(graph.ends(form, rows))])
     return {form: rows for form, rows in kept.items() if rows.height}

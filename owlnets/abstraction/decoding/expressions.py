@@ -38,7 +38,9 @@ _COUNTS = {
 }
 _RESTRICTIONS = (_SOME, _ONLY, _VALUE, _SELF, *_COUNTS)
 _NIL, _THING = rdf("nil"), owl("Thing")
-_BUILT_IN_CLASS = re.compile("(?:[Tt]hing|Resource|Class|Property|Restriction|Ontology|Statement|List|Container)>$")
+_BUILT_IN_CLASS = re.compile(
+    "(?:[Tt]hing|Resource|Class|Property|Restriction|Ontology|Statement|List|Container)>$"
+)
 _THE_ONE = Form("one of", number=1)
 _AMBIGUOUS = ""
 
@@ -55,7 +57,9 @@ def _lookup(rows: pl.DataFrame) -> dict[str, str]:
     """Each subject's object; `_AMBIGUOUS` where it has several."""
     objects = dict(ends_of(rows))
     if len(objects) < rows.height:
-        objects |= dict.fromkeys(rows.unique().filter(SUBJECT.is_duplicated())["subject"], _AMBIGUOUS)
+        objects |= dict.fromkeys(
+            rows.unique().filter(SUBJECT.is_duplicated())["subject"], _AMBIGUOUS
+        )
     return objects
 
 
@@ -63,7 +67,10 @@ class Expressions:
     def __init__(self, ontology: Ontology, patterns: Patterns) -> None:
         self._property = _lookup(patterns.others(owl("onProperty")))
         self._on_class = _lookup(ontology.rows(owl("onClass")))
-        self._first, self._rest = _lookup(patterns.others(rdf("first"))), _lookup(patterns.others(rdf("rest")))
+        self._first, self._rest = (
+            _lookup(patterns.others(rdf("first"))),
+            _lookup(patterns.others(rdf("rest"))),
+        )
         self._inverse_of = _lookup(where(ontology.rows(owl("inverseOf")), ~is_iri(SUBJECT)))
         self._inverses = ontology.inverses
         self._data_properties = ontology.data_properties
@@ -71,11 +78,17 @@ class Expressions:
         self._data_restrictions = ontology.subjects(owl("onDataRange"), owl("onProperties"))
         self._parts: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for predicate in (*CONNECTIVES, *_RESTRICTIONS):
-            rows = patterns.others(predicate) if predicate in (_AND, _SOME) else ontology.rows(predicate)
+            rows = (
+                patterns.others(predicate)
+                if predicate in (_AND, _SOME)
+                else ontology.rows(predicate)
+            )
             for subject, object_ in ends_of(rows):
                 self._parts[subject].append((predicate, object_))
         self._expanded = set(ontology.named_expressions.to_list())
-        self._anonymous = self._expanded.difference(ontology.declared_classes.to_list() if self._expanded else ())
+        self._anonymous = self._expanded.difference(
+            ontology.declared_classes.to_list() if self._expanded else ()
+        )
         self._known: dict[str, Claims] = {}
         self._depth = 0
 
@@ -113,11 +126,17 @@ class Expressions:
         while waiting:
             for predicate, value in self._parts.get(waiting.pop(), ()):
                 if predicate == _ONE_OF:
-                    found += [(member, True) for member in self.items(value) if self.is_named(member)]
+                    found += [
+                        (member, True) for member in self.items(value) if self.is_named(member)
+                    ]
                 elif predicate == _OR:
                     members = set(self.items(value)) - seen
                     seen |= members
-                    found += [(one, False) for one in members if self.is_named(one) and not one.startswith(BUILT_IN)]
+                    found += [
+                        (one, False)
+                        for one in members
+                        if self.is_named(one) and not one.startswith(BUILT_IN)
+                    ]
                     waiting += [member for member in members if not self.is_named(member)]
         return found
 
@@ -126,7 +145,9 @@ class Expressions:
         if term[0] != "<":
             return self.necessary_from_parts(term)
         if term in self._expanded:
-            return self.necessary_from_parts(term) + (() if term in self._anonymous else ((SUBCLASS, term),))
+            return self.necessary_from_parts(term) + (
+                () if term in self._anonymous else ((SUBCLASS, term),)
+            )
         if term in self._datatypes or term.startswith(BUILT_IN):
             return ((reasons.NO_CLASS if _is_built_in_class(term) else reasons.DATA, ""),)
         return ((SUBCLASS, term),) if term[1] != "<" else ((reasons.NO_EXPRESSION, ""),)
@@ -149,13 +170,17 @@ class Expressions:
         except Broken as broken:
             claims = ((broken.args[0], ""),)
         self._depth -= 1
-        claims = claims or ((reasons.NO_FILLER if term in self._property else reasons.NO_EXPRESSION, ""),)
+        claims = claims or (
+            (reasons.NO_FILLER if term in self._property else reasons.NO_EXPRESSION, ""),
+        )
         self._known[term] = claims
         return claims
 
     def _part(self, term: str, predicate: str, value: str) -> Claims:
         if predicate in CONNECTIVES:
-            return tuple(dict.fromkeys(self._connected(predicate, value))) or ((reasons.NO_CLASS, ""),)
+            return tuple(dict.fromkeys(self._connected(predicate, value))) or (
+                (reasons.NO_CLASS, ""),
+            )
         step = self.step(self._property.get(term))
         if step in self._data_properties:
             raise Broken(reasons.DATA)
@@ -166,14 +191,27 @@ class Expressions:
         if predicate == _VALUE:
             return (self._individual(Form("value", (step,)), value),)
         if predicate == _SELF:
-            return ((Form("self", (step,)) if re.match(r'(?i)"(true|1)"', value) else reasons.NO_FILLER, ""),)
+            return (
+                (
+                    Form("self", (step,))
+                    if re.match(r'(?i)"(true|1)"', value)
+                    else reasons.NO_FILLER,
+                    "",
+                ),
+            )
         return self._counted(term, step, predicate, value)
 
-    def _through(self, rule: Callable[[str, Form | str], Form | str], step: str, filler: str) -> Claims:
+    def _through(
+        self, rule: Callable[[str, Form | str], Form | str], step: str, filler: str
+    ) -> Claims:
         return tuple([(rule(step, form), target) for form, target in self.necessary(filler)])
 
     def _individual(self, form: Form, term: str) -> Claim:
-        return (form, term) if self.is_named(term) else (reasons.DATA if term[0] == '"' else reasons.ANONYMOUS, "")
+        return (
+            (form, term)
+            if self.is_named(term)
+            else (reasons.DATA if term[0] == '"' else reasons.ANONYMOUS, "")
+        )
 
     def _connected(self, connective: str, value: str) -> Iterable[Claim]:
         if connective == _NOT:
@@ -198,14 +236,21 @@ class Expressions:
             if predicate == _SOME:
                 claims += self._bounded(Form("not", (self.step(self._property.get(term)),)), value)
             elif predicate == _VALUE:
-                claims.append(self._individual(Form("not value", (self.step(self._property.get(term)),)), value))
+                claims.append(
+                    self._individual(
+                        Form("not value", (self.step(self._property.get(term)),)), value
+                    )
+                )
         return tuple(claims) or ((reasons.NO_FORM, ""),)
 
     def _bounded(self, form: Form, filler: str) -> Iterator[Claim]:
         """An upper bound on the members of a class also bounds each named class in it."""
         if filler in self._datatypes or filler.startswith(BUILT_IN):
             return iter(self.necessary(filler))
-        return ((reasons.NO_FORM if individual else form, name) for name, individual in self.sufficient(filler))
+        return (
+            (reasons.NO_FORM if individual else form, name)
+            for name, individual in self.sufficient(filler)
+        )
 
     def _counted(self, term: str, step: str, predicate: str, value: str) -> Claims:
         digits = re.match(r'"\s*\+?(\d{1,18})\s*"', value)
@@ -220,7 +265,10 @@ class Expressions:
             return tuple(self._bounded(form, filler)) or ((reasons.NO_FORM, ""),)
         # Exactly n of an intersection are only at least n of each of its parts.
         form = Form(quantifier if self.is_named(filler) else "min", (step,), number)
-        return tuple((form if inner == SUBCLASS else _some(step, inner), end) for inner, end in self.necessary(filler))
+        return tuple(
+            (form if inner == SUBCLASS else _some(step, inner), end)
+            for inner, end in self.necessary(filler)
+        )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -232,15 +280,22 @@ def _some(step: str, inner: Form | str) -> Form | str:
         return Form("value", (step,))
     if inner.quantifier in ("value", "union", "one of"):
         return Form(inner.quantifier, (step, *inner.steps))
-    return Form("some", (step, *inner.steps)) if inner.positive and inner.quantifier != "self" else reasons.NO_FORM
+    return (
+        Form("some", (step, *inner.steps))
+        if inner.positive and inner.quantifier != "self"
+        else reasons.NO_FORM
+    )
 
 
 def _only(step: str, inner: Form | str) -> Form | str:
     if isinstance(inner, str):
         return inner
-    quantifier = {"plain": "only", "union": "only one of", "one of": "only value", "disjoint": "not"}.get(
-        inner.quantifier
-    )
+    quantifier = {
+        "plain": "only",
+        "union": "only one of",
+        "one of": "only value",
+        "disjoint": "not",
+    }.get(inner.quantifier)
     return Form(quantifier, (step,)) if quantifier and not inner.steps else reasons.NO_FORM
 
 

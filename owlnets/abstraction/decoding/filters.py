@@ -62,17 +62,32 @@ def with_prefixes(terms: pl.Series, names: Iterable[str], curies: Prefixes) -> p
     kept = [terms.clear()]
     for name in names:
         prefix = name.strip().removesuffix(":")
-        declared = [iri for short, iri in curies.namespaces.items() if short.casefold() == prefix.casefold()]
+        declared = [
+            iri for short, iri in curies.namespaces.items() if short.casefold() == prefix.casefold()
+        ]
         starts = (f"{OBO}{prefix}_", *declared, *([name] if ":" in prefix else []))
-        kept.append(terms.filter(terms.str.contains(f"(?i)^<(?:{'|'.join(map(pl.escape_regex, starts))})")))
+        kept.append(
+            terms.filter(terms.str.contains(f"(?i)^<(?:{'|'.join(map(pl.escape_regex, starts))})"))
+        )
         if kept[-1].is_empty():
-            common = terms.str.extract(rf"^<({pl.escape_regex(OBO)}[A-Za-z]+_|.*[/#:])").drop_nulls()
-            used = common.value_counts(sort=True).to_series().str.strip_prefix(OBO).str.strip_suffix("_")
-            raise InputError(f"No node has the prefix {name!r}. These are in use: {listing(used, most=8)}.")
+            common = terms.str.extract(
+                rf"^<({pl.escape_regex(OBO)}[A-Za-z]+_|.*[/#:])"
+            ).drop_nulls()
+            used = (
+                common.value_counts(sort=True)
+                .to_series()
+                .str.strip_prefix(OBO)
+                .str.strip_suffix("_")
+            )
+            raise InputError(
+                f"No node has the prefix {name!r}. These are in use: {listing(used, most=8)}."
+            )
     return pl.concat(kept).unique()
 
 
-def subtrees(roots: Sequence[str], names: NodeNames, nodes: pl.DataFrame, hierarchy: pl.DataFrame) -> Collection[str]:
+def subtrees(
+    roots: Sequence[str], names: NodeNames, nodes: pl.DataFrame, hierarchy: pl.DataFrame
+) -> Collection[str]:
     """The roots, with their subclasses at any depth and the instances of those."""
     children = dict(hierarchy.group_by("target").agg("source").rows())
     waiting = nodes.select(SUBJECT.gather(names.rows(roots, "term"))).to_series().to_list()

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from owlnets.network.edge_types import POSITIVE, SOURCE, STEP_SEPARATOR, TARGET, EdgeType, Template, Triple
+from owlnets.network.edge_types import (
+    POSITIVE,
+    SOURCE,
+    STEP_SEPARATOR,
+    TARGET,
+    EdgeType,
+    Template,
+    Triple,
+)
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, XSD, owl, rdf, rdfs
 
@@ -69,7 +77,11 @@ BUILT_IN_LABELS = {predicate[1:-1]: name for name, predicate, *_ in _FIXED.value
 _QUANTIFIERS = {"only one of": "only", "only value": "only", "one of": "union", "not value": "not"}
 _FILLERS = {"some": "someValuesFrom", "value": "hasValue", "only": "allValuesFrom"}
 _FILLERS |= {"not": "someValuesFrom", "not value": "hasValue"}
-_COUNTS = {"min": "minQualifiedCardinality", "exactly": "qualifiedCardinality", "max": "maxQualifiedCardinality"}
+_COUNTS = {
+    "min": "minQualifiedCardinality",
+    "exactly": "qualifiedCardinality",
+    "max": "maxQualifiedCardinality",
+}
 _COUNTS["max 0"] = _COUNTS["max"]
 _PHRASES = {
     "plain": "{}",
@@ -95,12 +107,19 @@ def _bare(step: str) -> str:
 class EdgeTypes:
     """Names forms after the labels of their properties. Properties that share a label are told apart by IRI."""
 
-    def __init__(self, forms: Iterable[Form], labels: Mapping[str, str], inverses: Mapping[str, str]) -> None:
+    def __init__(
+        self, forms: Iterable[Form], labels: Mapping[str, str], inverses: Mapping[str, str]
+    ) -> None:
         self._inverses = inverses
         properties = {step.removeprefix(INVERSE) for form in forms for step in form.steps}
-        words = {term: " ".join(labels.get(_bare(term), "").split()) or _short(_bare(term)) for term in properties}
+        words = {
+            term: " ".join(labels.get(_bare(term), "").split()) or _short(_bare(term))
+            for term in properties
+        }
         uses = Counter([*words.values(), *(name for name, *_ in _FIXED.values())])
-        self._words = {term: word if uses[word] == 1 else f"{word} {term}" for term, word in words.items()}
+        self._words = {
+            term: word if uses[word] == 1 else f"{word} {term}" for term, word in words.items()
+        }
 
     def of(self, form: Form) -> EdgeType:
         base = form._replace(entailed=False)
@@ -109,7 +128,12 @@ class EdgeTypes:
             name, predicate, source_role, target_role = _FIXED[base]
             template = Template(((SOURCE, predicate, TARGET),))
             return EdgeType(
-                name + suffix, source_role, target_role, _bare(predicate), quantifier=form.quantifier, template=template
+                name + suffix,
+                source_role,
+                target_role,
+                _bare(predicate),
+                quantifier=form.quantifier,
+                template=template,
             )
         name, triples = self._phrase(base), _triples(base)
         states = form.positive and len(form.steps) == 1 and not form.steps[0].startswith(INVERSE)
@@ -130,7 +154,9 @@ class EdgeTypes:
         phrase = _PHRASES.get(form.quantifier, f"{{}} {form.quantifier}").format(
             " some ".join(words), number=form.number
         )
-        return f"individual {phrase}" if form.of_individual and form.quantifier != "plain" else phrase
+        return (
+            f"individual {phrase}" if form.of_individual and form.quantifier != "plain" else phrase
+        )
 
     def _relation(self, form: Form) -> str:
         if not form.steps:
@@ -157,7 +183,10 @@ def _roles(form: Form, name: str) -> tuple[str, str]:
 
 
 def _why_unwritable(form: Form) -> str:
-    reasons = {"self": "a Self restriction joins a class only to itself", "inverse": "the inverse is not stated in OWL"}
+    reasons = {
+        "self": "a Self restriction joins a class only to itself",
+        "inverse": "the inverse is not stated in OWL",
+    }
     return reasons.get(form.quantifier, "the edge stands for one of several alternatives")
 
 
@@ -176,9 +205,13 @@ def _triples(form: Form) -> tuple[Triple, ...]:
         triples += [(subject, predicate, node), (node, rdf("type"), owl("Restriction"))]
         if step.startswith(INVERSE):
             triples.append((f"_:inverse{position}", owl("inverseOf"), step[1:]))
-        triples.append((node, owl("onProperty"), f"_:inverse{position}" if step.startswith(INVERSE) else step))
+        triples.append(
+            (node, owl("onProperty"), f"_:inverse{position}" if step.startswith(INVERSE) else step)
+        )
         subject, predicate = node, owl("someValuesFrom")
     if form.quantifier in _COUNTS:
-        triples.append((subject, owl(_COUNTS[form.quantifier]), f'"{form.number}"^^<{XSD}nonNegativeInteger>'))
+        triples.append(
+            (subject, owl(_COUNTS[form.quantifier]), f'"{form.number}"^^<{XSD}nonNegativeInteger>')
+        )
     last = owl(_FILLERS.get(form.quantifier, "onClass")) if form.steps else predicate
     return (*triples, (subject, last, TARGET))

@@ -14,7 +14,13 @@ from owlnets.abstraction.decoding.ontology import OBJECT, PREDICATE, SUBJECT
 Row = tuple[str, Form | str, str]
 Rule = Callable[[str, str], Iterable[Row]]
 
-_SCHEMA = {"axiom": pl.UInt32, "kind": pl.String, "source": pl.String, "form": pl.UInt32, "target": pl.String}
+_SCHEMA = {
+    "axiom": pl.UInt32,
+    "kind": pl.String,
+    "source": pl.String,
+    "form": pl.UInt32,
+    "target": pl.String,
+}
 
 
 @dataclass(frozen=True)
@@ -33,18 +39,24 @@ class Ledger:
 
     def __init__(self, keep: Collection[str]) -> None:
         # The choice of `keep` that each unwanted quantifier would need.
-        self.left_out = {each: choice for choice in KEEPABLE.keys() - keep for each in KEEPABLE[choice]}
+        self.left_out = {
+            each: choice for choice in KEEPABLE.keys() - keep for each in KEEPABLE[choice]
+        }
         self._numbers: dict[Form | str, int] = {}
         self._tables: list[pl.DataFrame] = []
         self._rows: list[tuple[int, str, str, int, str]] = []
         self._count = 0
 
-    def table(self, kind: str, triples: pl.DataFrame, form: Form | str, *, both_ways: bool = False) -> None:
+    def table(
+        self, kind: str, triples: pl.DataFrame, form: Form | str, *, both_ways: bool = False
+    ) -> None:
         """Each triple is an axiom that gives this form, or this reason, from its subject to its object."""
         if triples.height:
             self._enter(kind, triples, pl.lit(self._number(form)), both_ways=both_ways)
 
-    def by_predicate(self, kind: str, triples: pl.DataFrame, form: Form, *, keyed: bool = False) -> None:
+    def by_predicate(
+        self, kind: str, triples: pl.DataFrame, form: Form, *, keyed: bool = False
+    ) -> None:
         """The same with each row's predicate as the form's one step, or as `SUBCLASS` where it has none.
 
         If `keyed`, the rows that share a key in `axiom` are one axiom.
@@ -52,7 +64,9 @@ class Ledger:
         if triples.height:
             steps = triples["predicate"].drop_nulls().unique()
             numbers = {step: self._number(form._replace(steps=(step,))) for step in steps}
-            number = PREDICATE.replace_strict(numbers, default=self._number(SUBCLASS), return_dtype=pl.UInt32)
+            number = PREDICATE.replace_strict(
+                numbers, default=self._number(SUBCLASS), return_dtype=pl.UInt32
+            )
             self._enter(kind, triples, number, keyed=keyed)
 
     def each(self, kind: str, pairs: Iterable[tuple[str, str]], rule: Rule) -> None:
@@ -68,7 +82,11 @@ class Ledger:
 
     def skip(self, kind: str, subjects: Iterable[str], reason: str) -> None:
         """An axiom about each of these, which gives no edge."""
-        self.each(kind, ((subject, "") for subject in subjects), lambda subject, _: [(subject, reason, "")])
+        self.each(
+            kind,
+            ((subject, "") for subject in subjects),
+            lambda subject, _: [(subject, reason, "")],
+        )
 
     def axioms(self) -> Axioms:
         def kept(form: Form | str) -> Form | str:
@@ -76,16 +94,28 @@ class Ledger:
             return reasons.not_kept(choice) if choice else form
 
         single = pl.DataFrame(list(zip(*self._rows, strict=True)), _SCHEMA, orient="col")
-        return Axioms(pl.concat([*self._tables, single], rechunk=True), [kept(form) for form in self._numbers])
+        return Axioms(
+            pl.concat([*self._tables, single], rechunk=True), [kept(form) for form in self._numbers]
+        )
 
     def _number(self, form: Form | str) -> int:
         return self._numbers.setdefault(form, len(self._numbers))
 
     def _enter(
-        self, kind: str, triples: pl.DataFrame, form: pl.Expr, *, keyed: bool = False, both_ways: bool = False
+        self,
+        kind: str,
+        triples: pl.DataFrame,
+        form: pl.Expr,
+        *,
+        keyed: bool = False,
+        both_ways: bool = False,
     ) -> None:
         place = pl.col("axiom").rank("dense") - 1 if keyed else pl.int_range(triples.height)
         axiom, form = (place + self._count).cast(pl.UInt32), form.cast(pl.UInt32)
         for source, target in ((SUBJECT, OBJECT), (OBJECT, SUBJECT))[: 1 + both_ways]:
-            self._tables.append(triples.select(axiom=axiom, kind=pl.lit(kind), source=source, form=form, target=target))
+            self._tables.append(
+                triples.select(
+                    axiom=axiom, kind=pl.lit(kind), source=source, form=form, target=target
+                )
+            )
         self._count += triples.height

@@ -4,13 +4,31 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
-from owlnets.abstraction.decoding.ontology import OBJECT, SUBJECT, Ontology, among, distinct, distinct_terms, where
-from owlnets.network.vocabulary import IDENTIFIER_PREDICATES, LABEL_PREDICATES, OBO, OBO_IN_OWL, SKOS
+from owlnets.abstraction.decoding.ontology import (
+    OBJECT,
+    SUBJECT,
+    Ontology,
+    among,
+    distinct,
+    distinct_terms,
+    where,
+)
+from owlnets.network.vocabulary import (
+    IDENTIFIER_PREDICATES,
+    LABEL_PREDICATES,
+    OBO,
+    OBO_IN_OWL,
+    SKOS,
+)
 from owlnets.sources.files.obo_text import Identifiers
 from owlnets.sources.terms import iri_of, is_iri, language_rank, text_of
 
 _SCOPES = ("Exact", "Narrow", "Broad", "Related")
-_SYNONYMS = (*(f"{OBO_IN_OWL}has{scope}Synonym" for scope in _SCOPES), SKOS + "altLabel", OBO + "IAO_0000118")
+_SYNONYMS = (
+    *(f"{OBO_IN_OWL}has{scope}Synonym" for scope in _SCOPES),
+    SKOS + "altLabel",
+    OBO + "IAO_0000118",
+)
 _DEFINITIONS = (
     OBO + "IAO_0000115",
     SKOS + "definition",
@@ -32,14 +50,18 @@ def _texts(ontology: Ontology, predicates: Iterable[str], language: str) -> pl.D
         return pl.DataFrame(schema=_TEXTS)
     # Most text is untagged or in the language, has no escape, and so needs no regular expression.
     untagged, tag = OBJECT.str.ends_with('"'), f"@{language.lower()}"
-    is_simple = (untagged | OBJECT.str.ends_with('"' + tag)) & ~OBJECT.str.contains("\\", literal=True)
+    is_simple = (untagged | OBJECT.str.ends_with('"' + tag)) & ~OBJECT.str.contains(
+        "\\", literal=True
+    )
     simple = rows.select(is_simple).to_series()
     text = OBJECT.str.strip_suffix(tag).str.slice(1).str.head(-1)
     rank = pl.when(untagged).then(_UNTAGGED).otherwise(_WANTED)
     texts = rows.filter(simple).select("subject", "predicate", text=text, rank=rank)
     if not simple.all():
         rank = language_rank(OBJECT, language)
-        texts = texts.vstack(rows.filter(~simple).select("subject", "predicate", text=text_of(OBJECT), rank=rank))
+        texts = texts.vstack(
+            rows.filter(~simple).select("subject", "predicate", text=text_of(OBJECT), rank=rank)
+        )
     return texts.filter(_TEXT != "")
 
 
@@ -47,7 +69,9 @@ def _best_text(ontology: Ontology, predicates: Sequence[str], language: str) -> 
     """`subject` and `text`: in the best language, then of the earliest predicate."""
     texts = _texts(ontology, predicates, language)
     if texts["subject"].n_unique() < texts.height:
-        preference = pl.col("predicate").cast(pl.Enum([f"<{predicate}>" for predicate in predicates]))
+        preference = pl.col("predicate").cast(
+            pl.Enum([f"<{predicate}>" for predicate in predicates])
+        )
         texts = texts.sort("rank", preference, "text").unique("subject", keep="first")
     return texts.select("subject", "text")
 
@@ -77,11 +101,17 @@ def labels_of(ontology: Ontology, language: str) -> pl.DataFrame:
     return _best_text(ontology, LABEL_PREDICATES, language).rename({"text": "label"})
 
 
-def described(nodes: pl.DataFrame, ontology: Ontology, language: str, columns: Collection[str]) -> pl.DataFrame:
+def described(
+    nodes: pl.DataFrame, ontology: Ontology, language: str, columns: Collection[str]
+) -> pl.DataFrame:
     """The nodes, whose terms are in `subject`, with these columns of `METADATA`."""
     for name, (read, predicates) in METADATA.items():
         if name in columns:
-            nodes = nodes.join(read(ontology, predicates, language).rename({"text": name}), on="subject", how="left")
+            nodes = nodes.join(
+                read(ontology, predicates, language).rename({"text": name}),
+                on="subject",
+                how="left",
+            )
     return nodes.with_columns(pl.col(pl.List(pl.String)).fill_null([]))
 
 
@@ -99,10 +129,16 @@ def retired_terms(
     merged = named_by(_ALTERNATIVE_ID).select(subject="other", other="subject")
     if merged.is_empty() and deprecated.is_empty():
         return pl.DataFrame(schema=dict.fromkeys(("iri", "label", "replaced_by"), pl.String))
-    replaced = where(named_by(*_REPLACED_BY), among(SUBJECT, deprecated), ~among(SUBJECT, merged["subject"]))
+    replaced = where(
+        named_by(*_REPLACED_BY), among(SUBJECT, deprecated), ~among(SUBJECT, merged["subject"])
+    )
     successors = dict(pl.concat([merged, replaced]).filter(SUBJECT.is_unique()).rows())
-    terms = distinct_terms(deprecated, merged["subject"]).filter(is_iri(SUBJECT), ~among(SUBJECT, live))
-    last = pl.Series([_last(term, successors) for term in terms["subject"].to_list()], dtype=pl.String)
+    terms = distinct_terms(deprecated, merged["subject"]).filter(
+        is_iri(SUBJECT), ~among(SUBJECT, live)
+    )
+    last = pl.Series(
+        [_last(term, successors) for term in terms["subject"].to_list()], dtype=pl.String
+    )
     terms = terms.with_columns(last=last).join(labels, on="subject", how="left")
     successor = pl.when(pl.col("last") != SUBJECT, ~among(pl.col("last"), deprecated)).then("last")
     return terms.select(iri=iri_of(SUBJECT), label="label", replaced_by=iri_of(successor))

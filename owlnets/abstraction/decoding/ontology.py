@@ -5,7 +5,18 @@ from functools import cached_property
 
 import polars as pl
 
-from owlnets.network.vocabulary import OBO_IN_OWL, OWL, OWLNETS, RDF, RDFS, RUN_PREFIX, XSD, owl, rdf, rdfs
+from owlnets.network.vocabulary import (
+    OBO_IN_OWL,
+    OWL,
+    OWLNETS,
+    RDF,
+    RDFS,
+    RUN_PREFIX,
+    XSD,
+    owl,
+    rdf,
+    rdfs,
+)
 from owlnets.sources.terms import is_iri
 
 SUBJECT, PREDICATE, OBJECT = pl.col("subject"), pl.col("predicate"), pl.col("object")
@@ -35,7 +46,9 @@ def is_blank(terms: pl.Expr) -> pl.Expr:
 def among(terms: pl.Expr, members: pl.Series | Collection[str]) -> pl.Expr:
     if not len(members):
         return pl.lit(False)
-    listed = members if isinstance(members, pl.Series) else pl.Series(list(members), dtype=pl.String)
+    listed = (
+        members if isinstance(members, pl.Series) else pl.Series(list(members), dtype=pl.String)
+    )
     return terms.is_in(pl.lit(listed).implode())
 
 
@@ -69,7 +82,9 @@ class Ontology:
         if (is_record := triples["subject"].str.starts_with(f"<{RUN_PREFIX}")).any():
             triples = triples.filter(~is_record)
         self._none = triples.clear()
-        self._by_predicate = {key: rows for (key,), rows in triples.partition_by("predicate", as_dict=True).items()}
+        self._by_predicate = {
+            key: rows for (key,), rows in triples.partition_by("predicate", as_dict=True).items()
+        }
 
     @property
     def predicates(self) -> list[str]:
@@ -93,12 +108,19 @@ class Ontology:
 
     def declarations(self, *kinds: str) -> pl.Series:
         """The same as a column, in which a term may repeat."""
-        return pl.concat([self._none["subject"], *(self._declared[kind] for kind in kinds if kind in self._declared)])
+        return pl.concat(
+            [
+                self._none["subject"],
+                *(self._declared[kind] for kind in kinds if kind in self._declared),
+            ]
+        )
 
     @cached_property
     def _declared(self) -> dict[str, pl.Series]:
         typed = self.rows(rdf("type"))
-        built_in = [kind for kind in typed["object"].unique().to_list() if kind.startswith(BUILT_IN)]
+        built_in = [
+            kind for kind in typed["object"].unique().to_list() if kind.startswith(BUILT_IN)
+        ]
         groups = typed.filter(among(OBJECT, built_in)).partition_by("object", as_dict=True)
         return {kind: rows["subject"] for (kind,), rows in groups.items()}
 
@@ -106,7 +128,9 @@ class Ontology:
     def named_expressions(self) -> pl.Series:
         """The IRIs that are restrictions, or stand in for an expression's blank node. One may repeat."""
         connected = where(self.rows(*CONNECTIVES), SUBJECT.str.contains(_SKOLEM, literal=True))
-        return where(pl.concat([self.rows(owl("onProperty")), connected]), is_iri(SUBJECT))["subject"]
+        return where(pl.concat([self.rows(owl("onProperty")), connected]), is_iri(SUBJECT))[
+            "subject"
+        ]
 
     @cached_property
     def datatypes(self) -> set[str]:
@@ -116,7 +140,9 @@ class Ontology:
     @cached_property
     def declared_classes(self) -> pl.Series:
         declared = self.declarations(owl("Class"), rdfs("Class")).to_frame()
-        return where(declared, is_own(SUBJECT), ~SUBJECT.str.contains(_SKOLEM, literal=True))["subject"]
+        return where(declared, is_own(SUBJECT), ~SUBJECT.str.contains(_SKOLEM, literal=True))[
+            "subject"
+        ]
 
     @cached_property
     def classes(self) -> pl.Series:
@@ -124,13 +150,17 @@ class Ontology:
         axioms = self.rows(rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith"))
         ends = distinct_terms(axioms["subject"], axioms["object"])
         known = pl.concat([self.declared_classes, self.named_expressions])
-        undeclared = where(ends.filter(~among(SUBJECT, known)), is_own(SUBJECT), ~among(SUBJECT, self.datatypes))
+        undeclared = where(
+            ends.filter(~among(SUBJECT, known)), is_own(SUBJECT), ~among(SUBJECT, self.datatypes)
+        )
         return pl.concat([self.declared_classes, undeclared["subject"]])
 
     @cached_property
     def individuals(self) -> pl.Series:
         """Those that are declared. One may repeat."""
-        return where(self.declarations(owl("NamedIndividual"), owl("Thing")).to_frame(), is_own(SUBJECT))["subject"]
+        return where(
+            self.declarations(owl("NamedIndividual"), owl("Thing")).to_frame(), is_own(SUBJECT)
+        )["subject"]
 
     @cached_property
     def object_properties(self) -> set[str]:
@@ -156,4 +186,6 @@ class Ontology:
         flagged = where(self.rows(owl("deprecated")), OBJECT.str.contains(r'(?i)^"(true|1)"'))
         shelved = where(self.rows(rdfs("subClassOf")), OBJECT.eq(f"<{OBO_IN_OWL}ObsoleteClass>"))
         declared = self.declarations(owl("DeprecatedClass"))
-        return distinct_terms(flagged["subject"], shelved["subject"], shelved["object"], declared)["subject"]
+        return distinct_terms(flagged["subject"], shelved["subject"], shelved["object"], declared)[
+            "subject"
+        ]

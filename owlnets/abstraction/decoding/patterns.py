@@ -7,7 +7,16 @@ else. Whatever does not fit exactly is left to `Expressions`, which gives the sa
 import numpy as np
 import polars as pl
 
-from owlnets.abstraction.decoding.ontology import BUILT_IN, OBJECT, SUBJECT, Ontology, among, is_blank, is_own, where
+from owlnets.abstraction.decoding.ontology import (
+    BUILT_IN,
+    OBJECT,
+    SUBJECT,
+    Ontology,
+    among,
+    is_blank,
+    is_own,
+    where,
+)
 from owlnets.network.vocabulary import owl, rdf, rdfs
 
 _LONGEST_DEFINITION = 12
@@ -15,7 +24,13 @@ _DEFINITIONS = {
     **dict.fromkeys(("axiom", "key", "restriction"), pl.UInt64),
     **dict.fromkeys(("subject", "predicate", "object"), pl.String),
 }
-_NOT_LOGIC = (rdf("type"), rdfs("label"), rdfs("comment"), owl("annotatedSource"), owl("annotatedTarget"))
+_NOT_LOGIC = (
+    rdf("type"),
+    rdfs("label"),
+    rdfs("comment"),
+    owl("annotatedSource"),
+    owl("annotatedTarget"),
+)
 
 
 class Patterns:
@@ -28,7 +43,9 @@ class Patterns:
         self._ontology = ontology
         self._mentioned, self._times = _mentions(ontology)
         restrictions = self._restrictions()
-        self.existentials = self._axioms(rdfs("subClassOf")).join(restrictions, left_on="axiom", right_on="key")
+        self.existentials = self._axioms(rdfs("subClassOf")).join(
+            restrictions, left_on="axiom", right_on="key"
+        )
         self.definitions = self._definitions(restrictions)
         inner = (self.definitions[column] for column in ("axiom", "key", "restriction"))
         self._taken = pl.concat([self.existentials["axiom"], *inner]).drop_nulls()
@@ -39,13 +56,19 @@ class Patterns:
 
     def _is_class(self, terms: pl.Expr) -> pl.Expr:
         ontology = self._ontology
-        return is_own(terms) & ~among(terms, ontology.named_expressions) & ~among(terms, ontology.datatypes)
+        return (
+            is_own(terms)
+            & ~among(terms, ontology.named_expressions)
+            & ~among(terms, ontology.datatypes)
+        )
 
     def _occurring(self, times: int) -> pl.DataFrame:
         return pl.DataFrame({"key": self._mentioned[self._times == times]})
 
     def _axioms(self, predicate: str) -> pl.DataFrame:
-        rows = where(where(self._ontology.rows(predicate), is_blank(OBJECT)), self._is_class(SUBJECT))
+        rows = where(
+            where(self._ontology.rows(predicate), is_blank(OBJECT)), self._is_class(SUBJECT)
+        )
         return rows.select("subject", axiom=OBJECT.hash())
 
     def _parts(self, predicate: str) -> pl.DataFrame:
@@ -54,9 +77,15 @@ class Patterns:
     def _restrictions(self) -> pl.DataFrame:
         """`key`, `predicate` and `object` of each `r some B` that is used once."""
         properties = self._parts(owl("onProperty"))
-        properties = where(properties, is_own(OBJECT), ~among(OBJECT, self._ontology.data_properties))
+        properties = where(
+            properties, is_own(OBJECT), ~among(OBJECT, self._ontology.data_properties)
+        )
         fillers = where(self._parts(owl("someValuesFrom")), self._is_class(OBJECT))
-        return self._occurring(3).join(properties.rename({"object": "predicate"}), on="key").join(fillers, on="key")
+        return (
+            self._occurring(3)
+            .join(properties.rename({"object": "predicate"}), on="key")
+            .join(fillers, on="key")
+        )
 
     def _cells(self, restrictions: pl.DataFrame) -> pl.DataFrame:
         """The list cells that hold a class or such a restriction, and the key of the `next`; null after the last."""
@@ -86,7 +115,13 @@ class Patterns:
 
 def _mentions(ontology: Ontology) -> tuple[np.ndarray, np.ndarray]:
     """The key of each blank node, and how often it occurs in logic. Two with one key then fit no pattern."""
-    predicates = (each for each in ontology.predicates if each.startswith(BUILT_IN) and each not in _NOT_LOGIC)
+    predicates = (
+        each for each in ontology.predicates if each.startswith(BUILT_IN) and each not in _NOT_LOGIC
+    )
     logic = ontology.rows(*predicates)
-    terms = pl.concat([logic["subject"], logic["object"], ontology.rows(rdf("type"))["object"]]).to_frame()
-    return np.unique(terms.filter(is_blank(SUBJECT))["subject"].hash().to_numpy(), return_counts=True)
+    terms = pl.concat(
+        [logic["subject"], logic["object"], ontology.rows(rdf("type"))["object"]]
+    ).to_frame()
+    return np.unique(
+        terms.filter(is_blank(SUBJECT))["subject"].hash().to_numpy(), return_counts=True
+    )

@@ -19,14 +19,24 @@ _PROPERTIES = {
     "unionOf versionInfo versionIRI withRestrictions topObjectProperty topDataProperty bottomObjectProperty "
     "bottomDataProperty",
 }
-_IRIS = {name.lower(): f"<{namespace}{name}>" for namespace, names in _PROPERTIES.items() for name in names.split()}
+_IRIS = {
+    name.lower(): f"<{namespace}{name}>"
+    for namespace, names in _PROPERTIES.items()
+    for name in names.split()
+}
 # Also with https, or without the #.
-_BUILT_IN = re.compile(r"<https?://(?:www\.)?w3\.org/[\d/]+(?:-rdf-syntax-ns|rdf-schema|owl)[#/]?(\w+)>")
+_BUILT_IN = re.compile(
+    r"<https?://(?:www\.)?w3\.org/[\d/]+(?:-rdf-syntax-ns|rdf-schema|owl)[#/]?(\w+)>"
+)
 
 
 def warn_of_misspellings(ontology: Ontology, name: str) -> None:
     for found in filter(None, map(_BUILT_IN.fullmatch, ontology.predicates)):
         typed, word = found[0], found[1].lower()
-        if _IRIS.get(word) != typed and (close := difflib.get_close_matches(word, _IRIS, n=1, cutoff=0.7)):
+        if _IRIS.get(word) != typed and (
+            close := difflib.get_close_matches(word, _IRIS, n=1, cutoff=0.7)
+        ):
             triples = counted(ontology.rows(typed).height, "triple")
-            warn(f"{name}: {typed}, in {triples}, means nothing in OWL. Did you mean {_IRIS[close[0]]}?")
+            warn(
+                f"{name}: {typed}, in {triples}, means nothing in OWL. Did you mean {_IRIS[close[0]]}?"
+            )

@@ -37,8 +37,8 @@ def command(
 
     import owlnets
     from owlnets.abstraction.emptiness import EmptyResult
-    from owlnets.network.formats import check_network_path
-    from owlnets.network.formats.rows import edge_rows
+    from owlnets.formats import check_network_path
+    from owlnets.formats.rows import edge_rows
     from owlnets.query import read_query
 
     for name in filter(None, (output, owl_graph)):

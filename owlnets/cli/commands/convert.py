@@ -7,7 +7,11 @@ from owlnets.cli.output import note
 @click.command()
 @click.argument("source", metavar="NET")
 @click.argument("target", metavar="NET")
-@click.option("--weight", metavar="COLUMN", help="Take the edges' weights from this column: its heading or its number.")
+@click.option(
+    "--weight",
+    metavar="COLUMN",
+    help="Take the edges' weights from this column: its heading or its number.",
+)
 @query_options.names
 def command(source: str, target: str, weight: str | None, names: dict[str, str]) -> None:
     """Convert a network to another format, told by the end of the name.
@@ -17,7 +21,7 @@ def command(source: str, target: str, weight: str | None, names: dict[str, str])
     Written only:     .nt
     Add .gz to compress. Only .nets keeps the OWL behind the edges.
     """
-    from owlnets.network.formats import check_network_path, read_network
+    from owlnets.formats import check_network_path, read_network
 
     check_network_path(target)
     network = read_network(source, weight=weight)

@@ -16,37 +16,77 @@ if TYPE_CHECKING:
 @click.command("decode")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @network_output
-@click.option("--entailed", is_flag=True, help="Add what follows from hierarchies, transitivity, inverses and chains.")
-@click.option("--prune", is_flag=True, help="As --entailed, then drop each edge that the others imply.")
+@click.option(
+    "--entailed",
+    is_flag=True,
+    help="Add what follows from hierarchies, transitivity, inverses and chains.",
+)
+@click.option(
+    "--prune", is_flag=True, help="As --entailed, then drop each edge that the others imply."
+)
 @click.option(
     "--keep",
     metavar="KIND",
     multiple=True,
     help="Add edges that are not plain facts: only, union, negation, max, disjoint, domain, range or all; repeatable.",
 )
-@click.option("--inverses", is_flag=True, help="Add each relation's edges backwards, marked as inverses.")
-@click.option("--relation", "relations", metavar="NAME", multiple=True, help="Keep only this relation; repeatable.")
-@click.option("--prefix", "prefixes", metavar="P", multiple=True, help="Keep only nodes with this prefix; repeatable.")
-@click.option("--under", metavar="TERM", multiple=True, help="Keep only this term's subtree; repeatable.")
-@click.option("--language", metavar="TAG", default="en", show_default=True, help="Of labels, synonyms and definitions.")
-@click.option("--metadata/--no-metadata", default=True, help="Keep synonyms, definitions and xrefs. [default: keep]")
-@click.option("--no-imports", is_flag=True, help="Leave out imports, which this command follows by default.")
+@click.option(
+    "--inverses", is_flag=True, help="Add each relation's edges backwards, marked as inverses."
+)
+@click.option(
+    "--relation",
+    "relations",
+    metavar="NAME",
+    multiple=True,
+    help="Keep only this relation; repeatable.",
+)
+@click.option(
+    "--prefix",
+    "prefixes",
+    metavar="P",
+    multiple=True,
+    help="Keep only nodes with this prefix; repeatable.",
+)
+@click.option(
+    "--under", metavar="TERM", multiple=True, help="Keep only this term's subtree; repeatable."
+)
+@click.option(
+    "--language",
+    metavar="TAG",
+    default="en",
+    show_default=True,
+    help="Of labels, synonyms and definitions.",
+)
+@click.option(
+    "--metadata/--no-metadata",
+    default=True,
+    help="Keep synonyms, definitions and xrefs. [default: keep]",
+)
+@click.option(
+    "--no-imports", is_flag=True, help="Leave out imports, which this command follows by default."
+)
 @with_source_options
 def command(
-    sources: tuple[str, ...], output: str | None, no_imports: bool, source_options: dict[str, Any], **options: Any
+    sources: tuple[str, ...],
+    output: str | None,
+    no_imports: bool,
+    source_options: dict[str, Any],
+    **options: Any,
 ) -> None:
     """Decode a whole ontology into a network, with no query.
 
     By default an edge appears only where the ontology entails it. A summary accounts for every logical axiom.
     """
     from owlnets.abstraction.decoding import decode, summary_text
-    from owlnets.network.formats import check_network_path
-    from owlnets.network.formats.rows import edge_rows
+    from owlnets.formats import check_network_path
+    from owlnets.formats.rows import edge_rows
     from owlnets.sources import open as open_source
 
     if output:
         check_network_path(output)
-    network = decode(open_source(*sources, **source_options | {"imports": not no_imports}), **options)
+    network = decode(
+        open_source(*sources, **source_options | {"imports": not no_imports}), **options
+    )
     if output:
         network.write(output)
     else:

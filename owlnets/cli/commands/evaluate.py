@@ -28,14 +28,25 @@ _WIDE_TERMINAL = 140
 @prediction_options.with_splits("0.1", 5)
 @prediction_options.candidates
 @click.option(
-    "--against", metavar="NET", help="Hide nothing, and test on the new edges of a later release or gold list."
+    "--against",
+    metavar="NET",
+    help="Hide nothing, and test on the new edges of a later release or gold list.",
 )
 @click.option(
-    "--paper", is_flag=True, help="The paper's experiment: the formulas, 7 fractions, 100 repeats, all pairs."
+    "--paper",
+    is_flag=True,
+    help="The paper's experiment: the formulas, 7 fractions, 100 repeats, all pairs.",
 )
-@click.option("--beside", metavar="NET", help="Evaluate this network too, such as the OWL representation.")
+@click.option(
+    "--beside", metavar="NET", help="Evaluate this network too, such as the OWL representation."
+)
 @click.option("--by-edge-type", is_flag=True, help="Add rows for each edge type.")
-@click.option("--top", metavar="L", type=click.IntRange(min=1), help="The L of precision. [default: the number hidden]")
+@click.option(
+    "--top",
+    metavar="L",
+    type=click.IntRange(min=1),
+    help="The L of precision. [default: the number hidden]",
+)
 @click.option(
     "--hits",
     metavar="K",
@@ -70,7 +81,9 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 
 def _show_on_terminal(table: pl.DataFrame) -> None:
     """The main columns, and the further figures in a second table where one would be too wide."""
-    names = [name for name in ("network", "edge_type", "method", "hold_out") if name in table.columns]
+    names = [
+        name for name in ("network", "edge_type", "method", "hold_out") if name in table.columns
+    ]
     if "edge_type" in names:
         table = table.with_columns(table["edge_type"].fill_null("(all)"))
     main = ["auc", "auc_sd", "auc_attached", "precision"]
@@ -88,15 +101,29 @@ def _conclude(table: pl.DataFrame, paper: bool) -> None:
 
     if "edge_type" in table.columns:
         table = table.filter(pl.col("edge_type").is_null())
-    for used in table.filter(pl.col("method") == "auto", pl.col("used") != "auto")["used"].unique().sort():
-        note(f"Where too few edges were left to learn from, auto fell back on a single score. It used: {used}.")
+    for used in (
+        table.filter(pl.col("method") == "auto", pl.col("used") != "auto")["used"].unique().sort()
+    ):
+        note(
+            f"Where too few edges were left to learn from, auto fell back on a single score. It used: {used}."
+        )
     if table["method"].n_unique() == 1:
         return
-    half = table.filter(pl.col("hold_out") == 0.5).sort("auc", descending=True, nulls_last=True, maintain_order=True)
-    firsts = half.unique("network", keep="first", maintain_order=True) if "network" in half.columns else half.head(1)
+    half = table.filter(pl.col("hold_out") == 0.5).sort(
+        "auc", descending=True, nulls_last=True, maintain_order=True
+    )
+    firsts = (
+        half.unique("network", keep="first", maintain_order=True)
+        if "network" in half.columns
+        else half.head(1)
+    )
     for row in firsts.iter_rows(named=True) if paper else ():
-        note(f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} ({row['auc']:.3f}).")
-    for row in table.filter("best", pl.col("hold_out") == pl.col("hold_out").min()).iter_rows(named=True):
+        note(
+            f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} ({row['auc']:.3f})."
+        )
+    for row in table.filter("best", pl.col("hold_out") == pl.col("hold_out").min()).iter_rows(
+        named=True
+    ):
         figure = "auc" if row["auc_attached"] is None else "auc_attached"
         note(f"Best by {figure}{_where(row)}: {row['method']} ({row[figure]:.3f}).")
 

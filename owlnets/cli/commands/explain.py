@@ -19,4 +19,6 @@ def command(query: str, nodes: tuple[str, ...], as_json: bool) -> None:
     from owlnets.query import explain
 
     explanation = explain(Path(query), nodes)
-    click.echo(json.dumps(explanation.to_dict(), indent=2) if as_json else printable(str(explanation)))
+    click.echo(
+        json.dumps(explanation.to_dict(), indent=2) if as_json else printable(str(explanation))
+    )

@@ -18,4 +18,6 @@ def command(store: str, files: tuple[str, ...], imports: bool) -> None:
     from owlnets.sources import load
 
     loaded = load(store, *files, imports=imports)
-    note(f"Loaded {counted(len(files), 'file')}. {store} holds {counted(len(loaded.store()), 'triple')}.")
+    note(
+        f"Loaded {counted(len(files), 'file')}. {store} holds {counted(len(loaded.store()), 'triple')}."
+    )

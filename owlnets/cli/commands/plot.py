@@ -10,7 +10,9 @@ def _checked(ctx: click.Context, param: click.Parameter, path: str) -> str:
     return path
 
 
-_output = click.option("-o", "--output", metavar="FILE", required=True, callback=_checked, help="A .svg, .png or .pdf.")
+_output = click.option(
+    "-o", "--output", metavar="FILE", required=True, callback=_checked, help="A .svg, .png or .pdf."
+)
 
 
 @click.group()
@@ -34,9 +36,14 @@ def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
 @command.command()
 @click.argument("net")
 @click.option(
-    "--around", metavar="NODE", multiple=True, help="Draw what surrounds this IRI, CURIE or label; repeatable."
+    "--around",
+    metavar="NODE",
+    multiple=True,
+    help="Draw what surrounds this IRI, CURIE or label; repeatable.",
 )
-@click.option("--most", metavar="N", type=int, default=80, show_default=True, help="The most nodes to draw.")
+@click.option(
+    "--most", metavar="N", type=int, default=80, show_default=True, help="The most nodes to draw."
+)
 @_output
 def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:
     """The network, or a readable part of a large one."""

@@ -17,19 +17,27 @@ if TYPE_CHECKING:
 @prediction_options.method
 @prediction_options.top
 @click.option(
-    "--from", "from_nodes", metavar="NODE", multiple=True, help="Only links of this IRI, CURIE or label; repeatable."
+    "--from",
+    "from_nodes",
+    metavar="NODE",
+    multiple=True,
+    help="Only links of this IRI, CURIE or label; repeatable.",
 )
 @options.pairs
 @click.option("--edge-type", metavar="TYPE", help="Only links of this edge type.")
-@click.option("--exclude", metavar="LINKS", help="Links that were rejected. Their pairs are not proposed.")
+@click.option(
+    "--exclude", metavar="LINKS", help="Links that were rejected. Their pairs are not proposed."
+)
 @prediction_options.candidates
-@click.option("--evidence/--no-evidence", default=True, help="Give each link's strongest supporting paths.")
+@click.option(
+    "--evidence/--no-evidence", default=True, help="Give each link's strongest supporting paths."
+)
 @options.table_output
 @prediction_options.with_scoring_options
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Propose the links that a network most likely lacks."""
     from owlnets.errors import counted
-    from owlnets.network.formats import check_links_path
+    from owlnets.formats import check_links_path
     from owlnets.prediction import predict
 
     if output:
@@ -49,7 +57,9 @@ def _show_evidence(links: Links) -> Links:
     from owlnets.network import Links
     from owlnets.network.readable import evidence_paths, readable_links
 
-    for source, target, paths in readable_links(links).select("source", "target", "evidence").drop_nulls().rows():
+    for source, target, paths in (
+        readable_links(links).select("source", "target", "evidence").drop_nulls().rows()
+    ):
         click.secho(printable(f"{source}, {target}"), bold=True)
         click.echo(printable("".join(f"  {path}\n" for path in evidence_paths(paths))))
     return Links(links.table.drop("evidence"), links.parameters, links.network)

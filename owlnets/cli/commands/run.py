@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 @click.argument("query", type=click.Path(dir_okay=False))
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
-    "-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False), help="The folder for the results."
+    "-o",
+    "--output",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False),
+    help="The folder for the results.",
 )
 @prediction_options.method
 @prediction_options.top
@@ -27,13 +32,21 @@ if TYPE_CHECKING:
 @with_abstraction_options
 @with_source_options
 @options.with_workers
-def command(query: str, sources: tuple[str, ...], output: str, source_options: dict[str, Any], **choices: Any) -> None:
+def command(
+    query: str,
+    sources: tuple[str, ...],
+    output: str,
+    source_options: dict[str, Any],
+    **choices: Any,
+) -> None:
     """Do the whole job: abstract, evaluate, predict, OWL, report."""
     from pathlib import Path
 
     import owlnets
 
-    results = owlnets.run(Path(query), owlnets.open(*sources, **source_options), **options.given(choices))
+    results = owlnets.run(
+        Path(query), owlnets.open(*sources, **source_options), **options.given(choices)
+    )
     save_and_show(results, output)
 
 
@@ -44,9 +57,17 @@ def save_and_show(results: Results, output: str) -> None:
     note(f"Network: {results.network}.")
     if results.evaluation is not None:
         scores = results.evaluation.drop_nulls("auc_attached").drop_nans("auc_attached")
-        for best in scores.sort("hold_out", "auc_attached", descending=[False, True]).head(1).to_dicts():
-            note(f"Best with {best['hold_out']:.0%} of edges hidden: {best['method']}, AUC {best['auc_attached']:.2f}.")
+        for best in (
+            scores.sort("hold_out", "auc_attached", descending=[False, True]).head(1).to_dicts()
+        ):
+            note(
+                f"Best with {best['hold_out']:.0%} of edges hidden: {best['method']}, AUC {best['auc_attached']:.2f}."
+            )
     if results.links is not None and len(results.links):
         note(f"Top predictions ({results.links.table['method'][0]}):")
-        show_table(readable_links(results.links.head(10)).select("source", "relation", "target", "score"))
-    note(f"Wrote {', '.join(path.name for path in paths)} in {output}.\nOpen {paths[-1]} in a browser.")
+        show_table(
+            readable_links(results.links.head(10)).select("source", "relation", "target", "score")
+        )
+    note(
+        f"Wrote {', '.join(path.name for path in paths)} in {output}.\nOpen {paths[-1]} in a browser."
+    )

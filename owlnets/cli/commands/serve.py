@@ -19,13 +19,17 @@ from owlnets.errors import InputError
 )
 @click.option("--update-url", metavar="URL", help="Where the endpoint takes updates.")
 @with_source_options
-def command(sources: tuple[str, ...], port: int, update_url: str | None, source_options: dict[str, Any]) -> None:
+def command(
+    sources: tuple[str, ...], port: int, update_url: str | None, source_options: dict[str, Any]
+) -> None:
     """Start the workbench, and print the address to open in a browser.
 
     It answers only on this computer, and only to those who have the token in that address.
     """
     if not all(map(find_spec, ("starlette", "uvicorn"))):
-        raise InputError("The workbench needs the 'web' extra. Install it with: pip install 'owlnets[web]'")
+        raise InputError(
+            "The workbench needs the 'web' extra. Install it with: pip install 'owlnets[web]'"
+        )
     options = source_options | ({"update_url": update_url} if update_url else {})
     if options and not sources:
         raise click.UsageError("These options say how to read a SOURCE, so give one.")
@@ -33,6 +37,8 @@ def command(sources: tuple[str, ...], port: int, update_url: str | None, source_
 
     def announce(address: str) -> None:
         click.echo(address)
-        note("Open that address in a browser. Ctrl-C stops the workbench; download what you want to keep before that.")
+        note(
+            "Open that address in a browser. Ctrl-C stops the workbench; download what you want to keep before that."
+        )
 
     serve(sources, port=port, announce=announce, **options)

@@ -12,9 +12,15 @@ from owlnets.cli.output import show_table
 @click.command()
 @click.argument("paths", metavar="NET...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-@click.option("--exact", is_flag=True, help="Estimate nothing, however long paths and cliques take.")
+@click.option(
+    "--exact", is_flag=True, help="Estimate nothing, however long paths and cliques take."
+)
 @click.option("--include-predicted", is_flag=True, help="Count predicted edges too.")
-@click.option("--compare", is_flag=True, help="Compare two networks over random samples, with Mann-Whitney U tests.")
+@click.option(
+    "--compare",
+    is_flag=True,
+    help="Compare two networks over random samples, with Mann-Whitney U tests.",
+)
 @click.option("--role", metavar="ROLE", help="With --compare: draw nodes of this role.")
 @click.option(
     "--samples",
@@ -67,13 +73,17 @@ def command(
         document = table.to_dicts()
     else:
         results = {
-            path: statistics.statistics(path, seed=seed, exact=exact, include_predicted=include_predicted)
+            path: statistics.statistics(
+                path, seed=seed, exact=exact, include_predicted=include_predicted
+            )
             for path in paths
         }
         table = statistics.side_by_side(results)
         document = [{"network": path} | asdict(result) for path, result in results.items()]
         if sys.stdout.isatty() and not output:
-            texts = {path: list(map(result.text, table["statistic"])) for path, result in results.items()}
+            texts = {
+                path: list(map(result.text, table["statistic"])) for path, result in results.items()
+            }
             table = table.select("statistic").hstack(pl.DataFrame(texts))
         elif not output or tables.separator_of(output):
             table = table.with_columns(pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0"))

@@ -14,11 +14,21 @@ from owlnets.cli.output import note
     metavar="FILE",
     help="Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard output.",
 )
-@click.option("--edge-type", "edge_types", metavar="TYPE", multiple=True, help="Write only this edge type; repeatable.")
 @click.option(
-    "--standalone", is_flag=True, help="For opening the file by itself: declare classes, keep restrictions blank."
+    "--edge-type",
+    "edge_types",
+    metavar="TYPE",
+    multiple=True,
+    help="Write only this edge type; repeatable.",
 )
-def command(net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], standalone: bool) -> None:
+@click.option(
+    "--standalone",
+    is_flag=True,
+    help="For opening the file by itself: declare classes, keep restrictions blank.",
+)
+def command(
+    net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], standalone: bool
+) -> None:
     """Write links as OWL, marked as predictions.
 
     Without LINKS, write the edges of NET. For similarities, NET may be the ontology, or be left out.

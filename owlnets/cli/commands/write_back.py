@@ -10,11 +10,22 @@ from owlnets.cli.source_options import with_source_options
 @click.command("write-back")
 @click.argument("names", metavar="NET LINKS TARGET", nargs=-1, required=True)
 @click.option("--update-url", metavar="URL", help="Where the endpoint takes updates.")
-@click.option("--dry-run", is_flag=True, help="Print the triples that would go in, and write nothing.")
-@click.option("--check", is_flag=True, help="Ask HermiT first, and leave out the links that contradict the target.")
-@click.option("--no-verify", is_flag=True, help="Do not run the query again to see which links come back.")
 @click.option(
-    "--report", cls=OutputFile, metavar="FILE", help="Save each link's outcome to this file (.tsv, .csv or .parquet)."
+    "--dry-run", is_flag=True, help="Print the triples that would go in, and write nothing."
+)
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Ask HermiT first, and leave out the links that contradict the target.",
+)
+@click.option(
+    "--no-verify", is_flag=True, help="Do not run the query again to see which links come back."
+)
+@click.option(
+    "--report",
+    cls=OutputFile,
+    metavar="FILE",
+    help="Save each link's outcome to this file (.tsv, .csv or .parquet).",
 )
 @with_source_options
 def command(
@@ -41,7 +52,12 @@ def command(
     if report:
         separator_of(report)
     net = names[0] if len(names) == 3 else None
-    options = {"dry_run": dry_run, "check": check, "verify": not no_verify, "update_url": update_url}
+    options = {
+        "dry_run": dry_run,
+        "check": check,
+        "verify": not no_verify,
+        "update_url": update_url,
+    }
     run = write_back(net, names[-2], names[-1], **options, **source_options)  # type: ignore[arg-type]
     click.echo(run.owl.turtle().encode() if dry_run else run, nl=not dry_run)
     note(run.summary)

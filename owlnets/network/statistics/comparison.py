@@ -10,7 +10,7 @@ import polars as pl
 
 from owlnets import parallel
 from owlnets.errors import InputError, choose, counted
-from owlnets.network.formats import as_network
+from owlnets.formats import as_network
 from owlnets.network.network import Network
 from owlnets.network.statistics.summary import UNBOUNDED, Statistics, of_matrix
 
@@ -56,20 +56,34 @@ def compare(
     sampled = [_prepared(one, other, pool) for one, other in (networks, networks[::-1])]
     random = np.random.default_rng(seed)
     draws = [random.choice(len(pool), size, replace=False) for _ in range(samples)]
-    results = list(parallel.each(_measure, (sampled, UNBOUNDED if exact else _EFFORT), draws, "Sampling both networks"))
+    results = list(
+        parallel.each(
+            _measure, (sampled, UNBOUNDED if exact else _EFFORT), draws, "Sampling both networks"
+        )
+    )
     rows = []
     for name in (name for name in results[0][0].values() if not name.startswith("power_law")):
         values = ([getattr(pair[side], name) for pair in results] for side in (0, 1))
         is_estimate = any(name in each.estimates for pair in results for each in pair)
-        rows.append((name, *_tested(*(np.array([x for x in side if x is not None]) for side in values)), is_estimate))
+        rows.append(
+            (
+                name,
+                *_tested(*(np.array([x for x in side if x is not None]) for side in values)),
+                is_estimate,
+            )
+        )
     schema = {"statistic": pl.String, **dict.fromkeys(_COLUMNS, pl.Float64), "estimate": pl.Boolean}
     return pl.DataFrame(rows, schema, orient="row")
 
 
 def _pool(first: Network, second: Network, role: str | None) -> pl.Series:
-    shared = first.nodes.join(second.nodes, on="iri").select("iri", roles=pl.concat_list("roles", "roles_right"))
+    shared = first.nodes.join(second.nodes, on="iri").select(
+        "iri", roles=pl.concat_list("roles", "roles_right")
+    )
     if role is not None:
-        held = choose("role", role, shared["roles"].explode().drop_nulls().unique().sort().to_list())
+        held = choose(
+            "role", role, shared["roles"].explode().drop_nulls().unique().sort().to_list()
+        )
         shared = shared.filter(pl.col("roles").list.contains(held))
     return shared["iri"].sort()
 
@@ -82,7 +96,9 @@ def _prepared(network: Network, other: Network, pool: pl.Series) -> _Sampled:
 
 def _measure(job: tuple[list[_Sampled], float], draw: np.ndarray) -> list[Statistics]:
     networks, effort = job
-    return [of_matrix(_surroundings(network, network.pool[draw]), 0, effort) for network in networks]
+    return [
+        of_matrix(_surroundings(network, network.pool[draw]), 0, effort) for network in networks
+    ]
 
 
 def _surroundings(network: _Sampled, drawn: np.ndarray) -> csr_array:
@@ -111,4 +127,9 @@ def _tested(first: np.ndarray, second: np.ndarray) -> tuple[float | None, ...]:
         return (None,) * len(_COLUMNS)
     test = mannwhitneyu(first, second)
     p_value = 1.0 if np.isnan(test.pvalue) else test.pvalue
-    return tuple(map(float, (first.mean(), first.std(ddof=1), second.mean(), second.std(ddof=1), test[0], p_value)))
+    return tuple(
+        map(
+            float,
+            (first.mean(), first.std(ddof=1), second.mean(), second.std(ddof=1), test[0], p_value),
+        )
+    )

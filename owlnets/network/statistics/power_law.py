@@ -43,7 +43,10 @@ def fit_power_law(degrees: ArrayLike) -> PowerLaw | None:
     for start, alpha in zip(starts, alphas, strict=True):
         law = PowerLaw(float(alpha), int(values[start]), int(tails[start]), 0.0)
         # Both curves are steps, so they are farthest apart at a degree that occurs or just past it.
-        gaps = [law.ccdf(values[start:] + past) - (tails - past * counts)[start:] / law.tail for past in (0, 1)]
+        gaps = [
+            law.ccdf(values[start:] + past) - (tails - past * counts)[start:] / law.tail
+            for past in (0, 1)
+        ]
         fits.append(replace(law, distance=float(np.abs(gaps).max())))
     return min(fits, key=lambda law: law.distance, default=None)
 
@@ -55,7 +58,10 @@ def _likeliest(k_min: NDArray[np.int64], mean_log: NDArray[np.float64]) -> NDArr
     low, high = (np.full(len(k_min), bound) for bound in _ALPHA_RANGE)
     for _ in range(40):
         left, right = high - _GOLDEN * (high - low), low + _GOLDEN * (high - low)
-        is_left = np.log(zeta(left, k_min)) + left * mean_log < np.log(zeta(right, k_min)) + right * mean_log
+        is_left = (
+            np.log(zeta(left, k_min)) + left * mean_log
+            < np.log(zeta(right, k_min)) + right * mean_log
+        )
         low, high = np.where(is_left, low, left), np.where(is_left, right, high)
     return (low + high) / 2
 

@@ -34,7 +34,12 @@ def distances_from(indptr: ndarray, indices: ndarray, sources: ndarray) -> tuple
     frontier, following = np.empty(size, np.int64), np.empty(size, np.int64)
     for bit, node in enumerate(sources):
         seen[node], frontier[bit] = _bit(bit), node
-    width, depth, total, everyone = len(sources), 0, 0, ~np.uint64(0) >> np.uint64(64 - len(sources))
+    width, depth, total, everyone = (
+        len(sources),
+        0,
+        0,
+        ~np.uint64(0) >> np.uint64(64 - len(sources)),
+    )
     while True:
         if width * _WIDE < size:
             found = _step_outward(indptr, indices, frontier[:width], seen, reached, following)
@@ -52,7 +57,12 @@ def distances_from(indptr: ndarray, indices: ndarray, sources: ndarray) -> tuple
 
 @njit(cache=True, nogil=True)
 def _step_outward(
-    indptr: ndarray, indices: ndarray, frontier: ndarray, seen: ndarray, reached: ndarray, following: ndarray
+    indptr: ndarray,
+    indices: ndarray,
+    frontier: ndarray,
+    seen: ndarray,
+    reached: ndarray,
+    following: ndarray,
 ) -> int:
     """The frontier hands its sources on. Fills `reached` with those that are new, and `following` with their nodes."""
     found = 0
@@ -69,7 +79,12 @@ def _step_outward(
 
 @njit(cache=True, nogil=True)
 def _step_inward(
-    indptr: ndarray, indices: ndarray, everyone: np.uint64, seen: ndarray, reached: ndarray, following: ndarray
+    indptr: ndarray,
+    indices: ndarray,
+    everyone: np.uint64,
+    seen: ndarray,
+    reached: ndarray,
+    following: ndarray,
 ) -> int:
     """The same step, by asking each node's neighbours: the quicker way past a wide frontier (Beamer et al. 2012)."""
     found = 0
@@ -103,7 +118,9 @@ def triangles(indptr: ndarray, indices: ndarray) -> ndarray:
 
 
 @njit(cache=True, nogil=True)
-def maximal_cliques(indptr: ndarray, indices: ndarray, lowest: ndarray, budget: int) -> tuple[int, int, int]:
+def maximal_cliques(
+    indptr: ndarray, indices: ndarray, lowest: ndarray, budget: int
+) -> tuple[int, int, int]:
     """Of the maximal cliques with one of these `lowest` nodes: the count, the largest size, and the steps left.
 
     Bron-Kerbosch with a pivot, from each node over its higher neighbours (Eppstein et al. 2010). It takes the same
@@ -113,7 +130,10 @@ def maximal_cliques(indptr: ndarray, indices: ndarray, lowest: ndarray, budget: 
     place = np.full(size, -1, np.int64)
     count, largest = 0, 0
     for node in lowest:
-        higher, lower = indices[indptr[node] : indptr[node + 1]], indices[indptr[size + node] : indptr[size + node + 1]]
+        higher, lower = (
+            indices[indptr[node] : indptr[node + 1]],
+            indices[indptr[size + node] : indptr[size + node + 1]],
+        )
         # Row r holds, as bits, the higher neighbours that are joined to the r-th of all neighbours.
         joined = np.zeros((len(higher) + len(lower), len(higher) // 64 + 1), np.uint64)
         for row, other in enumerate(higher):
@@ -140,7 +160,10 @@ def _extend(joined: ndarray, higher: int, budget: int) -> tuple[int, int, int]:
     """Cliques among the first `higher` rows. Each level keeps its rows in play at the front of `rows`."""
     words = joined.shape[1]
     rows, in_play = np.arange(len(joined)), np.full(higher + 2, len(joined))
-    free, to_try = np.zeros((higher + 2, words), np.uint64), np.zeros((higher + 2, words), np.uint64)
+    free, to_try = (
+        np.zeros((higher + 2, words), np.uint64),
+        np.zeros((higher + 2, words), np.uint64),
+    )
     for row in range(higher):
         free[0, row >> 6] |= _bit(row)
     count, largest, level, is_new = 0, 0, 0, True

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from owlnets import parallel, progress
-from owlnets.network.formats import as_network
+from owlnets.formats import as_network
 from owlnets.network.statistics.power_law import fit_power_law
 
 if TYPE_CHECKING:
@@ -62,10 +62,14 @@ class Statistics:
         return f"{self.estimates[name]} {number}" if name in self.estimates else number
 
 
-def statistics(network: Any, *, seed: int = 0, exact: bool = False, include_predicted: bool = False) -> Statistics:
+def statistics(
+    network: Any, *, seed: int = 0, exact: bool = False, include_predicted: bool = False
+) -> Statistics:
     """All the statistics of a network. Paths and cliques are bounded unless `exact`; `seed` picks the sample."""
     return of_matrix(
-        as_network(network).adjacency(include_predicted=include_predicted), seed, UNBOUNDED if exact else 1
+        as_network(network).adjacency(include_predicted=include_predicted),
+        seed,
+        UNBOUNDED if exact else 1,
     )
 
 
@@ -73,12 +77,20 @@ def side_by_side(results: Mapping[str, Statistics]) -> pl.DataFrame:
     """A row for each statistic and a column for each network, then which values are estimates."""
     names = list(next(iter(results.values())).values())
     notes = [
-        "; ".join(f"{title}: {each.estimates[name]}" for title, each in results.items() if name in each.estimates)
+        "; ".join(
+            f"{title}: {each.estimates[name]}"
+            for title, each in results.items()
+            if name in each.estimates
+        )
         for name in names
     ]
     columns = {title: [getattr(each, name) for name in names] for title, each in results.items()}
     table = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.Float64))
-    return pl.DataFrame({"statistic": names}).hstack(table).with_columns(estimate=pl.Series(notes).replace("", None))
+    return (
+        pl.DataFrame({"statistic": names})
+        .hstack(table)
+        .with_columns(estimate=pl.Series(notes).replace("", None))
+    )
 
 
 def of_matrix(adjacency: csr_array, seed: int, effort: float) -> Statistics:
@@ -89,7 +101,9 @@ def of_matrix(adjacency: csr_array, seed: int, effort: float) -> Statistics:
     count, membership = connected_components(adjacency, connection="strong")
     largest = np.flatnonzero(membership == np.bincount(membership, minlength=1).argmax())
     diameter, mean_path, has_all_paths = _paths(adjacency, largest, seed, int(effort * PATH_STEPS))
-    clustering, cliques, largest_clique, has_all_cliques = _cliques(adjacency, degrees, int(effort * CLIQUE_STEPS))
+    clustering, cliques, largest_clique, has_all_cliques = _cliques(
+        adjacency, degrees, int(effort * CLIQUE_STEPS)
+    )
     law = fit_power_law(degrees)
     return Statistics(
         nodes=size,
@@ -112,13 +126,19 @@ def of_matrix(adjacency: csr_array, seed: int, effort: float) -> Statistics:
     )
 
 
-def _paths(adjacency: csr_array, component: np.ndarray, seed: int, steps: int) -> tuple[Any, Any, bool]:
+def _paths(
+    adjacency: csr_array, component: np.ndarray, seed: int, steps: int
+) -> tuple[Any, Any, bool]:
     """The component's diameter and mean path length, and whether they come from all of its nodes."""
     if len(component) < 2:
         return None, None, True
     affordable = _BATCH * max(_LEAST_BATCHES, steps // (adjacency.nnz + adjacency.shape[0]))
     is_whole = len(component) <= affordable
-    sources = component if is_whole else np.random.default_rng(seed).choice(component, affordable, replace=False)
+    sources = (
+        component
+        if is_whole
+        else np.random.default_rng(seed).choice(component, affordable, replace=False)
+    )
     arrays = _arrays(adjacency)
     batches = np.array_split(sources, -(-len(sources) // _BATCH))
     found = list(parallel.each(_distances, arrays, batches, "Measuring paths"))
@@ -126,7 +146,11 @@ def _paths(adjacency: csr_array, component: np.ndarray, seed: int, steps: int) -
     # The longest path seen ends at a remote node, which very often starts a longest path of all.
     for _ in range(0 if is_whole else _SWEEPS):
         _, diameter, end = _distances(arrays, np.array([end]))
-    return int(diameter), sum(result[0] for result in found) / (len(sources) * (len(component) - 1)), is_whole
+    return (
+        int(diameter),
+        sum(result[0] for result in found) / (len(sources) * (len(component) - 1)),
+        is_whole,
+    )
 
 
 def _distances(arrays: tuple[np.ndarray, np.ndarray], sources: np.ndarray) -> tuple[int, int, int]:
@@ -135,7 +159,9 @@ def _distances(arrays: tuple[np.ndarray, np.ndarray], sources: np.ndarray) -> tu
     return searches.distances_from(*arrays, sources.astype(np.int64))
 
 
-def _cliques(adjacency: csr_array, degrees: np.ndarray, steps: int) -> tuple[float | None, int, int, bool]:
+def _cliques(
+    adjacency: csr_array, degrees: np.ndarray, steps: int
+) -> tuple[float | None, int, int, bool]:
     """The mean clustering coefficient, the maximal cliques, the largest size, and whether `steps` were enough."""
     from scipy.sparse import triu, vstack
 

@@ -25,7 +25,9 @@ Examples = tuple[dict[str, Scores], Mask]
 def inner_folds(graph: Graph) -> list[Keys]:
     """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small one."""
     count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 1, _MOST_FOLDS))
-    deals = (graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS)))
+    deals = (
+        graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS))
+    )
     return [fold for deal in deals for fold in np.array_split(deal, FOLDS) if len(fold)][:count]
 
 
@@ -33,7 +35,9 @@ def examples(graph: Graph, chosen: FeatureSet) -> Examples:
     """Columns of features, and whether each row is a hidden edge."""
     folds = inner_folds(graph)
     shared = (graph, chosen, _MOST_POSITIVES // len(folds))
-    parts = list(parallel.each(_fold_examples, shared, list(enumerate(folds)), "Learning from known edges"))
+    parts = list(
+        parallel.each(_fold_examples, shared, list(enumerate(folds)), "Learning from known edges")
+    )
     columns = {name: np.concatenate([part[name] for part, _ in parts]) for name in parts[0][0]}
     return columns, np.concatenate([positive for _, positive in parts])
 
@@ -60,16 +64,23 @@ def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]
     candidates, share = Candidates(graph, whole.linked), min(1.0, most / len(hidden))
     hidden = hidden[:most]
     keys = np.r_[hidden, _negatives(candidates, hidden, share, chosen.whole_rows, random)]
-    return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(len(keys)) < len(hidden)
+    return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(
+        len(keys)
+    ) < len(hidden)
 
 
 def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str, Scores]:
     order = np.argsort(x, kind="stable")
     back = np.argsort(order)
-    return {name: values[back] for name, values in describe(chosen, Listed(graph, x[order], y[order])).items()}
+    return {
+        name: values[back]
+        for name, values in describe(chosen, Listed(graph, x[order], y[order])).items()
+    }
 
 
-def _negatives(candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator) -> Keys:
+def _negatives(
+    candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator
+) -> Keys:
     """Pairs with no edge. Where each row costs much, they come from the hidden edges' rows and from few others."""
     graph = candidates.graph
     kept = np.clip(_ROWS_OF_NEGATIVES / len(candidates.owners), 0.05, 1) if by_rows else 1.0
@@ -89,9 +100,15 @@ def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
     found = np.zeros((2, 0), np.int64)
     while found.shape[1] < count:
         draws = zip(sides, random.multinomial(2 * count, sizes / sizes.sum()), strict=True)
-        x, y = np.concatenate([[random.choice(side, n) for side in both] for both, n in draws], axis=1)
-        ways = sum((one[x] & other[y]).astype(int) + (one[y] & other[x]) for one, other in fit.sides)
-        found = np.c_[found, random.permutation(np.array([x, y])[:, random.random(len(x)) * ways < 1], axis=1)]
+        x, y = np.concatenate(
+            [[random.choice(side, n) for side in both] for both, n in draws], axis=1
+        )
+        ways = sum(
+            (one[x] & other[y]).astype(int) + (one[y] & other[x]) for one, other in fit.sides
+        )
+        found = np.c_[
+            found, random.permutation(np.array([x, y])[:, random.random(len(x)) * ways < 1], axis=1)
+        ]
     return found[:, :count]
 
 

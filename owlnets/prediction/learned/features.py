@@ -41,7 +41,10 @@ class FeatureSet:
         counts = np.bincount(graph.kind, minlength=len(graph.kinds))
         present = [int(kind) for kind in np.argsort(-counts, kind="stable") if counts[kind]]
         return cls(
-            whole_rows=bool(graph.size <= _LONGEST_ROW and rows * (graph.size + len(graph.linked) / 2) <= ROW_BUDGET),
+            whole_rows=bool(
+                graph.size <= _LONGEST_ROW
+                and rows * (graph.size + len(graph.linked) / 2) <= ROW_BUDGET
+            ),
             weights=bool(np.ptp(graph.pair_weights)),
             direction=any(not graph.kinds[kind].two_way for kind in present),
             hierarchy=any(is_hierarchy(graph, kind) for kind in present),
@@ -59,7 +62,12 @@ class FeatureSet:
             (self._kinds, len(p.graph.kinds) > 1 or self.direction or not p.graph.typed),
             (self._ends, True),
         ]
-        return {name: np.asarray(values, np.float32) for group, used in groups if used for name, values in group(p)}
+        return {
+            name: np.asarray(values, np.float32)
+            for group, used in groups
+            if used
+            for name, values in group(p)
+        }
 
     def _ends(self, p: AnyPairs) -> Features:
         leads = p.once(_x_leads)
@@ -83,7 +91,9 @@ def _x_leads(p: AnyPairs) -> Mask:
 def _standing(graph: Graph) -> Scores:
     """An order of the nodes: by their roles, then by degree and their neighbours' degree."""
     table, roles = graph.once(views.node_table), Fit(graph.size, graph.kinds).group
-    order = np.lexsort((table["second neighbor degree"], table["neighbor degree"], table["degree"], roles))
+    order = np.lexsort(
+        (table["second neighbor degree"], table["neighbor degree"], table["degree"], roles)
+    )
     return np.argsort(order).astype(np.int32)
 
 
@@ -100,11 +110,17 @@ def _node_table(graph: Graph, chosen: FeatureSet) -> dict[str, Scores]:
     if chosen.weights:
         table["mean weight"] = graph.once(views.weighted).sum(axis=1) * graph.once(views.damping, 1)
     if chosen.hierarchy:
-        table |= {"ancestors": graph.once(ancestors).sum(axis=1), "descendants": graph.once(ancestors).sum(axis=0)}
+        table |= {
+            "ancestors": graph.once(ancestors).sum(axis=1),
+            "descendants": graph.once(ancestors).sum(axis=0),
+        }
     for kind in chosen.kinds:
         edges, two_way = graph.once(edges_of, kind), graph.kinds[kind].two_way
         if len(chosen.kinds) > 1 or not two_way:
-            table |= {f"kind {kind} degree {axis}": edges.sum(axis=axis) for axis in ((1,) if two_way else (1, 0))}
+            table |= {
+                f"kind {kind} degree {axis}": edges.sum(axis=axis)
+                for axis in ((1,) if two_way else (1, 0))
+            }
     return {name: values.astype(np.float32) for name, values in table.items()}
 
 
@@ -133,7 +149,10 @@ def _nearby(p: AnyPairs) -> Features:
     yield "flow 3", walks
     yield "walk 3", walks * light_pair
     # How like x, by the cosine of their neighbours, the neighbours of y are; and the other way round.
-    like_x, like_y = p.product(to_few, plain, ones) * light_x, p.product(ones, plain, to_few) * light_y
+    like_x, like_y = (
+        p.product(to_few, plain, ones) * light_x,
+        p.product(ones, plain, to_few) * light_y,
+    )
     yield from _both_ways(p, "likeness", like_x, like_y)
     yield from _both_ways(p, "mean likeness", like_x * light_y**2, like_y * light_x**2)
 
@@ -148,7 +167,9 @@ def _far(p: AnyPairs) -> Features:
     if isinstance(p, Pairs):
         return _from_whole_rows(p)
     groups = list(grouped(p.graph, p.x, p.y))
-    parts = [dict(_from_whole_rows(Pairs(Block(p.graph, nodes), cells))) for _, nodes, cells in groups]
+    parts = [
+        dict(_from_whole_rows(Pairs(Block(p.graph, nodes), cells))) for _, nodes, cells in groups
+    ]
     back = np.argsort(np.concatenate([members for members, _, _ in groups]), kind="stable")
     return ((name, np.concatenate([part[name] for part in parts])[back]) for name in parts[0])
 
@@ -158,7 +179,10 @@ def _from_whole_rows(p: Pairs) -> Features:
     for length in (4, 5):
         yield f"walk {length}", p.product(*[both] * length)
     distance, joined = p.of(steps_between, _FARTHEST), _connected(p)
-    yield "distance", np.where(distance > 0, distance, np.where(joined, _FARTHEST + 1, np.float32(p.graph.size)))
+    yield (
+        "distance",
+        np.where(distance > 0, distance, np.where(joined, _FARTHEST + 1, np.float32(p.graph.size))),
+    )
     diffusion = p.of(_diffused)
     yield "diffusion", diffusion
     light = p.graph.once(views.damping, 0.5)
@@ -193,7 +217,9 @@ def _direction(p: AnyPairs) -> Features:
     yield "shared sources", p.product(into, into)
     yield from _both_ways(p, "chain", p.product(into, out), p.product(out, into))
     middle = p.graph.once(views.middle, views.steps, 0.5, 0.5)
-    yield from _both_ways(p, "out and in", p.product(into, middle, out), p.product(out, middle, into))
+    yield from _both_ways(
+        p, "out and in", p.product(into, middle, out), p.product(out, middle, into)
+    )
 
 
 def _hierarchy(p: AnyPairs) -> Features:
@@ -202,7 +228,9 @@ def _hierarchy(p: AnyPairs) -> Features:
     yield "shared ancestors", p.product(above, above)
     yield "specific shared ancestors", p.product(specific, above)
     yield "one above the other", p.product(above) + p.product(p.graph.once(_descendants))
-    yield from _both_ways(p, "relatives linked", p.product(inherited, specific), p.product(specific, inherited))
+    yield from _both_ways(
+        p, "relatives linked", p.product(inherited, specific), p.product(specific, inherited)
+    )
 
 
 def _descendants(graph: Graph) -> csr_array:
@@ -212,11 +240,15 @@ def _descendants(graph: Graph) -> csr_array:
 def _activity_factors(graph: Graph) -> tuple[Scores, Scores]:
     """Factors of the number of edges, of any kind and either way, that the two ends' degrees lead one to expect."""
     sending, taking = [], []
-    for number in np.argsort(-np.bincount(graph.kind, minlength=len(graph.kinds)), kind="stable")[:32]:
+    for number in np.argsort(-np.bincount(graph.kind, minlength=len(graph.kinds)), kind="stable")[
+        :32
+    ]:
         out, into = graph.once(activity, int(number))
         sending.append(out * graph.kinds[number].sources)
         taking.append(into * graph.kinds[number].targets)
-    return np.stack(sending + taking, 1).astype(np.float32), np.stack(taking + sending, 1).astype(np.float32)
+    return np.stack(sending + taking, 1).astype(np.float32), np.stack(taking + sending, 1).astype(
+        np.float32
+    )
 
 
 def _kind_steps(graph: Graph, kind: int) -> csr_array:

@@ -30,7 +30,9 @@ def _table(columns: Columns, names: list[str], rows: slice = slice(None)) -> Sco
 class Trees:
     """Gradient-boosted trees."""
 
-    def __init__(self, columns: Columns, positive: Mask, rounds: int, leaves: int, seed: int) -> None:
+    def __init__(
+        self, columns: Columns, positive: Mask, rounds: int, leaves: int, seed: int
+    ) -> None:
         from threadpoolctl import threadpool_limits
 
         self.names = list(columns)
@@ -64,14 +66,20 @@ def _flattened(trees: list[NDArray[Any]]) -> tuple[Any, ...]:
     nodes = np.concatenate(trees)
     # A threshold is rounded down, so that single precision sends every value the same way.
     threshold = nodes["num_threshold"].astype(np.float32)
-    threshold = np.where(threshold > nodes["num_threshold"], np.nextafter(threshold, np.float32(-np.inf)), threshold)
+    threshold = np.where(
+        threshold > nodes["num_threshold"], np.nextafter(threshold, np.float32(-np.inf)), threshold
+    )
     starts = np.cumsum([0, *map(len, trees)])
-    links = np.stack([nodes[name] for name in ("is_leaf", "feature_idx", "left", "right")], 1).astype(np.int64)
+    links = np.stack(
+        [nodes[name] for name in ("is_leaf", "feature_idx", "left", "right")], 1
+    ).astype(np.int64)
     return starts, links, threshold, nodes["value"].astype(np.float32), max(map(len, trees))
 
 
 @numba.njit(cache=True, nogil=True)
-def _sum_trees(table: Scores, starts: Scores, links: Scores, threshold: Scores, value: Scores, largest: int) -> Scores:
+def _sum_trees(
+    table: Scores, starts: Scores, links: Scores, threshold: Scores, value: Scores, largest: int
+) -> Scores:
     """Works out every node of a tree for many rows, leaves first. With no branch, one instruction serves many rows."""
     total = np.zeros(table.shape[1], np.float32)
     below = np.empty((largest, _LANES), np.float32)
@@ -84,7 +92,11 @@ def _sum_trees(table: Scores, starts: Scores, links: Scores, threshold: Scores, 
                     for row in range(_LANES):
                         out[row] = leaf
                     continue
-                seen, left, right = table[links[node, 1], first:], below[links[node, 2]], below[links[node, 3]]
+                seen, left, right = (
+                    table[links[node, 1], first:],
+                    below[links[node, 2]],
+                    below[links[node, 3]],
+                )
                 for row in range(len(sums)):
                     if_low, if_high = left[row], right[row]
                     out[row] = if_low if seen[row] <= cut else if_high
@@ -97,11 +109,19 @@ class Linear:
     """Logistic regression on compressed columns. It is steadier than trees where examples are few."""
 
     def __init__(self, columns: Columns, positive: Mask) -> None:
-        self._scales = {name: 2 / np.median(np.abs(each[each != 0])) for name, each in columns.items() if np.ptp(each)}
-        table = np.stack([_compressed(columns[name], scale) for name, scale in self._scales.items()], 1).astype(float)
+        self._scales = {
+            name: 2 / np.median(np.abs(each[each != 0]))
+            for name, each in columns.items()
+            if np.ptp(each)
+        }
+        table = np.stack(
+            [_compressed(columns[name], scale) for name, scale in self._scales.items()], 1
+        ).astype(float)
         # Columns this narrow get a strong penalty from the default one, whose argument differs between versions.
         mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) * _NARROWING
-        fitted = LogisticRegression(solver="newton-cholesky", tol=1e-5).fit((table - mean) / spread, positive)
+        fitted = LogisticRegression(solver="newton-cholesky", tol=1e-5).fit(
+            (table - mean) / spread, positive
+        )
         self._weights = (fitted.coef_[0] / spread).astype(np.float32)
         self._base = float(fitted.intercept_[0] - self._weights @ mean)
 

@@ -36,14 +36,22 @@ class Relater:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        folds = np.array_split(graph.random(len(graph.source)).permutation(len(graph.source)), FOLDS)
+        folds = np.array_split(
+            graph.random(len(graph.source)).permutation(len(graph.source)), FOLDS
+        )
         folds = folds[: -(-FOLDS * _WANTED_EDGES // len(graph.source))]
-        self._rates = _Rates.of(graph, max(1, _MOST_EXAMPLES // (4 * len(folds) * len(graph.kinds))))
-        examples = pl.concat(_examples(graph, fold, number, self._rates) for number, fold in enumerate(folds))
+        self._rates = _Rates.of(
+            graph, max(1, _MOST_EXAMPLES // (4 * len(folds) * len(graph.kinds)))
+        )
+        examples = pl.concat(
+            _examples(graph, fold, number, self._rates) for number, fold in enumerate(folds)
+        )
         true = examples.drop_in_place("true").to_numpy()
         self._trees = None
         if min(true.sum(), (~true).sum()) >= _LEAST_OF_EACH_CLASS:
-            self._trees = Trees(_columns(examples), true, rounds=55, leaves=16, seed=graph.settings.seed)
+            self._trees = Trees(
+                _columns(examples), true, rounds=55, leaves=16, seed=graph.settings.seed
+            )
 
     def __call__(self, links: pl.DataFrame) -> Scores:
         """`links` are all the `options` of some pairs."""
@@ -51,7 +59,9 @@ class Relater:
         linked, share = features["linked"].to_numpy() > 0, features["share"].to_numpy()
         if self._trees is None:
             return np.where(linked, (features["company"].to_numpy() + share / FOLDS) / FOLDS, share)
-        odds = self._trees(_columns(features)) + linked * np.log(self._rates.linked / self._rates.thinned)
+        odds = self._trees(_columns(features)) + linked * np.log(
+            self._rates.linked / self._rates.thinned
+        )
         return np.where(~linked & (share == 1), 1, expit(odds))
 
 
@@ -64,7 +74,10 @@ def _examples(whole: Graph, hidden: Scores, number: int, rates: _Rates) -> pl.Da
 
     Few linked pairs lack an edge, so their true links are drawn apart from the false ones, and more often.
     """
-    graph, random = whole.with_edges(np.delete(np.arange(len(whole.source)), hidden)), whole.random(len(hidden), number)
+    graph, random = (
+        whole.with_edges(np.delete(np.arange(len(whole.source)), hidden)),
+        whole.random(len(hidden), number),
+    )
     lost = distinct(whole.keys(whole.source[hidden], whole.target[hidden]))
     still_linked = entries(graph.neighbors, *graph.ends(lost)) > 0
     pools = (lost[~still_linked], graph.linked, lost[still_linked])
@@ -80,7 +93,11 @@ def _examples(whole: Graph, hidden: Scores, number: int, rates: _Rates) -> pl.Da
 
 def _features(graph: Graph, links: pl.DataFrame) -> pl.DataFrame:
     source, target = links["source"].to_numpy(), links["target"].to_numpy()
-    above, ones, both = graph.once(ancestors), graph.once(views.steps, 0, 0), graph.once(views.steps, 0.5, 0.5)
+    above, ones, both = (
+        graph.once(ancestors),
+        graph.once(views.steps, 0, 0),
+        graph.once(views.steps, 0.5, 0.5),
+    )
     middle = graph.once(views.middle, views.steps, 0.5, 0.5)
     forward, backward = (graph.once(views.directed, back, 0.25) for back in (False, True))
     typed = np.zeros((10, links.height), np.float32)
@@ -115,7 +132,11 @@ def _either_way(graph: Graph, kind: int) -> tuple[csr_array, csr_array]:
 def _company(graph: Graph, links: pl.DataFrame) -> pl.Series:
     """How often an edge like one that the pair has is joined by an edge like this link."""
     states, confidence = graph.once(_confidence)
-    found = links.with_row_index("row").join(states, on=["source", "target"]).join(confidence, on=["state", "kind"])
+    found = (
+        links.with_row_index("row")
+        .join(states, on=["source", "target"])
+        .join(confidence, on=["state", "kind"])
+    )
     best = found.group_by("row").agg(pl.col("confidence").max())
     return pl.zeros(links.height, eager=True).scatter(best["row"], best["confidence"])
 
@@ -123,8 +144,17 @@ def _company(graph: Graph, links: pl.DataFrame) -> pl.Series:
 def _confidence(graph: Graph) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each edge as seen from both its ends, as a `state`; and for each state and kind, how often they go together."""
     one_way = ~np.array([kind.two_way for kind in graph.kinds])[graph.kind]
-    ends = {"source": np.r_[graph.source, graph.target], "target": np.r_[graph.target, graph.source]}
-    states = pl.DataFrame(ends | {"state": np.r_[2 * graph.kind, 2 * graph.kind + one_way]}).unique()
-    edges = states.filter(pl.col("state") % 2 == 0).select("source", "target", kind=pl.col("state") // 2)
+    ends = {
+        "source": np.r_[graph.source, graph.target],
+        "target": np.r_[graph.target, graph.source],
+    }
+    states = pl.DataFrame(
+        ends | {"state": np.r_[2 * graph.kind, 2 * graph.kind + one_way]}
+    ).unique()
+    edges = states.filter(pl.col("state") % 2 == 0).select(
+        "source", "target", kind=pl.col("state") // 2
+    )
     together = states.with_columns(all=pl.len().over("state")).join(edges, on=["source", "target"])
-    return states, together.group_by("state", "kind").agg(confidence=pl.len() / (pl.col("all").first() + 1))
+    return states, together.group_by("state", "kind").agg(
+        confidence=pl.len() / (pl.col("all").first() + 1)
+    )

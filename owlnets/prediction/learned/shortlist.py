@@ -35,7 +35,9 @@ def rows_of_the_best(candidates: Candidates, keys: Keys, scores: Scores) -> tupl
     listed = graph.matrix(keys, scores)
     nodes = np.argsort(-listed.sum(axis=1), kind="stable")[: _PAIRS_IN_BEST_ROWS // graph.size]
     new = np.ones((len(nodes), graph.size), bool)
-    new[np.repeat(np.arange(len(nodes)), np.diff(listed.indptr)[nodes]), listed[nodes].indices] = False
+    new[np.repeat(np.arange(len(nodes)), np.diff(listed.indptr)[nodes]), listed[nodes].indices] = (
+        False
+    )
     # A pair of two of these nodes is taken once.
     new[:, nodes] &= nodes[:, None] < nodes
     row, y = np.nonzero(new)
@@ -48,13 +50,18 @@ def _partners_of(candidates: Candidates, nodes: Nodes) -> Keys:
     quota = np.minimum(_LEAST + graph.degree[nodes] // _EDGES_FOR_ONE_MORE, _MOST)
     examples = np.unique(fit.group, return_index=True)[1]
     fits = fit(*np.meshgrid(examples, examples))
-    out, onward = rows_of(graph.once(views.steps, 0, 0.5)), rows_of(graph.once(views.middle, views.steps, 0.5, 0))
+    out, onward = (
+        rows_of(graph.once(views.steps, 0, 0.5)),
+        rows_of(graph.once(views.middle, views.steps, 0.5, 0)),
+    )
     found = _partners(out, onward, nodes, quota, fit.group, fits, graph.once(views.damping, 0.5))
     return graph.keys(np.repeat(nodes, 2 * quota), found)[found >= 0]
 
 
 @numba.njit(cache=True, nogil=True)
-def _partners(out: Rows, onward: Rows, nodes: Nodes, quota: Nodes, group: Nodes, fits: Mask, light: Scores) -> Nodes:
+def _partners(
+    out: Rows, onward: Rows, nodes: Nodes, quota: Nodes, group: Nodes, fits: Mask, light: Scores
+) -> Nodes:
     """For each node, two runs of `quota` partners, padded with -1."""
     found, place = np.full(2 * quota.sum(), -1), 0
     reached, touched = np.zeros(len(group), np.float32), np.empty(len(group) + 1, np.int32)
@@ -74,7 +81,9 @@ def _partners(out: Rows, onward: Rows, nodes: Nodes, quota: Nodes, group: Nodes,
                 reached[neighbor] = 0
             for end in touched[:count]:
                 reached[end] *= fits[group[node], group[end]]
-            _keep_best(touched[:count], reached, light[:0], found[place : place + quota[number]], merit)
+            _keep_best(
+                touched[:count], reached, light[:0], found[place : place + quota[number]], merit
+            )
             place += quota[number]
             for end in touched[:count]:
                 reached[end] = 0

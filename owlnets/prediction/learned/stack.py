@@ -40,7 +40,9 @@ class Stack(Scorer):
         """None where nearly every candidate has an edge, so that there are too few without one to learn from."""
         chosen = FeatureSet.of(graph)
         columns, positive = examples(graph, chosen)
-        return cls(graph, chosen, columns, positive) if (~positive).sum() >= _LEAST_NEGATIVES else None
+        return (
+            cls(graph, chosen, columns, positive) if (~positive).sum() >= _LEAST_NEGATIVES else None
+        )
 
     def __init__(self, graph: Graph, chosen: FeatureSet, columns: Columns, positive: Mask) -> None:
         self.graph, self.chosen = graph, chosen
@@ -48,11 +50,17 @@ class Stack(Scorer):
         rows = random.permutation(len(positive))[:_ROWS_FOR_LINEAR]
         self.linear = Linear(some_rows(columns, rows), positive[rows])
         self._least_rate = min(1.0, _EASY_NEGATIVES / int((~positive).sum()))
-        kept = positive | (random.random(len(positive)) < self._rate_for_trees(self.linear(columns)))
+        kept = positive | (
+            random.random(len(positive)) < self._rate_for_trees(self.linear(columns))
+        )
         # More edges bear more and larger trees, and leave less to the linear model.
         size = np.log10(len(graph.linked))
-        rounds, leaves = (round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16)))
-        self.trees = Trees(some_rows(columns, kept), positive[kept], rounds, leaves, graph.settings.seed)
+        rounds, leaves = (
+            round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16))
+        )
+        self.trees = Trees(
+            some_rows(columns, kept), positive[kept], rounds, leaves, graph.settings.seed
+        )
         self.linear_share = float(np.interp(size, (3, 4), (0.5, 0.2)))
         self.description = (
             f"boosted trees and a linear model over {len(columns)} features, "
@@ -66,7 +74,9 @@ class Stack(Scorer):
         columns = describe(self.chosen, pairs)
         by_linear = self.linear(columns)
         by_trees = self.trees(columns) + np.log(self._rate_for_trees(by_linear))
-        return expit(self.linear_share * by_linear + (1 - self.linear_share) * by_trees + columns["log rate"])
+        return expit(
+            self.linear_share * by_linear + (1 - self.linear_share) * by_trees + columns["log rate"]
+        )
 
     def _rate_for_trees(self, linear_odds: Scores) -> Scores:
         """The chance that a negative reaches the trees. Easy ones teach little, and would take most of the time."""
@@ -78,7 +88,9 @@ class Stack(Scorer):
 
     def _of_list(self, x: Nodes, y: Nodes) -> Scores:
         order, scores = np.argsort(x, kind="stable"), np.empty(len(x))
-        parts = [(x[part], y[part]) for part in np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)]
+        parts = [
+            (x[part], y[part]) for part in np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)
+        ]
         scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
         return scores
 
@@ -91,7 +103,10 @@ class Stack(Scorer):
         scores = self.listed(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
         x, y = rows_of_the_best(candidates, keys, scores)
         return best_of(
-            self.graph, np.r_[keys, self.graph.keys(x, y)], np.r_[scores, self.listed(self.graph, x, y)], count
+            self.graph,
+            np.r_[keys, self.graph.keys(x, y)],
+            np.r_[scores, self.listed(self.graph, x, y)],
+            count,
         )
 
     def link_scores(self, links: pl.DataFrame, pair_scores: Scores) -> Scores:
@@ -99,7 +114,9 @@ class Stack(Scorer):
         if links["pair"].is_unique().all():
             return np.where(links["known"].to_numpy(), 1, pair_scores)
         linked = links.select(pl.col("known").any().over("pair")).to_series().to_numpy()
-        return np.where(links["known"].to_numpy(), 1, np.where(linked, 1, pair_scores) * self._relater(links))
+        return np.where(
+            links["known"].to_numpy(), 1, np.where(linked, 1, pair_scores) * self._relater(links)
+        )
 
     @cached_property
     def _relater(self) -> Relater:

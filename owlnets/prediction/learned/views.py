@@ -24,7 +24,9 @@ def damping(graph: Graph, power: float) -> Scores:
 
 def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
     """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
-    return scaled(graph.neighbors, graph.once(damping, leaving), graph.once(damping, entering)).astype(np.float32)
+    return scaled(
+        graph.neighbors, graph.once(damping, leaving), graph.once(damping, entering)
+    ).astype(np.float32)
 
 
 def is_ordinary(graph: Graph) -> Mask:
@@ -49,7 +51,10 @@ def embedded(graph: Graph) -> csr_array:
     """On each edge, the share of the lesser end's other neighbours that the two ends have in common."""
     ones = graph.once(steps, 0, 0)
     x, y = np.repeat(np.arange(graph.size), graph.degree), ones.indices
-    return _refilled(ones, graph.once(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1))
+    return _refilled(
+        ones,
+        graph.once(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1),
+    )
 
 
 def _triangles(graph: Graph) -> Scores:
@@ -106,7 +111,9 @@ def diffusion(graph: Graph) -> Resolvent:
 def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
     """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned down."""
     values, vectors = graph.once(_spectrum)
-    return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(vectors[:, :rank])
+    return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(
+        vectors[:, :rank]
+    )
 
 
 def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
@@ -130,7 +137,9 @@ def sketches(graph: Graph) -> dict[int, Scores]:
         points = lazy @ points
         if length in _SKETCH_LENGTHS:
             points -= (graph.degree / graph.degree.sum()).astype(np.float32) @ points
-            found[length] = points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), np.float32(1e-20))
+            found[length] = points / np.maximum(
+                np.linalg.norm(points, axis=1, keepdims=True), np.float32(1e-20)
+            )
     return found
 
 

@@ -35,23 +35,44 @@ def gold_auc(
     one, and every measure meets the same ones.
     """
     if min(repeats, negatives) < 1:
-        raise InputError(f"repeats and negatives must be at least 1, not {repeats} and {negatives}.")
+        raise InputError(
+            f"repeats and negatives must be at least 1, not {repeats} and {negatives}."
+        )
     names = _measures(measures)
     table = similarity.index.read_pairs(gold, strict=False)
-    known = _usable(similarity, table, 1).select("first", "second").unique().sort(pl.all()).to_numpy().T
+    known = (
+        _usable(similarity, table, 1).select("first", "second").unique().sort(pl.all()).to_numpy().T
+    )
     drawn = _random_pairs(similarity, known, repeats * negatives * known.shape[1], seed)
     rows = []
     for name in names:
-        scores = score_pairs(similarity.measure(name), *np.hstack([known, drawn]))["score"].to_numpy()
+        scores = score_pairs(similarity.measure(name), *np.hstack([known, drawn]))[
+            "score"
+        ].to_numpy()
         positives, others = np.split(scores, [known.shape[1]])
         aucs = pl.Series([auc(positives, draw) for draw in np.split(others, repeats)])
-        rows.append((f"similarity:{name}", aucs.mean(), aucs.std(), repeats, len(positives), len(others) // repeats))
+        rows.append(
+            (
+                f"similarity:{name}",
+                aucs.mean(),
+                aucs.std(),
+                repeats,
+                len(positives),
+                len(others) // repeats,
+            )
+        )
     figures = {"method": pl.String, "auc": pl.Float64, "auc_sd": pl.Float64}
-    return pl.DataFrame(rows, figures | dict.fromkeys(("repeats", "positives", "negatives"), pl.Int64), orient="row")
+    return pl.DataFrame(
+        rows, figures | dict.fromkeys(("repeats", "positives", "negatives"), pl.Int64), orient="row"
+    )
 
 
 def correlation(
-    similarity: CrossSimilarity, outside: Any, measures: Iterable[str] = MEASURES, *, weighting: str | None = None
+    similarity: CrossSimilarity,
+    outside: Any,
+    measures: Iterable[str] = MEASURES,
+    *,
+    weighting: str | None = None,
 ) -> pl.DataFrame:
     """Each measure's `pearson` (with `p_value`) and `spearman` against a table of two terms and a `score`.
 
@@ -65,14 +86,24 @@ def correlation(
         weigh = weightings[choose("weighting", weighting, weightings)]
         outside = weigh(co_occurrences(similarity, outside) if is_hpoa else outside)
     names, table = _measures(measures), similarity.index.read_pairs(outside, strict=False)
-    pairs = _usable(similarity, table, 3, value=table.scores()).group_by("first", "second").agg(pl.col("value").mean())
+    pairs = (
+        _usable(similarity, table, 3, value=table.scores())
+        .group_by("first", "second")
+        .agg(pl.col("value").mean())
+    )
     first, second, theirs = (column.to_numpy() for column in pairs.sort("first", "second"))
     if np.ptp(theirs) == 0:
-        raise InputError(f"Every usable pair of {table.table.name} has the same score, so nothing correlates with it.")
+        raise InputError(
+            f"Every usable pair of {table.table.name} has the same score, so nothing correlates with it."
+        )
     rows = []
     for name in names:
         ours = score_pairs(similarity.measure(name), first, second)["score"].to_numpy()
-        found = (*stats.pearsonr(ours, theirs), stats.spearmanr(ours, theirs)[0]) if np.ptp(ours) else (None,) * 3
+        found = (
+            (*stats.pearsonr(ours, theirs), stats.spearmanr(ours, theirs)[0])
+            if np.ptp(ours)
+            else (None,) * 3
+        )
         rows.append((f"similarity:{name}", *found, len(ours)))
     figures = dict.fromkeys(("pearson", "p_value", "spearman"), pl.Float64)
     return pl.DataFrame(rows, {"method": pl.String, **figures, "pairs": pl.Int64}, orient="row")
@@ -85,7 +116,9 @@ def tf_idf(counts: Any) -> pl.DataFrame:
     """
     count = pl.col("count")
     rarity = (pl.col("source").n_unique() / pl.len().over("target")).log()
-    return _counts(counts).select("source", "target", score=count / count.sum().over("source") * rarity)
+    return _counts(counts).select(
+        "source", "target", score=count / count.sum().over("source") * rarity
+    )
 
 
 def mutual_information(counts: Any) -> pl.DataFrame:
@@ -112,11 +145,21 @@ def co_occurrences(similarity: CrossSimilarity, annotations: Any) -> pl.DataFram
     references = references.with_columns(pl.col("entry").str.replace("^MIM:", "OMIM:")).unique()
     rows = read.rows.select("item", "term").unique()
     entries = pl.DataFrame(
-        {"entry": read.items["curie"][rows["item"]], "target": annotating.network.nodes["iri"][rows["term"]]}
+        {
+            "entry": read.items["curie"][rows["item"]],
+            "target": annotating.network.nodes["iri"][rows["term"]],
+        }
     )
-    counts = references.join(entries, on="entry").group_by("source", "target").len("count").sort("source", "target")
+    counts = (
+        references.join(entries, on="entry")
+        .group_by("source", "target")
+        .len("count")
+        .sort("source", "target")
+    )
     if counts.is_empty():
-        raise InputError(f"No term of {citing.name} refers to an entry such as {listing(read.items['curie'].head(3))}.")
+        raise InputError(
+            f"No term of {citing.name} refers to an entry such as {listing(read.items['curie'].head(3))}."
+        )
     return counts
 
 
@@ -130,34 +173,49 @@ def _measures(measures: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(measure_named, as_list(measures))))
 
 
-def _usable(similarity: CrossSimilarity, table: PairTable, least: int, **more: pl.Series) -> pl.DataFrame:
+def _usable(
+    similarity: CrossSimilarity, table: PairTable, least: int, **more: pl.Series
+) -> pl.DataFrame:
     """The rows that have a term of each side, both with a gene in the network: `first` is of the source side."""
     ends = [
         similarity.index.find(names, side, strict=False)["number"]
         for side, names in enumerate((table.sources, table.targets))
     ]
     low, high = np.minimum(*map(np.asarray, ends)), np.maximum(*map(np.asarray, ends))
-    usable = (low >= 0) & (low < similarity.gene_sets.sources) & (high >= similarity.gene_sets.sources)
-    usable[usable] = similarity.in_network[low[usable]] & similarity.in_network[high[usable]]
-    rule = (
-        f"a term of {similarity.sides[0].name} and one of {similarity.sides[1].name}, each with a gene in the network"
+    usable = (
+        (low >= 0) & (low < similarity.gene_sets.sources) & (high >= similarity.gene_sets.sources)
     )
+    usable[usable] = similarity.in_network[low[usable]] & similarity.in_network[high[usable]]
+    first, second = (side.name for side in similarity.sides[:2])
+    rule = f"a term of {first} and one of {second}, each with a gene in the network"
     if usable.sum() < least:
         raise InputError(
             f"{table.table.name} has {counted(int(usable.sum()), 'pair')} of {rule}, and this needs {least}. "
             f"It starts with {listing([*table.sources.head(1), *table.targets.head(1)]) or 'nothing'}."
         )
     if not usable.all():
-        warn(f"Used {usable.sum():,} of {counted(len(usable), 'row')} of {table.table.name}: those with {rule}.")
+        warn(
+            f"Used {usable.sum():,} of {counted(len(usable), 'row')} of {table.table.name}: those with {rule}."
+        )
     return pl.DataFrame({"first": low, "second": high, **more}).filter(usable)
 
 
 def _random_pairs(similarity: CrossSimilarity, known: Terms, count: int, seed: int) -> Terms:
     """Drawn evenly, with replacement, from the usable pairs that are not known."""
-    sources, targets = (numbers[similarity.in_network[numbers]] for numbers in similarity.index.numbers)
-    taken = np.sort(np.searchsorted(sources, known[0]) * len(targets) + np.searchsorted(targets, known[1]))
+    sources, targets = (
+        numbers[similarity.in_network[numbers]] for numbers in similarity.index.numbers
+    )
+    taken = np.sort(
+        np.searchsorted(sources, known[0]) * len(targets) + np.searchsorted(targets, known[1])
+    )
     if len(taken) == len(sources) * len(targets):
-        raise InputError("Every usable pair of terms is a known one, so there are no negatives to draw.")
-    free = np.random.default_rng(seed).integers(len(sources) * len(targets) - len(taken), size=count)
-    rows, columns = np.divmod(free + np.searchsorted(taken - np.arange(len(taken)), free, "right"), len(targets))
+        raise InputError(
+            "Every usable pair of terms is a known one, so there are no negatives to draw."
+        )
+    free = np.random.default_rng(seed).integers(
+        len(sources) * len(targets) - len(taken), size=count
+    )
+    rows, columns = np.divmod(
+        free + np.searchsorted(taken - np.arange(len(taken)), free, "right"), len(targets)
+    )
     return np.array([sources[rows], targets[columns]])

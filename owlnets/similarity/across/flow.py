@@ -27,7 +27,9 @@ _COLUMNS = 64
 class Channel:
     """A term-gene-gene network: `annotation` weighs terms by genes, and `links` genes by genes."""
 
-    def __init__(self, annotation: sparse.csr_array, links: sparse.csr_array, damping: float) -> None:
+    def __init__(
+        self, annotation: sparse.csr_array, links: sparse.csr_array, damping: float
+    ) -> None:
         self.terms, self.genes = annotation.shape
         weights = sparse.block_array([[None, annotation], [annotation.T, links]], format="csr")
         weights.eliminate_zeros()
@@ -35,7 +37,9 @@ class Channel:
         scaling = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
         is_single = len(degrees) > MOST_NODES_IN_DOUBLE and damping <= _MOST_DAMPING_IN_SINGLE
         self.dtype = np.dtype(np.float32 if is_single else np.float64)
-        self._step = (damping * scaling @ weights @ scaling).tocsr().sorted_indices().astype(self.dtype)
+        self._step = (
+            (damping * scaling @ weights @ scaling).tocsr().sorted_indices().astype(self.dtype)
+        )
         # Young's factor of over-relaxation, for a matrix whose eigenvalues lie within ±damping.
         self._relaxation = 2 / (1 + np.sqrt(1 - damping**2))
 
@@ -62,12 +66,20 @@ class Channel:
             relaxation[change <= _TOLERANCE[self.dtype.name] ** 2 * size] = 0
             if not relaxation.any():
                 return flows[self.terms :, : len(terms)]
-        raise OwlnetsError(f"The information flow did not converge in {_MOST_SWEEPS:,} sweeps. Lower the damping.")
+        raise OwlnetsError(
+            f"The information flow did not converge in {_MOST_SWEEPS:,} sweeps. Lower the damping."
+        )
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _sweep(
-    starts: Any, columns: Any, weights: Any, flows: Any, sources: Any, relaxation: Any, first_gene: int
+    starts: Any,
+    columns: Any,
+    weights: Any,
+    flows: Any,
+    sources: Any,
+    relaxation: Any,
+    first_gene: int,
 ) -> tuple[Any, Any]:
     """One pass of successive over-relaxation, in place. Gives each column's squared change and size over the genes.
 
@@ -88,7 +100,9 @@ def _sweep(
             a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
             wa, wb, wc, wd = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
             for k in range(width):
-                inflow[k] += wa * flows[a, k] + wb * flows[b, k] + wc * flows[c, k] + wd * flows[d, k]
+                inflow[k] += (
+                    wa * flows[a, k] + wb * flows[b, k] + wc * flows[c, k] + wd * flows[d, k]
+                )
         for at in range(whole, starts[row + 1]):
             a, wa = columns[at], weights[at]
             for k in range(width):

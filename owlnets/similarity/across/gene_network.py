@@ -5,9 +5,9 @@ from typing import Any
 
 from owlnets import files, tables
 from owlnets.errors import InputError, listing, warn
-from owlnets.network import Network, as_network, read_network
+from owlnets.formats import as_network, edge_tables, read_network
+from owlnets.network import Network
 from owlnets.network.ends import end_columns
-from owlnets.network.formats import edge_tables
 from owlnets.similarity.row_numbers import without_row_numbers
 
 # Where there are several, the first sums up the others.
@@ -20,7 +20,9 @@ def read_gene_network(source: Any, weight: str | None) -> Network:
         table = tables.table_of(frame, "The gene network")
     elif not isinstance(source, str | os.PathLike):
         if weight:
-            raise InputError("weight names a column of a file or a DataFrame. A graph's weights are called 'weight'.")
+            raise InputError(
+                "weight names a column of a file or a DataFrame. A graph's weights are called 'weight'."
+            )
         return as_network(source)
     elif files.extension(source) not in _TABLES:
         return read_network(source, weight=weight)
@@ -38,5 +40,7 @@ def _weight_column(table: tables.Table) -> str | None:
     cells = without_row_numbers(table).cells
     others = cells.drop(end_columns(cells.columns, table.name)).head(100)
     if numeric := [column.name for column in others if column.str.contains(tables.NUMBER).any()]:
-        warn(f"{table.name} was read without weights. If {listing(numeric)} holds them, name it with --weight.")
+        warn(
+            f"{table.name} was read without weights. If {listing(numeric)} holds them, name it with --weight."
+        )
     return None

@@ -58,7 +58,9 @@ class Genes:
     `mapping` is a table with a gene's names side by side, or a dict from the annotations' names to the network's.
     """
 
-    def __init__(self, network: Network, mapping: Any = None, least_joined: float = LEAST_JOINED) -> None:
+    def __init__(
+        self, network: Network, mapping: Any = None, least_joined: float = LEAST_JOINED
+    ) -> None:
         nodes = network.nodes.with_columns(curie=obo_curies(pl.col("iri")))
         self.in_network = nodes.height
         self.names: list[str] = []
@@ -68,7 +70,9 @@ class Genes:
         self._by_identifier: dict[str, int | None] = {}
         self._by_label: dict[str, int | None] = {}
         self._by_accession: dict[str, int | None] = {}
-        for iri, curie, identifiers, label in nodes.select("iri", "curie", "identifiers", "label").rows():
+        for iri, curie, identifiers, label in nodes.select(
+            "iri", "curie", "identifiers", "label"
+        ).rows():
             self._add(label or network.curies.shorten(iri), [iri, curie, *identifiers], [label])
         self._examples = listing(self.names[:: max(1, self.in_network // 3)][:3])
         self._network_names = {*nodes["iri"], *self._by_identifier, *self._by_label}
@@ -77,7 +81,9 @@ class Genes:
         """For each file's name and `Annotations.items`, their genes. Stops if almost none is in the network."""
         # The file that knows most names goes first, and the other can then join through them.
         known = (pl.col("synonyms").list.len().sum() + pl.col("symbol").count()).cast(pl.Int64)
-        richest_first = sorted(range(len(files)), key=lambda place: -files[place][1].select(known).item())
+        richest_first = sorted(
+            range(len(files)), key=lambda place: -files[place][1].select(known).item()
+        )
         genes = {place: self._join(*files[place]) for place in richest_first}
         return [genes[place] for place in range(len(files))]
 
@@ -99,7 +105,10 @@ class Genes:
                     found[place] = gene
                     ways[way] += gene < self.in_network
         self._report(Join(name, len(described), +ways), described)
-        genes = [self._learn(item, gene, mapped.get(item.id, [])) for item, gene in zip(described, found, strict=True)]
+        genes = [
+            self._learn(item, gene, mapped.get(item.id, []))
+            for item, gene in zip(described, found, strict=True)
+        ]
         return np.array(genes, np.intp)
 
     def _add(self, shown: str, identifiers: Sequence[str], labels: Sequence[str | None]) -> int:
@@ -127,7 +136,9 @@ class Genes:
     def _named(self, name: str | None) -> int | None:
         return self._by_identifier.get(name, self._by_label.get(name)) if name else None
 
-    def _by_synonym(self, items: list[_Item], found: list[int | None]) -> Callable[[_Item], int | None]:
+    def _by_synonym(
+        self, items: list[_Item], found: list[int | None]
+    ) -> Callable[[_Item], int | None]:
         """Old symbols are reused, so one counts only if a single item has it and no other item is that gene."""
         holders = Counter(name for item in items for name in {*item.synonyms, item.symbol})
         taken: set[int | None] = set()
@@ -146,14 +157,24 @@ class Genes:
         """The network's names for each item, through the two columns of the mapping table that fit best."""
         if self._mapping is None:
             return {}
-        owner = {name: item.id for item in items for name in (item.symbol, item.curie, item.id) if name}
+        owner = {
+            name: item.id for item in items for name in (item.symbol, item.curie, item.id) if name
+        }
         columns = {
-            cells.name: cells.str.split("|").list.eval(pl.element().str.strip_chars()) for cells in self._mapping
+            cells.name: cells.str.split("|").list.eval(pl.element().str.strip_chars())
+            for cells in self._mapping
         }
         values = {name: set(cells.explode()) for name, cells in columns.items()}
         theirs = max(columns, key=lambda name: len(values[name] & self._network_names))
-        ours = max((name for name in columns if name != theirs), key=lambda name: len(values[name] & owner.keys()))
-        pairs = pl.DataFrame({"ours": columns[ours], "theirs": columns[theirs]}).explode("ours").explode("theirs")
+        ours = max(
+            (name for name in columns if name != theirs),
+            key=lambda name: len(values[name] & owner.keys()),
+        )
+        pairs = (
+            pl.DataFrame({"ours": columns[ours], "theirs": columns[theirs]})
+            .explode("ours")
+            .explode("theirs")
+        )
         mapped: dict[str, list[str]] = {}
         for name, other in pairs.drop_nulls().rows():
             if name in owner:
@@ -168,12 +189,18 @@ class Genes:
                 warn(f"Only {join} Check that both are of one species, or give a mapping table.")
             return
         folded = {name.casefold() for name in self._network_names}
-        but_for_case = sum((item.symbol or item.id).casefold() in folded for item in items) > 2 * join.joined
+        but_for_case = (
+            sum((item.symbol or item.id).casefold() in folded for item in items) > 2 * join.joined
+        )
         shown = (f"{item.id} ({item.symbol})" if item.symbol else item.id for item in items[:3])
         raise InputError(
             f"Only {join} The annotations name genes like {listing(shown)}, and the network like "
             f"{self._examples}. "
-            + ("Many differ only in letter case, as the symbols of two species do. " if but_for_case else "")
+            + (
+                "Many differ only in letter case, as the symbols of two species do. "
+                if but_for_case
+                else ""
+            )
             + "Check that both are genes of one species, or give a table that maps one's names to the other's "
             "(--gene-map). If so small a share is right, lower --least-joined."
         )
@@ -199,9 +226,15 @@ def _mapping_table(mapping: Any) -> pl.DataFrame | None:
     if mapping is None:
         return None
     if isinstance(mapping, Mapping):
-        mapping = pl.DataFrame({"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))})
+        mapping = pl.DataFrame(
+            {"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))}
+        )
     if (frame := tables.as_frame(mapping)) is None:
-        return tables.read_table(mapping, ("entrez", "symbol", "uniprot", "ensembl", "orf", "network")).cells
+        return tables.read_table(
+            mapping, ("entrez", "symbol", "uniprot", "ensembl", "orf", "network")
+        ).cells
     if frame.width < 2:
-        raise InputError("A mapping table needs two columns: the annotations' names, and the network's.")
+        raise InputError(
+            "A mapping table needs two columns: the annotations' names, and the network's."
+        )
     return tables.table_of(frame, "The mapping table").cells

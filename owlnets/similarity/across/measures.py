@@ -72,7 +72,9 @@ class InfAcrOnt(Measure):
 
         super().__init__(sets, flow)
         # Equations 1 to 4. Scaling cancels the totals in them, and the logarithm's base.
-        annotation = _with_values(sets.members, min_max(-np.log(sets.terms_of_gene[sets.members.indices])))
+        annotation = _with_values(
+            sets.members, min_max(-np.log(sets.terms_of_gene[sets.members.indices]))
+        )
         self._term_weights = min_max(-np.log(sets.sizes))
         self._channel = Channel(annotation, sets.scaled_links(), flow.damping)
 
@@ -80,7 +82,9 @@ class InfAcrOnt(Measure):
         visits = self._channel.visits(terms)
         if self.flow.top_genes and self.flow.top_genes < visits.shape[1]:
             least = np.partition(visits, -self.flow.top_genes, axis=1)[:, [-self.flow.top_genes]]
-            visits[visits < least * (1 - 1e-5)] = 0  # genes that tie with the last stay, whatever the rounding
+            visits[visits < least * (1 - 1e-5)] = (
+                0  # genes that tie with the last stay, whatever the rounding
+            )
         lengths = np.linalg.norm(visits, axis=1)
         visits *= (self._term_weights[terms] / np.where(lengths > 0, lengths, 1))[:, None]
         # Products below the normal range of floats would slow the matrix product many times.
@@ -103,7 +107,11 @@ class VectorSpace(Measure):
 
     def left(self, terms: Terms) -> sparse.csr_array:
         members = self.sets.members[terms]
-        return unit_rows(_with_values(members, np.log(len(self.sets.sizes) / self.sets.terms_of_gene[members.indices])))
+        return unit_rows(
+            _with_values(
+                members, np.log(len(self.sets.sizes) / self.sets.terms_of_gene[members.indices])
+            )
+        )
 
 
 class CroGO(Measure):
@@ -115,9 +123,13 @@ class CroGO(Measure):
     def __init__(self, sets: GeneSets, flow: Flow) -> None:
         super().__init__(sets, flow)
         closeness = sets.scaled_links() + sparse.eye_array(sets.links.shape[0], format="csr")
-        self._log_distances = _with_values(closeness, np.log(np.maximum(1 - closeness.data, 1e-300)))
+        self._log_distances = _with_values(
+            closeness, np.log(np.maximum(1 - closeness.data, 1e-300))
+        )
         sides = np.split(sets.members.indices, [sets.members.indptr[sets.sources]])
-        genes = np.repeat([len(np.unique(side)) for side in sides], [sets.sources, len(sets.sizes) - sets.sources])
+        genes = np.repeat(
+            [len(np.unique(side)) for side in sides], [sets.sources, len(sets.sizes) - sets.sources]
+        )
         self._specificity = np.sqrt(1 - sets.sizes / genes)
 
     def left(self, terms: Terms) -> sparse.csr_array:
@@ -129,7 +141,10 @@ class CroGO(Measure):
 
     def finish(self, products: Scores, rows: Terms, columns: Terms) -> Scores:
         members, sizes = self.sets.members, self.sets.sizes
-        union = np.add.outer(sizes[rows], sizes[columns]) - (members[rows] @ members[columns].T).toarray()
+        union = (
+            np.add.outer(sizes[rows], sizes[columns])
+            - (members[rows] @ members[columns].T).toarray()
+        )
         return products / union * np.outer(self._specificity[rows], self._specificity[columns])
 
     def _near(self, terms: Terms) -> sparse.csr_array:
@@ -157,4 +172,6 @@ def min_max(values: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def _with_values(matrix: sparse.csr_array, values: NDArray[np.floating]) -> sparse.csr_array:
-    return sparse.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
+    return sparse.csr_array(
+        (values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape
+    )

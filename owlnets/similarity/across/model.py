@@ -16,7 +16,15 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Links
 from owlnets.similarity.across.gene_network import read_gene_network
 from owlnets.similarity.across.genes import LEAST_JOINED, Genes
-from owlnets.similarity.across.measures import DEFAULT_MEASURE, MEASURES, Flow, GeneSets, Measure, Terms, measure_named
+from owlnets.similarity.across.measures import (
+    DEFAULT_MEASURE,
+    MEASURES,
+    Flow,
+    GeneSets,
+    Measure,
+    Terms,
+    measure_named,
+)
 from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
 from owlnets.similarity.across.terms import TermIndex
@@ -64,7 +72,9 @@ class CrossSimilarity:
         top_genes: int | None = None,
     ) -> None:
         if not 0 < damping <= MAX_DAMPING:
-            raise InputError(f"The damping must be above 0 and at most {MAX_DAMPING}, not {damping}.")
+            raise InputError(
+                f"The damping must be above 0 and at most {MAX_DAMPING}, not {damping}."
+            )
         self._flow = Flow(damping, top_genes if top_genes is None else check_top(top_genes))
         network = read_gene_network(gene_network, weight)
         links = network.adjacency(weighted=True)
@@ -72,15 +82,28 @@ class CrossSimilarity:
             raise InputError("The gene network has no edge between two genes.")
         # Codes that are asked for by name count, IEA included.
         unwanted = None if evidence and as_list(without_evidence) == ["IEA"] else without_evidence
-        self.sides = read_sides(ontologies, annotations, (source, target), relations, evidence, unwanted)
+        self.sides = read_sides(
+            ontologies, annotations, (source, target), relations, evidence, unwanted
+        )
         genes = Genes(network, gene_map, least_joined)
         # One file that serves two ontologies has other items in each, so the name of the file is no key.
         corpora = {side.annotations: side.file for side in self.sides}
-        joined = dict(zip(corpora, genes.join([(file, read.items) for read, file in corpora.items()]), strict=True))
-        members = [_members(side, joined[side.annotations], len(genes.names), propagate) for side in self.sides]
+        joined = dict(
+            zip(
+                corpora,
+                genes.join([(file, read.items) for read, file in corpora.items()]),
+                strict=True,
+            )
+        )
+        members = [
+            _members(side, joined[side.annotations], len(genes.names), propagate)
+            for side in self.sides
+        ]
         rows = [np.flatnonzero(np.diff(matrix.indptr)) for matrix in members]
         links.resize((len(genes.names),) * 2)
-        stacked = sparse.vstack([matrix[used] for matrix, used in zip(members, rows, strict=True)], format="csr")
+        stacked = sparse.vstack(
+            [matrix[used] for matrix, used in zip(members, rows, strict=True)], format="csr"
+        )
         self.joins, self.index = genes.joins, TermIndex(self.sides, rows)
         self.gene_sets = GeneSets(stacked, len(rows[0]), links)
         self.in_network = stacked[:, : genes.in_network].sum(axis=1) > 0
@@ -93,14 +116,22 @@ class CrossSimilarity:
     ) -> NDArray[np.float64]:
         """The score of each source with the target beside it. A term with no gene scores 0."""
         sources, targets = in_pairs(sources, targets)
-        return self._scored(self._find(sources, 0), self._find(targets, 1), measure)["score"].to_numpy()
+        return self._scored(self._find(sources, 0), self._find(targets, 1), measure)[
+            "score"
+        ].to_numpy()
 
     def matrix(
         self, rows: Iterable[str], columns: Iterable[str], measure: str = DEFAULT_MEASURE
     ) -> NDArray[np.float64]:
         """The score of every row term with every column term."""
-        first, second = self._find(rows, 0)["number"].to_numpy(), self._find(columns, 1)["number"].to_numpy()
-        scores, used = np.zeros((len(first), len(second))), (np.flatnonzero(first >= 0), np.flatnonzero(second >= 0))
+        first, second = (
+            self._find(rows, 0)["number"].to_numpy(),
+            self._find(columns, 1)["number"].to_numpy(),
+        )
+        scores, used = (
+            np.zeros((len(first), len(second))),
+            (np.flatnonzero(first >= 0), np.flatnonzero(second >= 0)),
+        )
         if all(map(len, used)):
             blocks = score_against(self.measure(measure), first[used[0]], second[used[1]])
             found = np.concatenate([block["score"] for block in blocks])
@@ -130,14 +161,22 @@ class CrossSimilarity:
         numbers = self.index.numbers[0]
         if terms is not None:
             numbers = self._find(terms, 0)["number"].unique(maintain_order=True).to_numpy()
-        blocks = list(self._against(numbers[numbers >= 0], measure, check_top(top), genes, min_score))
-        return Links(pl.concat(block.table for block in blocks), blocks[0].parameters, blocks[0].network)
+        blocks = list(
+            self._against(numbers[numbers >= 0], measure, check_top(top), genes, min_score)
+        )
+        return Links(
+            pl.concat(block.table for block in blocks), blocks[0].parameters, blocks[0].network
+        )
 
-    def all_pairs(self, measure: str = DEFAULT_MEASURE, *, min_score: float = 0, genes: int = 0) -> Iterator[Links]:
+    def all_pairs(
+        self, measure: str = DEFAULT_MEASURE, *, min_score: float = 0, genes: int = 0
+    ) -> Iterator[Links]:
         """Every annotated source term with every annotated target term, in blocks, since there may be many millions."""
         return self._against(self.index.numbers[0], measure, None, genes, min_score)
 
-    def genes(self, source: str, target: str, measure: str = DEFAULT_MEASURE, *, top: int = 10) -> pl.DataFrame:
+    def genes(
+        self, source: str, target: str, measure: str = DEFAULT_MEASURE, *, top: int = 10
+    ) -> pl.DataFrame:
         """The genes that carry a pair's score: `gene`, its `share`, and whether each term annotates it."""
         ends = self._find([source], 0), self._find([target], 1)
         carried = self._scored(*ends, measure, check_top(top)).select("genes", "shares").row(0)
@@ -157,7 +196,9 @@ class CrossSimilarity:
 
     def __str__(self) -> str:
         sizes = (counted(len(numbers), "annotated term") for numbers in self.index.numbers)
-        return " against ".join(f"{side.name} ({size})" for side, size in zip(self.sides, sizes, strict=True))
+        return " against ".join(
+            f"{side.name} ({size})" for side, size in zip(self.sides, sizes, strict=True)
+        )
 
     def __repr__(self) -> str:
         return f"<CrossSimilarity: {self}>"
@@ -165,46 +206,83 @@ class CrossSimilarity:
     def _find(self, names: Iterable[str], side: int) -> pl.DataFrame:
         found = self.index.find(names, side)
         if len(empty := found.filter(pl.col("number") < 0)["name"].unique(maintain_order=True)):
-            warn(f"No gene is annotated to {counted(len(empty), 'term')}, whose scores are 0: {listing(empty, 3)}.")
+            warn(
+                f"No gene is annotated to {counted(len(empty), 'term')}, whose scores are 0: {listing(empty, 3)}."
+            )
         return found
 
-    def _scored(self, sources: pl.DataFrame, targets: pl.DataFrame, measure: str, genes: int = 0) -> pl.DataFrame:
+    def _scored(
+        self, sources: pl.DataFrame, targets: pl.DataFrame, measure: str, genes: int = 0
+    ) -> pl.DataFrame:
         first, second = sources["number"].to_numpy(), targets["number"].to_numpy()
         used = np.flatnonzero((first >= 0) & (second >= 0))
-        scored = score_pairs(self.measure(measure), first[used], second[used], genes).with_columns(row=used)
-        every = pl.DataFrame({"row": np.arange(len(first))}).join(scored, on="row", how="left", maintain_order="left")
+        scored = score_pairs(self.measure(measure), first[used], second[used], genes).with_columns(
+            row=used
+        )
+        every = pl.DataFrame({"row": np.arange(len(first))}).join(
+            scored, on="row", how="left", maintain_order="left"
+        )
         return every.select(pl.col("score").fill_null(0), pl.exclude("row", "score").fill_null([]))
 
-    def _against(self, numbers: Terms, measure: str, top: int | None, genes: int, least: float) -> Iterator[Links]:
+    def _against(
+        self, numbers: Terms, measure: str, top: int | None, genes: int, least: float
+    ) -> Iterator[Links]:
         described = self.index.described
         of_source = numbers < self.gene_sets.sources
-        for terms, others in zip((numbers[of_source], numbers[~of_source]), self.index.numbers[::-1], strict=True):
-            if len(terms) or not len(numbers):  # with no terms, an empty block still gives the columns
+        for terms, others in zip(
+            (numbers[of_source], numbers[~of_source]), self.index.numbers[::-1], strict=True
+        ):
+            if len(terms) or not len(
+                numbers
+            ):  # with no terms, an empty block still gives the columns
                 for block in score_against(
-                    self.measure(measure), terms, others if len(terms) else others[:1], top, genes, check_least(least)
+                    self.measure(measure),
+                    terms,
+                    others if len(terms) else others[:1],
+                    top,
+                    genes,
+                    check_least(least),
                 ):
-                    ends = _ends(described[block["first"]], described[block["second"]], iri="", label="_label")
+                    ends = _ends(
+                        described[block["first"]],
+                        described[block["second"]],
+                        iri="",
+                        label="_label",
+                    )
                     yield self._links(ends, block, measure)
 
     def _links(self, ends: pl.DataFrame, scored: pl.DataFrame, measure: str) -> Links:
         name = measure_named(measure)
-        parameters = {"measure": name, **self._parameters, **(asdict(self._flow) if name == "infacront" else {})}
+        parameters = {
+            "measure": name,
+            **self._parameters,
+            **(asdict(self._flow) if name == "infacront" else {}),
+        }
         if "genes" in scored.columns:
             names = pl.element().replace_strict(np.arange(len(self._gene_names)), self._gene_names)
             ends = ends.with_columns(
-                scored["genes"].list.eval(names), scored["shares"].list.eval(pl.element().round_sig_figs(3))
+                scored["genes"].list.eval(names),
+                scored["shares"].list.eval(pl.element().round_sig_figs(3)),
             )
-        return Links(link_table(ends, scored["score"].to_numpy(), parameters), parameters, self.sides[0].network)
+        return Links(
+            link_table(ends, scored["score"].to_numpy(), parameters),
+            parameters,
+            self.sides[0].network,
+        )
 
 
 def _ends(sources: pl.DataFrame, targets: pl.DataFrame, **suffixes: str) -> pl.DataFrame:
     """Side by side, with each of the columns in `suffixes` named for its end."""
     sides = (("source", sources), ("target", targets))
-    return pl.DataFrame({end + suffix: terms[column] for column, suffix in suffixes.items() for end, terms in sides})
+    return pl.DataFrame(
+        {end + suffix: terms[column] for column, suffix in suffixes.items() for end, terms in sides}
+    )
 
 
 def _members(side: Side, gene_of_item: Terms, genes: int, propagate: bool) -> sparse.csr_array:
     """Row t marks the genes of term t, if it is on this side."""
     cells = (side.annotations.propagated if propagate else side.annotations.direct).tocoo()
     kept = side.within[cells.col]
-    return incidence(cells.col[kept], gene_of_item[cells.row[kept]], (len(side.within), genes)).astype(np.float64)
+    return incidence(
+        cells.col[kept], gene_of_item[cells.row[kept]], (len(side.within), genes)
+    ).astype(np.float64)

@@ -40,7 +40,10 @@ def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -
     """`score` for each pair, in order; with `genes`, also so many of the `genes` that carry it, and their `shares`."""
     if len(np.unique(first)) < len(np.unique(second)):
         first, second = second, first
-    (streamed, rows), (held, columns) = np.unique(first, return_inverse=True), np.unique(second, return_inverse=True)
+    (streamed, rows), (held, columns) = (
+        np.unique(first, return_inverse=True),
+        np.unique(second, return_inverse=True),
+    )
     order = np.argsort(rows, kind="stable")
     groups = np.split(order, np.searchsorted(rows[order], np.arange(BLOCK, len(streamed), BLOCK)))
     pieces = [
@@ -52,7 +55,12 @@ def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -
 
 
 def score_against(
-    measure: Measure, terms: Terms, others: Terms, top: int | None = None, genes: int = 0, least: float = 0
+    measure: Measure,
+    terms: Terms,
+    others: Terms,
+    top: int | None = None,
+    genes: int = 0,
+    least: float = 0,
 ) -> Iterator[pl.DataFrame]:
     """Blocks of `first`, `second` and `score`: each term with the others, or its `top` best, from `least` up."""
     pieces = [_Piece(block, top, least=least) for block in _blocks(terms)]
@@ -92,7 +100,11 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
     elif not piece.cells:
         rows, columns = np.nonzero(scores >= piece.least)
     table = pl.DataFrame(
-        {"first": piece.terms[rows], "second": others[columns], "score": scores[rows, columns].astype(np.float64)}
+        {
+            "first": piece.terms[rows],
+            "second": others[columns],
+            "score": scores[rows, columns].astype(np.float64),
+        }
     )
     return table.hstack(_carriers(held, left, right, rows, columns)) if held.genes else table
 
@@ -108,5 +120,7 @@ def _carriers(held: _Held, left: Any, right: Any, rows: Terms, columns: Terms) -
         shares = (parts[cell, gene] / parts.sum(axis=1)[cell]).astype(np.float64)
         found.append(pl.DataFrame({"cell": cells[cell], "genes": gene, "shares": shares}))
     lists = pl.concat(found).group_by("cell").agg("genes", "shares")
-    every = pl.DataFrame({"cell": np.arange(len(rows))}).join(lists, on="cell", how="left", maintain_order="left")
+    every = pl.DataFrame({"cell": np.arange(len(rows))}).join(
+        lists, on="cell", how="left", maintain_order="left"
+    )
     return every.select(pl.col("genes", "shares").fill_null([]))

@@ -57,18 +57,25 @@ def read_sides(
         {"evidence": evidence, "without_evidence": without_evidence},
     )
     source, target = wholes[0], wholes[-1]
-    sides = source.part(parts[0]) if parts[0] else source, target.part(parts[1]) if parts[1] else target
+    sides = (
+        source.part(parts[0]) if parts[0] else source,
+        target.part(parts[1]) if parts[1] else target,
+    )
     if source is target and not all(parts):
         sides = _two_parts(source, sides)
     for side in sides:
         if not side.annotated.any():
-            raise InputError(f"No term of {side.name} has a gene in {side.file}, by the evidence that counts.")
+            raise InputError(
+                f"No term of {side.name} has a gene in {side.file}, by the evidence that counts."
+            )
     return sides
 
 
 def _one_or_two(given: Any, kind: str) -> list[Any]:
     things = list(given) if isinstance(given, list | tuple) else [given]
-    if len(things) == 2 and (things[0] is things[1] or _name(things[0], "one") == _name(things[1], "other")):
+    if len(things) == 2 and (
+        things[0] is things[1] or _name(things[0], "one") == _name(things[1], "other")
+    ):
         return things[:1]
     if len(things) not in (1, 2):
         raise InputError(f"Give one or two {kind}, not {len(things)}.")
@@ -87,7 +94,9 @@ def _wholes(
 ) -> list[Side]:
     """Each ontology with its annotations. One of either serves both sides."""
     ordinals = ("the first", "the second") if len(ontologies) + len(annotations) > 2 else ("the",)
-    hierarchies = [Hierarchy.of(as_ontology(ontology, "xrefs"), relations) for ontology in ontologies]
+    hierarchies = [
+        Hierarchy.of(as_ontology(ontology, "xrefs"), relations) for ontology in ontologies
+    ]
 
     def side(number: int, file: int) -> Side:
         ontology, file = min(number, len(ontologies) - 1), min(file, len(annotations) - 1)
@@ -111,7 +120,9 @@ def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
     """In one ontology, a side that was not named: process or function in GO, otherwise the other hierarchy."""
     usual = []
     with suppress(InputError):
-        usual = [side for side in (whole.part("process"), whole.part("function")) if side.annotated.any()]
+        usual = [
+            side for side in (whole.part("process"), whole.part("function")) if side.annotated.any()
+        ]
     usual = usual if len(usual) == 2 else _separate_hierarchies(whole)
     source, target = named
     if source is whole and target is whole:
@@ -132,6 +143,10 @@ def _separate_hierarchies(whole: Side) -> list[Side]:
     hierarchy, nodes = whole.annotations.hierarchy, whole.network.nodes
     roots = {hierarchy.part[root]: int(root) for root in hierarchy.roots[::-1]}
     return [
-        replace(whole, name=nodes["label"][roots[part]] or nodes["iri"][roots[part]], within=hierarchy.part == part)
+        replace(
+            whole,
+            name=nodes["label"][roots[part]] or nodes["iri"][roots[part]],
+            within=hierarchy.part == part,
+        )
         for part in np.unique(hierarchy.part[whole.annotated])
     ]

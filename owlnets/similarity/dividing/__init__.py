@@ -1,17 +1,6 @@
 """Learned similarity: the multi-dividing SVM, and its use on an ontology's branches."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from owlnets.lazy import on_first_use
-from owlnets.similarity.dividing.division import Division
-from owlnets.similarity.dividing.ranker import multi_dividing_auc
-from owlnets.similarity.dividing.solver import ConvergenceError
-
-if TYPE_CHECKING:
-    from owlnets.similarity.dividing.svm import MultiDividingSVM
-
-__all__ = ["ConvergenceError", "Division", "MultiDividingSVM", "multi_dividing_auc"]
-
-
-# Only the estimator needs scikit-learn.
-__getattr__ = on_first_use(__name__, {"svm": "MultiDividingSVM"})
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

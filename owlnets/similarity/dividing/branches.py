@@ -21,12 +21,16 @@ def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
     return hierarchy.has_step if root is None else branch(hierarchy, root)[1]
 
 
-def branch_heads(hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()) -> Rows:
+def branch_heads(
+    hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()
+) -> Rows:
     """The named terms, in their order. By default the branches at the trunk's first fork, the largest first."""
     if named:
         heads = hierarchy.network.names.rows(named, "term")
         if len(set(heads)) < max(2, len(heads)):
-            raise InputError(f"Dividing needs two or more different branches, and these were given: {listing(named)}.")
+            raise InputError(
+                f"Dividing needs two or more different branches, and these were given: {listing(named)}."
+            )
         return heads
     ancestors, strictly_above = hierarchy.ancestors, hierarchy.strictly_above
     below = strictly_above.T.tocsr()

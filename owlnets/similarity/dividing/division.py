@@ -63,8 +63,14 @@ class Division:
     ) -> None:
         self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed % 2**32, **settings}
         self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
-        hierarchies = [Hierarchy.of(as_ontology(each), relations) for each in (ontology, to) if each is not None]
-        corpora = _corpora(hierarchies, annotations, evidence=evidence, without_evidence=without_evidence)
+        hierarchies = [
+            Hierarchy.of(as_ontology(each), relations)
+            for each in (ontology, to)
+            if each is not None
+        ]
+        corpora = _corpora(
+            hierarchies, annotations, evidence=evidence, without_evidence=without_evidence
+        )
         self._ontologies = _sides(hierarchies, corpora, under, as_list(branches))
         terms = _term_table(self._ontologies)
         compared: Any
@@ -83,7 +89,9 @@ class Division:
         self._own, self._candidates = self._of(0), self._of(len(hierarchies) - 1)
         heads = self._ontologies[0].heads
         counts = np.bincount(self._classes[self._classes != NO_CLASS], minlength=len(heads))
-        self.branches = hierarchies[0].network.nodes[heads].select(branch="iri", label="label", terms=counts)
+        self.branches = (
+            hierarchies[0].network.nodes[heads].select(branch="iri", label="label", terms=counts)
+        )
         self._check(named=len(as_list(branches)) > 0)
 
     @cached_property
@@ -94,13 +102,20 @@ class Division:
     def places(self) -> pl.DataFrame:
         """`term`, `label`, its `branch` if it has just one, and its `place` on the line, highest first."""
         heads = dict(enumerate(self.branches["branch"]))
-        branch = pl.Series(self._classes).replace_strict(heads, default=None, return_dtype=pl.String)
+        branch = pl.Series(self._classes).replace_strict(
+            heads, default=None, return_dtype=pl.String
+        )
         table = self._terms.select(
-            term="iri", label="label", branch=branch, place=self.svm.decision_function(self._features)
+            term="iri",
+            label="label",
+            branch=branch,
+            place=self.svm.decision_function(self._features),
         )
         return table.sort("place", descending=True, maintain_order=True)
 
-    def neighbors(self, terms: Iterable[str] | None = None, top: int = 10, measure: str = "multi-dividing") -> Links:
+    def neighbors(
+        self, terms: Iterable[str] | None = None, top: int = 10, measure: str = "multi-dividing"
+    ) -> Links:
         """The nearest terms of each of `terms` (by default, all), by 1 / (1 + |f(u) − f(v)|) or by "cosine"."""
         measure = choose("measure", measure, MEASURES)
         queries = self._own if terms is None else self._named(as_list(terms), 0)
@@ -108,11 +123,21 @@ class Division:
         sources, targets, scores = self._neighbours(svm, queries, self._candidates, check_top(top))
         ends = self._terms[sources].select(source="iri", source_label="label")
         ends = ends.hstack(self._terms[targets].select(target="iri", target_label="label"))
-        parameters = {"measure": measure, "vectors": self.kinds, "branches": self.branches["branch"].to_list()}
-        parameters |= {name: str(getattr(svm, name)) for name in ("C", "rho", "kernel", "penalty") if svm}
-        return Links(link_table(ends, scores, parameters), parameters, self._ontologies[0].hierarchy.network)
+        parameters = {
+            "measure": measure,
+            "vectors": self.kinds,
+            "branches": self.branches["branch"].to_list(),
+        }
+        parameters |= {
+            name: str(getattr(svm, name)) for name in ("C", "rho", "kernel", "penalty") if svm
+        }
+        return Links(
+            link_table(ends, scores, parameters), parameters, self._ontologies[0].hierarchy.network
+        )
 
-    def evaluate(self, hold_out: float = 0.2, at: Sequence[int] = (3, 5, 10, 20), *, gold: Any = None) -> pl.DataFrame:
+    def evaluate(
+        self, hold_out: float = 0.2, at: Sequence[int] = (3, 5, 10, 20), *, gold: Any = None
+    ) -> pl.DataFrame:
         """`method`, `auc` and `p@N` for a model that never saw the held-out terms, and for plain cosine.
 
         The baseline puts a term in the class whose mean vector is nearest by cosine. For P@N, the right neighbours of a
@@ -120,12 +145,18 @@ class Division:
         gives the right neighbours instead, for the terms in its first column.
         """
         if not 0 < hold_out < 1 or not at or min(at) < 1:
-            raise InputError("hold_out must lie between 0 and 1, and each N of P@N must be at least 1.")
+            raise InputError(
+                "hold_out must lie between 0 and 1, and each N of P@N must be at least 1."
+            )
         test = self._held_out(hold_out)
         unseen = np.isin(np.arange(len(self._classes)), test)
         judge: Judge
         if gold is None:
-            queries, candidates, judge = np.sort(test[:MOST_QUERIES]), self._own, self._hierarchy_judge
+            queries, candidates, judge = (
+                np.sort(test[:MOST_QUERIES]),
+                self._own,
+                self._hierarchy_judge,
+            )
         else:
             (queries, judge), candidates = self._gold_judge(gold), self._candidates
         train = np.flatnonzero((self._classes != NO_CLASS) & ~unseen)
@@ -135,7 +166,8 @@ class Division:
             sources, targets, _ = self._neighbours(model, queries, candidates, max(at))
             ranks = np.arange(len(sources)) - np.searchsorted(sources, sources)
             precisions = {
-                f"p@{n}": judge(sources[ranks < n], targets[ranks < n], n) / (n * len(queries)) for n in sorted(at)
+                f"p@{n}": judge(sources[ranks < n], targets[ranks < n], n) / (n * len(queries))
+                for n in sorted(at)
             }
             auc = multi_dividing_auc(scores, self._classes[test])
             rows.append({"method": f"similarity:{method}", "auc": auc, **precisions})
@@ -174,7 +206,9 @@ class Division:
             )
         used = np.unique(self._vectors[self._own].nonzero()[1])
         if not abs(self._vectors[self._candidates][:, used]).sum():
-            raise InputError("The terms have no feature in common, so they cannot be compared. Give other vectors.")
+            raise InputError(
+                "The terms have no feature in common, so they cannot be compared. Give other vectors."
+            )
 
     def _named(self, names: Sequence[str], ontology: int) -> Rows:
         rows = self._ontologies[ontology].hierarchy.network.names.rows(names, "term")
@@ -190,7 +224,9 @@ class Division:
         settings: dict[str, Any] = {"C": COST_OF_A_TERM / len(rows)} | self._settings
         return Ranker(**settings).fit(self._features[rows], self._classes[rows])
 
-    def _neighbours(self, svm: Ranker | None, queries: Rows, candidates: Rows, top: int) -> Neighbours:
+    def _neighbours(
+        self, svm: Ranker | None, queries: Rows, candidates: Rows, top: int
+    ) -> Neighbours:
         if svm is None:
             return by_cosine(self._vectors, queries, candidates, top)
         return on_line(svm.decision_function(self._features), queries, candidates, top)
@@ -203,7 +239,9 @@ class Division:
             count = min(max(1, round(share * size)), size - 1)
             hidden[np.flatnonzero(self._classes[shuffled] == place)[:count]] = True
         if len(np.unique(self._classes[shuffled[hidden]])) < 2:
-            raise InputError("Holding terms out needs two branches with two terms each. Give --hold-out 0.")
+            raise InputError(
+                "Holding terms out needs two branches with two terms each. Give --hold-out 0."
+            )
         return shuffled[hidden]
 
     def _centroid_scores(self, train: Rows, test: Rows) -> Floats:
@@ -213,7 +251,11 @@ class Division:
 
     def _hierarchy_judge(self, sources: Rows, targets: Rows, top: int) -> int:
         """How many of these pairs are among the source's `top` by the Jaccard index of their ancestors."""
-        ancestors = self._ontologies[0].hierarchy.ancestors[self._terms["row"].gather(self._own)].astype(np.float32)
+        ancestors = (
+            self._ontologies[0]
+            .hierarchy.ancestors[self._terms["row"].gather(self._own)]
+            .astype(np.float32)
+        )
         sizes, others, hits = ancestors.sum(axis=1), ancestors.T.tocsr(), 0
         for queries in blocks(np.unique(sources), len(sizes)):
             shared = (ancestors[queries] @ others).toarray()
@@ -231,46 +273,70 @@ class Division:
         if pairs.sources.is_empty():
             raise InputError(f"{pairs.table.name} has no pairs.")
         pairs.check(partial(first.row, kind="term"), partial(last.row, kind="term"))
-        ends = self._named(pairs.sources.to_list(), 0), self._named(pairs.targets.to_list(), len(self._ontologies) - 1)
+        ends = (
+            self._named(pairs.sources.to_list(), 0),
+            self._named(pairs.targets.to_list(), len(self._ontologies) - 1),
+        )
         right = set(zip(*ends, strict=True))
-        return np.unique(ends[0]), lambda sources, targets, _: len(right & set(zip(sources, targets, strict=True)))
+        return np.unique(ends[0]), lambda sources, targets, _: len(
+            right & set(zip(sources, targets, strict=True))
+        )
 
 
 def _term_table(ontologies: list[Terms]) -> pl.DataFrame:
     """Each term's `iri`, `label`, `ontology` (a number), `row` in that, `branch` (its class) and `is_head`."""
     tables = []
     for number, terms in enumerate(ontologies):
-        branch, is_head = classes_of(terms.hierarchy, terms.heads)[terms.rows], np.isin(terms.rows, terms.heads)
+        branch, is_head = (
+            classes_of(terms.hierarchy, terms.heads)[terms.rows],
+            np.isin(terms.rows, terms.heads),
+        )
         tables.append(
-            terms.nodes.select("iri", "label", ontology=number, row=terms.rows, branch=branch, is_head=is_head)
+            terms.nodes.select(
+                "iri", "label", ontology=number, row=terms.rows, branch=branch, is_head=is_head
+            )
         )
     return pl.concat(tables)
 
 
-def _kinds(vectors: Iterable[str], has_features: bool, has_annotations: bool, has_other: bool) -> list[str]:
+def _kinds(
+    vectors: Iterable[str], has_features: bool, has_annotations: bool, has_other: bool
+) -> list[str]:
     typed = [kind for text in as_list(vectors) for kind in text.split(",")]
     if has_features:
         if typed or has_annotations:
-            raise InputError("A table of features takes the place of other vectors. Give one or the other.")
+            raise InputError(
+                "A table of features takes the place of other vectors. Give one or the other."
+            )
         return ["features"]
     usual = {"structure": not has_other, "labels": True, "annotations": has_annotations}
     chosen = {choose("kind of vector", kind, VECTORS) for kind in typed}
     return [kind for kind in VECTORS if kind in chosen or (usual[kind] and not chosen)]
 
 
-def _corpora(hierarchies: list[Hierarchy], annotations: Any, **codes: Codes) -> list[Annotations | None]:
+def _corpora(
+    hierarchies: list[Hierarchy], annotations: Any, **codes: Codes
+) -> list[Annotations | None]:
     if annotations is None:
         if any(codes.values()):
             raise InputError("Evidence codes filter annotations, and none were given.")
         return [None] * len(hierarchies)
     files = annotations if isinstance(annotations, list | tuple) else [annotations]
     if len(files) != len(hierarchies):
-        raise InputError(f"Give one annotation file for each ontology, not {len(files)} for {len(hierarchies)}.")
-    return [Annotations.read(file, hierarchy, **codes) for file, hierarchy in zip(files, hierarchies, strict=True)]
+        raise InputError(
+            f"Give one annotation file for each ontology, not {len(files)} for {len(hierarchies)}."
+        )
+    return [
+        Annotations.read(file, hierarchy, **codes)
+        for file, hierarchy in zip(files, hierarchies, strict=True)
+    ]
 
 
 def _sides(
-    hierarchies: list[Hierarchy], corpora: list[Annotations | None], under: str | None, branches: Sequence[str]
+    hierarchies: list[Hierarchy],
+    corpora: list[Annotations | None],
+    under: str | None,
+    branches: Sequence[str],
 ) -> list[Terms]:
     """Only the first ontology is narrowed and has classes."""
     found = []

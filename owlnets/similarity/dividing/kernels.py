@@ -33,10 +33,14 @@ class Landmarks:
         else:
             from sklearn.metrics.pairwise import pairwise_kernels
 
-            values = pairwise_kernels(samples, self.vectors, self.kernel, filter_params=True, **self.settings)
+            values = pairwise_kernels(
+                samples, self.vectors, self.kernel, filter_params=True, **self.settings
+            )
         values = np.asarray(dense(values), float)
         if not np.isfinite(values).all():
-            raise InputError("The kernel gave a value that is not finite. Scale the features, or lower gamma.")
+            raise InputError(
+                "The kernel gave a value that is not finite. Scale the features, or lower gamma."
+            )
         return values
 
 
@@ -44,12 +48,16 @@ def whitening(gram: Floats) -> Floats:
     """A basis B of the kernel's range with BᵀKB = I, so that coefficients w in it give a function of norm ‖w‖."""
     values, vectors = linalg.eigh(gram)
     if not np.allclose(gram, gram.T) or values[0] < -1e-6 * abs(values[-1]):
-        raise InputError("The kernel matrix is not symmetric and positive semi-definite, so it is no kernel.")
+        raise InputError(
+            "The kernel matrix is not symmetric and positive semi-definite, so it is no kernel."
+        )
     kept = values > 1e-12 * values[-1]
     return vectors[:, kept] / np.sqrt(values[kept]) if kept.any() else np.zeros((len(gram), 1))
 
 
 def scaled_gamma(samples: Any) -> float:
     """1 / (features · variance), as scikit-learn's SVC has it."""
-    variance = (samples**2).mean() - samples.mean() ** 2 if sparse.issparse(samples) else samples.var()
+    variance = (
+        (samples**2).mean() - samples.mean() ** 2 if sparse.issparse(samples) else samples.var()
+    )
     return 1 / (samples.shape[1] * variance) if variance > 0 else 1.0

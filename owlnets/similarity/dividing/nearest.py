@@ -22,7 +22,9 @@ def on_line(scores: Floats, queries: Rows, candidates: Rows, top: int) -> Neighb
     """By 1 / (1 + |f(u) − f(v)|). Only the candidates on either side of a query's place on the line are looked at."""
     candidates = candidates[np.argsort(scores[candidates], kind="stable")]
     width = min(len(candidates), 2 * top + 2)
-    starts = np.clip(np.searchsorted(scores[candidates], scores[queries]) - top - 1, 0, len(candidates) - width)
+    starts = np.clip(
+        np.searchsorted(scores[candidates], scores[queries]) - top - 1, 0, len(candidates) - width
+    )
     near = candidates[starts[:, None] + np.arange(width)]
     closeness = (near != queries[:, None]) / (1 + np.abs(scores[near] - scores[queries, None]))
     rows, columns = best_cells(closeness, top)
@@ -34,7 +36,11 @@ def by_cosine(vectors: Any, queries: Rows, candidates: Rows, top: int) -> Neighb
     unit = unit_rows(vectors)
     others = unit[candidates].T
     shared = unit, others.tocsr() if sparse.issparse(others) else others, candidates, top
-    found = list(parallel.each(_cosines, shared, blocks(queries, len(candidates)), "Finding the nearest terms"))
+    found = list(
+        parallel.each(
+            _cosines, shared, blocks(queries, len(candidates)), "Finding the nearest terms"
+        )
+    )
     sources, targets, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
     return sources, targets, scores
 

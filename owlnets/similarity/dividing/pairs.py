@@ -44,7 +44,9 @@ class OrderedPairs:
     def below(self, ranked: Integers, limits: Integers) -> Integers:
         """For each window, the place in `ranked` where the scores of its higher class reach the window's limit."""
         places = np.empty_like(limits)
-        for upper, (start, stop) in enumerate(zip(self._window_bounds, self._window_bounds[1:], strict=False)):
+        for upper, (start, stop) in enumerate(
+            zip(self._window_bounds, self._window_bounds[1:], strict=False)
+        ):
             scores = ranked[self.bounds[upper] : self.bounds[upper + 1]]
             places[start:stop] = np.searchsorted(scores, limits[start:stop])
         return places + self.first
@@ -65,20 +67,34 @@ class Hinge:
         ranked = np.rint((scores[self._order] - scores.min()) / unit).astype(np.int64)
         limits = ranked[pairs.lower] + np.rint(pairs.margins / unit).astype(np.int64)
         steps = max(1.0, np.rint(width / unit))
-        start, stop = pairs.below(ranked, limits - int(min(steps, 2.0**61))), pairs.below(ranked, limits)
+        start, stop = (
+            pairs.below(ranked, limits - int(min(steps, 2.0**61))),
+            pairs.below(ranked, limits),
+        )
         self._start, self._stop = start, stop
         sums = np.r_[0, np.cumsum(ranked)]
         at_stop = sums[stop]
-        self.loss = unit * float(((stop - pairs.first) * limits - (at_stop - sums[pairs.first])).sum(dtype=float))
+        self.loss = unit * float(
+            ((stop - pairs.first) * limits - (at_stop - sums[pairs.first])).sum(dtype=float)
+        )
         self.worst = unit * float(((limits - ranked[pairs.first]) / pairs.margins).max(initial=0))
 
-        full, partial = start - pairs.first, ((stop - start) * limits - (at_stop - sums[start])) / steps
+        full, partial = (
+            start - pairs.first,
+            ((stop - start) * limits - (at_stop - sums[start])) / steps,
+        )
         self._partners = _covering(start, stop, 1, pairs.size)
-        upper_partial = (_covering(start, stop, limits, pairs.size) - self._partners * ranked) / steps
+        upper_partial = (
+            _covering(start, stop, limits, pairs.size) - self._partners * ranked
+        ) / steps
         upper_full = _covering(pairs.first, start, 1, pairs.size)
         self.reward = float((full + partial) @ pairs.margins)
-        self.band_pull = self._unsorted(upper_partial - np.bincount(pairs.lower, partial, pairs.size))
-        self.pull = self.band_pull + self._unsorted(upper_full - np.bincount(pairs.lower, full, pairs.size))
+        self.band_pull = self._unsorted(
+            upper_partial - np.bincount(pairs.lower, partial, pairs.size)
+        )
+        self.pull = self.band_pull + self._unsorted(
+            upper_full - np.bincount(pairs.lower, full, pairs.size)
+        )
 
     def band(self) -> Band:
         used = self._stop > self._start
@@ -107,18 +123,26 @@ class Band:
 
     def half_form(self, left: Any, right: Floats) -> Floats:
         """A matrix that, added to its transpose where `left` is `right`, gives leftᵀ · Laplacian · right."""
-        parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(right), _ROWS_AT_ONCE)]
+        parts = [
+            slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(right), _ROWS_AT_ONCE)
+        ]
         sums = np.zeros((len(right) + 1, right.shape[1]))
         for part in parts:
             np.add(np.cumsum(right[part], axis=0), sums[part.start], out=sums[1:][part])
         half = np.zeros((left.shape[1], right.shape[1]))
         for part in parts:
-            half += left[part].T @ (self.degrees[part, None] / 2 * right[part] - self.runs[part] @ sums)
+            half += left[part].T @ (
+                self.degrees[part, None] / 2 * right[part] - self.runs[part] @ sums
+            )
         return half
 
     def diagonal(self, rows: Any) -> Floats:
         """For each feature, the sum over the samples of its square times their partners."""
-        return self.degrees @ rows**2 if issparse(rows) else np.einsum("i,ij,ij->j", self.degrees, rows, rows)
+        return (
+            self.degrees @ rows**2
+            if issparse(rows)
+            else np.einsum("i,ij,ij->j", self.degrees, rows, rows)
+        )
 
     def laplacian(self, values: Floats) -> Floats:
         from_above = self.runs @ np.cumulative_sum(values, include_initial=True)

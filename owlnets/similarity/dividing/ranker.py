@@ -76,7 +76,11 @@ class Ranker:
 
     def decision_function(self, X: Any) -> Floats:
         """f for each sample."""
-        return X @ self.coef_ if hasattr(self, "coef_") else self.landmarks_.kernel_with(X) @ self.dual_coef_
+        return (
+            X @ self.coef_
+            if hasattr(self, "coef_")
+            else self.landmarks_.kernel_with(X) @ self.dual_coef_
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class in whose stretch of the line each sample's score falls."""
@@ -88,7 +92,14 @@ class Ranker:
         return multi_dividing_auc(self.decision_function(X), self._ranks(y))
 
     def _checked_settings(self) -> str | Callable[..., Any]:
-        numbers = ["C", "tol", "max_iter", "n_components", "degree", *([] if self.gamma == "scale" else ["gamma"])]
+        numbers = [
+            "C",
+            "tol",
+            "max_iter",
+            "n_components",
+            "degree",
+            *([] if self.gamma == "scale" else ["gamma"]),
+        ]
         for name in numbers:
             if not isinstance(value := getattr(self, name), Real) or not 0 < float(value) < np.inf:
                 raise InputError(f"{name} must be a number above 0, not {value!r}.")
@@ -108,17 +119,27 @@ class Ranker:
         from sklearn.utils import check_random_state
 
         if kernel == "precomputed" and X.shape[0] != X.shape[1]:
-            raise InputError(f"A precomputed kernel must be square, not {X.shape[0]} by {X.shape[1]}.")
-        rows = np.sort(check_random_state(self.random_state).permutation(X.shape[0])[: int(self.n_components)])
+            raise InputError(
+                f"A precomputed kernel must be square, not {X.shape[0]} by {X.shape[1]}."
+            )
+        rows = np.sort(
+            check_random_state(self.random_state).permutation(X.shape[0])[: int(self.n_components)]
+        )
         gamma = scaled_gamma(X) if self.gamma == "scale" else float(self.gamma)
-        return Landmarks(kernel, {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}, rows, X[rows])
+        return Landmarks(
+            kernel, {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}, rows, X[rows]
+        )
 
     def _solve(self, features: Any, ranks: Integers) -> Solution:
         if ranks.sum() > MAX_WINDOWS:
-            raise InputError(f"{len(ranks):,} samples in {len(self.classes_):,} classes are too many. Merge classes.")
+            raise InputError(
+                f"{len(ranks):,} samples in {len(self.classes_):,} classes are too many. Merge classes."
+            )
         features = features[np.argsort(ranks, kind="stable")]
         if not sparse.issparse(features):
-            features -= features.mean(axis=0)  # only differences matter, and an offset would cost digits
+            features -= features.mean(
+                axis=0
+            )  # only differences matter, and an offset would cost digits
         solution = minimise(
             features,
             OrderedPairs(np.bincount(ranks), _margins(self.rho, self.classes_.tolist())),
@@ -127,7 +148,11 @@ class Ranker:
             tolerance=self.tol,
             most_iterations=int(self.max_iter),
         )
-        self.objective_, self.gap_, self.n_iter_ = solution.objective, solution.gap, solution.iterations
+        self.objective_, self.gap_, self.n_iter_ = (
+            solution.objective,
+            solution.gap,
+            solution.iterations,
+        )
         return solution
 
 
@@ -137,30 +162,45 @@ def multi_dividing_auc(scores: ArrayLike, classes: ArrayLike) -> float:
     groups = [scores[classes == label] for label in np.unique(classes)]
     if len(groups) < 2:
         raise InputError("The multi-dividing AUC needs samples of at least two classes.")
-    return float(np.mean([auc(high, low) for place, high in enumerate(groups) for low in groups[place + 1 :]]))
+    return float(
+        np.mean(
+            [auc(high, low) for place, high in enumerate(groups) for low in groups[place + 1 :]]
+        )
+    )
 
 
 def _classes(y: NDArray[Any], order: Sequence[Any] | None) -> NDArray[Any]:
     present = np.unique(y)
     if len(present) < 2:
-        raise InputError(f"All samples are of one class ({present[0]}). Dividing needs at least two classes.")
+        raise InputError(
+            f"All samples are of one class ({present[0]}). Dividing needs at least two classes."
+        )
     if len(present) > MAX_CLASSES:
-        raise InputError(f"y has {len(present):,} classes, and the limit is {MAX_CLASSES:,}. Group the values.")
+        raise InputError(
+            f"y has {len(present):,} classes, and the limit is {MAX_CLASSES:,}. Group the values."
+        )
     if order is None:
         return present
     place = {label: number for number, label in enumerate(order)}
     if len(place) < len(order) or not place.keys() >= set(present.tolist()):
-        raise InputError(f"The order must name each class once. The classes are: {listing(present, 30)}.")
+        raise InputError(
+            f"The order must name each class once. The classes are: {listing(present, 30)}."
+        )
     return present[np.argsort([place[label] for label in present.tolist()])]
 
 
 def _margins(rho: Any, classes: list[Any]) -> Floats:
     size = len(classes)
     if isinstance(rho, Mapping):
-        rho = [[rho.get((high, low), rho.get((low, high), np.nan)) for low in classes] for high in classes]
+        rho = [
+            [rho.get((high, low), rho.get((low, high), np.nan)) for low in classes]
+            for high in classes
+        ]
     margins = np.asarray(rho, float)
     if margins.shape not in ((), (size, size)):
-        raise InputError(f"rho must be a number, a dict by pair of classes, or a {size} by {size} array.")
+        raise InputError(
+            f"rho must be a number, a dict by pair of classes, or a {size} by {size} array."
+        )
     margins = np.broadcast_to(margins, (size, size))
     for high, low in np.argwhere(np.triu(~((margins > 0) & np.isfinite(margins)), 1))[:1]:
         raise InputError(
@@ -175,5 +215,7 @@ def _thresholds(scores: Floats, ranks: Integers) -> Floats:
     scores, ranks = scores[order], ranks[order]
     cuts = np.r_[np.inf, (scores[:-1] + scores[1:]) / 2, -np.inf]
     possible = np.flatnonzero(np.r_[True, scores[:-1] > scores[1:], True])
-    gains = (np.r_[0, np.cumsum(np.where(ranks <= rank, 1, -1))][possible] for rank in range(ranks.max()))
+    gains = (
+        np.r_[0, np.cumsum(np.where(ranks <= rank, 1, -1))][possible] for rank in range(ranks.max())
+    )
     return cuts[[possible[gain.argmax()] for gain in gains]]

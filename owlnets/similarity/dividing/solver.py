@@ -41,7 +41,13 @@ class Solution:
 
 
 def minimise(
-    features: Any, pairs: OrderedPairs, cost: float, *, sparse_penalty: bool, tolerance: float, most_iterations: int
+    features: Any,
+    pairs: OrderedPairs,
+    cost: float,
+    *,
+    sparse_penalty: bool,
+    tolerance: float,
+    most_iterations: int,
 ) -> Solution:
     """Solve to a relative duality gap of `tolerance`. The rows of `features` are sorted by class."""
     point = _start(features, pairs, cost, sparse_penalty)
@@ -53,7 +59,9 @@ def minimise(
             step = solve(point.descent)
             decrement = step @ point.descent
             # Once a step gains less than rounding, the force left over is noise, and is not held against the bound.
-            bound = max(bound, point.hoped_dual if decrement <= ROUNDING * point.objective else point.dual)
+            bound = max(
+                bound, point.hoped_dual if decrement <= ROUNDING * point.objective else point.dual
+            )
             settled = decrement <= 0.1 * (point.hinge_gap + point.penalty_gap)
             if settled or point.objective - bound <= tolerance * point.objective:
                 drifts = solve(point.hinge_drift), solve(point.problem.penalty.drift(point.beta))
@@ -111,7 +119,10 @@ class _Point:
         self.hoped_dual = penalty.value(beta) - self.penalty_gap + reward - self.force @ beta
         self.stretch = 1.0
         # Where the classes come apart, longer coefficients meet every margin, which may cost less than the loss does.
-        if hinge.worst < 0.9 and (stretched := penalty.value(beta / (1 - hinge.worst))) < self.objective:
+        if (
+            hinge.worst < 0.9
+            and (stretched := penalty.value(beta / (1 - hinge.worst))) < self.objective
+        ):
             self.objective, self.stretch = stretched, 1 / (1 - hinge.worst)
         self.hinge_gap = max(0.0, self.objective - self.hoped_dual - self.penalty_gap)
 
@@ -122,7 +133,10 @@ class _Point:
     def best_guess(self, limit: Floats) -> tuple[Floats, float]:
         """This point, or the `limit` of its path as the smoothing goes: exact, once the band has the right pairs."""
         guesses = [self.problem.penalty.tidied(guess) for guess in (limit, self.beta)]
-        points = [self if np.array_equal(guess, self.beta) else _Point(self.problem, guess) for guess in guesses]
+        points = [
+            self if np.array_equal(guess, self.beta) else _Point(self.problem, guess)
+            for guess in guesses
+        ]
         best = min(points, key=lambda point: point.objective)
         return best.beta * best.stretch, best.objective
 
@@ -130,7 +144,10 @@ class _Point:
         """Lessen each smoothing that holds the gap open, and follow the path of best points."""
         problem = self.problem
         if self.hinge_gap >= NARROWING * self.penalty_gap:
-            problem, step = replace(problem, width=NARROWING * problem.width), step + (1 - NARROWING) * hinge_drift
+            problem, step = (
+                replace(problem, width=NARROWING * problem.width),
+                step + (1 - NARROWING) * hinge_drift,
+            )
         if self.penalty_gap >= NARROWING * self.hinge_gap:
             problem = replace(problem, penalty=problem.penalty.sharpened(NARROWING))
             step = step + (1 - NARROWING) * penalty_drift
@@ -162,7 +179,9 @@ class _Point:
         return method(problem.features[band.samples], band, problem.cost / problem.width, curvature)
 
 
-def _factorised(rows: Any, band: Band, weight: float, curvature: Floats) -> Callable[[Floats], Floats]:
+def _factorised(
+    rows: Any, band: Band, weight: float, curvature: Floats
+) -> Callable[[Floats], Floats]:
     half = np.empty((len(curvature), len(curvature)))
     columns = max(1, _BLOCK_CELLS // max(1, rows.shape[0]))
     for start in range(0, len(curvature), columns):
@@ -179,10 +198,14 @@ def _factorised(rows: Any, band: Band, weight: float, curvature: Floats) -> Call
             jitter *= 100
 
 
-def _iterative(rows: Any, band: Band, weight: float, curvature: Floats) -> Callable[[Floats], Floats]:
+def _iterative(
+    rows: Any, band: Band, weight: float, curvature: Floats
+) -> Callable[[Floats], Floats]:
     transposed, shape = rows.T, (len(curvature), len(curvature))
     hessian = LinearOperator(
-        shape, lambda v: curvature * v + weight * (transposed @ band.laplacian(rows @ v)), dtype=float
+        shape,
+        lambda v: curvature * v + weight * (transposed @ band.laplacian(rows @ v)),
+        dtype=float,
     )
     # A small share of the loss's diagonal serves best: most directions lie outside the band, where there is none.
     scaling = sparse.diags_array(1 / (curvature + 0.01 * weight * band.diagonal(rows)))

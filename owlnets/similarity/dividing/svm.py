@@ -50,7 +50,9 @@ class MultiDividingSVM(Ranker, BaseEstimator):
     def decision_function(self, X: Any) -> Floats:
         """f for each sample."""
         check_is_fitted(self, "thresholds_")
-        return super().decision_function(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
+        return super().decision_function(
+            validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -25,7 +25,9 @@ _FLAGS = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "fa
 # Not 0, so that a term that shares nothing still has a place.
 _OWN_FEATURE = 0.1
 # Scripts that put no spaces between words count a character at a time.
-_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
+_WORD = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ def _labels(terms: Terms) -> pl.DataFrame:
 def _annotations(terms: Terms) -> pl.DataFrame:
     """The items annotated to the term or below it, by symbol where they have one, which two files can share."""
     if terms.annotations is None:
-        raise InputError("Vectors from annotations need an annotation file for each ontology (--annotations).")
+        raise InputError(
+            "Vectors from annotations need an annotation file for each ontology (--annotations)."
+        )
     cells = terms.annotations.propagated[:, terms.rows].tocoo()
     names = terms.annotations.items.select(pl.coalesce("symbol", "id")).to_series()
     return pl.DataFrame({"term": cells.col, "feature": names.gather(cells.row)})
@@ -77,7 +81,9 @@ VECTORS: dict[str, Callable[[Terms], pl.DataFrame]] = {
 }
 
 
-def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> tuple[sparse.csr_array, sparse.csr_array]:
+def built_vectors(
+    ontologies: Sequence[Terms], kinds: Sequence[str]
+) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Vectors for the terms of each ontology in turn: those to compare by cosine, and those to learn from.
 
     Rare features tell a term's neighbours, so cosine takes TF-IDF. A class is told by what many of its terms share.
@@ -91,13 +97,19 @@ def built_vectors(ontologies: Sequence[Terms], kinds: Sequence[str]) -> tuple[sp
         )
         features = cells["feature"].unique().sort()
         columns = cells["feature"].cast(pl.Enum(features)).to_physical()
-        blocks.append(incidence(cells["term"], columns, (starts[-1], max(1, len(features)))).astype(np.float64))
+        blocks.append(
+            incidence(cells["term"], columns, (starts[-1], max(1, len(features)))).astype(
+                np.float64
+            )
+        )
     return _joined(map(_by_rarity, blocks)), _joined(map(_by_reach, blocks))
 
 
 def _by_rarity(marks: sparse.csr_array) -> sparse.csr_array:
     """Each feature weighs its smoothed inverse document frequency, 1 + ln((1 + terms) / (1 + terms that have it))."""
-    return unit_rows(marks @ sparse.diags_array(1 + np.log((1 + marks.shape[0]) / (1 + marks.sum(axis=0)))))
+    return unit_rows(
+        marks @ sparse.diags_array(1 + np.log((1 + marks.shape[0]) / (1 + marks.sum(axis=0))))
+    )
 
 
 def _by_reach(marks: sparse.csr_array) -> sparse.csr_array:
@@ -125,49 +137,71 @@ def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
                 f"{listing(terms.nodes['iri'].head(3))}. Put the terms in the first column."
             )
         if len(repeated := typed.filter(known & pl.Series(rows).is_duplicated().to_numpy())):
-            raise InputError(f"{name} has several rows for one term: {listing(repeated, 4)}. Keep one of them.")
+            raise InputError(
+                f"{name} has several rows for one term: {listing(repeated, 4)}. Keep one of them."
+            )
         vectors = np.full((terms.hierarchy.size, values.shape[1]), np.nan)
         vectors[rows[known]] = values[known]
         placed.append(vectors[terms.rows])
         matched |= known
     if len(unknown := typed.filter(~matched)):
-        warn(f"Dropped {counted(len(unknown), 'row')} of {name} on unknown terms: {listing(unknown, 3)}.")
+        warn(
+            f"Dropped {counted(len(unknown), 'row')} of {name} on unknown terms: {listing(unknown, 3)}."
+        )
     return np.vstack(placed)
 
 
 def _is_text(cells: pl.Series) -> bool:
     """Words, such as a remark. NaN and inf are numbers, and are refused as such."""
-    return bool(len(cells)) and (cells.str.contains(r"^\p{L}") & cells.cast(pl.Float64, strict=False).is_null()).all()
+    return (
+        bool(len(cells))
+        and (cells.str.contains(r"^\p{L}") & cells.cast(pl.Float64, strict=False).is_null()).all()
+    )
 
 
 def _feature_table(features: Any) -> tables.Table:
     if isinstance(features, Mapping):
         if len(set(map(len, features.values()))) != 1:
             raise InputError("A dict of features needs a vector for each term, all of one length.")
-        features = pl.DataFrame([(str(term), *map(float, vector)) for term, vector in features.items()], orient="row")
+        features = pl.DataFrame(
+            [(str(term), *map(float, vector)) for term, vector in features.items()], orient="row"
+        )
     frame = tables.as_frame(features)
     if frame is None:
         # Under pandas' numbers for the columns, the index holds the terms, and must be kept.
-        table = tables.read_table(features, _TERM_HEADINGS, is_data=lambda row: row[:2] == ["0", "1"])
+        table = tables.read_table(
+            features, _TERM_HEADINGS, is_data=lambda row: row[:2] == ["0", "1"]
+        )
     else:
         table = tables.table_of(frame, "the features")
     cells, lines = table.cells, table.lines
     if not table.has_header and _is_heading(cells.row(0)):
         cells, lines = cells.slice(1), lines.slice(1)
-    return without_row_numbers(replace(table, cells=cells.select(pl.all().replace(_FLAGS)), lines=lines))
+    return without_row_numbers(
+        replace(table, cells=cells.select(pl.all().replace(_FLAGS)), lines=lines)
+    )
 
 
 def _is_heading(row: tuple[str | None, ...]) -> bool:
     """Numbers may head the columns: 0, 1, 2 from pandas, or the counts of rows and of columns from word2vec."""
     count = len(row) - 1
-    is_numbered = row[1:] == tuple(map(str, range(count))) and tables.heading_of(row[0] or "id") in _TERM_HEADINGS
-    return is_numbered or ((row[0] or "").isdecimal() and row[1] == str(count) and count > 1 and not any(row[2:]))
+    is_numbered = (
+        row[1:] == tuple(map(str, range(count)))
+        and tables.heading_of(row[0] or "id") in _TERM_HEADINGS
+    )
+    return is_numbered or (
+        (row[0] or "").isdecimal() and row[1] == str(count) and count > 1 and not any(row[2:])
+    )
 
 
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
     table = _feature_table(features)
     term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
-    columns = [column for column in table.cells.columns if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)]
+    columns = [
+        column
+        for column in table.cells.columns
+        if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)
+    ]
     if words := [column for column in columns if _is_text(table.cells[column].drop_nulls())]:
         warn(f"Left out the columns of {table.name} that hold no numbers: {listing(words)}.")
         columns = [column for column in columns if column not in words]
@@ -175,4 +209,8 @@ def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
         raise InputError(f"{table.name} needs a column of terms, and then columns of numbers.")
     for column in columns:
         table.filled(column)
-    return table.name, table.filled(term), np.column_stack([table.numbers(column) for column in columns])
+    return (
+        table.name,
+        table.filled(term),
+        np.column_stack([table.numbers(column) for column in columns]),
+    )

@@ -36,4 +36,6 @@ class Document(ABC):
             (store.bulk_load if bulk else store.load)(lines, ox.RdfFormat.N_TRIPLES)
         except SyntaxError as error:
             line = lines.split("\n")[(error.lineno or 1) - 1]
-            raise InputError(f"{self.path} has an identifier that makes no IRI: {line[:300]} Mend it there.") from None
+            raise InputError(
+                f"{self.path} has an identifier that makes no IRI: {line[:300]} Mend it there."
+            ) from None

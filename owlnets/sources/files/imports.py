@@ -23,23 +23,35 @@ def local_copy(iri: str, importers: list[Path]) -> Path | None:
     """
     folders = list(dict.fromkeys(path.parent for path in importers))
     for folder in folders:
-        if found := next((path for path in _catalogued(iri, folder / CATALOG) if path.is_file()), None):
+        if found := next(
+            (path for path in _catalogued(iri, folder / CATALOG) if path.is_file()), None
+        ):
             return found
     neighbours = [
         path
         for folder in folders
         for place in (folder, folder / "imports")
         for path in sorted(place.glob("*"))
-        if extension(path) in EXTENSIONS and path not in importers and path.name != CATALOG and path.is_file()
+        if extension(path) in EXTENSIONS
+        and path not in importers
+        and path.name != CATALOG
+        and path.is_file()
     ]
     name = unquote(iri.rstrip("/#").rpartition("/")[2])
-    alike = sorted((path for path in neighbours if _stem(path.name) == _stem(name)), key=lambda path: path.name != name)
+    alike = sorted(
+        (path for path in neighbours if _stem(path.name) == _stem(name)),
+        key=lambda path: path.name != name,
+    )
     declaring = (path for path in (alike + neighbours)[:_MOST_NEIGHBOURS] if _declares(path, iri))
     return next(declaring, alike[0] if alike else None)
 
 
 def _stem(name: str) -> str:
-    return name.lower().removesuffix(".gz").removesuffix(extension(name) if extension(name) in EXTENSIONS else "")
+    return (
+        name.lower()
+        .removesuffix(".gz")
+        .removesuffix(extension(name) if extension(name) in EXTENSIONS else "")
+    )
 
 
 def _declares(path: Path, iri: str) -> bool:
@@ -65,7 +77,9 @@ def _catalogued(iri: str, catalog: Path) -> Iterator[Path]:
     try:
         waiting = [(ElementTree.fromstring(data), catalog.resolve().as_uri())]
     except ElementTree.ParseError as error:
-        raise InputError(f"{catalog} is not well-formed XML: {error}. Mend it or remove it.") from None
+        raise InputError(
+            f"{catalog} is not well-formed XML: {error}. Mend it or remove it."
+        ) from None
     for element, base in waiting:
         base, start = urljoin(base, element.get(_XML_BASE, "")), element.get("uriStartString")
         waiting += [(child, base) for child in element]
@@ -77,5 +91,9 @@ def _catalogued(iri: str, catalog: Path) -> Iterator[Path]:
             continue
         parts = urlsplit(urljoin(base, address))
         # A file on another host would be fetched by the system.
-        if parts.scheme == "file" and parts.netloc in ("", "localhost") and not parts.path.startswith("//"):
+        if (
+            parts.scheme == "file"
+            and parts.netloc in ("", "localhost")
+            and not parts.path.startswith("//")
+        ):
             yield Path(url2pathname(parts.path))

@@ -18,5 +18,7 @@ def checked_json(path: Path) -> bytes:
     data = read_text(path).encode()
     brackets = np.frombuffer(_STRING.sub(b"", data).translate(None, _NOT_BRACKETS), np.uint8)
     if np.cumsum(np.where(np.isin(brackets, list(b"[{")), 1, -1)).max(initial=0) > MAX_DEPTH:
-        raise InputError(f"{path} nests more than {MAX_DEPTH} deep. Save it as N-Triples, which does not nest.")
+        raise InputError(
+            f"{path} nests more than {MAX_DEPTH} deep. Save it as N-Triples, which does not nest."
+        )
     return data

@@ -32,18 +32,37 @@ _TEXT_TAGS = {
     "creation_date": OBO_IN_OWL + "creation_date",
 }
 _WORD_TAGS = {"alt_id": OBO_IN_OWL + "hasAlternativeId", "consider": OBO_IN_OWL + "consider"}
-_SYNONYMS = {scope: f"{OBO_IN_OWL}has{scope.title()}Synonym" for scope in ("EXACT", "NARROW", "BROAD", "RELATED")}
+_SYNONYMS = {
+    scope: f"{OBO_IN_OWL}has{scope.title()}Synonym"
+    for scope in ("EXACT", "NARROW", "BROAD", "RELATED")
+}
 _ANY_STANZA = {"replaced_by": OBO + "IAO_0100001", "subset": OBO_IN_OWL + "inSubset"}
 _LINK_TAGS = {
-    "term": _ANY_STANZA | {"equivalent_to": OWL + "equivalentClass", "disjoint_from": OWL + "disjointWith"},
+    "term": _ANY_STANZA
+    | {"equivalent_to": OWL + "equivalentClass", "disjoint_from": OWL + "disjointWith"},
     "instance": _ANY_STANZA | {"instance_of": _TYPE},
     "typedef": _ANY_STANZA
-    | {"is_a": RDFS + "subPropertyOf", "inverse_of": OWL + "inverseOf", "equivalent_to": OWL + "equivalentProperty"}
-    | {"domain": RDFS + "domain", "range": RDFS + "range", "disjoint_from": OWL + "propertyDisjointWith"},
+    | {
+        "is_a": RDFS + "subPropertyOf",
+        "inverse_of": OWL + "inverseOf",
+        "equivalent_to": OWL + "equivalentProperty",
+    }
+    | {
+        "domain": RDFS + "domain",
+        "range": RDFS + "range",
+        "disjoint_from": OWL + "propertyDisjointWith",
+    },
 }
 _CHARACTERISTICS = {
     f"is_{name}": owl(name.title().replace("_", "") + "Property")
-    for name in ("transitive", "symmetric", "asymmetric", "reflexive", "functional", "inverse_functional")
+    for name in (
+        "transitive",
+        "symmetric",
+        "asymmetric",
+        "reflexive",
+        "functional",
+        "inverse_functional",
+    )
 }
 _OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
 _COUNTS = {
@@ -65,7 +84,9 @@ class OboDocument(Document):
         return lines_of(self.path)
 
 
-def _stated(rows: pl.DataFrame, subject: pl.Expr, predicate: str | pl.Expr, object_: str | pl.Expr) -> pl.DataFrame:
+def _stated(
+    rows: pl.DataFrame, subject: pl.Expr, predicate: str | pl.Expr, object_: str | pl.Expr
+) -> pl.DataFrame:
     """One triple for each row. A predicate given as text is a bare IRI; an object given as text is a term."""
     if rows.is_empty():
         return _NO_TRIPLES
@@ -88,22 +109,37 @@ class _Translation:
         self._path, self._kinds = path, kinds
         in_header = clauses["stanza"].search_sorted(1)
         self._header: dict[str, list[str]] = {}
-        for tag, value in zip(clauses["tag"][:in_header], bare(clauses["value"][:in_header]), strict=True):
+        for tag, value in zip(
+            clauses["tag"][:in_header], bare(clauses["value"][:in_header]), strict=True
+        ):
             self._header.setdefault(tag, []).extend([value] if value else [])
-        self._by_tag = {tag: rows for (tag,), rows in clauses[in_header:].partition_by("tag", as_dict=True).items()}
+        self._by_tag = {
+            tag: rows
+            for (tag,), rows in clauses[in_header:].partition_by("tag", as_dict=True).items()
+        }
         self._none = clauses.clear().with_columns(kind=kinds.clear(), subject=kinds.clear())
         spaces = (value.split() for value in self._header.get("idspace", []))
-        self.idspaces = {words[0]: words[1] for words in spaces if len(words) > 1 and ":" in words[1]}
+        self.idspaces = {
+            words[0]: words[1] for words in spaces if len(words) > 1 and ":" in words[1]
+        }
         ontology = [*self._header.get("ontology", []), path.name.partition(".")[0].lower()][0]
         shorthands = _shorthands(clauses.filter((kinds == "typedef").gather(clauses["stanza"])))
         self._names = Identifiers(ontology.removesuffix(".obo"), self.idspaces, shorthands)
         ids = self._resolved(self._by_tag.get("id", self._none), subject=word(_VALUE))
         self._require(ids, "subject", "an identifier")
-        self._subjects = kinds.clear(len(kinds)).alias("subject").scatter(ids["stanza"], ids["subject"])
+        self._subjects = (
+            kinds.clear(len(kinds)).alias("subject").scatter(ids["stanza"], ids["subject"])
+        )
 
     def triples(self) -> Iterator[pl.DataFrame]:
         yield self._ontology()
-        for part in (self._declarations, self._texts, self._links, self._property_values, self._chains):
+        for part in (
+            self._declarations,
+            self._texts,
+            self._links,
+            self._property_values,
+            self._chains,
+        ):
             yield from part()
         yield from self._superclasses()
         yield from self._definitions("intersection_of", OWL + "intersectionOf")
@@ -114,7 +150,9 @@ class _Translation:
         if not (found := [self._by_tag[tag] for tag in tags if tag in self._by_tag]):
             return self._none
         rows = pl.concat(found)
-        rows = rows.hstack([self._kinds.gather(rows["stanza"]), self._subjects.gather(rows["stanza"])])
+        rows = rows.hstack(
+            [self._kinds.gather(rows["stanza"]), self._subjects.gather(rows["stanza"])]
+        )
         return rows.filter(rows["kind"] == kind) if kind else rows
 
     def _flagged(self, tag: str) -> pl.DataFrame:
@@ -122,27 +160,48 @@ class _Translation:
         return rows.filter(word(_VALUE).str.to_lowercase() == "true") if rows.height else rows
 
     def _resolved(self, rows: pl.DataFrame, **names: pl.Expr) -> pl.DataFrame:
-        return rows.with_columns(self._names.iris(column).alias(column.name) for column in rows.select(**names))
+        return rows.with_columns(
+            self._names.iris(column).alias(column.name) for column in rows.select(**names)
+        )
 
     def _require(self, rows: pl.DataFrame, column: str, what: str) -> None:
         if rows[column].has_nulls():
             line, tag = rows.filter(pl.col(column).is_null()).select("line", "tag").row(0)
-            raise refusal(self._path, line, f"{tag} lacks {what}. Add it, or get a whole copy if the file is cut off")
+            raise refusal(
+                self._path,
+                line,
+                f"{tag} lacks {what}. Add it, or get a whole copy if the file is cut off",
+            )
 
     def _ontology(self) -> pl.DataFrame:
         def iri(name: str) -> str:
-            return name if ":" in name else f"{OBO}{name.removesuffix('.obo').removesuffix('.owl')}.owl"
+            return (
+                name
+                if ":" in name
+                else f"{OBO}{name.removesuffix('.obo').removesuffix('.owl')}.owl"
+            )
 
         names = [iri(name) for name in (self._names.ontology, *self._header.get("import", []))]
         own, *imported = self._names.iris(pl.Series(names))
-        rows = [(own, f"<{_TYPE}>", owl("Ontology")), *((own, owl("imports"), other) for other in imported)]
+        rows = [
+            (own, f"<{_TYPE}>", owl("Ontology")),
+            *((own, owl("imports"), other) for other in imported),
+        ]
         return pl.DataFrame(rows, schema=list(TRIPLE), orient="row")
 
     def _declarations(self) -> Iterator[pl.DataFrame]:
         ids = self._rows("id")
-        kinds = {"term": owl("Class"), "typedef": owl("ObjectProperty"), "instance": owl("NamedIndividual")}
+        kinds = {
+            "term": owl("Class"),
+            "typedef": owl("ObjectProperty"),
+            "instance": owl("NamedIndividual"),
+        }
         annotates = self._is_among(_SUBJECT, "is_metadata_tag")
-        declared = pl.when(annotates).then(pl.lit(owl("AnnotationProperty"))).otherwise(_KIND.replace(kinds))
+        declared = (
+            pl.when(annotates)
+            .then(pl.lit(owl("AnnotationProperty")))
+            .otherwise(_KIND.replace(kinds))
+        )
         yield _stated(ids, _SUBJECT, _TYPE, declared)
         yield _words(ids.filter(~_VALUE.str.contains("://", literal=True)), OBO_IN_OWL + "id")
         yield _stated(self._flagged("is_obsolete"), _SUBJECT, OWL + "deprecated", _TRUE)
@@ -150,7 +209,9 @@ class _Translation:
             yield _stated(self._flagged(tag), _SUBJECT, _TYPE, kind)
         for namespace in self._header.get("default-namespace", [])[:1]:
             without = ids.join(self._rows("namespace"), on="subject", how="anti")
-            yield _stated(without, _SUBJECT, _TEXT_TAGS["namespace"], literal(pl.Series([namespace])).first())
+            yield _stated(
+                without, _SUBJECT, _TEXT_TAGS["namespace"], literal(pl.Series([namespace])).first()
+            )
 
     def _is_among(self, terms: pl.Expr, flag: str) -> pl.Expr:
         flagged = self._flagged(flag)["subject"].to_list()
@@ -184,14 +245,24 @@ class _Translation:
         rows = rows.hstack(_at_quotes(rows["value"]))
         is_quoted = rows["before"] == ""
         self._require(rows.filter(is_quoted), "rest", "its closing quote")
-        return rows if is_quoted.all() else rows.with_columns(rows["text"].zip_with(is_quoted, bare(rows["value"])))
+        return (
+            rows
+            if is_quoted.all()
+            else rows.with_columns(rows["text"].zip_with(is_quoted, bare(rows["value"])))
+        )
 
     def _links(self) -> Iterator[pl.DataFrame]:
-        predicates = {f"{kind} {tag}": f"<{iri}>" for kind, tags in _LINK_TAGS.items() for tag, iri in tags.items()}
+        predicates = {
+            f"{kind} {tag}": f"<{iri}>"
+            for kind, tags in _LINK_TAGS.items()
+            for tag, iri in tags.items()
+        }
         tags = sorted({tag for tags in _LINK_TAGS.values() for tag in tags} - {"is_a"})
         if (rows := pl.concat([self._rows(*tags), self._rows("is_a", kind="typedef")])).height:
             predicate = (_KIND + " " + _TAG).replace_strict(predicates, default=None)
-            yield _stated(self._resolved(rows, object=word(_VALUE)), _SUBJECT, predicate, pl.col("object"))
+            yield _stated(
+                self._resolved(rows, object=word(_VALUE)), _SUBJECT, predicate, pl.col("object")
+            )
 
     def _property_values(self) -> Iterator[pl.DataFrame]:
         rows = self._rows("property_value")
@@ -204,19 +275,33 @@ class _Translation:
         texts = self._resolved(texts, datatype=word(pl.col("rest").str.strip_chars_start()))
         suffix = ("^^" + pl.col("datatype").replace(f"<{XSD}string>", None)).fill_null("")
         yield _stated(texts, _SUBJECT, pl.col("predicate"), literal(texts["text"]) + suffix)
-        links = self._resolved(rows.with_columns(value=values).filter(~is_text), object=word(_VALUE))
+        links = self._resolved(
+            rows.with_columns(value=values).filter(~is_text), object=word(_VALUE)
+        )
         yield _stated(links, _SUBJECT, pl.col("predicate"), pl.col("object"))
 
     def _chains(self) -> Iterator[pl.DataFrame]:
-        rows = self._rows("holds_over_chain", "equivalent_to_chain", "transitive_over", kind="typedef")
+        rows = self._rows(
+            "holds_over_chain", "equivalent_to_chain", "transitive_over", kind="typedef"
+        )
         if rows.is_empty():
             return
-        steps = rows.with_columns(step=bare(rows["value"]).str.extract_all(r"\S+")).explode("step").drop_nulls("step")
+        steps = (
+            rows.with_columns(step=bare(rows["value"]).str.extract_all(r"\S+"))
+            .explode("step")
+            .drop_nulls("step")
+        )
         own = rows.filter(tag="transitive_over").with_columns(step=_SUBJECT)
-        members = pl.concat([own, self._resolved(steps, step=pl.col("step"))]).rename({"step": "member"})
-        yield from self._lists(members.with_columns(owner=_SUBJECT), "line", OWL + "propertyChainAxiom", "c")
+        members = pl.concat([own, self._resolved(steps, step=pl.col("step"))]).rename(
+            {"step": "member"}
+        )
+        yield from self._lists(
+            members.with_columns(owner=_SUBJECT), "line", OWL + "propertyChainAxiom", "c"
+        )
 
-    def _lists(self, members: pl.DataFrame, group: str, predicate: str, purpose: str) -> Iterator[pl.DataFrame]:
+    def _lists(
+        self, members: pl.DataFrame, group: str, predicate: str, purpose: str
+    ) -> Iterator[pl.DataFrame]:
         """For each group of rows, the RDF list of its `member`s, which hangs from its `owner`."""
         cell, key = pl.col("cell"), pl.col(group)
         cells = members.sort(group, maintain_order=True).with_row_index("number")
@@ -244,7 +329,10 @@ class _Translation:
 
     def _general_inclusions(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """A clause with gci_relation holds only of the term's instances that have that relation to gci_filler."""
-        parts = {name: _VALUE.str.extract(qualifier_pattern(f"gci_{name}")) for name in ("relation", "filler")}
+        parts = {
+            name: _VALUE.str.extract(qualifier_pattern(f"gci_{name}"))
+            for name in ("relation", "filler")
+        }
         rows = self._resolved(rows, **parts)
         rows = rows.with_columns(owner=_blank("g"), condition=_blank("h"))
         owner, condition = pl.col("owner"), pl.col("condition")
@@ -274,9 +362,13 @@ class _Translation:
         yield _stated(owners, pl.col("owner"), _TYPE, owl("Class"))
         yield from self._lists(members, "stanza", predicate, f"l{tag[0]}")
 
-    def _restrictions(self, rows: pl.DataFrame, purpose: str) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    def _restrictions(
+        self, rows: pl.DataFrame, purpose: str
+    ) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
         """A row for each restriction that these clauses stand for, named in `member`, and the triples of them all."""
-        is_quantified = rows["value"].str.contains(qualifier_pattern(f"(?:{'|'.join(_QUANTIFYING)})"))
+        is_quantified = rows["value"].str.contains(
+            qualifier_pattern(f"(?:{'|'.join(_QUANTIFYING)})")
+        )
         made = rows.filter(~is_quantified).with_columns(form=pl.lit(_SOME), by=pl.col("filler"))
         if is_quantified.any():
             made = pl.concat([made, _quantified(rows.filter(is_quantified))])
@@ -286,8 +378,18 @@ class _Translation:
         return made, [
             _stated(made, member, _TYPE, owl("Restriction")),
             _stated(made, member, OWL + "onProperty", pl.col("relation")),
-            _stated(made, member, pl.when(by_value).then(pl.lit(owl("hasValue"))).otherwise(form), pl.col("by")),
-            _stated(made.filter(form.is_in(list(_COUNTS.values()))), member, OWL + "onClass", pl.col("filler")),
+            _stated(
+                made,
+                member,
+                pl.when(by_value).then(pl.lit(owl("hasValue"))).otherwise(form),
+                pl.col("by"),
+            ),
+            _stated(
+                made.filter(form.is_in(list(_COUNTS.values()))),
+                member,
+                OWL + "onClass",
+                pl.col("filler"),
+            ),
         ]
 
 
@@ -296,26 +398,38 @@ def _words(rows: pl.DataFrame, predicate: str) -> pl.DataFrame:
 
 
 def _at_quotes(values: pl.Series) -> pl.DataFrame:
-    return values.str.splitn('"', 3).struct.rename_fields(["before", "text", "rest"]).struct.unnest()
+    return (
+        values.str.splitn('"', 3).struct.rename_fields(["before", "text", "rest"]).struct.unnest()
+    )
 
 
 def _quantified(rows: pl.DataFrame) -> pl.DataFrame:
     """A row for each restriction that the clauses' qualifiers ask for, with its predicate `form` and object `by`."""
     found: list[tuple[int, str, str | None]] = []
     for place, (value, filler) in enumerate(rows.select("value", "filler").iter_rows()):
-        given = {name: match[1] for name in _QUANTIFYING if (match := re.search(qualifier_pattern(name), value))}
+        given = {
+            name: match[1]
+            for name in _QUANTIFYING
+            if (match := re.search(qualifier_pattern(name), value))
+        }
         parts = [(form, _count(given[name])) for name, form in _COUNTS.items() if name in given]
         if given.get("all_only") == "true":
             parts.append((owl("allValuesFrom"), filler))
         if given.get("all_some") == "true" or not parts:
             parts.append((_SOME, filler))
         found += [(place, *part) for part in parts]
-    table = pl.DataFrame(found, {"place": pl.UInt32, "form": pl.String, "by": pl.String}, orient="row")
+    table = pl.DataFrame(
+        found, {"place": pl.UInt32, "form": pl.String, "by": pl.String}, orient="row"
+    )
     return rows[table["place"]].hstack(table.drop("place"))
 
 
 def _count(text: str) -> str | None:
-    return f'"{int(text)}"^^<{XSD}nonNegativeInteger>' if re.fullmatch(r"\+?[0-9]{1,9}", text) else None
+    return (
+        f'"{int(text)}"^^<{XSD}nonNegativeInteger>'
+        if re.fullmatch(r"\+?[0-9]{1,9}", text)
+        else None
+    )
 
 
 def _shorthands(typedefs: pl.DataFrame) -> dict[str, str]:

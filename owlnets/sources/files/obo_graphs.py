@@ -20,7 +20,9 @@ _HEADINGS = {"CLASS": "[Term]", "PROPERTY": "[Typedef]", "INDIVIDUAL": "[Instanc
 # The tag for each built-in predicate of an edge, and what the edge's subject must then be.
 _EDGE_TAGS = {
     **dict.fromkeys(("is_a", "rdfs:subClassOf", RDFS + "subClassOf"), ("is_a", "CLASS")),
-    **dict.fromkeys(("subPropertyOf", "rdfs:subPropertyOf", RDFS + "subPropertyOf"), ("is_a", "PROPERTY")),
+    **dict.fromkeys(
+        ("subPropertyOf", "rdfs:subPropertyOf", RDFS + "subPropertyOf"), ("is_a", "PROPERTY")
+    ),
     **dict.fromkeys(("inverseOf", "owl:inverseOf", OWL + "inverseOf"), ("inverse_of", "PROPERTY")),
     **dict.fromkeys(("type", "rdf:type", RDF + "type"), ("instance_of", "INDIVIDUAL")),
 }
@@ -45,9 +47,13 @@ class OboGraphsDocument(OboDocument):
             ) from None
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             cause = (
-                f"an object lacks {error}" if isinstance(error, KeyError) else "a field holds the wrong kind of value"
+                f"an object lacks {error}"
+                if isinstance(error, KeyError)
+                else "a field holds the wrong kind of value"
             )
-            raise InputError(f"{self.path} is not OBO Graphs JSON: {cause}. Export the file again.") from None
+            raise InputError(
+                f"{self.path} is not OBO Graphs JSON: {cause}. Export the file again."
+            ) from None
 
 
 def _name(iri: str) -> str:
@@ -59,11 +65,17 @@ def _name(iri: str) -> str:
 
 def _stanzas(graph: Json) -> Iterator[str]:
     edges, nodes = graph.get("edges") or [], graph.get("nodes") or []
-    kinds = {edge["sub"]: _EDGE_TAGS[edge["pred"]][1] for edge in edges if edge["pred"] in _EDGE_TAGS}
+    kinds = {
+        edge["sub"]: _EDGE_TAGS[edge["pred"]][1] for edge in edges if edge["pred"] in _EDGE_TAGS
+    }
     kinds |= {edge["pred"]: "PROPERTY" for edge in edges if edge["pred"] not in _EDGE_TAGS}
     kinds |= {node["id"]: node["type"] for node in nodes if node.get("type") in _HEADINGS}
     clauses = {node["id"]: list(_description(node)) for node in nodes}
-    for subject, clause in (*_edge_clauses(edges), *_property_clauses(graph, kinds), *_equivalences(graph)):
+    for subject, clause in (
+        *_edge_clauses(edges),
+        *_property_clauses(graph, kinds),
+        *_equivalences(graph),
+    ):
         clauses.setdefault(subject, []).append(clause)
     for subject, lines in clauses.items():
         yield from (_HEADINGS[kinds.get(subject, "CLASS")], f"id: {_name(subject)}", *lines)
@@ -93,7 +105,9 @@ def _description(node: Json) -> Iterator[str]:
 def _edge_clauses(edges: list[Json]) -> Iterator[tuple[str, str]]:
     for edge in edges:
         start = (
-            f"{_EDGE_TAGS[edge['pred']][0]}:" if edge["pred"] in _EDGE_TAGS else f"relationship: {_name(edge['pred'])}"
+            f"{_EDGE_TAGS[edge['pred']][0]}:"
+            if edge["pred"] in _EDGE_TAGS
+            else f"relationship: {_name(edge['pred'])}"
         )
         yield edge["sub"], f"{start} {_name(edge['obj'])}"
 
@@ -101,13 +115,22 @@ def _edge_clauses(edges: list[Json]) -> Iterator[tuple[str, str]]:
 def _property_clauses(graph: Json, kinds: dict[str, str]) -> Iterator[tuple[str, str]]:
     for axiom in graph.get("propertyChainAxioms") or []:
         kinds[axiom["predicateId"]] = "PROPERTY"
-        yield axiom["predicateId"], f"holds_over_chain: {' '.join(map(_name, axiom['chainPredicateIds']))}"
+        yield (
+            axiom["predicateId"],
+            f"holds_over_chain: {' '.join(map(_name, axiom['chainPredicateIds']))}",
+        )
     for axiom in graph.get("domainRangeAxioms") or []:
         kinds[axiom["predicateId"]] = "PROPERTY"
         for tag in ("domain", "range"):
-            yield from ((axiom["predicateId"], f"{tag}: {_name(end)}") for end in axiom.get(f"{tag}ClassIds") or [])
+            yield from (
+                (axiom["predicateId"], f"{tag}: {_name(end)}")
+                for end in axiom.get(f"{tag}ClassIds") or []
+            )
         for edge in axiom.get("allValuesFromEdges") or []:
-            yield edge["sub"], f'relationship: {_name(edge["pred"])} {_name(edge["obj"])} {{all_only="true"}}'
+            yield (
+                edge["sub"],
+                f'relationship: {_name(edge["pred"])} {_name(edge["obj"])} {{all_only="true"}}',
+            )
 
 
 def _equivalences(graph: Json) -> Iterator[tuple[str, str]]:
@@ -117,7 +140,11 @@ def _equivalences(graph: Json) -> Iterator[tuple[str, str]]:
     for axiom in graph.get("logicalDefinitionAxioms") or []:
         restrictions = axiom.get("restrictions") or []
         parts = [_name(genus) for genus in axiom.get("genusIds") or []]
-        parts += [f"{_name(each['propertyId'])} {_name(each['fillerId'])}" for each in restrictions if each]
+        parts += [
+            f"{_name(each['propertyId'])} {_name(each['fillerId'])}"
+            for each in restrictions
+            if each
+        ]
         # A part that the format could not state is null, and the rest is then necessary but not sufficient.
         whole = all(restrictions) and len(parts) > 1
         for part in parts:

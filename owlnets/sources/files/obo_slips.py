@@ -8,7 +8,14 @@ import polars as pl
 
 from owlnets.errors import warn
 
-_LOGICAL_TAGS = ("is_a", "relationship", "intersection_of", "equivalent_to", "disjoint_from", "is_obsolete")
+_LOGICAL_TAGS = (
+    "is_a",
+    "relationship",
+    "intersection_of",
+    "equivalent_to",
+    "disjoint_from",
+    "is_obsolete",
+)
 # An identifier with a space in it, or one more than the tag takes, before any qualifier or comment.
 _EXCESS = r"^(?:[^\s!{]+\s+){%d}[^\s!{]*(?:[:,]\s|\s[^\s!{\[\"]*:)"
 _WORDS_BEFORE = {"id": 0, "is_a": 0, "relationship": 1}
@@ -25,16 +32,29 @@ def warn_of_slips(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> 
 def _slips(headings: pl.DataFrame, clauses: pl.DataFrame) -> Iterator[tuple[pl.Series, str]]:
     for kind in sorted(headings["kind"].unique()):
         if kind != "term" and _likely(kind, ("term",)):
-            yield headings["line"].filter(headings["kind"] == kind), "this stanza is passed over. Head it [Term]."
+            yield (
+                headings["line"].filter(headings["kind"] == kind),
+                "this stanza is passed over. Head it [Term].",
+            )
     lines, tags = clauses["line"], clauses["tag"]
     for tag in sorted(tags.unique()):
-        meant = "relationship: part_of" if tag == "part_of" else _likely(tag.partition(" ")[0], _LOGICAL_TAGS)
+        meant = (
+            "relationship: part_of"
+            if tag == "part_of"
+            else _likely(tag.partition(" ")[0], _LOGICAL_TAGS)
+        )
         if meant and meant != tag:
-            yield lines.filter(tags == tag), f"the tag {tag!r} is passed over. Did you mean {meant!r}?"
+            yield (
+                lines.filter(tags == tag),
+                f"the tag {tag!r} is passed over. Did you mean {meant!r}?",
+            )
     for tag, words in _WORDS_BEFORE.items():
         chosen = clauses.select("line", "value").filter(tags == tag)
         excess = chosen["line"].filter(chosen["value"].str.contains(_EXCESS % words))
-        yield excess, f"the end of this {tag} is passed over. Give it one term, with no space inside a name."
+        yield (
+            excess,
+            f"the end of this {tag} is passed over. Give it one term, with no space inside a name.",
+        )
 
 
 def _likely(typed: str, known: tuple[str, ...]) -> str | None:

@@ -26,7 +26,16 @@ _CONTROLS = [bytes([code]) for code in (*range(1, 32), 127) if code != ord("\n")
 _STANZAS = ("term", "typedef", "instance")
 # Qualifiers, or the references after a quoted text, that do not close.
 _LEFT_OPEN = r'^[^!"]*\s\{(?:\s*[\w:/.#-]+\s*(?:=[^}]*)?)?$|^"[^"]*"[^\[!]*\[[^\]]*$'
-_REFERRING = ("id", "is_a", "relationship", "intersection_of", "union_of", "equivalent_to", "disjoint_from", "alt_id")
+_REFERRING = (
+    "id",
+    "is_a",
+    "relationship",
+    "intersection_of",
+    "union_of",
+    "equivalent_to",
+    "disjoint_from",
+    "alt_id",
+)
 _WORD = "[^ \xa0!{]+"
 _URL = r"^(?:https?|ftp|file|urn|mailto):"
 _TRAILER = r"(?:^|\s+)(?:\{\s*[\w:/.#-]+\s*=.*\}\s*(?:!.*)?|!.*)$"
@@ -65,12 +74,23 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
     """
     opens = lines.str.starts_with("[")
     table = pl.DataFrame({"stanza": opens.cum_sum(), "text": lines}).with_row_index("line")
-    kind = pl.col("text").str.extract(r"^\[[^\]]*\]", 0).str.strip_chars("[]").str.strip_chars().str.to_lowercase()
+    kind = (
+        pl.col("text")
+        .str.extract(r"^\[[^\]]*\]", 0)
+        .str.strip_chars("[]")
+        .str.strip_chars()
+        .str.to_lowercase()
+    )
     headings = table.filter(opens).select("line", "stanza", kind=kind)
     for number in headings["line"].filter(headings["kind"].is_null()).head(1):
         raise refusal(path, number, "this stanza's heading is not closed. Write it as [Term]")
     clauses = _tagged(path, table.filter(~opens & (lines != "") & ~lines.str.starts_with("!")))
-    if not is_ended and clauses.height and clauses["line"][-1] == len(lines) - 1 and _is_cut_off(clauses):
+    if (
+        not is_ended
+        and clauses.height
+        and clauses["line"][-1] == len(lines) - 1
+        and _is_cut_off(clauses)
+    ):
         cause = "the file is cut off in this line. Get a whole copy of it; if it is whole, end it with a line break"
         raise refusal(path, clauses["line"][-1], cause)
     clauses = clauses.filter(clauses["value"] != "")
@@ -78,19 +98,29 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
     _check_identifiers(path, headings.filter(is_known), clauses)
     warn_of_slips(path, headings, clauses)
     if not is_known.all():
-        clauses = clauses.join(headings.filter(~is_known), on="stanza", how="anti", maintain_order="left")
+        clauses = clauses.join(
+            headings.filter(~is_known), on="stanza", how="anti", maintain_order="left"
+        )
     return clauses, pl.concat([pl.Series("kind", ["header"]), headings["kind"]], rechunk=True)
 
 
 def _tagged(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
-    texts = _changed(lines["text"], "\\", lambda texts: texts.str.replace_many(_MASKED, leftmost=True))
+    texts = _changed(
+        lines["text"], "\\", lambda texts: texts.str.replace_many(_MASKED, leftmost=True)
+    )
     colons = texts.str.find(":", literal=True)
     for number in lines["line"].filter(colons.is_null()).head(1):
-        raise refusal(path, number, "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off")
+        raise refusal(
+            path,
+            number,
+            "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off",
+        )
     tags = texts.str.head(colons)
     if untidy := {tag: tidy for tag in tags.unique() if (tidy := tag.strip().lower()) != tag}:
         tags = tags.replace(untidy)
-    return lines.select("line", "stanza", tag=tags, value=texts.str.slice(colons + 1).str.strip_chars_start())
+    return lines.select(
+        "line", "stanza", tag=tags, value=texts.str.slice(colons + 1).str.strip_chars_start()
+    )
 
 
 def _is_cut_off(clauses: pl.DataFrame) -> bool:
@@ -99,7 +129,9 @@ def _is_cut_off(clauses: pl.DataFrame) -> bool:
     if not value or re.search(_LEFT_OPEN, value):
         return True
     if tag.startswith("is_") and tag != "is_a":
-        return value not in ("true", "false") and ("true".startswith(value) or "false".startswith(value))
+        return value not in ("true", "false") and (
+            "true".startswith(value) or "false".startswith(value)
+        )
     if tag not in _REFERRING or re.search("[!{]", value):
         return False
     name = value.split()[-1]
@@ -111,9 +143,17 @@ def _is_cut_off(clauses: pl.DataFrame) -> bool:
 def _check_identifiers(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> None:
     ids = clauses.select("line", "stanza").filter(clauses["tag"] == "id")
     for number in ids["line"].filter(ids["stanza"] == ids["stanza"].shift(fill_value=0)).head(1):
-        raise refusal(path, number, "this id starts no stanza. Put a heading such as [Term] above it")
-    for number in headings["line"].filter(~headings["stanza"].is_in(ids["stanza"].implode())).head(1):
-        raise refusal(path, number, "this stanza has no id. Add one, or get a whole copy if the file is cut off")
+        raise refusal(
+            path, number, "this id starts no stanza. Put a heading such as [Term] above it"
+        )
+    for number in (
+        headings["line"].filter(~headings["stanza"].is_in(ids["stanza"].implode())).head(1)
+    ):
+        raise refusal(
+            path,
+            number,
+            "this stanza has no id. Add one, or get a whole copy if the file is cut off",
+        )
 
 
 def refusal(path: Path, line: int, cause: str) -> InputError:
@@ -127,7 +167,9 @@ def escaped(text: str) -> str:
 
 def _changed(texts: pl.Series, marks: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """`change` concerns only the few texts that hold one of the marks, and looking for a mark is far quicker."""
-    places = reduce(pl.Series.__or__, (texts.str.contains(mark, literal=True) for mark in marks)).arg_true()
+    places = reduce(
+        pl.Series.__or__, (texts.str.contains(mark, literal=True) for mark in marks)
+    ).arg_true()
     return texts.clone().scatter(places, change(texts.gather(places))) if len(places) else texts
 
 
@@ -138,7 +180,9 @@ def bare(values: pl.Series) -> pl.Series:
 
 def word(values: pl.Expr, position: int = 0) -> pl.Expr:
     """A word of the value; null if the qualifiers or the comment come first."""
-    return values.str.extract("^" + f"{_WORD}[ \xa0]+" * position + f"({_WORD})", 1 if position else 0)
+    return values.str.extract(
+        "^" + f"{_WORD}[ \xa0]+" * position + f"({_WORD})", 1 if position else 0
+    )
 
 
 def qualifier_pattern(name: str) -> str:
@@ -154,22 +198,30 @@ def literal(texts: pl.Series) -> pl.Expr:
 class Identifiers:
     """The IRIs that the OBO 1.4 mapping to OWL gives to a file's identifiers."""
 
-    def __init__(self, ontology: str, idspaces: Mapping[str, str], shorthands: Mapping[str, str]) -> None:
+    def __init__(
+        self, ontology: str, idspaces: Mapping[str, str], shorthands: Mapping[str, str]
+    ) -> None:
         self.ontology = quote(ontology, safe=":/#%")
         named_by_url = re.match(_URL, self.ontology)
-        self._local = f"{self.ontology.partition('#')[0]}#" if named_by_url else f"{OBO}{self.ontology}#"
+        self._local = (
+            f"{self.ontology.partition('#')[0]}#" if named_by_url else f"{OBO}{self.ontology}#"
+        )
         self._namespaces, self._shorthands = STANDARD_PREFIXES | dict(idspaces), shorthands
 
     def iris(self, names: pl.Series) -> pl.Series:
         """As terms, in angle brackets."""
         if names.null_count() == len(names):
             return names
-        if len(distinct := names.drop_nulls().unique()) < len(names) // 10:  # such as a column of relations
+        if (
+            len(distinct := names.drop_nulls().unique()) < len(names) // 10
+        ):  # such as a column of relations
             return names.replace_strict(distinct, self.iris(distinct))
         parts = names.replace(self._shorthands).str.splitn(":", 2).struct.unnest()
         prefixes = parts["field_0"].filter(parts["field_1"].is_not_null()).unique()
         prefix, local = pl.col("field_0"), pl.col("field_1")
-        joint = pl.when(local.str.contains("_", literal=True)).then(pl.lit("#_")).otherwise(pl.lit("_"))
+        joint = (
+            pl.when(local.str.contains("_", literal=True)).then(pl.lit("#_")).otherwise(pl.lit("_"))
+        )
         choices = [pl.concat_str(pl.lit(OBO), prefix, joint, local)]
         if declared := {name: start for name in prefixes if (start := self._namespace(name))}:
             choices.insert(0, prefix.replace_strict(declared, default=None) + local)
@@ -180,4 +232,6 @@ class Identifiers:
 
     def _namespace(self, prefix: str) -> str | None:
         """None where the OBO rule holds. A URL's scheme is its own namespace."""
-        return self._namespaces.get(prefix) or (f"{prefix}:" if re.match(_URL, f"{prefix}:") else None)
+        return self._namespaces.get(prefix) or (
+            f"{prefix}:" if re.match(_URL, f"{prefix}:") else None
+        )

@@ -26,10 +26,17 @@ Triple = tuple[str, str, str]
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _TYPE = rdf("type")
-_ENTITIES = {name: OWL + name for name in ("Class", "ObjectProperty", "AnnotationProperty", "NamedIndividual")}
+_ENTITIES = {
+    name: OWL + name
+    for name in ("Class", "ObjectProperty", "AnnotationProperty", "NamedIndividual")
+}
 _ENTITIES |= {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
 _CONNECTIVES = {"IntersectionOf": "intersectionOf", "UnionOf": "unionOf", "OneOf": "oneOf"}
-_RESTRICTIONS = {"SomeValuesFrom": "someValuesFrom", "AllValuesFrom": "allValuesFrom", "HasValue": "hasValue"}
+_RESTRICTIONS = {
+    "SomeValuesFrom": "someValuesFrom",
+    "AllValuesFrom": "allValuesFrom",
+    "HasValue": "hasValue",
+}
 _COUNTS = {
     "MinCardinality": ("minCardinality", "minQualifiedCardinality"),
     "MaxCardinality": ("maxCardinality", "maxQualifiedCardinality"),
@@ -75,10 +82,14 @@ class OwlXmlDocument(Document):
                 writer.add(element)
         except ElementTree.ParseError as error:
             check_well_formed(self.path, data)
-            raise InputError(f"{self.path} is not well-formed XML: {error}. Export the file again.") from None
+            raise InputError(
+                f"{self.path} is not well-formed XML: {error}. Export the file again."
+            ) from None
         except (ValueError, KeyError, IndexError) as error:
             cause = (
-                str(error) if type(error) is ValueError and "unpack" not in str(error) else "a part is missing or extra"
+                str(error)
+                if type(error) is ValueError and "unpack" not in str(error)
+                else "a part is missing or extra"
             )
             raise InputError(
                 f"{self.path}: cannot read this as OWL/XML: in a {tag} element, {cause}. Export it again as RDF/XML."
@@ -139,7 +150,11 @@ class _Writer:
             for triple in self._axiom(name, _parts(element)):
                 self.triples.append(triple)
                 if annotations:
-                    parts = zip(("annotatedSource", "annotatedProperty", "annotatedTarget"), triple, strict=True)
+                    parts = zip(
+                        ("annotatedSource", "annotatedProperty", "annotatedTarget"),
+                        triple,
+                        strict=True,
+                    )
                     self._annotate(self._node(owl("Axiom"), **dict(parts)), annotations)
 
     def _annotate(self, subject: str, annotations: list[Element]) -> None:
@@ -148,7 +163,11 @@ class _Writer:
             self.triples.append((subject, predicate, value))
 
     def _axiom(self, full_name: str, parts: list[Element]) -> list[Triple]:
-        name = full_name.replace("Object", "").replace("DataProp", "Prop").replace("AnnotationProp", "Prop")
+        name = (
+            full_name.replace("Object", "")
+            .replace("DataProp", "Prop")
+            .replace("AnnotationProp", "Prop")
+        )
         if name in ("DLSafeRule", "DescriptionGraphRule"):
             return [(next(self._blanks), _TYPE, "<http://www.w3.org/2003/11/swrl#Imp>")]
         terms, first = [self._term(part) for part in parts], _name(parts[0])
@@ -157,7 +176,10 @@ class _Writer:
         if first == "ObjectPropertyChain":
             return [(terms[1], owl("propertyChainAxiom"), terms[0])]
         if name in _BINARY:
-            return [(one, f"<{_BINARY[name]}>", other) for one, other in [terms[:2], *pairwise(terms[1:])]]
+            return [
+                (one, f"<{_BINARY[name]}>", other)
+                for one, other in [terms[:2], *pairwise(terms[1:])]
+            ]
         if name in _APART and len(terms) == 2:
             return [(terms[0], owl(_APART[name][0]), terms[1])]
         if name in _APART:
@@ -179,7 +201,11 @@ class _Writer:
         if name != "NegativePropertyAssertion":
             return source, relation, target
         end = {"targetValue" if target.startswith('"') else "targetIndividual": target}
-        return self._node(None, sourceIndividual=source, assertionProperty=relation, **end), _TYPE, owl(name)
+        return (
+            self._node(None, sourceIndividual=source, assertionProperty=relation, **end),
+            _TYPE,
+            owl(name),
+        )
 
     def _term(self, element: Element) -> str:
         name, text = _name(element), element.text or ""
@@ -190,27 +216,43 @@ class _Writer:
         if name == "AnonymousIndividual":
             return self._anonymous.setdefault(element.attrib["nodeID"], next(self._blanks))
         if name == "Literal":
-            language, datatype = element.get(_XML + "lang") or None, element.get("datatypeIRI", RDF + "PlainLiteral")
+            language, datatype = (
+                element.get(_XML + "lang") or None,
+                element.get("datatypeIRI", RDF + "PlainLiteral"),
+            )
             is_plain = language or datatype == RDF + "PlainLiteral"
-            return str(ox.Literal(text, language=language, datatype=None if is_plain else ox.NamedNode(datatype)))
+            return str(
+                ox.Literal(
+                    text, language=language, datatype=None if is_plain else ox.NamedNode(datatype)
+                )
+            )
         return self._expression(element, [self._term(child) for child in element])
 
     def _expression(self, element: Element, terms: list[str]) -> str:
         full_name = _name(element)
-        name, is_data = full_name.removeprefix("Object").removeprefix("Data"), full_name.startswith("Data")
+        name, is_data = (
+            full_name.removeprefix("Object").removeprefix("Data"),
+            full_name.startswith("Data"),
+        )
         kind, restriction = rdfs("Datatype") if is_data else owl("Class"), owl("Restriction")
         if name in _CONNECTIVES:
             return self._node(kind, **{_CONNECTIVES[name]: self._list(terms)})
         if name in _RESTRICTIONS:
-            return self._node(restriction, onProperty=terms[0], **{_RESTRICTIONS[name]: terms[1:][-1]})
+            return self._node(
+                restriction, onProperty=terms[0], **{_RESTRICTIONS[name]: terms[1:][-1]}
+            )
         if name in _COUNTS:
             number = f'"{int(element.attrib["cardinality"])}"^^<{XSD}nonNegativeInteger>'
             filler = {"onDataRange" if is_data else "onClass": term for term in terms[1:]}
-            return self._node(restriction, onProperty=terms[0], **{_COUNTS[name][len(filler)]: number}, **filler)
+            return self._node(
+                restriction, onProperty=terms[0], **{_COUNTS[name][len(filler)]: number}, **filler
+            )
         if name == "HasSelf":
             return self._node(restriction, onProperty=terms[0], hasSelf=f'"true"^^<{XSD}boolean>')
         if name == "ComplementOf":
-            return self._node(kind, **{"datatypeComplementOf" if is_data else "complementOf": terms[0]})
+            return self._node(
+                kind, **{"datatypeComplementOf" if is_data else "complementOf": terms[0]}
+            )
         if name == "InverseOf":
             return self._node(None, inverseOf=terms[0])
         if name == "PropertyChain":
@@ -219,7 +261,9 @@ class _Writer:
             return self._node(kind, onDatatype=terms[0], withRestrictions=self._list(terms[1:]))
         if name != "FacetRestriction":
             raise ValueError(f"{full_name} is no OWL 2 expression")
-        self.triples.append((facet := next(self._blanks), self._iri(element.attrib["facet"]), terms[0]))
+        self.triples.append(
+            (facet := next(self._blanks), self._iri(element.attrib["facet"]), terms[0])
+        )
         return facet
 
     def _node(self, kind: str | None, **values: str) -> str:
@@ -251,7 +295,11 @@ class _Writer:
             text = self._base.partition("#")[0] + text
         elif ":" not in text.partition("/")[0]:
             # The OWL API shortens an IRI by cutting off the base, which is not how IRIs resolve.
-            text = self._base + text if text.startswith("/") or self._base.endswith("#") else urljoin(self._base, text)
+            text = (
+                self._base + text
+                if text.startswith("/") or self._base.endswith("#")
+                else urljoin(self._base, text)
+            )
         try:
             return str(ox.NamedNode(text))
         except ValueError as error:

@@ -56,7 +56,11 @@ class RdfDocument(Document):
         try:
             with self._input() as given, task(f"Loading {self.path.name}"):
                 # A store tells no prefixes, so the head is parsed apart. A stream serves only once.
-                with self._input() if isinstance(given.get("input"), io.IOBase) else nullcontext(given) as head:
+                with (
+                    self._input()
+                    if isinstance(given.get("input"), io.IOBase)
+                    else nullcontext(given) as head
+                ):
                     self._parser(head)
                 (store.bulk_load if bulk else store.load)(**given)
         except Slip as slip:
@@ -67,7 +71,9 @@ class RdfDocument(Document):
 
     def _mended(self, slip: Slip) -> Iterator[ox.Quad]:
         with self._input() as given:
-            yield from mended(self._parser(given | {"lenient": True, "rename_blank_nodes": True}), self.path, slip)
+            yield from mended(
+                self._parser(given | {"lenient": True, "rename_blank_nodes": True}), self.path, slip
+            )
 
     def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
         """The quads. The prefixes are taken at the first ones, since XML forgets them as its elements close."""
@@ -82,7 +88,9 @@ class RdfDocument(Document):
         yield pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String))
         while text := ox.serialize(islice(quads, _BLOCK_TRIPLES), format=ox.RdfFormat.N_QUADS):
             lines = pl.read_lines(text, name="line")
-            parts = pl.col("line").str.head(-len(" .")).str.splitn(" ", 3).struct.rename_fields(TRIPLE)
+            parts = (
+                pl.col("line").str.head(-len(" .")).str.splitn(" ", 3).struct.rename_fields(TRIPLE)
+            )
             block = lines.select(parts).unnest("line")
             if self.has_named_graphs:
                 block = block.with_columns(pl.col("object").str.extract(_OBJECT_BEFORE_GRAPH))
@@ -99,7 +107,9 @@ class RdfDocument(Document):
             except SyntaxError as error:
                 raise self._explained(error, given.get("input")) from None
             except MemoryError as error:
-                raise InputError(f"{self.path} holds a term that is too long to read ({error}).") from None
+                raise InputError(
+                    f"{self.path} holds a term that is too long to read ({error})."
+                ) from None
 
     def _content(self, file: io.BufferedReader) -> dict[str, Any]:
         if self._syntax == "RDF/XML":
@@ -123,7 +133,10 @@ class RdfDocument(Document):
             check_well_formed(self.path, data)
             line = self._line_of_failure(data)
         if "LoadDocumentCallback" in cause:
-            cause, mend = "its @context is remote, and owlnets fetches nothing", "Paste the context into the file."
+            cause, mend = (
+                "its @context is remote, and owlnets fetches nothing",
+                "Paste the context into the file.",
+            )
         elif prefix := re.search(r"prefix (\S*:) has not been declared", cause):
             mend = f"Add a line such as: @prefix {prefix[1]} <http://example.org/> ."
         elif re.search(r"(?i)unexpected end", cause):

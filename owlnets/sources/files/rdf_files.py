@@ -19,7 +19,12 @@ from owlnets.sources.files.rdf import RdfDocument
 from owlnets.sources.files.syntax import syntax_of
 
 _TRANSLATED = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument, "OWL/XML": OwlXmlDocument}
-_IMPORTS, _VERSION, _ONTOLOGY, _TYPE = OWL + "imports", OWL + "versionIRI", OWL + "Ontology", RDF + "type"
+_IMPORTS, _VERSION, _ONTOLOGY, _TYPE = (
+    OWL + "imports",
+    OWL + "versionIRI",
+    OWL + "Ontology",
+    RDF + "type",
+)
 
 # The IRIs of the ontologies that a read has met, and those that the file just read imports.
 Header = tuple[set[str], set[str]]
@@ -98,7 +103,9 @@ class RdfFiles:
         for iri, importers in wanted:
             if iri.rstrip("/#") not in present and (path := local_copy(iri, importers)):
                 present.add(iri.rstrip("/#"))
-                if not any(path.samefile(document.path) for document in self._named + self._imported):
+                if not any(
+                    path.samefile(document.path) for document in self._named + self._imported
+                ):
                     self._imported.append(_document(path))
                     take(self._imported[-1], importers)
         if missing := sorted({iri for iri, _ in wanted if iri.rstrip("/#") not in present}):
@@ -122,8 +129,12 @@ def _header_of(triples: pl.DataFrame) -> Header:
         return {term[1:-1] for term in triples[end].filter(chosen) if term.startswith("<")}
 
     predicates = triples["predicate"]
-    declared = iris("subject", (triples["object"] == f"<{_ONTOLOGY}>") & (predicates == f"<{_TYPE}>"))
-    return declared | iris("object", predicates == f"<{_VERSION}>"), iris("object", predicates == f"<{_IMPORTS}>")
+    declared = iris(
+        "subject", (triples["object"] == f"<{_ONTOLOGY}>") & (predicates == f"<{_TYPE}>")
+    )
+    return declared | iris("object", predicates == f"<{_VERSION}>"), iris(
+        "object", predicates == f"<{_IMPORTS}>"
+    )
 
 
 def _header_in(store: ox.Store) -> Header:
@@ -134,4 +145,6 @@ def _header_in(store: ox.Store) -> Header:
         return {term.value for term in terms if isinstance(term, ox.NamedNode)}
 
     declared = iris(quad.subject for quad in quads(_TYPE, ox.NamedNode(_ONTOLOGY)))
-    return declared | iris(quad.object for quad in quads(_VERSION)), iris(quad.object for quad in quads(_IMPORTS))
+    return declared | iris(quad.object for quad in quads(_VERSION)), iris(
+        quad.object for quad in quads(_IMPORTS)
+    )

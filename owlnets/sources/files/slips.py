@@ -18,9 +18,16 @@ def mended(quads: Iterable[ox.Quad], path: Path, first: Slip) -> Iterator[ox.Qua
     """Leniently parsed quads, made valid. A value that is no IRI becomes text, and any other such name is refused."""
     texts: dict[str, None] = {}
     for subject, predicate, value, graph in quads:
-        names = (subject, predicate, graph, value.datatype if isinstance(value, ox.Literal) else predicate)
+        names = (
+            subject,
+            predicate,
+            graph,
+            value.datatype if isinstance(value, ox.Literal) else predicate,
+        )
         if refused := next((term.value for term in names if _is_no_iri(term)), None):
-            other = InputError(f"{path}: {refused[:300]!r} is not an IRI. Mend it there (a space is %20).")
+            other = InputError(
+                f"{path}: {refused[:300]!r} is not an IRI. Mend it there (a space is %20)."
+            )
             raise other if texts or "language tag" in str(first) else first
         if isinstance(value, ox.Literal) and value.language is not None:
             value = _retagged(value.value, value.language)

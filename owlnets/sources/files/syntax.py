@@ -32,7 +32,10 @@ _SIGNS = (
     (_START + r"(?:Prefix|Ontology)\s*\(", _FUNCTIONAL),
     (_START + r"(?:Prefix|Ontology|Class):\s", _MANCHESTER),
     (r"(?i)\s*<!DOCTYPE\s+html|" + _XML_PROLOG[4:] + r"<html[\s>]", "HTML"),
-    (_XML_PROLOG + r"<(?:\w+:)?Ontology\s[^>]*?xmlns[^>]*>(?!.*\Wrdf:(?:about|resource)\W)", "OWL/XML"),
+    (
+        _XML_PROLOG + r"<(?:\w+:)?Ontology\s[^>]*?xmlns[^>]*>(?!.*\Wrdf:(?:about|resource)\W)",
+        "OWL/XML",
+    ),
     (r"\s*<(?:[?!]|[\w.:-]+\s)", "RDF/XML"),
     (r"(?:\s|![^\n]*+)*+(?:\[(?:Term|Typedef|Instance)\]|[a-z][a-z_-]+:\s+[^\s<])", "OBO"),
     (r'(?s)\s*\{.*"graphs"\s*:\s*\[', "OBO Graphs JSON"),
@@ -60,7 +63,9 @@ def syntax_of(path: Path) -> str:
         )
     if head.startswith(b"\x1f\x8b"):
         raise InputError(f"{path} is gzipped. Add .gz to its name.")
-    text = head.decode("utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace")
+    text = head.decode(
+        "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace"
+    )
     seen = next((syntax for sign, syntax in _SIGNS if re.match(sign, text)), "Turtle")
     if seen == "HTML":
         raise InputError(f"{path} is a web page, not an ontology. Download the raw file.")

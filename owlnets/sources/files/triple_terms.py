@@ -40,5 +40,7 @@ def blocks_within_limit(path: Path, file: IO[bytes]) -> Iterator[bytes]:
             for mark in re.findall(rb"<<\(|\)>>|\s\.\s", block):
                 depth = depth + 1 if mark == b"<<(" else max(depth - 1, 0) if mark == b")>>" else 0
                 if depth > MAX_DEPTH:
-                    raise InputError(f"{path}: triple terms nest more than {MAX_DEPTH} deep. Remove them.")
+                    raise InputError(
+                        f"{path}: triple terms nest more than {MAX_DEPTH} deep. Remove them."
+                    )
         yield block

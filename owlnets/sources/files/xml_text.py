@@ -29,8 +29,12 @@ def checked_xml(path: Path, data: bytes) -> bytes:
     data = _as_utf8(path, data)
     root, entities = _prolog(path, data)
     long = ((name, value) for name, value in entities.items() if len(value) > 200)
-    if sum(len(value) * data.count(f"&{name};".encode()) for name, value in long) > ALWAYS_EXPANDS_TO + len(data):
-        raise InputError(f"{path}: its entities expand to far more than the file holds. Save it without them.")
+    if sum(
+        len(value) * data.count(f"&{name};".encode()) for name, value in long
+    ) > ALWAYS_EXPANDS_TO + len(data):
+        raise InputError(
+            f"{path}: its entities expand to far more than the file holds. Save it without them."
+        )
     if not _is_balanced(data, root):
         check_well_formed(path, data)
     if data.find(b"<![CDATA[", root) >= 0:
@@ -38,12 +42,20 @@ def checked_xml(path: Path, data: bytes) -> bytes:
     if b"<!" not in data[:root]:
         return data
     declarations = "".join(f'<!ENTITY {name} "{value}">' for name, value in entities.items())
-    return f"<!DOCTYPE root [{declarations}]>".encode() + b"\n" * data.count(b"\n", 0, root) + data[root:]
+    return (
+        f"<!DOCTYPE root [{declarations}]>".encode()
+        + b"\n" * data.count(b"\n", 0, root)
+        + data[root:]
+    )
 
 
 def _escaped(section: re.Match[bytes]) -> bytes:
     text = section[1]
-    return section[0] if text is None else text.replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
+    return (
+        section[0]
+        if text is None
+        else text.replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
+    )
 
 
 def check_well_formed(path: Path, data: bytes) -> None:
@@ -73,7 +85,9 @@ def _parse(path: Path, parser: expat.XMLParserType, data: bytes) -> None:
         parser.Parse(b"", True)
     except expat.ExpatError as error:
         if ended:
-            raise InputError(f"{path}, line {error.lineno}: the XML is cut off. Get a whole copy of it.") from None
+            raise InputError(
+                f"{path}, line {error.lineno}: the XML is cut off. Get a whole copy of it."
+            ) from None
         raise InputError(
             f"{path}, line {error.lineno}: this is not well-formed XML ({expat.ErrorString(error.code)}). "
             "Mend that line, or export the file again."
@@ -83,13 +97,19 @@ def _parse(path: Path, parser: expat.XMLParserType, data: bytes) -> None:
 def _as_utf8(path: Path, data: bytes) -> bytes:
     declared = _ENCODING.match(data)
     encoding = (
-        "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else declared[1].decode() if declared else "utf-8"
+        "utf-16"
+        if data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        else declared[1].decode()
+        if declared
+        else "utf-8"
     )
     if encoding.lower() != "utf-8":
         try:
             data = data.decode(encoding).encode()
         except (LookupError, UnicodeError):
-            raise InputError(f"{path} is not the {encoding} text that it claims to be. Save it as UTF-8.") from None
+            raise InputError(
+                f"{path} is not the {encoding} text that it claims to be. Save it as UTF-8."
+            ) from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if encoding.lower() == "utf-8" and data.startswith(b'<?xml version="1.0"'):
@@ -105,10 +125,14 @@ def _prolog(path: Path, data: bytes) -> tuple[int, dict[str, str]]:
     def declare(name: str, is_parameter: bool, value: str | None, *external: object) -> None:
         place = f"{path}, line {parser.CurrentLineNumber}: the entity {name}"
         if value is None:
-            raise InputError(f"{place} names another file, which owlnets does not fetch. Put its text in its place.")
+            raise InputError(
+                f"{place} names another file, which owlnets does not fetch. Put its text in its place."
+            )
         size = len(value) + sum(len(entities.get(inner, "")) for inner in _REFERENCE.findall(value))
         if size + sum(map(len, entities.values())) > MAX_ENTITY_CHARACTERS:
-            raise InputError(f"{place} takes the entities past {MAX_ENTITY_CHARACTERS:,} characters. Remove it.")
+            raise InputError(
+                f"{place} takes the entities past {MAX_ENTITY_CHARACTERS:,} characters. Remove it."
+            )
         if not is_parameter:
             value = _REFERENCE.sub(lambda found: entities.get(found[1], found[0]), value)
             entities[name] = value.translate({ord(mark): f"&#{ord(mark)};" for mark in '"<>'})

@@ -37,10 +37,14 @@ class Address:
         parts = urlsplit(url.strip())
         headers = {str(name).strip(): str(value).strip() for name, value in options.headers.items()}
         if options.token or options.auth == "bearer":
-            headers["Authorization"] = f"Bearer {(options.token or _from_environment('OWLNETS_TOKEN')).strip()}"
+            headers["Authorization"] = (
+                f"Bearer {(options.token or _from_environment('OWLNETS_TOKEN')).strip()}"
+            )
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
-                raise InputError("A header or token holds a line break or a character that HTTP does not allow.")
+                raise InputError(
+                    "A header or token holds a line break or a character that HTTP does not allow."
+                )
         has_token = any(name.lower() == "authorization" for name in headers)
         parameters = tuple(parse_qsl(parts.query, keep_blank_values=True))
         return cls(plain, parameters, headers, None if has_token else _login(url, options))
@@ -48,11 +52,15 @@ class Address:
     def hiding_secrets(self, text: str) -> str:
         """Servers and libraries repeat requests in their error messages."""
         secrets = [value for name, value in self.parameters if name not in GRAPH_PARAMETERS]
-        secrets += [part for value in self.headers.values() for part in (value, value.rpartition(" ")[2])]
+        secrets += [
+            part for value in self.headers.values() for part in (value, value.rpartition(" ")[2])
+        ]
         secrets = [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
         if self.login:
             secrets += [self.login[1], base64.b64encode(":".join(self.login).encode()).decode()]
-        spellings = {spell(secret) for secret in secrets if secret for spell in (str, quote, quote_plus)}
+        spellings = {
+            spell(secret) for secret in secrets if secret for spell in (str, quote, quote_plus)
+        }
         for secret in sorted(spellings, key=len, reverse=True):
             text = text.replace(secret, "***")
         return text
@@ -63,7 +71,12 @@ def shown(url: str) -> str:
     try:
         parts = urlsplit(url.strip())
         # An unescaped "/", "?" or "#" in a password would pass part of it off as the host.
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.fragment:
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and "@" not in parts.fragment
+        ):
             return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     except ValueError:
         pass
@@ -98,7 +111,9 @@ def _login(url: str, options: Options) -> tuple[str, str] | None:
 
 def _from_environment(variable: str) -> str:
     if not os.environ.get(variable):
-        raise InputError(f"This kind of authentication needs the environment variable {variable}. Set it.")
+        raise InputError(
+            f"This kind of authentication needs the environment variable {variable}. Set it."
+        )
     return os.environ[variable]
 
 
@@ -120,11 +135,19 @@ def _netrc_entry(host: str) -> tuple[str, str] | None:
 
 def configuration_of(wrapper: Any, options: Options) -> tuple[str, Options]:
     """The URL and options that a SPARQLWrapper is set up with; `options` that the user gave come first."""
-    extra = [f"{quote(name)}={quote(str(value))}" for name, values in wrapper.parameters.items() for value in values]
-    url = "&".join([wrapper.endpoint if "?" in wrapper.endpoint else f"{wrapper.endpoint}?", *extra])
+    extra = [
+        f"{quote(name)}={quote(str(value))}"
+        for name, values in wrapper.parameters.items()
+        for value in values
+    ]
+    url = "&".join(
+        [wrapper.endpoint if "?" in wrapper.endpoint else f"{wrapper.endpoint}?", *extra]
+    )
     posting = "post-direct" if wrapper.requestMethod == "postdirectly" else "post"
     settings = {
-        "update_url": wrapper.updateEndpoint if wrapper.updateEndpoint != wrapper.endpoint else None,
+        "update_url": wrapper.updateEndpoint
+        if wrapper.updateEndpoint != wrapper.endpoint
+        else None,
         "auth": wrapper.http_auth if wrapper.user and wrapper.passwd else None,
         "user": wrapper.user,
         "password": wrapper.passwd,
@@ -133,4 +156,6 @@ def configuration_of(wrapper: Any, options: Options) -> tuple[str, Options]:
         "timeout": wrapper.timeout,
     }
     given = {name: value for name, value in options.changes().items() if name != "headers"}
-    return url, replace(options, **({name: value for name, value in settings.items() if value} | given))
+    return url, replace(
+        options, **({name: value for name, value in settings.items() if value} | given)
+    )

@@ -29,7 +29,12 @@ BUSY_STATUSES = (408, 429, 502, 503, 504)
 TURNED_AWAY_STATUSES = (429, 503)
 
 # What to try when the server refuses the way that a request is sent.
-_NEXT_METHOD = {("get", 405): "post", ("get", 414): "post", ("get", 431): "post", ("post", 415): "post-direct"}
+_NEXT_METHOD = {
+    ("get", 405): "post",
+    ("get", 414): "post",
+    ("get", 431): "post",
+    ("post", 415): "post-direct",
+}
 _LOG_IN = "Put the login in .netrc, or give --auth with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, set."
 _MENDS = {
     401: _LOG_IN,
@@ -84,8 +89,12 @@ class Client:
     def query(self, text: str, parameters: Form = ()) -> Reply:
         form = [*self.address.parameters, *parameters, ("query", text)]
         is_short = len(self.address.url) + len(urlencode(form)) <= LONGEST_GET
-        operation = Operation(text, self._options.http_method or ("get" if is_short else "post"), parameters)
-        return interruptibly(f"Querying {self.address.url}", lambda gone: self._persistently(operation, gone))
+        operation = Operation(
+            text, self._options.http_method or ("get" if is_short else "post"), parameters
+        )
+        return interruptibly(
+            f"Querying {self.address.url}", lambda gone: self._persistently(operation, gone)
+        )
 
     def update(self, text: str) -> None:
         """Not repeated after a failure: it may have been applied, and its blank nodes would then double."""
@@ -96,7 +105,11 @@ class Client:
         if self.address.login is None or scheme is None:
             return _Anonymous()
         user, password = self.address.login
-        return HTTPDigestAuth(user, password) if scheme == "digest" else HTTPBasicAuth(user.encode(), password.encode())
+        return (
+            HTTPDigestAuth(user, password)
+            if scheme == "digest"
+            else HTTPBasicAuth(user.encode(), password.encode())
+        )
 
     def _persistently(self, operation: Operation, abandoned: threading.Event) -> Reply:
         tries = 0
@@ -110,19 +123,30 @@ class Client:
                 operation = replace(operation, method=method)
             except _Passing as fault:
                 if operation.is_update and fault.status not in TURNED_AWAY_STATUSES:
-                    raise SourceError(f"{fault} The update may or may not have been applied.") from None
+                    raise SourceError(
+                        f"{fault} The update may or may not have been applied."
+                    ) from None
                 if fault.pause > LONGEST_PAUSE_SECONDS:
-                    raise SourceError(f"{fault} It asks to be left alone for {fault.pause:,.0f} s. Try then.") from None
+                    raise SourceError(
+                        f"{fault} It asks to be left alone for {fault.pause:,.0f} s. Try then."
+                    ) from None
                 pause = max(fault.pause, min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS))
                 tries += 1
                 if tries > self._options.retries or abandoned.wait(pause):
-                    raise SourceError(f"{fault} Check the URL and the server, or raise --retries.") from None
+                    raise SourceError(
+                        f"{fault} Check the URL and the server, or raise --retries."
+                    ) from None
 
     def _send(self, operation: Operation, abandoned: threading.Event) -> Reply:
         url, parameters, trusted = self.address.url, list(self.address.parameters), True
         for _ in range(MOST_REDIRECTS + 1):
             reply = self._exchange(operation, url, parameters, trusted, abandoned)
-            if reply.status in (401, 403) and trusted and self.address.login and isinstance(self._auth, _Anonymous):
+            if (
+                reply.status in (401, 403)
+                and trusted
+                and self.address.login
+                and isinstance(self._auth, _Anonymous)
+            ):
                 self._auth = self._login("digest" if _offers_digest(reply) else "basic")
             elif 300 <= reply.status < 400 and "Location" in reply.headers:
                 url, added = self._target(url, reply)
@@ -147,13 +171,22 @@ class Client:
             target = urljoin(url, reply.headers["Location"])
             plain = shown(target)
         except (InputError, ValueError):
-            raise SourceError(f"{self.address.url} redirects to something that is not a web address.") from None
+            raise SourceError(
+                f"{self.address.url} redirects to something that is not a web address."
+            ) from None
         if url.startswith("https:") and not plain.startswith("https:"):
-            raise SourceError(f"{self.address.url} redirects to {self._quoted(plain)}, which is not encrypted.")
+            raise SourceError(
+                f"{self.address.url} redirects to {self._quoted(plain)}, which is not encrypted."
+            )
         return plain, parse_qsl(urlsplit(target).query, keep_blank_values=True)
 
     def _exchange(
-        self, operation: Operation, url: str, parameters: Form, trusted: bool, abandoned: threading.Event
+        self,
+        operation: Operation,
+        url: str,
+        parameters: Form,
+        trusted: bool,
+        abandoned: threading.Event,
     ) -> Reply:
         seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
         deadline = time.monotonic() + seconds
@@ -173,9 +206,15 @@ class Client:
                 allow_redirects=False,
                 stream=True,
             ) as response:
-                return Reply(response.status_code, response.headers, self._body(response.raw, deadline, abandoned))
+                return Reply(
+                    response.status_code,
+                    response.headers,
+                    self._body(response.raw, deadline, abandoned),
+                )
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
-            raise SourceError(f"{self.address.url} timed out after {seconds:g} s. Raise --timeout.") from None
+            raise SourceError(
+                f"{self.address.url} timed out after {seconds:g} s. Raise --timeout."
+            ) from None
         except requests.exceptions.SSLError as error:
             raise SourceError(
                 f"{self.address.url} is not securely reachable: {self._cause(error)}. "
@@ -184,9 +223,13 @@ class Client:
         except requests.RequestException as error:
             raise _Passing(f"Cannot reach {self.address.url}: {self._cause(error)}.") from None
         except urllib3.exceptions.HTTPError as error:
-            raise _Passing(f"{self.address.url} broke off its answer: {self._cause(error)}.") from None
+            raise _Passing(
+                f"{self.address.url} broke off its answer: {self._cause(error)}."
+            ) from None
 
-    def _body(self, stream: urllib3.BaseHTTPResponse, deadline: float, abandoned: threading.Event) -> bytes:
+    def _body(
+        self, stream: urllib3.BaseHTTPResponse, deadline: float, abandoned: threading.Event
+    ) -> bytes:
         body = bytearray()
         is_packed = "Content-Encoding" in stream.headers
         while chunk := stream.read1(1 << 20, decode_content=True):
@@ -203,14 +246,18 @@ class Client:
     def _checked(self, reply: Reply, url: str, trusted: bool) -> Reply:
         if not 200 <= reply.status < 300:
             said = self.excerpt(reply.body)
-            message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
+            message = (
+                f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
+            )
             if reply.status in BUSY_STATUSES:
                 raise _Passing(message, _retry_after(reply), reply.status)
             # Virtuoso refuses an update for lack of rights with HTTP 500.
             mend = _LOG_IN if ":SECURITY:" in said else _MENDS.get(reply.status, "")
             if mend == _LOG_IN and not trusted:
                 mend = f"{self.address.url} redirected there, and credentials do not follow. Give that URL itself."
-            elif mend == _LOG_IN and (self.address.login or "Authorization" in self.address.headers):
+            elif mend == _LOG_IN and (
+                self.address.login or "Authorization" in self.address.headers
+            ):
                 mend = "It did not accept the credentials. Check them, their rights, and the kind of --auth."
             raise Refusal(f"{message} {mend}".strip(), reply.status)
         state = reply.headers.get("X-SQL-State", "00000")
@@ -225,7 +272,9 @@ class Client:
     def excerpt(self, body: bytes, from_end: bool = False) -> str:
         """A little of what the server said, fit for a message."""
         if from_end:
-            return self._quoted(self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))[-120:])
+            return self._quoted(
+                self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))[-120:]
+            )
         text = self.address.hiding_secrets(body[:100_000].decode(errors="replace"))
         if text.lstrip()[:9].lower().startswith(("<!doctype", "<html")):
             text = re.sub(r"<[^<>]*>", " ", text)
@@ -241,7 +290,10 @@ class Client:
 
 
 def _offers_digest(reply: Reply) -> bool:
-    return re.search(r"(^|,)\s*digest\s", reply.headers.get("WWW-Authenticate", ""), re.IGNORECASE) is not None
+    return (
+        re.search(r"(^|,)\s*digest\s", reply.headers.get("WWW-Authenticate", ""), re.IGNORECASE)
+        is not None
+    )
 
 
 def _retry_after(reply: Reply) -> float:

@@ -50,15 +50,23 @@ def capped_count(ask: Callable[[Select], pl.DataFrame], body: str) -> int:
 
 def add_quads(store: ox.Store, quads: pl.DataFrame, server: str) -> None:
     """Blank nodes keep their labels. A null graph is the default one."""
-    lines = quads.select(pl.concat_str(*QUAD, pl.lit(".\n"), separator=" ", ignore_nulls=True).str.join()).item()
+    lines = quads.select(
+        pl.concat_str(*QUAD, pl.lit(".\n"), separator=" ", ignore_nulls=True).str.join()
+    ).item()
     try:
         store.extend(ox.parse(lines, ox.RdfFormat.N_QUADS, lenient=True))
     except SyntaxError:
-        raise SourceError(f"{server} holds statements that are not RDF, so it cannot be copied.") from None
+        raise SourceError(
+            f"{server} holds statements that are not RDF, so it cannot be copied."
+        ) from None
 
 
 def _quads_in(scope: Scope) -> str:
     named = "GRAPH ?g { ?s ?p ?o }"
     if graphs := ", ".join(f"<{graph}>" for graph in scope.graphs or scope.excluded):
         return f"{named} FILTER (?g {'IN' if scope.graphs else 'NOT IN'} ({graphs}))"
-    return f"{{ ?s ?p ?o }} UNION {{ {named} }}" if scope.runs or scope.has_other_graphs else "?s ?p ?o"
+    return (
+        f"{{ ?s ?p ?o }} UNION {{ {named} }}"
+        if scope.runs or scope.has_other_graphs
+        else "?s ?p ?o"
+    )

@@ -36,7 +36,9 @@ class Endpoint(Source):
     def __init__(self, origin: Any, options: Options) -> None:
         super().__init__(options)
         self._origin = origin
-        url, options = (origin, options) if isinstance(origin, str) else configuration_of(origin, options)
+        url, options = (
+            (origin, options) if isinstance(origin, str) else configuration_of(origin, options)
+        )
         address = Address.of(url, options)
         # As parameters, graphs would override the FROM clauses that add the runs.
         in_url = [value for name, value in address.parameters if name in GRAPH_PARAMETERS and value]
@@ -108,7 +110,9 @@ class Endpoint(Source):
         self.refresh()
         self._server.update(text)
 
-    def match(self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False) -> str:
+    def match(
+        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
+    ) -> str:
         pattern = super().match(subject, predicate, object_)
         if graph_chosen or not self._scope.spans:
             return pattern
@@ -137,9 +141,16 @@ class _Asserted(Endpoint):
 
     def __init__(self, whole: Endpoint) -> None:
         Source.__init__(self, whole.options)
-        self._whole, self._origin, self._server, self._chosen = whole, whole.origin, whole._server, whole._chosen
+        self._whole, self._origin, self._server, self._chosen = (
+            whole,
+            whole.origin,
+            whole._server,
+            whole._chosen,
+        )
         self._scope = whole._scope.without_runs()
-        self.sees_marks = not self.select(Select(("s",), super().match("?s", _MARK, "?o"), most=1)).is_empty()
+        self.sees_marks = not self.select(
+            Select(("s",), super().match("?s", _MARK, "?o"), most=1)
+        ).is_empty()
 
     @cached_property
     def _copy(self) -> Source | SourceError:
@@ -155,7 +166,9 @@ class _Asserted(Endpoint):
     def asserted(self) -> None:
         return None
 
-    def match(self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False) -> str:
+    def match(
+        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
+    ) -> str:
         unguarded = partial(super().match, graph_chosen=graph_chosen)
         pattern = unguarded(subject, predicate, object_)
         if not self.sees_marks:
@@ -164,7 +177,9 @@ class _Asserted(Endpoint):
         guards = (" ".join(unguarded(*triple) for triple in triples) for triples in marked)
         # Beside a bare NOT EXISTS, Virtuoso can get other filters wrong.
         form = (
-            " FILTER (IF(NOT EXISTS {{ {} }}, 1, 0))" if self.dialect == "virtuoso" else " FILTER NOT EXISTS {{ {} }}"
+            " FILTER (IF(NOT EXISTS {{ {} }}, 1, 0))"
+            if self.dialect == "virtuoso"
+            else " FILTER NOT EXISTS {{ {} }}"
         )
         return _caveat(predicate) + pattern + "".join(map(form.format, guards))
 

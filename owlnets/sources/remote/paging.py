@@ -35,16 +35,24 @@ class Pager:
             elif rows.height != total:
                 raise self._short(rows.height, total)
         # Virtuoso counts "a" and "a"^^xsd:string as two terms.
-        return rows.with_columns(pl.all().str.strip_suffix(f"^^<{XSD}string>")).unique(maintain_order=True)
+        return rows.with_columns(pl.all().str.strip_suffix(f"^^<{XSD}string>")).unique(
+            maintain_order=True
+        )
 
     def _count(self, query: Select) -> int:
         inner = replace(query, prologue="", dataset="").text()
         text = f"{query.prologue}\nSELECT (COUNT(*) AS ?owlnets_rows) {query.dataset}\nWHERE {{ {{ {inner} }} }}"
-        counts = self.ask(text, ["owlnets_rows"]).select(text_of(pl.first()).cast(pl.Int64, strict=False)).to_series()
+        counts = (
+            self.ask(text, ["owlnets_rows"])
+            .select(text_of(pl.first()).cast(pl.Int64, strict=False))
+            .to_series()
+        )
         if counts.is_empty():
             return 0  # some engines give no row for an empty group
         if len(counts) > 1 or counts[0] is None:
-            raise SourceError(f"{self.name} did not count its rows, so its answer may be partial. {_MEND}")
+            raise SourceError(
+                f"{self.name} did not count its rows, so its answer may be partial. {_MEND}"
+            )
         return counts[0]
 
     def _pages(self, query: Select, total: int, size: int) -> pl.DataFrame:

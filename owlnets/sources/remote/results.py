@@ -24,10 +24,14 @@ def parse(body: bytes, variables: Sequence[str], server: str) -> pl.DataFrame:
             body = _xml_as_json(body)
         document = json.loads(_mended(body), strict=False)
         rows = document["results"]["bindings"]
-        if not isinstance(rows, list) or (rows and not set(variables) & set(document["head"]["vars"])):
+        if not isinstance(rows, list) or (
+            rows and not set(variables) & set(document["head"]["vars"])
+        ):
             raise ValueError("it answers another query")
         term = _Terms(server).of
-        columns = {name: [term(row[name]) if name in row else None for row in rows] for name in variables}
+        columns = {
+            name: [term(row[name]) if name in row else None for row in rows] for name in variables
+        }
         return pl.DataFrame(columns, schema=dict.fromkeys(variables, pl.String))
     except (KeyError, TypeError, AttributeError, SyntaxError, RecursionError) as error:
         raise ValueError(str(error)) from None
@@ -36,7 +40,9 @@ def parse(body: bytes, variables: Sequence[str], server: str) -> pl.DataFrame:
 def _xml_as_json(body: bytes) -> bytes:
     if b"<!ENTITY" in body or not re.search(rb"</(\w+:)?sparql>\s*$", body[-200:]):
         raise ValueError("it is not a whole results document")
-    answer: Any = ox.parse_query_results(body.replace(b">nodeID://", b">nodeID-"), ox.QueryResultsFormat.XML)
+    answer: Any = ox.parse_query_results(
+        body.replace(b">nodeID://", b">nodeID-"), ox.QueryResultsFormat.XML
+    )
     return answer.serialize(format=ox.QueryResultsFormat.JSON)
 
 
@@ -56,7 +62,11 @@ class _Terms:
         if kind == "uri":
             return self._iri(value)
         if kind == "bnode":
-            return "_:" + re.sub(r"[^\w-]", lambda found: f"_{ord(found[0]):x}_", value.replace("nodeID://", "nodeID-"))
+            return "_:" + re.sub(
+                r"[^\w-]",
+                lambda found: f"_{ord(found[0]):x}_",
+                value.replace("nodeID://", "nodeID-"),
+            )
         if kind == "triple":
             return f"<<( {' '.join(self.of(value[part]) for part in ('subject', 'predicate', 'object'))} )>>"
         quoted = str(ox.Literal(str(value)))

@@ -64,12 +64,19 @@ class Scope:
         keyword, graphs = ("FROM", self.graphs) if self.graphs else ("NOT FROM", self.excluded)
         dataset = f"{clauses(keyword, graphs)} {clauses(f'{keyword} NAMED', graphs)}"
         body = _TOKEN.sub(_through_a_variable, query.body) if self.excluded else query.body
-        return replace(query, dataset=dataset, body=_TOKEN.sub(_outside_runs, body) if self.skips_runs else body)
+        return replace(
+            query,
+            dataset=dataset,
+            body=_TOKEN.sub(_outside_runs, body) if self.skips_runs else body,
+        )
 
     def without_runs(self) -> Scope:
         """As far as a choice of graphs can leave them out."""
         if self.graphs:
-            return replace(self, graphs=tuple(graph for graph in self.graphs if not is_run(graph)) or (EMPTY_GRAPH,))
+            return replace(
+                self,
+                graphs=tuple(graph for graph in self.graphs if not is_run(graph)) or (EMPTY_GRAPH,),
+            )
         if self.excluded:
             return replace(self, excluded=self.excluded + self.runs)
         return replace(self if self.has_other_graphs else Scope(self.runs), skips_runs=True)
@@ -94,7 +101,11 @@ def survey(server: Server, chosen: Sequence[str]) -> Scope:
     if server.dialect == "virtuoso":
         # Its default graph is the union, and listing its graphs would read them all.
         runs = _runs(server)
-        return _chosen(server, chosen, runs) if chosen else Scope(runs, excluded=_VIRTUOSO_OWN, has_other_graphs=True)
+        return (
+            _chosen(server, chosen, runs)
+            if chosen
+            else Scope(runs, excluded=_VIRTUOSO_OWN, has_other_graphs=True)
+        )
     named = _named_graphs(server)
     is_complete = len(named) <= MOST_LISTED_GRAPHS and None not in named
     listed = [graph for graph in named if graph is not None]
@@ -114,11 +125,18 @@ def survey(server: Server, chosen: Sequence[str]) -> Scope:
 
 
 def _finds(server: Server, body: str, parameters: Form = ()) -> bool:
-    return not server.select(Select(("s",), f"{{ SELECT ?s {{ {body} }} LIMIT 1 }}", most=1), parameters).is_empty()
+    return not server.select(
+        Select(("s",), f"{{ SELECT ?s {{ {body} }} LIMIT 1 }}", most=1), parameters
+    ).is_empty()
 
 
 def _graph_names(server: Server, body: str, most: int | None = None) -> list[str | None]:
-    return server.select(Select(("g",), body, most=most)).select(iri_of(pl.col("g"))).to_series().to_list()
+    return (
+        server.select(Select(("g",), body, most=most))
+        .select(iri_of(pl.col("g")))
+        .to_series()
+        .to_list()
+    )
 
 
 def _named_graphs(server: Server) -> list[str | None]:
@@ -141,11 +159,18 @@ def _runs(server: Server) -> tuple[str, ...]:
 
 def _chosen(server: Server, chosen: Sequence[str], runs: tuple[str, ...]) -> Scope:
     if absent := [graph for graph in chosen if not _finds(server, f"GRAPH <{graph}> {{ {_ANY} }}")]:
-        raise InputError(f"{server.name} has nothing in the graph {listing(absent)}. Check its IRI.")
+        raise InputError(
+            f"{server.name} has nothing in the graph {listing(absent)}. Check its IRI."
+        )
     return Scope(runs, graphs=tuple(dict.fromkeys([*chosen, *runs])))
 
 
 def _hides(server: Server, graphs: Sequence[str], parameters: Form = ()) -> bool:
     """Whether the default graph lacks some triple of these graphs."""
-    samples = (f"{{ SELECT {_ANY} {{ GRAPH <{graph}> {{ {_ANY} }} }} LIMIT {SAMPLED_TRIPLES} }}" for graph in graphs)
-    return _finds(server, f"{{ {' UNION '.join(samples)} }} FILTER NOT EXISTS {{ {_ANY} }}", parameters)
+    samples = (
+        f"{{ SELECT {_ANY} {{ GRAPH <{graph}> {{ {_ANY} }} }} LIMIT {SAMPLED_TRIPLES} }}"
+        for graph in graphs
+    )
+    return _finds(
+        server, f"{{ {' UNION '.join(samples)} }} FILTER NOT EXISTS {{ {_ANY} }}", parameters
+    )

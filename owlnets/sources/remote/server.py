@@ -55,7 +55,9 @@ class Server:
         if self.dialect == "virtuoso":
             return False
         try:
-            return not self._ask(f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"]).is_empty()
+            return not self._ask(
+                f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"]
+            ).is_empty()
         except Refusal:
             return False  # it looked for the graph
 
@@ -75,7 +77,10 @@ class Server:
         if self._options.update_url:
             named = Address.of(self._options.update_url, self._options)
             is_beside = origin_of(named.url) == origin_of(address.url)
-            return Client(replace(named, login=named.login or address.login) if is_beside else named, self._options)
+            return Client(
+                replace(named, login=named.login or address.login) if is_beside else named,
+                self._options,
+            )
         folder, _, last = address.url.rstrip("/").rpartition("/")
         if last == "query":
             address = replace(address, url=f"{folder}/update")
@@ -91,7 +96,9 @@ class Server:
             return results.parse(reply.body, variables, self.name)
         except ValueError:
             pass
-        if reply.body.lstrip().startswith((b"{", b"<?xml", b"<sparql")) and "html" not in _media_type(reply):
+        if reply.body.lstrip().startswith(
+            (b"{", b"<?xml", b"<sparql")
+        ) and "html" not in _media_type(reply):
             ending = self._client.excerpt(reply.body, from_end=True)
             raise SourceError(
                 f"{self.name} broke off its answer, as servers do at their time limit; it ends with: {ending}. "

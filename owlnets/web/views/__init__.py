@@ -2,7 +2,10 @@
 
 from owlnets.web.views import evaluate, explore, predict, query, similarity, source, write
 
-VIEWS = {module.view.name: module.view for module in (source, query, explore, evaluate, predict, write, similarity)}
+VIEWS = {
+    module.view.name: module.view
+    for module in (source, query, explore, evaluate, predict, write, similarity)
+}
 ACTIONS = {name: action for view in VIEWS.values() for name, action in view.actions.items()}
 ACTIONS["dismiss"] = lambda bench, form: bench.notices.clear()
 FRAGMENTS = {name: fragment for view in VIEWS.values() for name, fragment in view.fragments.items()}

@@ -19,13 +19,21 @@ FRACTIONS = {str(fraction): fraction for fraction in (0.05, 0.1, 0.3, 0.5, 0.7, 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
     made = bench.need_network().evaluation
-    usual = {"method": list(predictors()), "hold_out": [0.1], "repeats": 3, "candidates": "typed", "seed": 0}
+    usual = {
+        "method": list(predictors()),
+        "hold_out": [0.1],
+        "repeats": 3,
+        "candidates": "typed",
+        "seed": 0,
+    }
     ranked = best_first(made.value) if made else None
     return {
         "predictors": predictors(),
         "fractions": FRACTIONS.values(),
         "settings": made.settings if made else usual,
-        "tables": [] if ranked is None else [part.to_dicts() for part in ranked.partition_by("hold_out")],
+        "tables": []
+        if ranked is None
+        else [part.to_dicts() for part in ranked.partition_by("hold_out")],
     }
 
 
@@ -57,7 +65,14 @@ def _plot(bench: Bench) -> Figure:
 
 
 view = View(
-    "evaluate", "Evaluate", _context, _status, _files, _commands, needs_network=True, plots={"evaluation": _plot}
+    "evaluate",
+    "Evaluate",
+    _context,
+    _status,
+    _files,
+    _commands,
+    needs_network=True,
+    plots={"evaluation": _plot},
 )
 
 
@@ -65,7 +80,9 @@ view = View(
 def run_evaluation(bench: Bench, form: Form) -> None:
     built, methods = bench.need_network(), form.texts("method")
     options: dict[str, Any] = {
-        "hold_out": [FRACTIONS[choose("fraction", typed, FRACTIONS)] for typed in form.texts("hold_out")],
+        "hold_out": [
+            FRACTIONS[choose("fraction", typed, FRACTIONS)] for typed in form.texts("hold_out")
+        ],
         "repeats": form.number("repeats", 3),
         "candidates": form.text("candidates") or "typed",
         "seed": form.number("seed", 0, least=0),
@@ -76,7 +93,9 @@ def run_evaluation(bench: Bench, form: Form) -> None:
     repeat = command("evaluate", "network.nets", *chosen, "-o", "evaluation.tsv")
 
     def work() -> Keep:
-        made = Made(evaluate(built.network, methods, **options), repeat, {"method": methods, **options})
+        made = Made(
+            evaluate(built.network, methods, **options), repeat, {"method": methods, **options}
+        )
         return partial(setattr, built, "evaluation", made)
 
     bench.start("Evaluating", work)

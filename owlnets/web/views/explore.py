@@ -18,7 +18,14 @@ from owlnets.web.view import Files, Form, Plots, View, command, paged
 
 MATCHES_SHOWN = 12
 NODES_DRAWN = 40
-_NETWORK_FILES = ("network.nets", "edges.tsv", "edges.csv", "network.graphml", "network.gexf", "network.cyjs")
+_NETWORK_FILES = (
+    "network.nets",
+    "edges.tsv",
+    "edges.csv",
+    "network.graphml",
+    "network.gexf",
+    "network.cyjs",
+)
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
@@ -27,7 +34,11 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
     shared = {"built": built, "roles": explorer.roles(), "found": matches(bench, form)}
     if not form.text("node"):
         decoded = None if built.explanation else summary_text(built.network.about)
-        return shared | {"node": None, "relations": explorer.relations().to_dicts(), "decoded": decoded}
+        return shared | {
+            "node": None,
+            "relations": explorer.relations().to_dicts(),
+            "decoded": decoded,
+        }
     node, edges = explorer.node(form.text("node")), explorer.neighbourhood(form.text("node"))
     rows, pages = paged(edges, form, 50)
     stars = [star(edges, sides) for sides in (2, 1)]
@@ -42,7 +53,9 @@ def _files(bench: Bench) -> Files:
     offers["network.svg"] = lambda path: save_figure(plot_network(built.network), path)
     if built.statistics:
         offers["degrees.svg"] = lambda path: save_figure(plot_degrees(built.network), path)
-        offers["statistics.tsv"] = partial(write_table, side_by_side({"network.nets": built.statistics}))
+        offers["statistics.tsv"] = partial(
+            write_table, side_by_side({"network.nets": built.statistics})
+        )
     return offers
 
 
@@ -56,7 +69,9 @@ def _write_kgx(network: Network, path: Path) -> None:
 
 def _commands(bench: Bench) -> list[str]:
     built = bench.need_network()
-    measuring = [command("stats", "network.nets", "-o", "statistics.tsv")] if built.statistics else []
+    measuring = (
+        [command("stats", "network.nets", "-o", "statistics.tsv")] if built.statistics else []
+    )
     return [built.command, command("convert", "network.nets", "edges.tsv"), *measuring]
 
 
@@ -69,7 +84,9 @@ _PLOTS: Plots = {
     "network": lambda bench: plot_network(bench.need_network().network, most=NODES_DRAWN),
     "degrees": lambda bench: plot_degrees(bench.need_network().network),
 }
-view = View("explore", "Explore", _context, _status, _files, _commands, needs_network=True, plots=_PLOTS)
+view = View(
+    "explore", "Explore", _context, _status, _files, _commands, needs_network=True, plots=_PLOTS
+)
 
 
 @view.fragment
@@ -77,7 +94,12 @@ def matches(bench: Bench, form: Form) -> dict[str, Any]:
     explorer = bench.need_network().explorer
     found = explorer.search(form.text("search"), most=None)
     rows = found.head(MATCHES_SHOWN).to_dicts()
-    return {"rows": rows, "total": found.height, "search": form.text("search"), "roles": explorer.roles()}
+    return {
+        "rows": rows,
+        "total": found.height,
+        "search": form.text("search"),
+        "roles": explorer.roles(),
+    }
 
 
 @view.action

@@ -64,7 +64,12 @@ def _files(bench: Bench) -> Files:
 
 def _write_report(built: Built, prediction: Made[Links], path: Path) -> None:
     evaluation = built.evaluation
-    steps = [built.opened.loading, built.command, evaluation and evaluation.command, prediction.command]
+    steps = [
+        built.opened.loading,
+        built.command,
+        evaluation and evaluation.command,
+        prediction.command,
+    ]
     write_report(
         path,
         explanation=built.explanation,
@@ -73,7 +78,9 @@ def _write_report(built: Built, prediction: Made[Links], path: Path) -> None:
         evaluation=evaluation.value if evaluation else None,
         links=prediction.value,
         command="\n".join(step for step in steps if step),
-        notice="This example is an illustration, not research data." if built.opened.example else "",
+        notice="This example is an illustration, not research data."
+        if built.opened.example
+        else "",
     )
 
 
@@ -114,7 +121,10 @@ def run_prediction(bench: Bench, form: Form) -> None:
         links = predict(built.network, from_nodes=around or None, exclude=rejected, **options)
 
         def keep() -> str | None:
-            built.prediction, built.review = Made(links, repeat, settings), built.review.proposing(links)
+            built.prediction, built.review = (
+                Made(links, repeat, settings),
+                built.review.proposing(links),
+            )
             return rejected and f"Left out the {counted(len(rejected), 'pair')} that you rejected."
 
         return keep

@@ -57,7 +57,9 @@ def _read(text: str, nodes: tuple[str, ...]) -> _Reading:
             reading.explanation = explain(parsed, reading.named)
             reading.diagram = reading.explanation.diagram()
         except QueryError as error:
-            reading.diagram = diagram(graph, [NetsNode(f"?{name}", name, "chosen") for name in reading.named])
+            reading.diagram = diagram(
+                graph, [NetsNode(f"?{name}", name, "chosen") for name in reading.named]
+            )
             raise QueryError(str(error).replace(how_to_name(graph), _HOW_TO_CHOOSE)) from None
     return reading
 
@@ -86,10 +88,14 @@ def _files(bench: Bench) -> Files:
 
 def _commands(bench: Bench) -> list[str]:
     reading = _read(bench.query, bench.nodes)
-    lines = [command("explain", "query.rq", *flags(node=reading.named))] if reading.explanation else []
+    lines = (
+        [command("explain", "query.rq", *flags(node=reading.named))] if reading.explanation else []
+    )
     if lines and bench.opened:
         lines += filter(None, [bench.opened.loading, _abstracting(bench.opened, reading.named)])
-    return lines + ([bench.built.command] if bench.built and bench.built.explanation is None else [])
+    return lines + (
+        [bench.built.command] if bench.built and bench.built.explanation is None else []
+    )
 
 
 def _abstracting(opened: Opened, nodes: tuple[str, ...]) -> str:
@@ -122,8 +128,12 @@ def open_query(bench: Bench, form: Form) -> None:
 def toggle_node(bench: Bench, form: Form) -> None:
     reading, clicked = _read(bench.query, bench.nodes), form.text("variable")
     vertices = reading.diagram.vertices if reading.diagram else ()
-    nodes = [vertex.variable for vertex in vertices if vertex.kind == "nets node" and vertex.variable]
-    bench.nodes = tuple(name for name in nodes if name != clicked) if clicked in nodes else (*nodes, clicked)
+    nodes = [
+        vertex.variable for vertex in vertices if vertex.kind == "nets node" and vertex.variable
+    ]
+    bench.nodes = (
+        tuple(name for name in nodes if name != clicked) if clicked in nodes else (*nodes, clicked)
+    )
 
 
 @view.action
@@ -143,7 +153,9 @@ def build(bench: Bench, form: Form) -> None:
         parsed = parse(text)
         network = abstract(parsed, opened.source, nodes=nodes)
         explanation = explain(parsed, nodes, literals=network.about.get("literals", ()))
-        return _keeping(bench, Built(Explorer(network), opened, _abstracting(opened, nodes), explanation, nodes))
+        return _keeping(
+            bench, Built(Explorer(network), opened, _abstracting(opened, nodes), explanation, nodes)
+        )
 
     bench.start("Building the network", work)
 

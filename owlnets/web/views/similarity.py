@@ -53,25 +53,38 @@ def _commands(bench: Bench) -> list[str]:
     return [made.command for made in answers if made]
 
 
-view = View("similarity", "Similarity", _context, lambda bench: getattr(bench.ontology, "title", ""), _files, _commands)
+view = View(
+    "similarity",
+    "Similarity",
+    _context,
+    lambda bench: getattr(bench.ontology, "title", ""),
+    _files,
+    _commands,
+)
 
 
 @view.action
 def load_ontology(bench: Bench, form: Form) -> None:
     """From a file, or else from the network on the bench."""
     name, annotations = (
-        map(str, _EXAMPLE) if form.text("example") else (form.text("ontology"), form.text("annotations"))
+        map(str, _EXAMPLE)
+        if form.text("example")
+        else (form.text("ontology"), form.text("annotations"))
     )
     if not name and bench.built is None:
         raise InputError("Choose an ontology file, or build a network first.")
     given = bench.located(name) if name else bench.need_network().network
-    relations = [relation.strip() for relation in form.text("relations").split(",") if relation.strip()]
+    relations = [
+        relation.strip() for relation in form.text("relations").split(",") if relation.strip()
+    ]
     words = [name or "network.nets", *flags(annotations=annotations, relation=relations)]
 
     def work() -> Keep:
         similarity = Similarity(given, bench.located(annotations) or None, relations=relations)
         explorer = Explorer(similarity.hierarchy.network)
-        return partial(setattr, bench, "ontology", Ontology(similarity, explorer, Path(words[0]).name, words))
+        return partial(
+            setattr, bench, "ontology", Ontology(similarity, explorer, Path(words[0]).name, words)
+        )
 
     bench.start("Loading the ontology", work)
 
@@ -80,7 +93,9 @@ def load_ontology(bench: Bench, form: Form) -> None:
 def term_matches(bench: Bench, form: Form) -> dict[str, Any]:
     search = form.text("search")
     return {
-        "rows": bench.need_ontology().explorer.search(search, SUGGESTED).to_dicts() if search else [],
+        "rows": bench.need_ontology().explorer.search(search, SUGGESTED).to_dicts()
+        if search
+        else [],
         "search": search,
     }
 
@@ -88,15 +103,21 @@ def term_matches(bench: Bench, form: Form) -> dict[str, Any]:
 @view.action
 def compare(bench: Bench, form: Form) -> None:
     ontology = bench.need_ontology()
-    terms = [term for term in (*ontology.terms, *_added(ontology, form)) if term != form.text("remove")]
-    settings: dict[str, Any] = {name: form.text(name) for name in ("measure", "combine") if form.text(name)}
+    terms = [
+        term for term in (*ontology.terms, *_added(ontology, form)) if term != form.text("remove")
+    ]
+    settings: dict[str, Any] = {
+        name: form.text(name) for name in ("measure", "combine") if form.text(name)
+    }
     settings["top"] = form.number("top", 10)
     bench.start("Comparing terms", partial(_answer, ontology, list(dict.fromkeys(terms)), settings))
 
 
 def _added(ontology: Ontology, form: Form) -> list[str]:
     """The suggestion that was clicked; or what was typed: a term, a pasted list of them, or a part of one."""
-    typed = form.text("add") or ("" if form.text("remove") or not form.text("adding") else form.text("search"))
+    typed = form.text("add") or (
+        "" if form.text("remove") or not form.text("adding") else form.text("search")
+    )
     if not typed:
         return []
     network, names = ontology.explorer.network, [typed]
@@ -111,7 +132,14 @@ def _answer(ontology: Ontology, terms: list[str], settings: dict[str, Any]) -> K
     measure, top = settings.get("measure", DEFAULT_MEASURE), settings["top"]
     words = [*ontology.words, *(ontology.explorer.node(term)["curie"] for term in terms)]
     if terms:
-        repeat = command("similarity", "terms", *words, *flags(measure=measure, top=top), "-o", "similar-terms.tsv")
+        repeat = command(
+            "similarity",
+            "terms",
+            *words,
+            *flags(measure=measure, top=top),
+            "-o",
+            "similar-terms.tsv",
+        )
         similar = Made(similarity.terms(measure).neighbors(terms, top), repeat)
     if terms and similarity.annotations:
         repeat = command("similarity", "rank", *words, *flags(**settings), "-o", "ranking.tsv")

@@ -16,8 +16,14 @@ from owlnets.writeback import runs
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
-    firsts = {example.source: name for name, example in reversed(bundled().items()) if example.source}
-    return {"examples": {name: example for name, example in bundled().items() if name in firsts.values()}}
+    firsts = {
+        example.source: name for name, example in reversed(bundled().items()) if example.source
+    }
+    return {
+        "examples": {
+            name: example for name, example in bundled().items() if name in firsts.values()
+        }
+    }
 
 
 view = View(
@@ -39,7 +45,9 @@ def open_example(bench: Bench, form: Form) -> None:
         raise InputError("That query has no example to run on.")
 
     def work() -> Keep:
-        opened = bench.known.get(path) or into_store(Path(tempfile.mkdtemp(dir=bench.folder)), [path], "store")
+        opened = bench.known.get(path) or into_store(
+            Path(tempfile.mkdtemp(dir=bench.folder)), [path], "store"
+        )
         opened.title, opened.example = f"{path.stem} (example)", path
 
         def keep() -> None:
@@ -67,15 +75,25 @@ def open_endpoint(bench: Bench, form: Form) -> None:
     if options["auth"] == "bearer":
         options["token"] = form.text("secret") or None
     elif form.text("user"):
-        options |= {"user": form.text("user"), "password": form.verbatim("secret"), "auth": options["auth"] or "basic"}
+        options |= {
+            "user": form.text("user"),
+            "password": form.verbatim("secret"),
+            "auth": options["auth"] or "basic",
+        }
     open_named(bench, [url], options | {"graphs": form.text("graphs").split()})
 
 
 def open_named(bench: Bench, names: Sequence[str], options: Mapping[str, Any]) -> None:
     source = sources.open(*map(bench.located, names), **options)
     # An endpoint's own name leaves out its credentials.
-    shown = [source.name] if isinstance(source.origin, str) else [name.strip("\"'") for name in names]
-    title = source.name if isinstance(source.origin, str) else listing((Path(name).name or name for name in shown), 3)
+    shown = (
+        [source.name] if isinstance(source.origin, str) else [name.strip("\"'") for name in names]
+    )
+    title = (
+        source.name
+        if isinstance(source.origin, str)
+        else listing((Path(name).name or name for name in shown), 3)
+    )
     opened = Opened(source, title, [*shown, *_flags(source)])
 
     def work() -> Keep:
@@ -88,7 +106,9 @@ def open_named(bench: Bench, names: Sequence[str], options: Mapping[str, Any]) -
     bench.start("Opening the source", work)
 
 
-def into_store(folder: Path, paths: Sequence[Path], shown: str, names: Sequence[str] = (), **options: Any) -> Opened:
+def into_store(
+    folder: Path, paths: Sequence[Path], shown: str, names: Sequence[str] = (), **options: Any
+) -> Opened:
     """Load files into a store folder that commands call `shown`."""
     source = sources.load(folder, *paths, **options)
     loading = command("load", shown, *(names or paths), *flags(**options))
@@ -108,4 +128,6 @@ def _flags(source: Source) -> list[str]:
     """Never a header or a credential."""
     given = source.options.changes()
     plain = ("imports", "allow_service", "auth", "http_method", "timeout", "retries", "page_size")
-    return flags(graph=source.options.graphs, **{name: given[name] for name in plain if name in given})
+    return flags(
+        graph=source.options.graphs, **{name: given[name] for name in plain if name in given}
+    )

@@ -55,9 +55,13 @@ def _status(bench: Bench) -> str:
 
 def _files(bench: Bench) -> Files:
     offers: Files = {}
-    if (built := bench.built) and (links := built.review.links("accepted") or built.review.links("written")):
+    if (built := bench.built) and (
+        links := built.review.links("accepted") or built.review.links("written")
+    ):
         offers["accepted.tsv"] = links.write
-        offers |= dict.fromkeys(("accepted.ttl", "accepted.owl"), lambda path: to_owl(built.network, links).write(path))
+        offers |= dict.fromkeys(
+            ("accepted.ttl", "accepted.owl"), lambda path: to_owl(built.network, links).write(path)
+        )
     if bench.opened and bench.opened.runs:
         offers["runs.tsv"] = partial(write_table, runs_table(bench.opened.runs))
     return offers
@@ -72,7 +76,9 @@ def _commands(bench: Bench) -> list[str]:
     if bench.built and bench.built.review.having("accepted", "written"):
         lines.append(command("to-owl", "network.nets", "accepted.tsv", "-o", "accepted.ttl"))
         if opened.kind != "files":
-            lines.append(command("write-back", "network.nets", "accepted.tsv", *opened.words, *updating))
+            lines.append(
+                command("write-back", "network.nets", "accepted.tsv", *opened.words, *updating)
+            )
     if opened.runs:
         lines.append(command("runs", *opened.words))
         lines += [command("undo", *opened.words, run, *updating) for run in opened.runs]
@@ -87,7 +93,9 @@ def write_accepted(bench: Bench, form: Form) -> None:
     built = bench.need_network()
     opened, links = built.opened, built.review.links("accepted")
     if form.text("seen") != _what_is_written(built):
-        raise InputError("The accepted links or the target changed meanwhile, so nothing was written. Look again.")
+        raise InputError(
+            "The accepted links or the target changed meanwhile, so nothing was written. Look again."
+        )
 
     def work() -> Keep:
         outcome = write_back(built.network, links, opened.source, check=bool(form.text("check")))
@@ -111,7 +119,9 @@ def undo_run(bench: Bench, form: Form) -> None:
 
         def keep() -> str:
             opened.runs = [run for run in opened.runs or () if run != removed]
-            opened.reviews.update({key: review.undone(removed) for key, review in opened.reviews.items()})
+            opened.reviews.update(
+                {key: review.undone(removed) for key, review in opened.reviews.items()}
+            )
             return f"Removed {removed}."
 
         return keep
@@ -133,16 +143,24 @@ def load_store(bench: Bench, form: Form) -> None:
     if opened.kind != "files":
         raise InputError(f"{opened.title} takes write-back as it is.")
     if not folder.is_absolute():
-        raise InputError(f"Give the whole path of a new folder, such as {Path.home() / 'my-store'}.")
+        raise InputError(
+            f"Give the whole path of a new folder, such as {Path.home() / 'my-store'}."
+        )
 
     def work() -> Keep:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another place.") from None
+            raise InputError(
+                f"Cannot make the folder {folder}: {error.strerror}. Choose another place."
+            ) from None
         paths: Any = opened.source.origin
         store = into_store(
-            folder, paths, str(folder), opened.words[: len(paths)], imports=opened.source.options.imports
+            folder,
+            paths,
+            str(folder),
+            opened.words[: len(paths)],
+            imports=opened.source.options.imports,
         )
         return partial(_go_on_with, bench, store, opened)
 
@@ -154,4 +172,6 @@ def _go_on_with(bench: Bench, store: Opened, files: Opened) -> str:
     bench.opened = bench.known[store.source.name] = store
     if bench.built:
         bench.built.opened = store
-    return f"Loaded {files.title} into the store {store.source.name}, which is the source from now on."
+    return (
+        f"Loaded {files.title} into the store {store.source.name}, which is the source from now on."
+    )

@@ -28,7 +28,11 @@ def java_command() -> list[str]:
         )
     home = Path(owlready2.__file__).parent / "hermit"
     class_path = os.pathsep.join([str(home), str(home / "HermiT.jar")])
-    options = [f"-Xmx{owlready2.reasoning.JAVA_MEMORY}M", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]
+    options = [
+        f"-Xmx{owlready2.reasoning.JAVA_MEMORY}M",
+        "-Dfile.encoding=UTF-8",
+        "-Dstdout.encoding=UTF-8",
+    ]
     return [java, *options, "-cp", class_path, "org.semanticweb.HermiT.cli.CommandLine"]
 
 
@@ -40,20 +44,29 @@ def unsatisfiable(triples: pl.DataFrame) -> frozenset[str]:
     with tempfile.TemporaryDirectory(prefix="owlnets-") as folder:
         ontology = Path(folder, "ontology.nt")
         ontology.write_bytes(as_lines(triples))
-        question = ["--ignoreUnsupportedDatatypes", "--no-prefixes", "--unsatisfiable", ontology.as_uri()]
+        question = [
+            "--ignoreUnsupportedDatatypes",
+            "--no-prefixes",
+            "--unsatisfiable",
+            ontology.as_uri(),
+        ]
         answer = _run([*java_command(), *question])
     if "InconsistentOntologyException" in answer:
         return INCONSISTENT
     classes = frozenset(f"<{line[1:]}>" for line in answer.splitlines() if line.startswith("\t"))
     if owl("Nothing") not in classes:
-        raise SourceError(f"HermiT could not reason over the ontology, so nothing was written: {_complaint(answer)}")
+        raise SourceError(
+            f"HermiT could not reason over the ontology, so nothing was written: {_complaint(answer)}"
+        )
     return classes - {owl("Nothing")}
 
 
 def _run(command: list[str]) -> str:
     with (
         task("Reasoning with HermiT") as advance,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as java,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        ) as java,
     ):
         try:
             while True:
@@ -68,4 +81,6 @@ def _run(command: list[str]) -> str:
 def _complaint(answer: str) -> str:
     if "OutOfMemoryError" in answer:
         return "it ran out of memory. Raise owlready2.reasoning.JAVA_MEMORY, or check against a part of the ontology."
-    return " ".join(line.strip() for line in answer.splitlines() if not line.startswith("\tat "))[:600]
+    return " ".join(line.strip() for line in answer.splitlines() if not line.startswith("\tat "))[
+        :600
+    ]

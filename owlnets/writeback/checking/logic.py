@@ -11,7 +11,9 @@ SUBJECT, PREDICATE, OBJECT = map(pl.col, TRIPLE_COLUMNS)
 
 def for_reasoner(triples: pl.DataFrame) -> pl.DataFrame:
     """Only the logic: no annotation, and no `owl:imports`, which HermiT would fetch."""
-    return _declared(_well_formed(_without_annotations(triples.select(TRIPLE_COLUMNS)))).unique(maintain_order=True)
+    return _declared(_well_formed(_without_annotations(triples.select(TRIPLE_COLUMNS)))).unique(
+        maintain_order=True
+    )
 
 
 def class_name(node: str) -> str:
@@ -34,8 +36,12 @@ def _built_in(column: pl.Expr) -> pl.Expr:
 def _without_annotations(triples: pl.DataFrame) -> pl.DataFrame:
     records = of_type(triples, owl("Axiom"), owl("Annotation"), owl("Ontology"))
     annotations = of_type(triples, owl("AnnotationProperty"))
-    logical = _built_in(PREDICATE) & ~PREDICATE.is_in([rdfs("label"), rdfs("comment"), owl("imports")])
-    with_values = _among(PREDICATE, of_type(triples, owl("DatatypeProperty"))) | ~OBJECT.str.starts_with('"')
+    logical = _built_in(PREDICATE) & ~PREDICATE.is_in(
+        [rdfs("label"), rdfs("comment"), owl("imports")]
+    )
+    with_values = _among(
+        PREDICATE, of_type(triples, owl("DatatypeProperty"))
+    ) | ~OBJECT.str.starts_with('"')
     return triples.filter(
         ~_among(SUBJECT, records),
         ~OBJECT.str.starts_with("<<"),
@@ -46,20 +52,32 @@ def _without_annotations(triples: pl.DataFrame) -> pl.DataFrame:
 
 def _well_formed(triples: pl.DataFrame) -> pl.DataFrame:
     """OWL wants restrictions blank and other classes named; KaBOB names the former, and some leave the latter blank."""
-    restrictions = triples.filter(PREDICATE.eq(owl("onProperty")))["subject"].unique(maintain_order=True)
-    expressions = triples.filter(PREDICATE.is_in([*CLASS_OPERATORS, owl("onDatatype"), owl("datatypeComplementOf")]))
+    restrictions = triples.filter(PREDICATE.eq(owl("onProperty")))["subject"].unique(
+        maintain_order=True
+    )
+    expressions = triples.filter(
+        PREDICATE.is_in([*CLASS_OPERATORS, owl("onDatatype"), owl("datatypeComplementOf")])
+    )
     blank_classes = set(_classes(triples).filter(_classes(triples).str.starts_with("_:")))
-    names = {node: class_name(node) for node in blank_classes - {*restrictions, *expressions["subject"]}}
-    names |= {node: f"_:named{number}" for number, node in enumerate(restrictions) if node.startswith("<")}
+    names = {
+        node: class_name(node) for node in blank_classes - {*restrictions, *expressions["subject"]}
+    }
+    names |= {
+        node: f"_:named{number}" for number, node in enumerate(restrictions) if node.startswith("<")
+    }
     typed = pl.concat([triples, _typed(restrictions, "Restriction")])
     return typed.with_columns(pl.col("subject", "object").replace(names))
 
 
 def _classes(triples: pl.DataFrame) -> pl.Series:
     subjects = triples.filter(PREDICATE.is_in(CLASS_AXIOMS))["subject"]
-    objects = triples.filter(PREDICATE.is_in([*CLASS_AXIOMS, *CLASS_FILLERS, owl("complementOf"), TYPE]))["object"]
+    objects = triples.filter(
+        PREDICATE.is_in([*CLASS_AXIOMS, *CLASS_FILLERS, owl("complementOf"), TYPE])
+    )["object"]
     found = pl.concat([subjects, objects]).unique(maintain_order=True).to_frame()
-    return found.filter(~_built_in(SUBJECT), ~_among(SUBJECT, of_type(triples, rdfs("Datatype"))))["subject"]
+    return found.filter(~_built_in(SUBJECT), ~_among(SUBJECT, of_type(triples, rdfs("Datatype"))))[
+        "subject"
+    ]
 
 
 def _declared(triples: pl.DataFrame) -> pl.DataFrame:
@@ -67,11 +85,19 @@ def _declared(triples: pl.DataFrame) -> pl.DataFrame:
     classes = _classes(triples)
     fillers = PREDICATE.is_in([*CLASS_FILLERS, owl("hasValue")]) & ~OBJECT.str.starts_with('"')
     on_objects = triples.filter(fillers, ~_built_in(OBJECT) | OBJECT.eq(owl("Thing")))["subject"]
-    restricted = triples.filter(PREDICATE.eq(owl("onProperty")), _among(SUBJECT, on_objects))["object"]
-    ranged = triples.filter(PREDICATE.eq(rdfs("range")), _among(OBJECT, classes, of_type(triples, owl("Class"))))
+    restricted = triples.filter(PREDICATE.eq(owl("onProperty")), _among(SUBJECT, on_objects))[
+        "object"
+    ]
+    ranged = triples.filter(
+        PREDICATE.eq(rdfs("range")), _among(OBJECT, classes, of_type(triples, owl("Class")))
+    )
     others = of_type(triples, owl("DatatypeProperty"), owl("AnnotationProperty"))
-    properties = _typed(pl.concat([restricted, ranged["subject"]]), "ObjectProperty").filter(~_among(SUBJECT, others))
-    declarations = pl.concat([_typed(classes, "Class"), properties]).filter(SUBJECT.str.starts_with("<"))
+    properties = _typed(pl.concat([restricted, ranged["subject"]]), "ObjectProperty").filter(
+        ~_among(SUBJECT, others)
+    )
+    declarations = pl.concat([_typed(classes, "Class"), properties]).filter(
+        SUBJECT.str.starts_with("<")
+    )
     return pl.concat([declarations, triples])
 
 

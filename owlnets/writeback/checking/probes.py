@@ -33,7 +33,9 @@ class Probes:
         return None
 
     def add(self, left: str, right: str, name: str | None = None) -> None:
-        exception, both = (f"<{MINTED_PREFIX}{self.prefix}-{len(self.axioms)}-{kind}>" for kind in ("not", "and"))
+        exception, both = (
+            f"<{MINTED_PREFIX}{self.prefix}-{len(self.axioms)}-{kind}>" for kind in ("not", "and")
+        )
         for probe, other in ((exception, self.complement(right)), (both, right)):
             self.triples += [(probe, _SUBCLASS, left), (probe, _SUBCLASS, other)]
         self.axioms.append((name or left, exception, both))
@@ -52,10 +54,15 @@ class Probes:
         return node
 
 
-def probes_for(link: int, triples: list[Triple], object_properties: Collection[str]) -> Probes | None:
+def probes_for(
+    link: int, triples: list[Triple], object_properties: Collection[str]
+) -> Probes | None:
     """None if the link mints a class or an individual, which nothing can entail, or states another kind of axiom."""
     expressions = {s for s, p, _ in triples if p in BUILDERS}
-    probes = Probes(f"probe{link}", [triple for triple in triples if triple[1] in BUILDERS or _is_typing(triple)])
+    probes = Probes(
+        f"probe{link}",
+        [triple for triple in triples if triple[1] in BUILDERS or _is_typing(triple)],
+    )
     for s, p, o in triples:
         if {term for term in (s, o) if term.startswith(("_:", f"<{MINTED_PREFIX}"))} - expressions:
             return None
@@ -71,7 +78,11 @@ def probes_for(link: int, triples: list[Triple], object_properties: Collection[s
             probes.add(probes.only(s), o, owl("Thing"))
         elif p in object_properties:
             probes.triples.append((o, TYPE, owl("NamedIndividual")))
-            probes.add(probes.only(s), probes.blank((owl("onProperty"), p), (owl("hasValue"), o)), owl("Thing"))
+            probes.add(
+                probes.only(s),
+                probes.blank((owl("onProperty"), p), (owl("hasValue"), o)),
+                owl("Thing"),
+            )
         else:
             return None
     return probes if probes.axioms else None

@@ -30,19 +30,33 @@ def verdicts(filled: Owl, source: Source) -> pl.DataFrame:
     asked = pl.concat([declared, _table(probes)])
     before = unsatisfiable(for_reasoner(pl.concat([base, asked])))
     if before == INCONSISTENT:
-        raise InputError(f"{source.name} is inconsistent without the links, so they cannot be checked. Mend it first.")
-    refused = {link: frozenset({name}) for link, each in probes.items() if (name := each.contradicted(before))}
-    best_first = filled.links.with_row_index().sort("score", descending=True, nulls_last=True, maintain_order=True)
+        raise InputError(
+            f"{source.name} is inconsistent without the links, so they cannot be checked. Mend it first."
+        )
+    refused = {
+        link: frozenset({name})
+        for link, each in probes.items()
+        if (name := each.contradicted(before))
+    }
+    best_first = filled.links.with_row_index().sort(
+        "score", descending=True, nulls_last=True, maintain_order=True
+    )
     rest = [link for link in best_first["index"] if link not in refused]
     refused |= _Search(pl.concat([base, declared]), stated, before).refuse(rest)
     # Earlier predictions count against a link, but what follows only from them is no deduction.
     if probes and (asserted := source.asserted()):
         before = unsatisfiable(for_reasoner(pl.concat([asserted.triples(), asked])))
-    rows = [_verdict(refused.get(link), probes.get(link), before) for link in range(filled.links.height)]
-    return pl.DataFrame(rows, schema={"verdict": pl.String, "unsatisfiable": pl.List(pl.String)}, orient="row")
+    rows = [
+        _verdict(refused.get(link), probes.get(link), before) for link in range(filled.links.height)
+    ]
+    return pl.DataFrame(
+        rows, schema={"verdict": pl.String, "unsatisfiable": pl.List(pl.String)}, orient="row"
+    )
 
 
-def _verdict(broken: frozenset[str] | None, probes: Probes | None, before: frozenset[str]) -> tuple[str, list[str]]:
+def _verdict(
+    broken: frozenset[str] | None, probes: Probes | None, before: frozenset[str]
+) -> tuple[str, list[str]]:
     if broken == INCONSISTENT:
         return "inconsistent", []
     if broken:
@@ -51,9 +65,14 @@ def _verdict(broken: frozenset[str] | None, probes: Probes | None, before: froze
 
 
 def _warn_of_imports(base: pl.DataFrame) -> None:
-    present = {*of_type(base, owl("Ontology")), *base.filter(PREDICATE.eq(owl("versionIRI")))["object"]}
+    present = {
+        *of_type(base, owl("Ontology")),
+        *base.filter(PREDICATE.eq(owl("versionIRI")))["object"],
+    }
     if absent := sorted(set(base.filter(PREDICATE.eq(owl("imports")))["object"]) - present):
-        warn(f"The check leaves out imports that the target does not hold: {listing(absent)}. Load them to count them.")
+        warn(
+            f"The check leaves out imports that the target does not hold: {listing(absent)}. Load them to count them."
+        )
 
 
 def _statements(filled: Owl) -> pl.DataFrame:
@@ -66,7 +85,9 @@ def _statements(filled: Owl) -> pl.DataFrame:
 def _probes(stated: pl.DataFrame, base: pl.DataFrame) -> dict[int, Probes]:
     properties = set(of_type(for_reasoner(base), owl("ObjectProperty")))
     triples = stated.select("link", *TRIPLE_COLUMNS).rows_by_key("link")
-    return {link: found for link, own in triples.items() if (found := probes_for(link, own, properties))}
+    return {
+        link: found for link, own in triples.items() if (found := probes_for(link, own, properties))
+    }
 
 
 def _table(probes: Mapping[int, Probes]) -> pl.DataFrame:
@@ -80,13 +101,19 @@ class _Search:
     def __init__(self, base: pl.DataFrame, stated: pl.DataFrame, before: frozenset[str]) -> None:
         self._base, self._stated, self._before = base, stated, before
         self._accepted: list[int] = []
-        own = stated.filter(SUBJECT.str.starts_with("_:") | SUBJECT.str.starts_with(f"<{MINTED_PREFIX}"))
-        self._owners = {class_name(node): link for link, node in own.select("link", "subject").rows()}
+        own = stated.filter(
+            SUBJECT.str.starts_with("_:") | SUBJECT.str.starts_with(f"<{MINTED_PREFIX}")
+        )
+        self._owners = {
+            class_name(node): link for link, node in own.select("link", "subject").rows()
+        }
 
     def refuse(self, links: list[int]) -> dict[int, frozenset[str]]:
         if not links:
             return {}
-        added = self._stated.filter(pl.col("link").is_in([*self._accepted, *links])).select(TRIPLE_COLUMNS)
+        added = self._stated.filter(pl.col("link").is_in([*self._accepted, *links])).select(
+            TRIPLE_COLUMNS
+        )
         broken = unsatisfiable(for_reasoner(pl.concat([self._base, added]))) - self._before
         if broken and len(links) == 1:
             return {links[0]: broken}

@@ -24,7 +24,10 @@ class DatasetTarget(Target):
         return len(self._graph(graph))
 
     def about(self, graph: str) -> list[tuple[str, str]]:
-        return [(f"<{p}>", str(o)) for p, o in self._graph(graph).predicate_objects(rdflib.URIRef(graph))]
+        return [
+            (f"<{p}>", str(o))
+            for p, o in self._graph(graph).predicate_objects(rdflib.URIRef(graph))
+        ]
 
     def insert(self, graph: str, triples: str) -> None:
         self._graph(graph).parse(data=triples, format="nt")

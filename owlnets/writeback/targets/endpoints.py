@@ -18,20 +18,30 @@ class EndpointTarget(Target):
 
     def graphs(self) -> list[str]:
         # Not by their marks, which a run that was cut off early lacks.
-        return self._select(("g",), f"GRAPH ?g {{ ?run {FORMAT} ?version }}")["g"].drop_nulls().to_list()
+        return (
+            self._select(("g",), f"GRAPH ?g {{ ?run {FORMAT} ?version }}")["g"]
+            .drop_nulls()
+            .to_list()
+        )
 
     def size(self, graph: str) -> int:
-        count = self._select(("n",), f"{{ SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }} }}")["n"]
+        count = self._select(
+            ("n",), f"{{ SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }} }}"
+        )["n"]
         return int(count[0]) if len(count) else 0
 
     def about(self, graph: str) -> list[tuple[str, str]]:
-        rows = self._select(("p", "o"), f"GRAPH <{graph}> {{ <{graph}> ?p ?o }} FILTER isLiteral(?o)")
+        rows = self._select(
+            ("p", "o"), f"GRAPH <{graph}> {{ <{graph}> ?p ?o }} FILTER isLiteral(?o)"
+        )
         return [(f"<{predicate}>", value) for predicate, value in rows.rows()]
 
     def insert(self, graph: str, triples: str) -> None:
         block = f"{{ GRAPH <{graph}> {{\n{_without_false_escapes(triples)}}} }}"
         # Virtuoso refuses blank nodes in INSERT DATA.
-        self.source.update(f"INSERT {block} WHERE {{}}" if self._is_virtuoso else f"INSERT DATA {block}")
+        self.source.update(
+            f"INSERT {block} WHERE {{}}" if self._is_virtuoso else f"INSERT DATA {block}"
+        )
 
     def remove(self, graph: str) -> None:
         # The record that this is a run goes last, since an update need not be atomic.
@@ -50,4 +60,8 @@ class EndpointTarget(Target):
 
 def _without_false_escapes(triples: str) -> str:
     r"""Some servers undo `\uXXXX` before they parse, even where the backslash is itself escaped."""
-    return re.sub(r"\\(?:\\([uU])|.)", lambda found: rf"\\\u{ord(found[1]):04X}" if found[1] else found[0], triples)
+    return re.sub(
+        r"\\(?:\\([uU])|.)",
+        lambda found: rf"\\\u{ord(found[1]):04X}" if found[1] else found[0],
+        triples,
+    )

@@ -49,7 +49,9 @@ class StoreTarget(Target):
         return [(str(quad.predicate), getattr(quad.object, "value", "")) for quad in quads]
 
     def insert(self, graph: str, triples: str) -> None:
-        self._store.load(triples, ox.RdfFormat.N_TRIPLES, to_graph=ox.NamedNode(graph), lenient=True)
+        self._store.load(
+            triples, ox.RdfFormat.N_TRIPLES, to_graph=ox.NamedNode(graph), lenient=True
+        )
 
     def remove(self, graph: str) -> None:
         self._store.remove_graph(ox.NamedNode(graph))

@@ -30,13 +30,17 @@ class WorldTarget(Target):
     def about(self, graph: str) -> list[tuple[str, str]]:
         subject = self._world._abbreviate(graph, False) or 0
         rows = self._select(graph, "p, o", "datas", f"s = {subject:d}")
-        return [(f"<{self._world._unabbreviate(predicate)}>", str(value)) for predicate, value in rows]
+        return [
+            (f"<{self._world._unabbreviate(predicate)}>", str(value)) for predicate, value in rows
+        ]
 
     def insert(self, graph: str, triples: str) -> None:
         # `Ontology.load` would also register our annotations as attributes of all the user's entities.
         ontology = self._world.get_ontology(graph)
         before = set(self._about_loaded(graph))
-        ontology.graph.parse(io.BytesIO(triples.encode()), format="ntriples", delete_existing_triples=False)
+        ontology.graph.parse(
+            io.BytesIO(triples.encode()), format="ntriples", delete_existing_triples=False
+        )
         for subject, predicate, value in self._about_loaded(graph):
             if (subject, predicate, value) not in before:
                 self._update_object(subject, predicate, self._world._to_python(value), holds=True)
@@ -45,7 +49,9 @@ class WorldTarget(Target):
         changed = [(s, p, o, self._world._to_python(o)) for s, p, o in self._about_loaded(graph)]
         self._world.get_ontology(graph).destroy()
         for subject, predicate, value, parent in changed:
-            if subject in self._world._entities and not self._world._has_obj_triple_spo(subject, predicate, value):
+            if subject in self._world._entities and not self._world._has_obj_triple_spo(
+                subject, predicate, value
+            ):
                 self._update_object(subject, predicate, parent, holds=False)
 
     def _select(self, graph: str, columns: str, table: str, condition: str = "1") -> list[Any]:
@@ -56,18 +62,28 @@ class WorldTarget(Target):
 
     def _about_loaded(self, graph: str) -> list[tuple[int, int, int]]:
         """The run's triples about entities that already have a Python object, which remembers what it has read."""
-        rows = self._select(graph, "s, p, o", "objs", f"s > 0 AND o != {owlready2.owl_object_property:d}")
+        rows = self._select(
+            graph, "s, p, o", "objs", f"s > 0 AND o != {owlready2.owl_object_property:d}"
+        )
         loaded = ((self._world._entities.get(row[0]), row) for row in rows)
-        return [row for entity, row in loaded if entity is not None and not is_run(entity.namespace.ontology.base_iri)]
+        return [
+            row
+            for entity, row in loaded
+            if entity is not None and not is_run(entity.namespace.ontology.base_iri)
+        ]
 
     def _update_object(self, subject: int, predicate: int, value: Any, *, holds: bool) -> None:
         entity = self._world._entities[subject]
         if predicate in _PARENT_PREDICATES:
             others = [parent for parent in entity.is_a if parent is not value]
             with owlready2.LOADING:  # the triples are right already
-                entity.is_a = [*others, value] if holds and value is not None else others or [owlready2.Thing]
+                entity.is_a = (
+                    [*others, value] if holds and value is not None else others or [owlready2.Thing]
+                )
         elif predicate == owlready2.owl_equivalentclass:
             entity._equivalent_to = None
         elif (relation := self._world._entities.get(predicate)) is not None:
-            for remembered in {relation.python_name, f"__{relation.python_name}"} & set(vars(entity)):
+            for remembered in {relation.python_name, f"__{relation.python_name}"} & set(
+                vars(entity)
+            ):
                 delattr(entity, remembered)

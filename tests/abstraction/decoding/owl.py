@@ -32,7 +32,9 @@ def has_self(relation):
 
 def count(relation, bound, number, filler):
     predicate = "qualifiedCardinality" if bound == "exactly" else f"{bound}QualifiedCardinality"
-    return restriction(relation, f'owl:{predicate} "{number}"^^xsd:nonNegativeInteger ; owl:onClass {filler}')
+    return restriction(
+        relation, f'owl:{predicate} "{number}"^^xsd:nonNegativeInteger ; owl:onClass {filler}'
+    )
 
 
 def inverse(relation):
@@ -76,4 +78,7 @@ def edges(network):
 
 
 def outcomes(network):
-    return {(line["axiom"], line["outcome"], line["reason"]): line["count"] for line in network.about["axioms"]}
+    return {
+        (line["axiom"], line["outcome"], line["reason"]): line["count"]
+        for line in network.about["axioms"]
+    }

@@ -59,7 +59,11 @@ CASES = {
         ["A r some B", "A s some B"],
         [],
     ),
-    "named equivalents are each other's subclass": (same(":A", ":B"), ["A subclass of B", "B subclass of A"], []),
+    "named equivalents are each other's subclass": (
+        same(":A", ":B"),
+        ["A subclass of B", "B subclass of A"],
+        [],
+    ),
     "the members of an equivalent union are subclasses": (
         same(":A", either(":B", some(R, ":C"))),
         ["B subclass of A"],
@@ -72,23 +76,38 @@ CASES = {
         [],
     ),
     "an intersection on the left speaks of no member": (sub(both(":A", ":B"), ":C"), [], []),
-    "an OWL 1 definition": (f":A owl:intersectionOf ( :B {some(R, ':C')} ) .", ["A subclass of B", "A r some C"], []),
+    "an OWL 1 definition": (
+        f":A owl:intersectionOf ( :B {some(R, ':C')} ) .",
+        ["A subclass of B", "A r some C"],
+        [],
+    ),
     "a restriction with an IRI": (
         sub(":A", ":x") + ":x owl:onProperty :r ; owl:someValuesFrom :B .",
         ["A r some B"],
         [],
     ),
     "a restriction that two axioms share": (
-        sub(":A", "_:x") + sub(":B", both(":D", "_:x")) + "_:x owl:onProperty :r ; owl:someValuesFrom :C .",
+        sub(":A", "_:x")
+        + sub(":B", both(":D", "_:x"))
+        + "_:x owl:onProperty :r ; owl:someValuesFrom :C .",
         ["A r some C", "B r some C", "B subclass of D"],
         [],
     ),
     "a disjoint union": (
         ":A owl:disjointUnionOf ( :B :C ) .",
         ["B subclass of A", "C subclass of A"],
-        ["A subclass of possibly B", "A subclass of possibly C", "B disjoint with C", "C disjoint with B"],
+        [
+            "A subclass of possibly B",
+            "A subclass of possibly C",
+            "B disjoint with C",
+            "C disjoint with B",
+        ],
     ),
-    "value and Self": (sub(":A", value(R, ":i")) + sub(":A", has_self(S)), ["A r value i", "A s self A"], []),
+    "value and Self": (
+        sub(":A", value(R, ":i")) + sub(":A", has_self(S)),
+        ["A r value i", "A s self A"],
+        [],
+    ),
     "cardinalities": (
         "".join(
             sub(":A", count(R, *each))
@@ -102,23 +121,49 @@ CASES = {
         ["A r min 1 B", "A r min 1 C"],
         [],
     ),
-    "an unnamed inverse does not turn the edge round": (sub(":A", some(inverse(R), ":B")), ["A inverse r some B"], []),
-    "a named inverse stands in": (sub(":A", some(inverse(R), ":B")) + ":s owl:inverseOf :r .", ["A s some B"], []),
-    "nothing under only is a fact": (sub(":A", only(R, both(":B", some(S, ":C")))), [], ["A r only B"]),
+    "an unnamed inverse does not turn the edge round": (
+        sub(":A", some(inverse(R), ":B")),
+        ["A inverse r some B"],
+        [],
+    ),
+    "a named inverse stands in": (
+        sub(":A", some(inverse(R), ":B")) + ":s owl:inverseOf :r .",
+        ["A s some B"],
+        [],
+    ),
+    "nothing under only is a fact": (
+        sub(":A", only(R, both(":B", some(S, ":C")))),
+        [],
+        ["A r only B"],
+    ),
     "a negated union denies each member": (
         sub(":A", negated(some(R, either(":B", ":C")))),
         [],
         ["A not r some B", "A not r some C"],
     ),
-    "a negated intersection denies no member": (sub(":A", negated(some(R, both(":B", ":C")))), [], []),
+    "a negated intersection denies no member": (
+        sub(":A", negated(some(R, both(":B", ":C")))),
+        [],
+        [],
+    ),
     "data values are no nodes": (
-        sub(":A", some(R, "xsd:int")) + sub(":A", value(S, "3")) + sub(":A", some(R, ":T")) + ":T a rdfs:Datatype .",
+        sub(":A", some(R, "xsd:int"))
+        + sub(":A", value(S, "3"))
+        + sub(":A", some(R, ":T"))
+        + ":T a rdfs:Datatype .",
         [],
         [],
     ),
     "assertions": (
         f":i a :A, {some(R, ':B')}, {value(inverse(S), ':j')} ; :r :j ; owl:sameAs :k .",
-        ["i instance of A", "i individual r some B", "j s i", "i r j", "i same as k", "k same as i"],
+        [
+            "i instance of A",
+            "i individual r some B",
+            "j s i",
+            "i r j",
+            "i same as k",
+            "k same as i",
+        ],
         [],
     ),
     "an enumeration gives instances": (
@@ -161,8 +206,15 @@ def test_a_chain_names_its_steps_and_is_no_statement(tmp_path):
 
 
 def test_properties_with_one_label_keep_their_edge_types_apart(tmp_path):
-    turtle = sub(":A", some(R, ":B")) + sub(":A", some(S, ":B")) + ':r rdfs:label "in" . :s rdfs:label "in" .'
-    assert {kind.relation for kind in decoded(tmp_path, turtle).edge_types.values()} == {EX + "r", EX + "s"}
+    turtle = (
+        sub(":A", some(R, ":B"))
+        + sub(":A", some(S, ":B"))
+        + ':r rdfs:label "in" . :s rdfs:label "in" .'
+    )
+    assert {kind.relation for kind in decoded(tmp_path, turtle).edge_types.values()} == {
+        EX + "r",
+        EX + "s",
+    }
 
 
 def test_the_summary_counts_each_axiom_once(tmp_path):
@@ -192,9 +244,12 @@ def chained(size, link):
 
 
 MALFORMED = {
-    "a list that loops": sub(":A", "[ owl:intersectionOf _:l ]") + "_:l rdf:first :B ; rdf:rest _:l .",
+    "a list that loops": sub(":A", "[ owl:intersectionOf _:l ]")
+    + "_:l rdf:first :B ; rdf:rest _:l .",
     "a list with a missing": sub(":A", "[ owl:intersectionOf [ rdf:first :B ] ]"),
-    "missing or repeated part": sub(":A", "[ owl:unionOf [ rdf:first :B, :C ; rdf:rest rdf:nil ] ]"),
+    "missing or repeated part": sub(
+        ":A", "[ owl:unionOf [ rdf:first :B, :C ; rdf:rest rdf:nil ] ]"
+    ),
     "contains itself": sub(":A", "_:x") + "_:x owl:onProperty :r ; owl:someValuesFrom _:x .",
     "without exactly one property": sub(":A", "[ a owl:Restriction ; owl:someValuesFrom :B ]"),
     "exactly one property": sub(":A", some(":r, :s", ":B")),
@@ -205,7 +260,8 @@ MALFORMED = {
         5000, lambda outer, inner: f"{outer} owl:onProperty :r ; owl:someValuesFrom {inner} ."
     ),
     "expands past the limit": chained(
-        30, lambda outer, inner: f"{outer} owl:intersectionOf ( {some(R, inner)} {some(S, inner)} ) ."
+        30,
+        lambda outer, inner: f"{outer} owl:intersectionOf ( {some(R, inner)} {some(S, inner)} ) .",
     )
     + "_:n30 owl:intersectionOf ( :B ) .",
 }
@@ -214,7 +270,9 @@ MALFORMED = {
 @pytest.mark.parametrize("cause", MALFORMED)
 def test_a_malformed_axiom_is_reported_and_the_rest_decoded(cause, tmp_path):
     with pytest.warns(OwlnetsWarning, match=f"{cause}.*on {EX}A"):
-        network = decoded(tmp_path, MALFORMED[cause] + sub(":A", some(S, ":D")), keep="all", entailed=True)
+        network = decoded(
+            tmp_path, MALFORMED[cause] + sub(":A", some(S, ":D")), keep="all", entailed=True
+        )
     assert edges(network) == {"A s some D"}
 
 
@@ -232,4 +290,8 @@ def test_every_kind_of_source_gives_the_same_network():
     path, store = FIXTURES / "plant-anatomy.ttl", pyoxigraph.Store()
     store.load(path=path)
     expected = owlnets.decode(path, keep="all")
-    assert owlnets.decode(store, keep="all") == expected == owlnets.decode(rdflib.Graph().parse(path), keep="all")
+    assert (
+        owlnets.decode(store, keep="all")
+        == expected
+        == owlnets.decode(rdflib.Graph().parse(path), keep="all")
+    )

@@ -8,7 +8,10 @@ from tests.abstraction.decoding.owl import EX, decoded, edges, some, sub
 
 CASES = {
     "both hierarchies": (
-        sub(":A", ":B") + sub(":B", some(":r", ":C")) + sub(":C", ":D") + ":r rdfs:subPropertyOf :s .",
+        sub(":A", ":B")
+        + sub(":B", some(":r", ":C"))
+        + sub(":C", ":D")
+        + ":r rdfs:subPropertyOf :s .",
         {f"{a} {r} some {c}" for a, r, c in product("AB", "rs", "CD")} - {"B r some C"},
     ),
     "a chain through an unnamed filler": (
@@ -36,7 +39,13 @@ def test_entailed_edges_of(case, tmp_path):
 
 
 def test_pruning_leaves_the_most_specific_edges(tmp_path):
-    turtle = sub(":A", ":B") + sub(":B", ":C") + sub(":A", ":C") + sub(":B", some(":r", ":D")) + sub(":D", ":E")
+    turtle = (
+        sub(":A", ":B")
+        + sub(":B", ":C")
+        + sub(":A", ":C")
+        + sub(":B", some(":r", ":D"))
+        + sub(":D", ":E")
+    )
     turtle += sub(":A", some(":s", ":E")) + ":r rdfs:subPropertyOf :s ."
     assert edges(decoded(tmp_path, turtle, prune=True)) == {
         "A subclass of B",
@@ -47,7 +56,9 @@ def test_pruning_leaves_the_most_specific_edges(tmp_path):
     assert edges(decoded(tmp_path, turtle, prune=True, relations="s")) == {"B s some (entailed) D"}
 
 
-PROPERTY_AXIOMS = ":r rdfs:subPropertyOf :s . :s a owl:TransitiveProperty . :t owl:propertyChainAxiom ( :t :s ) ."
+PROPERTY_AXIOMS = (
+    ":r rdfs:subPropertyOf :s . :s a owl:TransitiveProperty . :t owl:propertyChainAxiom ( :t :s ) ."
+)
 COMPOSED = {("is", "is"): "is", ("s", "s"): "s", ("t", "s"): "t"} | {
     pair: relation for relation in "rst" for pair in (("is", relation), (relation, "is"))
 }
@@ -68,16 +79,28 @@ def naive_closure(triples):
 
 def triples_of(network):
     rows = network.edges.select("source", "relation", "target").rows()
-    return {(a[-1], relation[-1] if relation.startswith(EX) else "is", b[-1]) for a, relation, b in rows}
+    return {
+        (a[-1], relation[-1] if relation.startswith(EX) else "is", b[-1]) for a, relation, b in rows
+    }
 
 
 @settings(max_examples=20)
-@given(st.sets(st.tuples(*map(st.sampled_from, ("ABCDEF", ["is", *"rst"], "ABCDEF"))), min_size=4, max_size=10))
+@given(
+    st.sets(
+        st.tuples(*map(st.sampled_from, ("ABCDEF", ["is", *"rst"], "ABCDEF"))),
+        min_size=4,
+        max_size=10,
+    )
+)
 def test_the_closure_is_the_naive_one_and_pruning_loses_none_of_it(tmp_path_factory, triples):
-    turtle = "".join(sub(f":{a}", f":{b}" if p == "is" else some(f":{p}", f":{b}")) for a, p, b in triples)
+    turtle = "".join(
+        sub(f":{a}", f":{b}" if p == "is" else some(f":{p}", f":{b}")) for a, p, b in triples
+    )
     folder, expected = tmp_path_factory.mktemp("closure"), naive_closure(triples)
     assert triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, entailed=True)) == expected
-    assert naive_closure(triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, prune=True))) == expected
+    assert (
+        naive_closure(triples_of(decoded(folder, turtle + PROPERTY_AXIOMS, prune=True))) == expected
+    )
 
 
 def test_pruning_takes_a_filter_that_leaves_a_relation_no_edge(tmp_path):

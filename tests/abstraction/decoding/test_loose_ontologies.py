@@ -8,7 +8,10 @@ def names(network):
 
 
 def test_an_undeclared_class_is_a_class(tmp_path):
-    network = decoded(tmp_path, sub(":Root", "owl:Thing") + sub(":A", ":B") + ":A :seeAlso :page . :i a owl:Thing .")
+    network = decoded(
+        tmp_path,
+        sub(":Root", "owl:Thing") + sub(":A", ":B") + ":A :seeAlso :page . :i a owl:Thing .",
+    )
     assert edges(network) == {"A subclass of B"}
     assert names(network) == {"Root", "A", "B", "i"}
 
@@ -27,7 +30,9 @@ def test_a_thesaurus_gives_its_relations(tmp_path):
 
 
 def test_a_pun_passes_nothing_from_the_individual_to_the_class(tmp_path):
-    turtle = ":r a owl:ObjectProperty . :Eagle a owl:Class, :Species ; :r :j ." + sub(":Bald", ":Eagle")
+    turtle = ":r a owl:ObjectProperty . :Eagle a owl:Class, :Species ; :r :j ." + sub(
+        ":Bald", ":Eagle"
+    )
     assert edges(decoded(tmp_path, turtle, entailed=True)) == {
         "Eagle instance of Species",
         "Eagle r j",
@@ -36,7 +41,11 @@ def test_a_pun_passes_nothing_from_the_individual_to_the_class(tmp_path):
 
 
 def test_skipped_axioms_get_their_true_reasons(tmp_path):
-    turtle = sub(":A", "rdfs:Resource") + sub(":A", some(":age", "[ owl:onDatatype xsd:int ]")) + ":i owl:sameAs :i ."
+    turtle = (
+        sub(":A", "rdfs:Resource")
+        + sub(":A", some(":age", "[ owl:onDatatype xsd:int ]"))
+        + ":i owl:sameAs :i ."
+    )
     assert outcomes(decoded(tmp_path, turtle)) == {
         ("subclass", "skipped", "names only a built-in class, such as owl:Thing"): 1,
         ("subclass", "skipped", "about data values"): 1,

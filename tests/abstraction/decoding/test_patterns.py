@@ -12,8 +12,12 @@ from tests.abstraction.decoding.owl import PROLOGUE, both, decoded, edges, only,
 
 @pytest.mark.parametrize("seed", range(3))
 def test_tables_agree_with_the_general_path(seed, tmp_path):
-    turtle = "".join(generated.ontology(10 * seed + n) for n in range(10)) + same(":A", both(":B", some(":r", ":C")))
-    lines = ox.serialize(ox.parse(PROLOGUE + turtle, ox.RdfFormat.TURTLE), format=ox.RdfFormat.N_TRIPLES)
+    turtle = "".join(generated.ontology(10 * seed + n) for n in range(10)) + same(
+        ":A", both(":B", some(":r", ":C"))
+    )
+    lines = ox.serialize(
+        ox.parse(PROLOGUE + turtle, ox.RdfFormat.TURTLE), format=ox.RdfFormat.N_TRIPLES
+    )
     # A blank node whose triples repeat fits no pattern.
     paths = tmp_path / "once.nt", tmp_path / "twice.nt"
     for times, path in enumerate(paths, 1):

@@ -46,7 +46,9 @@ def test_links_write_back_as_their_relation_is_used_and_decode_again(network, li
     assert_gives_back(store, network, links)
 
     def holds(pattern):
-        return store.query(f"ASK {{ GRAPH <{run}> {{ {pattern} }} }}", prefixes={"owl": OWL, "rdfs": RDFS})
+        return store.query(
+            f"ASK {{ GRAPH <{run}> {{ {pattern} }} }}", prefixes={"owl": OWL, "rdfs": RDFS}
+        )
 
     part_of, beside = f"<{OBO}BFO_0000050>", "<http://example.org/plant/growsBeside>"
     assert holds(f"?a rdfs:subClassOf [ owl:onProperty {part_of} ; owl:someValuesFrom ?b ]")
@@ -67,7 +69,9 @@ def test_what_a_prediction_entails_is_predicted_too(network, links, store):
     after = owlnets.decode(store, entailed=True)
     columns = ("source", "relation", "target")
     assert set(after.facts().select(columns).rows()) == set(before.edges.select(columns).rows())
-    assert after.edges.filter("predicted", pl.col("edge_type").str.ends_with("(entailed)")).height > 0
+    assert (
+        after.edges.filter("predicted", pl.col("edge_type").str.ends_with("(entailed)")).height > 0
+    )
 
 
 def test_a_helper_class_that_write_back_made_is_no_node(tmp_path):
@@ -76,7 +80,9 @@ def test_a_helper_class_that_write_back_made_is_no_node(tmp_path):
     network = decoded(tmp_path, sub(":A", ":Interaction") + made, entailed=True)
     assert edges(network) == {"A subclass of Interaction"}
     assert network.nodes.height == 2
-    assert outcomes(network)["subclass", "skipped", "about a helper class that write-back made"] == 2
+    assert (
+        outcomes(network)["subclass", "skipped", "about a helper class that write-back made"] == 2
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

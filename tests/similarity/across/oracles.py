@@ -14,7 +14,9 @@ from owlnets.similarity.across import CrossSimilarity
 
 def scaled(values):
     low, high = min(values.values()), max(values.values())
-    return {key: 1.0 if low == high else (value - low) / (high - low) for key, value in values.items()}
+    return {
+        key: 1.0 if low == high else (value - low) / (high - low) for key, value in values.items()
+    }
 
 
 @dataclass
@@ -28,7 +30,9 @@ class World:
     def random(cls, seed, terms=5, genes=12):
         random = np.random.default_rng(seed)
         sets = {
-            f"{side}{n}": {f"g{gene}" for gene in random.integers(genes, size=random.integers(1, 5))}
+            f"{side}{n}": {
+                f"g{gene}" for gene in random.integers(genes, size=random.integers(1, 5))
+            }
             for side in "ab"
             for n in range(terms)
         }
@@ -40,11 +44,17 @@ class World:
 
     def similarity(self, **settings):
         ontologies = [
-            Network(pl.DataFrame({"source": self.terms(side), "target": side, "relation": SUBCLASS_OF}))
+            Network(
+                pl.DataFrame({"source": self.terms(side), "target": side, "relation": SUBCLASS_OF})
+            )
             for side in "ab"
         ]
         annotations = [
-            pl.DataFrame([(g, t) for t in self.terms(side) for g in self.sets[t]], ["item", "term"], orient="row")
+            pl.DataFrame(
+                [(g, t) for t in self.terms(side) for g in self.sets[t]],
+                ["item", "term"],
+                orient="row",
+            )
             for side in "ab"
         ]
         edges = [(*ends, weight) for ends, weight in self.links.items()]
@@ -62,10 +72,16 @@ class World:
     def visits(self, term, damping=0.85):
         """The channel model of Stojmirović and Yu, with the term as source and sink and all other nodes transient."""
         nodes, counts = [*self.genes, *self.sets], self.terms_of
-        pairs = {(t, g): -math.log2(counts[g] / len(self.sets)) for t, genes in self.sets.items() for g in genes}
+        pairs = {
+            (t, g): -math.log2(counts[g] / len(self.sets))
+            for t, genes in self.sets.items()
+            for g in genes
+        }
         weights = np.zeros((len(nodes), len(nodes)))
         for (a, b), weight in (scaled(pairs) | scaled(self.links)).items():
-            weights[nodes.index(a), nodes.index(b)] = weights[nodes.index(b), nodes.index(a)] = weight
+            weights[nodes.index(a), nodes.index(b)] = weights[nodes.index(b), nodes.index(a)] = (
+                weight
+            )
         step = damping * weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         source = nodes.index(term)
         transient = [node for node in range(len(nodes)) if node != source]
@@ -75,10 +91,14 @@ class World:
         return (emitted * absorbed / (returned or 1))[: len(self.genes)]
 
     def infacront(self, a, b, damping=0.85, top_genes=None):
-        weight = scaled({term: -math.log2(len(genes) / len(self.terms_of)) for term, genes in self.sets.items()})
+        weight = scaled(
+            {term: -math.log2(len(genes) / len(self.terms_of)) for term, genes in self.sets.items()}
+        )
         vectors = [self.visits(term, damping) for term in (a, b)]
         if top_genes:
-            vectors = [vector * (vector >= np.sort(vector)[-top_genes] * (1 - 1e-9)) for vector in vectors]
+            vectors = [
+                vector * (vector >= np.sort(vector)[-top_genes] * (1 - 1e-9)) for vector in vectors
+            ]
         return cosine(*vectors) * weight[a] * weight[b]
 
     def asr(self, a, b):
@@ -86,14 +106,19 @@ class World:
 
     def vsm(self, a, b):
         weights = {gene: math.log(len(self.sets) / count) for gene, count in self.terms_of.items()}
-        return cosine(*([weight * (gene in self.sets[t]) for gene, weight in weights.items()] for t in (a, b)))
+        return cosine(
+            *([weight * (gene in self.sets[t]) for gene, weight in weights.items()] for t in (a, b))
+        )
 
     def crogo(self, a, b):
         links = scaled(self.links)
 
         def far(first, second):
             return sum(
-                math.prod(0 if i == j else 1 - links.get((i, j), links.get((j, i), 0)) for j in second) for i in first
+                math.prod(
+                    0 if i == j else 1 - links.get((i, j), links.get((j, i), 0)) for j in second
+                )
+                for i in first
             )
 
         one, other = self.sets[a], self.sets[b]

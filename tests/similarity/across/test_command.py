@@ -17,7 +17,17 @@ CELL, GAF, GENES, ILLNESS, ILL_GENES, KNOWN, MENTIONS = (
     )
 )
 ONE = ("similarity", "across", CELL, "--annotations", GAF, "--gene-network", GENES)
-TWO = ("similarity", "across", ILLNESS, CELL, "--annotations", ILL_GENES, GAF, "--gene-network", GENES)
+TWO = (
+    "similarity",
+    "across",
+    ILLNESS,
+    CELL,
+    "--annotations",
+    ILL_GENES,
+    GAF,
+    "--gene-network",
+    GENES,
+)
 
 
 def table(result):
@@ -41,7 +51,9 @@ def test_one_ontology_compares_process_with_function_and_reports_the_join(cli):
 
 def test_pairs_keep_their_order_and_spelling(cli, tmp_path):
     typed = [("TOY:0000007", "DNA cutting activity"), ("TOY:0000021", OBO + "TOY_0000003")] * 2
-    (pairs := tmp_path / "pairs.csv").write_text("".join(f"{a},{b}\n" for a, b in [("bp", "mf"), *typed]))
+    (pairs := tmp_path / "pairs.csv").write_text(
+        "".join(f"{a},{b}\n" for a, b in [("bp", "mf"), *typed])
+    )
     links = table(cli(*ONE, "--pairs", pairs, "--measure", "asr"))
     assert links.select("source", "target").rows() == typed
     assert links["score"].to_list() == [1, 0.5, 1, 0.5]
@@ -61,15 +73,38 @@ def test_iea_counts_only_when_asked_for_and_propagation_adds_descendants_genes()
 def test_two_ontologies_take_their_annotations_in_any_order_or_spelling(cli):
     expected = cli(*TWO).stdout
     assert cli(*TWO[:5], GAF, "--annotations", ILL_GENES, *TWO[7:]).stdout == expected
-    assert cli(*TWO[:2], *TWO[7:], "--annotations", ILL_GENES, "--annotations", GAF, ILLNESS, CELL).stdout == expected
-    best = table(cli(*TWO, "--target", "process", "--from", "sugar uptake illness", "--from", "DNA repair", "--top", 1))
+    assert (
+        cli(
+            *TWO[:2], *TWO[7:], "--annotations", ILL_GENES, "--annotations", GAF, ILLNESS, CELL
+        ).stdout
+        == expected
+    )
+    best = table(
+        cli(
+            *TWO,
+            "--target",
+            "process",
+            "--from",
+            "sugar uptake illness",
+            "--from",
+            "DNA repair",
+            "--top",
+            1,
+        )
+    )
     assert best["target_label"].to_list() == ["sugar uptake", "slow DNA repair illness"]
 
 
 def test_sides_are_aspects_or_branches(cli):
-    assert set(table(cli(*ONE, "--target", "CC", "--all"))["target_label"]) == {"nucleus", "membrane"}
+    assert set(table(cli(*ONE, "--target", "CC", "--all"))["target_label"]) == {
+        "nucleus",
+        "membrane",
+    }
     links = table(cli(*ONE, "--source", "DNA upkeep", "--all"))
-    assert (set(links["source_label"]), links.height) == ({"DNA upkeep", "DNA repair", "DNA copying"}, 3 * 6)
+    assert (set(links["source_label"]), links.height) == (
+        {"DNA upkeep", "DNA repair", "DNA copying"},
+        3 * 6,
+    )
     assert set(table(cli(*ONE, "--source", "function"))["target_label"]) >= {"DNA repair"}
 
 
@@ -93,9 +128,15 @@ def test_evaluations_list_every_measure(cli):
 
 
 def test_entries_are_counted_through_cross_references(tmp_path):
-    text = ILLNESS.read_text().replace("name: sugar illness\n", "name: sugar illness\nxref: MIM:1\nxref: OMIM:2\n")
+    text = ILLNESS.read_text().replace(
+        "name: sugar illness\n", "name: sugar illness\nxref: MIM:1\nxref: OMIM:2\n"
+    )
     (illness := tmp_path / "illness.obo").write_text(text)
-    entries = {"OMIM:1": ["DNA repair", "nucleus"], "OMIM:2": ["DNA repair"], "OMIM:3": ["membrane"]}
+    entries = {
+        "OMIM:1": ["DNA repair", "nucleus"],
+        "OMIM:2": ["DNA repair"],
+        "OMIM:3": ["membrane"],
+    }
     for order in (1, -1):
         similarity = CrossSimilarity([illness, CELL][::order], [ILL_GENES, GAF][::order], GENES)
         assert co_occurrences(similarity, entries).rows() == [
@@ -106,7 +147,9 @@ def test_entries_are_counted_through_cross_references(tmp_path):
 
 def test_links_write_back_and_undo(cli, tmp_path):
     store, similarity = Store(), CrossSimilarity(CELL, GAF, GENES)
-    run = owlnets.write_back(None, similarity.links_of([("TOY:0000004", "TOY:0000022")], genes=2), store)
+    run = owlnets.write_back(
+        None, similarity.links_of([("TOY:0000004", "TOY:0000022")], genes=2), store
+    )
     assert len(list(store.quads_for_pattern(NamedNode(OBO + "TOY_0000004"), None, None))) > 0
     owlnets.undo(store, run)
     assert len(store) == 0
@@ -147,7 +190,10 @@ def test_all_pairs_can_be_kept_to_the_strong_ones(cli, tmp_path):
 def test_a_first_pair_of_labels_is_kept_and_an_unknown_term_gets_its_line(cli, tmp_path):
     pairs = tmp_path / "pairs.tsv"
     pairs.write_text("sugar storage\tsugar linking activity\nTOY:0000003\tTOY:0000021\n")
-    assert table(cli(*ONE, "--pairs", pairs))["source"].to_list() == ["sugar storage", "TOY:0000003"]
+    assert table(cli(*ONE, "--pairs", pairs))["source"].to_list() == [
+        "sugar storage",
+        "TOY:0000003",
+    ]
     pairs.write_text("source\ttarget\nTOY:0000003\tsugar linkng\n")
     assert "pairs.tsv, line 2: Unknown term" in cli(*ONE, "--pairs", pairs, status=1).stderr
 
@@ -155,10 +201,15 @@ def test_a_first_pair_of_labels_is_kept_and_an_unknown_term_gets_its_line(cli, t
 @pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
 def test_yeast_pathways_rank_above_random_pairs_better_than_by_any_baseline():
     similarity = CrossSimilarity(
-        shared("go/go-2019-01-27.obo.gz"), shared("go/sgd-2017-01-14.gaf.gz"), shared("yeastnet/yeastnet-v2.tsv.gz")
+        shared("go/go-2019-01-27.obo.gz"),
+        shared("go/sgd-2017-01-14.gaf.gz"),
+        shared("yeastnet/yeastnet-v2.tsv.gz"),
     )
     found = gold_auc(similarity, shared("bp-mf-gold/yeastcyc.tsv"), repeats=1)
-    assert (similarity.joins[0].joined, found["positives"][0]) == (5455, 225)  # as the data's own notes count them
+    assert (similarity.joins[0].joined, found["positives"][0]) == (
+        5455,
+        225,
+    )  # as the data's own notes count them
     assert found["auc"][0] >= 0.95 > found["auc"][1:].max()
 
 
@@ -169,5 +220,7 @@ def test_one_table_may_annotate_both_ontologies():
     rows = pl.DataFrame(ill + well, ["gene", "term"], orient="row")
     genes = pl.DataFrame({"source": ["ABC1", "SUL1"], "target": ["SUL1", "SUL2"]})
     similarity = CrossSimilarity([ILLNESS, CELL], rows, genes)
-    shares = similarity.matrix(["sugar storage illness"], ["sugar storage", "DNA cutting activity"], "asr")
+    shares = similarity.matrix(
+        ["sugar storage illness"], ["sugar storage", "DNA cutting activity"], "asr"
+    )
     assert shares.tolist() == [[1, 0]]

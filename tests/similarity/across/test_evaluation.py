@@ -14,9 +14,18 @@ WORLD = World.random(5, terms=6)
 WORLD.sets |= {"a6": {"g11"}, "b6": {"g10", "g11"}}  # these genes are never in the network
 IN_NETWORK = set().union(*WORLD.links)
 USABLE = [
-    pair for pair in product(WORLD.terms("a"), WORLD.terms("b")) if all(WORLD.sets[term] & IN_NETWORK for term in pair)
+    pair
+    for pair in product(WORLD.terms("a"), WORLD.terms("b"))
+    if all(WORLD.sets[term] & IN_NETWORK for term in pair)
 ]
-COUNTS = [("d1", "p1", 3), ("d1", "p2", 1), ("d2", "p1", 2), ("d3", "p3", 1), ("d3", "p3", 1), ("d3", "p1", 0)]
+COUNTS = [
+    ("d1", "p1", 3),
+    ("d1", "p2", 1),
+    ("d2", "p1", 2),
+    ("d3", "p3", 1),
+    ("d3", "p3", 1),
+    ("d3", "p1", 0),
+]
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +38,12 @@ def test_many_draws_come_to_the_auc_against_all_usable_pairs_that_are_not_known(
     found = gold_auc(similarity, gold, repeats=400)
     for method, auc in found.select("method", "auc").rows():
         scores = [round(getattr(WORLD, method.split(":")[1])(*pair), 12) for pair in USABLE]
-        assert auc == pytest.approx(roc_auc_score([pair in gold for pair in USABLE], scores), abs=0.005)
-    assert found.select("repeats", "positives", "negatives").unique().rows() == [(400, len(gold), 10 * len(gold))]
+        assert auc == pytest.approx(
+            roc_auc_score([pair in gold for pair in USABLE], scores), abs=0.005
+        )
+    assert found.select("repeats", "positives", "negatives").unique().rows() == [
+        (400, len(gold), 10 * len(gold))
+    ]
 
 
 def test_gold_rows_may_repeat_turn_round_or_be_unusable(similarity):
@@ -50,7 +63,11 @@ def test_gold_that_leaves_nothing_to_compare_is_refused(similarity):
 
 def test_correlation_is_pearsons_over_the_listed_pairs(similarity):
     outside = np.random.default_rng(0).random(len(USABLE))
-    found = correlation(similarity, [(*pair, value) for pair, value in zip(USABLE, outside, strict=True)], "infacront")
+    found = correlation(
+        similarity,
+        [(*pair, value) for pair, value in zip(USABLE, outside, strict=True)],
+        "infacront",
+    )
     expected = np.corrcoef([WORLD.infacront(*pair) for pair in USABLE], outside)[0, 1]
     assert found.select("pearson", "pairs").row(0) == pytest.approx((expected, len(USABLE)))
 
@@ -66,7 +83,9 @@ def test_tf_idf_and_mutual_information_by_hand():
     assert tf_idf(COUNTS)["score"].to_list() == pytest.approx(
         [3 / 4 * math.log(3 / 2), 1 / 4 * math.log(3), math.log(3 / 2), math.log(3)]
     )
-    assert mutual_information(COUNTS)["score"].to_list() == pytest.approx(np.log2([24 / 20, 8 / 4, 16 / 10, 16 / 4]))
+    assert mutual_information(COUNTS)["score"].to_list() == pytest.approx(
+        np.log2([24 / 20, 8 / 4, 16 / 10, 16 / 4])
+    )
 
 
 def test_rows_with_no_count_are_counted():
@@ -81,6 +100,8 @@ def test_a_negative_count_is_refused():
 
 def test_counts_are_found_by_name_and_other_numbers_are_not_counts():
     frame = pl.DataFrame(COUNTS, ["disease", "phenotype", "count"], orient="row")
-    assert tf_idf(frame.select("count", "disease", disease_name="disease", p="phenotype")).equals(tf_idf(COUNTS))
+    assert tf_idf(frame.select("count", "disease", disease_name="disease", p="phenotype")).equals(
+        tf_idf(COUNTS)
+    )
     with pytest.warns(OwlnetsWarning, match="each of its rows counts once"):
         assert tf_idf(frame.rename({"count": "pmid"})).equals(tf_idf(frame.drop("count")))

@@ -10,18 +10,34 @@ from owlnets.similarity.dividing import Division, nearest
 from tests.needs import FIXTURES
 
 ILLNESS, CELL, GAF, ILL_GENES = (
-    FIXTURES / "across" / name for name in ("illness.obo", "cell.obo", "cell.gaf", "illness-genes.tsv")
+    FIXTURES / "across" / name
+    for name in ("illness.obo", "cell.obo", "cell.gaf", "illness-genes.tsv")
 )
 DIVIDE = ("similarity", "divide", ILLNESS)
 
 
 def tree(text):
     steps = [step.split("<") for step in text.split()]
-    return Network(pl.DataFrame(steps, ["source", "target"], orient="row").with_columns(relation=pl.lit(SUBCLASS_OF)))
+    return Network(
+        pl.DataFrame(steps, ["source", "target"], orient="row").with_columns(
+            relation=pl.lit(SUBCLASS_OF)
+        )
+    )
 
 
 FORK = tree("a<root b<root " + " ".join(f"{side}{n}<{side}" for side in "ab" for n in range(4)))
-LINE = {"a": 20, "a0": 21, "a1": 23, "a2": 27, "a3": 35, "b": 0, "b0": -1, "b1": -3, "b2": -7, "b3": -15}
+LINE = {
+    "a": 20,
+    "a0": 21,
+    "a1": 23,
+    "a2": 27,
+    "a3": 35,
+    "b": 0,
+    "b0": -1,
+    "b1": -3,
+    "b2": -7,
+    "b3": -15,
+}
 FEATURES = {term: [place] for term, place in LINE.items()} | {"root": [900]}
 
 
@@ -42,7 +58,9 @@ def test_features_as_pandas_and_word2vec_save_them(tmp_path, header, row):
 
 
 def test_a_kernel_takes_any_seed():
-    assert Division(FORK, features=FEATURES, kernel="rbf", seed=10**12).places().height == len(FEATURES)
+    assert Division(FORK, features=FEATURES, kernel="rbf", seed=10**12).places().height == len(
+        FEATURES
+    )
 
 
 def test_classes_are_the_branches_without_terms_that_lie_in_several():
@@ -52,7 +70,10 @@ def test_classes_are_the_branches_without_terms_that_lie_in_several():
         ("genome illness", 6),
         ("skin illness", 6),
     ]
-    assert set(division.places().filter(pl.col("branch").is_null())["label"]) == {"illness", "sunlight skin rash"}
+    assert set(division.places().filter(pl.col("branch").is_null())["label"]) == {
+        "illness",
+        "sunlight skin rash",
+    }
 
 
 def test_the_first_fork_is_found_below_a_chain_a_lone_leaf_and_a_cycle():
@@ -63,15 +84,24 @@ def test_the_first_fork_is_found_below_a_chain_a_lone_leaf_and_a_cycle():
 def test_a_branch_with_nearly_all_the_terms_is_divided_if_it_can_be():
     leaves = " ".join(f"{side}{n}<{side}" for side in "ab" for n in range(10))
     top = "trunk<top note<top note0<note"
-    assert Division(tree(f"{top} a<trunk b<trunk {leaves}")).branches["branch"].to_list() == ["a", "b"]
-    assert Division(tree(f"{top} a<trunk b<a {leaves}")).branches["branch"].to_list() == ["trunk", "note"]
+    assert Division(tree(f"{top} a<trunk b<trunk {leaves}")).branches["branch"].to_list() == [
+        "a",
+        "b",
+    ]
+    assert Division(tree(f"{top} a<trunk b<a {leaves}")).branches["branch"].to_list() == [
+        "trunk",
+        "note",
+    ]
 
 
 def test_branches_lie_in_the_order_given():
     order = ["skin illness", "metabolic illness", "genome illness"]
     division = Division(ILLNESS, branches=order)
     found = division.places()["branch"].drop_nulls().unique(maintain_order=True)
-    assert (found.to_list(), division.branches["label"].to_list()) == (division.branches["branch"].to_list(), order)
+    assert (found.to_list(), division.branches["label"].to_list()) == (
+        division.branches["branch"].to_list(),
+        order,
+    )
 
 
 def test_nearest_terms_are_those_closest_on_the_line():
@@ -98,13 +128,17 @@ def test_precision_counts_the_gold_neighbours_among_the_nearest():
 
 def test_precision_by_the_hierarchy_counts_siblings_and_parents():
     apart = Division(FORK, features=FEATURES).evaluate(0.6, at=[4])
-    mixed = {term: [abs(place) + 20.5 * (term[0] == "b")] for term, place in LINE.items()} | {"root": [900]}
+    mixed = {term: [abs(place) + 20.5 * (term[0] == "b")] for term, place in LINE.items()} | {
+        "root": [900]
+    }
     assert apart["p@4"][0] == 1
     assert Division(FORK, features=mixed).evaluate(0.6, at=[4])["p@4"][0] < 0.6
 
 
 def test_held_out_terms_are_not_learned_from():
-    ontology = tree("a<root b<root " + " ".join(f"{side}{n}<{side}" for side in "ab" for n in range(50)))
+    ontology = tree(
+        "a<root b<root " + " ".join(f"{side}{n}<{side}" for side in "ab" for n in range(50))
+    )
     noise = np.random.default_rng(0).normal(size=(103, 200))
     division = Division(ontology, features=dict(zip(ontology.nodes["iri"], noise, strict=True)))
     assert division.evaluate(0.5)["auc"].to_list() == pytest.approx([0.5, 0.5], abs=0.2)
@@ -112,11 +146,18 @@ def test_held_out_terms_are_not_learned_from():
 
 def test_terms_of_another_ontology_are_found_by_words_or_by_genes():
     def best(term, **settings):
-        return Division(ILLNESS, to=CELL, **settings).neighbors(term, 1, "cosine").table["target_label"].item()
+        return (
+            Division(ILLNESS, to=CELL, **settings)
+            .neighbors(term, 1, "cosine")
+            .table["target_label"]
+            .item()
+        )
 
     assert best("sugar uptake illness") == "sugar uptake"
     with pytest.warns(OwlnetsWarning, match="no vector"):
-        found = best("slow DNA copying illness", vectors="annotations", annotations=[ILL_GENES, GAF])
+        found = best(
+            "slow DNA copying illness", vectors="annotations", annotations=[ILL_GENES, GAF]
+        )
     assert found == "DNA unwinding activity"
 
 
@@ -127,16 +168,34 @@ def test_results_do_not_depend_on_the_workers(monkeypatch):
         with parallel.workers(count):
             division = Division(ILLNESS)
             results.append(
-                (division.neighbors(top=3), division.neighbors(top=3, measure="cosine"), division.evaluate().rows())
+                (
+                    division.neighbors(top=3),
+                    division.neighbors(top=3, measure="cosine"),
+                    division.evaluate().rows(),
+                )
             )
     assert results[0] == results[1]
 
 
-@pytest.mark.parametrize("options", [(), ("--kernel", "rbf"), ("--penalty", "l1"), ("--annotations", ILL_GENES)])
+@pytest.mark.parametrize(
+    "options", [(), ("--kernel", "rbf"), ("--penalty", "l1"), ("--annotations", ILL_GENES)]
+)
 def test_the_command_needs_only_an_ontology(cli, tmp_path, options):
-    result = cli(*DIVIDE, "--top", 2, "--figures", tmp_path / "f.csv", "--places", tmp_path / "p.csv", *options)
+    result = cli(
+        *DIVIDE,
+        "--top",
+        2,
+        "--figures",
+        tmp_path / "f.csv",
+        "--places",
+        tmp_path / "p.csv",
+        *options,
+    )
     assert pl.read_csv(io.StringIO(result.stdout), separator="\t").height == 2 * 22
-    assert pl.read_csv(tmp_path / "f.csv")["method"].to_list() == ["similarity:multi-dividing", "similarity:cosine"]
+    assert pl.read_csv(tmp_path / "f.csv")["method"].to_list() == [
+        "similarity:multi-dividing",
+        "similarity:cosine",
+    ]
     assert pl.read_csv(tmp_path / "p.csv").height == 22
     assert "AUC" in result.stderr
     assert "P@10" in result.stderr
@@ -191,9 +250,15 @@ def test_a_terms_own_features_hardly_move_it_from_its_siblings():
 
 
 def test_a_column_of_words_among_the_features_is_left_out():
-    table = pl.DataFrame({"term": list(FEATURES), "remark": "seen", "x": [x for (x,) in FEATURES.values()]})
+    table = pl.DataFrame(
+        {"term": list(FEATURES), "remark": "seen", "x": [x for (x,) in FEATURES.values()]}
+    )
     with pytest.warns(OwlnetsWarning, match="no numbers: remark"):
-        assert Division(FORK, features=table).places().equals(Division(FORK, features=FEATURES).places())
+        assert (
+            Division(FORK, features=table)
+            .places()
+            .equals(Division(FORK, features=FEATURES).places())
+        )
 
 
 def test_no_known_pairs_and_ragged_features_are_refused():

@@ -15,7 +15,9 @@ from owlnets.similarity.dividing import ConvergenceError, multi_dividing_auc, so
 def samples(size=30, features=4, classes=3, seed=0, apart=0.5):
     random = np.random.default_rng(seed)
     y = random.permutation(np.arange(size) % classes)
-    return random.normal(size=(size, features)) - apart * y[:, None] * random.normal(size=features), y
+    return random.normal(size=(size, features)) - apart * y[:, None] * random.normal(
+        size=features
+    ), y
 
 
 def explicit(X, y, rho=1.0):
@@ -38,7 +40,11 @@ def quadratic_programme(X, y, C, rho=1.0):
         np.r_[np.zeros(size), margins],
         jac=lambda v: np.r_[v[:size], np.full(pairs, C)],
         bounds=[(None, None)] * size + [(0, None)] * pairs,
-        constraints={"type": "ineq", "fun": lambda v: matrix @ v - margins, "jac": lambda v: matrix},
+        constraints={
+            "type": "ineq",
+            "fun": lambda v: matrix @ v - margins,
+            "jac": lambda v: matrix,
+        },
         method="SLSQP",
         options={"ftol": 1e-13, "maxiter": 500},
     ).x[:size]
@@ -47,26 +53,40 @@ def quadratic_programme(X, y, C, rho=1.0):
 def linear_programme(X, y, C):
     differences, margins = explicit(X, y)
     pairs, size = differences.shape
-    matrix = sparse.hstack([sparse.csr_array(np.hstack([-differences, differences])), -sparse.eye_array(pairs)])
+    matrix = sparse.hstack(
+        [sparse.csr_array(np.hstack([-differences, differences])), -sparse.eye_array(pairs)]
+    )
     found = optimize.linprog(np.r_[np.ones(2 * size), np.full(pairs, C)], matrix, -margins)
     return found.x[:size] - found.x[size : 2 * size], found.fun
 
 
 @parametrize_with_checks(
-    [MultiDividingSVM(), MultiDividingSVM(penalty="l1"), MultiDividingSVM(kernel="rbf", n_components=20)]
+    [
+        MultiDividingSVM(),
+        MultiDividingSVM(penalty="l1"),
+        MultiDividingSVM(kernel="rbf", n_components=20),
+    ]
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
 def test_three_points_give_the_primal_answer_and_not_that_of_the_papers_dual():
-    assert MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3]).coef_ == pytest.approx([1], abs=1e-9)
+    assert MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3]).coef_ == pytest.approx(
+        [1], abs=1e-9
+    )
 
 
 @given(
-    st.integers(0, 999), st.sampled_from([0.01, 1, 30]), st.integers(2, 4), st.sampled_from([1, 3, 20]), st.booleans()
+    st.integers(0, 999),
+    st.sampled_from([0.01, 1, 30]),
+    st.integers(2, 4),
+    st.sampled_from([1, 3, 20]),
+    st.booleans(),
 )
-def test_objective_is_that_of_a_general_solver_on_explicit_pairs(seed, C, classes, features, with_ties):
+def test_objective_is_that_of_a_general_solver_on_explicit_pairs(
+    seed, C, classes, features, with_ties
+):
     X, y = samples(12, features, classes, seed)
     X = X.round() if with_ties else X
     rho = np.random.default_rng(seed).uniform(0.2, 3, (classes, classes))
@@ -76,12 +96,19 @@ def test_objective_is_that_of_a_general_solver_on_explicit_pairs(seed, C, classe
     assert fitted.objective_ == pytest.approx(ours, rel=1e-9)
 
 
-@given(st.integers(0, 999), st.sampled_from([0.01, 1, 100]), st.sampled_from([2, 8, 50]), st.sampled_from([0.1, 1, 50]))
+@given(
+    st.integers(0, 999),
+    st.sampled_from([0.01, 1, 100]),
+    st.sampled_from([2, 8, 50]),
+    st.sampled_from([0.1, 1, 50]),
+)
 def test_sparse_objective_is_that_of_a_linear_programme(seed, C, features, scale):
     X, y = samples(24, features, seed=seed)
     X *= scale
     beta = MultiDividingSVM(C, penalty="l1").fit(X, y).coef_
-    assert np.abs(beta).sum() + C * loss(beta, X, y) == pytest.approx(linear_programme(X, y, C)[1], rel=2e-6)
+    assert np.abs(beta).sum() + C * loss(beta, X, y) == pytest.approx(
+        linear_programme(X, y, C)[1], rel=2e-6
+    )
 
 
 def test_the_sparse_variant_has_the_linear_programmes_zeros():
@@ -95,8 +122,12 @@ def test_a_kernel_agrees_with_libsvm_on_the_kernel_of_explicit_pairs():
     X, y = samples(18, 2)
     gram, new = rbf_kernel(X, gamma=0.7), samples(5, 2, seed=1)[0]
     signs = explicit(np.eye(len(X)), y)[0]
-    signs = np.vstack([signs, -signs])  # each pair both ways, at half the cost, leaves no use for an intercept
-    peer = SVC(C=0.5, kernel="precomputed", tol=1e-9).fit(signs @ gram @ signs.T, np.repeat([1, -1], len(signs) // 2))
+    signs = np.vstack(
+        [signs, -signs]
+    )  # each pair both ways, at half the cost, leaves no use for an intercept
+    peer = SVC(C=0.5, kernel="precomputed", tol=1e-9).fit(
+        signs @ gram @ signs.T, np.repeat([1, -1], len(signs) // 2)
+    )
     expected = peer.decision_function(rbf_kernel(new, X, gamma=0.7) @ signs.T)
     for kernel, train, test in [
         ("rbf", X, new),
@@ -111,7 +142,12 @@ def test_landmarks_order_rings_that_no_line_can():
     X = np.random.default_rng(0).normal(size=(900, 2))
     y = np.digitize(np.hypot(*X.T), [0.8, 1.6])
     assert MultiDividingSVM().fit(X[:600], y[:600]).score(X[600:], y[600:]) < 0.65
-    assert MultiDividingSVM(kernel="rbf", n_components=50).fit(X[:600], y[:600]).score(X[600:], y[600:]) > 0.99
+    assert (
+        MultiDividingSVM(kernel="rbf", n_components=50)
+        .fit(X[:600], y[:600])
+        .score(X[600:], y[600:])
+        > 0.99
+    )
 
 
 @pytest.mark.parametrize("penalty", ["l2", "l1"])
@@ -119,9 +155,13 @@ def test_sparse_features_and_conjugate_gradients_reach_the_same_objective(monkey
     X, y = samples(60, 12)
     X[np.abs(X) < 1] = 0
     expected = MultiDividingSVM(penalty=penalty).fit(X, y).objective_
-    assert MultiDividingSVM(penalty=penalty).fit(sparse.csr_matrix(X), y).objective_ == pytest.approx(expected, 2e-6)
+    assert MultiDividingSVM(penalty=penalty).fit(
+        sparse.csr_matrix(X), y
+    ).objective_ == pytest.approx(expected, 2e-6)
     monkeypatch.setattr(solver, "MOST_FACTORISED", 0)
-    assert MultiDividingSVM(penalty=penalty).fit(sparse.csr_matrix(X), y).objective_ == pytest.approx(expected, 2e-6)
+    assert MultiDividingSVM(penalty=penalty).fit(
+        sparse.csr_matrix(X), y
+    ).objective_ == pytest.approx(expected, 2e-6)
 
 
 @pytest.mark.parametrize(("C", "scale", "offset"), [(1e6, 1, 0), (1, 1e4, 0), (1e4, 1e3, 1e9)])
@@ -139,7 +179,9 @@ def test_features_that_say_nothing_give_zero():
 
 def test_classes_follow_the_given_order_and_margins():
     margins = {("high", "mid"): 1, ("mid", "low"): 3, ("high", "low"): 1}
-    fitted = MultiDividingSVM(100, margins, order=["high", "mid", "low"]).fit([[0], [1], [2]], ["high", "mid", "low"])
+    fitted = MultiDividingSVM(100, margins, order=["high", "mid", "low"]).fit(
+        [[0], [1], [2]], ["high", "mid", "low"]
+    )
     assert fitted.coef_ == pytest.approx([-3])
     assert fitted.predict([[-5], [0.4], [0.6], [1.6]]).tolist() == ["high", "high", "mid", "low"]
 
@@ -151,7 +193,9 @@ def test_auc_weighs_each_pair_of_classes_alike():
 
 def test_a_grid_search_chooses_by_auc():
     X, y = samples(90, 20)
-    search = GridSearchCV(MultiDividingSVM(penalty="l1"), {"C": [1e-6, 0.1]}, cv=StratifiedKFold(3)).fit(X, y)
+    search = GridSearchCV(
+        MultiDividingSVM(penalty="l1"), {"C": [1e-6, 0.1]}, cv=StratifiedKFold(3)
+    ).fit(X, y)
     assert search.best_params_ == {"C": 0.1}
 
 

@@ -57,7 +57,9 @@ def test_a_neighbour_is_found_by_its_iri_or_else_its_name(read, tmp_path):
 
 
 def test_an_import_that_the_user_names_is_read_once(read, tmp_path):
-    assert read(ontology(tmp_path / "main.ttl", "a", "b"), ontology(tmp_path / "far" / "x.ttl", "b")) == ["a", "b"]
+    assert read(
+        ontology(tmp_path / "main.ttl", "a", "b"), ontology(tmp_path / "far" / "x.ttl", "b")
+    ) == ["a", "b"]
 
 
 def test_an_import_without_a_copy_is_named(read, tmp_path):

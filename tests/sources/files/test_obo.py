@@ -38,8 +38,12 @@ def test_obo_gives_what_its_owl_form_gives(tmp_path):
         {PART_OF} a owl:TransitiveProperty ; rdfs:label "part of" . {BUD} owl:disjointWith {FLOWER} .
         {DEVELOPS} rdfs:label "develops from" ; owl:propertyChainAxiom ( {DEVELOPS} {PART_OF} ) ."""
     turtle += sub(FLOWER, STRUCTURE) + sub(FLOWER, some(DEVELOPS, BUD)) + sub(PETAL, ORGAN)
-    turtle += same(ORGAN, both(STRUCTURE, some(PART_OF, FLOWER))) + sub(both(PETAL, some(PART_OF, BUD)), BUD)
-    turtle += sub(PETAL, count(PART_OF, "exactly", 1, FLOWER)) + sub(BUD, count(DEVELOPS, "exactly", 0, FLOWER))
+    turtle += same(ORGAN, both(STRUCTURE, some(PART_OF, FLOWER))) + sub(
+        both(PETAL, some(PART_OF, BUD)), BUD
+    )
+    turtle += sub(PETAL, count(PART_OF, "exactly", 1, FLOWER)) + sub(
+        BUD, count(DEVELOPS, "exactly", 0, FLOWER)
+    )
     turtle += sub(BUD, only(PART_OF, STRUCTURE))
     ours, theirs = (
         owlnets.decode(PLANTS, keep="all", entailed=True),
@@ -56,7 +60,8 @@ def test_obo_gives_what_its_owl_form_gives(tmp_path):
         "\ufeff" + TEXT.replace("\n", "\r\n"),
         TEXT.replace("\n\n", "\n").replace(": ", ":\t").rstrip(),
         TEXT.replace("\n", "  \n! a comment\n  ").replace("part_of PLANT", "part_of   PLANT"),
-        TEXT.replace("[Term]", "[term]").replace("is_a:", "IS_A:") + "odd_tag: x\n[Annotation]\nsubject: y\n",
+        TEXT.replace("[Term]", "[term]").replace("is_a:", "IS_A:")
+        + "odd_tag: x\n[Annotation]\nsubject: y\n",
     ],
     ids=["windows", "tight", "loose", "unknown tags"],
 )
@@ -107,16 +112,24 @@ TWO_TERMS = "[Term]\nid: A:0001\n\n[Term]\nid: A:0002\n"
         ("is_a: A:0", "009"),
     ],
 )
-def test_a_last_line_that_is_cut_off_is_refused_and_a_whole_one_needs_no_line_end(kept, lost, tmp_path):
+def test_a_last_line_that_is_cut_off_is_refused_and_a_whole_one_needs_no_line_end(
+    kept, lost, tmp_path
+):
     with pytest.raises(InputError, match="cut off in this line"):
         read(tmp_path, TWO_TERMS + kept)
     assert read(tmp_path, TWO_TERMS + kept + lost) == read(tmp_path, TWO_TERMS + kept + lost + "\n")
 
 
-PIECES = st.sampled_from([*'\\"!{}[]:=, \n\t<>%#é', "is_a: ", "id: ", "[Term]", "[Typedef]", "idspace: ", "http://"])
+PIECES = st.sampled_from(
+    [*'\\"!{}[]:=, \n\t<>%#é', "is_a: ", "id: ", "[Term]", "[Typedef]", "idspace: ", "http://"]
+)
 
 
-@given(st.lists(st.tuples(st.integers(0, len(TEXT)), st.integers(0, 12), PIECES), min_size=1, max_size=5))
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(TEXT)), st.integers(0, 12), PIECES), min_size=1, max_size=5
+    )
+)
 def test_a_damaged_file_is_refused_or_gives_sound_triples(tmp_path_factory, damage):
     text, path = TEXT, tmp_path_factory.mktemp("damaged") / "plant.obo"
     for start, length, piece in damage:
@@ -142,23 +155,32 @@ def test_the_disease_ontology_has_its_live_terms_and_loads_into_a_store():
 def test_obo_graphs_gives_what_obo_gives(tmp_path):
     term = [f"{OBO}PLANT_000000{n}" for n in range(6)]
     part_of = OBO + "BFO_0000050"
-    nodes = [{"id": iri, "lbl": name, "type": "CLASS"} for iri, name in zip(term[1:], NAMES, strict=True)]
+    nodes = [
+        {"id": iri, "lbl": name, "type": "CLASS"} for iri, name in zip(term[1:], NAMES, strict=True)
+    ]
     nodes[1]["meta"] = {
         "definition": {"val": DEFINITION},
         "synonyms": [{"pred": "hasExactSynonym", "val": "bloom"}],
         "basicPropertyValues": [{"pred": OBO_IN_OWL + "hasAlternativeId", "val": "PLANT:0000090"}],
     }
-    nodes += [{"id": part_of, "lbl": "part of", "type": "PROPERTY"}, {"id": term[0], "meta": {"deprecated": True}}]
+    nodes += [
+        {"id": part_of, "lbl": "part of", "type": "PROPERTY"},
+        {"id": term[0], "meta": {"deprecated": True}},
+    ]
     parts = {"genusIds": [term[1]], "restrictions": [{"propertyId": part_of, "fillerId": term[2]}]}
     graph = {
         "nodes": nodes,
-        "edges": [{"sub": term[a], "pred": "is_a", "obj": term[b]} for a, b in ((2, 1), (4, 3), (0, 1))]
+        "edges": [
+            {"sub": term[a], "pred": "is_a", "obj": term[b]} for a, b in ((2, 1), (4, 3), (0, 1))
+        ]
         + [{"sub": term[4], "pred": part_of, "obj": term[2]}],
         "logicalDefinitionAxioms": [{"definedClassId": term[3], **parts}],
     }
     ours = read(tmp_path, json.dumps({"graphs": [graph]}), "plant.json")
     theirs = owlnets.decode(PLANTS, relations=["is_a", "part_of"])
-    assert ours.edges.select("source", "relation", "target").equals(theirs.edges.select("source", "relation", "target"))
+    assert ours.edges.select("source", "relation", "target").equals(
+        theirs.edges.select("source", "relation", "target")
+    )
     columns = ["iri", "label", "identifiers", "definition"]
     assert ours.nodes.select(columns).equals(theirs.nodes.select(columns))
     assert ours.names.row("bloom") == ours.names.row("PLANT:0000090") == 1
@@ -166,7 +188,10 @@ def test_obo_graphs_gives_what_obo_gives(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('{"graphs": [\n{"nodes": [', "line 2.*not JSON"), ('{"graphs": [{"edges": [{"sub": "a"}]}]}', "lacks 'pred'")],
+    [
+        ('{"graphs": [\n{"nodes": [', "line 2.*not JSON"),
+        ('{"graphs": [{"edges": [{"sub": "a"}]}]}', "lacks 'pred'"),
+    ],
 )
 def test_broken_obo_graphs_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
@@ -174,7 +199,9 @@ def test_broken_obo_graphs_is_refused(text, message, tmp_path):
 
 
 def test_hpo_gives_what_another_translation_to_owl_gives(hpo_folder, hpo_network, tmp_path):
-    fastobo.dump_owl(fastobo.load(str(hpo_folder / "hp.obo")), str(tmp_path / "hp.rdf"), format="rdf")
+    fastobo.dump_owl(
+        fastobo.load(str(hpo_folder / "hp.obo")), str(tmp_path / "hp.rdf"), format="rdf"
+    )
     from_owl = owlnets.decode(tmp_path / "hp.rdf")
     assert from_owl == hpo_network
     assert from_owl.retired.equals(hpo_network.retired)

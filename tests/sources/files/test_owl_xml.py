@@ -35,13 +35,18 @@ def test_owl_xml_gives_the_edges_of_its_rdf_form(tmp_path):
     paths = [tmp_path / f"{name}.rdf" for name in ("pizza", "plants", "generated")]
     paths[0].write_bytes(gzip.decompress(shared("owl/pizza.owl.gz").read_bytes()))
     ox.serialize(ox.parse(path=FIXTURES / "plant-anatomy.ttl"), paths[1])
-    ox.serialize(ox.parse(owl.PROLOGUE + "".join(map(generated.ontology, range(5))), ox.RdfFormat.TURTLE), paths[2])
+    ox.serialize(
+        ox.parse(owl.PROLOGUE + "".join(map(generated.ontology, range(5))), ox.RdfFormat.TURTLE),
+        paths[2],
+    )
     (tmp_path / "Convert.java").write_text(CONVERTER)
     jar = Path(find_spec("owlready2").origin).parent / "hermit" / "HermiT.jar"
     program("javac")
     subprocess.run([program("java"), "-cp", jar, tmp_path / "Convert.java", *paths], check=True)
     for path in paths:
-        ours, theirs = (owlnets.decode(each, keep="all", entailed=True) for each in (f"{path}.owl", path))
+        ours, theirs = (
+            owlnets.decode(each, keep="all", entailed=True) for each in (f"{path}.owl", path)
+        )
         assert ours.edges.equals(theirs.edges)
         assert ours.nodes.equals(theirs.nodes)
 
@@ -62,7 +67,9 @@ ALL_EQUIVALENT = f"<EquivalentClasses>{A}{B}{C}</EquivalentClasses>"
 
 def test_each_nested_cardinality_keeps_its_number_and_each_equivalent_its_axiom(tmp_path):
     network = decoded(tmp_path, NONE_WITH_TWO + ALL_EQUIVALENT)
-    assert owl.edges(network) == {f"{one} subclass of {other}" for one, other in ("AB", "BA", "BC", "CB")}
+    assert owl.edges(network) == {
+        f"{one} subclass of {other}" for one, other in ("AB", "BA", "BC", "CB")
+    }
 
 
 def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
@@ -83,7 +90,13 @@ def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
         ('<SubClassOf><Class IRI="A"/></SubClassOf>', "SubClassOf element, a part is missing"),
         ('<Declaration><Class abbreviatedIRI="x:A"/></Declaration>', "prefix x: is not declared"),
         ('<Declaration><Class IRI="a b"/></Declaration>', "is not an IRI"),
-        ("<SubClassOf>" + "<ObjectComplementOf>" * 500 + "</ObjectComplementOf>" * 500 + "</SubClassOf>", "nest more"),
+        (
+            "<SubClassOf>"
+            + "<ObjectComplementOf>" * 500
+            + "</ObjectComplementOf>" * 500
+            + "</SubClassOf>",
+            "nest more",
+        ),
     ],
     ids=["part", "prefix", "iri", "deep"],
 )

@@ -38,19 +38,29 @@ both_ways = pytest.mark.parametrize("read", [as_table, as_store])
 @pytest.mark.parametrize(
     ("name", "syntax"),
     [
-        *[("a.ttl", "turtle"), ("A.NT.gz", "nt"), ("a.trig", "trig"), ("a.rdf.gz", "xml"), ("a.jsonld", "json-ld")],
+        *[
+            ("a.ttl", "turtle"),
+            ("A.NT.gz", "nt"),
+            ("a.trig", "trig"),
+            ("a.rdf.gz", "xml"),
+            ("a.jsonld", "json-ld"),
+        ],
         *[("a.owl", "turtle"), ("a.owl", "xml"), ("a.owl", "nt"), ("a.json", "json-ld")],
     ],
 )
 def test_each_syntax_as_windows_saves_it(read, name, syntax, tmp_path):
     path = saved(tmp_path, name, "\ufeff" + PLANTS.serialize(format=syntax).replace("\n", "\r\n"))
     # A store keeps every kind of integer as xsd:integer.
-    lines = "".join(" ".join(row) + " .\n" for row in read(path)).replace("#integer", "#nonNegativeInteger")
+    lines = "".join(" ".join(row) + " .\n" for row in read(path)).replace(
+        "#integer", "#nonNegativeInteger"
+    )
     assert isomorphic(rdflib.Graph().parse(data=lines, format="nt"), PLANTS)
 
 
 def test_named_graphs_stay_in_a_store_and_merge_in_the_table(tmp_path):
-    files = RdfFiles([saved(tmp_path, "a.nq", '<a:s> <a:p> "x\\" <a:y> ."@en <a:g> .\n<a:s> <a:p> <a:o> .\n')])
+    files = RdfFiles(
+        [saved(tmp_path, "a.nq", '<a:s> <a:p> "x\\" <a:y> ."@en <a:g> .\n<a:s> <a:p> <a:o> .\n')]
+    )
     files.load_into(store := ox.Store())
     assert files.has_named_graphs
     assert list(store.named_graphs()) == [ox.NamedNode("a:g")]
@@ -58,7 +68,10 @@ def test_named_graphs_stay_in_a_store_and_merge_in_the_table(tmp_path):
 
 
 def test_files_share_no_blank_node_and_the_first_prefix_wins(tmp_path):
-    paths = [saved(tmp_path, f"{n}.ttl", f"@prefix e: <http://e/{n}/> . _:x <a:p> <a:o> .") for n in range(2)]
+    paths = [
+        saved(tmp_path, f"{n}.ttl", f"@prefix e: <http://e/{n}/> . _:x <a:p> <a:o> .")
+        for n in range(2)
+    ]
     files = RdfFiles([*paths, paths[0]])
     files.load_into(store := ox.Store())
     assert files.triples()["subject"].n_unique() == len(store) == 2
@@ -77,7 +90,9 @@ def test_xml_in_its_declared_encoding_with_entities(encoding, tmp_path):
     text = f"""<?xml version="1.0" encoding="{encoding}"?><!-- <a> -->
         <!DOCTYPE rdf:RDF [ <!ENTITY e 'http://e/'> <!-- <!ENTITY e "no"> --> <!ENTITY s "&e;s"> ]>
         {ROOT}<rdf:Description rdf:about="&s;"><e:p>é\r\n<![CDATA[<b>]]></e:p></rdf:Description></rdf:RDF><!--x-->"""
-    assert as_table(saved(tmp_path, "a.owl", text.encode(encoding))) == [("<http://e/s>", "<http://e/p>", '"é\\n<b>"')]
+    assert as_table(saved(tmp_path, "a.owl", text.encode(encoding))) == [
+        ("<http://e/s>", "<http://e/p>", '"é\\n<b>"')
+    ]
 
 
 LAUGHS = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(12))
@@ -88,14 +103,29 @@ REFUSED = {
     "line 2.*mismatched tag": ("a.owl", ROOT + "<e:A></e:B></rdf:RDF>"),
     "line 3.*%20": ("a.owl", ROOT + '<e:A/>\n<e:A rdf:about="http://e/a b"/>\n</rdf:RDF>'),
     "entities past": ("a.owl", f'<!DOCTYPE r [<!ENTITY a0 "ha">{LAUGHS}]>{ROOT}</rdf:RDF>'),
-    "entities expand": ("a.owl", f'<!DOCTYPE r [<!ENTITY a "{"x" * 90_000}">]>{ROOT}{"&a;" * 9_000}</rdf:RDF>'),
-    "names another file": ("a.owl", f'<!DOCTYPE r [<!ENTITY a SYSTEM "other.txt">]>{ROOT}</rdf:RDF>'),
+    "entities expand": (
+        "a.owl",
+        f'<!DOCTYPE r [<!ENTITY a "{"x" * 90_000}">]>{ROOT}{"&a;" * 9_000}</rdf:RDF>',
+    ),
+    "names another file": (
+        "a.owl",
+        f'<!DOCTYPE r [<!ENTITY a SYSTEM "other.txt">]>{ROOT}</rdf:RDF>',
+    ),
     "not well-formed": ("a.owl", f'{ROOT}<!DOCTYPE r [<!ENTITY a0 "ha">{LAUGHS}]></rdf:RDF>'),
-    "elements nest more than": ("a.owl", ROOT + "<e:A><e:p>" * 5_000 + "</e:p></e:A>" * 5_000 + "</rdf:RDF>"),
+    "elements nest more than": (
+        "a.owl",
+        ROOT + "<e:A><e:p>" * 5_000 + "</e:p></e:A>" * 5_000 + "</rdf:RDF>",
+    ),
     "nests more than": ("a.jsonld", '{"a:p":' * 5_000 + "1" + "}" * 5_000),
-    "triple terms nest": ("a.ttl", "<a:s> <a:p> " + "<<( <a:s> <a:p> " * 50_000 + "1" + " )>>" * 50_000 + " ."),
+    "triple terms nest": (
+        "a.ttl",
+        "<a:s> <a:p> " + "<<( <a:s> <a:p> " * 50_000 + "1" + " )>>" * 50_000 + " .",
+    ),
     "Paste the context": ("a.jsonld", '{"@context": "urn:example:context", "@id": "a:s"}'),
-    "functional syntax.*robot convert": ("a.owl", "# saved\nPrefix(:=<http://e/>)\nOntology(<http://e/>)"),
+    "functional syntax.*robot convert": (
+        "a.owl",
+        "# saved\nPrefix(:=<http://e/>)\nOntology(<http://e/>)",
+    ),
     "Manchester syntax": ("a.owl", "Prefix: : <http://e/>\nOntology: <http://e/>"),
     "web page": ("a.owl", "\n<!DOCTYPE html>\n<html>"),
     "not an RDF or OBO extension": ("a.csv", "a,b"),
@@ -113,7 +143,10 @@ def test_a_refusal_names_the_cause(read, message, tmp_path):
 
 
 def test_xml_cut_off_anywhere_is_refused(tmp_path):
-    text = ROOT + '<!-- </rdf:RDF> --><e:A rdf:about="a:s"><e:p>x/></e:p><e:q rdf:resource="a:o"/></e:A></rdf:RDF>'
+    text = (
+        ROOT
+        + '<!-- </rdf:RDF> --><e:A rdf:about="a:s"><e:p>x/></e:p><e:q rdf:resource="a:o"/></e:A></rdf:RDF>'
+    )
     for end in range(len("<rdf:RDF "), len(text)):
         with pytest.raises(InputError):
             as_table(saved(tmp_path, "a.rdf", text[:end]))
@@ -121,14 +154,19 @@ def test_xml_cut_off_anywhere_is_refused(tmp_path):
 
 @both_ways
 def test_turtle_cut_off_inside_a_statement_is_refused(read, tmp_path):
-    head, statement = "@prefix : <a:> .\n", ':s :p :long, "x. y"@en ; :q [ :r ( :a <a:b.c> ) ], """a\nb""" .'
+    head, statement = (
+        "@prefix : <a:> .\n",
+        ':s :p :long, "x. y"@en ; :q [ :r ( :a <a:b.c> ) ], """a\nb""" .',
+    )
     for end in range(1, len(statement)):
         with pytest.raises(InputError):
             read(saved(tmp_path, "a.ttl", head + statement[:end]))
 
 
 def test_tags_are_counted_across_blocks_and_long_comments(tmp_path):
-    body = '<e:A rdf:about="a:s"><e:p>x</e:p></e:A>' * 5_000 + "<!--" + "</e:A> <e:B>" * 30_000 + "-->"
+    body = (
+        '<e:A rdf:about="a:s"><e:p>x</e:p></e:A>' * 5_000 + "<!--" + "</e:A> <e:B>" * 30_000 + "-->"
+    )
     assert _is_balanced((ROOT + body * 2 + "</rdf:RDF>").encode(), 0)
     with pytest.raises(InputError, match="cut off"):
         as_table(saved(tmp_path, "a.rdf", ROOT + body * 2))
@@ -147,7 +185,9 @@ def test_an_empty_or_odd_language_tag_is_read(read, tmp_path):
 def test_a_malformed_link_in_a_value_is_read_as_text(read, tmp_path):
     with pytest.warns(OwlnetsWarning, match="read as text: http://e/a b"):
         found = read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <a:o>, <http://e/a b> ."))
-    assert found == read(saved(tmp_path, "a.ttl", f'<a:s> <a:p> <a:o>, "http://e/a b"^^<{XSD}anyURI> .'))
+    assert found == read(
+        saved(tmp_path, "a.ttl", f'<a:s> <a:p> <a:o>, "http://e/a b"^^<{XSD}anyURI> .')
+    )
     with pytest.raises(InputError, match="'a:t u' is not an IRI"):
         read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <http://e/a b> . <a:t u> <a:p> <a:o> ."))
     with pytest.raises(InputError, match="line 1"):

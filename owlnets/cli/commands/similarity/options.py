@@ -41,19 +41,37 @@ relation_option = click.option(
 all_option = click.option(
     "--all", "everything", is_flag=True, help="Compare all against all, streamed in little memory."
 )
-min_score_option = click.option("--min-score", type=float, metavar="X", help="Leave out the pairs that score less.")
+min_score_option = click.option(
+    "--min-score", type=float, metavar="X", help="Leave out the pairs that score less."
+)
 from_option = click.option(
-    "--from", "terms", metavar="TERM", multiple=True, help="List them only for this term; repeatable."
+    "--from",
+    "terms",
+    metavar="TERM",
+    multiple=True,
+    help="List them only for this term; repeatable.",
 )
 
 
 def top_option(what: str, default: int | None = None) -> Decorator:
-    return click.option("--top", type=click.IntRange(min=1), metavar="K", default=default, show_default=True, help=what)
+    return click.option(
+        "--top",
+        type=click.IntRange(min=1),
+        metavar="K",
+        default=default,
+        show_default=True,
+        help=what,
+    )
 
 
 def evidence_options(*dropped: str) -> Decorator:
     return together(
-        click.option("--evidence", metavar="CODES", multiple=True, help="Keep only these evidence codes: EXP,IDA."),
+        click.option(
+            "--evidence",
+            metavar="CODES",
+            multiple=True,
+            help="Keep only these evidence codes: EXP,IDA.",
+        ),
         click.option(
             "--without-evidence",
             metavar="CODES",
@@ -65,7 +83,9 @@ def evidence_options(*dropped: str) -> Decorator:
     )
 
 
-def _only_one(_context: click.Context, _option: click.Parameter, paths: tuple[str, ...]) -> str | None:
+def _only_one(
+    _context: click.Context, _option: click.Parameter, paths: tuple[str, ...]
+) -> str | None:
     """`across` takes several, and click would keep the last without a word."""
     if len(paths) > 1:
         raise click.BadParameter("this command reads one file. Join the files' rows into one.")
@@ -94,11 +114,16 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
         ),
         evidence_options(),
         click.option(
-            "--under", metavar="TERM", multiple=True, help="Keep to this branch, such as GO's process; repeatable."
+            "--under",
+            metavar="TERM",
+            multiple=True,
+            help="Keep to this branch, such as GO's process; repeatable.",
         ),
     )
 
 
 combine_option = _from_registry("--combine", "C", "way to combine", "COMBINERS", "bma")
 # With the output, these make a `Request`.
-request_options = together(pairs, all_option, top_option("List each one's K nearest neighbours."), min_score_option)
+request_options = together(
+    pairs, all_option, top_option("List each one's K nearest neighbours."), min_score_option
+)

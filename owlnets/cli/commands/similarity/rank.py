@@ -15,7 +15,9 @@ from owlnets.cli.output import show_table
 @top_option("How many to list.", 10)
 @table_output
 @with_workers
-def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output: str | None, **loading: Any) -> None:
+def command(
+    terms: tuple[str, ...], measure: str, combine: str, top: int, output: str | None, **loading: Any
+) -> None:
     """Rank diseases, genes or other items against some terms, such as a patient's phenotypes.
 
     A TERM is a CURIE, an IRI or a label, or a list of them in one argument.
@@ -31,5 +33,7 @@ def command(terms: tuple[str, ...], measure: str, combine: str, top: int, output
     ranking = Similarity(**loading).rank(terms, measure, combine, top)
     if not output and sys.stdout.isatty():
         matches = pl.col("matches").list.join("\n")
-        ranking = ranking.select("rank", "score", item="target", label="target_label", matches=matches)
+        ranking = ranking.select(
+            "rank", "score", item="target", label="target_label", matches=matches
+        )
     show_table(ranking, output)

@@ -36,7 +36,9 @@ class Request:
     def answer(self, names: Sequence[str], load: Callable[[], Comparison]) -> None:
         """All that is quick to check comes before `load`."""
         if [bool(self.pairs), bool(names), self.everything].count(True) != 1:
-            raise click.UsageError("Say what to compare: give names, or --pairs, or --all, and only one of the three.")
+            raise click.UsageError(
+                "Say what to compare: give names, or --pairs, or --all, and only one of the three."
+            )
         self.check()
         least = self.min_score or 0
         if self.pairs:
@@ -49,14 +51,18 @@ class Request:
             stream(load().blocks(min_score=least), self.output)
 
     def check(self) -> None:
-        from owlnets.network.formats import check_links_path
+        from owlnets.formats import check_links_path
         from owlnets.similarity.arguments import check_plain_table
 
         if self.pairs and (self.top or self.min_score is not None):
-            raise click.UsageError("--pairs gives one row for each pair, so it takes neither --top nor --min-score.")
+            raise click.UsageError(
+                "--pairs gives one row for each pair, so it takes neither --top nor --min-score."
+            )
         check_readable(self.pairs)
         if self.output:
-            (check_plain_table if self.everything and not self.top else check_links_path)(self.output)
+            (check_plain_table if self.everything and not self.top else check_links_path)(
+                self.output
+            )
 
 
 def check_readable(*paths: str | None) -> None:
@@ -79,7 +85,9 @@ def show(links: Links, output: str | None) -> None:
         table = links.table.drop("source_id", "target_id", "combine", strict=False)
         if "mica" in table.columns:
             short = obo_curies(pl.col("mica"))
-            table = table.with_columns(mica=pl.coalesce(pl.format("{} ({})", "mica_label", short), short))
+            table = table.with_columns(
+                mica=pl.coalesce(pl.format("{} ({})", "mica_label", short), short)
+            )
         links = Links(table.drop("mica_label", strict=False))
     show_links(links, output)
 

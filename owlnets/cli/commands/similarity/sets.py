@@ -2,7 +2,11 @@ from typing import Any
 
 import click
 
-from owlnets.cli.commands.similarity.options import combine_option, ontology_options, request_options
+from owlnets.cli.commands.similarity.options import (
+    combine_option,
+    ontology_options,
+    request_options,
+)
 from owlnets.cli.commands.similarity.request import Request
 from owlnets.cli.options import table_output, with_workers
 

@@ -6,9 +6,9 @@ import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import PlainGraph, parsed_by_networkx, read_graph
-from owlnets.network.formats.markup import around, attribute_tables, write_lines
-from owlnets.network.formats.xml_text import DECLARATION, ENDS, NODE_ID, escaped, type_of
+from owlnets.formats.graphs import PlainGraph, parsed_by_networkx, read_graph
+from owlnets.formats.markup import around, attribute_tables, write_lines
+from owlnets.formats.xml_text import DECLARATION, ENDS, NODE_ID, escaped, type_of
 from owlnets.network.network import Network
 
 _OPENING = '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n<graph defaultedgetype="directed">\n'
@@ -23,7 +23,10 @@ def write(network: Network, path: FilePath) -> None:
         write_lines(file, nodes, NODE_ID, around(' label="', pl.col("label"), '"'), *node_values)
         file.write(b"</nodes>\n<edges>\n")
         start = around('<edge id="', pl.col("index"), '"')
-        shown = (around(' label="', pl.col("relation_label"), '"'), around(' weight="', pl.col("weight"), '"'))
+        shown = (
+            around(' label="', pl.col("relation_label"), '"'),
+            around(' weight="', pl.col("weight"), '"'),
+        )
         write_lines(file, edges.with_row_index(), start, *ENDS, *shown, *edge_values)
         file.write(b"</edges>\n</graph>\n</gexf>\n")
 
@@ -35,9 +38,13 @@ def read(path: FilePath, weight: str | None) -> Network:
 def _attributes(owner: str, table: pl.DataFrame) -> tuple[str, list[str | pl.Expr]]:
     """The declaration of the columns, and the rest of each node's or edge's element."""
     declared = "".join(
-        f'<attribute id="{key}" title="{column.name}" type="{type_of(column)}"/>\n' for key, column in enumerate(table)
+        f'<attribute id="{key}" title="{column.name}" type="{type_of(column)}"/>\n'
+        for key, column in enumerate(table)
     )
-    values = (around(f'<attvalue for="{key}" value="', pl.col(name), '"/>') for key, name in enumerate(table.columns))
+    values = (
+        around(f'<attvalue for="{key}" value="', pl.col(name), '"/>')
+        for key, name in enumerate(table.columns)
+    )
     rest: list[str | pl.Expr] = ["><attvalues>", *values, f"</attvalues></{owner}>"]
     return f'<attributes class="{owner}">\n{declared}</attributes>\n', rest
 

@@ -8,14 +8,18 @@ from hypothesis import strategies as st
 
 from owlnets import InputError, Network, read_network
 
-NAMESPACES = 'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
+NAMESPACES = (
+    'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
+)
 PATH = '<edge source="a" target="b"/><edge source="b" target="c" {}/>'
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(graph, keys="", default="directed", namespaces=NAMESPACES):
-        text = f'<graphml {namespaces}>{keys}<graph edgedefault="{default}">{graph}</graph></graphml>'
+        text = (
+            f'<graphml {namespaces}>{keys}<graph edgedefault="{default}">{graph}</graph></graphml>'
+        )
         (tmp_path / "a.graphml").write_text(text, "utf-8")
         return read_network(tmp_path / "a.graphml")
 
@@ -27,9 +31,12 @@ def pairs(network):
 
 
 def test_a_keys_default_fills_in_for_its_own_kind_of_element(read):
-    keys = '<key id="w" for="edge" attr.name="weight" attr.type="double"><default>0.5</default></key>'
+    keys = (
+        '<key id="w" for="edge" attr.name="weight" attr.type="double"><default>0.5</default></key>'
+    )
     network = read(
-        '<node id="a"/><edge source="a" target="b"/><edge source="b" target="c"><data key="w">2</data></edge>', keys
+        '<node id="a"/><edge source="a" target="b"/><edge source="b" target="c"><data key="w">2</data></edge>',
+        keys,
     )
     assert network.edges["weight"].to_list() == [0.5, 2]
     assert "weight" not in network.nodes.columns
@@ -56,7 +63,9 @@ def test_yed_groups_are_flattened_and_its_labels_read(read):
     drawing = '<data key="d"><y:ShapeNode><y:NodeLabel>{}</y:NodeLabel></y:ShapeNode></data>'.format
     inner = f'<node id="g::a">{drawing("Ras")}</node><edge source="g::a" target="b"/>'
     keys = '<key id="d" for="node" yfiles.type="nodegraphics"/>'
-    network = read(f'<node id="g">{drawing("Group")}<graph>{inner}</graph></node><node id="b"/>', keys)
+    network = read(
+        f'<node id="g">{drawing("Group")}<graph>{inner}</graph></node><node id="b"/>', keys
+    )
     assert network.nodes["iri", "label"].rows() == [("b", None), ("g", "Group"), ("g::a", "Ras")]
     assert pairs(network) == {"g::ab"}
 
@@ -91,12 +100,22 @@ def test_what_networkx_writes_is_read(tmp_path, edges, label, rank):
     graph.add_node("lone", label=label, rank=rank, seen=False)
     nx.write_graphml(graph, tmp_path / "a.graphml")
     network = read_network(tmp_path / "a.graphml")
-    assert sorted(network.edges["source", "target", "weight"].rows()) == sorted(graph.edges(data="weight"))
-    assert network.nodes.filter(iri="lone")["label", "rank", "seen"].rows() == [(label, rank, False)]
+    assert sorted(network.edges["source", "target", "weight"].rows()) == sorted(
+        graph.edges(data="weight")
+    )
+    assert network.nodes.filter(iri="lone")["label", "rank", "seen"].rows() == [
+        (label, rank, False)
+    ]
 
 
-@given(st.integers(0, 4000), st.integers(0, 40), st.sampled_from([b"", b"<node/>", b'"', b"<graph>", b"x"]))
-def test_a_damaged_file_is_read_or_refused_by_name(varied_network, tmp_path, start, length, inserted):
+@given(
+    st.integers(0, 4000),
+    st.integers(0, 40),
+    st.sampled_from([b"", b"<node/>", b'"', b"<graph>", b"x"]),
+)
+def test_a_damaged_file_is_read_or_refused_by_name(
+    varied_network, tmp_path, start, length, inserted
+):
     varied_network.write(path := tmp_path / "a.graphml")
     whole = path.read_bytes()
     path.write_bytes(whole[:start] + inserted + whole[start + length :])
@@ -110,7 +129,9 @@ def test_a_damaged_file_is_read_or_refused_by_name(varied_network, tmp_path, sta
 def test_a_heading_stays_text(tmp_path, ending):
     nodes = pl.DataFrame({"iri": ["a"], '<"dose" & unit>': ["5"]})
     Network(pl.DataFrame(schema=["source", "target"]), nodes).write(tmp_path / f"a.{ending}")
-    assert getattr(nx, f"read_{ending}")(tmp_path / f"a.{ending}").nodes["a"]['<"dose" & unit>'] == "5"
+    assert (
+        getattr(nx, f"read_{ending}")(tmp_path / f"a.{ending}").nodes["a"]['<"dose" & unit>'] == "5"
+    )
 
 
 @pytest.mark.parametrize(

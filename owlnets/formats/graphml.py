@@ -8,9 +8,9 @@ import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import PlainGraph, read_graph
-from owlnets.network.formats.markup import around, attribute_tables, write_lines
-from owlnets.network.formats.xml_text import DECLARATION, ENDS, NODE_ID, escaped, type_of
+from owlnets.formats.graphs import PlainGraph, read_graph
+from owlnets.formats.markup import around, attribute_tables, write_lines
+from owlnets.formats.xml_text import DECLARATION, ENDS, NODE_ID, escaped, type_of
 from owlnets.network.network import Network
 
 _NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
@@ -50,7 +50,10 @@ def _attributes(owner: str, table: pl.DataFrame) -> tuple[str, list[pl.Expr]]:
         f'<key id="{key}" for="{owner}" attr.name="{column.name}" attr.type="{type_of(column)}"/>\n'
         for key, column in columns.items()
     )
-    return declared, [around(f'<data key="{key}">', pl.col(column.name), "</data>") for key, column in columns.items()]
+    return declared, [
+        around(f'<data key="{key}">', pl.col(column.name), "</data>")
+        for key, column in columns.items()
+    ]
 
 
 class _Keys:
@@ -62,9 +65,14 @@ class _Keys:
         self._defaults: dict[str, Any] = {}
 
     def declare(self, key: Element) -> None:
-        name, convert = key.get("attr.name", key.attrib["id"]), _TYPES.get(key.get("attr.type", ""), str)
+        name, convert = (
+            key.get("attr.name", key.attrib["id"]),
+            _TYPES.get(key.get("attr.type", ""), str),
+        )
         self._declared[key.attrib["id"]] = name, convert
-        if key.get("for", "all") in (self._owner, "all") and (default := key.findtext("{*}default")):
+        if key.get("for", "all") in (self._owner, "all") and (
+            default := key.findtext("{*}default")
+        ):
             self._defaults[name] = convert(default)
 
     def values(self, owner: Element) -> dict[str, Any]:
@@ -89,7 +97,9 @@ def _parse(file: IO[bytes]) -> PlainGraph:
     for _, element in iterparse(file):
         name = _NAME_OF.get(element.tag)
         if name == "edge":
-            edges.append((element.attrib["source"], element.attrib["target"], edge_keys.values(element)))
+            edges.append(
+                (element.attrib["source"], element.attrib["target"], edge_keys.values(element))
+            )
             directions.append(element.get("directed"))
             element.clear()
         elif name == "node":
@@ -107,5 +117,9 @@ def _parse(file: IO[bytes]) -> PlainGraph:
     one_way = [by_default if stated is None else stated in ("true", "1") for stated in directions]
     if not any(one_way):
         return PlainGraph(nodes, edges, False)
-    backward = [(edge[1], edge[0], edge[2]) for edge, directed in zip(edges, one_way, strict=True) if not directed]
+    backward = [
+        (edge[1], edge[0], edge[2])
+        for edge, directed in zip(edges, one_way, strict=True)
+        if not directed
+    ]
     return PlainGraph(nodes, edges + backward, True)

@@ -43,8 +43,13 @@ def arguments_of(manifest: Mapping[str, Any], name: str) -> dict[str, Any]:
         raise InputError(
             f"{name} has format version {manifest['version']}, and this owlnets reads up to {VERSION}. Upgrade owlnets."
         )
-    kinds = [EdgeType(**kind | {"template": _template(kind["template"])}) for kind in manifest["edge_types"]]
-    return {"edge_types": kinds} | {key: manifest[key] for key in ("prefixes", "relation_labels", "about")}
+    kinds = [
+        EdgeType(**kind | {"template": _template(kind["template"])})
+        for kind in manifest["edge_types"]
+    ]
+    return {"edge_types": kinds} | {
+        key: manifest[key] for key in ("prefixes", "relation_labels", "about")
+    }
 
 
 def write(network: Network, path: FilePath) -> None:
@@ -52,7 +57,9 @@ def write(network: Network, path: FilePath) -> None:
     for name in _TABLES:
         table = io.BytesIO()
         # The bytes would otherwise depend on how the table happens to be cut up in memory.
-        getattr(network, name).rechunk().write_parquet(table, statistics=False, row_group_size=250_000)
+        getattr(network, name).rechunk().write_parquet(
+            table, statistics=False, row_group_size=250_000
+        )
         members[f"{name}.parquet"] = table.getvalue()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -69,10 +76,14 @@ def read(path: FilePath) -> Network:
         packed = file.read()
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-            files.check_expansion(path, len(packed), sum(member.file_size for member in archive.infolist()))
+            files.check_expansion(
+                path, len(packed), sum(member.file_size for member in archive.infolist())
+            )
             arguments = arguments_of(json.loads(_member(archive, _MANIFEST)), str(path))
             for name in _TABLES:
-                arguments[name] = tables.parse_parquet(_member(archive, f"{name}.parquet"), path, len(packed))
+                arguments[name] = tables.parse_parquet(
+                    _member(archive, f"{name}.parquet"), path, len(packed)
+                )
         return Network(**arguments)
     except InputError:
         raise

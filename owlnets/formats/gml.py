@@ -7,8 +7,8 @@ import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import PlainGraph, parsed_by_networkx, read_graph
-from owlnets.network.formats.markup import around, attribute_tables, write_lines
+from owlnets.formats.graphs import PlainGraph, parsed_by_networkx, read_graph
+from owlnets.formats.markup import around, attribute_tables, write_lines
 from owlnets.network.network import Network
 
 _NOT_IN_STRINGS = r'[^ -~]|["&]'
@@ -46,9 +46,13 @@ def _parse(file: IO[bytes]) -> PlainGraph:
     import networkx
 
     # Many files have parallel edges and do not say so.
-    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", file.read().decode("utf-8-sig"), count=1)
+    text = re.sub(
+        r"\bgraph\s*\[", "graph [ multigraph 1 ", file.read().decode("utf-8-sig"), count=1
+    )
     graph = parsed_by_networkx(lambda: networkx.parse_gml(text, label=None))
-    if len({str(data["label"]) for data in graph.nodes.values() if "label" in data}) < len(graph.nodes):
+    if len({str(data["label"]) for data in graph.nodes.values() if "label" in data}) < len(
+        graph.nodes
+    ):
         return graph
     labels = {node: data.pop("label") for node, data in graph.nodes.items()}
     return PlainGraph(

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from owlnets.errors import InputError
+from owlnets.formats.inferring import infer_types
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, EdgeType, Template
-from owlnets.network.formats.inferring import infer_types
 from owlnets.network.network import Network
 from owlnets.network.vocabulary import LINKED_TO
 
@@ -34,21 +34,34 @@ def edge_rows(network: Network) -> pl.DataFrame:
     edges, labels = network.indexed_edges, network.nodes["label"]
     kinds = edges.select("relation", "edge_type").unique()
     described = [
-        (*key, network.relation_label(*key), *(getattr(network.edge_types[key[1]], name) for name in TYPE_COLUMNS))
+        (
+            *key,
+            network.relation_label(*key),
+            *(getattr(network.edge_types[key[1]], name) for name in TYPE_COLUMNS),
+        )
         for key in kinds.rows()
     ]
     schema = {name: column_type(name) for name in (*kinds.columns, "relation_label", *TYPE_COLUMNS)}
     rows = edges.with_columns(
-        source_label=labels.gather(edges["source_row"]), target_label=labels.gather(edges["target_row"])
+        source_label=labels.gather(edges["source_row"]),
+        target_label=labels.gather(edges["target_row"]),
     ).join(pl.DataFrame(described, schema, orient="row"), on=kinds.columns, maintain_order="left")
     return _swap_mirrored_roles(rows).select(COLUMNS)
 
 
-def network_of(rows: pl.DataFrame, name: str, nodes: pl.DataFrame | None = None, **hints: Any) -> Network:
+def network_of(
+    rows: pl.DataFrame, name: str, nodes: pl.DataFrame | None = None, **hints: Any
+) -> Network:
     """The network of rows that have `source`, `target` and any others of `COLUMNS`. `hints` go to `infer_types`."""
-    given = {column for column in COLUMNS if column in rows.columns and rows[column].null_count() < rows.height}
+    given = {
+        column
+        for column in COLUMNS
+        if column in rows.columns and rows[column].null_count() < rows.height
+    }
     rows = rows.with_columns(
-        (pl.col(column) if column in given else pl.lit(None)).cast(column_type(column)).alias(column)
+        (pl.col(column) if column in given else pl.lit(None))
+        .cast(column_type(column))
+        .alias(column)
         for column in COLUMNS
     ).with_columns(
         pl.col("relation").fill_null(LINKED_TO),
@@ -59,7 +72,9 @@ def network_of(rows: pl.DataFrame, name: str, nodes: pl.DataFrame | None = None,
     kinds = _edge_types(rows, name, is_quantified="quantifier" in given or "edge_type" not in given)
     labels = _relation_labels(rows) if "relation_label" in given else None
     if nodes is None and given & {"source_label", "target_label"}:
-        ends = pl.concat(rows.select(iri=end, label=f"{end}_label").unique() for end in ("source", "target"))
+        ends = pl.concat(
+            rows.select(iri=end, label=f"{end}_label").unique() for end in ("source", "target")
+        )
         nodes = ends.group_by("iri").agg(pl.col("label").min())
     return Network(rows, nodes, kinds, relation_labels=labels)
 
@@ -78,9 +93,13 @@ def _swap_mirrored_roles(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[EdgeType]:
     between_iris = pl.all_horizontal(pl.col("source", "target", "relation").str.contains(FULL_IRI))
-    variants = rows.select("edge_type", "relation", "mirror", *TYPE_COLUMNS, between_iris=between_iris).unique()
+    variants = rows.select(
+        "edge_type", "relation", "mirror", *TYPE_COLUMNS, between_iris=between_iris
+    ).unique()
     variants = _swap_mirrored_roles(variants).with_columns(
-        pl.col(column).fill_null(default) for column, default in TYPE_COLUMNS.items() if default is not None
+        pl.col(column).fill_null(default)
+        for column, default in TYPE_COLUMNS.items()
+        if default is not None
     )
     summary = variants.group_by("edge_type").agg(
         pl.col(*TYPE_COLUMNS).unique().sort(),
@@ -95,7 +114,11 @@ def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[Edge
                 f"({row[column][0]!r}, {row[column][1]!r}). Give each kind of edge an edge_type of its own."
             )
         relation = row["relations"][0] if len(row["relations"]) == 1 else None
-        kind = EdgeType(row["edge_type"], relation=relation, **{column: row[column][0] for column in TYPE_COLUMNS})
+        kind = EdgeType(
+            row["edge_type"],
+            relation=relation,
+            **{column: row[column][0] for column in TYPE_COLUMNS},
+        )
         kinds.append(_with_template(kind, row["between_iris"], is_quantified))
     return kinds
 
@@ -103,14 +126,24 @@ def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[Edge
 def _with_template(kind: EdgeType, between_iris: bool, is_quantified: bool) -> EdgeType:
     """Only a plain statement between IRIs has an obvious OWL form."""
     if kind.quantifier != "plain" or kind.derived_name or not is_quantified:
-        return replace(kind, unwritable="its OWL is not kept in a table or a graph file; use the .nets file")
+        return replace(
+            kind, unwritable="its OWL is not kept in a table or a graph file; use the .nets file"
+        )
     if not between_iris:
-        return replace(kind, unwritable="its nodes and relations are not all full IRIs; use a .nets file made from OWL")
+        return replace(
+            kind,
+            unwritable="its nodes and relations are not all full IRIs; use a .nets file made from OWL",
+        )
     back = f"<{kind.reverse_relation}>" if kind.reverse_relation else RELATION
     triples = ((SOURCE, RELATION, TARGET), (TARGET, back, SOURCE))
     return replace(kind, template=Template(triples if kind.two_way else triples[:1]))
 
 
 def _relation_labels(rows: pl.DataFrame) -> dict[str, str]:
-    stated = rows.filter(pl.col("derived_name").is_null()).select("relation", "relation_label").drop_nulls().unique()
+    stated = (
+        rows.filter(pl.col("derived_name").is_null())
+        .select("relation", "relation_label")
+        .drop_nulls()
+        .unique()
+    )
     return dict(stated.sort("relation", "relation_label").rows())

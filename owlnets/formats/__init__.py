@@ -38,7 +38,9 @@ _NETWORK_WRITERS = {
     **dict.fromkeys((".triples", ".triples.tsv"), "statements.write_triples"),
 }
 _NETWORK_READERS = {
-    **dict.fromkeys((*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".ncol", ".triples"), "edge_tables.read"),
+    **dict.fromkeys(
+        (*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".ncol", ".triples"), "edge_tables.read"
+    ),
     ".tsv": "kgx.read_if_kgx",
     ".graphml": "graphml.read",
     ".gml": "gml.read",
@@ -54,12 +56,16 @@ def read_network(path: FilePath, *, weight: str | None = None) -> Network:
     """Read a network file. `weight` names the column or the edge attribute that holds the weights."""
     if _ending(path, [".nets"]):
         if weight:
-            raise InputError(f"{path} has its weights already. A weight column is chosen in a table or a graph file.")
+            raise InputError(
+                f"{path} has its weights already. A weight column is chosen in a table or a graph file."
+            )
         return _function("native.read")(path)
     if ending := _ending(path, _NETWORK_READERS):
         return _function(_NETWORK_READERS[ending])(path, weight)
     if _ending(path, _KNOWLEDGE_BASES):
-        raise InputError(f"{path} is RDF or OBO, not a network. Make one with `owlnets abstract` or `owlnets decode`.")
+        raise InputError(
+            f"{path} is RDF or OBO, not a network. Make one with `owlnets abstract` or `owlnets decode`."
+        )
     raise _unknown("network", path, [".nets", *_NETWORK_READERS])
 
 
@@ -107,7 +113,9 @@ def as_network(network: Any) -> Network:
         return Network.from_networkx(network)
     if (frame := tables.as_frame(network)) is not None:
         return _function("edge_tables.from_frame")(frame)
-    raise InputError(f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}.")
+    raise InputError(
+        f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}."
+    )
 
 
 def _ending(path: FilePath, endings: Iterable[str]) -> str:
@@ -121,4 +129,6 @@ def _function(place: str) -> Callable[..., Any]:
 
 
 def _unknown(kind: str, path: FilePath, endings: list[str]) -> InputError:
-    return InputError(f"Cannot tell a {kind} format from the name {path}. End it in {listing(endings, 20)}.")
+    return InputError(
+        f"Cannot tell a {kind} format from the name {path}. End it in {listing(endings, 20)}."
+    )

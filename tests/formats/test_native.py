@@ -15,7 +15,9 @@ VERSION_1 = FIXTURES / "version-1.nets"
 
 def everything(network):
     tables = network.nodes.rows(), network.edges.rows(), network.retired.rows()
-    return tables, *map(dict, (network.edge_types, network.prefixes, network.relation_labels, network.about))
+    return tables, *map(
+        dict, (network.edge_types, network.prefixes, network.relation_labels, network.about)
+    )
 
 
 def with_member(path, name, content):

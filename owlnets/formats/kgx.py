@@ -8,9 +8,9 @@ import polars as pl
 
 from owlnets import files, tables
 from owlnets.files import FilePath
-from owlnets.network.formats import edge_tables
-from owlnets.network.formats.rows import COLUMNS, edge_rows
-from owlnets.network.formats.statements import each_distinct, with_predicates
+from owlnets.formats import edge_tables
+from owlnets.formats.rows import COLUMNS, edge_rows
+from owlnets.formats.statements import each_distinct, with_predicates
 from owlnets.network.links import Links
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
@@ -19,7 +19,9 @@ from owlnets.tables import Table
 
 # Columns that KGX does not define, and that bring the network back.
 _OWN = "owlnets_"
-_KEPT = tuple(name for name in COLUMNS if name not in ("source", "target", "source_label", "target_label"))
+_KEPT = tuple(
+    name for name in COLUMNS if name not in ("source", "target", "source_label", "target_label")
+)
 # KGX's validator takes only Biolink's predicates. These relations have one that means the same.
 _BIOLINK = {
     SUBCLASS_OF: "subclass_of",
@@ -43,14 +45,28 @@ _BIOLINK = {
 
 def write(network: Network, path: FilePath) -> None:
     rows = with_predicates(edge_rows(network), network)
-    _write_pair(network.nodes, rows, [pl.col(name).alias(_OWN + name) for name in _KEPT], network.curies, path)
+    _write_pair(
+        network.nodes,
+        rows,
+        [pl.col(name).alias(_OWN + name) for name in _KEPT],
+        network.curies,
+        path,
+    )
 
 
 def write_links(links: Links, path: FilePath, network: Network | None) -> None:
     rows = with_predicates(labelled_links(links, network), network).with_columns(predicted=True)
     ends = pl.concat(rows.select(iri=end, label=f"{end}_label") for end in ("source", "target"))
-    nodes = ends.group_by("iri").agg(pl.col("label").min()).sort("iri").with_columns(identifiers=None, roles=None)
-    more = [pl.col(name).alias(_OWN + name) for name in ("relation", "edge_type", "predicted", "score", "method")]
+    nodes = (
+        ends.group_by("iri")
+        .agg(pl.col("label").min())
+        .sort("iri")
+        .with_columns(identifiers=None, roles=None)
+    )
+    more = [
+        pl.col(name).alias(_OWN + name)
+        for name in ("relation", "edge_type", "predicted", "score", "method")
+    ]
     _write_pair(nodes, rows, more, network.curies if network else Prefixes({}), path)
 
 
@@ -84,7 +100,9 @@ def _from_table(table: Table, weight: str | None, nodes: pl.DataFrame | None) ->
     cells = table.cells.drop("source", "target", "relation", *own.values(), strict=False)
     cells = cells.rename(own | {"subject": "source", "object": "target"})
     if "knowledge_level" in cells.columns and "predicted" not in cells.columns:
-        cells = cells.with_columns(predicted=(pl.col("knowledge_level") == "prediction").cast(pl.String))
+        cells = cells.with_columns(
+            predicted=(pl.col("knowledge_level") == "prediction").cast(pl.String)
+        )
     if nodes is not None:
         cells = cells.with_columns(pl.col("source", "target").replace(nodes["id"], nodes["iri"]))
         nodes = nodes.drop("id")
@@ -97,7 +115,10 @@ def _nodes_ending(found: re.Match[str]) -> str:
 
 def _read_nodes(path: Path) -> pl.DataFrame:
     table = tables.read_table(path, ("id", "category", "name", "iri", "xref"))
-    cells = {name: pl.col(name) if table.column(name) else pl.lit(None, pl.String) for name in ("iri", "name", "xref")}
+    cells = {
+        name: pl.col(name) if table.column(name) else pl.lit(None, pl.String)
+        for name in ("iri", "name", "xref")
+    }
     roles = table.column(_OWN + "roles", "category")
     ids = table.filled(table.column("id") or table.cells.columns[0])
     nodes = table.cells.select(
@@ -131,14 +152,23 @@ def _write_pair(
     edge_table = rows.select(
         pl.format("urn:owlnets:edge:{}", pl.int_range(pl.len())).alias("id"),
         pl.col("source").replace(nodes["iri"], ids).alias("subject"),
-        each_distinct(rows["predicate"], lambda iri: f"biolink:{_BIOLINK[iri]}" if iri in _BIOLINK else short(iri)),
+        each_distinct(
+            rows["predicate"],
+            lambda iri: f"biolink:{_BIOLINK[iri]}" if iri in _BIOLINK else short(iri),
+        ),
         pl.col("target").replace(nodes["iri"], ids).alias("object"),
-        predicted.then(pl.lit("prediction")).otherwise(pl.lit("not_provided")).alias("knowledge_level"),
-        predicted.then(pl.lit("computational_model")).otherwise(pl.lit("not_provided")).alias("agent_type"),
+        predicted.then(pl.lit("prediction"))
+        .otherwise(pl.lit("not_provided"))
+        .alias("knowledge_level"),
+        predicted.then(pl.lit("computational_model"))
+        .otherwise(pl.lit("not_provided"))
+        .alias("agent_type"),
         *more,
     )
     # Neither file takes its place until both are written.
     with files.writing(path) as edge_file, files.writing(_nodes_path(path) or path) as node_file:
         for table, file in ((edge_table, edge_file), (node_table, node_file)):
             # KGX splits at every tab and line end, whatever the quotation marks.
-            tables.write_delimited(table.with_columns(pl.col(pl.String).str.replace_all(r"[\t\r\n]", " ")), file)
+            tables.write_delimited(
+                table.with_columns(pl.col(pl.String).str.replace_all(r"[\t\r\n]", " ")), file
+            )

@@ -7,8 +7,8 @@ import polars as pl
 
 from owlnets import files, tables
 from owlnets.files import FilePath
-from owlnets.network.formats.kgx import labelled_links
-from owlnets.network.formats.statements import as_iri, each_distinct, with_predicates
+from owlnets.formats.kgx import labelled_links
+from owlnets.formats.statements import as_iri, each_distinct, with_predicates
 from owlnets.network.links import SIMILARITY, Links
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
@@ -40,9 +40,9 @@ def write_links(links: Links, path: FilePath, network: Network | None) -> None:
     rows = with_predicates(labelled_links(links, network), network)
     curies = _Curies(network.curies if network else Prefixes({}))
     is_similarity = pl.col("edge_type").eq_missing(SIMILARITY)
-    bounded = pl.col("method").str.extract(r"^(?:similarity:)?([^:]+)").is_in(_BOUNDED) & pl.col("score").is_between(
-        0, 1
-    )
+    bounded = pl.col("method").str.extract(r"^(?:similarity:)?([^:]+)").is_in(_BOUNDED) & pl.col(
+        "score"
+    ).is_between(0, 1)
     table = rows.select(
         subject_id=each_distinct(rows["source"], curies.shorten),
         subject_label="source_label",
@@ -58,14 +58,21 @@ def write_links(links: Links, path: FilePath, network: Network | None) -> None:
     )
     header = {
         "curie_map": dict(sorted(curies.used.items())),
-        "mapping_set_id": "urn:owlnets:links:" + hashlib.sha256(table.write_csv().encode()).hexdigest()[:32],
+        "mapping_set_id": "urn:owlnets:links:"
+        + hashlib.sha256(table.write_csv().encode()).hexdigest()[:32],
         "license": "https://w3id.org/sssom/license/unspecified",
         "mapping_tool": "owlnets",
         "mapping_tool_version": __version__,
-        "extension_definitions": [{"slot_name": "ext_score", "property": "owlnets:score", "type_hint": "xsd:double"}],
+        "extension_definitions": [
+            {"slot_name": "ext_score", "property": "owlnets:score", "type_hint": "xsd:double"}
+        ],
     }
     with files.writing(path) as file:
-        file.write("".join(f"#{line}\n" for line in yaml.safe_dump(header, sort_keys=False).splitlines()).encode())
+        file.write(
+            "".join(
+                f"#{line}\n" for line in yaml.safe_dump(header, sort_keys=False).splitlines()
+            ).encode()
+        )
         tables.write_delimited(table, file)
 
 
@@ -74,7 +81,9 @@ class _Curies:
 
     def __init__(self, known: Prefixes) -> None:
         self._known = known
-        self._declared = {namespace: prefix for prefix, namespace in known.namespaces.items() if prefix}
+        self._declared = {
+            namespace: prefix for prefix, namespace in known.namespaces.items() if prefix
+        }
         self.used = dict(_ALWAYS)
 
     def shorten(self, name: str) -> str:

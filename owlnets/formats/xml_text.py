@@ -2,9 +2,17 @@
 
 import polars as pl
 
-from owlnets.network.formats.markup import around
+from owlnets.formats.markup import around
 
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_ESCAPES = {
+    "&": "&amp;",
+    "<": "&lt;",
+    ">": "&gt;",
+    '"': "&quot;",
+    "\n": "&#10;",
+    "\r": "&#13;",
+    "\t": "&#9;",
+}
 _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -14,13 +22,21 @@ ENDS = (around(' source="', pl.col("source"), '"'), around(' target="', pl.col("
 
 def escaped(table: pl.DataFrame) -> pl.DataFrame:
     """The table with its text, and its headings, fit to stand in XML."""
-    safe = pl.DataFrame([_escaped(column) if column.dtype == pl.String else column for column in table])
+    safe = pl.DataFrame(
+        [_escaped(column) if column.dtype == pl.String else column for column in table]
+    )
     safe.columns = _escaped(pl.Series(table.columns)).to_list()
     return safe
 
 
 def type_of(column: pl.Series) -> str:
-    return "boolean" if column.dtype == pl.Boolean else "double" if column.dtype == pl.Float64 else "string"
+    return (
+        "boolean"
+        if column.dtype == pl.Boolean
+        else "double"
+        if column.dtype == pl.Float64
+        else "string"
+    )
 
 
 def _escaped(texts: pl.Series) -> pl.Series:

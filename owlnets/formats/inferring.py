@@ -32,7 +32,10 @@ def infer_types(
     if "mirror" in given:
         return rows
     # Either way of writing an undirected edge gives the same network.
-    alike = pl.col("source_role").eq_missing(pl.col("target_role")) & pl.col("reverse_relation").is_null()
+    alike = (
+        pl.col("source_role").eq_missing(pl.col("target_role"))
+        & pl.col("reverse_relation").is_null()
+    )
     backward = pl.col("two_way").fill_null(False) & alike & (pl.col("source") > pl.col("target"))
     return rows.with_columns(
         pl.when(backward).then(other + suffix).otherwise(end + suffix).alias(end + suffix)
@@ -46,7 +49,9 @@ def _with_type_names(rows: pl.DataFrame) -> pl.DataFrame:
     if not rows["edge_type"].has_nulls():
         return rows
     relation, quantifier = pl.col("relation"), pl.col("quantifier")
-    short = obo_curies(relation.replace(LINKED_TO, "edge")).str.replace(r"^\w+://.*[/#]([^/#]+)$", "$1")
+    short = obo_curies(relation.replace(LINKED_TO, "edge")).str.replace(
+        r"^\w+://.*[/#]([^/#]+)$", "$1"
+    )
     name = pl.when(relation.n_unique().over("short") == 1).then("short").otherwise(relation)
     names = (
         rows.select(relation, quantifier)
@@ -64,7 +69,9 @@ def _with_type_names(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _symmetric_types(rows: pl.DataFrame) -> list[str]:
     """The types in which every edge has its reverse. Self-loops show nothing either way."""
-    edges = rows.select(*_ENDS, "relation", "edge_type").filter(pl.col("source") != pl.col("target"))
+    edges = rows.select(*_ENDS, "relation", "edge_type").filter(
+        pl.col("source") != pl.col("target")
+    )
     reverses = edges.rename({"source": "target", "target": "source"})
     one_way = edges.join(reverses, on=edges.columns, how="anti")
     return list(set(edges["edge_type"].unique()) - set(one_way["edge_type"].unique()))
@@ -74,7 +81,9 @@ def _with_roles(rows: pl.DataFrame, headings: tuple[str, str]) -> pl.DataFrame:
     """Each edge type has two sides. Sides that share a node, however indirectly, are one role."""
     types = rows["edge_type"].unique().sort().to_list()
     place = pl.col("edge_type").replace_strict(types, range(len(types)), return_dtype=pl.Int32)
-    sides = pl.concat(rows.select(node=end, side=2 * place + number) for number, end in enumerate(_ENDS))
+    sides = pl.concat(
+        rows.select(node=end, side=2 * place + number) for number, end in enumerate(_ENDS)
+    )
     touching = sides.select("side", first=pl.col("side").min().over("node")).unique()
     leaders = list(range(2 * len(types)))
 
@@ -90,7 +99,10 @@ def _with_roles(rows: pl.DataFrame, headings: tuple[str, str]) -> pl.DataFrame:
     groups = [leader(side) for side in range(len(leaders))]
     if len(set(groups)) < 2:
         return rows
-    roles = [headings[side] if len(types) == 1 else f"{types[side // 2]} {_ENDS[side % 2]}" for side in groups]
+    roles = [
+        headings[side] if len(types) == 1 else f"{types[side // 2]} {_ENDS[side % 2]}"
+        for side in groups
+    ]
     return rows.with_columns(
         pl.col("edge_type").replace_strict(types, roles[number::2]).alias(f"{end}_role")
         for number, end in enumerate(_ENDS)

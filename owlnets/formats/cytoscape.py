@@ -7,8 +7,8 @@ import polars as pl
 
 from owlnets import files
 from owlnets.files import FilePath
-from owlnets.network.formats.graphs import PlainGraph, read_graph
-from owlnets.network.formats.markup import attribute_tables, write_lines
+from owlnets.formats.graphs import PlainGraph, read_graph
+from owlnets.formats.markup import attribute_tables, write_lines
 from owlnets.network.network import Network
 
 
@@ -16,7 +16,9 @@ def write(network: Network, path: FilePath) -> None:
     nodes, edges = attribute_tables(network)
     # Cytoscape shows `name` and `interaction`; networkx keys its nodes by `value`.
     nodes = nodes.with_columns(id="iri", value="iri", name=pl.coalesce("label", "iri")).drop("iri")
-    edges = edges.with_columns(id=pl.format("edge {}", pl.int_range(pl.len())), interaction="relation_label")
+    edges = edges.with_columns(
+        id=pl.format("edge {}", pl.int_range(pl.len())), interaction="relation_label"
+    )
     with files.writing(path) as file:
         file.write(b'{"data": {}, "directed": true, "multigraph": true, "elements": {\n')
         for opening, table in ((b'"nodes": [\n', nodes), (b'], "edges": [\n', edges)):
@@ -42,5 +44,11 @@ def _parse(file: IO[bytes]) -> PlainGraph:
             edges.append((data.pop("source"), data.pop("target"), data))
         else:
             node = str(data.pop("id"))
-            nodes[node] = {key: text for key, text in data.items() if key not in ("name", "value") or str(text) != node}
-    return PlainGraph(nodes, edges, not isinstance(document, dict) or bool(document.get("directed", True)))
+            nodes[node] = {
+                key: text
+                for key, text in data.items()
+                if key not in ("name", "value") or str(text) != node
+            }
+    return PlainGraph(
+        nodes, edges, not isinstance(document, dict) or bool(document.get("directed", True))
+    )

@@ -10,9 +10,9 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.errors import counted, warn
 from owlnets.files import FilePath
+from owlnets.formats.markup import around, write_lines
+from owlnets.formats.rows import FULL_IRI
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
-from owlnets.network.formats.markup import around, write_lines
-from owlnets.network.formats.rows import FULL_IRI
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, OWL, RDFS
@@ -27,18 +27,26 @@ def write_ntriples(network: Network, path: FilePath) -> None:
     edges = _stated(network, network.edges.filter(~pl.col("predicted")), path, "are predicted")
 
     def term(name: str) -> str:
-        return name if re.fullmatch(r"_:[A-Za-z0-9]+", name) else f"<{as_iri(name, network.curies)}>"
+        return (
+            name if re.fullmatch(r"_:[A-Za-z0-9]+", name) else f"<{as_iri(name, network.curies)}>"
+        )
 
     triples = pl.DataFrame([each_distinct(column, term) for column in edges])
     labelled = network.nodes.drop_nulls("label")
-    labels = pl.DataFrame([each_distinct(labelled["iri"], term), labelled["label"].str.replace_many(_LITERAL_ESCAPES)])
+    labels = pl.DataFrame(
+        [each_distinct(labelled["iri"], term), labelled["label"].str.replace_many(_LITERAL_ESCAPES)]
+    )
     with files.writing(path) as file:
         write_lines(file, triples, pl.concat_str(pl.all(), separator=" "), " .")
-        write_lines(file, labels, pl.col("iri"), around(f' <{RDFS}label> "', pl.col("label"), '" .'))
+        write_lines(
+            file, labels, pl.col("iri"), around(f' <{RDFS}label> "', pl.col("label"), '" .')
+        )
 
 
 def write_triples(network: Network, path: FilePath) -> None:
-    triples = _stated(network, network.facts(), path, "are predicted or do not say that their relation holds")
+    triples = _stated(
+        network, network.facts(), path, "are predicted or do not say that their relation holds"
+    )
     with files.writing(path) as file:
         tables.write_delimited(triples, file, header=False)
 
@@ -46,9 +54,14 @@ def write_triples(network: Network, path: FilePath) -> None:
 def with_predicates(pairs: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     """Adds `predicate`: the relation, or a derived IRI where the relation would say something false."""
     kinds = pairs.select("relation", "edge_type").unique()
-    predicates = pl.Series([_predicate(relation, name, network) for relation, name in kinds.rows()], dtype=pl.String)
+    predicates = pl.Series(
+        [_predicate(relation, name, network) for relation, name in kinds.rows()], dtype=pl.String
+    )
     return pairs.join(
-        kinds.with_columns(predicate=predicates), on=kinds.columns, maintain_order="left", nulls_equal=True
+        kinds.with_columns(predicate=predicates),
+        on=kinds.columns,
+        maintain_order="left",
+        nulls_equal=True,
     )
 
 
@@ -59,7 +72,11 @@ def as_iri(name: str, prefixes: Prefixes) -> str:
         return expanded
     if term := re.fullmatch(r"([A-Za-z]+):(\d+)", name):
         return f"{OBO}{term[1]}_{term[2]}"
-    return quote(name, safe="%/:?#=&;+,@") if re.match(r"https?://", name) else NAME_PREFIX + quote(name, safe="")
+    return (
+        quote(name, safe="%/:?#=&;+,@")
+        if re.match(r"https?://", name)
+        else NAME_PREFIX + quote(name, safe="")
+    )
 
 
 def each_distinct(column: pl.Series, change: Callable[[str], str]) -> pl.Series:
@@ -75,10 +92,16 @@ def _predicate(relation: str | None, name: str | None, network: Network | None) 
     if kind.positive and STEP_SEPARATOR not in relation:
         return relation
     phrase = network.relation_label(relation) if network else relation
-    return replace(kind, derived_name=phrase if kind.positive else f"{kind.quantifier} {phrase}").derived_iri
+    return replace(
+        kind, derived_name=phrase if kind.positive else f"{kind.quantifier} {phrase}"
+    ).derived_iri
 
 
 def _stated(network: Network, kept: pl.DataFrame, path: FilePath, reason: str) -> pl.DataFrame:
     if lost := network.edges.height - kept.height:
         warn(f"{path} cannot mark edges that {reason}, so it leaves out {counted(lost, 'edge')}.")
-    return with_predicates(kept, network).select("source", "predicate", "target").unique(maintain_order=True)
+    return (
+        with_predicates(kept, network)
+        .select("source", "predicate", "target")
+        .unique(maintain_order=True)
+    )

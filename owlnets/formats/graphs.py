@@ -10,8 +10,8 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.errors import InputError, choose
 from owlnets.files import FilePath
-from owlnets.network.formats.native import arguments_of, manifest_of
-from owlnets.network.formats.rows import COLUMNS, FLAGS, network_of
+from owlnets.formats.native import arguments_of, manifest_of
+from owlnets.formats.rows import COLUMNS, FLAGS, network_of
 from owlnets.network.network import Network
 
 if TYPE_CHECKING:
@@ -40,9 +40,13 @@ def to_networkx(network: Network) -> networkx.MultiDiGraph:
 
     nodes = network.nodes
     graph = networkx.MultiDiGraph()
-    graph.graph[_MANIFEST] = manifest_of(network) | {"retired": network.retired.rows(), "node_columns": nodes.schema}
+    graph.graph[_MANIFEST] = manifest_of(network) | {
+        "retired": network.retired.rows(),
+        "node_columns": nodes.schema,
+    }
     graph.add_nodes_from(
-        (node.pop("iri"), {key: value for key, value in node.items() if value is not None}) for node in nodes.to_dicts()
+        (node.pop("iri"), {key: value for key, value in node.items() if value is not None})
+        for node in nodes.to_dicts()
     )
     for edge in network.edges.iter_rows(named=True):
         graph.add_edge(edge.pop("source"), edge.pop("target"), **edge)
@@ -59,10 +63,16 @@ def from_networkx(graph: networkx.Graph) -> Network:
     retired = pl.DataFrame(manifest["retired"], ["iri", "label", "replaced_by"], orient="row")
     network = Network(rows, nodes, retired=retired, **arguments_of(manifest, name))
     # An undirected copy has forgotten which end of an edge is its source.
-    return network if plain.directed else _inferred(_without_direction(rows, network), nodes, False, name)
+    return (
+        network
+        if plain.directed
+        else _inferred(_without_direction(rows, network), nodes, False, name)
+    )
 
 
-def read_graph(path: FilePath, weight: str | None, syntax: str, parse: Callable[[IO[bytes]], PlainGraph]) -> Network:
+def read_graph(
+    path: FilePath, weight: str | None, syntax: str, parse: Callable[[IO[bytes]], PlainGraph]
+) -> Network:
     """The network in a graph file. A node with no `label` is labelled by its `name`."""
     with files.reading(path) as file:
         try:
@@ -71,13 +81,17 @@ def read_graph(path: FilePath, weight: str | None, syntax: str, parse: Callable[
             raise
         except _DAMAGE as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{path} is cut off or is not {syntax} ({cause}). Export it again.") from None
+            raise InputError(
+                f"{path} is cut off or is not {syntax} ({cause}). Export it again."
+            ) from None
     graph = _keyed_by_name(graph)
     for attributes in graph.nodes.values():
         if attributes.get("label") is None:
             attributes["label"] = attributes.pop("name", None)
     name = str(path)
-    return _inferred(_edge_table(graph, weight, name), _node_table(graph, name, {}), graph.directed, name)
+    return _inferred(
+        _edge_table(graph, weight, name), _node_table(graph, name, {}), graph.directed, name
+    )
 
 
 def _keyed_by_name(graph: PlainGraph) -> PlainGraph:
@@ -91,9 +105,12 @@ def _keyed_by_name(graph: PlainGraph) -> PlainGraph:
     if not names or len(set(names.values())) < len(names):
         return graph
     edges = [
-        (names.get(str(source), source), names.get(str(target), target), data) for source, target, data in graph.edges
+        (names.get(str(source), source), names.get(str(target), target), data)
+        for source, target, data in graph.edges
     ]
-    return PlainGraph(dict(zip(names.values(), graph.nodes.values(), strict=True)), edges, graph.directed)
+    return PlainGraph(
+        dict(zip(names.values(), graph.nodes.values(), strict=True)), edges, graph.directed
+    )
 
 
 def parsed_by_networkx(parse: Callable[[], networkx.Graph]) -> PlainGraph:
@@ -107,7 +124,9 @@ def parsed_by_networkx(parse: Callable[[], networkx.Graph]) -> PlainGraph:
 
 def _inferred(rows: pl.DataFrame, nodes: pl.DataFrame, directed: bool, name: str) -> Network:
     if "bipartite" in nodes.columns and not directed:
-        return network_of(_from_side_to_side(rows, nodes), name, nodes.drop("bipartite"), directed=False)
+        return network_of(
+            _from_side_to_side(rows, nodes), name, nodes.drop("bipartite"), directed=False
+        )
     return network_of(rows, name, nodes, directed=directed, headings=None)
 
 
@@ -117,7 +136,9 @@ def _without_direction(rows: pl.DataFrame, network: Network) -> pl.DataFrame:
     if "edge_type" not in rows.columns:
         return rows
     return rows.with_columns(
-        quantifier=pl.col("edge_type").replace_strict(quantifiers, default=None, return_dtype=pl.String),
+        quantifier=pl.col("edge_type").replace_strict(
+            quantifiers, default=None, return_dtype=pl.String
+        ),
         derived_name="edge_type",
     )
 
@@ -143,7 +164,11 @@ def _node_table(graph: PlainGraph, name: str, schema: Mapping[str, Any]) -> pl.D
             lists = [value.split("|") if isinstance(value, str) else value for value in values]
             columns[key] = pl.Series(lists, dtype=pl.List(pl.String), strict=False)
         elif key != "iri":
-            columns[key] = pl.Series(values, dtype=schema[key], strict=False) if key in schema else _plain(values)
+            columns[key] = (
+                pl.Series(values, dtype=schema[key], strict=False)
+                if key in schema
+                else _plain(values)
+            )
     return pl.DataFrame(columns)
 
 
@@ -156,7 +181,9 @@ def _edge_table(graph: PlainGraph, weight: str | None, name: str) -> pl.DataFram
             wanted["relation"] = other
     if weight:
         wanted["weight"] = choose("edge attribute", weight, sorted(keys))
-    cells = {column: _texts([data.get(key) for data in attributes]) for column, key in wanted.items()}
+    cells = {
+        column: _texts([data.get(key) for data in attributes]) for column, key in wanted.items()
+    }
     ends = {"source": _texts(sources), "target": _texts(targets)}
     table = tables.table_of(pl.DataFrame(ends | cells), name, row_noun="edge")
     return table.cells.with_columns(
@@ -171,10 +198,16 @@ def _keys(attributes: Iterable[Mapping[Any, Any]]) -> set[str]:
 
 
 def _texts(values: Sequence[Any]) -> pl.Series:
-    return pl.Series([None if value is None or value == "" else str(value) for value in values], dtype=pl.String)
+    return pl.Series(
+        [None if value is None or value == "" else str(value) for value in values], dtype=pl.String
+    )
 
 
 def _plain(values: Sequence[Any]) -> pl.Series:
     """Numbers and flags stay what they are; anything else becomes text."""
     kinds = {type(value) for value in values} - {type(None)}
-    return pl.Series(values, strict=False) if kinds in ({bool}, {int}, {float}, {int, float}) else _texts(values)
+    return (
+        pl.Series(values, strict=False)
+        if kinds in ({bool}, {int}, {float}, {int, float})
+        else _texts(values)
+    )

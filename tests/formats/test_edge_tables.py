@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from owlnets import InputError, OwlnetsWarning, predict, read_links, read_network
-from owlnets.network import as_links, as_network
+from owlnets.formats import as_network
+from owlnets.network import as_links
 
 
 @pytest.fixture
@@ -26,14 +27,18 @@ def forward(network, *more):
     return network.edges.filter(~pl.col("mirror")).select("source", "target", *more).rows()
 
 
-@pytest.mark.parametrize("ending", ["tsv", "csv", "parquet", "tsv.gz", "graphml", "gml", "gexf", "cyjs", "kgx.tsv"])
+@pytest.mark.parametrize(
+    "ending", ["tsv", "csv", "parquet", "tsv.gz", "graphml", "gml", "gexf", "cyjs", "kgx.tsv"]
+)
 def test_what_prediction_needs_comes_back(varied_network, tmp_path, ending):
     varied_network.write(tmp_path / f"a.{ending}")
     back = read_network(tmp_path / f"a.{ending}")
     assert back.edges.equals(varied_network.edges)
     assert back.nodes["iri", "label", "roles"].equals(varied_network.nodes["iri", "label", "roles"])
     for name, kind in varied_network.edge_types.items():
-        assert replace(back.edge_types[name], template=None, unwritable=None) == replace(kind, template=None)
+        assert replace(back.edge_types[name], template=None, unwritable=None) == replace(
+            kind, template=None
+        )
     assert [name for name, kind in back.edge_types.items() if kind.template] == ["is a"]
     assert ".nets" in back.edge_types["treats"].unwritable
 
@@ -52,7 +57,9 @@ def test_leaving_out_lone_nodes_is_said(varied_network, tmp_path):
 
 
 def test_a_network_with_no_edges_comes_back(tmp_path):
-    as_network(pl.DataFrame(schema={"source": pl.String, "target": pl.String})).write(tmp_path / "a.tsv")
+    as_network(pl.DataFrame(schema={"source": pl.String, "target": pl.String})).write(
+        tmp_path / "a.tsv"
+    )
     assert read_network(tmp_path / "a.tsv").edges.is_empty()
 
 
@@ -63,7 +70,11 @@ def test_two_columns_are_undirected(read):
 
 def test_columns_that_share_no_node_are_bipartite(read):
     network = read("Drug,Gene\nD1,G1\nD2,G1\n")
-    assert network.nodes["iri", "roles"].rows() == [("D1", ["drug"]), ("D2", ["drug"]), ("G1", ["gene"])]
+    assert network.nodes["iri", "roles"].rows() == [
+        ("D1", ["drug"]),
+        ("D2", ["drug"]),
+        ("G1", ["gene"]),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +103,10 @@ def test_columns_that_share_no_node_are_bipartite(read):
 )
 def test_row_numbers_names_and_comments_are_not_taken_for_nodes(read, tmp_path, text):
     assert forward(read(text)) == [("a", "b"), ("c", "d")]
-    assert read_links(tmp_path / "list.tsv").table["source", "target"].rows() == [("a", "b"), ("c", "d")]
+    assert read_links(tmp_path / "list.tsv").table["source", "target"].rows() == [
+        ("a", "b"),
+        ("c", "d"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +165,20 @@ def test_the_default_edge_list_of_networkx_is_read(tmp_path, delimiter):
         read_network(path)
 
 
-pieces = ["'weight': ", "'source': ", "' ': ", "'type': ", "'mirror': ", "1", "'x'", ", ", "'", '"', "}\nc d {", "\n"]
+pieces = [
+    "'weight': ",
+    "'source': ",
+    "' ': ",
+    "'type': ",
+    "'mirror': ",
+    "1",
+    "'x'",
+    ", ",
+    "'",
+    '"',
+    "}\nc d {",
+    "\n",
+]
 
 
 @given(st.lists(st.sampled_from(pieces), max_size=8).map("".join))
@@ -177,7 +204,14 @@ def test_pandas_frames_serve_as_edges_and_as_links():
 
 
 def test_identifiers_stay_as_typed(read):
-    assert read("007\tNA\n1E5\tnull\n7\t1.0\n").nodes["iri"].to_list() == ["007", "1.0", "1E5", "7", "NA", "null"]
+    assert read("007\tNA\n1E5\tnull\n7\t1.0\n").nodes["iri"].to_list() == [
+        "007",
+        "1.0",
+        "1E5",
+        "7",
+        "NA",
+        "null",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +236,10 @@ def test_a_slip_in_a_weight_names_its_line(read):
 
 def test_a_relation_is_two_way_when_every_edge_has_its_reverse(read):
     network = read("a\tknows\tb\nb\tknows\ta\na\tleads\tb\nb\tleads\ta\nb\tleads\tc\n")
-    assert {name: kind.two_way for name, kind in network.edge_types.items()} == {"knows": True, "leads": False}
+    assert {name: kind.two_way for name, kind in network.edge_types.items()} == {
+        "knows": True,
+        "leads": False,
+    }
     assert network.edges.height == 5
 
 
@@ -212,7 +249,9 @@ def test_the_relation_may_come_last(read):
 
 def test_sides_that_share_a_node_are_one_role(read):
     kinds = read("d1\ttreats\tx\nd1\ttargets\tg1\ng1\tcauses\tx\n").edge_types
-    assert kinds["treats"].source_role == kinds["targets"].source_role != kinds["targets"].target_role
+    assert (
+        kinds["treats"].source_role == kinds["targets"].source_role != kinds["targets"].target_role
+    )
     assert kinds["treats"].target_role == kinds["causes"].target_role
 
 
@@ -234,9 +273,20 @@ def test_one_type_cannot_have_two_quantifiers(read):
 
 def test_convert_picks_weights_and_names(cli, tmp_path):
     (tmp_path / "a.csv").write_text("from,to,score\na,b,3\n")
-    cli("convert", tmp_path / "a.csv", tmp_path / "a.nets", "--weight", "score", "--name", "edge=binds to")
+    cli(
+        "convert",
+        tmp_path / "a.csv",
+        tmp_path / "a.nets",
+        "--weight",
+        "score",
+        "--name",
+        "edge=binds to",
+    )
     network = read_network(tmp_path / "a.nets")
-    assert (forward(network, "weight"), network.edge_types["edge"].derived_name) == ([("a", "b", 3)], "binds to")
+    assert (forward(network, "weight"), network.edge_types["edge"].derived_name) == (
+        [("a", "b", 3)],
+        "binds to",
+    )
 
 
 def test_convert_refuses_an_unknown_ending_before_reading(cli):
@@ -245,7 +295,9 @@ def test_convert_refuses_an_unknown_ending_before_reading(cli):
 
 
 def test_frames_need_no_particular_headings():
-    assert forward(as_network(pd.DataFrame([("a", "binds", "b")])), "relation") == [("a", "b", "binds")]
+    assert forward(as_network(pd.DataFrame([("a", "binds", "b")])), "relation") == [
+        ("a", "b", "binds")
+    ]
     for frame in (pd.DataFrame, pl.DataFrame):
         links = predict(nx.path_graph(3), "jaccard", pairs=frame({"gene1": [0], "gene2": [2]}))
         assert links.table["source", "target", "score"].rows() == [("0", "2", 1)]

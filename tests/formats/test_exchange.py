@@ -10,8 +10,7 @@ import rdflib
 import yaml
 
 from owlnets import InputError, Network, OwlnetsWarning, decode, read_network
-from owlnets.network import as_network
-from owlnets.network.formats import write_links
+from owlnets.formats import as_network, write_links
 from tests.needs import FIXTURES
 
 EX = "http://example.org/"
@@ -30,15 +29,23 @@ WRITERS = {
 
 
 def dict_rows(path):
-    return list(csv.DictReader([x for x in path.read_text("utf-8").splitlines() if x[0] != "#"], delimiter="\t"))
+    return list(
+        csv.DictReader(
+            [x for x in path.read_text("utf-8").splitlines() if x[0] != "#"], delimiter="\t"
+        )
+    )
 
 
 @pytest.mark.parametrize("ending", READERS)
 def test_networkx_reads_graph_files(varied_network, tmp_path, ending):
     varied_network.write(tmp_path / f"a.{ending}")
     graph = READERS[ending](tmp_path / f"a.{ending}")
-    edges = [(s, d["relation"], t, d["weight"], d["predicted"]) for s, t, d in graph.edges(data=True)]
-    assert sorted(edges) == sorted(varied_network.edges["source", "relation", "target", "weight", "predicted"].rows())
+    edges = [
+        (s, d["relation"], t, d["weight"], d["predicted"]) for s, t, d in graph.edges(data=True)
+    ]
+    assert sorted(edges) == sorted(
+        varied_network.edges["source", "relation", "target", "weight", "predicted"].rows()
+    )
     for iri, label in varied_network.nodes["iri", "label"].drop_nulls().rows():
         assert graph.nodes[iri]["name" if ending == "gml" else "label"] == label
 
@@ -71,16 +78,24 @@ def test_a_cut_off_graph_file_is_named_so(varied_network, tmp_path, ending):
 
 def test_expanding_xml_entities_are_refused(tmp_path):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
-    (tmp_path / "a.graphml").write_text(f'<!DOCTYPE g [<!ENTITY e0 "ha">{entities}]><graphml>&e10;</graphml>')
+    (tmp_path / "a.graphml").write_text(
+        f'<!DOCTYPE g [<!ENTITY e0 "ha">{entities}]><graphml>&e10;</graphml>'
+    )
     with pytest.raises(InputError, match="amplification"):
         read_network(tmp_path / "a.graphml")
 
 
 def test_the_trip_through_networkx_loses_nothing(varied_network):
-    network = varied_network.replace(nodes=varied_network.nodes.with_columns(synonyms=pl.lit([], pl.List(pl.String))))
+    network = varied_network.replace(
+        nodes=varied_network.nodes.with_columns(synonyms=pl.lit([], pl.List(pl.String)))
+    )
     back = Network.from_networkx(network.to_networkx())
     assert back == network
-    assert (back.about, back.prefixes, back.retired.rows()) == (network.about, network.prefixes, network.retired.rows())
+    assert (back.about, back.prefixes, back.retired.rows()) == (
+        network.about,
+        network.prefixes,
+        network.retired.rows(),
+    )
 
 
 def test_an_undirected_copy_keeps_negation(varied_network):
@@ -101,30 +116,45 @@ def test_ntriples_state_nothing_false(varied_network, tmp_path):
     with pytest.warns(OwlnetsWarning, match="leaves out 1 edge"):
         varied_network.write(tmp_path / "a.nt")
     graph = rdflib.Graph().parse(tmp_path / "a.nt")
-    assert [str(subject) for subject in graph.subjects(rdflib.URIRef(EX + "treats"))] == [EX + "aspirin"]
+    assert [str(subject) for subject in graph.subjects(rdflib.URIRef(EX + "treats"))] == [
+        EX + "aspirin"
+    ]
     assert len(list(graph.subjects(rdflib.URIRef("urn:owlnets:relation:interacts_with")))) == 2
     assert (None, rdflib.URIRef(EX + "target"), None) not in graph
-    assert set(map(str, graph.objects(None, rdflib.RDFS.label))) == set(varied_network.nodes["label"].drop_nulls())
+    assert set(map(str, graph.objects(None, rdflib.RDFS.label))) == set(
+        varied_network.nodes["label"].drop_nulls()
+    )
 
 
 def test_names_that_are_no_iris_become_some(tmp_path):
     as_network(nx.DiGraph([("a <b>", "HP:0001250")])).write(tmp_path / "a.nt")
     ((subject, _, target),) = rdflib.Graph().parse(tmp_path / "a.nt")
-    assert (str(subject), str(target)) == ("urn:owlnets:name:a%20%3Cb%3E", "http://purl.obolibrary.org/obo/HP_0001250")
+    assert (str(subject), str(target)) == (
+        "urn:owlnets:name:a%20%3Cb%3E",
+        "http://purl.obolibrary.org/obo/HP_0001250",
+    )
 
 
 def test_three_columns_hold_facts_only(varied_network, tmp_path):
     with pytest.warns(OwlnetsWarning, match="leaves out 3 edges"):
         varied_network.write(tmp_path / "a.triples")
-    assert [len(line.split("\t")) for line in (tmp_path / "a.triples").read_text().splitlines()] == [3] * 4
+    assert [
+        len(line.split("\t")) for line in (tmp_path / "a.triples").read_text().splitlines()
+    ] == [3] * 4
 
 
 def test_kgx_has_its_required_columns(varied_network, tmp_path):
     varied_network.write(tmp_path / "a.kgx_edges.tsv")
     nodes, edges = dict_rows(tmp_path / "a.kgx_nodes.tsv"), dict_rows(tmp_path / "a.kgx_edges.tsv")
-    assert {edge[end] for edge in edges for end in ("subject", "object")} == {node["id"] for node in nodes}
+    assert {edge[end] for edge in edges for end in ("subject", "object")} == {
+        node["id"] for node in nodes
+    }
     assert {node["category"] for node in nodes} == {"biolink:NamedThing"}
-    assert [(e["subject"], e["knowledge_level"], e["agent_type"]) for e in edges if e["predicate"] == "ex:treats"] == [
+    assert [
+        (e["subject"], e["knowledge_level"], e["agent_type"])
+        for e in edges
+        if e["predicate"] == "ex:treats"
+    ] == [
         ("ex:aspirin", "not_provided", "not_provided"),
         ("ex:ibuprofen", "prediction", "computational_model"),
     ]
@@ -133,7 +163,9 @@ def test_kgx_has_its_required_columns(varied_network, tmp_path):
 def test_kgx_takes_biolink_predicates_and_gives_the_relations_back(tmp_path):
     network = decode(FIXTURES / "plant-anatomy.obo")
     network.write(path := tmp_path / "a.kgx_edges.tsv")
-    assert {"biolink:subclass_of", "biolink:part_of"} < {edge["predicate"] for edge in dict_rows(path)}
+    assert {"biolink:subclass_of", "biolink:part_of"} < {
+        edge["predicate"] for edge in dict_rows(path)
+    }
     assert read_network(path).edges.equals(network.edges)
 
 
@@ -150,25 +182,41 @@ def test_lists_of_a_decoded_network_come_back_from_a_graph_file(tmp_path):
 
 
 def test_kgx_of_other_tools_is_read_with_its_nodes(tmp_path):
-    (tmp_path / "kg_nodes.tsv").write_text("id\tcategory\tname\nA:1\tbiolink:Gene\tone\nA:2\tbiolink:Gene\ttwo\n")
-    (tmp_path / "kg_edges.tsv").write_text("id\tsubject\tpredicate\tobject\tsource\ne\tA:1\tbiolink:affects\tA:2\tdb\n")
+    (tmp_path / "kg_nodes.tsv").write_text(
+        "id\tcategory\tname\nA:1\tbiolink:Gene\tone\nA:2\tbiolink:Gene\ttwo\n"
+    )
+    (tmp_path / "kg_edges.tsv").write_text(
+        "id\tsubject\tpredicate\tobject\tsource\ne\tA:1\tbiolink:affects\tA:2\tdb\n"
+    )
     network = read_network(tmp_path / "kg_edges.tsv")
-    assert network.edges["source", "relation", "target"].rows() == [("A:1", "biolink:affects", "A:2")]
+    assert network.edges["source", "relation", "target"].rows() == [
+        ("A:1", "biolink:affects", "A:2")
+    ]
     assert network.nodes["label"].to_list() == ["one", "two"]
 
 
 def test_links_as_kgx_are_predictions_under_derived_names(varied_network, varied_links, tmp_path):
     write_links(varied_links, tmp_path / "a.kgx.tsv", varied_network)
     first, _ = dict_rows(tmp_path / "a.kgx.tsv")
-    assert (first["predicate"], first["knowledge_level"]) == ("urn:owlnets:relation:interacts_with", "prediction")
+    assert (first["predicate"], first["knowledge_level"]) == (
+        "urn:owlnets:relation:interacts_with",
+        "prediction",
+    )
 
 
 def test_sssom_declares_its_prefixes_and_keeps_unbounded_scores_apart(varied_links, tmp_path):
     varied_links.write(path := tmp_path / "a.sssom.tsv")
-    header = yaml.safe_load("\n".join(line[1:] for line in path.read_text("utf-8").splitlines() if line[0] == "#"))
+    header = yaml.safe_load(
+        "\n".join(line[1:] for line in path.read_text("utf-8").splitlines() if line[0] == "#")
+    )
     assert {"mapping_set_id", "license"} < set(header)
     rows = dict_rows(path)
     for column, end in (("subject_id", "source"), ("object_id", "target")):
         curies = [row[column].split(":", 1) for row in rows]
-        assert [header["curie_map"][prefix] + local for prefix, local in curies] == varied_links.table[end].to_list()
-    assert [(row["similarity_score"], row["ext_score"]) for row in rows] == [("", "0.25"), ("0.5", "0.5")]
+        assert [
+            header["curie_map"][prefix] + local for prefix, local in curies
+        ] == varied_links.table[end].to_list()
+    assert [(row["similarity_score"], row["ext_score"]) for row in rows] == [
+        ("", "0.25"),
+        ("0.5", "0.5"),
+    ]

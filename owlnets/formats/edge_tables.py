@@ -7,9 +7,9 @@ import polars as pl
 from owlnets import tables
 from owlnets.errors import InputError, choose, counted, warn
 from owlnets.files import FilePath
+from owlnets.formats.dictionaries import read_with_dictionaries
+from owlnets.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
 from owlnets.network.ends import end_columns, is_a_guess
-from owlnets.network.formats.dictionaries import read_with_dictionaries
-from owlnets.network.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
 from owlnets.network.network import Network
 from owlnets.tables import Table
 
@@ -25,7 +25,9 @@ _GAPS = ("-", "#N/A")
 def write(network: Network, path: FilePath) -> None:
     rows = edge_rows(network)
     if lone := network.nodes.height - pl.concat([rows["source"], rows["target"]]).n_unique():
-        warn(f"{path} lists edges, so it lacks {counted(lone, 'node')} with no edge. A .nets file keeps all.")
+        warn(
+            f"{path} lists edges, so it lacks {counted(lone, 'node')} with no edge. A .nets file keeps all."
+        )
     tables.write_table(rows, path)
 
 
@@ -43,7 +45,9 @@ def from_frame(frame: pl.DataFrame) -> Network:
     return from_table(replace(tables.table_of(frame, "The table"), has_header=is_named))
 
 
-def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None) -> Network:
+def from_table(
+    table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None
+) -> Network:
     _refuse_matrix(table)
     weight = weight and _chosen_column(table, weight)
     table = _with_ends_from_names(table)
@@ -51,10 +55,14 @@ def from_table(table: Table, weight: str | None = None, nodes: pl.DataFrame | No
     rows = pl.DataFrame({name: _values(table, name, column) for name, column in columns.items()})
     for gap in _GAPS:
         if count := int(((rows["source"] == gap) | (rows["target"] == gap)).sum()):
-            warn(f"{table.name}: {gap!r} was read as one node, in {counted(count, 'row')}. Delete them if it is none.")
+            warn(
+                f"{table.name}: {gap!r} was read as one node, in {counted(count, 'row')}. Delete them if it is none."
+            )
     if table.column("negated"):
         stated = pl.col("quantifier") if "quantifier" in columns else pl.lit(None, pl.String)
-        rows = rows.with_columns(quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not"))))
+        rows = rows.with_columns(
+            quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not")))
+        )
     headings = (columns["source"], columns["target"]) if table.has_header else ("source", "target")
     return network_of(rows, table.name, nodes, headings=headings, directed=_stated_direction(table))
 
@@ -66,7 +74,9 @@ def _refuse_matrix(table: Table) -> None:
         return
     has_corner = cells.columns[0] == "column_1" if table.has_header else cells[0, 0] is None
     if has_corner and not _is_numeric(cells[:, 0]) and all(map(_is_numeric, cells[1:, 1:])):
-        raise InputError(f"{table.name} looks like a matrix. Save it as a list, with a row for each edge.")
+        raise InputError(
+            f"{table.name} looks like a matrix. Save it as a list, with a row for each edge."
+        )
 
 
 def _with_ends_from_names(table: Table) -> Table:
@@ -74,17 +84,23 @@ def _with_ends_from_names(table: Table) -> Table:
     name = table.column("shared_name", "name")
     if not name or not table.column("interaction") or table.column("source"):
         return table
-    parts = table.cells.select(pl.col(name).str.split(pl.format(" ({}) ", "interaction"))).to_series()
+    parts = table.cells.select(
+        pl.col(name).str.split(pl.format(" ({}) ", "interaction"))
+    ).to_series()
     if not (parts.list.len() == 2).any():
         return table
-    table.refuse(parts.list.len().ne_missing(2), name, "is not of the form 'source (interaction) target'")
+    table.refuse(
+        parts.list.len().ne_missing(2), name, "is not of the form 'source (interaction) target'"
+    )
     ends = pl.DataFrame({"source": parts.list.first(), "target": parts.list.last()})
     return replace(table, cells=ends.hstack(table.cells.drop("target", strict=False)))
 
 
 def _stated_direction(table: Table) -> bool | None:
     """Gephi's tables say it in the column `Type`."""
-    stated = table.cells["type"].str.to_lowercase().unique().to_list() if table.column("type") else []
+    stated = (
+        table.cells["type"].str.to_lowercase().unique().to_list() if table.column("type") else []
+    )
     return {("directed",): True, ("undirected",): False}.get(tuple(stated))
 
 
@@ -132,7 +148,10 @@ def _by_position(table: Table, weight: str | None) -> dict[str, str]:
     if len(free) > 2 and not numeric[2]:
         # The relation is the column that shares no value with the others and repeats most.
         second, third = (table.cells[column] for column in free[1:3])
-        is_last = third.n_unique() < second.n_unique() and not third.is_in(table.cells[free[0]].implode()).any()
+        is_last = (
+            third.n_unique() < second.n_unique()
+            and not third.is_in(table.cells[free[0]].implode()).any()
+        )
         names = ["source", "target", "relation"] if is_last else ["source", "relation", "target"]
     elif len(free) > 2 and numeric[0] and not numeric[1]:
         names = ["source", "relation", "target"]

@@ -6,7 +6,7 @@ from typing import IO
 import polars as pl
 
 from owlnets import tables
-from owlnets.network.formats.rows import edge_rows
+from owlnets.formats.rows import edge_rows
 from owlnets.network.network import Network
 
 
@@ -14,7 +14,9 @@ def attribute_tables(network: Network) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Nodes and edges with text, floats and flags only. A column with nothing in it is left out."""
     nodes = tables.flattened(network.nodes)
     edges = edge_rows(network).drop("source_label", "target_label")
-    return _filled(nodes, ["iri", "label"]), _filled(edges, ["source", "target", "relation_label", "weight"])
+    return _filled(nodes, ["iri", "label"]), _filled(
+        edges, ["source", "target", "relation_label", "weight"]
+    )
 
 
 def around(before: str, value: pl.Expr, after: str) -> pl.Expr:
@@ -24,7 +26,9 @@ def around(before: str, value: pl.Expr, after: str) -> pl.Expr:
 
 def write_lines(file: IO[bytes], table: pl.DataFrame, *parts: str | pl.Expr) -> None:
     """One line for each row. A string stands for itself."""
-    line = pl.concat_str([pl.lit(part) if isinstance(part, str) else part for part in parts], ignore_nulls=True)
+    line = pl.concat_str(
+        [pl.lit(part) if isinstance(part, str) else part for part in parts], ignore_nulls=True
+    )
     for block in table.iter_slices(50_000):
         buffer = io.BytesIO()
         block.select(line).write_csv(buffer, include_header=False, quote_style="never")

@@ -26,12 +26,25 @@ def read_with_dictionaries(path: FilePath) -> Table | None:
     Table(str(path), rows, rows["line"], True).refuse(
         rows["data"].is_null(), "row", "is not two nodes and a dictionary"
     )
-    keys = rows["data"].str.extract_all(r"'[\w -]+': ").explode().drop_nulls().unique(maintain_order=True)
+    keys = (
+        rows["data"]
+        .str.extract_all(r"'[\w -]+': ")
+        .explode()
+        .drop_nulls()
+        .unique(maintain_order=True)
+    )
     values = {heading_of(key[1:-3]): _value(key) for key in keys.head(_MOST_KEYS)}
-    return Table(str(path), rows.select(**values | {"source": "source", "target": "target"}), rows["line"], True)
+    return Table(
+        str(path),
+        rows.select(**values | {"source": "source", "target": "target"}),
+        rows["line"],
+        True,
+    )
 
 
 def _value(key: str) -> pl.Expr:
     """Text in either quotation marks, or a number, which numpy wraps as in `np.float64(0.5)`."""
-    found = pl.col("data").str.extract_groups(rf"""{key}(?:'([^']*)'|"([^"]*)"|(?:np\.\w+\()?([^,)}}]+))""")
+    found = pl.col("data").str.extract_groups(
+        rf"""{key}(?:'([^']*)'|"([^"]*)"|(?:np\.\w+\()?([^,)}}]+))"""
+    )
     return pl.coalesce(found.struct.unnest())
