@@ -138,6 +138,23 @@ class Network:
     def edge_type(self, name: str) -> EdgeType:
         return self._edge_types[choose("edge type", name, self._edge_types)]
 
+    def allowed_ends(self, edge_type: str) -> tuple[np.ndarray, np.ndarray]:
+        """Which nodes may be the source, and which the target, of a link of the type so named.
+
+        Returns two Boolean arrays over the rows of `nodes`. A link of a two-way type may also be
+        given from its target to its source.
+
+        >>> edges = pl.DataFrame({"source": ["aspirin"], "target": ["pain"], "edge_type": "treats"})
+        >>> network = Network(edges, edge_types=[EdgeType("treats", "drug", "disease")])
+        >>> network.allowed_ends("treats")
+        (array([ True, False]), array([False,  True]))
+        """
+        kind, roles = self.edge_type(edge_type), self._nodes["roles"]
+        return (
+            roles.list.contains(kind.source_role).to_numpy(),
+            roles.list.contains(kind.target_role).to_numpy(),
+        )
+
     def relation_label(self, relation: str, edge_type: str | None = None) -> str:
         """What people read for a relation: the edge type's derived name, the property's label, or its CURIE."""
         kind = self._edge_types.get(edge_type or "")
