@@ -107,7 +107,8 @@ def run(
     with warnings.catch_warnings():
         warnings.simplefilter("error", EmptyResult)
         network = abstract(parsed, opened, **options)
-    of_nodes = {name: options[name] for name in ("nodes", "language", "plan") if name in options}
+    for_both = ("nodes", "language", "label_properties", "plan")
+    of_nodes = {name: options[name] for name in for_both if name in options}
     owl_network = _if_possible("OWL representation", lambda: owl_graph(parsed, opened, **of_nodes))
     shared: dict[str, Any] = {"candidates": candidates, "seed": seed}
     trials: dict[str, Any] = {
@@ -184,6 +185,7 @@ def _command(
         "weight": options.get("weight", []),
         "name": [f"{kind}={phrase}" for kind, phrase in options.get("names", {}).items()],
         "language": [] if options["language"] == "en" else options["language"],
+        "label-property": options.get("label_properties", []),
         "graph": source.options.graphs,
         **settings,
     }

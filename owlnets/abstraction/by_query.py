@@ -13,10 +13,13 @@ from owlnets.abstraction import weights
 from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
 from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
-from owlnets.abstraction.metadata import describe
-from owlnets.abstraction.node_rows import found_nodes, with_metadata
+from owlnets.abstraction.metadata import describe, with_descriptions
+from owlnets.abstraction.name_properties import NameProperties
+from owlnets.abstraction.node_rows import found_nodes
+from owlnets.arguments import as_list
 from owlnets.errors import warn
 from owlnets.network import Network
+from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.edge_types import edge_types
@@ -33,13 +36,15 @@ def abstract(
     weight: str | None = None,
     names: Mapping[str, str] | None = None,
     language: str = "en",
+    label_properties: str | Sequence[str] = (),
     plan: bool = True,
 ) -> Network:
     """The abstraction network of a query, given as text or as a file, on anything that `owlnets.open` takes.
 
     `nodes` names the variables that stand for concepts, where the query does not mark them. `weight` is a variable
     such as "?score", or "support" for the number of OWL structures behind each edge. `names` gives edge types the
-    phrases that people read. With `plan` off, the patterns run as written.
+    phrases that people read. `label_properties` are IRIs or CURIEs of properties that hold labels,
+    and come before the usual ones. With `plan` off, the patterns run as written.
     """
     parsed, named = read_query(query), variables(nodes)
     weighing = weights.weight_variables(parsed, weight)
@@ -61,6 +66,7 @@ def abstract(
         found = _flagged(found, found_edges(without_predictions, explanation.edges))
 
     options = {"nodes": named, "weight": weight, "names": dict(names or {}), "language": language}
+    options["label_properties"] = as_list(label_properties)
     about = {
         "options": {name: value for name, value in options.items() if value},
         "literals": weighing + literals,
@@ -135,8 +141,13 @@ def _network(
     about: dict[str, Any],
 ) -> Network:
     relations, query = _relations(found), explanation.query
-    described = describe(source, sorted({*nodes["iri"], *relations}), language)
-    labels = dict(
+    prefixes = {**source.prefixes, **query.prefixes}
+    properties = NameProperties.named(about["options"].get("label_properties", ()), prefixes)
+    if properties.chosen:
+        nodes = nodes.drop("label", strict=False)
+    described = describe(source, sorted({*nodes["iri"], *relations}), language, properties)
+    labels = {iri: RELATION_NAMES[iri] for iri in relations if iri in RELATION_NAMES}
+    labels |= dict(
         described.filter(pl.col("iri").is_in(relations))
         .drop_nulls("label")
         .select("iri", "label")
@@ -151,10 +162,10 @@ def _network(
     )
     return Network(
         pl.concat(tables, how="diagonal").drop_nulls(KEY).unique(),
-        with_metadata(nodes, described),
+        with_descriptions(nodes, described),
         types,
         relation_labels=labels,
-        prefixes={**source.prefixes, **query.prefixes},
+        prefixes=prefixes,
         about={
             "made_by": "abstract",
             "version": __version__,

@@ -1,57 +1,106 @@
-"""Labels and identifiers, fetched apart from the main query, in which they would multiply the rows."""
+"""What describes nodes, fetched apart from the main query, in which it would multiply the rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from owlnets import progress
+from owlnets.abstraction.descriptions import Descriptions
+from owlnets.abstraction.name_properties import ALTERNATIVE_ID, DEFINITIONS, XREFS, NameProperties
 from owlnets.network.edge_types import is_iri
-from owlnets.query import owl
+from owlnets.network.vocabulary import DENOTES, rdfs
 from owlnets.sources.source import Select, Source
-from owlnets.sources.terms import language_rank, text_of
+from owlnets.sources.terms import iri_of
 
 BATCH = {"oxigraph": 5_000, "virtuoso": 500, "standard": 500}
+_DENOTES, _SUBPROPERTY_OF = f"<{DENOTES}>", rdfs("subPropertyOf")
+_OPTIONAL_COLUMNS = ("synonyms", "definition", "xrefs")
 
 
-def describe(source: Source, iris: Sequence[str], language: str) -> pl.DataFrame:
-    """`iri`, the best `label` in the language, and `identifiers`, for those of the IRIs that have any."""
-    found = _fetch(source, [f"<{iri}>" for iri in iris if is_iri(iri)]).with_columns(
-        iri=text_of(pl.col("node")), text=text_of(pl.col("value"))
-    )
-    found = found.filter(pl.col("text").str.strip_chars() != "")
-    preference = pl.col("property").replace_strict(owl.LABELS, range(len(owl.LABELS)), default=None)
-    is_label = pl.col("property").is_in(owl.LABELS)
-    return (
-        found.sort(language_rank(pl.col("value"), language), preference, "text")
-        .group_by("iri")
-        .agg(
-            label=pl.col("text").filter(is_label).first(),
-            identifiers=pl.col("text").filter(~is_label),
-        )
-    )
-
-
-def _fetch(source: Source, terms: list[str]) -> pl.DataFrame:
-    size = BATCH[source.dialect]
-    parts = [pl.DataFrame(schema=dict.fromkeys(("node", "property", "value"), pl.String))]
+def describe(
+    source: Source, iris: Sequence[str], language: str, properties: NameProperties
+) -> pl.DataFrame:
+    """A row for each IRI, with `label`, `identifiers`, and what else the source has of these:
+    `synonyms`, `translations`, `definition` and `xrefs`."""
+    terms = [f"<{iri}>" for iri in iris if is_iri(iri)]
+    properties = replace(properties, identifiers=(*properties.identifiers, ALTERNATIVE_ID))
     with progress.task("Fetching labels", len(terms)) as advance:
-        present = _predicates_in_use(source) if terms else []
+        properties, used = _properties_in_use(source, properties) if terms else (properties, [])
+        parts = [pl.DataFrame(schema=dict.fromkeys(("subject", "predicate", "object"), pl.String))]
+        size = BATCH[source.dialect]
         for start in range(0, len(terms), size):
             batch = terms[start : start + size]
-            for predicate in present:
-                ends = ("?value", "?node") if predicate == owl.DENOTES else ("?node", "?value")
-                pattern = source.match(ends[0], predicate, ends[1])
-                joined = f"LATERAL {{ {pattern} }}" if source.dialect == "oxigraph" else pattern
-                body = f"VALUES ?node {{ {' '.join(batch)} }} {joined} FILTER (!isBlank(?value))"
-                rows = source.select(Select(("node", "value"), body))
-                parts.append(rows.select("node", pl.lit(predicate).alias("property"), "value"))
+            parts += [_fetch(source, batch, predicate) for predicate in used]
             advance(len(batch))
-    return pl.concat(parts)
+    triples = pl.concat(parts)
+
+    def rows(*predicates: str) -> pl.DataFrame:
+        return triples.filter(pl.col("predicate").is_in(predicates))
+
+    descriptions = Descriptions(rows, properties, language)
+    nodes = pl.DataFrame({"subject": terms}, {"subject": pl.String})
+    nodes = nodes.join(descriptions.labels, on="subject", how="left")
+    nodes = descriptions.added_to(nodes, ("identifiers", *_OPTIONAL_COLUMNS))
+    return nodes.select(iri_of(pl.col("subject")).alias("iri"), pl.exclude("subject"))
 
 
-def _predicates_in_use(source: Source) -> list[str]:
+def with_descriptions(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
+    """The nodes with the columns of `describe` that any of them fills.
+
+    A column that the query made keeps its values. A label that it displaces becomes a synonym.
+    """
+    joined = nodes.join(described, on="iri", how="left", suffix=" fetched")
+    names = [pl.col("synonyms")]
+    if "synonyms" in nodes.columns:
+        joined = joined.with_columns(pl.concat_list("synonyms").cast(pl.List(pl.String)))
+        names.append(pl.col("synonyms fetched"))
+    if "label" in nodes.columns:
+        joined = joined.with_columns(pl.coalesce("label", "label fetched"))
+        names.append(pl.concat_list("label fetched"))
+    if len(names) > 1:
+        synonyms = pl.concat_list(name.fill_null([]) for name in names)
+        synonyms = synonyms.list.set_difference(pl.concat_list("label")).list.drop_nulls()
+        joined = joined.with_columns(synonyms.list.sort())
+    joined = joined.with_columns(pl.col(pl.List(pl.String)).exclude(nodes.columns).fill_null([]))
+    unused = [
+        name
+        for name in (*_OPTIONAL_COLUMNS, "translations")
+        if name in joined.columns and name not in nodes.columns and _is_empty(joined[name])
+    ]
+    return joined.drop(*unused, pl.selectors.ends_with(" fetched"))
+
+
+def _is_empty(column: pl.Series) -> bool:
+    return not (column.list.len().sum() if column.dtype == pl.List else column.count())
+
+
+def _fetch(source: Source, terms: list[str], predicate: str) -> pl.DataFrame:
+    """The triples by which this predicate describes these terms."""
+    node, value = ("?object", "?subject") if predicate == _DENOTES else ("?subject", "?object")
+    pattern = source.match("?subject", predicate, "?object")
+    joined = f"LATERAL {{ {pattern} }}" if source.dialect == "oxigraph" else pattern
+    body = f"VALUES {node} {{ {' '.join(terms)} }} {joined} FILTER (!isBlank({value}))"
+    rows = source.select(Select(("subject", "object"), body))
+    return rows.select("subject", pl.lit(predicate).alias("predicate"), "object")
+
+
+def _properties_in_use(
+    source: Source, properties: NameProperties
+) -> tuple[NameProperties, list[str]]:
+    """The properties with the source's own subproperties, and those that some triple has."""
+    declared = source.match("?child", _SUBPROPERTY_OF, "?parent")
+    declared += " FILTER (isIRI(?child) && isIRI(?parent))"
+    pairs = source.select(Select(("child", "parent"), declared)).rows()
+    properties = properties.with_subproperties(pair for pair in pairs if is_iri(pair[0][1:-1]))
+    candidates = (*properties.all_labels, *properties.synonyms, *properties.identifiers)
+    candidates = tuple(dict.fromkeys((*candidates, *DEFINITIONS, *XREFS, _DENOTES)))
     first_uses = (
-        f"{{ SELECT ({predicate} AS ?used) WHERE {{ {source.match('?node', predicate, '?value')} }} LIMIT 1 }}"
-        for predicate in (*owl.LABELS, *owl.IDENTIFIERS, owl.DENOTES)
+        f"{{ SELECT ({predicate} AS ?used) "
+        f"WHERE {{ {source.match('?node', predicate, '?value')} }} LIMIT 1 }}"
+        for predicate in candidates
     )
-    return source.select(Select(("used",), " UNION ".join(first_uses), most=100))["used"].to_list()
+    query = Select(("used",), " UNION ".join(first_uses), most=len(candidates))
+    used = source.select(query)["used"].to_list()
+    properties.check_used(used, source.name)
+    return properties, used

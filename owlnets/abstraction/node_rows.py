@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from owlnets.abstraction.descriptions import best_labels
 from owlnets.abstraction.edge_rows import Answer, concept_of
 from owlnets.network.vocabulary import XSD
 from owlnets.query import Explanation
@@ -17,9 +18,8 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     nodes = found_roles(answer, explanation)
     chosen = [_values(answer, name, node) for name, node in explanation.labels.items()]
     if chosen:
-        nodes = nodes.join(
-            pl.concat(chosen).group_by("iri").agg(label=pl.col("text").min()), on="iri", how="left"
-        )
+        labels = best_labels(pl.concat(chosen).rename({"iri": "subject"}))
+        nodes = nodes.join(labels.select(iri="subject", label="text"), on="iri", how="left")
     for name, node in explanation.attributes.items():
         column = f"{name[1:]}_value" if name[1:] in _RESERVED else name[1:]
         nodes = nodes.join(_attribute(_values(answer, name, node), column), on="iri", how="left")
@@ -42,13 +42,6 @@ def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
         .group_by("iri")
         .agg("roles")
     )
-
-
-def with_metadata(nodes: pl.DataFrame, described: pl.DataFrame) -> pl.DataFrame:
-    joined = nodes.join(described, on="iri", how="left", suffix=" fetched")
-    if "label" not in nodes.columns:
-        return joined
-    return joined.with_columns(pl.coalesce("label", "label fetched")).drop("label fetched")
 
 
 def _values(answer: Answer, name: str, node: str) -> pl.DataFrame:

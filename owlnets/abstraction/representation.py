@@ -9,8 +9,10 @@ import pyoxigraph as ox
 from owlnets import progress, sources
 from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import Answer
-from owlnets.abstraction.metadata import describe
+from owlnets.abstraction.metadata import describe, with_descriptions
+from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.node_rows import found_roles
+from owlnets.arguments import as_list
 from owlnets.network import EdgeType, Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import explain
@@ -29,6 +31,7 @@ def owl_graph(
     *,
     nodes: Sequence[str] = (),
     language: str = "en",
+    label_properties: str | Sequence[str] = (),
     plan: bool = True,
 ) -> Network:
     """One edge for each triple that a solution matches, and one edge type for each predicate.
@@ -53,10 +56,11 @@ def owl_graph(
     names = {
         relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()
     }
-    described = describe(asker.source, sorted(roles["iri"]), language)
+    properties = NameProperties.named(as_list(label_properties), prefixes)
+    described = describe(asker.source, sorted(roles["iri"]), language, properties)
     return Network(
         triples.with_columns(edge_type=pl.col("relation").replace(names)),
-        roles.join(described, on="iri", how="left"),
+        with_descriptions(roles, described),
         [
             EdgeType(
                 name,

@@ -39,9 +39,16 @@ _weight = click.option(
 _language = click.option(
     "--language", metavar="TAG", default="en", show_default=True, help="The language of the labels."
 )
+label_properties = click.option(
+    "--label-property",
+    "label_properties",
+    metavar="PROPERTY",
+    multiple=True,
+    help="The IRI or CURIE of a property that holds labels, before the usual ones; repeatable.",
+)
 _plan = click.option(
     "--plan/--no-plan", default=True, help="With --no-plan, the patterns run in the order written."
 )
 
 # The keyword arguments of `owlnets.abstract`.
-with_abstraction_options = together(nodes, _weight, names, _language, _plan)
+with_abstraction_options = together(nodes, _weight, names, _language, label_properties, _plan)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MANIFEST = "owlnets"
 _DAMAGE = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
-_LISTS = ("identifiers", "roles", "synonyms", "xrefs")
+_LISTS = ("identifiers", "roles", "synonyms", "translations", "xrefs")
 
 
 class PlainGraph(NamedTuple):

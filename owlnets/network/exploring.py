@@ -25,32 +25,38 @@ class Explorer:
             .group_by("row")
             .len("neighbours")
         )
+        former = network.retired.group_by("replaced_by").agg(former_iris=pl.col("iri").sort())
         self._nodes = (
             network.nodes.with_row_index("row")
             .cast({"row": pl.Int32})
             .join(degrees, on="row", how="left", maintain_order="left")
+            .join(former, left_on="iri", right_on="replaced_by", how="left", maintain_order="left")
             .with_columns(
                 pl.col("neighbours").fill_null(0),
                 curie=pl.Series(map(network.curies.shorten, network.nodes["iri"]), dtype=pl.String),
             )
             .with_columns(label=pl.coalesce("label", "curie"))
         )
-        synonyms = [pl.col("synonyms")] if "synonyms" in self._nodes.columns else []
-        identifiers = pl.col("identifiers").list.eval(
-            obo_curies(pl.element()).str.extract(r"([^/#]*)$")
-        )
-        others = [
-            pl.concat_list(name).list.join("\n").fill_null("") for name in (identifiers, *synonyms)
-        ]
         self._index = self._nodes.select(
-            "row",
-            "neighbours",
-            label=_folded(pl.col("label")),
-            names=_folded(
-                pl.concat_str(
-                    "label", pl.col("curie").str.extract(r"([^/#]*)$"), *others, separator="\n"
-                )
-            ),
+            "row", "neighbours", label=_folded(pl.col("label")), names=_folded(self._all_names())
+        )
+
+    def _all_names(self) -> pl.Expr:
+        """Each node's names and identifiers, one a line. An IRI counts by its last part."""
+        last_part = r"([^/#]*)$"
+        identifiers = obo_curies(pl.element()).str.extract(last_part)
+        lists = [pl.col(name).list.eval(identifiers) for name in ("identifiers", "former_iris")]
+        lists += [
+            pl.concat_list(name).cast(pl.List(pl.String))
+            for name in ("synonyms", "translations", "xrefs")
+            if name in self._nodes.columns
+        ]
+        return pl.concat_str(
+            "label",
+            pl.col("curie").str.extract(last_part),
+            *(names.list.join("\n") for names in lists),
+            separator="\n",
+            ignore_nulls=True,
         )
 
     def search(self, text: str, most: int | None = 20) -> pl.DataFrame:

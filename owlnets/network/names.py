@@ -21,20 +21,28 @@ def obo_curies(iris: pl.Expr) -> pl.Expr:
 _NAME = pl.col("name").cast(pl.String)
 _CURIE = pl.when(_NAME.str.starts_with(OBO)).then(obo_curies(_NAME))
 _LAST_PART = _NAME.str.extract(r"([^/#]+)$")
+# A database and an accession inside an identifier, as in `UNIPROT_P49767_ICE` or `NCBIGene:7422`.
+_ACCESSION = r"^(?:.*[^A-Za-z])??([A-Za-z]+)[_:/=]([A-Za-z]*\d[A-Za-z0-9.-]{3,})(?:_[^/#]*|/)?$"
+_ACCESSIONS = tuple(
+    pl.when(_NAME.str.contains(_ACCESSION)).then(_NAME.str.replace(_ACCESSION, spelling))
+    for spelling in ("${2}", "${1}:${2}", "${1}_${2}")
+)
 # The ways in which people name a node, most trusted first: the column, and its spellings.
 _WAYS = {
     "iri": ("iri", (_NAME, _CURIE)),
     "former": ("iri", (_NAME, _CURIE, _LAST_PART)),
     "label": ("label", (_NAME,)),
-    "identifier": ("identifiers", (_NAME,)),
+    "identifier": ("identifiers", (_NAME, _CURIE)),
     "end of the iri": ("iri", (_LAST_PART,)),
     "end of an identifier": ("identifiers", (_LAST_PART,)),
     "synonym": ("synonyms", (_NAME,)),
+    "translation": ("translations", (_NAME,)),
+    "accession": ("identifiers", _ACCESSIONS),
 }
 
 
 class NodeNames:
-    """Finds a network's nodes by IRI, CURIE, identifier, former identifier, label or synonym."""
+    """Finds a network's nodes by IRI, CURIE, label, synonym, or an identifier, old or new."""
 
     def __init__(self, nodes: pl.DataFrame, retired: pl.DataFrame, prefixes: Prefixes) -> None:
         self._nodes, self._retired, self._prefixes = nodes, retired, prefixes
@@ -50,7 +58,7 @@ class NodeNames:
         )
 
     def rows(self, names: Iterable[str], kind: str = "node") -> NDArray[np.int64]:
-        """The row of each name. An unknown or ambiguous name is an error that gives the nearest matches."""
+        """The row of each name. An unknown or ambiguous one is an error with the best matches."""
         return np.fromiter((self.row(name, kind) for name in names), np.int64)
 
     def row(self, name: str, kind: str = "node") -> int:
@@ -58,15 +66,20 @@ class NodeNames:
         if len(found) == 1:
             return found[0]
         if found:
-            raise InputError(
-                f"{name!r} names several {kind}s: {listing(map(self._shown, found))}. Give the identifier."
-            )
+            shown = listing(map(self._shown, found))
+            raise InputError(f"{name!r} names several {kind}s: {shown}. Give the identifier.")
         typed = _folded(self._prefixes.shorten(str(name)))
         if any(
             typed in (_folded(self._prefixes.shorten(iri)), _folded(label or ""))
             for iri, label, *_ in self._retired.rows()
         ):
             raise InputError(f"The {kind} {name!r} is obsolete, and nothing here replaces it.")
+        # A cross-reference need not mean the same thing, so it is offered and never taken.
+        if citing := _index(self._named("xrefs", [_NAME])).get(_folded(str(name))):
+            raise InputError(
+                f"Unknown {kind} {name!r}. "
+                f"It is a cross-reference of {listing(map(self._shown, citing))}."
+            )
         raise InputError(f"Unknown {kind} {name!r}.{self._nearest(_folded(str(name)))}")
 
     def matches(self, name: str) -> list[int]:
@@ -76,10 +89,21 @@ class NodeNames:
         typed = str(name).strip().removeprefix("<").removesuffix(">")
         if (row := self.exact.get(self._prefixes.expand(typed))) is not None:
             return [row]
-        found = self._loosely(_folded(typed))
-        if len(found) > 1:
-            return [row for row in found if self._nodes["label"][row] == typed] or found
-        return found
+        found = self._loosely(_folded(typed)) or self._loosely(
+            _folded(self._prefixes.expand(typed))
+        )
+        return self._spelt_so(found, typed) if len(found) > 1 else found
+
+    def _spelt_so(self, rows: list[int], name: str) -> list[int]:
+        """The rows with just this label or else synonym, if any. That tells `Srf` from `SRF`."""
+        for column in ("label", "synonyms"):
+            if column in self._nodes.columns:
+                names = self._nodes[rows].select(pl.concat_list(column)).to_series().to_list()
+                if same := [
+                    row for row, own in zip(rows, names, strict=True) if name in (own or ())
+                ]:
+                    return same
+        return rows
 
     def is_pair(self, row: list[str]) -> bool:
         """Whether a table's row starts with the names of two nodes, and so is no header."""
@@ -87,20 +111,21 @@ class NodeNames:
         return len(row) > 1 and not usual_header and all(map(self.matches, row[:2]))
 
     def _loosely(self, folded: str) -> list[int]:
-        """A name counts only in the most trusted way that it occurs. Each way is indexed when it is first needed."""
-        for way in _WAYS:
+        """A name counts only in the most trusted way that it occurs. Indexes are built lazily."""
+        for way, (column, spellings) in _WAYS.items():
             if way not in self._indexes:
-                self._indexes[way] = _index(self._named(way))
+                self._indexes[way] = _index(self._named(column, spellings, retired=way == "former"))
             if found := self._indexes[way].get(folded):
                 return list(found)
         return []
 
-    def _named(self, way: str) -> pl.DataFrame:
-        """`row` and `name`, for one of `_WAYS`."""
+    def _named(
+        self, column: str, spellings: Sequence[pl.Expr], *, retired: bool = False
+    ) -> pl.DataFrame:
+        """`row` and `name`, for each spelling of a column of the nodes or of what they replace."""
         nodes = self._nodes.with_row_index("row")
-        if way == "former":
+        if retired:
             nodes = self._retired.join(nodes.select("row", replaced_by="iri"), on="replaced_by")
-        column, spellings = _WAYS[way]
         names = nodes.select(
             "row", name=column if column in nodes.columns else pl.lit(None, pl.String)
         )
@@ -108,7 +133,7 @@ class NodeNames:
         return pl.concat(names.select("row", name=spelling) for spelling in spellings)
 
     def _nearest(self, typed: str) -> str:
-        # Shared three-letter pieces narrow the field quickly; difflib then orders the few that are left.
+        # Shared three-letter pieces narrow the field quickly; difflib orders the few that are left.
         pieces = list(
             {typed[start : start + 3] for start in range(max(1, min(len(typed), 200) - 2))}
         )
@@ -139,7 +164,7 @@ class NodeNames:
 
 
 def _other_digits(curie: str) -> list[str]:
-    """The CURIE with its leading zeros, with a digit more, or with one fewer. By likeness alone, hundreds would tie."""
+    """The CURIE with its leading zeros, or a digit more or less. By likeness, hundreds would tie."""
     prefix, _, digits = curie.partition(":")
     longer = (curie + digit for digit in "0123456789")
     return [f"{prefix}:{digits.zfill(7)}", *longer, curie[:-1]] if digits.isdecimal() else []

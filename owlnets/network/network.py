@@ -17,13 +17,14 @@ from owlnets.network.canonical import canonical
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.names import NodeNames
 from owlnets.network.prefixes import Prefixes
+from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import LINKED_TO, SIMILAR_TO
 
 if TYPE_CHECKING:
     import networkx
     from scipy.sparse import csr_array
 
-_BUILT_IN_LABELS = {LINKED_TO: "linked to", SIMILAR_TO: "similar to"}
+_BUILT_IN_LABELS = RELATION_NAMES | {LINKED_TO: "linked to", SIMILAR_TO: "similar to"}
 _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 

@@ -25,15 +25,18 @@ from owlnets.abstraction.decoding.forms import (
     EdgeTypes,
     Form,
 )
-from owlnets.abstraction.decoding.nodes import METADATA, described, labels_of, retired_terms
+from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.abstraction.decoding.spelling import warn_of_misspellings
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
+from owlnets.abstraction.descriptions import METADATA, Descriptions
+from owlnets.abstraction.name_properties import NameProperties
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames
 from owlnets.network.prefixes import Prefixes
+from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX, PREDICTED_BY
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
@@ -56,6 +59,7 @@ class _Options:
     prefixes: list[str]
     under: list[str]
     language: str
+    label_properties: list[str]
 
 
 def decode(
@@ -69,6 +73,7 @@ def decode(
     prefixes: Names = (),
     under: Names = (),
     language: str = "en",
+    label_properties: Names = (),
     metadata: bool | Names = True,
     imports: bool = True,
 ) -> Network:
@@ -85,6 +90,7 @@ def decode(
     - `relations` keeps only these (`is_a`, a label, a CURIE or an IRI); `prefixes` only the nodes in these namespaces;
       `under` only these terms with their subclasses and instances.
     - `language` picks labels, synonyms and definitions.
+    - `label_properties` are IRIs or CURIEs of properties that hold labels, before the usual ones.
     - `metadata` is what nodes get beside their labels: all, nothing, or any of "identifiers", "synonyms", "definition",
       "namespace" and "xrefs".
     - `imports` follows `owl:imports` to local files. A source that is already open keeps its own setting.
@@ -92,7 +98,9 @@ def decode(
     choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
     kept = sorted(KEEPABLE if "all" in choices else choices)
     chosen = _listed(relations), _listed(prefixes), _listed(under)
-    options = _Options(kept, entailed or prune, prune, inverses, *chosen, language)
+    options = _Options(
+        kept, entailed or prune, prune, inverses, *chosen, language, _listed(label_properties)
+    )
     named = [*METADATA] if metadata is True else _listed(metadata or ())
     columns = [choose("kind of metadata", name, METADATA) for name in named]
     opened = (
@@ -189,8 +197,16 @@ class _Decoding:
         return self._stated | entailed_edges(self._stated, self._properties)
 
     @cached_property
+    def _name_properties(self) -> NameProperties:
+        return NameProperties.named(self._options.label_properties, self._prefixes)
+
+    @cached_property
+    def _descriptions(self) -> Descriptions:
+        return descriptions_of(self._ontology, self._name_properties, self._options.language)
+
+    @property
     def _labels(self) -> pl.DataFrame:
-        return labels_of(self._ontology, self._options.language)
+        return self._descriptions.labels
 
     @cached_property
     def _all_nodes(self) -> pl.DataFrame:
@@ -222,9 +238,7 @@ class _Decoding:
     def _chosen_nodes(self) -> pl.DataFrame:
         nodes, curies, options = self._all_nodes, Prefixes(self._prefixes), self._options
         if options.under:
-            names = NodeNames(
-                described(nodes, self._ontology, options.language, METADATA), self._retired, curies
-            )
+            names = NodeNames(self._descriptions.added_to(nodes, METADATA), self._retired, curies)
             hierarchy = self.rows.filter(
                 self._has_form(lambda form: form in (SUBCLASS, INSTANCE)),
                 pl.col("reason").is_null(),
@@ -243,10 +257,10 @@ class _Decoding:
 
     def _property_labels(self, labels: pl.DataFrame) -> dict[str, str]:
         used = {step.removeprefix(INVERSE) for form in self.all_edges for step in form.steps}
-        properties = among(
-            SUBJECT, {*used, *self._ontology.object_properties, *self._ontology.inverses}
-        )
-        return dict(labels.filter(properties).select(iri_of(SUBJECT), "label").rows())
+        properties = {*used, *self._ontology.object_properties, *self._ontology.inverses}
+        usual = {iri: name for iri, name in RELATION_NAMES.items() if f"<{iri}>" in properties}
+        own = labels.filter(among(SUBJECT, properties)).select(iri_of(SUBJECT), "label")
+        return usual | dict(own.rows())
 
     def _chosen_forms(self) -> set[Form]:
         forms = set(self.all_edges)
@@ -293,7 +307,9 @@ class _Decoding:
         english = (
             labels
             if self._options.language == "en"
-            else self._property_labels(labels_of(self._ontology, "en"))
+            else self._property_labels(
+                descriptions_of(self._ontology, self._name_properties, "en").labels
+            )
         )
         naming = EdgeTypes([*self.all_edges, *edges], english, self._ontology.inverses)
         return {form: naming.of(form) for form in sorted(edges)}
@@ -311,6 +327,7 @@ class _Decoding:
         }
 
     def network(self, name: str, asserted: Edges | None, metadata: list[str]) -> Network:
+        self._name_properties.check_used(self._ontology.predicates, name)
         nodes, forms, labels = (
             self._chosen_nodes(),
             self._chosen_forms(),
@@ -321,7 +338,7 @@ class _Decoding:
         types = self._edge_types(edges, labels)
         return Network(
             _edge_table(edges, types),
-            described(nodes, self._ontology, self._options.language, metadata).drop("subject"),
+            self._descriptions.added_to(nodes, metadata).drop("subject"),
             types.values(),
             relation_labels=BUILT_IN_LABELS | labels,
             prefixes=self._prefixes,

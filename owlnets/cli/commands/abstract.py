@@ -50,7 +50,7 @@ def command(
     if output or not owl_graph:
         networks[output] = owlnets.abstract(parsed, source, **options)
     if owl_graph:
-        shared = {name: options[name] for name in ("nodes", "language", "plan")}
+        shared = {name: options[name] for name in ("nodes", "language", "label_properties", "plan")}
         networks[owl_graph] = owlnets.owl_graph(parsed, source, **shared)
     for path, network in networks.items():
         if path:

@@ -7,6 +7,7 @@ import click
 
 from owlnets.cli.options import network_output
 from owlnets.cli.output import note, show_table
+from owlnets.cli.query_options import label_properties
 from owlnets.cli.source_options import with_source_options
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="Of labels, synonyms and definitions.",
 )
+@label_properties
 @click.option(
     "--metadata/--no-metadata",
     default=True,
