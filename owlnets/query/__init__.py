@@ -1,5 +1,6 @@
-"""SPARQL text → query graph → NETS nodes and edge types → augmented query. Nothing here reads data."""
+"""SPARQL text → query graph → NETS nodes and edge types → augmented query. It reads no data."""
 
-from owlnets.query.explanation import Explanation, explain, read_query
+import lazy_loader
 
-__all__ = ["Explanation", "explain", "read_query"]
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.query.edges import NetsEdge, Relation, relation_text
+from owlnets.query.label_service import spelled_out
 from owlnets.query.nodes import NetsNode
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.syntax import is_made_up, is_variable
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def augmented_text(explanation: Explanation) -> str:
     query, augmented = explanation.query, explanation.augmented()
-    where = Writer(query.prefixes).element(without_needless_braces(augmented.where))
+    where = Writer(query.prefixes).element(without_needless_braces(spelled_out(augmented.where)))
     lines = (
         query.prologue,
         f"SELECT DISTINCT {' '.join(augmented.columns)}",

@@ -7,6 +7,7 @@ from pyoxigraph import Literal, NamedNode
 
 from owlnets.network.vocabulary import STANDARD_PREFIXES, XSD
 from owlnets.query.tokens import Token, Tokens
+from owlnets.query.wikidata import built_in_prefixes
 
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|[\s\S])")
 _ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
@@ -18,6 +19,7 @@ class Constants:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._base = ""
+        self._built_in = STANDARD_PREFIXES | built_in_prefixes(tokens)
         self.prefixes: dict[str, str] = {}
         while tokens.next.key in ("BASE", "PREFIX"):
             if tokens.take().key == "BASE":
@@ -30,7 +32,7 @@ class Constants:
 
     @property
     def prologue(self) -> str:
-        """The declarations, with those of the standard prefixes that were used undeclared."""
+        """The declarations, with those of the built-in prefixes that were used undeclared."""
         lines = [f"BASE <{self._base}>"] if self._base else []
         return "\n".join(
             lines
@@ -63,11 +65,11 @@ class Constants:
             return f"<{self._bracketed_iri()}>"
         prefix, local = self._tokens.take().text.split(":", 1)
         if prefix not in self.prefixes:
-            if prefix not in STANDARD_PREFIXES:
+            if prefix not in self._built_in:
                 raise self._tokens.error(
                     token, f"the prefix '{prefix}:' is not declared. Add PREFIX {prefix}: <...>."
                 )
-            self.prefixes[prefix] = STANDARD_PREFIXES[prefix]
+            self.prefixes[prefix] = self._built_in[prefix]
         return f"<{self._checked(self.prefixes[prefix] + local.replace(chr(92), ''), token)}>"
 
     def _bracketed_iri(self) -> str:

@@ -8,7 +8,7 @@ from owlnets.errors import QueryError, choose, listing
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, by_node, leads_to_filler, properties, restrictions
-from owlnets.query.syntax import bound, is_made_up, is_variable, variable_of
+from owlnets.query.syntax import LabelLookup, bound, is_made_up, is_variable, variable_of
 from owlnets.query.text import Writer
 
 
@@ -97,12 +97,22 @@ def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str
     filtered = {variable for each, _ in graph.filters for variable in each.condition.variables}
     terms = {node.term for node in nodes}
     labelled = (arc for arc in graph.arcs if arc.predicate in owl.LABELS and arc.subject in terms)
-    return {arc.object: arc.subject for arc in labelled if arc.object in filtered}
+    chosen = {arc.object: arc.subject for arc in labelled if arc.object in filtered}
+    return chosen | {name: node for name, node in _looked_up_labels(graph).items() if node in terms}
+
+
+def _looked_up_labels(graph: QueryGraph) -> dict[str, str]:
+    """The variables that Wikidata's label service binds to a label, each with its subject."""
+    lookups = (bind for bind, _ in graph.binds if isinstance(bind, LabelLookup))
+    return {each.variable: each.subject for each in lookups if each.predicate in owl.LABELS}
 
 
 def _listed(graph: QueryGraph) -> tuple[str, ...]:
     select = graph.query.select
-    return select.selected if select.projection else ()
+    labelled = _looked_up_labels(graph)
+    # `SELECT ?geneLabel ?diseaseLabel` lists the gene and the disease, in that order.
+    listed = select.selected if select.projection else ()
+    return tuple(dict.fromkeys(labelled.get(name, name) for name in listed))
 
 
 def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
@@ -128,6 +138,8 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
             reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
     ends = {end for arc in graph.arcs for end in arc.ends}
     reasons += [(term, "it is in the SELECT list") for term in _listed(graph) if term in ends]
+    labelled = _looked_up_labels(graph).values()
+    reasons += [(term, "the label service names it") for term in labelled if term in ends]
     return (
         NetsNode(term, term[1:], why)
         for term, why in reasons

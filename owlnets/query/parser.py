@@ -9,6 +9,7 @@ from typing import TypeVar
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
 from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
+from owlnets.query.label_service import with_lookups
 from owlnets.query.scoping import AGGREGATES, rename_namesakes, unaggregated
 from owlnets.query.syntax import (
     Bind,
@@ -25,8 +26,10 @@ from owlnets.query.syntax import (
     bound,
     is_variable,
     variable_of,
+    walk_all,
 )
 from owlnets.query.tokens import Token, Tokens
+from owlnets.query.wikidata import inline_named_subqueries, without_hints
 
 # Oxigraph's parser doubles its time with each level of these functions.
 MAX_SLOW_CALLS = 16
@@ -38,6 +41,7 @@ Item = TypeVar("Item")
 
 def parse(text: str, name: str = "The query") -> Query:
     tokens = Tokens(text, name)
+    inline_named_subqueries(tokens)
     rename_namesakes(tokens)
     return _Parser(tokens).query()
 
@@ -50,7 +54,6 @@ class _Parser:
         self._scopes = itertools.count(1)
         self._dataset: list[str] = []
         self._counts: Counter[bool] = Counter()
-        self._uses_service = False
         self._calls: dict[str, Token] = {}
 
     def query(self) -> Query:
@@ -68,13 +71,16 @@ class _Parser:
             raise QueryError(f"{tokens.name} has no SELECT in it. Give a SPARQL SELECT query.")
         select = self._select()
         tokens.expect_kind("end", "the end of the query")
+        select = with_lookups(without_hints(select), tokens.name)
+        clauses = (each for each in walk_all(select) if isinstance(each, Clause))
+        uses_service = any(clause.keyword.startswith("SERVICE") for clause in clauses)
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
         dataset, calls = (
             "\n".join(self._dataset),
             {iri: tokens.line(token) for iri, token in self._calls.items()},
         )
         return Query(
-            tokens.text, tokens.name, prologue, prefixes, dataset, select, self._uses_service, calls
+            tokens.text, tokens.name, prologue, prefixes, dataset, select, uses_service, calls
         )
 
     def _select(self) -> Select:
@@ -238,7 +244,6 @@ class _Parser:
         tokens = self._tokens
         line, keyword, term = tokens.line(tokens.next), tokens.take().key, ""
         if keyword == "SERVICE":
-            self._uses_service = True
             keyword += " SILENT" * tokens.skip("SILENT")
         if keyword.startswith(("GRAPH", "SERVICE")):
             term = self._variable() if tokens.next.kind == "variable" else self._constants.iri()

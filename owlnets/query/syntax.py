@@ -87,6 +87,15 @@ class Bind:
     term: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class LabelLookup(Bind):
+    """Binds the subject's text in the first of `languages` that has one. See `label_service`."""
+
+    subject: str
+    predicate: str
+    languages: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Values:
     variables: tuple[str, ...]
@@ -194,6 +203,38 @@ def with_children(element: AnyElement, change: Callable[[Any], Any]) -> AnyEleme
         case Select():
             return replace(element, where=change(element.where))
     return element
+
+
+def with_inner_groups(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
+    """As `with_children`, and to the pattern of each EXISTS in the element's own expressions."""
+
+    def changed(part: Any) -> Any:
+        if isinstance(part, Expression):
+            return Expression(tuple(map(changed, part.parts)))
+        if isinstance(part, Bind):
+            return replace(part, expression=changed(part.expression))
+        return change(part) if isinstance(part, Group) else part
+
+    match element:
+        case Filter():
+            return replace(element, condition=changed(element.condition))
+        case Bind():
+            return changed(element)
+        case Select():
+            return replace(
+                element,
+                where=change(element.where),
+                projection=element.projection and tuple(map(changed, element.projection)),
+                group_by=tuple(map(changed, element.group_by)),
+                having=tuple(map(changed, element.having)),
+                order_by=tuple(map(changed, element.order_by)),
+            )
+    return with_children(element, change)
+
+
+def transformed(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
+    """The element with `change` applied to all within it, innermost first, and then to itself."""
+    return change(with_inner_groups(element, lambda inner: transformed(inner, change)))
 
 
 def walk(element: Element) -> Iterator[Element]:

@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     | (?P<name>(?:[^\W\d_](?:\.?[\w-]){{0,200}}+)?:(?:(?!-){_LOCAL}(?:\.*+{_LOCAL})*+)?)
     | (?P<number>[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]++|[0-9]*+\.[0-9]++|[0-9]++))
     | (?P<language>@[A-Za-z]++(?:-[A-Za-z0-9]++)*+)
+    | (?P<subquery>%\w++)
     | (?P<word>[A-Za-z]\w*+)
     | (?P<sign>\^\^|&&|\|\||[<>!]=|[{{}}()\[\].,;=<>!*+/|^?-])
     | (?P<end>\Z)
@@ -60,6 +61,10 @@ class Tokens:
     @property
     def next(self) -> Token:
         return self.items[self.at]
+
+    def replace_all(self, items: list[Token]) -> None:
+        self.items = items
+        self.closer = self._pair_brackets()
 
     def take(self) -> Token:
         token = self.next
