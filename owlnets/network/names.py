@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -39,6 +40,8 @@ _WAYS = {
     "translation": ("translations", (_NAME,)),
     "accession": ("identifiers", _ACCESSIONS),
 }
+# How many names a message explains, each at the cost of a search, and how many more it lists.
+_EXPLAINED, _LISTED = 10, 500
 
 
 class NodeNames:
@@ -58,29 +61,48 @@ class NodeNames:
         )
 
     def rows(self, names: Iterable[str], kind: str = "node") -> NDArray[np.int64]:
-        """The row of each name. An unknown or ambiguous one is an error with the best matches."""
-        return np.fromiter((self.row(name, kind) for name in names), np.int64)
+        """The row of each name. Unknown and ambiguous ones are one error that lists them all."""
+        names = list(names)
+        rows = self.find(names)
+        if (rows < 0).any():
+            raise InputError(self.why_not_found(compress(names, rows < 0), kind))
+        return rows
 
     def row(self, name: str, kind: str = "node") -> int:
+        return int(self.rows([name], kind)[0])
+
+    def find(self, names: Sequence[str]) -> NDArray[np.int64]:
+        """The row of each name, or -1 for one that is unknown or ambiguous."""
+        found = {name: self.matches(name) for name in dict.fromkeys(names)}
+        row_of = {name: rows[0] if len(rows) == 1 else -1 for name, rows in found.items()}
+        return np.fromiter(map(row_of.__getitem__, names), np.int64, len(names))
+
+    def why_not_found(self, names: Iterable[str], kind: str = "node") -> str:
+        """A line for each name, with its nearest matches. Past the first few, just the names."""
+        names = list(dict.fromkeys(names))
+        lines = [self._problem(name, kind) for name in names[:_EXPLAINED]]
+        if names[_EXPLAINED:]:
+            lines.append(f"Also unknown or ambiguous: {listing(names[_EXPLAINED:], _LISTED)}.")
+        return "\n".join(lines)
+
+    def _problem(self, name: str, kind: str) -> str:
         found = self.matches(name)
-        if len(found) == 1:
-            return found[0]
         if found:
             shown = listing(map(self._shown, found))
-            raise InputError(f"{name!r} names several {kind}s: {shown}. Give the identifier.")
+            return f"{name!r} names several {kind}s: {shown}. Give the identifier."
         typed = _folded(self._prefixes.shorten(str(name)))
         if any(
             typed in (_folded(self._prefixes.shorten(iri)), _folded(label or ""))
             for iri, label, *_ in self._retired.rows()
         ):
-            raise InputError(f"The {kind} {name!r} is obsolete, and nothing here replaces it.")
+            return f"The {kind} {name!r} is obsolete, and nothing here replaces it."
         # A cross-reference need not mean the same thing, so it is offered and never taken.
         if citing := _index(self._named("xrefs", [_NAME])).get(_folded(str(name))):
-            raise InputError(
+            return (
                 f"Unknown {kind} {name!r}. "
                 f"It is a cross-reference of {listing(map(self._shown, citing))}."
             )
-        raise InputError(f"Unknown {kind} {name!r}.{self._nearest(_folded(str(name)))}")
+        return f"Unknown {kind} {name!r}.{self._nearest(_folded(str(name)))}"
 
     def matches(self, name: str) -> list[int]:
         """The rows that a name may mean: none, one or several."""

@@ -138,3 +138,16 @@ def test_an_identifier_with_too_few_or_too_many_digits_suggests_the_right_one(ty
     network = Network(pl.DataFrame({"source": iris[1:], "target": iris[:-1]}))
     with pytest.raises(owlnets.InputError, match="Nearest: HP:0001250"):
         network.names.row(typed)
+
+
+def test_every_name_that_is_not_one_node_is_reported_at_once():
+    network = Network(pl.DataFrame({"source": ["aspirin"], "target": ["pain"]}))
+    wrong = ["asprin", *(f"drug {number}" for number in range(30))]
+    with pytest.raises(owlnets.InputError, match=r"'asprin'\. Nearest: aspirin") as error:
+        network.names.rows(["pain", *wrong])
+    assert [name for name in wrong if name not in str(error.value)] == []
+
+
+def test_a_table_of_links_converts_to_pandas():
+    links = owlnets.Links(pl.DataFrame({"source": ["a"], "target": ["b"], "score": [0.5]}))
+    assert links.table.to_pandas()[["source", "score"]].values.tolist() == [["a", 0.5]]
