@@ -41,7 +41,8 @@ class Asker:
             may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph"
         )
         in_graph = partial(source.match, graph_chosen=True)
-        self._writer = Writer(query.prefixes, in_graph if query.dataset else source.match, in_graph)
+        # With IRIs in full, a source can tell which properties a pattern uses.
+        self._writer = Writer({}, in_graph if query.dataset else source.match, in_graph)
         # Other engines have no way to be told an order, and choose their own.
         wanted = plan and source.dialect != "standard"
         self._planner = (
@@ -93,7 +94,7 @@ class Asker:
         for iri, line in self.query.calls.items():
             if f"function {iri} is not supported" in str(error):
                 raise QueryError(
-                    f"{self.query.name}, line {line}: {self.source.name} has no function {self._writer.term(iri)}. "
+                    f"{self.query.name}, line {line}: {self.source.name} has no function {Writer(self.query.prefixes).term(iri)}. "
                     "Use one of SPARQL 1.1, such as CONTAINS or REGEX, or a cast to xsd:integer or xsd:double."
                 ) from None
 

@@ -43,9 +43,14 @@ IDENTIFIER_PREDICATES = (
 LINKED_TO = OWLNETS + "linkedTo"
 SIMILAR_TO = OWLNETS + "similarTo"
 
-# The mark of a prediction; its object is the run. A triple is predicted when its subject carries the mark (a minted
-# node), when an owl:Axiom that carries the mark annotates it, or when it hangs from such a triple by blank nodes.
+# The mark of a prediction; its object is the run. A triple is predicted when its subject carries the
+# mark (a minted node), when an owl:Axiom that carries the mark annotates it, or when it hangs from
+# such a triple by blank nodes. A mark speaks only of its own graph or file.
 PREDICTED_BY = OWLNETS + "predictedBy"
+# Every run has one.
+RUN_VERSION = OWLNETS + "owlnetsVersion"
+# A run whose links were all asserted when it was written has no mark.
+SIGNS_OF_RUNS = (PREDICTED_BY, RUN_VERSION)
 # A run's IRI, which also names its graph, is this followed by a hash.
 RUN_PREFIX = "urn:owlnets:run:"
 MINTED_PREFIX = "urn:owlnets:node:"

@@ -14,15 +14,13 @@ import pyoxigraph as ox
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.sources.graphs import holds_run, is_run, with_runs, without_runs
-from owlnets.sources.marks import predicted_quads
+from owlnets.sources.marks import Graph, predicted_quads, with_runs_apart
 from owlnets.sources.options import Options
 from owlnets.sources.source import Dialect, Select, Source
 from owlnets.sources.waiting import interruptibly
 
 if TYPE_CHECKING:
     import polars as pl
-
-Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
 
 
 class LocalSource(Source):
@@ -52,9 +50,6 @@ class LocalSource(Source):
         return self._solutions(
             "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }", **self._scope()
         )
-
-    def quads(self) -> Iterator[ox.Quad]:
-        return iter(self.store())
 
     def asserted(self) -> Source | None:
         store = self.store()
@@ -261,4 +256,4 @@ class MergedSource(CopiedSource):
 
     def quads(self) -> Iterator[ox.Quad]:
         for part in self._parts:
-            yield from part.quads()
+            yield from with_runs_apart(part.store())

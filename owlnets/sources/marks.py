@@ -1,42 +1,105 @@
-"""Finds the predicted triples that were merged into ordinary data. `vocabulary.PREDICTED_BY` states the rule."""
+"""Finds the predicted triples among ordinary data. `vocabulary.PREDICTED_BY` states the rule."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
 import pyoxigraph as ox
 
-from owlnets.network.vocabulary import OWL, PREDICTED_BY
+from owlnets.network.vocabulary import OWL, OWLNETS, PREDICTED_BY, RDF, RUN_VERSION
+from owlnets.sources.graphs import holds_run
 
-_MARK = ox.NamedNode(PREDICTED_BY)
+Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
+
+_MARK, _TYPE = ox.NamedNode(PREDICTED_BY), ox.NamedNode(f"{RDF}type")
 _ANNOTATED = [ox.NamedNode(f"{OWL}annotated{part}") for part in ("Source", "Property", "Target")]
+_ANNOTATION_PROPERTY = ox.NamedNode(f"{OWL}AnnotationProperty")
+_DECLARED = {ox.NamedNode(OWL + kind) for kind in ("Class", "ObjectProperty", "AnnotationProperty")}
 
 
-def predicted_quads(store: ox.Store, counts: Callable[[Any], bool]) -> set[ox.Quad]:
-    """The predicted quads among those whose graph `counts`. With no marks it costs one look-up."""
+def predicted_quads(store: ox.Store, counts: Callable[[Graph], bool]) -> set[ox.Quad]:
+    """What runs added to the graphs that `counts`. With no run there it costs two look-ups."""
+    return {quad for quads in _by_run(store, counts).values() for quad in quads}
 
-    def matching(subject: Any, predicate: Any = None, object_: Any = None) -> Iterator[ox.Quad]:
-        return (
-            quad
-            for quad in store.quads_for_pattern(subject, predicate, object_)
-            if counts(quad.graph_name)
+
+def moves_to_runs(store: ox.Store) -> dict[ox.Quad, list[ox.Quad]]:
+    """Each predicted quad of the default graph, with its copies in the graphs of its runs.
+
+    There it stays apart from the same triple as other data asserts it, which one graph could not
+    tell from it.
+    """
+    found = _by_run(store, lambda graph: graph == ox.DefaultGraph())
+    if not found or not all(map(holds_run, found)):
+        return {}
+    # Declarations carry no mark. Where there is nothing else, only the runs can have made them.
+    predicted, declarations = set().union(*found.values()), set()
+    for quad in store.quads_for_pattern(None, None, None, ox.DefaultGraph()):
+        if quad.predicate == _TYPE and quad.object in _DECLARED:
+            declarations.add(quad)
+        elif quad not in predicted:
+            declarations.clear()
+            break
+    declarations -= predicted
+    moves = defaultdict(list)
+    for run, quads in found.items():
+        for quad in quads | declarations:
+            moves[quad].append(ox.Quad(quad.subject, quad.predicate, quad.object, run))
+    return dict(moves)
+
+
+def with_runs_apart(store: ox.Store) -> Iterator[ox.Quad]:
+    """The store's quads, after `moves_to_runs`. The store does not change."""
+    if not (moves := moves_to_runs(store)):
+        return iter(store)
+    return (moved for quad in store for moved in moves.get(quad, [quad]))
+
+
+def _by_run(store: ox.Store, counts: Callable[[Graph], bool]) -> dict[Any, set[ox.Quad]]:
+    """A mark speaks only of its own graph, so a triple that another graph holds too is a fact."""
+    nodes: dict[tuple[Any, Graph], set[Any]] = defaultdict(set)
+    for quad in store.quads_for_pattern(None, _MARK, None):
+        nodes[quad.object, quad.graph_name].add(quad.subject)
+    for quad in store.quads_for_pattern(None, ox.NamedNode(RUN_VERSION), None):
+        # The run describes itself, and its software as `run#software`.
+        if holds_run(quad.subject):
+            run = ox.NamedNode(quad.subject.value.partition("#")[0])
+            nodes[run, quad.graph_name].add(quad.subject)
+    found: dict[Any, set[ox.Quad]] = defaultdict(set)
+    for (run, graph), marked in nodes.items():
+        if counts(graph):
+            found[run].update(
+                _annotated(store, marked, graph),
+                _hanging_from(store, marked, graph),
+                _own_declarations(store, graph),
+            )
+    return found
+
+
+def _annotated(store: ox.Store, axioms: set[Any], graph: Graph) -> Iterator[ox.Quad]:
+    for axiom in axioms:
+        parts = (
+            [quad.object for quad in store.quads_for_pattern(axiom, part, None, graph)]
+            for part in _ANNOTATED
         )
-
-    found: set[ox.Quad] = set()
-    waiting = list({quad.subject for quad in matching(None, _MARK)})
-    for axiom in waiting:
-        parts = ([quad.object for quad in matching(axiom, part)] for part in _ANNOTATED)
         for subject, predicate, object_ in product(*parts):
-            if isinstance(subject, ox.NamedNode | ox.BlankNode) and isinstance(
-                predicate, ox.NamedNode
-            ):
-                found.update(matching(subject, predicate, object_))
-    # An annotated triple's object is also its axiom's target, so this walk reaches what hangs from either.
-    seen = set(waiting)
+            is_node = isinstance(subject, ox.NamedNode | ox.BlankNode)
+            if is_node and isinstance(predicate, ox.NamedNode):
+                yield from store.quads_for_pattern(subject, predicate, object_, graph)
+
+
+def _hanging_from(store: ox.Store, nodes: set[Any], graph: Graph) -> Iterator[ox.Quad]:
+    """An annotated triple's object is its axiom's target, so what hangs from it is reached too."""
+    waiting, seen = list(nodes), set(nodes)
     while waiting:
-        for quad in matching(waiting.pop()):
-            found.add(quad)
+        for quad in store.quads_for_pattern(waiting.pop(), None, None, graph):
+            yield quad
             if isinstance(quad.object, ox.BlankNode) and quad.object not in seen:
                 seen.add(quad.object)
                 waiting.append(quad.object)
-    return found
+
+
+def _own_declarations(store: ox.Store, graph: Graph) -> Iterator[ox.Quad]:
+    for quad in store.quads_for_pattern(None, _TYPE, _ANNOTATION_PROPERTY, graph):
+        if isinstance(quad.subject, ox.NamedNode) and quad.subject.value.startswith(OWLNETS):
+            yield quad

@@ -10,7 +10,7 @@ import rdflib
 
 import owlnets
 from owlnets.errors import InputError
-from owlnets.network.vocabulary import PREDICTED_BY, XSD
+from owlnets.network.vocabulary import PREDICTED_BY, RDFS, XSD
 from owlnets.sources import Select
 from owlnets.sources.terms import text_of
 from tests.needs import shared
@@ -127,6 +127,25 @@ def test_predictions_merged_into_a_chosen_graph_are_flagged(holding, clause):
     source = holding(f":one {{ :a :p :b . {predicted(':b', ':p', ':c')} }}")
     edges = owlnets.abstract(f"{PREFIXES} SELECT ?x ?y {clause}", source).edges
     assert edges.select("source", "predicted").rows() == [(f"{EX}a", False), (f"{EX}b", True)]
+
+
+@pytest.mark.parametrize(
+    "data", [":one {{ {} }} :two {{ {} }}", ":one {{ {} }} {}", "{} :one {{ {} }}"]
+)
+def test_a_predicted_triple_that_another_graph_states_is_asserted(holding, data, request):
+    if request.node.callspec.params["holding"] == "union-server" and data.endswith("{}"):
+        pytest.skip("no query sees the default graph apart from the union")
+    predictions = predicted(":a", ":p", ":b") + predicted(":b", ":p", ":c")
+    source = holding(data.format(predictions, ":a :p :b ."))
+    assert pairs(source.asserted()) == ["ab"]
+
+
+def test_nothing_that_a_merged_run_added_is_asserted(holding):
+    links = pl.DataFrame({"source": [f"{EX}b"], "target": [f"{EX}a"], "edge_type": "p some"})
+    data = ":a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :b ] ."
+    data = f"PREFIX rdfs: <{RDFS}> {data} :p a owl:ObjectProperty ."
+    owl = owlnets.to_owl(owlnets.decode(store_of(data)), links)
+    assert holding(data + owl.turtle()).asserted().triples().height == 4
 
 
 def test_a_predicted_shortcut_leaves_the_path_beside_it_asserted(holding):

@@ -13,8 +13,9 @@ import rdflib
 
 import owlnets
 from owlnets.errors import OwlnetsWarning, SourceError
+from owlnets.network.vocabulary import PREDICTED_BY
 from owlnets.sources.remote import copying
-from tests.sources.examples import EX, PREFIXES, pairs, run_of, store_of
+from tests.sources.examples import EX, PREFIXES, RUN, pairs, predicted, run_of, store_of
 
 CHAIN = ":a :p :b . :b :p :c . :c :q [ :r :a ] . :more { :c :p :d }"
 
@@ -116,8 +117,31 @@ def test_a_copy_is_paged_but_never_joins_blank_nodes_across_pages(serve):
         assert edges("?x :p+ ?y", serve(CHAIN, cap=1)) == "ab ac bc cd"
 
 
-def test_a_server_too_large_to_copy_flags_paths_by_their_marks_and_says_so(serve, monkeypatch):
+@pytest.fixture
+def too_large(monkeypatch):
     monkeypatch.setattr(copying, "MOST_COPIED_TRIPLES", 3)
-    url = serve(f":a :p :b . {run_of(':b', ':p', ':c')}", union=True)
-    with pytest.warns(OwlnetsWarning, match="flagged as predicted wrongly.*more than 3 triples"):
-        assert edges("?x :p+ ?y", url) == "ab ac? bc?"
+
+
+@pytest.mark.filterwarnings("ignore:Some solutions bind")
+@pytest.mark.parametrize("path", [":p+", "(:p|:q)+", "!:q", "(:p/:p)+"])
+@pytest.mark.parametrize("prediction", [run_of, predicted])
+def test_a_large_server_is_refused_if_a_path_may_take_a_predicted_step(
+    serve, too_large, path, prediction
+):
+    url = serve(f":a :p :b . {prediction(':b', ':p', ':c')}", union=True)
+    with pytest.raises(SourceError, match=r"predictions among its facts.*more than 3 triples"):
+        edges(f"?x {path} ?y", url)
+    assert edges("?x :p ?y", url) == "ab bc?"
+
+
+@pytest.mark.filterwarnings("ignore:Some solutions bind")
+def test_a_large_server_is_exact_for_paths_that_predictions_only_end(serve, too_large):
+    data = f":a :p :b . :b :p :c ; :q :a . {predicted(':b', ':p', '_:x')} _:x :r [ :s :d ] ."
+    url = serve(f"{data} :m :p :a ; <{PREDICTED_BY}> <{RUN}> .")
+    assert edges("?x :p+ ?y", url) == "ab ac bc ma? mb? mc?"
+    assert edges("?x :p+ ?z . ?z :r/:s ?y", url) == "ad? bd? md?"
+    assert edges("?x (:q|:t)+ ?y", url) == "ba"
+    facts = owlnets.open(url).asserted()
+    assert pairs(facts, f"<{EX}q>*") == ["aa", "ba", "bb", "cc"]
+    assert pairs(facts, f"<{EX}s>") == []
+    assert facts.triples().height == 3

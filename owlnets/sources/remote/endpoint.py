@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
@@ -11,18 +11,16 @@ from typing import Any
 import polars as pl
 
 from owlnets.errors import SourceError, warn
-from owlnets.network.vocabulary import OWL, PREDICTED_BY, RDF
+from owlnets.network.vocabulary import SIGNS_OF_RUNS
 from owlnets.sources.graphs import with_runs, without_runs
 from owlnets.sources.options import Options
 from owlnets.sources.remote.address import GRAPH_PARAMETERS, Address, configuration_of
 from owlnets.sources.remote.copying import copy_of
+from owlnets.sources.remote.guards import Guards, is_path
 from owlnets.sources.remote.scope import Scope, survey
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import Dialect, Select, Source
 
-_MARK = f"<{PREDICTED_BY}>"
-_PLAIN_PREDICATE = re.compile(r"<[^<>]*>|[?$]?[\w:.%-]+")
-_CLOSURE = re.compile(rf"\(?\s*({_PLAIN_PREDICATE.pattern})\s*\)?\s*[*+]")
 # Heads a pattern that this server can only answer in part, so `select` takes its query to a copy.
 _INEXACT = "# owlnets: inexact path\n"
 _fresh = (f"?owlnets_{number}" for number in count())
@@ -30,8 +28,6 @@ _fresh = (f"?owlnets_{number}" for number in count())
 
 class Endpoint(Source):
     """A URL or a SPARQLWrapper. Nothing is sent until the first question."""
-
-    _shortfall = "a property path is followed within each graph, and not from one into another (--graph mends that)"
 
     def __init__(self, origin: Any, options: Options) -> None:
         super().__init__(options)
@@ -79,7 +75,10 @@ class Endpoint(Source):
     def _copy_for_paths(self) -> Source | None:
         if isinstance(self._copy, Source):
             return self._copy
-        warn(f"On {self.name}, {self._shortfall}. A local copy would be exact, but: {self._copy}")
+        warn(
+            f"On {self.name}, a property path is followed within each graph, and not from one "
+            f"into another (--graph mends that). A local copy would be exact, but: {self._copy}"
+        )
         return None
 
     def refresh(self) -> None:
@@ -116,7 +115,8 @@ class Endpoint(Source):
         pattern = super().match(subject, predicate, object_)
         if graph_chosen or not self._scope.spans:
             return pattern
-        return f"{_caveat(predicate)}{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
+        caveat = _INEXACT if is_path(predicate) else ""
+        return f"{caveat}{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
 
     def triples(self) -> pl.DataFrame:
         body = self.match("?subject", "?predicate", "?object")
@@ -130,32 +130,45 @@ class Endpoint(Source):
         return with_runs(clauses, self._scope.runs)
 
 
-def _caveat(predicate: str) -> str:
-    return "" if _PLAIN_PREDICATE.fullmatch(predicate) else _INEXACT
-
-
 class _Asserted(Endpoint):
-    """Leaves the runs' graphs out. If predictions still show, each pattern is guarded against their marks."""
-
-    _shortfall = "an edge along a property path may be flagged as predicted wrongly, or not at all"
+    """Leaves the runs out. Predictions that still show are kept out by `Guards`, or in a copy."""
 
     def __init__(self, whole: Endpoint) -> None:
         Source.__init__(self, whole.options)
-        self._whole, self._origin, self._server, self._chosen = (
-            whole,
-            whole.origin,
-            whole._server,
-            whole._chosen,
-        )
+        self._whole, self._origin = whole, whole.origin
+        self._server, self._chosen = whole._server, whole._chosen
         self._scope = whole._scope.without_runs()
-        self.sees_marks = not self.select(
-            Select(("s",), super().match("?s", _MARK, "?o"), most=1)
-        ).is_empty()
+        match = super().match
+        body = " UNION ".join(f"{{ {match('?s', f'<{sign}>', '?o')} }}" for sign in SIGNS_OF_RUNS)
+        self.sees_marks = not self.select(Select(("s",), body, most=1)).is_empty()
+
+    @cached_property
+    def _guards(self) -> Guards:
+        def properties(ask: Callable[[Select], pl.DataFrame], body: str) -> set[str]:
+            return set(ask(Select(("p",), body))["p"].drop_nulls())
+
+        has_own_default = self._scope.spans or self._scope.parameters
+        return Guards(
+            partial(properties, self.select),
+            partial(properties, self.raw_select) if has_own_default else None,
+            super().match,
+            is_virtuoso=self.dialect == "virtuoso",
+        )
 
     @cached_property
     def _copy(self) -> Source | SourceError:
         copy = self._whole._copy
         return (copy.asserted() or copy) if isinstance(copy, Source) else copy
+
+    @cached_property
+    def _copy_for_paths(self) -> Source | None:
+        if self.sees_marks and isinstance(self._copy, SourceError):
+            raise SourceError(
+                f"{self.name} holds predictions among its facts, and for this query only a local "
+                f"copy can tell them apart. But: {self._copy} Or, if the facts have graphs of "
+                "their own, choose those with --graph."
+            )
+        return super()._copy_for_paths
 
     def refresh(self) -> None:
         """It describes one moment of the whole source, which gives another when asked."""
@@ -173,28 +186,8 @@ class _Asserted(Endpoint):
         pattern = unguarded(subject, predicate, object_)
         if not self.sees_marks:
             return pattern
-        marked = ([(subject, _MARK, next(_fresh))], _marked_annotation(subject, predicate, object_))
-        guards = (" ".join(unguarded(*triple) for triple in triples) for triples in marked)
-        # Beside a bare NOT EXISTS, Virtuoso can get other filters wrong.
-        form = (
-            " FILTER (IF(NOT EXISTS {{ {} }}, 1, 0))"
-            if self.dialect == "virtuoso"
-            else " FILTER NOT EXISTS {{ {} }}"
-        )
-        return _caveat(predicate) + pattern + "".join(map(form.format, guards))
+        filters = self._guards.filters(unguarded, subject, predicate, object_)
+        return _INEXACT + pattern if filters is None else pattern + filters
 
     def _dataset(self, clauses: str) -> str:
         return without_runs(clauses)
-
-
-def _marked_annotation(subject: str, predicate: str, object_: str) -> list[tuple[str, str, str]]:
-    """Matches if a marked axiom annotates the triple, or a step on some way along `p*` or `p+`."""
-    axiom, start, step, end, around = next(_fresh), subject, predicate, object_, []
-    if closure := _CLOSURE.fullmatch(predicate):
-        start, step, end = next(_fresh), closure[1], next(_fresh)
-        around = [(subject, f"{step}*", start), (end, f"{step}*", object_)]
-    elif not _PLAIN_PREDICATE.fullmatch(predicate):
-        step = next(_fresh)
-    parts = {"Property": f"<{RDF}type>" if step == "a" else step, "Source": start, "Target": end}
-    stated = [(axiom, f"<{OWL}annotated{part}>", term) for part, term in parts.items()]
-    return [(axiom, _MARK, next(_fresh)), *stated, *around]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from owlnets.errors import InputError, listing
-from owlnets.network.vocabulary import OWL, PREDICTED_BY, RUN_PREFIX
+from owlnets.network.vocabulary import OWL, RUN_PREFIX, SIGNS_OF_RUNS
 from owlnets.sources.graphs import EMPTY_GRAPH, clauses, is_run
 from owlnets.sources.remote.client import Refusal
 from owlnets.sources.remote.forming import Form
@@ -153,7 +153,8 @@ def _named_graphs(server: Server) -> list[str | None]:
 
 
 def _runs(server: Server) -> tuple[str, ...]:
-    marked = _graph_names(server, f"GRAPH ?g {{ ?s <{PREDICTED_BY}> ?o }}")
+    signs = (f"{{ GRAPH ?g {{ ?s <{sign}> ?o }} }}" for sign in SIGNS_OF_RUNS)
+    marked = _graph_names(server, " UNION ".join(signs))
     return tuple(sorted(graph for graph in marked if graph and is_run(graph)))
 
 
