@@ -18,6 +18,7 @@ from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.names import NodeNames
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.relation_names import RELATION_NAMES
+from owlnets.network.schema import Schema
 from owlnets.network.vocabulary import LINKED_TO, SIMILAR_TO
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BUILT_IN_LABELS = RELATION_NAMES | {LINKED_TO: "linked to", SIMILAR_TO: "similar to"}
+_NO_SCHEMA = Schema()
 _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 
@@ -39,7 +41,7 @@ class Network:
     the role that the edge's type gives it.
 
     `retired` lists identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be null.
-    `about` says how the network was made (JSON values).
+    `about` says how the network was made (JSON values). `schema` has the axioms that are no edges.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class Network:
         prefixes: Mapping[str, str] | None = None,
         retired: pl.DataFrame | None = None,
         about: Mapping[str, Any] | None = None,
+        schema: Schema | None = None,
     ) -> None:
         self._indexed, self._nodes, self._edge_types = canonical(
             edges, nodes, {kind.name: kind for kind in edge_types}
@@ -65,6 +68,7 @@ class Network:
         self._relation_labels = dict(sorted((relation_labels or {}).items()))
         self._prefixes = dict(sorted((prefixes or {}).items()))
         self._about = dict(about or {})
+        self._schema = schema or _NO_SCHEMA
 
     @property
     def nodes(self) -> pl.DataFrame:
@@ -100,6 +104,11 @@ class Network:
     @property
     def about(self) -> Mapping[str, Any]:
         return MappingProxyType(self._about)
+
+    @property
+    def schema(self) -> Schema:
+        """What `owlnets.network.entailment.Entailment` reasons with, beside the edges."""
+        return self._schema
 
     @cached_property
     def curies(self) -> Prefixes:
@@ -185,7 +194,7 @@ class Network:
 
     def replace(self, **changes: Any) -> Network:
         """A copy with some of the constructor's arguments changed."""
-        kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about")
+        kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about", "schema")
         arguments: dict[str, Any] = {name: getattr(self, name) for name in kept}
         arguments["edge_types"] = self._edge_types.values()
         return Network(**arguments | changes)

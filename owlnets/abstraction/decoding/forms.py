@@ -17,9 +17,10 @@ from owlnets.network.edge_types import (
     Triple,
 )
 from owlnets.network.prefixes import Prefixes
+from owlnets.network.reasoning.properties import INVERSE as INVERSE
+from owlnets.network.reasoning.properties import inverted as inverted
 from owlnets.network.vocabulary import OBO, XSD, owl, rdf, rdfs
 
-INVERSE = "^"
 CLASS, INDIVIDUAL = "class", "individual"
 
 # What `keep` can ask for, and the quantifiers that each choice covers.
@@ -96,11 +97,8 @@ _PHRASES = {
 _CLASS_PHRASES = {"union": "possibly", "one of": "one of", "disjoint": "not"}
 
 
-def inverted(step: str) -> str:
-    return step[1:] if step.startswith(INVERSE) else INVERSE + step
-
-
-def _bare(step: str) -> str:
+def bare(step: str) -> str:
+    """A term or a step without its angle brackets."""
     return step.replace("<", "", 1).removesuffix(">")
 
 
@@ -113,7 +111,7 @@ class EdgeTypes:
         self._inverses = inverses
         properties = {step.removeprefix(INVERSE) for form in forms for step in form.steps}
         words = {
-            term: " ".join(labels.get(_bare(term), "").split()) or _short(_bare(term))
+            term: " ".join(labels.get(bare(term), "").split()) or _short(bare(term))
             for term in properties
         }
         uses = Counter([*words.values(), *(name for name, *_ in _FIXED.values())])
@@ -131,7 +129,7 @@ class EdgeTypes:
                 name + suffix,
                 source_role,
                 target_role,
-                _bare(predicate),
+                bare(predicate),
                 quantifier=form.quantifier,
                 template=template,
             )
@@ -160,11 +158,11 @@ class EdgeTypes:
 
     def _relation(self, form: Form) -> str:
         if not form.steps:
-            return _bare(rdf("type") if form.of_individual else rdfs("subClassOf"))
+            return bare(rdf("type") if form.of_individual else rdfs("subClassOf"))
         steps: Iterable[str] = form.steps
         if form.quantifier == "inverse":
             steps = (self._inverses.get(step) or inverted(step) for step in reversed(form.steps))
-        return STEP_SEPARATOR.join(map(_bare, steps))
+        return STEP_SEPARATOR.join(map(bare, steps))
 
 
 def _short(iri: str) -> str:

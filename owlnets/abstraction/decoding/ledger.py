@@ -27,11 +27,13 @@ _SCHEMA = {
 class Axioms:
     """`rows` has `axiom` (a number), `kind`, `source`, `form` and `target`; `form` is a position in `forms`.
 
-    A text in `forms` is a reason, and its rows are not edges.
+    A text in `forms` is a reason, and its rows are not edges. `all_forms` is the same list as it
+    would be if every kind of edge were kept.
     """
 
     rows: pl.DataFrame
     forms: list[Form | str]
+    all_forms: list[Form | str]
 
 
 class Ledger:
@@ -94,9 +96,8 @@ class Ledger:
             return reasons.not_kept(choice) if choice else form
 
         single = pl.DataFrame(list(zip(*self._rows, strict=True)), _SCHEMA, orient="col")
-        return Axioms(
-            pl.concat([*self._tables, single], rechunk=True), [kept(form) for form in self._numbers]
-        )
+        rows = pl.concat([*self._tables, single], rechunk=True)
+        return Axioms(rows, [kept(form) for form in self._numbers], list(self._numbers))
 
     def _number(self, form: Form | str) -> int:
         return self._numbers.setdefault(form, len(self._numbers))
