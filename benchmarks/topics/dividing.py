@@ -90,7 +90,9 @@ def _on_ontologies(quick: bool) -> Iterator[Figure]:
 
 
 def _held_out(name: str, division: Division) -> Iterator[Figure]:
-    figures = division.evaluate(at=[10])
+    line, cosine, blend = division.evaluate(at=[10]).to_dicts()
+    job = f"{name} ({division.branches.height} branches)"
     for column in ("auc", "p@10"):
-        job = f"{name} ({division.branches.height} branches)"
-        yield Figure(job, figures[column][0], column.upper(), "cosine", figures[column][1])
+        yield Figure(f"{job}, the line", line[column], column.upper(), "cosine", cosine[column])
+    ours, theirs = blend["p@10"], cosine["p@10"]
+    yield Figure(f"{job}, the default", ours, "P@10", "cosine", theirs, "no lower", ours >= theirs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,7 +15,14 @@ from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
 from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
-from owlnets.similarity.dividing.nearest import Neighbours, blocks, by_cosine, on_line
+from owlnets.similarity.dividing.held_out import (
+    Judge,
+    best_method,
+    precisions,
+    shares_most_ancestors,
+    stratified_sample,
+)
+from owlnets.similarity.dividing.nearest import Neighbours, by_cosine, on_line
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
@@ -25,24 +32,38 @@ from owlnets.similarity.matrices import dense, unit_rows
 from owlnets.similarity.ontology import as_ontology
 from owlnets.similarity.pair_table import PairTable
 
-MEASURES = ("multi-dividing", "cosine")
+DEFAULT_MEASURE = "blended"
+MEASURES = ("multi-dividing", "cosine", DEFAULT_MEASURE)
 MOST_QUERIES = 2000
-# The loss sums over pairs, so C divided by the terms keeps the weight of each term the same in any ontology.
+# The loss sums over pairs, so dividing C by the terms gives a term one weight in any ontology.
 COST_OF_A_TERM = 1000
-Judge = Callable[[Rows, Rows, int], int]
+# The weights of the learned order that are tried, on this share of the terms, by P@10.
+ORDER_WEIGHTS, VALIDATION_SHARE = (0, 0.25, 0.5, 1), 0.2
+_FEWEST_VALIDATION_TERMS, _MOST_VALIDATION_QUERIES = 10, 500
 
 
 class Division:
     """Puts an ontology's terms on a line, on which its branches lie in order.
 
-    `branches` names the classes, highest first. By default they are those at the first fork below `under`, the largest
-    first. A term in several branches, or in none, has no class: it is not learned from, but it is placed.
+    Parameters
+    ----------
+    ontology, relations, annotations, evidence, without_evidence : as for `Similarity`.
+    branches : the classes, highest first. By default those at the first fork below `under`, the
+        largest first. A term in several branches, or in none, has no class: it is not learned
+        from, but it is placed.
+    under : keep to this term and those below it.
+    vectors : any of "structure", "labels" and "annotations". By default, all that there is.
+    features : in place of those, a table of a term and its numbers, or a dict.
+    to : another ontology, from which the nearest terms come. `annotations` is then a list of two,
+        and structure is not among the default vectors, since the two do not share it.
+    seed : for the choice of held-out terms, and for the kernel's approximation.
+    **settings : those of `MultiDividingSVM`. Here C is 1,000 / (terms learned from) by default,
+        and the tolerance 0.001.
 
-    `vectors` is any of "structure", "labels" and "annotations"; by default, all that there is. `features` takes their
-    place: a table of a term and its numbers, or a dict. With `to`, the nearest terms are those of that ontology,
-    `annotations` is a list of two, and structure is not among the default vectors, since the two do not share it.
-
-    `settings` go to `MultiDividingSVM`. Here C is 1,000 / (terms learned from) by default, and the tolerance 0.001.
+    Examples
+    --------
+    >>> Division("fixtures/phenotypes.obo").branches["label"][0]
+    'Nervous system finding'
     """
 
     def __init__(
@@ -99,8 +120,33 @@ class Division:
         """The model, fitted on every term that has a class."""
         return self._fit(np.flatnonzero(self._classes != NO_CLASS))
 
+    @cached_property
+    def order_weight(self) -> float:
+        """How much the learned order counts in "blended": 0 unless it clearly beats plain cosine.
+
+        It is chosen on terms that the model did not see, from the other end of the random order
+        than those of `evaluate`. They say nothing of a second ontology, so with one it is 0.
+        """
+        validation = stratified_sample(self._classes, self._shuffled[::-1], VALIDATION_SHARE)
+        if len(self._ontologies) > 1 or len(validation) < _FEWEST_VALIDATION_TERMS:
+            return 0
+        places = self._fit(self._training_set(validation)).decision_function(self._features)
+        queries = np.sort(validation[:_MOST_VALIDATION_QUERIES])
+        found = [by_cosine(self._vectors, queries, self._own, 10, places, w) for w in ORDER_WEIGHTS]
+        return ORDER_WEIGHTS[best_method(precisions(found, queries, self._hierarchy_judge, 10))]
+
     def places(self) -> pl.DataFrame:
-        """`term`, `label`, its `branch` if it has just one, and its `place` on the line, highest first."""
+        """Place each term on the line.
+
+        Returns
+        -------
+        `term`, `label`, its `branch` if it has just one, and its `place`, highest first.
+
+        Examples
+        --------
+        >>> Division("fixtures/phenotypes.obo").places().columns
+        ['term', 'label', 'branch', 'place']
+        """
         heads = dict(enumerate(self.branches["branch"]))
         branch = pl.Series(self._classes).replace_strict(
             heads, default=None, return_dtype=pl.String
@@ -114,13 +160,35 @@ class Division:
         return table.sort("place", descending=True, maintain_order=True)
 
     def neighbors(
-        self, terms: Iterable[str] | None = None, top: int = 10, measure: str = "multi-dividing"
+        self, terms: Iterable[str] | None = None, top: int = 10, measure: str = DEFAULT_MEASURE
     ) -> Links:
-        """The nearest terms of each of `terms` (by default, all), by 1 / (1 + |f(u) − f(v)|) or by "cosine"."""
+        """Find each term's nearest terms.
+
+        Parameters
+        ----------
+        terms : those to find them for. By default, all.
+        top : how many for each.
+        measure : "multi-dividing" is the paper's closeness on the line, 1 / (1 + |f(u) − f(v)|).
+            "cosine" compares the vectors. "blended" is cosine × closeness ^ `order_weight`.
+
+        Returns
+        -------
+        Links from each term to its neighbours, the nearest first.
+
+        Examples
+        --------
+        >>> links = Division("fixtures/phenotypes.obo").neighbors(["Focal seizure"], top=1)
+        >>> links.table["target_label"].item()
+        'Seizure'
+        """
         measure = choose("measure", measure, MEASURES)
         queries = self._own if terms is None else self._named(as_list(terms), 0)
-        svm = self.svm if measure == "multi-dividing" else None
-        sources, targets, scores = self._neighbours(svm, queries, self._candidates, check_top(top))
+        uses_line = self.order_weight if measure == "blended" else measure == "multi-dividing"
+        svm = self.svm if uses_line else None
+        places = svm.decision_function(self._features) if svm else np.zeros(len(self._classes))
+        sources, targets, scores = self._neighbours(
+            measure, places, queries, self._candidates, check_top(top)
+        )
         ends = self._terms[sources].select(source="iri", source_label="label")
         ends = ends.hstack(self._terms[targets].select(target="iri", target_label="label"))
         parameters = {
@@ -128,6 +196,8 @@ class Division:
             "vectors": self.kinds,
             "branches": self.branches["branch"].to_list(),
         }
+        if measure == "blended":
+            parameters["order_weight"] = str(self.order_weight)
         parameters |= {
             name: str(getattr(svm, name)) for name in ("C", "rho", "kernel", "penalty") if svm
         }
@@ -138,51 +208,83 @@ class Division:
     def evaluate(
         self, hold_out: float = 0.2, at: Sequence[int] = (3, 5, 10, 20), *, gold: Any = None
     ) -> pl.DataFrame:
-        """`method`, `auc` and `p@N` for a model that never saw the held-out terms, and for plain cosine.
+        """Test each measure on terms that the model never saw.
 
-        The baseline puts a term in the class whose mean vector is nearest by cosine. For P@N, the right neighbours of a
-        held-out term are the N that share most of their ancestors with it, and any that tie. `gold`, a table of pairs,
-        gives the right neighbours instead, for the terms in its first column.
+        Parameters
+        ----------
+        hold_out : the share of each class to test on.
+        at : each N of P@N. A term's right neighbours are the N that share most of their ancestors
+            with it, and any that tie.
+        gold : a table of pairs, which gives the right neighbours instead, for the terms in its
+            first column.
+
+        Returns
+        -------
+        `method`, `auc`, `p@N` and `held_out`, with a row for each measure. For its AUC, cosine puts
+        a term in the class with the nearest mean vector. The blend orders no classes, and has none.
+
+        Examples
+        --------
+        >>> Division("fixtures/phenotypes.obo").evaluate(at=[3]).columns
+        ['method', 'auc', 'p@3', 'held_out']
         """
         if not 0 < hold_out < 1 or not at or min(at) < 1:
             raise InputError(
                 "hold_out must lie between 0 and 1, and each N of P@N must be at least 1."
             )
-        test = self._held_out(hold_out)
-        unseen = np.isin(np.arange(len(self._classes)), test)
+        test = stratified_sample(self._classes, self._shuffled, hold_out)
+        if len(np.unique(self._classes[test])) < 2:
+            raise InputError(
+                "Holding terms out needs two branches with two terms each. Give --hold-out 0."
+            )
         judge: Judge
         if gold is None:
-            queries, candidates, judge = (
-                np.sort(test[:MOST_QUERIES]),
-                self._own,
-                self._hierarchy_judge,
-            )
+            queries, judge = np.sort(test[:MOST_QUERIES]), self._hierarchy_judge
         else:
-            (queries, judge), candidates = self._gold_judge(gold), self._candidates
-        train = np.flatnonzero((self._classes != NO_CLASS) & ~unseen)
-        svm, rows = self._fit(train), []
-        aucs = svm.decision_function(self._features[test]), self._centroid_scores(train, test)
-        for method, model, scores in zip(MEASURES, (svm, None), aucs, strict=True):
-            sources, targets, _ = self._neighbours(model, queries, candidates, max(at))
-            ranks = np.arange(len(sources)) - np.searchsorted(sources, sources)
-            precisions = {
-                f"p@{n}": judge(sources[ranks < n], targets[ranks < n], n) / (n * len(queries))
-                for n in sorted(at)
-            }
-            auc = multi_dividing_auc(scores, self._classes[test])
-            rows.append({"method": f"similarity:{method}", "auc": auc, **precisions})
-        return pl.DataFrame(rows).with_columns(held_out=len(test))
+            queries, judge = self._gold_judge(gold)
+        candidates = self._own if gold is None else self._candidates
+        train = self._training_set(test)
+        places = self._fit(train).decision_function(self._features)
+        found = [self._neighbours(name, places, queries, candidates, max(at)) for name in MEASURES]
+        orders = places[test], self._centroid_scores(train, test)
+        figures = {
+            "method": [f"similarity:{name}" for name in MEASURES],
+            "auc": [*(multi_dividing_auc(order, self._classes[test]) for order in orders), None],
+            **{f"p@{n}": precisions(found, queries, judge, n).mean(axis=1) for n in sorted(at)},
+        }
+        return pl.DataFrame(figures).with_columns(held_out=len(test))
 
     def figures_text(self, figures: pl.DataFrame) -> str:
-        """What `evaluate` gave, as people read it."""
+        """Lay out held-out figures for people to read.
+
+        Parameters
+        ----------
+        figures : what `evaluate` gave.
+
+        Returns
+        -------
+        A line of headings, a line for each measure, and remarks.
+
+        Examples
+        --------
+        >>> division = Division("fixtures/phenotypes.obo")
+        >>> division.figures_text(division.evaluate(at=[3])).split()[1:6]
+        ['terms', 'held', 'out', 'AUC', 'P@3']
+        """
         shown = figures.drop("method", "held_out")
         heading = f"{counted(figures['held_out'][0], 'term')} held out"
         lines = [heading.ljust(28) + "".join(name.upper().rjust(7) for name in shown.columns)]
         for method, row in zip(figures["method"], shown.rows(), strict=True):
-            lines.append(method.ljust(28) + "".join(f"{value:7.3f}" for value in row))
+            cells = (" " * 7 if value is None else f"{value:7.3f}" for value in row)
+            lines.append(method.ljust(28) + "".join(cells))
+        if self.order_weight:
+            lines.append(f"The blend gives the learned order a weight of {self.order_weight}.")
+        else:
+            lines.append("The learned order was not shown to help, so the blend is plain cosine.")
         if "structure" in self.kinds:
             lines.append(
-                "The hierarchy gives both vectors and right answers, which flatters both rows. Try --vectors labels."
+                "The hierarchy gives both vectors and right answers, which flatters every row. "
+                "Try --vectors labels."
             )
         return "\n".join(lines)
 
@@ -225,47 +327,28 @@ class Division:
         return Ranker(**settings).fit(self._features[rows], self._classes[rows])
 
     def _neighbours(
-        self, svm: Ranker | None, queries: Rows, candidates: Rows, top: int
+        self, measure: str, places: Floats, queries: Rows, candidates: Rows, top: int
     ) -> Neighbours:
-        if svm is None:
-            return by_cosine(self._vectors, queries, candidates, top)
-        return on_line(svm.decision_function(self._features), queries, candidates, top)
+        if measure == "multi-dividing":
+            return on_line(places, queries, candidates, top)
+        weight = self.order_weight if measure == "blended" else 0
+        return by_cosine(self._vectors, queries, candidates, top, places, weight)
 
-    def _held_out(self, share: float) -> Rows:
-        """That share of each class, in random order. A class of two or more keeps a term on either side."""
-        shuffled = np.random.default_rng(self._seed).permutation(len(self._classes))
-        hidden: NDArray[np.bool_] = np.zeros(len(shuffled), bool)
-        for place, size in enumerate(self.branches["terms"]):
-            count = min(max(1, round(share * size)), size - 1)
-            hidden[np.flatnonzero(self._classes[shuffled] == place)[:count]] = True
-        if len(np.unique(self._classes[shuffled[hidden]])) < 2:
-            raise InputError(
-                "Holding terms out needs two branches with two terms each. Give --hold-out 0."
-            )
-        return shuffled[hidden]
+    @property
+    def _shuffled(self) -> Rows:
+        return np.random.default_rng(self._seed).permutation(len(self._classes))
+
+    def _training_set(self, held_out: Rows) -> Rows:
+        return np.setdiff1d(np.flatnonzero(self._classes != NO_CLASS), held_out)
 
     def _centroid_scores(self, train: Rows, test: Rows) -> Floats:
         members = incidence(self._classes[train], train, (self.branches.height, len(self._classes)))
         centroids = unit_rows(members.astype(float) @ unit_rows(self._vectors))
         return -dense(self._vectors[test] @ centroids.T).argmax(axis=1)
 
-    def _hierarchy_judge(self, sources: Rows, targets: Rows, top: int) -> int:
-        """How many of these pairs are among the source's `top` by the Jaccard index of their ancestors."""
-        ancestors = (
-            self._ontologies[0]
-            .hierarchy.ancestors[self._terms["row"].gather(self._own)]
-            .astype(np.float32)
-        )
-        sizes, others, hits = ancestors.sum(axis=1), ancestors.T.tocsr(), 0
-        for queries in blocks(np.unique(sources), len(sizes)):
-            shared = (ancestors[queries] @ others).toarray()
-            jaccard = shared / (sizes[queries, None] + sizes - shared)
-            jaccard[np.arange(len(queries)), queries] = -1
-            least = np.partition(jaccard, -min(top, len(sizes)), axis=1)[:, -min(top, len(sizes))]
-            here = np.isin(sources, queries)
-            rows = np.searchsorted(queries, sources[here])
-            hits += int((jaccard[rows, targets[here]] >= least[rows]).sum())
-        return hits
+    def _hierarchy_judge(self, sources: Rows, targets: Rows, top: int) -> NDArray[np.bool_]:
+        ancestors = self._ontologies[0].hierarchy.ancestors[self._terms["row"].gather(self._own)]
+        return shares_most_ancestors(ancestors, sources, targets, top)
 
     def _gold_judge(self, gold: Any) -> tuple[Rows, Judge]:
         first, last = (self._ontologies[end].hierarchy.network.names for end in (0, -1))
@@ -277,10 +360,9 @@ class Division:
             self._named(pairs.sources.to_list(), 0),
             self._named(pairs.targets.to_list(), len(self._ontologies) - 1),
         )
-        right = set(zip(*ends, strict=True))
-        return np.unique(ends[0]), lambda sources, targets, _: len(
-            right & set(zip(sources, targets, strict=True))
-        )
+        count = len(self._classes)
+        right = ends[0] * count + ends[1]
+        return np.unique(ends[0]), lambda first, second, _: np.isin(first * count + second, right)
 
 
 def _term_table(ontologies: list[Terms]) -> pl.DataFrame:

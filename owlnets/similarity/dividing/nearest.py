@@ -1,8 +1,6 @@
-"""Each term's nearest terms: on the line that the SVM learned, or by cosine."""
+"""Each term's nearest terms: on the line that the SVM learned, by cosine, or by both."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +8,7 @@ from scipy import sparse
 from owlnets import parallel
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.matrices import dense, unit_rows
+from owlnets.similarity.matrices import Matrix, dense, unit_rows
 from owlnets.similarity.scorers import best_cells
 
 # Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.
@@ -31,16 +29,21 @@ def on_line(scores: Floats, queries: Rows, candidates: Rows, top: int) -> Neighb
     return queries[rows], near[rows, columns], closeness[rows, columns]
 
 
-def by_cosine(vectors: Any, queries: Rows, candidates: Rows, top: int) -> Neighbours:
-    """Only neighbours with a cosine above 0 count."""
+def by_cosine(
+    vectors: Matrix,
+    queries: Rows,
+    candidates: Rows,
+    top: int,
+    places: Floats | None = None,
+    weight: float = 0,
+) -> Neighbours:
+    """By cosine / (1 + |f(u) − f(v)|)^weight, with f in `places`. Only a cosine above 0 counts."""
     unit = unit_rows(vectors)
     others = unit[candidates].T
-    shared = unit, others.tocsr() if sparse.issparse(others) else others, candidates, top
-    found = list(
-        parallel.each(
-            _cosines, shared, blocks(queries, len(candidates)), "Finding the nearest terms"
-        )
-    )
+    others = others.tocsr() if sparse.issparse(others) else others
+    shared = unit, others, candidates, top, places, weight
+    pieces = blocks(queries, len(candidates))
+    found = list(parallel.each(_cosines, shared, pieces, "Finding the nearest terms"))
     sources, targets, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
     return sources, targets, scores
 
@@ -50,9 +53,13 @@ def blocks(queries: Rows, width: int) -> list[Rows]:
     return np.split(queries, np.arange(step, len(queries), step))
 
 
-def _cosines(shared: tuple[Any, Any, Rows, int], queries: Rows) -> Neighbours:
-    unit, others, candidates, top = shared
+def _cosines(
+    shared: tuple[Matrix, Matrix, Rows, int, Floats | None, float], queries: Rows
+) -> Neighbours:
+    unit, others, candidates, top, places, weight = shared
     cosines = np.minimum(dense(unit[queries] @ others), 1)
     cosines[queries[:, None] == candidates] = 0
+    if places is not None and weight:
+        cosines /= (1 + np.abs(places[queries, None] - places[candidates])) ** weight
     rows, columns = best_cells(cosines, top)
     return queries[rows], candidates[columns], cosines[rows, columns]

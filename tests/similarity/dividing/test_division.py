@@ -106,7 +106,11 @@ def test_branches_lie_in_the_order_given():
 
 def test_nearest_terms_are_those_closest_on_the_line():
     # The closest pair, a and b, is 20 apart, so β is 1/20.
-    links = Division(FORK, features=FEATURES, tol=1e-8).neighbors(["a1", "b3"], 2).table
+    links = (
+        Division(FORK, features=FEATURES, tol=1e-8)
+        .neighbors(["a1", "b3"], 2, "multi-dividing")
+        .table
+    )
     assert links["target"].to_list() == ["a0", "a", "b2", "b1"]
     assert links["score"].to_list() == pytest.approx([1 / (1 + gap / 20) for gap in (2, 3, 8, 12)])
     assert set(links["method"]) == {"similarity:multi-dividing"}
@@ -141,7 +145,7 @@ def test_held_out_terms_are_not_learned_from():
     )
     noise = np.random.default_rng(0).normal(size=(103, 200))
     division = Division(ontology, features=dict(zip(ontology.nodes["iri"], noise, strict=True)))
-    assert division.evaluate(0.5)["auc"].to_list() == pytest.approx([0.5, 0.5], abs=0.2)
+    assert division.evaluate(0.5)["auc"][:2].to_list() == pytest.approx([0.5, 0.5], abs=0.2)
 
 
 def test_terms_of_another_ontology_are_found_by_words_or_by_genes():
@@ -195,6 +199,7 @@ def test_the_command_needs_only_an_ontology(cli, tmp_path, options):
     assert pl.read_csv(tmp_path / "f.csv")["method"].to_list() == [
         "similarity:multi-dividing",
         "similarity:cosine",
+        "similarity:blended",
     ]
     assert pl.read_csv(tmp_path / "p.csv").height == 22
     assert "AUC" in result.stderr
@@ -267,3 +272,35 @@ def test_no_known_pairs_and_ragged_features_are_refused():
         Division(cell, under="process").evaluate(gold=[])
     with pytest.raises(InputError, match="all of one length"):
         Division(cell, features={"sugar storage": [1], "DNA upkeep": [1, 2]})
+
+
+def _two_branches_of_families():
+    """Each branch has 8 families of 11 leaves, so a leaf's right neighbours are its family."""
+    leaves = [
+        (branch, family, leaf) for branch in "ab" for family in range(8) for leaf in range(11)
+    ]
+    steps = {(f"{b}{f}.{leaf}", f"{b}{f}") for b, f, leaf in leaves}
+    steps |= {(f"{b}{f}", b) for b, f, _ in leaves} | {("a", "top"), ("b", "top")}
+    return leaves, tree(" ".join(map("<".join, steps)))
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize("branch_shows", [True, False])
+def test_the_default_uses_the_learned_order_only_where_it_beats_cosine(branch_shows):
+    """Families of the two branches look alike. At most a faint last feature tells them apart."""
+    leaves, ontology = _two_branches_of_families()
+    noise = np.random.default_rng(0).normal(size=(len(leaves), 9)) * [*[0.1] * 8, 0.001]
+    features = {
+        f"{b}{f}.{leaf}": np.r_[np.eye(8)[f], 0.03 * (branch_shows and b == "a")] + row
+        for (b, f, leaf), row in zip(leaves, noise, strict=True)
+    }
+    division = Division(ontology, features=features, C=100)
+    _, cosine, blended = division.evaluate(at=[10])["p@10"]
+    default, plain = (division.neighbors(**how).table for how in ({}, {"measure": "cosine"}))
+    assert set(default["method"]) == {"similarity:blended"}
+    if branch_shows:
+        assert blended > cosine + 0.2
+        assert (default["source"].str.head(2) == default["target"].str.head(2)).mean() > 0.9
+    else:
+        assert blended == cosine
+        assert default.drop("method").equals(plain.drop("method"))

@@ -44,10 +44,10 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 @options.from_option
 @click.option(
     "--measure",
-    type=click.Choice(["multi-dividing", "cosine"], case_sensitive=False),
-    default="multi-dividing",
+    type=click.Choice(["blended", "multi-dividing", "cosine"], case_sensitive=False),
+    default="blended",
     show_default=True,
-    help="What nearest means.",
+    help="What nearest means: cosine with the learned order where it helps, or either alone.",
 )
 @click.option(
     "--kernel",
@@ -123,9 +123,9 @@ def command(
     output: str | None,
     **settings: Any,
 ) -> None:
-    """Learn a line on which an ontology's branches lie in order, and list each term's nearest terms on it.
+    """Learn a line on which an ontology's branches lie in order, and list each term's neighbours.
 
-    Held-out AUC and P@N go to standard error, beside those of plain cosine.
+    Held-out AUC and P@N of each measure go to standard error.
     """
     from owlnets import tables
     from owlnets.formats import check_links_path
