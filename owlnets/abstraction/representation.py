@@ -1,12 +1,13 @@
 """The OWL representation network: the triples that a query's solutions use, with all their inner nodes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
-import pyoxigraph as ox
 
 from owlnets import progress, sources
+from owlnets.abstraction import blank_nodes
 from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import Answer
 from owlnets.abstraction.metadata import describe, with_descriptions
@@ -14,8 +15,9 @@ from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.node_rows import found_roles
 from owlnets.arguments import as_list
 from owlnets.network import EdgeType, Network
+from owlnets.network.predictions import with_predictions
 from owlnets.network.prefixes import Prefixes
-from owlnets.query import explain
+from owlnets.query import Explanation, explain
 from owlnets.query.augment import augmented_query
 from owlnets.query.edges import relation_text
 from owlnets.query.explanation import QueryInput
@@ -36,11 +38,27 @@ def owl_graph(
 ) -> Network:
     """One edge for each triple that a solution matches, and one edge type for each predicate.
 
-    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles.
+    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles. A triple
+    that only the solutions with predictions match is flagged as predicted.
     """
-    explanation = explain(query, nodes)
+    explanation, opened = explain(query, nodes), sources.open(source)
+    asserted = opened.asserted()
+    network = partial(_network, explanation, language, as_list(label_properties))
+    triples, roles = _solutions(explanation, asserted or opened, plan)
+    facts = network(asserted or opened, blank_nodes.canonical(triples), roles)
+    if asserted is None:
+        return facts
+    all_triples, all_roles = _solutions(explanation, opened, plan)
+    added = blank_nodes.canonical(blank_nodes.difference(all_triples, triples), "predicted")
+    return with_predictions(facts, network(opened, added, all_roles))
+
+
+def _solutions(
+    explanation: Explanation, source: sources.Source, plan: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The triples that the solutions match, and the roles of the NETS nodes."""
     graph = explanation.graph
-    asker = Asker(graph.query, sources.open(source), plan=plan)
+    asker = Asker(graph.query, source, plan=plan)
     arcs = [arc for arc in graph.arcs if not arc.implied]
     variables = sorted(
         {str(term) for arc in arcs for term in (*arc.ends, arc.predicate) if is_variable(term)}
@@ -49,17 +67,30 @@ def owl_graph(
     augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=asker.traits)
     with progress.task("Running the query for the OWL representation"):
         answer = Answer(augmented, asker.rows(augmented.where, augmented.columns))
+    triples = pl.concat(_matched(answer, arc) for arc in arcs).unique()
+    return triples, found_roles(answer, explanation)
 
-    triples = _canonical(pl.concat(_matched(answer, arc) for arc in arcs).unique())
-    roles = found_roles(answer, explanation)
-    prefixes = {**asker.source.prefixes, **graph.query.prefixes}
+
+def _network(
+    explanation: Explanation,
+    language: str,
+    label_properties: list[str],
+    source: sources.Source,
+    triples: pl.DataFrame,
+    roles: pl.DataFrame,
+) -> Network:
+    query = explanation.graph.query
+    prefixes = {**source.prefixes, **query.prefixes}
     names = {
         relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()
     }
-    properties = NameProperties.named(as_list(label_properties), prefixes)
-    described = describe(asker.source, sorted(roles["iri"]), language, properties)
+    properties = NameProperties.named(label_properties, prefixes)
+    described = describe(source, sorted(roles["iri"]), language, properties)
     return Network(
-        triples.with_columns(edge_type=pl.col("relation").replace(names)),
+        triples.with_columns(
+            pl.col("source", "target").str.strip_prefix("<").str.strip_suffix(">"),
+            edge_type=pl.col("relation").replace(names),
+        ),
         with_descriptions(roles, described),
         [
             EdgeType(
@@ -73,8 +104,8 @@ def owl_graph(
         about={
             "made_by": "owl_graph",
             "version": __version__,
-            "query": graph.query.text,
-            "sources": asker.source.name,
+            "query": query.text,
+            "sources": source.name,
         },
     )
 
@@ -91,32 +122,4 @@ def _matched(answer: Answer, arc: Arc) -> pl.DataFrame:
     literal = pl.any_horizontal(pl.col("source", "target").str.starts_with('"'))
     return (
         rows.select("source", "relation", "target").unique().drop_nulls().filter(~no_step, ~literal)
-    )
-
-
-def _canonical(triples: pl.DataFrame) -> pl.DataFrame:
-    """IRIs without brackets, and blank nodes under labels that do not depend on how the source was read."""
-    has_blank = pl.any_horizontal(pl.col("source", "target").str.starts_with("_:"))
-    ends = pl.col("source", "target")
-    blank = triples.filter(has_blank)
-    if blank.height:
-        relations = {
-            relation: f"urn:relation:{n}"
-            for n, relation in enumerate(sorted(blank["relation"].unique()))
-        }
-        lines = blank.select(
-            pl.format(
-                "{} <{}> {} .\n", "source", pl.col("relation").replace(relations), "target"
-            ).str.join()
-        )
-        dataset = ox.Dataset(ox.parse(lines.item(), ox.RdfFormat.N_TRIPLES, lenient=True))
-        dataset.canonicalize(ox.CanonicalizationAlgorithm.RDFC_1_0)
-        original = {name: relation for relation, name in relations.items()}
-        rows = [
-            (str(quad.subject), original[quad.predicate.value], str(quad.object))
-            for quad in dataset
-        ]
-        blank = pl.DataFrame(rows, schema=blank.schema, orient="row")
-    return pl.concat([triples.filter(~has_blank), blank]).with_columns(
-        ends.str.strip_prefix("<").str.strip_suffix(">")
     )

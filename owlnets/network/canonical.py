@@ -125,12 +125,14 @@ def _checked_nodes(nodes: pl.DataFrame | None) -> pl.DataFrame:
 def _node_table(
     nodes: pl.DataFrame, rows: np.ndarray, iris: pl.Series, edges: _Coded, types: Sequence[EdgeType]
 ) -> pl.DataFrame:
-    """A row for each IRI, with the roles that it was given and those that its edges give it."""
+    """A row for each IRI, with the roles that it was given and those of its asserted edges."""
     given = nodes["roles"].to_frame().with_columns(row=rows).explode("roles").drop_nulls()
     sides = [role for kind in types for role in (kind.source_role, kind.target_role)]
     names, (given_roles, role_of_side) = _numbered(given["roles"], sides)
-    source_side = 2 * edges.edge_type + edges.mirror
-    holders = np.concatenate([given["row"].to_numpy(), edges.source, edges.target], dtype=np.int64)
+    asserted = ~edges.predicted
+    source_side = (2 * edges.edge_type + edges.mirror)[asserted]
+    ends = [edges.source[asserted], edges.target[asserted]]
+    holders = np.concatenate([given["row"].to_numpy(), *ends], dtype=np.int64)
     roles = np.concatenate([given_roles, role_of_side[source_side], role_of_side[source_side ^ 1]])
     held = np.sort(holders * len(names) + roles)
     holders, roles = np.divmod(held[_starts_of_runs(held)], max(len(names), 1))
@@ -188,6 +190,10 @@ def _merged(edges: _Coded) -> _Coded:
     kept = order[first]
     if len(kept) == len(order):
         return _Coded(**{name: column[kept] for name, column in vars(edges).items()})
+    # A prediction that repeats a fact has no say in it, so the fact stands in for it.
+    predicted, sizes = edges.predicted[order], np.diff(first, append=len(order))
+    a_fact = np.repeat(np.maximum.reduceat(np.where(predicted, -1, order), first), sizes)
+    order = np.where(predicted & (a_fact >= 0), a_fact, order)
     return _Coded(
         **{name: getattr(edges, name)[kept] for name in EDGE_KEY},
         **{

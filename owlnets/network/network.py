@@ -35,10 +35,10 @@ class Network:
 
     `edges` needs `source` and `target`. The other columns have defaults: `relation`, `edge_type`, `weight` (1),
     `predicted` (false) and `mirror` (false; true on the backward row of a two-way edge). Missing mirror rows are
-    added. Repeated edges merge, with the greatest weight.
+    added. Repeated edges merge, with the greatest weight; a predicted one gives way to a fact.
 
     `nodes` has `iri`, and may have `label`, `identifiers`, `roles` and more. Each end of an edge is a node, and holds
-    the role that the edge's type gives it.
+    the role that the edge's type gives it, unless the edge is predicted.
 
     `retired` lists identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be null.
     `about` says how the network was made (JSON values). `schema` has the axioms that are no edges.

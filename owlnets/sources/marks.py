@@ -62,7 +62,7 @@ def _by_run(store: ox.Store, counts: Callable[[Graph], bool]) -> dict[Any, set[o
         nodes[quad.object, quad.graph_name].add(quad.subject)
     for quad in store.quads_for_pattern(None, ox.NamedNode(RUN_VERSION), None):
         # The run describes itself, and its software as `run#software`.
-        if holds_run(quad.subject):
+        if isinstance(quad.subject, ox.NamedNode) and holds_run(quad.subject):
             run = ox.NamedNode(quad.subject.value.partition("#")[0])
             nodes[run, quad.graph_name].add(quad.subject)
     found: dict[Any, set[ox.Quad]] = defaultdict(set)
@@ -83,8 +83,7 @@ def _annotated(store: ox.Store, axioms: set[Any], graph: Graph) -> Iterator[ox.Q
             for part in _ANNOTATED
         )
         for subject, predicate, object_ in product(*parts):
-            is_node = isinstance(subject, ox.NamedNode | ox.BlankNode)
-            if is_node and isinstance(predicate, ox.NamedNode):
+            if not isinstance(subject, ox.Literal) and isinstance(predicate, ox.NamedNode):
                 yield from store.quads_for_pattern(subject, predicate, object_, graph)
 
 

@@ -36,18 +36,15 @@ def test_repeated_edges_merge_mirrors_are_added_and_ends_hold_their_roles(rows):
     both_ways = rows + [
         (t, "back", s, kind, *rest) for s, _, t, kind, *rest in rows if kind == "two"
     ]
-    expected = {
-        key: (
-            max(each[4] for each in both_ways if each[:4] == key),
-            all(each[5] for each in both_ways if each[:4] == key),
-        )
-        for key in (each[:4] for each in both_ways)
-    }
+    # Facts first, and of those that are left the greatest weight.
+    ranked = sorted(both_ways, key=lambda each: (not each[5], each[4]))
+    expected = {each[:4]: each[4:6] for each in ranked}
     assert {each[:4]: each[4:6] for each in network.edges.rows()} == expected
     assert network.edges.height == len(expected)
     roles = {
         (end, role)
-        for s, _, t, kind, *_ in rows
+        for s, _, t, kind, _, predicted in rows
+        if not predicted
         for end, role in zip((s, t), "ab" if kind == "one" else "cd", strict=True)
     }
     assert {

@@ -35,9 +35,10 @@ from owlnets.abstraction.name_properties import NameProperties
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames
+from owlnets.network.predictions import with_predictions
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.relation_names import RELATION_NAMES
-from owlnets.network.vocabulary import MINTED_PREFIX, PREDICTED_BY
+from owlnets.network.vocabulary import MINTED_PREFIX, SIGNS_OF_RUNS
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
 
@@ -109,19 +110,35 @@ def decode(
         else sources.open(source, imports=imports)
     )
     with task(f"Decoding {opened.name}"):
-        ontology = Ontology(opened.triples())
-        decoding = _Decoding(ontology, opened.prefixes, options)
-        warn_of_misspellings(ontology, opened.name)
-        warn_of_malformed(decoding.rows, opened.name)
-        asserted = None
-        if f"<{PREDICTED_BY}>" in ontology.predicates and (unmarked := opened.asserted()):
-            asserted = _Decoding(Ontology(unmarked.triples()), opened.prefixes, options).all_edges
-        network = decoding.network(opened.name, asserted, columns)
+        network = _decoded(opened, options, columns)
     if network.nodes.is_empty():
         warn(
             f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty."
         )
     return network
+
+
+def _decoded(source: sources.Source, options: _Options, metadata: list[str]) -> Network:
+    """The network of the source's facts, with the edges that its predictions add."""
+    triples = source.triples()
+    # Asking first would load files into a store, which decoding does not otherwise need.
+    has_runs = triples["predicate"].is_in([f"<{sign}>" for sign in SIGNS_OF_RUNS]).any()
+    whole = Ontology(triples)
+    del triples
+    asserted = source.asserted() if has_runs else None
+    ontology = Ontology(asserted.triples()) if asserted else whole
+    facts = _Decoding(ontology, source.prefixes, options)
+    warn_of_misspellings(ontology, source.name)
+    warn_of_malformed(facts.rows, source.name)
+    network = facts.network(source.name, None, metadata)
+    if asserted is None:
+        return network
+    flagged = _Decoding(whole, source.prefixes, options).network(
+        source.name, facts.all_edges, metadata
+    )
+    predicted = flagged.replace(edges=flagged.edges.filter("predicted"))
+    # The account covers the predicted axioms too.
+    return with_predictions(network, predicted).replace(about=flagged.about)
 
 
 def _listed(names: Names | None) -> list[str]:
