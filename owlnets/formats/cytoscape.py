@@ -8,7 +8,7 @@ import polars as pl
 from owlnets import files
 from owlnets.files import FilePath
 from owlnets.formats.graphs import PlainGraph, read_graph
-from owlnets.formats.markup import attribute_tables, write_lines
+from owlnets.formats.markup import around, attribute_tables, write_lines
 from owlnets.network.network import Network
 
 
@@ -16,6 +16,7 @@ def write(network: Network, path: FilePath) -> None:
     nodes, edges = attribute_tables(network)
     # Cytoscape shows `name` and `interaction`; networkx keys its nodes by `value`.
     nodes = nodes.with_columns(id="iri", value="iri", name=pl.coalesce("label", "iri")).drop("iri")
+    nodes = nodes.fill_nan(None)
     edges = edges.with_columns(
         id=pl.format("edge {}", pl.int_range(pl.len())), interaction="relation_label"
     )
@@ -23,10 +24,21 @@ def write(network: Network, path: FilePath) -> None:
         file.write(b'{"data": {}, "directed": true, "multigraph": true, "elements": {\n')
         for opening, table in ((b'"nodes": [\n', nodes), (b'], "edges": [\n', edges)):
             file.write(opening)
-            element = pl.struct(data=pl.struct(pl.all())).struct.json_encode()
+            element = _element(table.columns)
             write_lines(file, table.head(-1), element, ",")
             write_lines(file, table.tail(1), element)
         file.write(b"]}}\n")
+
+
+def _element(columns: list[str]) -> pl.Expr:
+    """A row as JSON. Cytoscape refuses a null, so an empty cell has no key."""
+    members = (
+        pl.when(cell.is_not_null()).then(
+            pl.struct(cell).struct.json_encode().str.slice(1).str.head(-1)
+        )
+        for cell in map(pl.nth, range(len(columns)))
+    )
+    return around('{"data":{', pl.concat_str(members, separator=",", ignore_nulls=True), "}}")
 
 
 def read(path: FilePath, weight: str | None) -> Network:

@@ -9,8 +9,10 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.files import FilePath
 from owlnets.formats import edge_tables
+from owlnets.formats.kgx_nodes import node_table, read_nodes
 from owlnets.formats.rows import COLUMNS, edge_rows
 from owlnets.formats.statements import each_distinct, with_predicates
+from owlnets.network.edge_types import STEP_SEPARATOR
 from owlnets.network.links import Links
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
@@ -22,6 +24,7 @@ _OWN = "owlnets_"
 _KEPT = tuple(
     name for name in COLUMNS if name not in ("source", "target", "source_label", "target_label")
 )
+_SAY_APART = [OWL + name for name in ("disjointWith", "differentFrom", "propertyDisjointWith")]
 # KGX's validator takes only Biolink's predicates. These relations have one that means the same.
 _BIOLINK = {
     SUBCLASS_OF: "subclass_of",
@@ -44,7 +47,7 @@ _BIOLINK = {
 
 
 def write(network: Network, path: FilePath) -> None:
-    rows = with_predicates(edge_rows(network), network)
+    rows = _with_negation(with_predicates(edge_rows(network), network), network)
     _write_pair(
         network.nodes,
         rows,
@@ -56,18 +59,32 @@ def write(network: Network, path: FilePath) -> None:
 
 def write_links(links: Links, path: FilePath, network: Network | None) -> None:
     rows = with_predicates(labelled_links(links, network), network).with_columns(predicted=True)
+    rows = _with_negation(rows, network)
     ends = pl.concat(rows.select(iri=end, label=f"{end}_label") for end in ("source", "target"))
-    nodes = (
-        ends.group_by("iri")
-        .agg(pl.col("label").min())
-        .sort("iri")
-        .with_columns(identifiers=None, roles=None)
-    )
+    nodes = ends.group_by("iri").agg(pl.col("label").min()).sort("iri")
     more = [
         pl.col(name).alias(_OWN + name)
         for name in ("relation", "edge_type", "predicted", "score", "method")
     ]
     _write_pair(nodes, rows, more, network.curies if network else Prefixes({}), path)
+
+
+def _with_negation(rows: pl.DataFrame, network: Network | None) -> pl.DataFrame:
+    """An edge that denies one relation has that relation as its `predicate`, and is `negated`."""
+    kinds = network.edge_types.values() if network else ()
+    denying = [kind.name for kind in kinds if kind.negative and not kind.two_way]
+    relation = pl.col("relation")
+    is_negated = pl.all_horizontal(
+        pl.col("edge_type").is_in(denying),
+        ~relation.is_in(_SAY_APART),
+        ~relation.str.contains(STEP_SEPARATOR, literal=True),
+        ~relation.str.starts_with("^"),
+    )
+    return rows.with_columns(
+        predicate=pl.when(is_negated).then(relation).otherwise("predicate"),
+        # The kgx package takes any text for true, even "False".
+        negated=pl.when(is_negated).then(pl.lit("True")),
+    )
 
 
 def labelled_links(links: Links, network: Network | None) -> pl.DataFrame:
@@ -83,7 +100,7 @@ def read_if_kgx(path: FilePath, weight: str | None) -> Network:
     """Other tools name KGX files `*edges.tsv`, as people name any edge table; the headings tell them apart."""
     table, beside = edge_tables.read_cells(path), _nodes_path(path)
     if beside and {"subject", "predicate", "object"} <= set(table.cells.columns):
-        return _from_table(table, weight, _read_nodes(beside) if beside.exists() else None)
+        return _from_table(table, weight, read_nodes(beside) if beside.exists() else None)
     return edge_tables.from_table(table, weight)
 
 
@@ -113,24 +130,6 @@ def _nodes_ending(found: re.Match[str]) -> str:
     return f"{found[1]}_nodes{found[2]}" if found[1] else f"nodes{found[2]}"
 
 
-def _read_nodes(path: Path) -> pl.DataFrame:
-    table = tables.read_table(path, ("id", "category", "name", "iri", "xref"))
-    cells = {
-        name: pl.col(name) if table.column(name) else pl.lit(None, pl.String)
-        for name in ("iri", "name", "xref")
-    }
-    roles = table.column(_OWN + "roles", "category")
-    ids = table.filled(table.column("id") or table.cells.columns[0])
-    nodes = table.cells.select(
-        id=ids,
-        iri=pl.coalesce(cells["iri"], ids),
-        label=cells["name"],
-        identifiers=cells["xref"].str.split("|"),
-        roles=pl.col(roles).str.split("|") if roles else None,
-    )
-    return nodes.unique("id", keep="first").unique("iri", keep="first")
-
-
 def _write_pair(
     nodes: pl.DataFrame, rows: pl.DataFrame, more: list[pl.Expr], prefixes: Prefixes, path: FilePath
 ) -> None:
@@ -140,14 +139,6 @@ def _write_pair(
 
     ids = each_distinct(nodes["iri"], short)
     ids = ids.zip_with(ids.is_unique(), nodes["iri"])
-    node_table = nodes.select(
-        id=ids,
-        category=pl.lit("biolink:NamedThing"),
-        name="label",
-        iri="iri",
-        xref="identifiers",
-        owlnets_roles="roles",
-    )
     predicted = pl.when("predicted")
     edge_table = rows.select(
         pl.format("urn:owlnets:edge:{}", pl.int_range(pl.len())).alias("id"),
@@ -157,6 +148,7 @@ def _write_pair(
             lambda iri: f"biolink:{_BIOLINK[iri]}" if iri in _BIOLINK else short(iri),
         ),
         pl.col("target").replace(nodes["iri"], ids).alias("object"),
+        "negated",
         predicted.then(pl.lit("prediction"))
         .otherwise(pl.lit("not_provided"))
         .alias("knowledge_level"),
@@ -167,7 +159,7 @@ def _write_pair(
     )
     # Neither file takes its place until both are written.
     with files.writing(path) as edge_file, files.writing(_nodes_path(path) or path) as node_file:
-        for table, file in ((edge_table, edge_file), (node_table, node_file)):
+        for table, file in ((edge_table, edge_file), (node_table(nodes, ids), node_file)):
             # KGX splits at every tab and line end, whatever the quotation marks.
             tables.write_delimited(
                 table.with_columns(pl.col(pl.String).str.replace_all(r"[\t\r\n]", " ")), file

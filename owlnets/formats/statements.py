@@ -13,6 +13,7 @@ from owlnets.files import FilePath
 from owlnets.formats.markup import around, write_lines
 from owlnets.formats.rows import FULL_IRI
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
+from owlnets.network.identifiers import well_known_iri
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, OWL, RDFS
@@ -70,6 +71,8 @@ def as_iri(name: str, prefixes: Prefixes) -> str:
     expanded = prefixes.expand(name)
     if re.fullmatch(FULL_IRI, expanded):
         return expanded
+    if known := well_known_iri(name):
+        return known
     if term := re.fullmatch(r"([A-Za-z]+):(\d+)", name):
         return f"{OBO}{term[1]}_{term[2]}"
     return (

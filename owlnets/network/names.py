@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
+from owlnets.network.identifiers import well_known_iri
 from owlnets.network.prefixes import OBO_TERM, Prefixes
 from owlnets.network.vocabulary import OBO
 
@@ -109,11 +110,11 @@ class NodeNames:
         if (row := self.exact.get(name)) is not None:
             return [row]
         typed = str(name).strip().removeprefix("<").removesuffix(">")
-        if (row := self.exact.get(self._prefixes.expand(typed))) is not None:
-            return [row]
-        found = self._loosely(_folded(typed)) or self._loosely(
-            _folded(self._prefixes.expand(typed))
-        )
+        expanded = self._prefixes.expand(typed)
+        for iri in (expanded, well_known_iri(typed) or typed):
+            if iri in self.exact:
+                return [self.exact[iri]]
+        found = self._loosely(_folded(typed)) or self._loosely(_folded(expanded))
         return self._spelt_so(found, typed) if len(found) > 1 else found
 
     def _spelt_so(self, rows: list[int], name: str) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from owlnets.network.identifiers import FMA
 from owlnets.network.vocabulary import OBO, OWLNETS, STANDARD_PREFIXES
 
 OBO_TERM = rf"^{re.escape(OBO)}([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z]+)*)_([^/#]+)$"
@@ -21,6 +22,8 @@ class Prefixes:
     def shorten(self, iri: str) -> str:
         if term := _OBO_PATTERN.match(iri):
             return f"{term[1]}:{term[2]}"
+        if iri.startswith(FMA) and iri[len(FMA) :].isdecimal():
+            return f"FMA:{iri[len(FMA) :]}"
         for prefix, namespace in self._longest_first:
             if namespace and iri.startswith(namespace):
                 return f"{prefix}:{iri[len(namespace) :]}"

@@ -18,7 +18,8 @@ from owlnets.network import Network
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_columns import annotation_rows
 from owlnets.similarity.annotation_files import lists_ancestors, read_annotation_table
-from owlnets.similarity.hierarchy import IS_A, Hierarchy, incidence
+from owlnets.similarity.hierarchy import Hierarchy, incidence
+from owlnets.similarity.steps import IS_A
 from owlnets.similarity.term_names import several_terms, term_rows
 from owlnets.tables import Table, as_frame, table_of
 

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from owlnets.errors import InputError, choose
+from owlnets.arguments import as_list
+from owlnets.errors import InputError
 from owlnets.network import Network
-from owlnets.network.vocabulary import OBO, OWL, SKOS, SUBCLASS_OF
+from owlnets.network.vocabulary import OBO
+from owlnets.similarity.steps import upward_steps
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Rows = NDArray[np.intp]
 
-# BFO's property, or the one that an OBO file or an older release makes of its own `part_of`.
-PART_OF = rf"^{re.escape(OBO)}BFO_0000050$|[#/](OBO_REL_)?part_of$"
-EQUIVALENT_TO = OWL + "equivalentClass"
-IS_A = (SUBCLASS_OF, EQUIVALENT_TO, SKOS + "broader")
 # The Gene Ontology has under a million.
 MAX_PAIRS = 100_000_000
 
@@ -53,14 +50,12 @@ class Hierarchy:
         `relations` are `is_a`, `part_of`, or any relation or edge type of the network. The default is `is_a`, with
         `part_of` too between terms of the Gene Ontology. No step leads from one of GO's aspects to another.
         """
-        steps = _steps(
-            network, [relations] if isinstance(relations, str) else list(relations or ())
-        )
+        steps = upward_steps(network, as_list(relations))
         view = cls(
             network.nodes.height,
-            steps["source_row"],
-            steps["target_row"],
-            steps["relation"].is_in(IS_A),
+            steps["child"],
+            steps["parent"],
+            steps["is_a"],
         )
         view.network = network
         return view
@@ -185,52 +180,3 @@ def _check_size(pairs: int) -> None:
             f"The hierarchy has more than {MAX_PAIRS:,} pairs of a term and an ancestor. "
             "Choose only relations that lead upward, such as is_a and part_of."
         )
-
-
-def _steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
-    relation = pl.col("relation")
-    # An edge through a fan or a chain carries a property without being a statement of it.
-    statement = pl.col("edge_type").is_in(
-        [name for name, kind in network.edge_types.items() if not kind.derived_name]
-    )
-    in_go = pl.all_horizontal(pl.col("source", "target").str.starts_with(OBO + "GO_"))
-    facts = network.facts().filter(pl.col("target") != OWL + "Thing")
-    if relations:
-        steps = facts.filter(
-            pl.any_horizontal(_named(name, network, statement) for name in relations)
-        )
-    else:
-        steps = facts.filter(
-            statement, relation.is_in(IS_A) | (relation.str.contains(PART_OF) & in_go)
-        )
-    if "namespace" in network.nodes.columns:
-        aspect = pl.lit(network.nodes["namespace"])
-        crossing = in_go & (
-            aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row"))
-        )
-        steps = steps.filter(~crossing.fill_null(False) | relation.is_in(IS_A))
-    back = steps.filter(relation == EQUIVALENT_TO).with_columns(
-        source_row="target_row", target_row="source_row"
-    )
-    return pl.concat([steps, back])
-
-
-def _named(name: str, network: Network, statement: pl.Expr) -> pl.Expr:
-    """Which edges a user means by a relation's label, CURIE or IRI, or by an edge type."""
-    relation = pl.col("relation")
-    meanings: dict[str, Any] = {
-        kind: (pl.col("edge_type") == kind) & ~pl.col("mirror") for kind in network.edge_types
-    }
-    present = network.edges["relation"].unique().sort()
-    for iri in present:
-        spellings = (iri, network.curies.shorten(iri))
-        if name.strip() in spellings:
-            return statement & (relation == iri)
-        meanings[network.relation_label(iri).replace(" ", "_")] = statement & (relation == iri)
-    meanings["is_a"] = statement & relation.is_in(IS_A)
-    meanings["part_of"] = meanings.get("part_of", False) | (
-        statement & relation.str.contains(PART_OF)
-    )
-    return meanings[
-        name if name in meanings else choose("relation", "_".join(name.split()), meanings)
-    ]

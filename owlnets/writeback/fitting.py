@@ -9,10 +9,10 @@ from pyoxigraph import NamedNode
 
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import EdgeType, Links, Network
+from owlnets.network.identifiers import CURIE, well_known_iri
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
-from owlnets.writeback.identifiers import CURIE, well_known_iri
 from owlnets.writeback.templates import SIMILARITY_TYPE
 
 _FULL_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|urn:|tag:|mailto:")
@@ -118,7 +118,7 @@ def _expanded(name: str, network: Network | None, ontologies: set[str]) -> str:
     if declared != name or not curie:
         return declared
     iri = well_known_iri(name)
-    if (iri.rpartition("_")[0] if iri else OBO + curie[1]) in ontologies:
+    if OBO + curie[1] in ontologies or (iri and iri.rpartition("_")[0] in ontologies):
         return name
     if iri is None:
         raise InputError(

@@ -153,7 +153,7 @@ def test_kgx_has_its_required_columns(varied_network, tmp_path):
     assert [
         (e["subject"], e["knowledge_level"], e["agent_type"])
         for e in edges
-        if e["predicate"] == "ex:treats"
+        if e["predicate"] == "ex:treats" and not e["negated"]
     ] == [
         ("ex:aspirin", "not_provided", "not_provided"),
         ("ex:ibuprofen", "prediction", "computational_model"),
@@ -167,6 +167,58 @@ def test_kgx_takes_biolink_predicates_and_gives_the_relations_back(tmp_path):
         edge["predicate"] for edge in dict_rows(path)
     }
     assert read_network(path).edges.equals(network.edges)
+
+
+DESCRIBED = """[Term]
+id: A:1
+name: one
+def: "The first." []
+synonym: "uno" EXACT []
+synonym: "I|i" EXACT []
+xref: B:1
+relationship: part_of A:2 {cardinality="0"}
+is_a: A:2
+disjoint_from: A:3
+"""
+
+
+def test_kgx_keeps_definitions_synonyms_and_cross_references(tmp_path):
+    (tmp_path / "a.obo").write_text(DESCRIBED)
+    decode(tmp_path / "a.obo").write(tmp_path / "a.kgx_edges.tsv")
+    row = dict_rows(tmp_path / "a.kgx_nodes.tsv")[0]
+    assert (row["description"], row["synonym"], row["xref"]) == ("The first.", "I/i|uno", "A:1|B:1")
+    nodes = read_network(tmp_path / "a.kgx_edges.tsv").nodes
+    back = nodes.select("definition", "synonyms", "identifiers", "xrefs").row(0)
+    assert back == ("The first.", ["I/i", "uno"], ["A:1"], ["B:1"])
+
+
+def test_kgx_denies_a_relation_in_its_negated_column(tmp_path):
+    (tmp_path / "a.obo").write_text(DESCRIBED)
+    network = decode(tmp_path / "a.obo", keep="all")
+    network.write(path := tmp_path / "a.kgx_edges.tsv")
+    assert {(edge["predicate"], edge["negated"]) for edge in dict_rows(path)} == {
+        ("biolink:subclass_of", ""),
+        ("biolink:part_of", "True"),
+        ("owl:disjointWith", ""),
+    }
+    assert read_network(path).facts().equals(network.facts())
+
+
+def test_cytoscape_json_has_no_null(tmp_path):
+    (tmp_path / "a.obo").write_text(DESCRIBED)
+    decode(tmp_path / "a.obo", keep="all").write(tmp_path / "a.cyjs")
+    nodes, edges = json.loads((tmp_path / "a.cyjs").read_bytes())["elements"].values()
+    assert [node["data"].get("definition") for node in nodes] == ["The first.", None, None]
+    assert all(None not in element["data"].values() for element in nodes + edges)
+
+
+def test_fma_has_its_own_namespace(tmp_path):
+    heart = "http://purl.org/sig/ont/fma/fma7088"
+    Network(pl.DataFrame({"source": ["FMA:7088"], "target": [EX]})).write(tmp_path / "a.nt")
+    assert set(rdflib.Graph().parse(tmp_path / "a.nt").subjects()) == {rdflib.URIRef(heart)}
+    Network(pl.DataFrame({"source": [heart], "target": [EX]})).write(tmp_path / "a.kgx.tsv")
+    assert dict_rows(tmp_path / "a.kgx.tsv")[0]["subject"] == "FMA:7088"
+    assert read_network(tmp_path / "a.kgx.tsv").names.row("FMA:7088") == 1
 
 
 def test_disjointness_is_stated_with_its_own_predicate(tmp_path):

@@ -180,7 +180,7 @@ def test_part_of_is_not_a_default_outside_go():
 
 def test_a_network_without_the_relation_is_refused_with_the_choices():
     network = network_of([("hand", "limb", PART_OF)])
-    with pytest.raises(InputError, match=r"no is_a edges.*BFO:0000050"):
+    with pytest.raises(InputError, match=r"no is_a edges.*part of"):
         Similarity(network)
     with pytest.raises(InputError, match="Did you mean 'part_of'"):
         Similarity(network, relations="partof")

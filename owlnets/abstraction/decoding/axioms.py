@@ -22,6 +22,7 @@ from owlnets.abstraction.decoding.ontology import (
     BUILT_IN,
     CONNECTIVES,
     OBJECT,
+    PREDICATE,
     SUBJECT,
     SWRL,
     Ontology,
@@ -187,6 +188,10 @@ class _Reader:
         stated = ontology.rows(
             *(each for each in ontology.object_properties if not each.startswith(BUILT_IN))
         )
+        # A property that is declared as both kinds annotates a class, and relates individuals.
+        if both := ontology.object_properties & ontology.typed(owl("AnnotationProperty")):
+            on_class = among(SUBJECT, ontology.classes) & ~among(SUBJECT, ontology.individuals)
+            stated = where(stated, ~(among(PREDICATE, both) & on_class))
         triples = distinct(where(pl.concat([stated, self._undeclared_relations()]), is_individual))
         is_named = is_iri(SUBJECT) & is_iri(OBJECT)
         ledger.by_predicate("property assertion", where(triples, is_named), INSTANCE)

@@ -45,7 +45,7 @@ def retired_terms(
         named_by(*_REPLACED_BY), among(SUBJECT, deprecated), ~among(SUBJECT, merged["subject"])
     )
     successors = dict(pl.concat([merged, replaced]).filter(SUBJECT.is_unique()).rows())
-    terms = distinct_terms(deprecated, merged["subject"]).filter(
+    terms = distinct_terms(ontology.obsolete_terms, merged["subject"]).filter(
         is_iri(SUBJECT), ~among(SUBJECT, live)
     )
     last = pl.Series(

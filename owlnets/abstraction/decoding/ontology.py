@@ -6,12 +6,12 @@ from functools import cached_property
 import polars as pl
 
 from owlnets.network.vocabulary import (
-    OBO_IN_OWL,
     OWL,
     OWLNETS,
     RDF,
     RDFS,
     RUN_PREFIX,
+    SKOS,
     XSD,
     owl,
     rdf,
@@ -26,6 +26,9 @@ BUILT_IN = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SWRL, OW
 CONNECTIVES = tuple(map(owl, ("intersectionOf", "unionOf", "oneOf", "complementOf")))
 # Some stores give every blank node an IRI. Such an IRI names an expression, not a concept.
 _SKOLEM = "/.well-known/genid/"
+_OBSOLETE = "(?:obsolete|deprecated|retired|inactive)"
+_HOLDER = rf"_?{_OBSOLETE}[ _-]?(?:class(?:es)?|terms?|concepts?)(?:[ _]\d{{4}})?"
+_RENAMED = r'^"(?:(?i:obsolete|deprecated):|OBSOLETE\.? )'
 _NOT_OWN = "^(?:<<|" + "|".join(map(pl.escape_regex, BUILT_IN)) + ")"
 
 
@@ -183,9 +186,25 @@ class Ontology:
 
     @cached_property
     def deprecated(self) -> pl.Series:
+        """The obsolete terms, and the classes that only serve to hold them."""
         flagged = where(self.rows(owl("deprecated")), OBJECT.str.contains(r'(?i)^"(true|1)"'))
-        shelved = where(self.rows(rdfs("subClassOf")), OBJECT.eq(f"<{OBO_IN_OWL}ObsoleteClass>"))
+        # Some ontologies have no flag. They hang a term under a special class, or rename it.
+        shelved, renamed = self._shelved, where(self._labels, OBJECT.str.contains(_RENAMED))
         declared = self.declarations(owl("DeprecatedClass"))
-        return distinct_terms(flagged["subject"], shelved["subject"], shelved["object"], declared)[
-            "subject"
-        ]
+        terms = (flagged["subject"], shelved["subject"], shelved["object"], renamed["subject"])
+        return distinct_terms(*terms, declared)["subject"]
+
+    @property
+    def obsolete_terms(self) -> pl.Series:
+        return self.deprecated.filter(~self.deprecated.is_in(self._shelved["object"].implode()))
+
+    @cached_property
+    def _shelved(self) -> pl.DataFrame:
+        """The subclass axioms that put a term under a class such as `ObsoleteClass`."""
+        holders = where(self._labels, OBJECT.str.contains(f'(?i)^"{_HOLDER}"'))["subject"]
+        is_holder = OBJECT.str.contains(f"(?i)[/#]{_HOLDER}>$") | among(OBJECT, holders)
+        return where(self.rows(rdfs("subClassOf")), is_holder)
+
+    @property
+    def _labels(self) -> pl.DataFrame:
+        return self.rows(rdfs("label"), f"<{SKOS}prefLabel>")

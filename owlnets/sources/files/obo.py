@@ -1,6 +1,5 @@
 """OBO clauses as the triples of their OWL form, after the OBO 1.4 mapping. Annotations on axioms are left out."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import polars as pl
 
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD, owl, rdf
 from owlnets.sources.files.document import TRIPLE, Document
+from owlnets.sources.files.obo_qualifiers import COUNTS, NONE, QUANTIFYING, SOME, quantified
 from owlnets.sources.files.obo_text import (
     Identifiers,
     bare,
@@ -53,6 +53,10 @@ _LINK_TAGS = {
         "disjoint_from": OWL + "propertyDisjointWith",
     },
 }
+# The properties behind tags such as `subset`. A file may declare them as if they were relations.
+_OF_OBO_ITSELF = f"^<(?:{pl.escape_regex(OBO_IN_OWL)}|{pl.escape_regex(OBO)}IAO_0100001>)"
+# An unquoted value that ends in a datatype is text.
+_TYPED = rf"^(.*\S)\s+((?:xsd:|rdfs?:|{pl.escape_regex(XSD)})\w+)$"
 _CHARACTERISTICS = {
     f"is_{name}": owl(name.title().replace("_", "") + "Property")
     for name in (
@@ -65,13 +69,6 @@ _CHARACTERISTICS = {
     )
 }
 _OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
-_COUNTS = {
-    "cardinality": owl("qualifiedCardinality"),
-    "minCardinality": owl("minQualifiedCardinality"),
-    "maxCardinality": owl("maxQualifiedCardinality"),
-}
-_QUANTIFYING = (*_COUNTS, "all_only", "all_some")
-_SOME = owl("someValuesFrom")
 
 
 class OboDocument(Document):
@@ -196,7 +193,9 @@ class _Translation:
             "typedef": owl("ObjectProperty"),
             "instance": owl("NamedIndividual"),
         }
-        annotates = self._is_among(_SUBJECT, "is_metadata_tag")
+        annotates = self._is_among(_SUBJECT, "is_metadata_tag") | (
+            (_KIND == "typedef") & _SUBJECT.str.contains(_OF_OBO_ITSELF)
+        )
         declared = (
             pl.when(annotates)
             .then(pl.lit(owl("AnnotationProperty")))
@@ -269,7 +268,12 @@ class _Translation:
         if rows.is_empty():
             return
         values = rows["value"].str.splitn(" ", 2).struct[1].str.strip_chars_start()
+        if not (is_quoted := values.str.starts_with('"')).all():
+            values = values.zip_with(is_quoted, bare(values).str.replace(_TYPED, '"${1}" ${2}'))
         rows, is_text = self._resolved(rows, predicate=word(_VALUE)), values.str.starts_with('"')
+        # On a term or a relation, the clause is an annotation, whatever else its property is.
+        annotating = rows.filter(_KIND != "instance").unique("predicate", maintain_order=True)
+        yield _stated(annotating, pl.col("predicate"), _TYPE, owl("AnnotationProperty"))
         texts = rows.filter(is_text).hstack(_at_quotes(values.filter(is_text)))
         self._require(texts, "rest", "its closing quote")
         texts = self._resolved(texts, datatype=word(pl.col("rest").str.strip_chars_start()))
@@ -367,15 +371,23 @@ class _Translation:
     ) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
         """A row for each restriction that these clauses stand for, named in `member`, and the triples of them all."""
         is_quantified = rows["value"].str.contains(
-            qualifier_pattern(f"(?:{'|'.join(_QUANTIFYING)})")
+            qualifier_pattern(f"(?:{'|'.join(QUANTIFYING)})")
         )
-        made = rows.filter(~is_quantified).with_columns(form=pl.lit(_SOME), by=pl.col("filler"))
+        made = rows.filter(~is_quantified).with_columns(form=pl.lit(SOME), by=pl.col("filler"))
         if is_quantified.any():
-            made = pl.concat([made, _quantified(rows.filter(is_quantified))])
+            made = pl.concat([made, quantified(rows.filter(is_quantified))])
         member, form = pl.col("member"), pl.col("form")
         made = made.with_row_index("number").with_columns(member=_blank(purpose, "number"))
-        by_value = (form == _SOME) & self._is_among(pl.col("relation"), "is_class_level")
+        by_value = (form == SOME) & self._is_among(pl.col("relation"), "is_class_level")
+        complement, denied = _blank(f"{purpose}n", "number"), made.filter(form == NONE)
+        if denied.height:
+            made = made.with_columns(
+                form=form.replace(NONE, owl("allValuesFrom")),
+                by=pl.when(form == NONE).then(complement).otherwise("by"),
+            )
         return made, [
+            _stated(denied, complement, _TYPE, owl("Class")),
+            _stated(denied, complement, OWL + "complementOf", pl.col("filler")),
             _stated(made, member, _TYPE, owl("Restriction")),
             _stated(made, member, OWL + "onProperty", pl.col("relation")),
             _stated(
@@ -385,7 +397,7 @@ class _Translation:
                 pl.col("by"),
             ),
             _stated(
-                made.filter(form.is_in(list(_COUNTS.values()))),
+                made.filter(form.is_in(list(COUNTS.values()))),
                 member,
                 OWL + "onClass",
                 pl.col("filler"),
@@ -400,35 +412,6 @@ def _words(rows: pl.DataFrame, predicate: str) -> pl.DataFrame:
 def _at_quotes(values: pl.Series) -> pl.DataFrame:
     return (
         values.str.splitn('"', 3).struct.rename_fields(["before", "text", "rest"]).struct.unnest()
-    )
-
-
-def _quantified(rows: pl.DataFrame) -> pl.DataFrame:
-    """A row for each restriction that the clauses' qualifiers ask for, with its predicate `form` and object `by`."""
-    found: list[tuple[int, str, str | None]] = []
-    for place, (value, filler) in enumerate(rows.select("value", "filler").iter_rows()):
-        given = {
-            name: match[1]
-            for name in _QUANTIFYING
-            if (match := re.search(qualifier_pattern(name), value))
-        }
-        parts = [(form, _count(given[name])) for name, form in _COUNTS.items() if name in given]
-        if given.get("all_only") == "true":
-            parts.append((owl("allValuesFrom"), filler))
-        if given.get("all_some") == "true" or not parts:
-            parts.append((_SOME, filler))
-        found += [(place, *part) for part in parts]
-    table = pl.DataFrame(
-        found, {"place": pl.UInt32, "form": pl.String, "by": pl.String}, orient="row"
-    )
-    return rows[table["place"]].hstack(table.drop("place"))
-
-
-def _count(text: str) -> str | None:
-    return (
-        f'"{int(text)}"^^<{XSD}nonNegativeInteger>'
-        if re.fullmatch(r"\+?[0-9]{1,9}", text)
-        else None
     )
 
 

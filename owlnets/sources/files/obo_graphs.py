@@ -69,6 +69,7 @@ def _stanzas(graph: Json) -> Iterator[str]:
         edge["sub"]: _EDGE_TAGS[edge["pred"]][1] for edge in edges if edge["pred"] in _EDGE_TAGS
     }
     kinds |= {edge["pred"]: "PROPERTY" for edge in edges if edge["pred"] not in _EDGE_TAGS}
+    kinds = dict.fromkeys(_annotating(nodes), "PROPERTY") | kinds
     kinds |= {node["id"]: node["type"] for node in nodes if node.get("type") in _HEADINGS}
     clauses = {node["id"]: list(_description(node)) for node in nodes}
     for subject, clause in (
@@ -81,6 +82,19 @@ def _stanzas(graph: Json) -> Iterator[str]:
         yield from (_HEADINGS[kinds.get(subject, "CLASS")], f"id: {_name(subject)}", *lines)
 
 
+def _annotating(nodes: list[Json]) -> Iterator[str]:
+    """What nodes use to describe themselves. Older files list these as nodes without a type."""
+    for meta in (node.get("meta") or {} for node in nodes):
+        yield from filter(None, meta.get("subsets") or [])
+        yield from (value["pred"] for value in _filled(meta, "basicPropertyValues"))
+        yield from filter(None, (each.get("synonymType") for each in _filled(meta, "synonyms")))
+
+
+def _filled(meta: Json, key: str) -> list[Json]:
+    """The entries that have a value. The standard exporter leaves `val` out where it is empty."""
+    return [entry for entry in meta.get(key) or [] if entry and entry.get("val") not in (None, "")]
+
+
 def _description(node: Json) -> Iterator[str]:
     meta = node.get("meta") or {}
     if node.get("lbl"):
@@ -91,13 +105,13 @@ def _description(node: Json) -> Iterator[str]:
         yield "is_obsolete: true"
     if definition := (meta.get("definition") or {}).get("val"):
         yield f'def: "{escaped(definition)}"'
-    yield from (f"comment: {escaped(comment)}" for comment in meta.get("comments") or [])
-    yield from (f"subset: {_name(subset)}" for subset in meta.get("subsets") or [])
-    yield from (f"xref: {escaped(xref['val'])}" for xref in meta.get("xrefs") or [])
-    for synonym in meta.get("synonyms") or []:
-        scope = re.search("Exact|Narrow|Broad|$", synonym.get("pred", ""))
+    yield from (f"comment: {escaped(comment)}" for comment in meta.get("comments") or [] if comment)
+    yield from (f"subset: {_name(subset)}" for subset in meta.get("subsets") or [] if subset)
+    yield from (f"xref: {escaped(xref['val'])}" for xref in _filled(meta, "xrefs"))
+    for synonym in _filled(meta, "synonyms"):
+        scope = re.search("Exact|Narrow|Broad|$", synonym.get("pred") or "")
         yield f'synonym: "{escaped(synonym["val"])}" {scope and scope[0].upper()}'
-    for value in meta.get("basicPropertyValues") or []:
+    for value in _filled(meta, "basicPropertyValues"):
         tag, text = _VALUE_TAGS.get(value["pred"]), escaped(str(value["val"]))
         yield f"{tag}: {text}" if tag else f'property_value: {_name(value["pred"])} "{text}"'
 
@@ -138,7 +152,10 @@ def _equivalences(graph: Json) -> Iterator[tuple[str, str]]:
         first, *others = group["nodeIds"]
         yield from ((first, f"equivalent_to: {_name(other)}") for other in others)
     for axiom in graph.get("logicalDefinitionAxioms") or []:
-        restrictions = axiom.get("restrictions") or []
+        restrictions = [
+            each if each and each.get("propertyId") and each.get("fillerId") else None
+            for each in axiom.get("restrictions") or []
+        ]
         parts = [_name(genus) for genus in axiom.get("genusIds") or []]
         parts += [
             f"{_name(each['propertyId'])} {_name(each['fillerId'])}"

@@ -18,7 +18,7 @@ from owlnets.files import is_gzipped, reading
 from owlnets.progress import Advance, task
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.json_text import checked_json
-from owlnets.sources.files.slips import Slip, mended
+from owlnets.sources.files.slips import Slip, mended, with_valid_node_ids
 from owlnets.sources.files.triple_terms import blocks_within_limit, watched
 from owlnets.sources.files.xml_text import check_well_formed, checked_xml
 
@@ -71,9 +71,10 @@ class RdfDocument(Document):
 
     def _mended(self, slip: Slip) -> Iterator[ox.Quad]:
         with self._input() as given:
-            yield from mended(
-                self._parser(given | {"lenient": True, "rename_blank_nodes": True}), self.path, slip
-            )
+            if is_xml := self._syntax == "RDF/XML":
+                given["input"] = with_valid_node_ids(given["input"])
+            quads = self._parser(given | {"lenient": True, "rename_blank_nodes": True})
+            yield from mended(quads, self.path, slip, is_xml=is_xml)
 
     def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
         """The quads. The prefixes are taken at the first ones, since XML forgets them as its elements close."""
@@ -146,7 +147,9 @@ class RdfDocument(Document):
         elif "UTF-8" in cause:
             mend = "Save the file as UTF-8."
         place = f"{self.path}, line {line}" if line else str(self.path)
-        kind = Slip if re.search("IRI|subtag|language tag", cause) else InputError
+        kind = (
+            Slip if re.search("IRI|subtag|language tag|rdf:(node)?ID value", cause) else InputError
+        )
         return kind(f"{place}: cannot read this as {self._syntax}: {cause}. {mend}")
 
     def _line_of_failure(self, data: bytes) -> int:

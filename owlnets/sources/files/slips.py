@@ -1,47 +1,103 @@
-"""Read past the slips that ontology editors let through: a malformed link in a value, or an odd language tag."""
+"""Read past mistakes that ontology editors let through: bad IRIs, language tags and node IDs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 import pyoxigraph as ox
 
 from owlnets.errors import InputError, listing, warn
-from owlnets.network.vocabulary import XSD
+from owlnets.network.vocabulary import OWL, RDF, RDFS, XSD
+
+# The value of any of these predicates is a name, and never text.
+_LOGICAL = (RDF, OWL, RDFS + "sub", RDFS + "domain", RDFS + "range")
+_NOT_IN_IRI = re.compile(r"""%(?![0-9A-Fa-f]{2})|[\x00-\x20\x7f-\x9f"#<>\[\\\]^`{|}]""")
+_NODE_ATTRIBUTE = re.compile(
+    rb"""(?<=\s)rdf:(nodeID|ID|(?:about|resource)(?=\s*=\s*["']_:))\s*=\s*(["'])([^<>]*?)\2"""
+)
 
 
 class Slip(InputError):
-    """A strict read stopped at an IRI or a language tag."""
+    """A strict read stopped at an IRI, a language tag or a node ID."""
 
 
-def mended(quads: Iterable[ox.Quad], path: Path, first: Slip) -> Iterator[ox.Quad]:
-    """Leniently parsed quads, made valid. A value that is no IRI becomes text, and any other such name is refused."""
-    texts: dict[str, None] = {}
+def with_valid_node_ids(data: bytes) -> bytes:
+    """RDF/XML in which each blank node's label is an XML name, as the grammar demands."""
+
+    def rewritten(found: re.Match[bytes]) -> bytes:
+        attribute, mark, value = found.groups()
+        if attribute != b"ID":
+            return b'rdf:nodeID="n%b"' % value.removeprefix(b"_:").hex().encode()
+        if re.fullmatch(rb"[A-Za-z_][\w.-]*", value):
+            return found[0]
+        return b"rdf:about=%b#%b%b" % (mark, value, mark)
+
+    return _NODE_ATTRIBUTE.sub(rewritten, data)
+
+
+def mended(quads: Iterable[ox.Quad], path: Path, first: Slip, *, is_xml: bool) -> Iterator[ox.Quad]:
+    """Leniently parsed quads, made valid.
+
+    A name that is no IRI is percent-encoded. A value that is no IRI, and names nothing that the
+    file describes, becomes text.
+    """
+    names = _Names(path, first, is_xml)
+    doubtful = []
     for subject, predicate, value, graph in quads:
-        names = (
-            subject,
-            predicate,
-            graph,
-            value.datatype if isinstance(value, ox.Literal) else predicate,
-        )
-        if refused := next((term.value for term in names if _is_no_iri(term)), None):
-            other = InputError(
-                f"{path}: {refused[:300]!r} is not an IRI. Mend it there (a space is %20)."
-            )
-            raise other if texts or "language tag" in str(first) else first
-        if isinstance(value, ox.Literal) and value.language is not None:
-            value = _retagged(value.value, value.language)
-        elif isinstance(value, ox.Triple):
+        subject, predicate, graph = map(names.valid, (subject, predicate, graph))
+        if isinstance(value, ox.Triple):
             raise first
-        elif _is_no_iri(value):
+        if _is_no_iri(value):
             # A link that lacks its closing bracket has swallowed the statements after it.
-            if "<" in value.value or "\n" in value.value.strip():
+            if not is_xml and ("<" in value.value or "\n" in value.value.strip()):
                 raise first
+            if not predicate.value.startswith(_LOGICAL):
+                doubtful.append((subject, predicate, value, graph))
+                continue
+        yield ox.Quad(subject, predicate, names.valid(value), graph)
+    texts: dict[str, None] = {}
+    for subject, predicate, value, graph in doubtful:
+        if value.value not in names.encoded:
             texts[value.value] = None
-            value = ox.Literal(value.value, datatype=ox.NamedNode(XSD + "anyURI"))
-        yield ox.Quad(subject, predicate, value, graph)
+        text = ox.Literal(value.value, datatype=ox.NamedNode(XSD + "anyURI"))
+        yield ox.Quad(subject, predicate, names.encoded.get(value.value, text), graph)
+    if names.encoded:
+        shown = listing(names.encoded, most=3)
+        warn(f"{path}: these names are not IRIs, and are read percent-encoded: {shown}.")
     if texts:
         warn(f"{path}: these values are not IRIs, and are read as text: {listing(texts, most=3)}.")
+
+
+class _Names:
+    def __init__(self, path: Path, first: Slip, is_xml: bool) -> None:
+        self._path, self._first, self._is_xml = path, first, is_xml
+        self.encoded: dict[str, ox.NamedNode] = {}
+
+    def valid(self, term: Any) -> Any:
+        if isinstance(term, ox.Literal):
+            if term.language is not None:
+                return _retagged(term.value, term.language)
+            return ox.Literal(term.value, datatype=self.valid(term.datatype))
+        if not _is_no_iri(term):
+            return term
+        if term.value not in self.encoded:
+            self.encoded[term.value] = self._percent_encoded(term.value)
+        return self.encoded[term.value]
+
+    def _percent_encoded(self, name: str) -> ox.NamedNode:
+        # Outside XML, white space in a name is more likely a bracket that was left open.
+        if self._is_xml or not re.search(r"\s", name):
+            parts = name.split("#", 1)
+            with suppress(ValueError):
+                encoded = (_NOT_IN_IRI.sub(lambda found: quote(found[0]), part) for part in parts)
+                return ox.NamedNode("#".join(encoded))
+        raise InputError(
+            f"{self._path}: {name[:300]!r} is not an IRI. Fix it there (a space is %20). "
+            f"The first fault in the file: {self._first}"
+        )
 
 
 def _is_no_iri(term: object) -> bool:

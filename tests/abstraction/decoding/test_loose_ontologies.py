@@ -1,5 +1,7 @@
 """What real files do and OWL 2 DL does not ask for."""
 
+import pytest
+
 from tests.abstraction.decoding.owl import EX, decoded, edges, outcomes, some, sub
 
 
@@ -56,3 +58,24 @@ def test_skipped_axioms_get_their_true_reasons(tmp_path):
 def test_the_inverse_of_an_entailed_inverse_is_not_the_stated_edge_again(tmp_path):
     network = decoded(tmp_path, ":r owl:inverseOf :s . :i :r :j .", entailed=True, inverses=True)
     assert edges(network) == {"i r j", "j s (entailed) i"}
+
+
+@pytest.mark.parametrize(
+    "turtle",
+    [
+        sub(":Old", ":ObsoleteClass"),
+        sub(":Old", ":deprecated_terms"),
+        sub(":Old", ":C9") + ':C9 rdfs:label "Retired Concept 2020"@en .',
+        ':Old rdfs:label "OBSOLETE: old" .',
+    ],
+)
+def test_a_term_may_be_retired_without_the_flag(turtle, tmp_path):
+    network = decoded(tmp_path, turtle + sub(":Old", ":B") + sub(":A", ":B"))
+    assert names(network) == {"A", "B"}
+    assert network.retired["iri"].to_list() == [EX + "Old"]
+
+
+def test_a_class_of_obsolete_things_is_live(tmp_path):
+    turtle = sub(":Pager", ":ObsoleteDevice") + ':ObsoleteDevice rdfs:label "obsolete device" .'
+    network = decoded(tmp_path, turtle + sub(":Pensioner", ":Retired"))
+    assert names(network) == {"Pager", "ObsoleteDevice", "Pensioner", "Retired"}

@@ -8,9 +8,19 @@ from hypothesis import strategies as st
 
 import owlnets
 from owlnets.errors import InputError
-from owlnets.network.vocabulary import OBO, OBO_IN_OWL
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, XSD
 from owlnets.sources.files import RdfFiles
-from tests.abstraction.decoding.owl import both, count, decoded, edges, only, same, some, sub
+from tests.abstraction.decoding.owl import (
+    both,
+    count,
+    decoded,
+    edges,
+    negated,
+    only,
+    same,
+    some,
+    sub,
+)
 from tests.needs import FIXTURES, shared
 
 PLANTS = FIXTURES / "plant-anatomy.obo"
@@ -42,7 +52,7 @@ def test_obo_gives_what_its_owl_form_gives(tmp_path):
         both(PETAL, some(PART_OF, BUD)), BUD
     )
     turtle += sub(PETAL, count(PART_OF, "exactly", 1, FLOWER)) + sub(
-        BUD, count(DEVELOPS, "exactly", 0, FLOWER)
+        BUD, only(DEVELOPS, negated(FLOWER))
     )
     turtle += sub(BUD, only(PART_OF, STRUCTURE))
     ours, theirs = (
@@ -233,3 +243,67 @@ def test_a_slip_that_loses_an_edge_is_reported_with_its_line(tmp_path, line, com
     with pytest.warns(owlnets.OwlnetsWarning, match=f"line 4: .*{complaint}") as caught:
         read(tmp_path, f'[Term]\nid: X:2\nis_a: X:4 {{source="A:1, B:2"}} ! C: d\n{line}\n')
     assert len(caught) == 1
+
+
+OPEN_STANZA = "ontology: t\n[Term]\nid: T:2\n[Term]\nid: T:1\nis_a: T:2\n"
+
+
+@pytest.mark.parametrize("qualifier", ["cardinality", "maxCardinality"])
+def test_a_cardinality_of_zero_is_a_negation(qualifier, tmp_path):
+    text = OPEN_STANZA + f'relationship: RO:0002202 T:2 {{{qualifier}="0"}}\n'
+    assert set(read(tmp_path, text).edge_types) == {"subclass of"}
+    assert "not develops from some" in read(tmp_path, text, keep="negation").edge_types
+
+
+@pytest.mark.parametrize(
+    ("value", "term"),
+    [
+        ("https://e.org/7 xsd:anyURI", f'"https://e.org/7"^^<{XSD}anyURI>'),
+        ("T:9 xsd:string ! a comment", '"T:9"'),
+        ("two words xsd:string", '"two words"'),
+        ("T:9", f"<{OBO}T_9>"),
+    ],
+)
+def test_a_property_value_on_a_term_is_an_annotation(value, term, tmp_path):
+    network = read(tmp_path, f"{OPEN_STANZA}property_value: seen {value}\n[Typedef]\nid: seen\n")
+    assert (network.nodes.height, network.edges.height) == (2, 1)
+    assert (f"<{OBO}T_1>", f"<{OBO}t#seen>", term) in RdfFiles(
+        tmp_path / "plant.obo"
+    ).triples().rows()
+
+
+def test_a_property_value_between_instances_is_an_edge(tmp_path):
+    text = "[Instance]\nid: T:1\nproperty_value: knows T:2\n[Typedef]\nid: knows\n"
+    assert set(read(tmp_path, text).edge_types) == {"knows"}
+
+
+def graph_with(meta, *nodes):
+    terms = [{"id": OBO + "T_1", "type": "CLASS", "meta": meta}, {"id": OBO + "T_2"}]
+    edge = {"sub": OBO + "T_1", "pred": "is_a", "obj": OBO + "T_2"}
+    return json.dumps({"graphs": [{"nodes": [*terms, *nodes], "edges": [edge]}]})
+
+
+def test_annotation_properties_without_a_type_give_no_node_and_no_edge(tmp_path):
+    values = [{"pred": OBO + "IAO_0100001", "val": "T:5"}, {"pred": OBO + "t#seen", "val": "T:6"}]
+    text = graph_with(
+        {"subsets": [OBO + "t#small"], "basicPropertyValues": values},
+        {"id": OBO_IN_OWL + "inSubset", "type": "PROPERTY"},
+        {"id": OBO + "IAO_0100001", "type": "PROPERTY"},
+        {"id": OBO + "t#seen", "type": "PROPERTY"},
+        {"id": OBO + "t#small", "lbl": "a small subset"},
+    )
+    network = read(tmp_path, text, "t.json")
+    assert (network.nodes.height, network.edges.height) == (2, 1)
+    assert [line["axiom"] for line in network.about["axioms"]] == ["subclass"]
+
+
+def test_annotations_without_a_value_are_passed_over(tmp_path):
+    meta = {
+        "definition": {"xrefs": []},
+        "synonyms": [{"pred": "hasExactSynonym"}, {"val": "kept"}],
+        "xrefs": [{}],
+        "comments": [None],
+        "basicPropertyValues": [{"pred": OBO + "t#seen"}],
+    }
+    node = read(tmp_path, graph_with(meta), "t.json").nodes.row(0, named=True)
+    assert (node["synonyms"], node["xrefs"], node["definition"]) == (["kept"], [], None)

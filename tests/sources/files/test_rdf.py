@@ -101,7 +101,7 @@ REFUSED = {
     "line 1.*cut off": ("a.ttl", "<a:s> <a:p> "),
     "line 3: the XML is cut off": ("a.owl", ROOT + '<e:A rdf:about="a:s"/>\n'),
     "line 2.*mismatched tag": ("a.owl", ROOT + "<e:A></e:B></rdf:RDF>"),
-    "line 3.*%20": ("a.owl", ROOT + '<e:A/>\n<e:A rdf:about="http://e/a b"/>\n</rdf:RDF>'),
+    "line 2.*%20": ("a.ttl", "<a:s> <a:p> 1 .\n<http://e/a b> <a:p> 1 ."),
     "entities past": ("a.owl", f'<!DOCTYPE r [<!ENTITY a0 "ha">{LAUGHS}]>{ROOT}</rdf:RDF>'),
     "entities expand": (
         "a.owl",
@@ -192,6 +192,39 @@ def test_a_malformed_link_in_a_value_is_read_as_text(read, tmp_path):
         read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <http://e/a b> . <a:t u> <a:p> <a:o> ."))
     with pytest.raises(InputError, match="line 1"):
         read(saved(tmp_path, "a.ttl", "<a:s> <a:p> <a:o .\n<a:t> ."))
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("name", "encoded"),
+    [("t#u#v", "t#u%23v"), ("a b", "a%20b"), ("5%", "5%25"), ("a[1]", "a%5B1%5D")],
+)
+def test_a_name_that_is_no_iri_is_encoded_wherever_it_stands(read, name, encoded, tmp_path):
+    def file(local):
+        link = f'<e:A rdf:about="a:s"><e:p rdf:resource="http://e/{local}"/></e:A>'
+        return saved(
+            tmp_path, "a.owl", f'{ROOT}{link}<e:A rdf:about="http://e/{local}"/></rdf:RDF>'
+        )
+
+    with pytest.warns(OwlnetsWarning, match="percent-encoded"):
+        assert sorted(read(file(name))) == sorted(read(file(encoded)))
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("link", "node"),
+    [
+        ('nodeID="_:g1"', 'nodeID="_:g1"'),
+        ("nodeID='17'", 'nodeID="17"'),
+        ('resource="_:g1"', 'nodeID="g1"'),
+        ('resource="#1st"', 'ID="1st"'),
+    ],
+)
+def test_a_node_id_that_is_no_xml_name_still_joins(read, link, node, tmp_path):
+    text = f'{ROOT}<e:A rdf:about="a:s"><e:p rdf:{link}/></e:A><e:B rdf:{node}/></rdf:RDF>'
+    triples = [tuple(map(str, triple)) for triple in read(saved(tmp_path, "a.owl", text))]
+    (linked,) = (value for _, predicate, value in triples if predicate == "<http://e/p>")
+    assert (linked, f"<{RDF}type>", "<http://e/B>") in triples
 
 
 @both_ways
