@@ -22,7 +22,7 @@ from owlnets.network import Network
 from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import Explanation, explain, read_query
-from owlnets.query.edge_types import edge_types
+from owlnets.query.edge_types import edge_types, naming_terms
 from owlnets.query.explanation import QueryInput, variables
 from owlnets.query.syntax import is_variable
 from owlnets.version import __version__
@@ -57,6 +57,7 @@ def abstract(
 
     found = found_edges(answer, explanation.edges, weighing)
     _warn_of_unnamed_ends(found)
+    _warn_of_unordered_ends(found)
     if weighing:
         found = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
     elif weight:
@@ -119,6 +120,15 @@ def _warn_of_unnamed_ends(found: list[Found]) -> None:
         )
 
 
+def _warn_of_unordered_ends(found: list[Found]) -> None:
+    routes = (each.edge.route for each in found if each.edge.fan and not each.edge.fan.is_ordered)
+    for start, end in sorted({(route.start.term, route.end.term) for route in routes}):
+        warn(
+            f"Edges point from {start} to {end}, but nothing in the query gives them a direction. "
+            "List the two in SELECT or with --node, the source first."
+        )
+
+
 def _flagged(found: list[Found], asserted: list[Found]) -> list[Found]:
     """An edge is predicted if the query no longer gives it once the predicted triples are left out."""
     known = {each.edge: each.rows.select(KEY).unique() for each in asserted}
@@ -177,11 +187,7 @@ def _network(
 
 
 def _relations(found: list[Found]) -> list[str]:
-    """The IRIs in the edges' relations, in either direction."""
+    """The IRIs in the edges' relations and derived names."""
     texts = {text for each in found for text in each.rows["relation"].unique()}
-    texts |= {
-        term
-        for each in found
-        for term, _ in each.edge.relation + (each.edge.reverse_relation or ())
-    }
+    texts |= {term for each in found for term in naming_terms(each.edge)}
     return sorted({iri for text in texts for iri in re.findall(r"[^\s^|<>]+:[^\s|<>]+", text)})

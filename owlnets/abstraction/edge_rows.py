@@ -8,7 +8,8 @@ import polars as pl
 from owlnets.network.edge_types import STEP_SEPARATOR
 from owlnets.network.vocabulary import LINKED_TO
 from owlnets.query.augment import BLANK, Augmented
-from owlnets.query.edges import NetsEdge, nets_edges, relation_text
+from owlnets.query.edges import NetsEdge, nets_edge, relation_text
+from owlnets.query.statements import WIKIBASE_DIRECT, WIKIBASE_VALUE, wikibase_variables
 from owlnets.query.syntax import is_variable
 from owlnets.query.templates import Kind
 from owlnets.sources.terms import iri_of
@@ -76,41 +77,42 @@ def _by_quantifier(answer: Answer, edge: NetsEdge, also: Collection[str]) -> Ite
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():
         decided = dict(zip(edge.deciders, values, strict=False))
-        for special in _specialised(edge, decided):
-            route = special.route
-            table = part.with_columns(
-                source=answer.concept(route.start.term),
-                relation=_relation(answer, special),
-                target=answer.concept(route.end.term),
-            )
-            kinds = {
-                name: _usual_kind(part[answer.augmented.kinds[name]])
-                for name in route.inner
-                if name in answer.augmented.kinds
-            }
-            yield Found(special, table, {name: kind for name, kind in kinds.items() if kind})
+        special = _specialised(edge, decided)
+        route = special.route
+        table = part.with_columns(
+            source=answer.concept(route.start.term),
+            relation=_relation(answer, special),
+            target=answer.concept(route.end.term),
+        )
+        kinds = {
+            name: _usual_kind(part[answer.augmented.kinds[name]])
+            for name in route.inner
+            if name in answer.augmented.kinds
+        }
+        yield Found(special, table, {name: kind for name, kind in kinds.items() if kind})
 
 
-def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> list[NetsEdge]:
+def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> NetsEdge:
     if not values:
-        return [edge]
+        return edge
     unbound = {name for name, value in values.items() if value is None}
     branches = tuple(
         arc for arc in edge.route.branches if unbound.isdisjoint((arc.predicate, arc.object))
     )
     route = replace(edge.route, branches=branches, inner=edge.route.inner - unbound)
-    edges = nets_edges(route.with_values({name: value for name, value in values.items() if value}))
-    # A fan with two variable relations was already split into its two directions.
-    return [each for each in edges if len(edges) == 1 or each.route.start == edge.route.start]
+    return nets_edge(route.with_values({name: value for name, value in values.items() if value}))
 
 
 def _relation(answer: Answer, edge: NetsEdge) -> pl.Expr:
-    steps = [
-        pl.lit("^" * backwards) + answer.concept(term).fill_null(LINKED_TO)
-        if is_variable(term)
-        else pl.lit(relation_text(((term, backwards),)))
-        for term, backwards in edge.relation
-    ]
+    steps = []
+    for term, backwards in edge.relation:
+        if not is_variable(term):
+            steps.append(pl.lit(relation_text(((term, backwards),))))
+            continue
+        iri = answer.concept(term).fill_null(LINKED_TO)
+        if term in wikibase_variables(edge.route) and len(edge.route.path) > len(edge.relation):
+            iri = iri.str.replace(WIKIBASE_VALUE, WIKIBASE_DIRECT, literal=True)
+        steps.append(pl.lit("^") + iri if backwards else iri)
     return pl.concat_str(steps, separator=STEP_SEPARATOR)
 
 

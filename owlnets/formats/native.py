@@ -13,10 +13,11 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.errors import InputError
 from owlnets.files import FilePath
+from owlnets.formats.upgrading import with_directions
 from owlnets.network.edge_types import EdgeType, Template
 from owlnets.network.network import Network
 
-VERSION = 1
+VERSION = 2
 _MANIFEST = "manifest.json"
 _TABLES = ("nodes", "edges", "retired")
 _DAMAGE = (
@@ -79,12 +80,16 @@ def read(path: FilePath) -> Network:
             files.check_expansion(
                 path, len(packed), sum(member.file_size for member in archive.infolist())
             )
-            arguments = arguments_of(json.loads(_member(archive, _MANIFEST)), str(path))
+            manifest = json.loads(_member(archive, _MANIFEST))
+            arguments = arguments_of(manifest, str(path))
             for name in _TABLES:
                 arguments[name] = tables.parse_parquet(
                     _member(archive, f"{name}.parquet"), path, len(packed)
                 )
-        return Network(**arguments)
+        network = Network(**arguments)
+        if manifest["version"] == 1 and network.about.get("made_by") == "abstract":
+            return with_directions(network, str(path))
+        return network
     except InputError:
         raise
     except _DAMAGE as error:

@@ -33,17 +33,9 @@ def as_dict(explanation: Explanation) -> dict[str, Any]:
     edges = []
     for kind, edge in _distinct(explanation).items():
         start, end = edge.route.start, edge.route.end
-        for source, target, relation in (
-            (start, end, edge.relation),
-            (end, start, edge.reverse_relation),
-        ):
-            if relation is not None:
-                ends = {
-                    "source": _name(source),
-                    "target": _name(target),
-                    "relation": relation_text(relation),
-                }
-                edges.append(ends | _about(kind, edge))
+        for source, target in [(start, end), (end, start)] if edge.two_way else [(start, end)]:
+            ends = {"source": _name(source), "target": _name(target)}
+            edges.append(ends | {"relation": relation_text(edge.relation)} | _about(kind, edge))
     return {
         "nodes": [
             {"variable": _name(node), "role": node.role, "reason": node.reason}
@@ -109,8 +101,6 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     route = edge.route
     start, end = writer.term(route.start.term), writer.term(route.end.term)
     relation = spelled(edge.relation)
-    if edge.reverse_relation not in (None, edge.relation):
-        relation += f", and back {spelled(edge.reverse_relation or ())}"
     path = start + "".join(
         f" -{writer.term(arc.predicate)}-> {shown(arc.object)}"
         if forward

@@ -8,10 +8,16 @@ from dataclasses import replace
 from owlnets.network.edge_types import POSITIVE, STEP_SEPARATOR, EdgeType
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
-from owlnets.query.edges import NetsEdge, Relation, relation_text
+from owlnets.query.edges import NetsEdge, relation_text
 from owlnets.query.graph import QueryGraph
 from owlnets.query.syntax import is_made_up, is_variable
 from owlnets.query.templates import Kind, template, why_unwritable
+
+_NAMES_A_PREDICATE = re.compile(
+    r"((predicate|relation|relationship|property)(_?type)?"
+    r"|(interaction|association|link|edge)_?type)>$",
+    re.IGNORECASE,
+)
 
 
 def edge_types(
@@ -53,16 +59,12 @@ def _edge_type(
 ) -> EdgeType:
     route, unwritable = edge.route, why_unwritable(edge, graph, kinds)
     qualified = () if edge.quantifier in POSITIVE or edge.deciders else edge.quantifier.split()
-    back = edge.reverse_relation
     return EdgeType(
         name="-".join((route.start.role, route.end.role, *qualified)),
         source_role=route.start.role,
         target_role=route.end.role,
         relation=None if edge.relation_variables else relation_text(edge.relation),
-        two_way=back is not None,
-        reverse_relation=relation_text(back)
-        if back is not None and back != edge.relation
-        else None,
+        two_way=edge.two_way,
         quantifier=edge.quantifier,
         derived_name=None if edge.is_statement else _derived_name(edge, labels, prefixes),
         template=None if unwritable else template(edge, kinds),
@@ -70,25 +72,50 @@ def _edge_type(
     )
 
 
-def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes) -> str:
-    def phrase(relation: Relation) -> str:
-        steps = (
-            relation_text(((term, False),)) if not is_variable(term) else "" for term, _ in relation
-        )
-        words = STEP_SEPARATOR.join(
-            labels.get(step) or prefixes.shorten(step) or "related to" for step in steps
-        )
-        return (
-            f"inverse of {words}" if [backwards for _, backwards in relation] == [True] else words
-        )
+def naming_terms(edge: NetsEdge) -> list[str]:
+    """The terms whose labels an edge type is read by."""
+    terms = [term for term, _ in edge.relation]
+    return [*terms, *edge.fan.legs, *_own_predicates(edge)] if edge.fan else terms
 
-    if edge.hub is None:
-        name = phrase(edge.relation)
-    elif is_made_up(edge.hub):
-        name = f"shares a link by {phrase(edge.relation)} with"
+
+def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes) -> str:
+    def word(term: str) -> str:
+        text = "" if is_variable(term) else relation_text(((term, False),))
+        return labels.get(text) or prefixes.shorten(text) or "related to"
+
+    phrase = STEP_SEPARATOR.join(word(term) for term, _ in edge.relation)
+    if [backwards for _, backwards in edge.relation] == [True]:
+        phrase = f"inverse of {phrase}"
+    if edge.fan is None:
+        name = phrase
+    elif predicates := _own_predicates(edge):
+        name = word(predicates[0])
+    elif edge.two_way:
+        shared = f"a link by {phrase}" if is_made_up(edge.fan.hub) else _words(edge.fan.hub[1:])
+        name = f"shares {shared} with"
     else:
-        name = f"shares {re.sub(r'(?<=[a-z])(?=[A-Z])|_', ' ', edge.hub[1:]).lower()} with"
+        first, last = map(word, edge.fan.legs)
+        if first == last:
+            first, last = _words(edge.route.start.role), _words(edge.route.end.role)
+        shared = "link" if is_made_up(edge.fan.hub) else _words(edge.fan.hub[1:])
+        name = f"{shared} ({first} → {last})"
     return name if edge.quantifier in POSITIVE else f"{name} ({edge.quantifier})"
+
+
+def _own_predicates(edge: NetsEdge) -> list[str]:
+    """The IRIs that the query gives as the predicate of a fan's shared node, in any vocabulary."""
+    return sorted(
+        arc.object
+        for arc in edge.route.branches
+        if edge.fan
+        and arc.subject == edge.fan.hub
+        and arc.object.startswith("<")
+        and _NAMES_A_PREDICATE.search(str(arc.predicate))
+    )
+
+
+def _words(variable: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", variable).lower()
 
 
 def _features(kind: EdgeType) -> list[str]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from owlnets.network.direction import OWL_AXIOM
 from owlnets.network.edge_types import NEGATIVE, POSITIVE, STEP_SEPARATOR
-from owlnets.query import owl
+from owlnets.query import fans, owl
 from owlnets.query.graph import Arc, inverses, leads_to_filler, restrictions
 from owlnets.query.routes import Route
+from owlnets.query.statements import Step, negations, steps_of
 from owlnets.query.syntax import Path, is_made_up, is_variable
 
 # The steps of a relation: each a term or a choice of terms, and whether it is followed backwards.
@@ -15,18 +17,27 @@ Relation = tuple[tuple[str, bool], ...]
 
 
 @dataclass(frozen=True)
-class NetsEdge:
-    """An edge from `route.start` to `route.end`. With a `reverse_relation` it points both ways.
+class Fan:
+    """Where a path turns: the inner node, and the property of the leg to each end.
 
-    `hub` is the inner node from which a two-way edge fans out.
+    `is_ordered` is false for a one-way edge whose direction nothing in the query gives.
     """
+
+    hub: str
+    legs: tuple[str, str]
+    is_ordered: bool = True
+
+
+@dataclass(frozen=True)
+class NetsEdge:
+    """An edge from `route.start` to `route.end`."""
 
     route: Route
     relation: Relation
-    reverse_relation: Relation | None
     quantifier: str
     reason: str
-    hub: str | None = None
+    fan: Fan | None = None
+    two_way: bool = False
 
     @property
     def is_one_step(self) -> bool:
@@ -36,27 +47,16 @@ class NetsEdge:
     @property
     def is_statement(self) -> bool:
         """Whether the edge says that its source has this relation to its target."""
-        return self.hub is None and self.is_one_step and self.quantifier in POSITIVE | {"disjoint"}
+        return self.fan is None and self.is_one_step and self.quantifier in POSITIVE | {"disjoint"}
 
     @property
     def relation_variables(self) -> list[str]:
-        steps = self.relation + (self.reverse_relation or ())
-        return list(dict.fromkeys(term for term, _ in steps if is_variable(term)))
+        return list(dict.fromkeys(term for term, _ in self.relation if is_variable(term)))
 
     @property
     def deciders(self) -> list[str]:
-        """Variables whose values decide the quantifier. Each combination of them is an edge type of its own."""
-        fillers = _filler_steps(self.route)
-        # On the way to a restriction, a variable predicate may turn out to be owl:complementOf.
-        found = [arc.predicate for arc in self.route.path] if fillers else []
-        for arc, _ in fillers:
-            count = (
-                _count(arc, self.route)
-                if arc.predicate == owl.ON_CLASS or is_variable(arc.predicate)
-                else None
-            )
-            found += (count.predicate, count.object) if count else ()
-        return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
+        """Variables whose values decide the quantifier, with an edge type for each combination."""
+        return _deciders(self.route)
 
     @property
     def terms(self) -> frozenset[str]:
@@ -70,57 +70,101 @@ class NetsEdge:
         }
 
 
-def nets_edges(route: Route) -> list[NetsEdge]:
-    """The edge points to the filler's side, or with no restriction along the triples; both ways if they disagree."""
-    fillers = _filler_steps(route)
-    directions = [forward for _, forward in fillers or route.steps]
-    if not any(directions):
-        return nets_edges(route.reversed())
-    quantifier = _quantifier(route)
-    if all(directions):
-        relation = tuple(_property(arc, route) for arc, _ in fillers) or _predicates(route)
-        through = (
-            "a restriction, towards its filler"
-            if len(fillers) == 1
-            else f"{len(fillers)} restrictions in a chain"
-        )
-        return [
-            NetsEdge(
-                route,
-                relation,
-                None,
-                quantifier,
-                f"through {through}" if fillers else "along its triples",
-            )
-        ]
-    hub = _hub(route, fillers or route.steps)
-    at = "an unnamed node" if is_made_up(hub) else hub
-    there: Relation
-    back: Relation
-    if fillers:
-        there, back = ((_property(fillers[place][0], route),) for place in (-1, 0))
-        reason = f"restrictions {'meet at' if directions[0] else 'fan out from'} {at}"
+def nets_edge(route: Route) -> NetsEdge:
+    """The edge points to the filler or the statement's object, or else along the triples."""
+    deciding = _deciding_steps(route)
+    if not any(step.forward for step in deciding):
+        return nets_edge(route.reversed())
+    if not all(step.forward for step in deciding):
+        return _through_fan(route)
+    fillers = len(_filler_steps(route))
+    statements = [step.statement for step in deciding if step.statement]
+    if fillers > 1:
+        reason = f"through {fillers} restrictions in a chain"
+    elif fillers:
+        reason = "through a restriction, towards its filler"
+    elif statements:
+        reason = f"from the subject to the object of the statement at {_shown(statements[0])}"
     else:
-        there, back = _predicates(route), _predicates(route.reversed())
-        reason = f"its triples change direction at {at}"
-    edge = NetsEdge(route, there, back, quantifier, reason, hub)
-    if there != back and edge.relation_variables:
-        # A two-way edge has room for only one relation of its own.
-        one_way = replace(edge, reverse_relation=None)
-        return [one_way, replace(one_way, route=route.reversed(), relation=back)]
-    return [edge]
+        reason = "along its triples"
+    return NetsEdge(route, _relation(deciding, route), _quantifier(route), reason)
 
 
 def relation_text(relation: Relation) -> str:
-    """A relation as the edge table has it: a bare IRI, or several with ` / ` between and `^` for backwards."""
+    """As the edge table has it: a bare IRI, or several with ` / ` between and `^` for backwards."""
     return STEP_SEPARATOR.join(
         "^" * backwards + re.sub("[<>]", "", term) for term, backwards in relation
     )
 
 
-def _filler_steps(route: Route) -> list[tuple[Arc, bool]]:
+def _through_fan(route: Route) -> NetsEdge:
+    two_way = fans.has_alike_legs(route, _deciders(route))
+    route, is_ordered = (route, True) if two_way else fans.ordered(route)
+    deciding = _deciding_steps(route)
+    hub = _hub(route, deciding)
+    legs = [_relation([deciding[place]._replace(forward=True)], route) for place in (0, -1)]
+    if _filler_steps(route):
+        relation = legs[1]
+        reason = (
+            f"restrictions {'meet at' if deciding[0].forward else 'fan out from'} {_shown(hub)}"
+        )
+    else:
+        relation = _relation(deciding, route)
+        reason = f"its triples change direction at {_shown(hub)}"
+    if two_way:
+        reason += ", and the two legs are alike"
+    elif is_ordered:
+        reason += f"; the two legs differ, and {route.start.term} comes first"
+    else:
+        reason += "; the two legs differ, so list its ends in SELECT, the source first"
+    fan = Fan(hub, (legs[0][0][0], legs[1][-1][0]), is_ordered)
+    return NetsEdge(route, relation, _quantifier(route), reason, fan, two_way)
+
+
+def _shown(node: str) -> str:
+    return "an unnamed node" if is_made_up(node) else node
+
+
+def _deciding_steps(route: Route) -> list[Step]:
+    """The steps that give the direction and the relation. The others only lead to them."""
+    steps, fillers = steps_of(route), _filler_steps(route)
+    if fillers:
+        # An owl:Axiom around a restriction only says that the restriction holds.
+        return [
+            step
+            for step in steps
+            if step in fillers or (step.statement and step.vocabulary != OWL_AXIOM)
+        ]
+    if any(step.statement for step in steps):
+        to_a_kind = ((owl.SUBCLASS_OF,), (owl.TYPE,))
+        return [step for step in steps if step.statement or step.arc.predicates not in to_a_kind]
+    return steps
+
+
+def _filler_steps(route: Route) -> list[Step]:
     known = restrictions(route.arcs)
-    return [(arc, forward) for arc, forward in route.steps if leads_to_filler(arc, known)]
+    return [Step(arc, forward) for arc, forward in route.steps if leads_to_filler(arc, known)]
+
+
+def _deciders(route: Route) -> list[str]:
+    fillers = _filler_steps(route)
+    # On the way to a restriction, a variable predicate may turn out to be owl:complementOf.
+    found = [arc.predicate for arc in route.path] if fillers else []
+    for arc in (step.arc for step in fillers):
+        is_counted = arc.predicate == owl.ON_CLASS or is_variable(arc.predicate)
+        if is_counted and (count := _count(arc, route)):
+            found += (count.predicate, count.object)
+    found += (arc.object for arc in negations(route.branches))
+    return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
+
+
+def _relation(steps: list[Step], route: Route) -> Relation:
+    fillers = {step.arc for step in _filler_steps(route)}
+    relation: list[tuple[str, bool]] = []
+    for step in steps:
+        own = (_property(step.arc, route),) if step.arc in fillers else _predicates(step.arc)
+        relation += own if step.forward else [(term, not back) for term, back in reversed(own)]
+    return tuple(relation)
 
 
 def _property(filler: Arc, route: Route) -> tuple[str, bool]:
@@ -134,24 +178,19 @@ def _property(filler: Arc, route: Route) -> tuple[str, bool]:
     return inverse.get(term, term), term in inverse
 
 
-def _predicates(route: Route) -> Relation:
-    steps: list[tuple[str, bool]] = []
-    for arc, forward in route.steps:
-        predicate = arc.predicate
-        if isinstance(predicate, Path):
-            own = predicate.steps or ((re.sub(r"^\((.*)\)[*+?]?$", r"\1", predicate.text), False),)
-        else:
-            own = ((predicate, False),)
-        steps += own if forward else [(term, not backwards) for term, backwards in reversed(own)]
-    return tuple(steps)
+def _predicates(arc: Arc) -> Relation:
+    if not isinstance(arc.predicate, Path):
+        return ((arc.predicate, False),)
+    return arc.predicate.steps or ((re.sub(r"^\((.*)\)[*+?]?$", r"\1", arc.predicate.text), False),)
 
 
-def _hub(route: Route, deciding: list[tuple[Arc, bool]]) -> str:
-    """The vertex at which the path first turns, between the two deciding arcs that disagree."""
-    turn = next(place for place, (_, forward) in enumerate(deciding) if forward != deciding[0][1])
-    steps = route.steps[route.path.index(deciding[turn - 1][0]) :]
-    arc, forward = next(step for step in steps if step[1] != steps[0][1])
-    return arc.subject if forward else arc.object
+def _hub(route: Route, deciding: list[Step]) -> str:
+    """The vertex at which the path first turns, between the two deciding steps that disagree."""
+    turn = next(place for place, step in enumerate(deciding) if step.forward != deciding[0].forward)
+    steps = steps_of(route)
+    onward = steps[steps.index(deciding[turn - 1]) :]
+    back = next(step for step in onward if step.forward != deciding[0].forward)
+    return back.arc.subject if back.forward else back.arc.object
 
 
 def _count(filler: Arc, route: Route) -> Arc | None:
@@ -170,7 +209,7 @@ def _quantifier(route: Route) -> str:
     odd = [word for word in words if word not in POSITIVE]
     if not odd:
         return words[0] if len(set(words)) == 1 else "some" if words else "plain"
-    one_way = len({forward for _, forward in _filler_steps(route)}) < 2
+    one_way = len({step.forward for step in _filler_steps(route)}) < 2
     if len(odd) == 1 and (odd[0] not in NEGATIVE or (words[0] == odd[0] and one_way)):
         # To be disjoint with `p some B` is not to have p to any B.
         return "not" if odd[0] == "disjoint" and _filler_steps(route) else odd[0]
@@ -181,6 +220,10 @@ def _quantifying_words(route: Route) -> Iterator[str]:
     known = restrictions(route.arcs)
     if any(owl.DISJOINT_LISTS & {*arc.predicates, arc.object} for arc in route.arcs):
         yield "disjoint"
+    if any(arc.object.lower().startswith(('"true"', '"1"')) for arc in negations(route.branches)):
+        yield "not"
+    stated = (step.arc.predicate for step in steps_of(route) if step.statement)
+    yield from (owl.CONNECTIVES[str(each)] for each in stated if each in owl.CONNECTIVES)
     for arc in route.path:
         if isinstance(arc.predicate, Path):
             # A row does not tell whether it took that step of the path, or how often.

@@ -14,7 +14,7 @@ from owlnets.errors import QueryError, listing
 from owlnets.network.edge_types import EdgeType
 from owlnets.query.augment import Augmented, Traits, augmented_query
 from owlnets.query.edge_types import edge_types
-from owlnets.query.edges import NetsEdge, nets_edges
+from owlnets.query.edges import NetsEdge, nets_edge
 from owlnets.query.graph import QueryGraph, query_graph
 from owlnets.query.nodes import NetsNode, attributes, chosen_labels, how_to_name, nets_nodes
 from owlnets.query.parser import parse
@@ -115,7 +115,7 @@ def explain(
     named = variables(nodes)
     graph = query_graph(read_query(query), named)
     found = nets_nodes(graph, named, literals)
-    edges = [edge for route in find_routes(graph, found) for edge in nets_edges(route)]
+    edges = [nets_edge(route) for route in find_routes(graph, found)]
     if not edges:
         raise QueryError(
             f"{graph.query.name} gives no edge type: no path through other variables joins two of its NETS nodes "

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from owlnets.network.direction import statement_nodes
 from owlnets.query import owl
 from owlnets.query.implied import with_implied_patterns
 from owlnets.query.syntax import (
@@ -62,6 +63,8 @@ class QueryGraph:
     """NOT EXISTS and MINUS add nothing to it. Two arcs in rival alternatives of a UNION never meet in one solution."""
 
     query: Query
+    # The variables that the user chose as nodes, in the user's order.
+    named: tuple[str, ...] = ()
     arcs: list[Arc] = field(default_factory=list)
     filters: list[tuple[Filter, frozenset[int]]] = field(default_factory=list)
     binds: list[tuple[Bind, frozenset[int]]] = field(default_factory=list)
@@ -90,7 +93,7 @@ class QueryGraph:
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
     """`named` are the variables that the user chose as nodes, which keep their names when aliased."""
     query = replace(query, select=with_implied_patterns(query.select))
-    graph = QueryGraph(query)
+    graph = QueryGraph(query, tuple(named))
     fixings = list(_collect(query.select, frozenset(), graph))
     _merge_aliases(
         graph, set(named) | set(query.select.selected if query.select.projection else ())
@@ -110,12 +113,14 @@ def restrictions(arcs: Iterable[Arc]) -> set[str]:
 
 
 def properties(arcs: Collection[Arc]) -> set[str]:
-    """Predicates, the properties of restrictions, and the properties that the query relates those to."""
-    terms = (
-        term
+    """Predicates, the properties of restrictions and statements, and those related to them."""
+    statements = statement_nodes((arc.subject, arc.predicate) for arc in arcs)
+    terms = [arc.predicate for arc in arcs] + [
+        arc.object
         for arc in arcs
-        for term in (arc.predicate, arc.predicate == owl.ON_PROPERTY and arc.object)
-    )
+        if arc.predicate == owl.ON_PROPERTY
+        or (arc.subject in statements and arc.predicate in statements[arc.subject].predicates)
+    ]
     found = {str(term) for term in terms if is_variable(term)}
     related = [
         arc.ends for arc in arcs if arc.predicates and set(arc.predicates) <= owl.BETWEEN_PROPERTIES

@@ -1,14 +1,16 @@
-"""Ask, optionally, for the property and the cardinality of restrictions where the query does not."""
+"""Ask, optionally, for what a query leaves unsaid of its restrictions and statements."""
 
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from owlnets.network.direction import REIFICATIONS, Reification, statement_nodes
 from owlnets.query import owl
 from owlnets.query.syntax import (
     MADE_UP,
     Clause,
     Element,
+    Expression,
     Filter,
     Group,
     Select,
@@ -23,6 +25,7 @@ from owlnets.query.syntax import (
 # A subject, with a predicate that the query states for it.
 Stated = set[tuple[str, object]]
 _CHOOSING = {"(", ")", ",", "=", "||", "IN", "SAMETERM"}
+_NAMING_A_PROPERTY = {owl.ON_PROPERTY, *(name for each in REIFICATIONS for name in each.predicates)}
 
 
 def with_implied_patterns(select: Select) -> Select:
@@ -38,10 +41,20 @@ def with_implied_patterns(select: Select) -> Select:
         for each in elements
         if isinstance(each, Triple) and owl.marks_restriction(each.predicate, each.object)
     }
+    statements = statement_nodes(
+        (each.subject, each.predicate) for each in elements if isinstance(each, Triple)
+    )
 
     def is_filler(triple: Triple) -> bool:
         is_open = is_variable(triple.predicate) and triple.subject in known
         return is_variable(triple.subject) and (triple.predicate in quantifying or is_open)
+
+    def missing(triple: Triple, stated: Stated) -> Iterator[Group]:
+        vocabulary = statements.get(triple.subject)
+        if vocabulary and triple.predicate == vocabulary.object:
+            yield from _missing_of_statement(triple.subject, vocabulary, stated, numbers)
+        elif is_filler(triple):
+            yield from _missing_of_restriction(triple, stated, numbers)
 
     def rewrite(element: Element, stated: Stated) -> Element:
         if isinstance(element, Clause) and (
@@ -52,14 +65,8 @@ def with_implied_patterns(select: Select) -> Select:
         if not isinstance(element, Group):
             return with_children(element, lambda child: rewrite(child, stated))
         stated = stated | _stated(element)
-        fillers = (
-            each for each in element.elements if isinstance(each, Triple) and is_filler(each)
-        )
-        added = [
-            Clause("OPTIONAL", group)
-            for each in fillers
-            for group in _missing(each, stated, numbers)
-        ]
+        triples = (each for each in element.elements if isinstance(each, Triple))
+        added = [Clause("OPTIONAL", group) for each in triples for group in missing(each, stated)]
         return replace(
             element, elements=(*(rewrite(each, stated) for each in element.elements), *added)
         )
@@ -67,7 +74,21 @@ def with_implied_patterns(select: Select) -> Select:
     return with_children(select, lambda where: rewrite(where, set()))
 
 
-def _missing(filler: Triple, stated: Stated, numbers: Iterator[int]) -> Iterator[Group]:
+def _missing_of_statement(
+    node: str, vocabulary: Reification, stated: Stated, numbers: Iterator[int]
+) -> Iterator[Group]:
+    if stated.isdisjoint((node, name) for name in vocabulary.predicates):
+        predicate = f"{MADE_UP}_property{next(numbers)}"
+        yield Group((Triple(node, vocabulary.predicates[0], predicate, implied=True),))
+    if vocabulary.negated and (node, vocabulary.negated) not in stated:
+        flag = f"{MADE_UP}_negated{next(numbers)}"
+        is_true = Expression.of(f'( LCASE ( STR ( {flag} ) ) IN ( "true" , "1" ) )')
+        yield Group((Triple(node, vocabulary.negated, flag, implied=True), Filter(is_true)))
+
+
+def _missing_of_restriction(
+    filler: Triple, stated: Stated, numbers: Iterator[int]
+) -> Iterator[Group]:
     node = filler.subject
     if (node, owl.ON_PROPERTY) not in stated:
         yield Group(
@@ -99,8 +120,8 @@ def _stated(element: Element) -> Stated:
 
 def _asks_for_property(clause: Clause) -> bool:
     match clause:
-        case Clause("OPTIONAL", Group((Triple(predicate=owl.ON_PROPERTY, object=term),))):
-            return is_variable(term)
+        case Clause("OPTIONAL", Group((Triple(predicate=predicate, object=term),))):
+            return predicate in _NAMING_A_PROPERTY and is_variable(term)
     return False
 
 

@@ -3,9 +3,10 @@
 import heapq
 import itertools
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from owlnets.errors import QueryError
+from owlnets.network.direction import REIFICATIONS
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, by_node, inverses, properties
 from owlnets.query.nodes import NetsNode
@@ -21,6 +22,7 @@ class Route:
     A row gives the edge when it passed through all of `scopes`. `others` are further NETS nodes on the branches.
     """
 
+    graph: QueryGraph = field(compare=False, repr=False)
     start: NetsNode
     end: NetsNode
     path: tuple[Arc, ...]
@@ -78,9 +80,10 @@ def _are_fillers_of_one(first: Arc, second: Arc) -> bool:
 
 def _is_answered(arc: Arc, beside: Sequence[Arc]) -> bool:
     """Whether the arc is an implied one, and asks for what the query's own arcs say."""
-    answers = (
-        {owl.ON_PROPERTY} if arc.predicate == owl.ON_PROPERTY else {*owl.COUNTS, *owl.UNCOUNTED}
-    )
+    answers = {*owl.COUNTS, *owl.UNCOUNTED} if is_variable(arc.predicate) else {arc.predicate}
+    for vocabulary in REIFICATIONS:
+        if arc.predicate in vocabulary.predicates:
+            answers = {*vocabulary.predicates}
     return arc.implied and any(
         e.subject == arc.subject and e.predicate in answers and not e.implied for e in beside
     )
@@ -102,7 +105,7 @@ class _Finder:
         for arc in self._arcs:
             ends = self._ends([arc])
             if len(ends) == 2:
-                yield Route(ends[0], ends[1], (arc,), (), frozenset(), arc.scopes)
+                yield Route(self._graph, ends[0], ends[1], (arc,), (), frozenset(), arc.scopes)
         for cluster in self._clusters(self._arcs):
             if len(self._ends(cluster)) > 1:
                 for chosen in self._choices(cluster):
@@ -233,4 +236,6 @@ class _Finder:
                 entered |= arc.scopes
                 inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]
         others = tuple(node.term for node in self._ends(branches) if node not in (start, end))
-        return Route(start, end, path, tuple(branches), frozenset(inner), entered, others)
+        return Route(
+            self._graph, start, end, path, tuple(branches), frozenset(inner), entered, others
+        )

@@ -11,6 +11,7 @@ from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import Arc, QueryGraph, by_node, restrictions
+from owlnets.query.statements import negations
 from owlnets.query.syntax import Filter, Group, Path, is_made_up, is_variable
 from owlnets.query.text import Writer
 
@@ -60,7 +61,8 @@ def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
     """The triples along the path and its side branches. Inner nodes are blank or IRIs as in `kinds`."""
     route = edge.route
     fresh = (f"_:step{number}" for number in itertools.count(1))
-    arcs = _in_order(edge)
+    undecided = [arc for arc in negations(route.branches) if is_variable(arc.object)]
+    arcs = [arc for arc in _in_order(edge) if arc not in undecided]
     known = restrictions(arcs)
     names = {route.start.term: SOURCE, route.end.term: TARGET} | dict.fromkeys(
         edge.relation_variables, RELATION

@@ -15,6 +15,8 @@ FAN = (
     "{x} rdfs:subClassOf {y} . {x} rdfs:subClassOf {z} . {y} owl:onProperty {p} . {y} owl:someValuesFrom {a} . "
     "{z} owl:onProperty {q} . {z} owl:someValuesFrom {b}"
 )
+ALIKE = FAN.replace("{q}", "{p}")
+STATEMENT = "{x} rdf:subject {a} . {x} rdf:predicate {p} . {x} rdf:object {b}"
 CHAIN = SOME.replace("{b}", "{y}") + " . {y} owl:onProperty {q} . {y} owl:someValuesFrom {b}"
 LISTED = "{a} owl:equivalentClass {y} . {y} owl:intersectionOf {z} . {z} rdf:first {x} . {z} rdf:rest rdf:nil"
 
@@ -35,7 +37,9 @@ SHAPES = {
         SOME,
         ["a v b"],
     ),
-    "fan": (FAN, FAN, ["a q b", "b p a"]),
+    "fan": (FAN, FAN, ["a q b"]),
+    "alike legs": (ALIKE, ALIKE, ["a p b", "b p a"]),
+    "statement": (STATEMENT, STATEMENT, ["a p b"]),
     "chain": (CHAIN, CHAIN, ["a p/q b"]),
     "list": (
         "{a} owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first {x} . "
@@ -79,7 +83,10 @@ class Link:
             term = self.names[name]
             return str(row[term[1:]]) if term.startswith("?") else term.replace("ex:", EX)
 
-        for source, relation, target in map(str.split, SHAPES[self.shape][2]):
+        # The end that is selected first is the source of a fan.
+        is_turned = self.shape == "fan" and self.start > self.end
+        for edge in ["b p a"] if is_turned else SHAPES[self.shape][2]:
+            source, relation, target = edge.split()
             yield value(source), " / ".join(map(value, relation.split("/"))), value(target)
 
 

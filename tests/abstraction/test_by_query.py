@@ -280,7 +280,7 @@ def test_a_blank_end_gives_no_edge_and_a_warning():
 @pytest.mark.parametrize(("weight", "expected"), [("?score", [0.9, 0.2]), ("support", [2, 1])])
 def test_weights(weight, expected):
     network = abstract("SELECT ?a ?b ?score { [ :of ?a ; :on ?b ; :score ?score ] }", weight=weight)
-    assert network.edges["weight"].to_list() == expected * 2
+    assert network.edges["weight"].to_list() == expected
 
 
 def test_a_weight_that_is_no_number_is_named():

@@ -47,8 +47,8 @@ def test_the_same_network_gives_the_same_bytes(varied_network, tmp_path):
 
 
 def test_a_newer_version_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
-        read_network(with_member(tmp_path / "a.nets", "manifest.json", json.dumps({"version": 2})))
+    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
+        read_network(with_member(tmp_path / "a.nets", "manifest.json", json.dumps({"version": 3})))
 
 
 @given(st.floats(0, 0.999))

@@ -68,7 +68,7 @@ def round_trip(place_with, shape, edges, guesses, *, verify):
         kb,
         verify=verify,
     )
-    two_way = shape in ("blank record", "fan")  # their triples point both ways
+    two_way = shape == "fan"
     expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
     assert flags(abstract(query, kb)) == expected | dict.fromkeys(
         as_rows(edges, both_ways=two_way), False

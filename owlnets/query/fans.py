@@ -1,0 +1,98 @@
+"""The direction of a path that turns: both ways if its legs are alike, else by its ends' order."""
+
+import re
+from collections.abc import Collection, Hashable, Iterator
+from itertools import product
+
+from owlnets.network.direction import is_symmetric
+from owlnets.query import owl
+from owlnets.query.graph import Arc, QueryGraph, properties
+from owlnets.query.routes import Route
+from owlnets.query.syntax import Path, Values, is_variable, walk
+from owlnets.query.text import Writer
+
+_EQUALITY = {"(", ")", ",", "!", "=", "!=", "SAMETERM", "STR"}
+# The numbers are those of RO's "has input" and "has output".
+_FIRST_WORDS = {"subject", "source", "from", "input", "left", "agent", "head", "0002233"}
+_LAST_WORDS = {"object", "target", "to", "output", "right", "patient", "tail", "0002234"}
+
+
+def has_alike_legs(route: Route, deciders: Collection[str]) -> bool:
+    """Whether exchanging the ends leaves the path, its branches and their filters as they are.
+
+    Two property variables differ, but for the `deciders`, whose values are compared once known.
+    """
+    colours: dict[str, Hashable] = {
+        name: frozenset(_conditions(name, route)) or None for name in {*route.inner, *deciders}
+    }
+    colours |= {name: name for name in properties(route.arcs) if name not in deciders}
+    triples = [_one_step(arc) for arc in route.arcs]
+    return is_symmetric(triples, route.start.term, route.end.term, colours)
+
+
+def ordered(route: Route) -> tuple[Route, bool]:
+    """The route from the end that comes first, and whether anything but the alphabet said which."""
+    ends = (route.start, route.end)
+    places = [_place(end.term, route.graph) for end in ends]
+    if places[0] == places[1]:
+        half = len(route.path) // 2
+        places = [
+            _wording(route, route.path[:half], route.start.role),
+            _wording(route, route.path[half:], route.end.role),
+        ]
+    in_order = (places[0], route.start.role) <= (places[1], route.end.role)
+    return route if in_order else route.reversed(), places[0] != places[1]
+
+
+def _one_step(arc: Arc) -> tuple[str, str, str]:
+    """As a template has it, in which `p*` and `p` are alike."""
+    if isinstance(arc.predicate, Path) and len(arc.predicate.steps or ()) == 1:
+        [(predicate, backwards)] = arc.predicate.steps or ()
+        subject, object_ = reversed(arc.ends) if backwards else arc.ends
+        return subject, predicate, object_
+    return arc.subject, str(arc.predicate), arc.object
+
+
+def _conditions(name: str, route: Route) -> Iterator[Hashable]:
+    """What the query's filters and VALUES ask of one inner variable, with the names left out."""
+    graph, writer = route.graph, Writer({})
+    on_path = any(name in arc.ends for arc in route.path)
+    for each, scopes in graph.filters:
+        variables = each.condition.variables
+        if name not in variables or not scopes <= route.scopes or name in graph.fixed:
+            continue
+        operators = {str(part).upper() for part in each.condition.parts if not is_variable(part)}
+        # `?x != ?y` keeps two legs apart, and `STR(?x) < STR(?y)` counts each pair once.
+        is_between_legs = len(variables & route.inner) > 1
+        if not (is_between_legs and (on_path or operators <= _EQUALITY)):
+            text = writer.expression(each.condition)
+            yield re.sub(r"\?\w+", lambda found: "?this" if found[0] == name else "?", text)
+    if name in graph.assigned:
+        for element in walk(graph.query.select):
+            if isinstance(element, Values) and name in element.variables:
+                yield frozenset(row[element.variables.index(name)] for row in element.rows)
+
+
+def _place(term: str, graph: QueryGraph) -> int:
+    """In `--node`, or else in the SELECT list, where a node's label or identifier stands for it."""
+    select = graph.query.select
+    listed = graph.named or (select.selected if select.projection else ())
+    if term in listed:
+        return listed.index(term)
+    values = {arc.object for arc in graph.arcs if arc.subject == term} & graph.literal_variables
+    values |= {
+        arc.subject for arc in graph.arcs if (arc.predicate, arc.object) == (owl.DENOTES, term)
+    }
+    return next((place for place, name in enumerate(listed) if name in values), len(listed))
+
+
+def _wording(route: Route, leg: Collection[Arc], role: str) -> int:
+    """Below zero where the leg's properties or its end are named as a start is; above, as an end."""
+    named = [str(arc.predicate) for arc in leg] + [
+        branch.object
+        for arc, branch in product(leg, route.branches)
+        if (branch.subject, branch.predicate) == (arc.subject, owl.ON_PROPERTY)
+    ]
+    names = " ".join([role, *(re.split("[/#]", name)[-1] for name in named)])
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[0-9]+", names)}
+    return len(words & _LAST_WORDS) - len(words & _FIRST_WORDS)
