@@ -18,8 +18,8 @@ from owlnets.network.closure import closure
 from owlnets.network.network import Network
 from owlnets.network.reasoning.contradictions import (
     OVER_LIMIT,
-    Contradictions,
     Check,
+    Contradictions,
     exceeds_limit,
     prepare,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,7 @@ from owlnets.abstraction.decoding.forms import (
 from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.schema import property_axioms, schema_of
 from owlnets.abstraction.decoding.spelling import warn_of_misspellings
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
 from owlnets.abstraction.descriptions import METADATA, Descriptions
@@ -37,13 +38,11 @@ from owlnets.network import EdgeType, Network
 from owlnets.network.names import NodeNames
 from owlnets.network.predictions import with_predictions
 from owlnets.network.prefixes import Prefixes
+from owlnets.network.reasoning.properties import Properties
 from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX, SIGNS_OF_RUNS
 from owlnets.progress import task
 from owlnets.sources.terms import iri_of
-
-if TYPE_CHECKING:
-    from owlnets.abstraction.decoding.entailment import Properties
 
 Names = str | Iterable[str]
 
@@ -155,7 +154,7 @@ class _Decoding:
         self._ontology, self._prefixes, self._options = ontology, prefixes, options
         patterns = Patterns(ontology)
         self._expressions = Expressions(ontology, patterns)
-        axioms = read_axioms(ontology, patterns, self._expressions, options.keep)
+        self._axioms = axioms = read_axioms(ontology, patterns, self._expressions, options.keep)
         self._forms = axioms.forms
         ends = pl.col(*_ENDS)
         given = pl.Series(
@@ -199,10 +198,8 @@ class _Decoding:
         }
 
     @cached_property
-    def _properties(self) -> "Properties":
-        from owlnets.abstraction.decoding.entailment import Properties
-
-        return Properties(self._ontology, self._expressions)
+    def _properties(self) -> Properties:
+        return Properties(property_axioms(self._ontology, self._expressions, name=str))
 
     @cached_property
     def all_edges(self) -> Edges:
@@ -353,6 +350,9 @@ class _Decoding:
         inside, is_chosen = self._is_inside(nodes), self._has_form(forms.__contains__)
         edges = self._chosen_edges(forms, inside, asserted)
         types = self._edge_types(edges, labels)
+        is_chosen = is_chosen if inside is None else is_chosen & inside
+        is_edge = self.rows.select(pl.col("reason").is_null() & is_chosen).to_series()
+        terms = None if inside is None else nodes["subject"]
         return Network(
             _edge_table(edges, types),
             self._descriptions.added_to(nodes, metadata).drop("subject"),
@@ -360,7 +360,8 @@ class _Decoding:
             relation_labels=BUILT_IN_LABELS | labels,
             prefixes=self._prefixes,
             retired=self._retired,
-            about=self._about(name, is_chosen if inside is None else is_chosen & inside),
+            about=self._about(name, is_chosen),
+            schema=schema_of(self._ontology, self._expressions, self._axioms, is_edge, terms),
         )
 
 

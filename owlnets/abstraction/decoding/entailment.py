@@ -1,17 +1,15 @@
-"""What follows from the class and property hierarchies, transitivity, symmetry, inverses and chains.
+"""Every edge that follows from the hierarchies, transitivity, symmetry, inverses and chains.
 
 An individual counts as the class that holds only it, so that one set of rules serves both.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from owlnets.abstraction.decoding.expressions import Broken, Expressions
 from owlnets.abstraction.decoding.forms import (
     INSTANCE,
     INVERSE,
@@ -21,72 +19,14 @@ from owlnets.abstraction.decoding.forms import (
     Form,
     inverted,
 )
-from owlnets.abstraction.decoding.ontology import BUILT_IN, Ontology, names_something
+from owlnets.abstraction.decoding.ontology import BUILT_IN
 from owlnets.errors import InputError
 from owlnets.network.closure import closure, two_steps
-from owlnets.network.vocabulary import owl, rdfs
+from owlnets.network.reasoning.properties import Properties
+from owlnets.network.schema import Chain
 from owlnets.progress import task
 
 MAX_EDGES = 200_000_000
-
-Chain = tuple[tuple[str, ...], str]
-
-
-class Properties:
-    """The property axioms as chains: `(r, s), t` says that r then s gives t. Each also holds backwards."""
-
-    def __init__(self, ontology: Ontology, expressions: Expressions) -> None:
-        stated = {chain for chain in _stated_chains(ontology, expressions) if chain[0]}
-        backwards = {
-            (tuple(map(inverted, reversed(steps))), inverted(result)) for steps, result in stated
-        }
-        self.chains = sorted(stated | backwards)
-        self._direct: dict[str, set[str]] = defaultdict(set)
-        for steps, result in self.chains:
-            if len(steps) == 1:
-                self._direct[steps[0]].add(result)
-
-    def above(self, step: str) -> set[str]:
-        """The step and its superproperties."""
-        found, waiting = {step}, [step]
-        while waiting:
-            new = self._direct[waiting.pop()] - found
-            found |= new
-            waiting += new
-        return found
-
-    def is_transitive(self, step: str) -> bool:
-        return any(
-            ((same, same), same) in self.chains
-            for same in self.above(step)
-            if step in self.above(same)
-        )
-
-
-def _stated_chains(ontology: Ontology, expressions: Expressions) -> Iterator[Chain]:
-    def pairs(predicate: str) -> Iterator[tuple[str, str]]:
-        for subject, object_ in ontology.pairs(predicate):
-            # A blank node's inverseOf is an expression, and no axiom.
-            is_expression = predicate == owl("inverseOf") and not names_something(subject)
-            if is_expression or subject in ontology.annotation_properties:
-                continue
-            with suppress(Broken):
-                yield expressions.step(subject), expressions.step(object_)
-
-    yield from (((lower,), upper) for lower, upper in pairs(rdfs("subPropertyOf")))
-    same = [
-        *pairs(owl("equivalentProperty")),
-        *((one, inverted(other)) for one, other in pairs(owl("inverseOf"))),
-    ]
-    yield from (chain for one, other in same for chain in (((one,), other), ((other,), one)))
-    for kind in ("Symmetric", "Transitive"):
-        for term in ontology.typed(owl(f"{kind}Property")):
-            with suppress(Broken):
-                step = expressions.step(term)
-                yield ((step,), inverted(step)) if kind == "Symmetric" else ((step, step), step)
-    for term, cell in ontology.pairs(owl("propertyChainAxiom")):
-        with suppress(Broken):
-            yield tuple(map(expressions.step, expressions.items(cell))), expressions.step(term)
 
 
 class _Graph:
