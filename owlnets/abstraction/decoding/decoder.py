@@ -337,7 +337,7 @@ class _Decoding:
             "source": name,
             "options": asdict(self._options),
             "axioms": account(rows, self._options.entailed),
-            "deprecated_terms": len(self._ontology.deprecated),
+            "deprecated_terms": len(self._ontology.obsolete_terms),
         }
 
     def network(self, name: str, asserted: Edges | None, metadata: list[str]) -> Network:
