@@ -16,10 +16,13 @@ from owlnets.files import FilePath
 from owlnets.formats.upgrading import with_directions
 from owlnets.network.edge_types import EdgeType, Template
 from owlnets.network.network import Network
+from owlnets.network.schema import Schema
 
 VERSION = 2
 _MANIFEST = "manifest.json"
 _TABLES = ("nodes", "edges", "retired")
+# Version 1 has neither.
+_SCHEMA, _STATEMENTS = "schema.json", "schema"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, pl.exceptions.PolarsError),
     *(KeyError, TypeError, ValueError, AttributeError),
@@ -54,13 +57,15 @@ def arguments_of(manifest: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def write(network: Network, path: FilePath) -> None:
-    members = {_MANIFEST: json.dumps(manifest_of(network), indent=1, sort_keys=True).encode()}
-    for name in _TABLES:
+    members = {
+        _MANIFEST: json.dumps(manifest_of(network), indent=1, sort_keys=True).encode(),
+        _SCHEMA: json.dumps(network.schema.axioms(), sort_keys=True).encode(),
+    }
+    frames = {name: getattr(network, name) for name in _TABLES}
+    for name, frame in (frames | {_STATEMENTS: network.schema.statements}).items():
         table = io.BytesIO()
         # The bytes would otherwise depend on how the table happens to be cut up in memory.
-        getattr(network, name).rechunk().write_parquet(
-            table, statistics=False, row_group_size=250_000
-        )
+        frame.rechunk().write_parquet(table, statistics=False, row_group_size=250_000)
         members[f"{name}.parquet"] = table.getvalue()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -82,10 +87,14 @@ def read(path: FilePath) -> Network:
             )
             manifest = json.loads(_member(archive, _MANIFEST))
             arguments = arguments_of(manifest, str(path))
-            for name in _TABLES:
-                arguments[name] = tables.parse_parquet(
-                    _member(archive, f"{name}.parquet"), path, len(packed)
-                )
+
+            def table(name: str) -> pl.DataFrame:
+                return tables.parse_parquet(_member(archive, f"{name}.parquet"), path, len(packed))
+
+            arguments |= {name: table(name) for name in _TABLES}
+            if manifest["version"] > 1:
+                axioms = json.loads(_member(archive, _SCHEMA))
+                arguments["schema"] = Schema.from_json(axioms, table(_STATEMENTS))
         network = Network(**arguments)
         if manifest["version"] == 1 and network.about.get("made_by") == "abstract":
             return with_directions(network, str(path))

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from owlnets import InputError, read_network
+from owlnets.network.schema import AtMost, Chain, Only, Schema
 from tests.needs import FIXTURES
 
 VERSION_1 = FIXTURES / "version-1.nets"
@@ -38,6 +39,25 @@ def test_a_file_of_version_1_always_opens():
     assert (network.nodes.height, network.edges.height, network.facts().height) == (5, 7, 4)
     assert network.edge_types["treats"].template.inner_nodes == ("_:r",)
     assert network.edge_types["binds"].derived_name == "interacts with"
+    assert network.schema == Schema()
+
+
+def test_keeps_the_schema(varied_network, tmp_path):
+    schema = Schema(
+        subproperties=(("r", "^s"),),
+        chains=(Chain(("r", "s"), "t"),),
+        transitive=("t",),
+        disjoint_classes=(("A", "B", "C"),),
+        only=(Only("A", "r", ("B", "C")),),
+        at_most=(AtMost("A", "r", "B", 2),),
+        statements=pl.DataFrame(
+            {"source": "A", "relation": "is_a", "target": "D", "quantifier": "plain"}
+        ),
+    )
+    varied_network.replace(schema=schema).replace(about={}).write(tmp_path / "a.nets")
+    opened = read_network(tmp_path / "a.nets").schema
+    assert opened == schema
+    assert (opened.only[0].fillers, opened.chains[0].result) == (("B", "C"), "t")
 
 
 def test_the_same_network_gives_the_same_bytes(varied_network, tmp_path):
