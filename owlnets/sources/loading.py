@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ import pyoxigraph as ox
 from owlnets import progress
 from owlnets.errors import InputError, SourceError
 from owlnets.files import FilePath, path_of
+from owlnets.network.vocabulary import RUN_PREFIX
 from owlnets.sources.disk import (
     DRAFT_PREFIX,
     DiskSource,
@@ -23,14 +24,18 @@ from owlnets.sources.disk import (
     not_a_store,
     open_for_writing,
 )
+from owlnets.sources.marks import moves_to_runs
 from owlnets.sources.opening import looks_like_url
 from owlnets.sources.options import Options
 from owlnets.sources.waiting import interruptibly
 
 if TYPE_CHECKING:
     from owlnets.sources.files import RdfFiles
+    from owlnets.sources.files.document import Document
 
 _BLOCK_QUADS = 50_000
+# An update cannot name blank nodes, so this graph lists what it is to remove.
+_MOVING = ox.NamedNode(f"{RUN_PREFIX}moving")
 
 
 def load(
@@ -38,7 +43,8 @@ def load(
 ) -> DiskSource:
     """Add RDF or OBO files to the store in this folder, which is made if need be, and return it as a source.
 
-    The files go into a draft first, so a bad file or Ctrl-C changes nothing.
+    The files go into a draft first, so a bad file or Ctrl-C changes nothing. Nor does a file that
+    the store holds already, under whatever name. Predictions go into the graphs of their runs.
     """
     from owlnets.sources.files import RdfFiles
 
@@ -69,10 +75,13 @@ def load(
 
 
 def _build(folder: Path, documents: RdfFiles) -> None:
+    from owlnets.sources.loaded_files import LoadedFiles
+
     was_there = folder.exists()
     try:
         with _draft_in(folder) as draft:
             _fill(draft, documents)
+            LoadedFiles(draft).record(documents.documents)
             # CURRENT is what makes a folder a store.
             for file in sorted(draft.iterdir(), key=lambda file: file.name == "CURRENT"):
                 file.rename(folder / file.name)
@@ -83,29 +92,47 @@ def _build(folder: Path, documents: RdfFiles) -> None:
 
 def _extend(folder: Path, documents: RdfFiles) -> None:
     """Oxigraph takes a bulk load whole or not at all, so all the files go in as one."""
+    from owlnets.sources.loaded_files import LoadedFiles
+
     store = open_for_writing(folder)
     try:
+        earlier = LoadedFiles(folder)
         with _draft_in(folder) as draft:
-            _fill(draft, documents)
+            _fill(draft, documents, lambda document: earlier.is_in(store, document))  # noqa: F821
             loaded = ox.Store.read_only(str(draft))
+            _make_way(store, loaded)
             with progress.task(f"Adding to {folder}", len(loaded)) as advance:
                 store.bulk_extend(_counted(loaded, advance))
+            earlier.record(documents.documents)
             del loaded  # Windows cannot remove open files
     finally:
         del store  # a traceback that someone keeps would hold the lock
 
 
-def _fill(draft: Path, documents: RdfFiles) -> None:
+def _make_way(store: ox.Store, loaded: ox.Store) -> None:
+    """Move merged predictions to their runs' graphs if the new files assert any of them."""
+    moves = moves_to_runs(store)
+    if any(quad in loaded for quad in moves):
+        leaving = (ox.Quad(quad.subject, quad.predicate, quad.object, _MOVING) for quad in moves)
+        store.extend(chain(leaving, *moves.values()))
+        # One transaction, so that no prediction is ever left without its mark.
+        removal = f"DELETE {{ ?s ?p ?o }} WHERE {{ GRAPH {_MOVING} {{ ?s ?p ?o }} }}"
+        store.update(f"{removal}; DROP GRAPH {_MOVING}")
+
+
+def _fill(
+    draft: Path, documents: RdfFiles, is_loaded: Callable[[Document], bool] = lambda _: False
+) -> None:
     from owlnets.sources.files.slips import Slip
 
     def work(_: object) -> None:
         store = ox.Store(draft)
         try:
-            documents.load_into(store, bulk=True)
+            documents.load_into(store, bulk=True, is_loaded=is_loaded)
         except Slip:
             # Only a load in transactions, which is slower, can read past a slip.
             store.clear()
-            documents.load_into(store)
+            documents.load_into(store, is_loaded=is_loaded)
         store.optimize()
 
     interruptibly(f"Loading {documents.name}", work)

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from owlnets.errors import InputError
+from owlnets.sources.files.content import Content, content_of
 
 TRIPLE = ("subject", "predicate", "object")
 
@@ -18,9 +20,17 @@ class Document(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Relative IRIs resolve against the file's name alone, so that they do not tell where it is kept.
-        self.base = "file:///" + quote(re.sub(r"(?i)\.gz$", "", path.name), errors="replace")
+        # IRIs are made from the file's name alone, so that they do not tell where it is kept.
+        self.name = re.sub(r"(?i)\.gz$", "", path.name)
         self.prefixes: dict[str, str] = {}
+
+    @property
+    def base(self) -> str:
+        return "file:///" + quote(self.name, errors="replace")
+
+    @cached_property
+    def content(self) -> Content:
+        return content_of(self.path)
 
     @property
     def has_named_graphs(self) -> bool:

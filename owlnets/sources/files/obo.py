@@ -73,7 +73,7 @@ _OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
 
 class OboDocument(Document):
     def triples(self) -> pl.DataFrame:
-        translation = _Translation(self.path, *clauses_of(self.path, *self._lines()))
+        translation = _Translation(self.path, self.name, *clauses_of(self.path, *self._lines()))
         self.prefixes = translation.idspaces
         return pl.concat(translation.triples())
 
@@ -102,7 +102,7 @@ def _blank(purpose: str, column: str = "line") -> pl.Expr:
 class _Translation:
     """A file has few of the many tags, so each part does nothing unless it has rows."""
 
-    def __init__(self, path: Path, clauses: pl.DataFrame, kinds: pl.Series) -> None:
+    def __init__(self, path: Path, name: str, clauses: pl.DataFrame, kinds: pl.Series) -> None:
         self._path, self._kinds = path, kinds
         in_header = clauses["stanza"].search_sorted(1)
         self._header: dict[str, list[str]] = {}
@@ -119,7 +119,7 @@ class _Translation:
         self.idspaces = {
             words[0]: words[1] for words in spaces if len(words) > 1 and ":" in words[1]
         }
-        ontology = [*self._header.get("ontology", []), path.name.partition(".")[0].lower()][0]
+        ontology = [*self._header.get("ontology", []), name.partition(".")[0].lower()][0]
         shorthands = _shorthands(clauses.filter((kinds == "typedef").gather(clauses["stanza"])))
         self._names = Identifiers(ontology.removesuffix(".obo"), self.idspaces, shorthands)
         ids = self._resolved(self._by_tag.get("id", self._none), subject=word(_VALUE))

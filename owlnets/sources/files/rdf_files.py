@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 import pyoxigraph as ox
@@ -17,6 +18,7 @@ from owlnets.sources.files.obo_graphs import OboGraphsDocument
 from owlnets.sources.files.owl_xml import OwlXmlDocument
 from owlnets.sources.files.rdf import RdfDocument
 from owlnets.sources.files.syntax import syntax_of
+from owlnets.sources.marks import with_runs_apart
 
 _TRANSLATED = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument, "OWL/XML": OwlXmlDocument}
 _IMPORTS, _VERSION, _ONTOLOGY, _TYPE = (
@@ -43,6 +45,7 @@ class RdfFiles:
             raise InputError("Give at least one RDF or OBO file.")
         self._named = [_document(path) for path in distinct.values()]
         self._imported: list[Document] = []
+        self._taken: list[Document] = []
         self._imports = imports
 
     @property
@@ -60,12 +63,31 @@ class RdfFiles:
         """Whether the syntax of any file allows them."""
         return any(document.has_named_graphs for document in self._named + self._imported)
 
-    def load_into(self, store: ox.Store, bulk: bool = False) -> None:
-        """Add the quads, with fresh blank nodes for each file. `bulk` is for big stores on disk, and is not atomic."""
+    @property
+    def documents(self) -> list[Document]:
+        """Those that the last read took, with the imported ones."""
+        return list(self._taken)
+
+    def load_into(
+        self,
+        store: ox.Store,
+        bulk: bool = False,
+        is_loaded: Callable[[Document], bool] = lambda _: False,
+    ) -> None:
+        """Add the quads, with fresh blank nodes for each file, and predictions in runs' graphs.
+
+        `bulk` is for big stores on disk, and is not atomic. A file that `is_loaded` is left out,
+        and its imports are still followed.
+        """
         seen = _header_in(store)[1] if self._imports else set()
 
         def read(document: Document) -> Header:
-            document.load_into(store, bulk)
+            if is_loaded(document):
+                return _header_of(document.triples()) if self._imports else (set(), set())
+            if document.content.may_hold_runs:
+                _load_with_runs_apart(document, store, bulk)
+            else:
+                document.load_into(store, bulk)
             present, wanted = _header_in(store) if self._imports else (set(), set())
             new = wanted - seen
             seen.update(new)
@@ -89,11 +111,15 @@ class RdfFiles:
 
     def _read_all(self, read: Callable[[Document], Header]) -> None:
         """Read the named files first, since one of them may be what another imports."""
-        self._imported = []
+        self._imported, self._taken = [], []
         present: set[str] = set()
         wanted: list[tuple[str, list[Path]]] = []
 
         def take(document: Document, importers: list[Path]) -> None:
+            # A copy of a file would repeat its blank nodes.
+            if any(document.content == other.content for other in self._taken):
+                return
+            self._taken.append(document)
             declared, imported = read(document)
             present.update(iri.rstrip("/#") for iri in declared)
             wanted.extend((iri, [document.path, *importers]) for iri in sorted(imported))
@@ -118,6 +144,15 @@ class RdfFiles:
 def _document(path: Path) -> Document:
     syntax = syntax_of(path)
     return _TRANSLATED[syntax](path) if syntax in _TRANSLATED else RdfDocument(path, syntax)
+
+
+def _load_with_runs_apart(document: Document, store: ox.Store, bulk: bool) -> None:
+    """A mark speaks only of its own file, so the file is read by itself first."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        alone = ox.Store(folder if bulk else None)
+        document.load_into(alone, bulk)
+        store.bulk_extend(with_runs_apart(alone))
+        del alone  # Windows cannot remove open files
 
 
 def _with_own_blanks(triples: pl.DataFrame, number: int) -> pl.DataFrame:
