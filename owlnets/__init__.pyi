@@ -20,6 +20,7 @@ from .prediction import evaluate as evaluate
 from .prediction import predict as predict
 from .prediction import predictors as predictors
 from .similarity import Similarity as Similarity
+from .similarity import enrich as enrich
 from .similarity.across import CrossSimilarity as CrossSimilarity
 from .similarity.dividing import Division as Division
 from .similarity.dividing import MultiDividingSVM as MultiDividingSVM

@@ -3,3 +3,4 @@ from .combiners import COMBINERS as COMBINERS
 from .hierarchy import Hierarchy as Hierarchy
 from .measures import MEASURES as MEASURES
 from .similarity import Similarity as Similarity
+from .similarity import enrich as enrich

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from owlnets.arguments import Names, as_list
-from owlnets.network.names import NodeNames
+from owlnets.errors import InputError, counted, warn
+from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.hierarchy import Rows
 
 # From here on, one join is quicker than a look-up for each name.
 _MANY = 50_000
+# The share of a list's names that may be unknown. More is a sign of the wrong kind of name.
+MAX_UNKNOWN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +42,36 @@ class Catalog:
         try:
             return np.fromiter(map(self.names.exact.__getitem__, typed), np.intp, len(typed))
         except KeyError:
-            loose = {name: self.names.row(name, self.kind) for name in dict.fromkeys(typed)}
-            return np.fromiter(map(loose.__getitem__, typed), np.intp, len(typed))
+            return self.names.rows(typed, self.kind).astype(np.intp)
+
+    def usable_rows(
+        self, names: Names | None, *, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
+    ) -> Rows:
+        """As `rows`, for a list that can do without a few of its names.
+
+        A warning lists those. It is an error if they are most, or if fewer than `fewest` remain.
+        """
+        if names is None:
+            return self.everything
+        typed = as_list(names)
+        rows = self.names.find(typed)
+        if lost := int((rows < 0).sum()):
+            why = self.names.why_not_found(compress(typed, rows < 0), self.kind)
+            if lost > max_unknown * len(typed) or len(typed) - lost < fewest:
+                raise InputError(why)
+            warn(f"Left out {lost:,} of {counted(len(typed), self.kind)}:\n{why}")
+        return rows[rows >= 0].astype(np.intp)
 
     def described(self, rows: Rows, column: str) -> pl.DataFrame:
         """The identifier as `column`, with its label beside it. Row -1 gives nulls."""
         found = self.table.select(pl.all().gather(pl.Series(rows).replace(-1, None)))
         return found.rename({"id": column, "label": f"{column}_label"})
+
+    @cached_property
+    def short(self) -> pl.DataFrame:
+        """`table` with OBO terms as CURIEs, and with both columns as one `phrase` for people."""
+        table = self.table.with_columns(obo_curies(pl.col("id")))
+        return table.with_columns(phrase=pl.coalesce(pl.format("{} ({})", "label", "id"), "id"))
 
     @cached_property
     def coded(self) -> "Catalog":

@@ -11,7 +11,7 @@ import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from owlnets.arguments import Names, as_list, check_top
-from owlnets.errors import InputError, listing
+from owlnets.errors import InputError, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links
 from owlnets.similarity import scorers
@@ -21,7 +21,7 @@ from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.pair_table import PairTable
-from owlnets.similarity.scorers import Cells, Operands, Scorer, SetScorer, TermScorer
+from owlnets.similarity.scorers import Cells, Operands, RankedCells, Scorer, SetScorer, TermScorer
 from owlnets.similarity.term_pairs import TermPairs
 from owlnets.tables import write_blocks
 
@@ -80,13 +80,16 @@ class Comparison(ABC):
         self, names: Names | None = None, top: int = 10, *, min_score: float = 0
     ) -> Links:
         """For each of these, or for everything, links to the most similar others, best first."""
-        rows, columns = self._catalog.rows(names), self._catalog.everything
+        rows, columns = self._listed_rows(names), self._catalog.everything
         own = np.where(np.isin(rows, columns), np.searchsorted(columns, rows), -1)
         operands = self._operands_at(rows), self._operands_at(columns)
-        cells = scorers.score_nearest(
+        strips = scorers.score_nearest(
             self._scorer, *operands, own, check_top(top), check_least(min_score)
         )
-        return self._as_links(self._tables(self._catalog, rows, columns, cells))
+        none = RankedCells(rows[:0], rows[:0], np.empty(0), rows[:0], rows[:0])
+        best = RankedCells(*map(np.concatenate, zip(none, *strips, strict=True)))
+        table = self._table(self._catalog, rows[best.rows], columns[best.columns], best.scores)
+        return self._as_links([table.with_columns(rank=best.ranks, tied=best.tied)])
 
     def blocks(self, names: Names | None = None, *, min_score: float = 0) -> Iterator[pl.DataFrame]:
         """The table of `among`, in pieces that need little memory: text is coded as categories."""
@@ -100,17 +103,17 @@ class Comparison(ABC):
     def _triangle(
         self, catalog: Catalog, names: Names | None, least: float
     ) -> Iterator[pl.DataFrame]:
-        rows = catalog.rows(names)
+        rows = self._listed_rows(names, fewest=2)
         cells = scorers.score_triangle(self._scorer, self._operands_at(rows), check_least(least))
-        return self._tables(catalog, rows, rows, cells)
+        return self._tables(catalog, rows, cells)
 
     def _tables(
-        self, catalog: Catalog, rows: Rows, columns: Rows, cells: Iterable[Cells]
+        self, catalog: Catalog, rows: Rows, cells: Iterable[Cells]
     ) -> Iterator[pl.DataFrame]:
-        if not len(rows) or not len(columns):
-            yield self._table(catalog, rows[:0], columns[:0], np.empty(0))
+        if not len(rows):
+            yield self._table(catalog, rows, rows, np.empty(0))
         for row, column, scores in cells:
-            yield self._table(catalog, rows[row], columns[column], scores)
+            yield self._table(catalog, rows[row], rows[column], scores)
 
     def _table(self, catalog: Catalog, a: Rows, b: Rows, scores: Scores) -> pl.DataFrame:
         ends = catalog.described(a, "source").hstack(catalog.described(b, "target"))
@@ -121,6 +124,9 @@ class Comparison(ABC):
 
     def _operands(self, names: list[Any]) -> Operands:
         return self._operands_at(self._catalog.rows(names))
+
+    def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
+        return self._catalog.usable_rows(names, fewest=fewest)
 
     @abstractmethod
     def _operands_at(self, rows: Rows) -> Operands: ...
@@ -157,14 +163,23 @@ class SetComparison(Comparison):
         """Row i marks the terms by which `names[i]` is compared, as rows of the ontology's nodes."""
         return self._operands(as_list(names))
 
+    def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
+        rows = super()._listed_rows(names, fewest)
+        is_empty = sizes(self._sets)[rows] == 0
+        if not is_empty.any() or (~is_empty).sum() < max(fewest, 1):
+            return rows
+        warn(f"Left out the items with {self._no_annotation(rows[is_empty])}.")
+        return rows[~is_empty]
+
     def _operands_at(self, rows: Rows) -> csr_array:
         sets = self._sets[rows]
-        for row in rows[sizes(sets) == 0][:1]:
-            raise InputError(
-                f"{self._catalog.table['id'][int(row)]} has no annotation under {listing(self.parameters['under'])}, "
-                "so there is nothing to compare. Leave it out."
-            )
+        if len(empty := rows[sizes(sets) == 0]):
+            raise InputError(f"Leave out the items with {self._no_annotation(empty)}.")
         return sets
+
+    def _no_annotation(self, rows: Rows) -> str:
+        items = self._catalog.short["phrase"][np.unique(rows)]
+        return f"no annotation under {listing(self.parameters['under'])}: {listing(items, 500)}"
 
     def _operands(self, names: list[Any]) -> csr_array:
         is_set = np.array(

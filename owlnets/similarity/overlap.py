@@ -50,6 +50,14 @@ def compact(sets: csr_array) -> tuple[Rows, csr_array]:
     )
 
 
+def column_bits(marks: csr_array) -> csr_array:
+    """Row c has a bit for each row of `marks` that marks the column c, in words of 64."""
+    rows, columns = marks.nonzero()
+    bits = np.uint64(1) << (rows % _WORD).astype(np.uint64)
+    shape = marks.shape[1], 1 + marks.shape[0] // _WORD
+    return csr_array((bits, (columns, rows // _WORD)), shape=shape)
+
+
 class Groups:
     """Reduces, for each row of a sparse matrix, the rows of a dense one that it marks. No row may be empty."""
 

@@ -1,18 +1,18 @@
 """A measure applied to terms or to sets of terms, and the blocks that keep its memory small."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets import parallel
-from owlnets.similarity.combiners import Combiner
+from owlnets.similarity.combiners import Combiner, bma
 from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.knowledge import Knowledge
-from owlnets.similarity.measures import Measure
+from owlnets.similarity.measures import Measure, graphic
 from owlnets.similarity.overlap import Scores, sizes, spans
 from owlnets.similarity.set_pairs import SetColumns, SetGrid, SetList
 from owlnets.similarity.term_pairs import TermColumns, TermGrid, TermList
@@ -31,6 +31,16 @@ ABOVE_ZERO = float(np.finfo(float).tiny)
 _TITLE = "Comparing"
 
 
+class RankedCells(NamedTuple):
+    """`Cells`, with each one's rank in its row and how many cells of that row share the rank."""
+
+    rows: Rows
+    columns: Rows
+    scores: Scores
+    ranks: Rows
+    tied: Rows
+
+
 class Scorer(Protocol):
     @property
     def known(self) -> Knowledge: ...
@@ -47,6 +57,9 @@ class Scorer(Protocol):
 
     def terms_in_strip(self, columns: Operands) -> int:
         """How many terms the rows of one strip may hold."""
+
+    def tie_breaker(self) -> "Scorer":
+        """What orders equal scores. `graphic` counts all that differs, which Resnik ignores."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,9 @@ class TermScorer:
 
     def terms_in_strip(self, columns: Rows) -> int:
         return TERM_GRID_BLOCK // len(columns)
+
+    def tie_breaker(self) -> "TermScorer":
+        return replace(self, measure=graphic)
 
 
 @dataclass(frozen=True)
@@ -92,6 +108,9 @@ class SetScorer:
         return SET_GRID_BLOCK // max(
             columns.shape[0], int(np.count_nonzero(np.bincount(columns.indices)))
         )
+
+    def tie_breaker(self) -> "SetScorer":
+        return replace(self, measure=graphic, combiner=bma)
 
 
 def score_list(scorer: Scorer, a: Operands, b: Operands) -> Scores:
@@ -119,22 +138,60 @@ def score_triangle(scorer: Scorer, operands: Operands, least: float) -> Iterator
 
 def score_nearest(
     scorer: Scorer, rows: Operands, columns: Operands, own: Rows, top: int, least: float
-) -> Iterator[Cells]:
-    """Each row's best columns, best first and ties in the columns' order, without the column that is its `own`."""
-    shared = scorer, rows, scorer.columns(columns), own, top, least
+) -> Iterator[RankedCells]:
+    """The `top_k` of each row, without the column that is its `own`."""
+    shared = scorer, rows, columns, scorer.columns(columns), own, top, least
     return parallel.each(_nearest, shared, _strips(scorer, rows, columns), _TITLE)
+
+
+def top_k(
+    scorer: Scorer, rows: Operands, columns: Operands, scores: Scores, top: int, least: float
+) -> RankedCells:
+    """Each row's `top` highest `scores` from `least` up, best first.
+
+    The scorer's tie-breaker orders equal scores. Ties that remain come in the columns' order.
+    """
+    rounded = scores.round(TIE_DECIMALS)
+    row, column = _sorted_top_cells(rounded, top, np.round(least, TIE_DECIMALS))
+    first, second = rounded[row, column], np.zeros(len(row))
+    is_tied = _runs(row, first)[1] > 1
+    if is_tied.any():
+        distinct, place = np.unique(column[is_tied], return_inverse=True)
+        breaker = scorer.tie_breaker()
+        grid = breaker.grid(rows, breaker.columns(columns[distinct]))
+        second[is_tied] = grid[row[is_tied], place].round(TIE_DECIMALS)
+        order = np.lexsort((-second, -first, row))
+        column, second = column[order], second[order]
+    run_starts, tied = _runs(row, first, second)
+    row_starts = np.searchsorted(row, row)
+    kept = np.arange(len(row)) - row_starts < top
+    row, column, ranks = row[kept], column[kept], (run_starts - row_starts + 1)[kept]
+    return RankedCells(row, column, scores[row, column], ranks, tied[kept])
 
 
 def best_cells(
     scores: NDArray[np.floating], top: int, least: float = ABOVE_ZERO
 ) -> tuple[Rows, Rows]:
-    """Where each row has its `top` highest scores from `least` up, best first. Of equals, the first wins."""
+    """Where each row has its `top` highest scores from `least` up, in order. Ties keep theirs."""
+    rows, columns = _sorted_top_cells(scores, top, least)
+    kept = np.arange(len(rows)) - np.searchsorted(rows, rows) < top
+    return rows[kept], columns[kept]
+
+
+def _sorted_top_cells(scores: NDArray[np.floating], top: int, least: float) -> tuple[Rows, Rows]:
+    """Each row's `top` highest scores from `least` up, and all that tie with the last of them."""
     top = min(top, scores.shape[1])
     cut = np.partition(scores, -top, axis=1)[:, [-top]]
     rows, columns = np.nonzero((scores >= cut) & (scores >= np.float64(least)))
     order = np.lexsort((-scores[rows, columns], rows))
-    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < top]
-    return rows[kept], columns[kept]
+    return rows[order], columns[order]
+
+
+def _runs(*keys: NDArray) -> tuple[Rows, Rows]:
+    """For each place, the start and the length of its run of equal keys."""
+    starts = np.flatnonzero(np.any([np.diff(key, prepend=-1) != 0 for key in keys], axis=0))
+    lengths = np.diff(starts, append=len(keys[0]))
+    return np.repeat(starts, lengths), np.repeat(lengths, lengths)
 
 
 def _strips(scorer: Scorer, rows: Operands, columns: Operands) -> list[slice]:
@@ -157,10 +214,12 @@ def _triangle(shared: tuple[Scorer, Operands, float], strip: slice) -> Cells:
     return row + strip.start, column + strip.start, scores[row, column]
 
 
-def _nearest(shared: tuple[Scorer, Operands, Any, Rows, int, float], strip: slice) -> Cells:
-    scorer, rows, columns, own, top, least = shared
-    scores = scorer.grid(rows[strip], columns)
+def _nearest(
+    shared: tuple[Scorer, Operands, Operands, Any, Rows, int, float], strip: slice
+) -> RankedCells:
+    scorer, rows, columns, prepared, own, top, least = shared
+    scores = scorer.grid(rows[strip], prepared)
     among = np.flatnonzero(own[strip] >= 0)
     scores[among, own[strip][among]] = -np.inf
-    row, column = best_cells(scores.round(TIE_DECIMALS), top, np.round(least, TIE_DECIMALS))
-    return row + strip.start, column, scores[row, column]
+    best = top_k(scorer, rows[strip], columns, scores, top, least)
+    return best._replace(rows=best.rows + strip.start)

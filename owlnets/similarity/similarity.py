@@ -1,8 +1,8 @@
 """`Similarity`: an ontology and its annotations, loaded once and asked many times."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -10,37 +10,57 @@ from scipy.sparse import csr_array
 
 from owlnets.arguments import Names, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.network.names import obo_curies
+from owlnets.files import FilePath
 from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.catalog import Catalog
+from owlnets.similarity.catalog import MAX_UNKNOWN, Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import SetComparison, TermComparison
-from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
+from owlnets.similarity.enrichment import (
+    DEFAULT_TEST,
+    Enrichment,
+    EnrichmentOptions,
+    EnrichmentSettings,
+)
+from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.information import information_content
 from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.links import link_table
+from owlnets.similarity.lists import (
+    ListLike,
+    background_rows,
+    query_rows,
+    study_rows,
+    terms_best_first,
+)
 from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
 from owlnets.similarity.ontology import as_ontology, branch
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.similarity.scorers import TIE_DECIMALS, SetScorer, TermScorer, best_cells
-from owlnets.similarity.set_pairs import SetColumns, best_matches
-from owlnets.similarity.term_names import several_terms
+from owlnets.similarity.ranking import EXCLUSION_PENALTY, ItemRanking
+from owlnets.similarity.scorers import SetScorer, TermScorer
+from owlnets.similarity.set_pairs import best_matches
+from owlnets.similarity.summaries import SUMMARY_MEASURE, SUMMARY_SIMILARITY, summary_table
 
 
 class Similarity:
     """Compares the terms of an ontology, and the items that are annotated to them.
 
-    `ontology` is an OBO, OWL or network file, any other source, or a `Network`. `relations` make its hierarchy: by
-    default `is_a`, and `part_of` too in the Gene Ontology.
+    Parameters
+    ----------
+    ontology : an OBO, OWL or network file, any other source, or a `Network`.
+    annotations : an HPO or GAF file, a table of item and term, a DataFrame, a dict of each item's
+        terms, or a `Network`.
+    relations : what makes the hierarchy. By default `is_a`, and `part_of` too in the Gene Ontology.
+    ic : where information content comes from: "corpus" (the default with annotations), "seco" (the
+        default without), "sanchez", or a table or a dict of term and IC.
+    evidence, without_evidence : the evidence codes to keep, and those to drop.
+    under : terms, such as "biological_process". Items are then compared by their annotations at or
+        below those, and neighbours are sought there. Information content stays that of the whole
+        corpus.
 
-    `annotations` is an HPO or GAF file, a table of item and term, a DataFrame, a dict of each item's terms, or a
-    `Network`. `evidence` keeps only those evidence codes, and `without_evidence` drops those.
-
-    `ic` is where information content comes from: `corpus` (the default with annotations), `seco` (the default
-    without), `sanchez`, or a table or a dict of term and IC.
-
-    `under` names terms, such as `biological_process`. Items are then compared by their annotations at or below those,
-    and neighbours are sought there. Information content stays that of the whole corpus.
+    Examples
+    --------
+    >>> Similarity("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv")
+    <Similarity: 23 terms, 8 items>
     """
 
     def __init__(
@@ -81,72 +101,258 @@ class Similarity:
         self._parameters = {name: value for name, value in chosen.items() if value}
 
     def terms(self, measure: str = DEFAULT_MEASURE) -> TermComparison:
-        """This measure on terms: pairs, matrices, links, neighbours, and all against all."""
+        """One measure on terms.
+
+        Parameters
+        ----------
+        measure : a name in `MEASURES`.
+
+        Returns
+        -------
+        An object that gives pairs, matrices, links, neighbours, and all against all.
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo")
+        >>> sim.terms("lin").neighbors("Focal seizure", top=1).table["target_label"].item()
+        'Seizure'
+        """
         name = choose("measure", measure, MEASURES)
-        scorer = TermScorer(self._known, MEASURES[name])
+        scorer = self._term_scorer(name)
         return TermComparison(scorer, self._terms, {"measure": name, **self._parameters})
 
     def sets(
         self, measure: str = DEFAULT_MEASURE, combine: str = DEFAULT_COMBINER
     ) -> SetComparison:
-        """The same for annotated items, each taken as the set of its terms."""
+        """One measure on annotated items, each taken as the set of its terms.
+
+        Parameters
+        ----------
+        measure : a name in `MEASURES`.
+        combine : how the scores of two sets' terms become one; a name in `COMBINERS`.
+
+        Returns
+        -------
+        An object with the same methods as that of `terms`.
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv")
+        >>> sim.sets("lin").neighbors("Amber syndrome", top=1).table["target_label"].item()
+        'Granite syndrome'
+        """
         scorer, parameters = self._set_scorer(measure, combine)
         return SetComparison(scorer, self._items, self._sets, self._terms, parameters)
 
     def pairs(self, first: Names, second: Names, measure: str = DEFAULT_MEASURE) -> Scores:
-        """The score of the term `first[i]` with `second[i]`."""
+        """Score pairs of terms.
+
+        Parameters
+        ----------
+        first, second : two lists of terms, of one length.
+        measure : a name in `MEASURES`.
+
+        Returns
+        -------
+        The score of each `first[i]` with `second[i]`.
+
+        Examples
+        --------
+        >>> Similarity("fixtures/phenotypes.obo").pairs(["Tremor"], ["Tremor"], "lin")
+        array([1.])
+        """
         return self.terms(measure).pairs(first, second)
 
     def matrix(
         self, rows: Names, columns: Names | None = None, measure: str = DEFAULT_MEASURE
     ) -> Scores:
-        """The score of each term of `rows` with each of `columns`, which default to the rows."""
+        """Score each of some terms with each of others.
+
+        Parameters
+        ----------
+        rows, columns : lists of terms. The columns default to the rows.
+        measure : a name in `MEASURES`.
+
+        Returns
+        -------
+        An array of rows by columns.
+
+        Examples
+        --------
+        >>> Similarity("fixtures/phenotypes.obo").matrix(["Seizure", "Tremor"]).shape
+        (2, 2)
+        """
         return self.terms(measure).matrix(rows, columns)
 
     def ic(self, terms: Names) -> Scores:
-        """Each term's information content."""
+        """Look up information content.
+
+        Parameters
+        ----------
+        terms : one term or several.
+
+        Returns
+        -------
+        Each term's information content.
+
+        Examples
+        --------
+        >>> Similarity("fixtures/phenotypes.obo", ic="seco").ic("Tremor")
+        array([1.])
+        """
         return self._known.ic[self._terms.rows(terms)]
 
     def rank(
         self,
-        terms: Names,
+        terms: Names | FilePath,
         measure: str = DEFAULT_MEASURE,
         combine: str = DEFAULT_COMBINER,
         top: int | None = 10,
+        *,
+        excluded: Names = (),
+        exclusion_penalty: float = EXCLUSION_PENALTY,
+        p_values: bool = True,
     ) -> pl.DataFrame:
-        """The items most like a set of terms, best first; all of them if `top` is None.
+        """Rank the annotated items against some terms, such as diseases against a patient.
 
-        The columns are those of `Links`, with the item as `target`, then `rank`, `target_label` and `matches`: for each
-        of the terms, the item's most similar one and their score, unless that is 0.
+        Parameters
+        ----------
+        terms : the observed terms, or the path of a phenopacket.
+        measure, combine : as for `sets`.
+        top : how many items to list; None for all.
+        excluded : terms that were looked for and are absent. Items that have them lose score.
+        exclusion_penalty : the share of its score that an item loses if all its terms are excluded.
+        p_values : False leaves them out, which is quicker.
+
+        Returns
+        -------
+        A row for each item, best first. The columns are those of `Links`, with the item as
+        `target`, then `rank`, `target_label`, `matches` (each term with the item's most similar
+        one), `tied` (how many items share the rank), `p_value` and `p_adjusted` (Köhler et al.
+        2009), and with excluded terms `conflicts` (those that the item has).
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv")
+        >>> sim.rank(["Focal seizure", "Small head"], top=1)["target_label"].item()
+        'Amber syndrome'
         """
         scorer, parameters = self._set_scorer(measure, combine)
-        query = self._distinct(terms)
-        scores = scorer.grid(
-            incidence(np.zeros_like(query), query, (1, self.hierarchy.size)), self._all_items
-        )[0]
-        rounded = scores.round(TIE_DECIMALS)
-        _, best = best_cells(rounded[None], len(scores) if top is None else check_top(top), 0)
-        items = self._items.everything[best]
-        ends = self._items.table[items].select(
-            source=pl.lit("query"),
-            target="id",
-            rank=pl.Series(rounded[best]).rank("min", descending=True),
-            target_label="label",
+        observed, absent = query_rows(self._terms, terms, excluded)
+        top = None if top is None else check_top(top)
+        table = self._ranking.table(
+            scorer,
+            observed,
+            absent,
+            top=top,
+            exclusion_penalty=exclusion_penalty,
+            p_values=p_values,
         )
-        table = link_table(ends, scores[best], parameters)
-        return table.with_columns(matches=self._matches_in_words(scorer, query, items))
+        return link_table(table, table["score"].to_numpy(), parameters)
 
-    def matches(self, terms: Names, item: str, measure: str = DEFAULT_MEASURE) -> pl.DataFrame:
-        """Why an item ranks as it does: a link from each term to the item's most similar one, with their MICA."""
-        query, formula = self._distinct(terms), MEASURES[choose("measure", measure, MEASURES)]
+    def matches(
+        self, terms: Names | FilePath, item: str, measure: str = DEFAULT_MEASURE
+    ) -> pl.DataFrame:
+        """Show why an item ranks as it does.
+
+        Parameters
+        ----------
+        terms, measure : as for `rank`.
+        item : its identifier, symbol or name.
+
+        Returns
+        -------
+        A link from each term to the item's most similar one, with their MICA.
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv")
+        >>> sim.matches("Seizure", "Amber syndrome")["target_label"].item()
+        'Focal seizure'
+        """
+        query, _ = query_rows(self._terms, terms)
         terms_of_item = self.sets(measure).terms_of([item])
+        formula = self._term_scorer(measure).measure
         matched, _ = best_matches(self._known, formula, query, terms_of_item)
         iris = self._terms.table["id"]
-        return (
-            self.terms(measure)
-            .links(iris[query], iris[matched[0]])
-            .table.drop("source_id", "target_id")
-        )
+        links = self.terms(measure).links(iris[query], iris[matched[0]])
+        return links.table.drop("source_id", "target_id")
+
+    def enrich(
+        self,
+        items: ListLike | Mapping[str, ListLike],
+        background: ListLike | None = None,
+        *,
+        test: str = DEFAULT_TEST,
+        min_size: int = 1,
+        max_size: int | None = None,
+        max_p: float = 1,
+        summarize: bool = True,
+        similarity: float = SUMMARY_SIMILARITY,
+        max_unknown: float = MAX_UNKNOWN,
+    ) -> pl.DataFrame:
+        """Find the terms that are over-represented in a list of genes or other items.
+
+        Parameters
+        ----------
+        items : a list, or its file. Many lists go in a dict by name, or in a list of lists.
+        background : the items that could have been on the list. By default, all annotated ones.
+        test : "hypergeometric", or "parent-child" (Grossmann et al. 2007).
+        min_size, max_size : test only the terms with so many items of the background.
+        max_p : leave out the terms whose adjusted p-value is greater.
+        summarize : fold each significant term into the row of a better, similar one.
+        similarity : the least Lin similarity for that.
+        max_unknown : stop if more than this share of a list cannot be used.
+
+        Returns
+        -------
+        A row for each term that an item of the list has, best first: `term`, `label`, `p_value`,
+        `p_adjusted` (Benjamini-Hochberg), with many lists `list`, then `fold_enrichment`, which is
+        (`count` / `list_size`) / (`background_count` / `background_size`), `items`, and
+        `similar_terms` (those folded into the row).
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv")
+        >>> table = sim.enrich(["Amber syndrome", "Ember syndrome", "Granite syndrome"])
+        >>> table.select("label", "count", "background_count").row(0)
+        ('Short stature', 3, 3)
+        """
+        settings = EnrichmentSettings(test, min_size, max_size, max_p, summarize, similarity)
+        population = background_rows(self._items, background)
+        scorer = self._term_scorer(SUMMARY_MEASURE)
+        enrichment = Enrichment(scorer, self._terms, self._items, self._sets, population, settings)
+        lists = study_rows(self._items, items, population, max_unknown)
+        return enrichment.tables(lists) if isinstance(lists, dict) else enrichment.table(lists)
+
+    def summarize(
+        self,
+        terms: ListLike | Mapping[str, float],
+        measure: str = SUMMARY_MEASURE,
+        similarity: float = SUMMARY_SIMILARITY,
+    ) -> pl.DataFrame:
+        """Group a long list of terms, and name a representative for each group.
+
+        Parameters
+        ----------
+        terms : a list with the best first, a dict of each term's p-value, or a table of either.
+        measure : a name in `MEASURES`.
+        similarity : a term joins the first representative with which it scores at least this.
+
+        Returns
+        -------
+        A row for each term, group by group with the representative first: `term`, `label`, `group`
+        (from 1), `representative`, `representative_label`, and their `similarity`.
+
+        Examples
+        --------
+        >>> sim = Similarity("fixtures/phenotypes.obo")
+        >>> table = sim.summarize(["Seizure", "Small head", "Focal seizure"])
+        >>> table.select("label", "group").rows()
+        [('Seizure', 1), ('Focal seizure', 1), ('Small head', 2)]
+        """
+        rows = terms_best_first(self._terms, terms)
+        return summary_table(self._term_scorer(measure), self._terms, rows, similarity)
 
     def __repr__(self) -> str:
         items = f", {counted(len(self._items.everything), 'item')}" if self.annotations else ""
@@ -160,41 +366,13 @@ class Similarity:
         parameters = {"measure": measure, "combine": combine, **self._parameters}
         return SetScorer(self._known, MEASURES[measure], COMBINERS[combine]), parameters
 
-    def _distinct(self, terms: Names) -> Rows:
-        """People paste a patient's terms as one list, such as "HP:0001250,HP:0000252"."""
-        parts = []
-        for name in map(str, as_list(terms)):
-            parts += [name] if self._terms.names.matches(name) else several_terms(name) or [name]
-        rows = list(dict.fromkeys(self._terms.rows(parts).tolist()))
-        if not rows:
-            raise InputError("Give at least one term.")
-        return np.array(rows)
-
-    def _matches_in_words(self, scorer: SetScorer, query: Rows, items: Rows) -> pl.Series:
-        matched, scores = best_matches(self._known, scorer.measure, query, self._sets[items])
-        words = self._term_words
-        # Many items share a match, so each phrase is made once.
-        pair = (matched * len(query) + np.arange(len(query))).ravel()
-        distinct, first, place = np.unique(pair, return_index=True, return_inverse=True)
-        theirs, ours = np.divmod(distinct, len(query))
-        parts = pl.DataFrame(
-            {"ours": words[query[ours]], "theirs": words[theirs], "score": scores.ravel()[first]}
-        )
-        phrase = pl.format("{} ~ {}: {}", "ours", "theirs", pl.col("score").round_sig_figs(3))
-        phrases = parts.select(pl.when(pl.col("score") > 0).then(phrase)).to_series()
-        return phrases[place].reshape(matched.shape).arr.to_list().list.drop_nulls()
-
-    @cached_property
-    def _term_words(self) -> pl.Series:
-        short = obo_curies(pl.col("id"))
-        return self._terms.table.select(
-            pl.coalesce(pl.format("{} ({})", "label", short), short)
-        ).to_series()
+    def _term_scorer(self, measure: str) -> TermScorer:
+        return TermScorer(self._known, MEASURES[choose("measure", measure, MEASURES)])
 
     @property
     def _corpus(self) -> Annotations:
         if self.annotations is None:
-            raise InputError("Comparing or ranking items needs annotations. Give some.")
+            raise InputError("Comparing, ranking or testing items needs annotations. Give some.")
         return self.annotations
 
     @cached_property
@@ -219,8 +397,52 @@ class Similarity:
         )
 
     @cached_property
-    def _all_items(self) -> SetColumns:
-        return SetColumns(self._known, self._sets[self._items.everything])
+    def _ranking(self) -> ItemRanking:
+        return ItemRanking(self._known, self._terms, self._items, self._sets)
+
+
+def enrich(
+    ontology: Any,
+    annotations: Any,
+    items: ListLike | Mapping[str, ListLike],
+    background: ListLike | None = None,
+    *,
+    relations: str | Iterable[str] | None = None,
+    evidence: Codes = None,
+    without_evidence: Codes = None,
+    under: Names = (),
+    **options: Unpack[EnrichmentOptions],
+) -> pl.DataFrame:
+    """Find the terms that are over-represented in a list of genes or other items.
+
+    Parameters
+    ----------
+    ontology, annotations, relations, evidence, without_evidence, under : as for `Similarity`.
+    items : a list, or its file. Many lists go in a dict by name, or in a list of lists.
+    background : the items that could have been on the list. By default, all annotated ones.
+    **options : those of `Similarity.enrich`, which also spares loading the files again.
+
+    Returns
+    -------
+    `term`, `label`, `p_value`, `p_adjusted` and the other columns of `Similarity.enrich`, best
+    first.
+
+    Examples
+    --------
+    >>> diseases = ["Amber syndrome", "Ember syndrome", "Granite syndrome"]
+    >>> table = enrich("fixtures/phenotypes.obo", "fixtures/phenotypes-of-diseases.tsv", diseases)
+    >>> table["label"][0], round(table["p_value"][0], 3)
+    ('Short stature', 0.018)
+    """
+    similarity = Similarity(
+        ontology,
+        annotations,
+        relations=relations,
+        evidence=evidence,
+        without_evidence=without_evidence,
+        under=under,
+    )
+    return similarity.enrich(items, background, **options)
 
 
 def _hierarchy(ontology: Any, relations: list[str]) -> Hierarchy:

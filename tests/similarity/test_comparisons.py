@@ -107,13 +107,15 @@ def test_a_term_matches_itself_before_a_descendant_that_scores_the_same():
 
 
 def test_neighbours_are_the_best_of_the_matrix_without_the_term_itself(similarity):
-    for comparison in (similarity.terms("lin"), similarity.sets("lin")):
-        names, matrix = comparison.everything["id"].to_list(), comparison.matrix()
+    for compare in (similarity.terms, similarity.sets):
+        comparison = compare("lin")
+        names = comparison.everything["id"].to_list()
+        keys = -np.dstack([comparison.matrix(), compare("graphic").matrix()]).round(12)
         expected = [
             (name, names[other])
             for own, name in enumerate(names)
             for other in sorted(
-                set(range(len(names))) - {own}, key=lambda at: (-round(matrix[own, at], 12), at)
+                set(range(len(names))) - {own}, key=lambda at: (*keys[own, at], at)
             )[:3]
         ]
         assert comparison.neighbors(top=3).table.select("source", "target").rows() == expected
@@ -124,7 +126,7 @@ def test_a_branch_keeps_only_its_own_annotations():
     eyes = Similarity(ONTOLOGY, DISEASES, under="Eye finding")
     assert eyes.sets("jaccard").pairs(["Granite syndrome"], [["Cloudy lens"]]) == 1
     assert eyes.rank(["Cloudy lens"], top=None).height == 4
-    with pytest.raises(InputError, match="DISEASE:1 has no annotation under Eye finding"):
+    with pytest.raises(InputError, match="no annotation under Eye finding: Amber syndrome"):
         eyes.sets().pairs(["DISEASE:1"], ["DISEASE:2"])
 
 
@@ -208,8 +210,8 @@ def test_rank_prints_the_best_items(cli):
     )
     assert table.select("target", "rank").rows() == [
         ("DISEASE:1", 1),
-        ("DISEASE:2", 2),
         ("DISEASE:7", 2),
+        ("DISEASE:2", 3),
     ]
     assert table["score"].to_list() == pytest.approx([FOCAL, SEIZURE, SEIZURE])
 

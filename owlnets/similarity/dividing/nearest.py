@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 
 from owlnets import parallel
 from owlnets.similarity.dividing.pairs import Floats
@@ -40,7 +39,7 @@ def by_cosine(
     """By cosine / (1 + |f(u) − f(v)|)^weight, with f in `places`. Only a cosine above 0 counts."""
     unit = unit_rows(vectors)
     others = unit[candidates].T
-    others = others.tocsr() if sparse.issparse(others) else others
+    others = others if isinstance(others, np.ndarray) else others.tocsr()
     shared = unit, others, candidates, top, places, weight
     pieces = blocks(queries, len(candidates))
     found = list(parallel.each(_cosines, shared, pieces, "Finding the nearest terms"))

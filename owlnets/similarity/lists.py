@@ -1,0 +1,151 @@
+"""From users' lists of items and of terms, typed or in files, to rows of the catalogs."""
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import chain, compress
+
+import numpy as np
+import polars as pl
+
+from owlnets import tables
+from owlnets.arguments import Names, as_list
+from owlnets.errors import InputError, counted, listing, warn
+from owlnets.files import FilePath
+from owlnets.similarity.catalog import MAX_UNKNOWN, Catalog
+from owlnets.similarity.hierarchy import Rows
+from owlnets.similarity.term_names import several_terms
+
+# Names, or a file or a DataFrame that lists them.
+ListLike = FilePath | Iterable[object]
+
+
+def query_rows(
+    terms: Catalog, observed: Names | FilePath, excluded: Names = ()
+) -> tuple[Rows, Rows]:
+    """The distinct observed and excluded terms. A phenopacket among the observed gives both."""
+    present, absent = _as_list(observed), as_list(excluded)
+    if not present:
+        raise InputError("Give at least one term.")
+    return _term_rows(terms, present, MAX_UNKNOWN), _term_rows(terms, absent, 1)
+
+
+def _term_rows(terms: Catalog, names: Iterable[object], max_unknown: float) -> Rows:
+    """People paste a patient's terms as one list, such as "HP:0001250,HP:0000252"."""
+    parts = []
+    for name in map(str, names):
+        parts += [name] if terms.names.matches(name) else several_terms(name) or [name]
+    rows = terms.usable_rows(parts, max_unknown=max_unknown)
+    return pl.Series(rows).unique(maintain_order=True).to_numpy()
+
+
+def terms_best_first(terms: Catalog, given: ListLike | Mapping[str, float]) -> Rows:
+    """Distinct terms, by their p-values if they have some, and otherwise in the order given."""
+    names = sorted(given, key=given.__getitem__) if isinstance(given, Mapping) else _names(given)
+    return _term_rows(terms, names, MAX_UNKNOWN)
+
+
+def background_rows(items: Catalog, background: ListLike | None) -> Rows:
+    """A background is often all that was measured, so most of it may well have no annotation."""
+    if background is None:
+        return items.everything
+    names = _names(background)
+    rows = items.names.find(names)
+    is_usable = np.isin(rows, items.everything)
+    lost = list(compress(names, ~is_usable))
+    if not is_usable.any():
+        raise InputError(
+            f"No item of the background is annotated: {listing(lost)}. {_advice(items)}"
+        )
+    if lost:
+        warn(
+            f"Left out {len(lost):,} of the background's {counted(len(names), 'item')}, which are "
+            f"ambiguous or have no annotation: {listing(lost, 20)}."
+        )
+    return np.unique(rows[is_usable])
+
+
+def study_rows(
+    items: Catalog, given: ListLike | Mapping[str, ListLike], background: Rows, max_unknown: float
+) -> Rows | dict[str, Rows]:
+    """The distinct items of a list that are in the background; for many lists, a dict of those."""
+    if not _is_table(given) and not isinstance(given, Mapping):
+        given = _as_list(given)
+        if given and isinstance(given[0], Iterable) and not isinstance(given[0], str):
+            given = {str(number): each for number, each in enumerate(given, 1)}
+    if not isinstance(given, Mapping):
+        return _study_rows(items, {"the list": _names(given)}, background, max_unknown)[0]
+    if not given:
+        raise InputError("Give at least one list of items.")
+    lists = {f"the list {str(name)!r}": _names(each) for name, each in given.items()}
+    return dict(
+        zip(map(str, given), _study_rows(items, lists, background, max_unknown), strict=True)
+    )
+
+
+def _study_rows(
+    items: Catalog, lists: dict[str, list[str]], background: Rows, max_unknown: float
+) -> list[Rows]:
+    """Each name is looked up and reported once, however many lists have it."""
+    names = list(dict.fromkeys(chain.from_iterable(lists.values())))
+    rows = items.names.find(names)
+    is_usable = np.isin(rows, background)
+    row_of = dict(zip(compress(names, is_usable), rows[is_usable].tolist(), strict=True))
+    found = []
+    for title, typed in lists.items():
+        lost = [name for name in typed if name not in row_of]
+        if not typed:
+            raise InputError(f"There is no item in {title}.")
+        if len(lost) == len(typed) or len(lost) > max_unknown * len(typed):
+            raise InputError(
+                f"{len(lost):,} of the {counted(len(typed), 'item')} in {title} cannot be used. "
+                f"{_advice(items)} If the names are right and just lack annotations, give "
+                f"--max-unknown 1.\n{_why_unusable(items, lost)}"
+            )
+        found.append(np.unique([row_of[name] for name in typed if name in row_of]))
+    if lost := list(compress(names, ~is_usable)):
+        warn(
+            f"Left out {len(lost):,} of {counted(len(names), 'item')}:\n{_why_unusable(items, lost)}"
+        )
+    _warn_of_synonyms(items, row_of)
+    return found
+
+
+def _why_unusable(items: Catalog, names: list[str]) -> str:
+    is_known = items.names.find(names) >= 0
+    lines = [items.names.why_not_found(compress(names, ~is_known), items.kind)]
+    if is_known.any():
+        lines.append(f"Outside the background: {listing(compress(names, is_known), 500)}.")
+    return "\n".join(filter(None, lines))
+
+
+def _warn_of_synonyms(items: Catalog, row_of: Mapping[str, int]) -> None:
+    """The symbol of a gene with no annotation is now and then another gene's synonym."""
+    table = items.table[list(row_of.values())].with_columns(typed=pl.Series(list(row_of)))
+    typed = pl.col("typed").str.to_lowercase().str.strip_chars()
+    renamed = table.filter(
+        typed != pl.col("label").str.to_lowercase(),
+        ~pl.col("id").str.to_lowercase().str.ends_with(typed),
+        ~typed.str.contains(":"),
+    )
+    if renamed.height:
+        shown = renamed.select(pl.format("{} as {}", "typed", "label")).to_series()
+        warn(f"Read {counted(len(shown), 'item')} by a synonym: {listing(shown, 20)}.")
+
+
+def _advice(items: Catalog) -> str:
+    identifier, label = items.table.row(int(items.everything[0]))
+    return f"The annotations name items like {identifier}{f' or {label}' if label else ''}."
+
+
+def _as_list(given: ListLike) -> list:
+    return [given] if isinstance(given, os.PathLike) else as_list(given)
+
+
+def _is_table(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) or tables.as_frame(given) is not None
+
+
+def _names(given: ListLike) -> list[str]:
+    """The distinct names of a list."""
+    names = _as_list(given)
+    return list(dict.fromkeys(map(str, names)))
