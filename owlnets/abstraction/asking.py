@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from owlnets.errors import QueryError, SourceError
-from owlnets.query import virtuoso
 from owlnets.query.augment import Traits
+from owlnets.query.label_service import spelled_out
 from owlnets.query.ordering import Orderer
 from owlnets.query.planner import Planner, without_needless_braces
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, Union
+from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, either
 from owlnets.query.text import Writer, quoted
-from owlnets.sources import source as protocol
 from owlnets.sources.local import LocalSource
+from owlnets.sources.source import SelectQuery, Source
 
 if TYPE_CHECKING:
     from owlnets.abstraction.excerpt import Excerpt
@@ -25,51 +24,47 @@ COUNTS_IN_ONE_QUERY = 30
 
 
 class Asker:
-    """Asks one source about one query, whose prologue and FROM clauses hold for every question."""
+    """Asks one source about one query, whose prologue and FROM clauses hold for every question.
 
-    def __init__(self, query: Query, source: protocol.Source, *, plan: bool = True) -> None:
+    `language` is the one that Wikidata's label service takes for [AUTO_LANGUAGE].
+    """
+
+    def __init__(
+        self, query: Query, source: Source, *, plan: bool = True, language: str = "en"
+    ) -> None:
         if query.uses_service and not source.allow_service:
             raise QueryError(
-                f"{query.name} has a SERVICE clause, which would reach another server. "
-                "To let it, add --allow-service (in Python, open the source with allow_service=True)."
+                f"{query.name} has a SERVICE clause, which would reach another server. To let it, "
+                "add --allow-service (in Python, open the source with allow_service=True)."
             )
-        self.query, self.source = query, source
-        self._is_virtuoso = source.dialect == "virtuoso"
-        # Virtuoso's rewritten closures and limits need the same care as repeated triples do.
-        may_repeat = source.may_repeat or self._is_virtuoso
-        self.traits = Traits(
-            may_repeat, not isinstance(source, LocalSource), source.dialect == "oxigraph"
+        self.query, self.source, self._language = query, source, language
+        self._dialect = dialect = source.dialect
+        may_repeat = source.may_repeat or dialect.repeats_rows
+        self.traits = Traits(may_repeat, not isinstance(source, LocalSource), dialect.has_lateral)
+        orderer = Orderer(
+            self._count, dialect.has_lateral, dialect.joins_samples, source.may_repeat
         )
-        in_graph = partial(source.match, graph_chosen=True)
-        # With IRIs in full, a source can tell which properties a pattern uses.
-        self._writer = Writer({}, in_graph if query.dataset else source.match, in_graph)
-        # Other engines have no way to be told an order, and choose their own.
-        wanted = plan and source.dialect != "standard"
-        self._planner = (
-            Planner(Orderer(self._count, self.traits.is_oxigraph, source.may_repeat))
-            if wanted
-            else None
-        )
+        self._planner = Planner(orderer) if plan and dialect.keeps_order else None
         self._refuses_counts = False
         self._excerpt: Excerpt | None = None
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
-        if self._is_virtuoso and (element := virtuoso.mistrusted(where)):
-            return self._on_excerpt(where, quoted(element, self.query.prefixes)).rows(
-                where, columns, most
-            )
+        where = spelled_out(where, self._language)
+        if element := self._dialect.mistrusted(where):
+            doubt = quoted(element, self.query.prefixes)
+            return self._on_excerpt(where, doubt).rows(where, columns, most)
         try:
             return self._select(self.planned(where), columns, most)
         except SourceError as error:
             self._refuse_unknown_function(error)
-            if not virtuoso.NO_START.search(str(error)):
+            if not self._dialect.lacks_start(str(error)):
                 raise
         return self._on_excerpt(where, "a path that has no known start").rows(where, columns, most)
 
     def planned(self, where: Group) -> Group:
-        arrange = self._planner.plan if self._planner else without_needless_braces
-        return virtuoso.adapted(where, arrange) if self._is_virtuoso else arrange(where)
+        plan = self._planner.plan if self._planner else without_needless_braces
+        return self._dialect.arranged(where, plan)
 
     def has_rows(self, where: Group) -> bool:
         found = f"{MADE_UP}_found"
@@ -84,36 +79,35 @@ class Asker:
             self._excerpt.cover(where)
         except SourceError as error:
             raise SourceError(
-                f"{self.query.name}: Virtuoso cannot be trusted with {doubt}. A local copy from {self.source.name} "
-                f"would be exact, but: {error} Choose graphs with --graph, load a dump with `owlnets load`, or use "
-                "`*` and `+` only on one property, from a known start, and in required patterns."
+                f"{self.query.name}: {self._dialect.title} cannot be trusted with {doubt}. "
+                f"A local copy from {self.source.name} would be exact, but: {error} Choose graphs "
+                "with --graph, load a dump with `owlnets load`, or use `*` and `+` only on one "
+                "property, from a known start, and in required patterns."
             ) from None
         return Asker(self.query, self._excerpt)
 
     def _refuse_unknown_function(self, error: SourceError) -> None:
         for iri, line in self.query.calls.items():
             if f"function {iri} is not supported" in str(error):
+                function = Writer(self.query.prefixes).term(iri)
                 raise QueryError(
-                    f"{self.query.name}, line {line}: {self.source.name} has no function {Writer(self.query.prefixes).term(iri)}. "
-                    "Use one of SPARQL 1.1, such as CONTAINS or REGEX, or a cast to xsd:integer or xsd:double."
+                    f"{self.query.name}, line {line}: {self.source.name} has no function "
+                    f"{function}. Use one of SPARQL 1.1, such as CONTAINS or REGEX, or a cast to "
+                    "xsd:integer or xsd:double."
                 ) from None
 
     def _select(
         self, where: Group, columns: Sequence[str], most: int | None = None
     ) -> pl.DataFrame:
-        names, body, query = (
-            tuple(column[1:] for column in columns),
-            self._writer.body(where),
-            self.query,
+        names, query = tuple(column[1:] for column in columns), self.query
+        is_ordered = self._planner is not None
+        rows = self.source.select(
+            SelectQuery(names, where, query.prologue, query.dataset, is_ordered, most)
         )
-        select = protocol.Select(
-            names, body, query.prologue, query.dataset, self._planner is not None, most
-        )
-        rows = self.source.select(select)
         return pl.DataFrame([rows.get_column(name).alias(f"?{name}") for name in names])
 
     def _count(self, selects: Sequence[Select]) -> list[int] | None:
-        """Counts only guide the order, so the job goes on without them if a server will not give them."""
+        """Counts only guide the order, so the job goes on if a server will not give them."""
         counts = [0] * len(selects)
         numbered = list(enumerate(selects))
         for start in range(0, len(selects), COUNTS_IN_ONE_QUERY):
@@ -137,9 +131,7 @@ class Asker:
             Select(Group((select,)), (Bind(Expression.of(str(place)), number), total))
             for place, select in selects
         )
-        rows = self._select(
-            Group((Union(tuple(Group((one,)) for one in each)),)), [number, count], len(selects)
-        )
+        rows = self._select(Group((either(each),)), [number, count], len(selects))
         return [
             (int(place.split('"')[1]), int(found.split('"')[1]))
             for place, found in rows.rows()

@@ -49,7 +49,7 @@ def abstract(
     parsed, named = read_query(query), variables(nodes)
     weighing = weights.weight_variables(parsed, weight)
     explanation = explain(parsed, named, literals=weighing)
-    asker = Asker(parsed, sources.open(source), plan=plan)
+    asker = Asker(parsed, sources.open(source), plan=plan, language=language)
     answer = _ask(asker, explanation, weighing)
     if literals := _literal_nodes(explanation, answer):
         explanation = explain(parsed, named, literals=weighing + literals)
@@ -63,7 +63,9 @@ def abstract(
     elif weight:
         found = weights.by_support(found, asker, explanation)
     if (asserted := asker.source.asserted()) is not None:
-        without_predictions = _ask(Asker(parsed, asserted, plan=plan), explanation, [])
+        without_predictions = _ask(
+            Asker(parsed, asserted, plan=plan, language=language), explanation, []
+        )
         found = _flagged(found, found_edges(without_predictions, explanation.edges))
 
     options = {"nodes": named, "weight": weight, "names": dict(names or {}), "language": language}

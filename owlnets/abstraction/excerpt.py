@@ -10,11 +10,21 @@ import pyoxigraph as ox
 
 from owlnets import progress
 from owlnets.errors import SourceError
-from owlnets.query.syntax import Clause, Group, Path, Query, Triple, is_variable, patterns, walk_all
+from owlnets.query.syntax import (
+    Clause,
+    Group,
+    Path,
+    Query,
+    Triple,
+    in_graph,
+    is_variable,
+    patterns,
+    walk_all,
+)
 from owlnets.sources.local import StoreSource
 from owlnets.sources.options import Options
 from owlnets.sources.remote import copying
-from owlnets.sources.source import Select, Source
+from owlnets.sources.source import SelectQuery, Source
 
 
 class _Part(NamedTuple):
@@ -24,6 +34,11 @@ class _Part(NamedTuple):
     predicate: str = "?p"
     object: str = "?o"
     graph: str = ""
+
+    @property
+    def where(self) -> Group:
+        triple = Triple(self.subject, self.predicate, self.object)
+        return Group((in_graph(self.graph, triple) if self.graph else triple,))
 
 
 class Excerpt(StoreSource):
@@ -43,8 +58,8 @@ class Excerpt(StoreSource):
     def may_repeat(self) -> bool:
         return False
 
-    def select(self, query: Select) -> pl.DataFrame:
-        return self._solutions(replace(query, dataset="").text())
+    def _select(self, query: SelectQuery) -> pl.DataFrame:
+        return self._solutions(replace(query, dataset=()).text())
 
     def cover(self, where: Group) -> None:
         """Fetch what these patterns can match. Raises `SourceError` if that is too much."""
@@ -53,7 +68,7 @@ class Excerpt(StoreSource):
             part for part in wanted - self._held if not _is_within(part, wanted | self._held)
         )
         for part in missing:
-            self._size += copying.capped_count(self._ask, self._body(part))
+            self._size += copying.capped_count(self._ask, part.where)
             if self._size > copying.MOST_COPIED_TRIPLES:
                 raise SourceError(
                     f"The patterns match more than {copying.MOST_COPIED_TRIPLES:,} triples there."
@@ -67,9 +82,7 @@ class Excerpt(StoreSource):
     def _quads(self, part: _Part) -> pl.DataFrame:
         # Some variable must be selected, even if it stays unbound.
         rows = self._ask(
-            Select(
-                tuple(term[1:] for term in part if is_variable(term)) or ("s",), self._body(part)
-            )
+            SelectQuery(tuple(term[1:] for term in part if is_variable(term)) or ("s",), part.where)
         )
         terms = (
             pl.col(term[1:]) if is_variable(term) else pl.lit(term or None, pl.String)
@@ -77,13 +90,7 @@ class Excerpt(StoreSource):
         )
         return rows.with_columns(**dict(zip(copying.QUAD, terms, strict=True)))
 
-    def _body(self, part: _Part) -> str:
-        pattern = self._server.match(
-            *part[:3], graph_chosen=bool(part.graph or self._query.dataset)
-        )
-        return f"GRAPH {part.graph} {{ {pattern} }}" if part.graph else pattern
-
-    def _ask(self, select: Select) -> pl.DataFrame:
+    def _ask(self, select: SelectQuery) -> pl.DataFrame:
         return self._server.select(
             replace(select, prologue=self._query.prologue, dataset=self._query.dataset)
         )

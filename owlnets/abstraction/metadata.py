@@ -10,10 +10,10 @@ from owlnets.abstraction.descriptions import Descriptions
 from owlnets.abstraction.name_properties import ALTERNATIVE_ID, DEFINITIONS, XREFS, NameProperties
 from owlnets.network.edge_types import is_iri
 from owlnets.network.vocabulary import DENOTES, rdfs
-from owlnets.sources.source import Select, Source
+from owlnets.query.syntax import Bind, Expression, Group, Select, Triple, either
+from owlnets.sources.source import SelectQuery, Source
 from owlnets.sources.terms import iri_of
 
-BATCH = {"oxigraph": 5_000, "virtuoso": 500, "standard": 500}
 _DENOTES, _SUBPROPERTY_OF = f"<{DENOTES}>", rdfs("subPropertyOf")
 _OPTIONAL_COLUMNS = ("synonyms", "definition", "xrefs")
 
@@ -28,7 +28,7 @@ def describe(
     with progress.task("Fetching labels", len(terms)) as advance:
         properties, used = _properties_in_use(source, properties) if terms else (properties, [])
         parts = [pl.DataFrame(schema=dict.fromkeys(("subject", "predicate", "object"), pl.String))]
-        size = BATCH[source.dialect]
+        size = source.dialect.values_per_query
         for start in range(0, len(terms), size):
             batch = terms[start : start + size]
             parts += [_fetch(source, batch, predicate) for predicate in used]
@@ -78,10 +78,7 @@ def _is_empty(column: pl.Series) -> bool:
 def _fetch(source: Source, terms: list[str], predicate: str) -> pl.DataFrame:
     """The triples by which this predicate describes these terms."""
     node, value = ("?object", "?subject") if predicate == _DENOTES else ("?subject", "?object")
-    pattern = source.match("?subject", predicate, "?object")
-    joined = f"LATERAL {{ {pattern} }}" if source.dialect == "oxigraph" else pattern
-    body = f"VALUES {node} {{ {' '.join(terms)} }} {joined} FILTER (!isBlank({value}))"
-    rows = source.select(Select(("subject", "object"), body))
+    rows = source.find("?subject", predicate, "?object", among=(node, terms), named=[value])
     return rows.select("subject", pl.lit(predicate).alias("predicate"), "object")
 
 
@@ -89,18 +86,21 @@ def _properties_in_use(
     source: Source, properties: NameProperties
 ) -> tuple[NameProperties, list[str]]:
     """The properties with the source's own subproperties, and those that some triple has."""
-    declared = source.match("?child", _SUBPROPERTY_OF, "?parent")
-    declared += " FILTER (isIRI(?child) && isIRI(?parent))"
-    pairs = source.select(Select(("child", "parent"), declared)).rows()
-    properties = properties.with_subproperties(pair for pair in pairs if is_iri(pair[0][1:-1]))
+    pairs = source.find("?child", _SUBPROPERTY_OF, "?parent", named=["?child", "?parent"]).rows()
+    properties = properties.with_subproperties(
+        pair for pair in pairs if all(term[0] == "<" and is_iri(term[1:-1]) for term in pair)
+    )
     candidates = (*properties.all_labels, *properties.synonyms, *properties.identifiers)
     candidates = tuple(dict.fromkeys((*candidates, *DEFINITIONS, *XREFS, _DENOTES)))
     first_uses = (
-        f"{{ SELECT ({predicate} AS ?used) "
-        f"WHERE {{ {source.match('?node', predicate, '?value')} }} LIMIT 1 }}"
+        Select(
+            Group((Triple("?node", predicate, "?value"),)),
+            (Bind(Expression((predicate,)), "?used"),),
+            limit=1,
+        )
         for predicate in candidates
     )
-    query = Select(("used",), " UNION ".join(first_uses), most=len(candidates))
+    query = SelectQuery(("used",), Group((either(first_uses),)), most=len(candidates))
     used = source.select(query)["used"].to_list()
     properties.check_used(used, source.name)
     return properties, used

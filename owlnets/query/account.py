@@ -10,7 +10,7 @@ from owlnets.query.label_service import spelled_out
 from owlnets.query.nodes import NetsNode
 from owlnets.query.planner import without_needless_braces
 from owlnets.query.syntax import is_made_up, is_variable
-from owlnets.query.text import Writer
+from owlnets.query.text import Writer, dataset_text
 
 if TYPE_CHECKING:
     from owlnets.query.explanation import Explanation
@@ -22,7 +22,7 @@ def augmented_text(explanation: Explanation) -> str:
     lines = (
         query.prologue,
         f"SELECT DISTINCT {' '.join(augmented.columns)}",
-        query.dataset,
+        dataset_text(query.dataset),
         f"WHERE {where}",
     )
     return "\n".join(line for line in lines if line)

@@ -89,10 +89,11 @@ class _Plan:
 
 @dataclass
 class Orderer:
-    """`lateral` says whether the engine has LATERAL."""
+    """`lateral` and `joins_samples` are as in `sources.dialects.Dialect`."""
 
     count: Counter
     lateral: bool
+    joins_samples: bool = True
     may_repeat: bool = False
     _graph: Clause | None = None
     _sizes: dict[tuple[object, ...], tuple[int, int]] = field(default_factory=dict)
@@ -101,7 +102,7 @@ class Orderer:
     )
 
     def within(self, graph: Clause) -> Orderer:
-        return Orderer(self.count, self.lateral, False, graph)
+        return Orderer(self.count, self.lateral, self.joins_samples, False, graph)
 
     @property
     def takes_sub_selects(self) -> bool:
@@ -197,7 +198,7 @@ class Orderer:
             ):
                 trials[key] = (
                     self._trial(trail, join, plan, filters)
-                    if self.lateral
+                    if self.joins_samples
                     else self._whole_trial(trail, join, plan)
                 )
         trials = {key: trial for key, trial in trials.items() if trial}
@@ -207,7 +208,7 @@ class Orderer:
             counts = iter(answers)
             for key, trial in trials.items():
                 sampled, found, *checked = (next(counts) for _ in trial)
-                if not self.lateral and found == COUNT_CAPS[0]:
+                if not self.joins_samples and found == COUNT_CAPS[0]:
                     found = int(max(4 * found, sampled * _guessed_growth(key[0], key[1])))
                 # Half a row stands for what a larger sample might have found.
                 kept = checked[0] if checked else found

@@ -17,6 +17,7 @@ from owlnets.query.syntax import (
     Element,
     Expression,
     Filter,
+    From,
     Group,
     Query,
     Select,
@@ -52,7 +53,7 @@ class _Parser:
         self._constants = Constants(tokens)
         self._grammar = Grammar(tokens, self._constants)
         self._scopes = itertools.count(1)
-        self._dataset: list[str] = []
+        self._dataset: list[From] = []
         self._counts: Counter[bool] = Counter()
         self._calls: dict[str, Token] = {}
 
@@ -76,7 +77,7 @@ class _Parser:
         uses_service = any(clause.keyword.startswith("SERVICE") for clause in clauses)
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
         dataset, calls = (
-            "\n".join(self._dataset),
+            tuple(self._dataset),
             {iri: tokens.line(token) for iri, token in self._calls.items()},
         )
         return Query(
@@ -91,7 +92,8 @@ class _Parser:
         projection = None if tokens.skip("*") else self._projection()
         end = tokens.at
         while tokens.skip("FROM"):
-            self._dataset.append(f"FROM {'NAMED ' * tokens.skip('NAMED')}{self._constants.iri()}")
+            keyword = "FROM NAMED" if tokens.skip("NAMED") else "FROM"
+            self._dataset.append(From(keyword, self._constants.iri()[1:-1]))
         tokens.skip("WHERE")
         select = self._modifiers(Select(self._group(), projection, distinct))
         if select.aggregated:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 # Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented query adds.
 MADE_UP = "?_nets"
@@ -33,6 +33,11 @@ class Path:
     @property
     def operators(self) -> set[str]:
         return set(re.sub(r"<[^>]*>", "", self.text))
+
+    @property
+    def repeats_one_property(self) -> bool:
+        """Whether it is `p*`, `p+` or `p?`."""
+        return len(self.iris) == 1 and self.text[:-1] == self.iris[0]
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,15 @@ class Filter:
     condition: Expression
     line: int = field(default=0, compare=False)
     fixes: tuple[str, str] | None = None
+
+    @classmethod
+    def of(cls, text: str) -> Filter:
+        """From a condition whose tokens are split by spaces."""
+        return cls(Expression.of(f"( {text} )"))
+
+    @classmethod
+    def not_exists(cls, *elements: Element) -> Filter:
+        return cls(Expression(("NOT", "EXISTS", Group(elements))))
 
 
 @dataclass(frozen=True)
@@ -157,6 +171,13 @@ Element = Triple | Filter | Bind | Values | Group | Clause | Union | Select
 AnyElement = TypeVar("AnyElement", bound=Element)
 
 
+class From(NamedTuple):
+    """FROM or FROM NAMED, and a graph's bare IRI."""
+
+    keyword: str
+    graph: str
+
+
 @dataclass(frozen=True)
 class Query:
     """`calls` has the line of each function that is called by its IRI."""
@@ -165,10 +186,18 @@ class Query:
     name: str
     prologue: str
     prefixes: Mapping[str, str]
-    dataset: str
+    dataset: tuple[From, ...]
     select: Select
     uses_service: bool
     calls: Mapping[str, int]
+
+
+def in_graph(term: str, *elements: Element) -> Clause:
+    return Clause("GRAPH", Group(elements), term)
+
+
+def either(elements: Iterable[Element]) -> Union:
+    return Union(tuple(Group((element,)) for element in elements))
 
 
 def variable_of(item: str | Bind) -> str:
@@ -235,6 +264,23 @@ def with_inner_groups(element: AnyElement, change: Callable[[Any], Any]) -> AnyE
 def transformed(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
     """The element with `change` applied to all within it, innermost first, and then to itself."""
     return change(with_inner_groups(element, lambda inner: transformed(inner, change)))
+
+
+def with_patterns(
+    element: AnyElement, change: Callable[[Triple], Iterable[Element]], *, graphs: bool = True
+) -> AnyElement:
+    """Each triple pattern, also of an EXISTS, replaced by the elements that `change` gives.
+
+    Those under SERVICE are another server's, and stay. So do those under GRAPH, without `graphs`.
+    """
+    kept = ("SERVICE",) if graphs else ("SERVICE", "GRAPH")
+    if isinstance(element, Clause) and element.keyword.startswith(kept):
+        return element
+    changed = with_inner_groups(element, lambda inner: with_patterns(inner, change, graphs=graphs))
+    if not isinstance(changed, Group):
+        return changed
+    parts = (change(each) if isinstance(each, Triple) else [each] for each in changed.elements)
+    return replace(changed, elements=tuple(each for part in parts for each in part))
 
 
 def walk(element: Element) -> Iterator[Element]:

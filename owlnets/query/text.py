@@ -1,8 +1,8 @@
 """`syntax` values back to SPARQL text."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from owlnets.network.vocabulary import RDF, XSD
 from owlnets.query.syntax import (
@@ -11,6 +11,7 @@ from owlnets.query.syntax import (
     Element,
     Expression,
     Filter,
+    From,
     Group,
     Path,
     Select,
@@ -24,20 +25,13 @@ from owlnets.query.syntax import (
 _BARE_LITERAL = re.compile(
     rf'"([0-9]+)"\^\^<{re.escape(XSD)}integer>|"(true|false)"\^\^<{re.escape(XSD)}boolean>'
 )
-Match = Callable[[str, str, str], str]
-
-
-def plain_match(subject: str, predicate: str, object_: str) -> str:
-    return f"{subject} {predicate} {object_} ."
 
 
 @dataclass(frozen=True)
 class Writer:
-    """Writes IRIs with `prefixes`, and each triple pattern with `match`, or inside GRAPH with `match_in_graph`."""
+    """Writes IRIs with `prefixes`."""
 
     prefixes: Mapping[str, str]
-    match: Match = plain_match
-    match_in_graph: Match = plain_match
 
     def term(self, term: str | Path) -> str:
         if isinstance(term, Path):
@@ -63,7 +57,7 @@ class Writer:
                 predicate = (
                     "a" if element.predicate == f"<{RDF}type>" else self.term(element.predicate)
                 )
-                return self.match(self.term(element.subject), predicate, self.term(element.object))
+                return f"{self.term(element.subject)} {predicate} {self.term(element.object)} ."
             case Filter():
                 return f"FILTER {self.expression(element.condition)}"
             case Bind():
@@ -77,11 +71,7 @@ class Writer:
                 only_select = len(element.elements) == 1 and isinstance(element.elements[0], Select)
                 return self.body(element) if only_select else _braced(self.body(element))
             case Clause():
-                inner = (
-                    replace(self, match=self.match_in_graph) if element.keyword == "GRAPH" else self
-                )
-                inner = Writer(self.prefixes) if element.keyword.startswith("SERVICE") else inner
-                words = (element.keyword, self.term(element.term), inner.element(element.group))
+                words = (element.keyword, self.term(element.term), self.element(element.group))
                 return " ".join(word for word in words if word)
             case Union():
                 return "\nUNION\n".join(self.element(group) for group in element.alternatives)
@@ -126,6 +116,10 @@ class Writer:
             if keys:
                 lines.append(f"{keyword} {' '.join(keys)}")
         return "\n".join(lines)
+
+
+def dataset_text(dataset: Iterable[From]) -> str:
+    return "\n".join(f"{keyword} <{graph}>" for keyword, graph in dataset)
 
 
 def quoted(element: Element, prefixes: Mapping[str, str]) -> str:

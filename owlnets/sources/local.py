@@ -13,10 +13,12 @@ import pyoxigraph as ox
 
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
+from owlnets.query.syntax import From
+from owlnets.sources.dialects import OXIGRAPH, Dialect
 from owlnets.sources.graphs import holds_run, is_run, with_runs, without_runs
 from owlnets.sources.marks import Graph, predicted_quads, with_runs_apart
 from owlnets.sources.options import Options
-from owlnets.sources.source import Dialect, Select, Source
+from owlnets.sources.source import SelectQuery, Source
 from owlnets.sources.waiting import interruptibly
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ class LocalSource(Source):
 
     @property
     def dialect(self) -> Dialect:
-        return "oxigraph"
+        return OXIGRAPH
 
     @property
     def may_repeat(self) -> bool:
@@ -41,10 +43,10 @@ class LocalSource(Source):
     def runs(self) -> list[str]:
         return sorted(graph.value for graph in self.store().named_graphs() if holds_run(graph))
 
-    def select(self, query: Select) -> pl.DataFrame:
-        if query.dataset.strip() and not self.options.graphs:
+    def _select(self, query: SelectQuery) -> pl.DataFrame:
+        if query.dataset and not self.options.graphs:
             return self._solutions(replace(query, dataset=self._dataset(query.dataset)).text())
-        return self._solutions(replace(query, dataset="").text(), **self._scope())
+        return self._solutions(replace(query, dataset=()).text(), **self._scope())
 
     def triples(self) -> pl.DataFrame:
         return self._solutions(
@@ -62,7 +64,7 @@ class LocalSource(Source):
 
         return solutions(self.store(), text, self.name, **scope)
 
-    def _dataset(self, clauses: str) -> str:
+    def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
         return with_runs(clauses, self.runs())
 
     def _graphs(self) -> list[Graph]:
@@ -136,7 +138,7 @@ class _Asserted(LocalSource):
     def asserted(self) -> None:
         return None
 
-    def _dataset(self, clauses: str) -> str:
+    def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
         return without_runs(clauses)
 
     def _graphs(self) -> list[Graph]:

@@ -6,9 +6,12 @@ from typing import Any
 
 from owlnets.errors import InputError, choose
 from owlnets.network.edge_types import is_iri
+from owlnets.sources.dialects import DIALECTS
 
 AUTH_SCHEMES = ("basic", "digest", "bearer")
 METHODS = ("get", "post", "post-direct")
+# People know their server by its own name, and not always by its engine's.
+_SERVERS = {"fuseki": "jena", "graphdb": "rdf4j", "wikidata": "blazegraph"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Options:
     imports: bool = False
     allow_service: bool = False
     update_url: str | None = field(default=None, repr=False)
+    engine: str | None = None
+    contact: str | None = field(default=None, repr=False)
     auth: str | None = None
     user: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
@@ -36,6 +41,9 @@ class Options:
             object.__setattr__(
                 self, "auth", choose("kind of authentication", self.auth, AUTH_SCHEMES)
             )
+        if self.engine:
+            engine = _SERVERS.get(self.engine.lower(), self.engine)
+            object.__setattr__(self, "engine", choose("engine", engine, list(DIALECTS)))
         if self.http_method:
             object.__setattr__(
                 self, "http_method", choose("HTTP method", self.http_method, METHODS)

@@ -3,41 +3,73 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from owlnets.errors import QueryError
+from owlnets.query.ordering import pinned
+from owlnets.query.syntax import Filter, From, Group, Select, Triple, Values
+from owlnets.query.text import Writer, dataset_text
+from owlnets.sources.dialects import Dialect
 from owlnets.sources.options import Options
 
 if TYPE_CHECKING:
     import polars as pl
 
-Dialect = Literal["oxigraph", "virtuoso", "standard"]
-
 
 @dataclass(frozen=True)
-class Select:
-    """`prologue SELECT DISTINCT variables dataset WHERE { body }`, in parts, so that a source can page and count it.
+class SelectQuery:
+    """`prologue SELECT DISTINCT variables dataset WHERE where`, as parsed values.
 
-    `variables` have no `?`. `dataset` holds the user's FROM clauses; without any, the source searches all that it has.
-    `ordered` says that the patterns are already in a good order, which the engine should keep. `most` asks for any
+    `variables` have no `?`. Without a `dataset`, the source searches all that it has. `ordered`
+    says that the patterns are in a good order, which the engine should keep. `most` asks for any
     rows up to that number, in place of all.
     """
 
     variables: tuple[str, ...]
-    body: str
+    where: Group
     prologue: str = ""
-    dataset: str = ""
+    dataset: tuple[From, ...] = ()
     ordered: bool = False
     most: int | None = None
+
+    @classmethod
+    def parse(cls, text: str, *, ordered: bool = False) -> SelectQuery:
+        """From the text of a SELECT query that has no SERVICE."""
+        from owlnets.query.label_service import spelled_out
+        from owlnets.query.parser import parse
+
+        query = parse(text)
+        if query.uses_service:
+            raise QueryError("Only `abstract` runs a query that has a SERVICE clause.")
+        select = query.select
+        is_plain = not (select.aggregated or select.order_by or select.offset)
+        is_plain &= all(isinstance(item, str) for item in select.projection or ())
+        is_plain &= select.distinct or select.limit is None
+        where = spelled_out(select.where if is_plain else Group((select,)))
+        variables = tuple(name[1:] for name in select.selected)
+        return cls(variables, where, query.prologue, query.dataset, ordered, select.limit)
 
     @property
     def projection(self) -> str:
         return " ".join(f"?{name}" for name in self.variables)
 
     def text(self) -> str:
-        limit = "" if self.most is None else f" LIMIT {self.most}"
-        return f"{self.prologue}\nSELECT DISTINCT {self.projection} {self.dataset}\nWHERE {{\n{self.body}\n}}{limit}"
+        return self.around(f"DISTINCT {self.projection}", Writer({}).body(self.where), self._limit)
+
+    def sub_select(self) -> str:
+        """The text without the prologue and the dataset, which only a whole query can have."""
+        return replace(self, prologue="", dataset=()).text()
+
+    def around(self, projection: str, body: str, modifiers: str = "") -> str:
+        """The text of another query with this prologue and this dataset."""
+        head = f"{self.prologue}\nSELECT {projection} {dataset_text(self.dataset)}"
+        return f"{head}\nWHERE {{\n{body}\n}} {modifiers}".strip()
+
+    @property
+    def _limit(self) -> str:
+        return "" if self.most is None else f"LIMIT {self.most}"
 
 
 class Source(ABC):
@@ -69,19 +101,70 @@ class Source(ABC):
     @property
     @abstractmethod
     def dialect(self) -> Dialect:
-        """Which engine answers, and so how a join order is pinned: LATERAL for Oxigraph."""
+        """The engine that answers."""
 
     @property
     def may_repeat(self) -> bool:
         """Whether a triple that is in two graphs can match twice."""
         return False
 
-    @abstractmethod
-    def select(self, query: Select) -> pl.DataFrame:
-        """The whole answer, or a `SourceError`: one text column for each variable, null where it is unbound.
+    def select(self, query: SelectQuery | str) -> pl.DataFrame:
+        """The distinct rows of a query: all of them, or a `SourceError`.
 
-        A blank node has one label throughout an answer. If the source cannot promise that, it raises.
+        There is one text column for each variable, null where it is unbound. A blank node has one
+        label throughout an answer. Text is for small queries, whose patterns run as written.
+
+        >>> import owlnets
+        >>> source = owlnets.open("fixtures/heart.ttl")
+        >>> source.select("SELECT ?class { ?class a owl:Class } LIMIT 2").shape
+        (2, 1)
         """
+        return self._select(SelectQuery.parse(query) if isinstance(query, str) else query)
+
+    @abstractmethod
+    def _select(self, query: SelectQuery) -> pl.DataFrame: ...
+
+    def find(
+        self,
+        subject: str,
+        predicate: str,
+        object_: str,
+        *,
+        among: tuple[str, Sequence[str]] | None = None,
+        named: Sequence[str] = (),
+        most: int | None = None,
+    ) -> pl.DataFrame:
+        """The matches of one triple pattern, with a column for each `?variable`.
+
+        `among` is a variable and the terms that it may take; any number of them can be given.
+        The variables in `named` take no blank node, which a server could not give in pages.
+        `most` stops each query after that many matches.
+
+        >>> import owlnets
+        >>> owlnets.open("fixtures/heart.ttl").find("?s", "?p", "?o", most=1).columns
+        ['s', 'p', 'o']
+        """
+        import polars as pl
+
+        triple = Triple(subject, predicate, object_)
+        variables = tuple(dict.fromkeys(triple.variables))
+        groups = [Group((triple,))] if among is None else self._batches(triple, *among)
+        filters = [Filter.of(f"! isBlank ( {variable} )") for variable in named]
+        groups = [Group((*group.elements, *filters)) for group in groups]
+        if most is not None:
+            # The limit comes before DISTINCT, for which an engine may read all matches.
+            groups = [Group((Select(group, variables, limit=most),)) for group in groups]
+        names = tuple(name[1:] for name in variables)
+        tables = [self.select(SelectQuery(names, group, most=most)) for group in groups]
+        return pl.concat([pl.DataFrame(schema=dict.fromkeys(names, pl.String)), *tables])
+
+    def _batches(self, triple: Triple, variable: str, terms: Sequence[str]) -> list[Group]:
+        size, rows = self.dialect.values_per_query, [(term,) for term in dict.fromkeys(terms)]
+        pattern = pinned(triple) if self.dialect.has_lateral else triple
+        return [
+            Group((Values((variable,), tuple(rows[start : start + size])), pattern))
+            for start in range(0, len(rows), size)
+        ]
 
     def refresh(self) -> None:  # noqa: B027
         """Forget what was learned about data that can change. `open` calls it, so each job starts afresh."""
@@ -89,15 +172,6 @@ class Source(ABC):
     @abstractmethod
     def runs(self) -> list[str]:
         """The names of the graphs that hold write-back runs, sorted."""
-
-    def match(
-        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
-    ) -> str:
-        """One triple pattern, written so that it matches all of this source. The predicate may be a property path.
-
-        Build each `Select.body` from these. Inside GRAPH or under FROM, say `graph_chosen`: then it matches only there.
-        """
-        return f"{subject} {predicate} {object_} ."
 
     @abstractmethod
     def triples(self) -> pl.DataFrame:

@@ -16,7 +16,7 @@ from SPARQLWrapper import DIGEST, POST, POSTDIRECTLY, SPARQLWrapper
 
 import owlnets
 from owlnets.errors import InputError, OwlnetsWarning, SourceError
-from owlnets.sources import Select
+from owlnets.sources import SelectQuery
 from owlnets.sources.remote import results
 from tests.plugins.servers import Reply, free_port
 from tests.sources.examples import EX, PREFIXES, RUN, pairs
@@ -41,7 +41,7 @@ def spoil(proxy, change):
     def play(request):
         reply = proxy.forward(request)
         return (
-            change(reply) if PREFIXES in request.query and "COUNT" not in request.query else reply
+            change(reply) if "PREFIX :" in request.query and "COUNT" not in request.query else reply
         )
 
     proxy.play = play
@@ -57,13 +57,15 @@ def require(proxy, authorization):
 def test_engines_are_known_also_behind_a_proxy(oxigraph, virtuoso, faulty):
     for server, dialect in ((oxigraph, "oxigraph"), (virtuoso, "virtuoso")):
         assert (
-            owlnets.open(server.url).dialect == owlnets.open(faulty(server).url).dialect == dialect
+            owlnets.open(server.url).dialect.name
+            == owlnets.open(faulty(server).url).dialect.name
+            == dialect
         )
     plain = faulty(oxigraph)
     plain.play = lambda request: (
         Reply(400) if "LATERAL" in request.query else plain.forward(request)
     )
-    assert owlnets.open(plain.url).dialect == "standard"
+    assert owlnets.open(plain.url).dialect.name == "standard"
 
 
 def test_a_store_of_triples_only_is_a_source(proxy):
@@ -79,7 +81,7 @@ def test_a_cap_with_no_header_is_paged_past(proxy, cap):
     spoil(proxy, lambda reply: reply.with_rows(lambda rows: rows[:cap]))
     source = owlnets.open(proxy.url)
     assert pairs(source) == ALL
-    assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=12)).height == 12
+    assert source.select(f"{PREFIXES} SELECT DISTINCT ?o {{ ?s :p ?o }} LIMIT 12").height == 12
 
 
 def test_virtuosos_cap_and_its_limit_on_sorting_are_paged_past_with_blank_nodes_joined(
@@ -100,7 +102,7 @@ def test_virtuoso_gets_its_hint_only_for_an_ordered_query(virtuoso, faulty):
     proxy = faulty(virtuoso)
     source = owlnets.open(proxy.url)
     for ordered in (False, True):
-        source.select(Select(("s",), "?s :p ?o", PREFIXES, ordered=ordered))
+        source.select(SelectQuery.parse(PREFIXES + "SELECT ?s { ?s :p ?o }", ordered=ordered))
         assert ('sql:select-option "order"' in proxy.requests[-1].query) == ordered
 
 
@@ -123,7 +125,7 @@ def test_an_answer_emptied_in_silence_is_an_error(proxy):
 
 
 def test_blank_nodes_are_never_joined_across_pages(proxy):
-    blanks = Select(("o",), "?s :q ?o", PREFIXES)
+    blanks = f"{PREFIXES} SELECT ?o {{ ?s :q ?o }}"
     assert owlnets.open(proxy.url).select(blanks).height == 25
     assert pairs(owlnets.open(proxy.url, page_size=10)) == ALL
     with pytest.raises(SourceError, match=r"blank nodes.*--page-size"):
@@ -216,7 +218,7 @@ def test_a_broken_connection_is_retried(proxy):
 
 
 def test_long_queries_go_by_post_and_so_do_all_where_get_is_refused(proxy):
-    owlnets.open(proxy.url).select(Select(("s",), f"?s ?p ?o # {'x' * 3000}"))
+    owlnets.open(proxy.url).select(f"SELECT ?s {{ ?s ?p '{'x' * 3000}' }}")
     assert (proxy.requests[0].method, proxy.requests[-1].method) == ("GET", "POST")
     proxy.play = lambda request: Reply(405) if request.method == "GET" else proxy.forward(request)
     assert pairs(owlnets.open(proxy.url)) == ALL

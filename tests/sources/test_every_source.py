@@ -11,7 +11,6 @@ import rdflib
 import owlnets
 from owlnets.errors import InputError
 from owlnets.network.vocabulary import PREDICTED_BY, RDFS, XSD
-from owlnets.sources import Select
 from owlnets.sources.terms import text_of
 from tests.needs import shared
 from tests.sources.examples import EX, PREFIXES, RUN, pairs, predicted, run_of, store_of
@@ -79,7 +78,7 @@ def test_from_and_graph_still_choose(holding):
     source = holding(":a :p :b . :one { :b :p :c } :two { :c :p :d }")
     assert pairs(source, dataset="FROM :one") == ["bc"]
     body = 'BIND("GRAPH :one {" AS ?text) GRAPH :two { ?s :p ?o }'
-    assert source.select(Select(("s", "text"), body, PREFIXES)).rows() == [
+    assert source.select(f"{PREFIXES} SELECT ?s ?text {{ {body} }}").rows() == [
         (f"<{EX}c>", '"GRAPH :one {"')
     ]
 
@@ -94,7 +93,9 @@ def test_a_run_is_read_and_is_not_asserted(holding, data):
     assert pairs(source.asserted()) == ["ab"]
     assert pairs(source, ":p+", subject=":a") == ["b", "c"]
     assert pairs(source.asserted(), ":p+", subject=":a") == ["b"]
-    assert source.asserted().select(Select(("g",), "GRAPH ?g { :b :p :c }", PREFIXES)).is_empty()
+    assert (
+        source.asserted().select(f"{PREFIXES} SELECT ?g {{ GRAPH ?g {{ :b :p :c }} }}").is_empty()
+    )
 
 
 def test_runs_join_the_graphs_that_the_query_or_the_user_chose(holding):
@@ -155,7 +156,7 @@ def test_a_predicted_shortcut_leaves_the_path_beside_it_asserted(holding):
 
 def test_terms_come_back_in_n_triples_syntax(holding):
     source = holding(r':a :p :b, 7, -1.5, "", "plain", "é 😀"@fr, "t\t\"q\"\n\\u0041\u0001" .')
-    rows = source.select(Select(("o", "unbound"), source.match(":a", ":p", "?o"), PREFIXES))
+    rows = source.select(f"{PREFIXES} SELECT ?o ?unbound {{ :a :p ?o }}")
     numbers = {f'"7"^^<{XSD}integer>', f'"-1.5"^^<{XSD}decimal>'}
     assert set(rows["o"]) == {
         f"<{EX}b>",
@@ -178,8 +179,8 @@ def test_triples_keep_blank_nodes_joined(holding):
 
 def test_most_limits_the_rows_and_no_match_gives_an_empty_table(holding):
     source = holding(":a :p :b, :c, :d .")
-    assert source.select(Select(("o",), "?s :p ?o", PREFIXES, most=2)).height == 2
-    assert source.select(Select(("s", "o"), "?s :q ?o", PREFIXES)).schema == {
+    assert source.select(f"{PREFIXES} SELECT DISTINCT ?o {{ ?s :p ?o }} LIMIT 2").height == 2
+    assert source.select(f"{PREFIXES} SELECT ?s ?o {{ ?s :q ?o }}").schema == {
         "s": pl.String,
         "o": pl.String,
     }

@@ -13,7 +13,8 @@ import owlnets
 from owlnets import progress
 from owlnets.errors import InputError, OwlnetsWarning, SourceError
 from owlnets.network.vocabulary import PREDICTED_BY, RDFS, XSD
-from owlnets.sources import Select, open_for_writing
+from owlnets.query.text import dataset_text
+from owlnets.sources import SelectQuery, open_for_writing
 from owlnets.sources.graphs import with_runs
 from tests.sources.examples import EX, PREFIXES, RUN, pairs, predicted, store_of
 
@@ -34,7 +35,7 @@ def test_sources_of_different_kinds_merge_and_keep_their_blank_nodes_apart(turtl
     graph = rdflib.Graph().add((NS.c, NS.p, NS.d))
     source = owlnets.open([folder, turtle("b.ttl", ":b :p :c . _:x :q :a .")], graph)
     assert pairs(source) == ["ab", "bc", "cd"]
-    assert source.select(Select(("s",), "?s :q :a", PREFIXES)).height == 2
+    assert source.select(f"{PREFIXES} SELECT ?s {{ ?s :q :a }}").height == 2
 
 
 @pytest.mark.parametrize(
@@ -60,9 +61,10 @@ def test_service_is_allowed_only_on_request_and_stays_so():
     assert owlnets.open(owlnets.open(ox.Store(), allow_service=True)).allow_service
 
 
-def test_from_clauses_are_understood_as_people_write_them():
-    extended = with_runs("from<a:b#c> # FROM NAMED <a:no>\n From Named ex:g", ["r:1"])
-    assert extended == "FROM <a:b#c> FROM NAMED ex:g FROM <r:1> FROM NAMED <r:1>"
+def test_each_kind_of_from_clause_is_extended_by_the_runs():
+    query = SelectQuery.parse("SELECT ?s from<a:b#c> # FROM <a:no>\n From Named <a:g> { ?s ?p ?o }")
+    extended = dataset_text(with_runs(query.dataset, ["r:1"])).splitlines()
+    assert extended == ["FROM <a:b#c>", "FROM NAMED <a:g>", "FROM <r:1>", "FROM NAMED <r:1>"]
 
 
 def test_what_hangs_from_a_prediction_is_predicted_and_the_store_is_left_alone():
@@ -90,9 +92,9 @@ def test_later_changes_to_an_rdflib_graph_are_seen():
 def test_an_invalid_iri_cannot_break_a_later_query():
     source = owlnets.open(rdflib.Graph().add((NS["a b>"], NS.p, NS.c)))
     with pytest.warns(OwlnetsWarning, match="not valid"):
-        [(term,)] = source.select(Select(("s",), "?s ?p ?o")).rows()
+        [(term,)] = source.select("SELECT ?s { ?s ?p ?o }").rows()
     assert term == f"<{EX}a%20b%3E>"
-    assert source.select(Select(("o",), f"VALUES ?s {{ {term} }} ?s ?p ?o")).height == 1
+    assert source.select(f"SELECT ?o {{ VALUES ?s {{ {term} }} ?s ?p ?o }}").height == 1
 
 
 def test_an_ontology_brings_its_imports_and_not_the_rest_of_its_world():
@@ -104,7 +106,7 @@ def test_an_ontology_brings_its_imports_and_not_the_rest_of_its_world():
     for ontology, label in ((main, True), (imported, owlready2.locstr("b\r", "en")), (other, "c")):
         with ontology:
             type("Class", (owlready2.Thing,), {"label": [label]})
-    source, labels = owlnets.open(main), Select(("o",), f"?s <{RDFS}label> ?o")
+    source, labels = owlnets.open(main), f"SELECT ?o {{ ?s <{RDFS}label> ?o }}"
     assert set(source.select(labels)["o"]) == {f'"true"^^<{XSD}boolean>', r'"b\r"@en'}
     assert owlnets.open(world).select(labels).height == 3
     main.Class.label = ["new"]
@@ -114,7 +116,7 @@ def test_an_ontology_brings_its_imports_and_not_the_rest_of_its_world():
 def test_a_chain_of_600_laterals_fits_the_stack():
     body = " ".join(f"LATERAL {{ ?n{step} :p ?n{step + 1} }}" for step in range(600))
     assert owlnets.open(store_of(":a :p :a .")).select(
-        Select(("n600",), body, PREFIXES)
+        f"{PREFIXES} SELECT ?n600 {{ {body} }}"
     ).rows() == [(f"<{EX}a>",)]
 
 
@@ -123,7 +125,7 @@ def test_a_listener_cancels_a_long_query():
         raise TimeoutError("cancelled")
 
     source = owlnets.open(store_of(" ".join(f":a :p {number} ." for number in range(1000))))
-    endless = Select(("a", "b", "c", "d"), "[] ?p ?a . [] ?p ?b . [] ?p ?c . [] ?p ?d")
+    endless = "SELECT ?a ?b ?c ?d { [] ?p ?a . [] ?p ?b . [] ?p ?c . [] ?p ?d }"
     with (
         progress.listening(lambda *_: contextlib.nullcontext(cancel)),
         pytest.raises(TimeoutError, match="cancelled"),
@@ -139,7 +141,7 @@ def test_ctrl_c_stops_a_query_that_yields_nothing(turtle, tmp_path):
     script = """
 import contextlib, signal, sys, owlnets.progress, owlnets.sources as sources
 signal.signal(signal.SIGINT, signal.default_int_handler)
-endless = sources.Select(("a",), "[] ?p ?a . [] ?p ?b . [] ?p ?c . [] ?p ?d FILTER(?a + ?b + ?c + ?d < 0)")
+endless = "SELECT ?a { [] ?p ?a . [] ?p ?b . [] ?p ?c . [] ?p ?d FILTER(?a + ?b + ?c + ?d < 0) }"
 with owlnets.progress.listening(lambda *_: contextlib.nullcontext(lambda _: print(flush=True))):
     try:
         sources.open(sys.argv[1]).select(endless)

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from owlnets.errors import InputError, warn
 from owlnets.files import path_of
 from owlnets.sources.options import Options
+from owlnets.sources.remote.forming import AGENT
 
 GRAPH_PARAMETERS = ("default-graph-uri", "named-graph-uri")
 SHORTEST_SECRET = 4
@@ -40,10 +41,14 @@ class Address:
             headers["Authorization"] = (
                 f"Bearer {(options.token or _from_environment('OWLNETS_TOKEN')).strip()}"
             )
+        if contact := (options.contact or os.environ.get("OWLNETS_CONTACT", "")).strip():
+            given = [headers.pop(name) for name in list(headers) if name.lower() == "user-agent"]
+            headers["User-Agent"] = f"{given[-1] if given else AGENT} ({contact})"
         for name, value in headers.items():
             if not _HEADER_NAME.fullmatch(name) or not _HEADER_VALUE.fullmatch(value):
                 raise InputError(
-                    "A header or token holds a line break or a character that HTTP does not allow."
+                    "A header, token or contact holds a line break or a character that HTTP does "
+                    "not allow."
                 )
         has_token = any(name.lower() == "authorization" for name in headers)
         parameters = tuple(parse_qsl(parts.query, keep_blank_values=True))

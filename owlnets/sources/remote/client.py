@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import requests
@@ -15,16 +14,21 @@ from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 
 from owlnets.errors import InputError, SourceError
 from owlnets.files import ALWAYS_EXPANDS_TO, MAX_EXPANSION
+from owlnets.sources.dialects import STANDARD
+from owlnets.sources.dialects.dialect import java_cause
 from owlnets.sources.options import Options
+from owlnets.sources.remote import refusals
 from owlnets.sources.remote.address import Address, origin_of, shown
 from owlnets.sources.remote.forming import Form, Operation
+from owlnets.sources.remote.refusals import NARROW, NoNamedGraphs, Refusal, Reply, TransientError
 from owlnets.sources.waiting import interruptibly
 
 LONGEST_GET = 2000
 MOST_REDIRECTS = 10
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 300
-BUSY_STATUSES = (408, 429, 502, 503, 504)
+# A request that fails after this long has met a time limit, and would only meet it again.
+LONG_WORK_SECONDS = 25
 # These say that the request was turned away, so even an update can be sent again.
 TURNED_AWAY_STATUSES = (429, 503)
 
@@ -35,37 +39,7 @@ _NEXT_METHOD = {
     ("get", 431): "post",
     ("post", 415): "post-direct",
 }
-_LOG_IN = "Put the login in .netrc, or give --auth with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, set."
-_MENDS = {
-    401: _LOG_IN,
-    403: _LOG_IN,
-    404: "Check the URL: it often ends in /sparql or /query.",
-    405: "Check the URL, or try another --http-method.",
-    414: "Try --http-method post.",
-}
-
-
-class Refusal(SourceError):
-    """The server answered, with an error."""
-
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class _Passing(SourceError):
-    """A fault that may be gone at the next try."""
-
-    def __init__(self, message: str, pause: float = 0, status: int | None = None) -> None:
-        super().__init__(message)
-        self.pause, self.status = pause, status
-
-
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
+_MAY_BE_APPLIED = "The update may or may not have been applied."
 
 
 class _Anonymous(AuthBase):
@@ -83,6 +57,8 @@ class _Session(requests.Session):
 class Client:
     def __init__(self, address: Address, options: Options) -> None:
         self.address, self._options = address, options
+        # Reads the errors that do not show their engine. `Server` sets it once it knows.
+        self.dialect = STANDARD
         self._session = _Session()
         self._auth = self._login(options.auth)
 
@@ -93,13 +69,13 @@ class Client:
             text, self._options.http_method or ("get" if is_short else "post"), parameters
         )
         return interruptibly(
-            f"Querying {self.address.url}", lambda gone: self._persistently(operation, gone)
+            f"Querying {self.address.url}", lambda gone: self._with_retries(operation, gone)
         )
 
     def update(self, text: str) -> None:
         """Not repeated after a failure: it may have been applied, and its blank nodes would then double."""
         method = "post-direct" if self._options.http_method == "post-direct" else "post"
-        self._persistently(Operation(text, method, is_update=True), threading.Event())
+        self._with_retries(Operation(text, method, is_update=True), threading.Event())
 
     def _login(self, scheme: str | None) -> AuthBase:
         if self.address.login is None or scheme is None:
@@ -111,9 +87,10 @@ class Client:
             else HTTPBasicAuth(user.encode(), password.encode())
         )
 
-    def _persistently(self, operation: Operation, abandoned: threading.Event) -> Reply:
+    def _with_retries(self, operation: Operation, abandoned: threading.Event) -> Reply:
         tries = 0
         while True:
+            start = time.monotonic()
             try:
                 return self._send(operation, abandoned)
             except Refusal as refusal:
@@ -121,10 +98,14 @@ class Client:
                 if method is None or self._options.http_method == operation.method:
                     raise
                 operation = replace(operation, method=method)
-            except _Passing as fault:
+            except TransientError as fault:
                 if operation.is_update and fault.status not in TURNED_AWAY_STATUSES:
+                    raise SourceError(f"{fault} {_MAY_BE_APPLIED}") from None
+                waited = time.monotonic() - start
+                if waited >= LONG_WORK_SECONDS and not fault.pause:
                     raise SourceError(
-                        f"{fault} The update may or may not have been applied."
+                        f"{fault} That came after {waited:.0f} s, as at a server's time limit. "
+                        + (_MAY_BE_APPLIED if operation.is_update else NARROW)
                     ) from None
                 if fault.pause > LONGEST_PAUSE_SECONDS:
                     raise SourceError(
@@ -161,7 +142,7 @@ class Client:
                 parameters = [pair for pair in added if pair[0] not in own]
                 parameters += self.address.parameters if trusted else ()
             else:
-                return self._checked(reply, url, trusted)
+                return self._checked(reply, operation, url, trusted)
         raise SourceError(
             f"{self.address.url} redirects more than {MOST_REDIRECTS} times. Give the endpoint's own URL."
         )
@@ -221,9 +202,11 @@ class Client:
                 "For a private certificate authority, set REQUESTS_CA_BUNDLE."
             ) from None
         except requests.RequestException as error:
-            raise _Passing(f"Cannot reach {self.address.url}: {self._cause(error)}.") from None
+            raise TransientError(
+                f"Cannot reach {self.address.url}: {self._cause(error)}."
+            ) from None
         except urllib3.exceptions.HTTPError as error:
-            raise _Passing(
+            raise TransientError(
                 f"{self.address.url} broke off its answer: {self._cause(error)}."
             ) from None
 
@@ -243,42 +226,56 @@ class Client:
                 )
         return bytes(body)
 
-    def _checked(self, reply: Reply, url: str, trusted: bool) -> Reply:
+    def _checked(self, reply: Reply, operation: Operation, url: str, trusted: bool) -> Reply:
         if not 200 <= reply.status < 300:
-            said = self.excerpt(reply.body)
-            message = (
-                f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
-            )
-            if reply.status in BUSY_STATUSES:
-                raise _Passing(message, _retry_after(reply), reply.status)
-            # Virtuoso refuses an update for lack of rights with HTTP 500.
-            mend = _LOG_IN if ":SECURITY:" in said else _MENDS.get(reply.status, "")
-            if mend == _LOG_IN and not trusted:
-                mend = f"{self.address.url} redirected there, and credentials do not follow. Give that URL itself."
-            elif mend == _LOG_IN and (
-                self.address.login or "Authorization" in self.address.headers
-            ):
-                mend = "It did not accept the credentials. Check them, their rights, and the kind of --auth."
-            raise Refusal(f"{message} {mend}".strip(), reply.status)
+            raise self._error(reply, operation, url, trusted)
         state = reply.headers.get("X-SQL-State", "00000")
         if state != "00000" or (reply.status == 206 and "X-SPARQL-MaxRows" not in reply.headers):
+            said = self._quoted(reply.headers.get("X-SQL-Message", f"HTTP {reply.status}"))
             raise SourceError(
-                f"{self.address.url} gave only a partial result "
-                f"({self._quoted(reply.headers.get('X-SQL-Message', f'HTTP {reply.status}'))}), as servers do at their "
-                "time limit. Narrow the query, or load a dump of the data with `owlnets load`."
+                f"{self.address.url} gave only a partial result ({said}), as servers do at their "
+                f"time limit. {NARROW}"
             )
         return reply
 
-    def excerpt(self, body: bytes, from_end: bool = False) -> str:
-        """A little of what the server said, fit for a message."""
-        if from_end:
-            return self._quoted(
-                self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))[-120:]
+    def _error(self, reply: Reply, operation: Operation, url: str, trusted: bool) -> SourceError:
+        dialect = reply.dialect or self.dialect
+        cause = dialect.cause(reply.body.decode(errors="replace"), operation.text)[:100_000]
+        said = self._quoted(cause)
+        message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
+        if reply.status != 400 and dialect.is_time_limit(cause):
+            mend = _MAY_BE_APPLIED if operation.is_update else NARROW
+            return SourceError(f"{message} That is the server's own time limit. {mend}")
+        if reply.status in refusals.BUSY_STATUSES:
+            return TransientError(message, reply.retry_after, reply.status)
+        if dialect.wants_login(reply.status, cause):
+            return Refusal(f"{message} {self._about_login(cause, trusted)}", reply)
+        mend = refusals.advice(reply.status, cause, is_update=operation.is_update)
+        kind = NoNamedGraphs if refusals.lacks_graphs(reply.status, cause) else Refusal
+        return kind(f"{message} {mend}".strip(), reply)
+
+    def _about_login(self, cause: str, trusted: bool) -> str:
+        if not trusted:
+            return (
+                f"{self.address.url} redirected there, and credentials do not follow. "
+                "Give that URL itself."
             )
-        text = self.address.hiding_secrets(body[:100_000].decode(errors="replace"))
-        if text.lstrip()[:9].lower().startswith(("<!doctype", "<html")):
-            text = re.sub(r"<[^<>]*>", " ", text)
-        return self._quoted(text.partition("SPARQL query:")[0])
+        if re.search("user.?agent", cause, re.IGNORECASE):
+            return "It wants to know who is asking. Give your e-mail address or page as --contact."
+        if self.address.login or "Authorization" in self.address.headers:
+            return (
+                "It did not accept the credentials. "
+                "Check them, their rights, and the kind of --auth."
+            )
+        return (
+            "Put the login in .netrc, or give --auth with OWLNETS_USER and OWLNETS_PASSWORD, "
+            "or OWLNETS_TOKEN, set."
+        )
+
+    def ending(self, body: bytes) -> str:
+        """The error at the end of an answer that broke off, fit for a message."""
+        text = self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))
+        return self._quoted(java_cause(text) or text[-120:])
 
     def _quoted(self, text: str) -> str:
         return " ".join(self.address.hiding_secrets(text).split())[:300].rstrip(".")
@@ -294,10 +291,3 @@ def _offers_digest(reply: Reply) -> bool:
         re.search(r"(^|,)\s*digest\s", reply.headers.get("WWW-Authenticate", ""), re.IGNORECASE)
         is not None
     )
-
-
-def _retry_after(reply: Reply) -> float:
-    try:
-        return urllib3.Retry().parse_retry_after(reply.headers.get("Retry-After", "0"))
-    except urllib3.exceptions.InvalidHeader:
-        return 0

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import count
 from typing import Any
 
 import polars as pl
 
 from owlnets.errors import SourceError, warn
 from owlnets.network.vocabulary import SIGNS_OF_RUNS
+from owlnets.query.syntax import Element, From, Group, Triple, either
+from owlnets.sources.dialects import Dialect
 from owlnets.sources.graphs import with_runs, without_runs
 from owlnets.sources.options import Options
 from owlnets.sources.remote.address import GRAPH_PARAMETERS, Address, configuration_of
 from owlnets.sources.remote.copying import copy_of
-from owlnets.sources.remote.guards import Guards, is_path
-from owlnets.sources.remote.scope import Scope, survey
+from owlnets.sources.remote.guards import Guards
+from owlnets.sources.remote.scope import Scope
 from owlnets.sources.remote.server import Server
-from owlnets.sources.source import Dialect, Select, Source
-
-# Heads a pattern that this server can only answer in part, so `select` takes its query to a copy.
-_INEXACT = "# owlnets: inexact path\n"
-_fresh = (f"?owlnets_{number}" for number in count())
+from owlnets.sources.remote.survey import survey
+from owlnets.sources.source import SelectQuery, Source
 
 
 class Endpoint(Source):
@@ -56,8 +54,7 @@ class Endpoint(Source):
 
     @property
     def may_repeat(self) -> bool:
-        scope = self._scope
-        return len(scope.graphs) > 1 if scope.graphs else bool(scope.runs) or scope.has_other_graphs
+        return self._scope.may_repeat
 
     @cached_property
     def _scope(self) -> Scope:
@@ -88,45 +85,44 @@ class Endpoint(Source):
     def runs(self) -> list[str]:
         return list(self._scope.runs)
 
-    def select(self, query: Select) -> pl.DataFrame:
-        query = replace(query, dataset="" if self._chosen else query.dataset.strip())
+    def _select(self, query: SelectQuery) -> pl.DataFrame:
+        return self._answer(query, self._guarded(query.where))
+
+    def _guarded(self, where: Group) -> Group | None:
+        """The group to send in its place, or None if only a copy can answer."""
+        return where
+
+    def _answer(self, query: SelectQuery, guarded: Group | None) -> pl.DataFrame:
+        query = replace(query, dataset=() if self._chosen else query.dataset)
         if (self._chosen or query.dataset) and self._server.ignores_from:
             if isinstance(self._copy, SourceError):
                 raise SourceError(f"{self.name} ignores a choice of graphs, and {self._copy}")
             return self._copy.select(query)
-        if _INEXACT in query.body and self._copy_for_paths:
+        is_inexact = guarded is None or (not query.dataset and self._scope.cuts_paths(query.where))
+        if is_inexact and self._copy_for_paths:
             return self._copy_for_paths.select(query)
+        query = replace(query, where=guarded or query.where)
         if query.dataset:
             return self._server.select(replace(query, dataset=self._dataset(query.dataset)))
         return self._server.select(self._scope.applied_to(query), self._scope.parameters)
 
-    def raw_select(self, query: Select) -> pl.DataFrame:
-        """The whole answer with no graph added or left out, for queries that name theirs with GRAPH."""
+    def raw_select(self, query: SelectQuery) -> pl.DataFrame:
+        """With no graph added or left out, for queries that name theirs with GRAPH."""
         return self._server.select(query)
 
     def update(self, text: str) -> None:
-        """Sends one SPARQL update, once. After a `SourceError` it may or may not have been applied."""
+        """Sends one update, once. After a `SourceError` it may or may not have been applied."""
         self.refresh()
         self._server.update(text)
 
-    def match(
-        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
-    ) -> str:
-        pattern = super().match(subject, predicate, object_)
-        if graph_chosen or not self._scope.spans:
-            return pattern
-        caveat = _INEXACT if is_path(predicate) else ""
-        return f"{caveat}{{ {{ {pattern} }} UNION {{ GRAPH {next(_fresh)} {{ {pattern} }} }} }}"
-
     def triples(self) -> pl.DataFrame:
-        body = self.match("?subject", "?predicate", "?object")
-        return self.select(Select(("subject", "predicate", "object"), body))
+        return self.find("?subject", "?predicate", "?object")
 
     def asserted(self) -> Source | None:
         without = _Asserted(self)
         return without if self._scope.runs or without.sees_marks else None
 
-    def _dataset(self, clauses: str) -> str:
+    def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
         return with_runs(clauses, self._scope.runs)
 
 
@@ -138,22 +134,23 @@ class _Asserted(Endpoint):
         self._whole, self._origin = whole, whole.origin
         self._server, self._chosen = whole._server, whole._chosen
         self._scope = whole._scope.without_runs()
-        match = super().match
-        body = " UNION ".join(f"{{ {match('?s', f'<{sign}>', '?o')} }}" for sign in SIGNS_OF_RUNS)
-        self.sees_marks = not self.select(Select(("s",), body, most=1)).is_empty()
+        signs = either(Triple("?s", f"<{sign}>", "?o") for sign in SIGNS_OF_RUNS)
+        marked = self._unguarded(SelectQuery(("s",), Group((signs,)), most=1))
+        self.sees_marks = not marked.is_empty()
+
+    def _unguarded(self, query: SelectQuery) -> pl.DataFrame:
+        return self._answer(query, query.where)
 
     @cached_property
     def _guards(self) -> Guards:
-        def properties(ask: Callable[[Select], pl.DataFrame], body: str) -> set[str]:
-            return set(ask(Select(("p",), body))["p"].drop_nulls())
+        def properties(
+            ask: Callable[[SelectQuery], pl.DataFrame], where: list[Element]
+        ) -> set[str]:
+            query = SelectQuery(("p",), Group(tuple(where)))
+            return set(ask(query)["p"].drop_nulls())
 
-        has_own_default = self._scope.spans or self._scope.parameters
-        return Guards(
-            partial(properties, self.select),
-            partial(properties, self.raw_select) if has_own_default else None,
-            super().match,
-            is_virtuoso=self.dialect == "virtuoso",
-        )
+        in_default = partial(properties, self.raw_select) if self._scope.has_own_default else None
+        return Guards(partial(properties, self._unguarded), in_default, self.dialect)
 
     @cached_property
     def _copy(self) -> Source | SourceError:
@@ -179,15 +176,8 @@ class _Asserted(Endpoint):
     def asserted(self) -> None:
         return None
 
-    def match(
-        self, subject: str, predicate: str, object_: str, *, graph_chosen: bool = False
-    ) -> str:
-        unguarded = partial(super().match, graph_chosen=graph_chosen)
-        pattern = unguarded(subject, predicate, object_)
-        if not self.sees_marks:
-            return pattern
-        filters = self._guards.filters(unguarded, subject, predicate, object_)
-        return _INEXACT + pattern if filters is None else pattern + filters
+    def _guarded(self, where: Group) -> Group | None:
+        return self._guards.guarded(where) if self.sees_marks else where
 
-    def _dataset(self, clauses: str) -> str:
+    def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
         return without_runs(clauses)

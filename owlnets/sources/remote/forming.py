@@ -10,6 +10,7 @@ from owlnets.version import __version__
 
 Form = Sequence[tuple[str, str]]
 
+AGENT = f"owlnets/{__version__}"
 _HEADERS = {
     "Accept": "application/sparql-results+json, application/sparql-results+xml;q=0.8, */*;q=0.1",
     "Accept-Encoding": "gzip",
@@ -31,7 +32,7 @@ class Operation:
 
     def request_to(self, url: str) -> Request:
         """It holds no credential."""
-        wrapper = SPARQLWrapper(url, returnFormat=JSON, agent=f"owlnets/{__version__}")
+        wrapper = SPARQLWrapper(url, returnFormat=JSON, agent=AGENT)
         wrapper.setOnlyConneg(True)
         wrapper.setMethod(GET if self.method == "get" else POST)
         wrapper.setRequestMethod(POSTDIRECTLY if self.method == "post-direct" else URLENCODED)

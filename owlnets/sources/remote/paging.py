@@ -8,54 +8,66 @@ import polars as pl
 from owlnets import progress
 from owlnets.errors import SourceError
 from owlnets.network.vocabulary import XSD
+from owlnets.sources.dialects import Dialect
+from owlnets.sources.remote.refusals import NARROW
 from owlnets.sources.remote.results import LASTING_BLANK
-from owlnets.sources.source import Select
+from owlnets.sources.source import SelectQuery
 from owlnets.sources.terms import text_of
 
-_MEND = "Narrow the query, or load a dump of the data with `owlnets load`."
+_END, _COUNT = "owlnets_end", "owlnets_rows"
 
 
 @dataclass(frozen=True)
 class Pager:
-    """`ask` sends one query. `sorts_inside` is for Virtuoso, which refuses ORDER BY beside a large OFFSET."""
+    """`ask` sends the text of one query, and gives the columns of these variables."""
 
     name: str
     ask: Callable[[str, Sequence[str]], pl.DataFrame]
     page_size: int | None
-    sorts_inside: bool
+    dialect: Dialect
 
-    def whole(self, query: Select) -> pl.DataFrame:
-        """No header can be relied on to tell of a cap, so each answer is checked against the server's own count."""
+    def whole(self, query: SelectQuery) -> pl.DataFrame:
+        """No header is sure to tell of a cap, so an answer must show its end or match a count."""
         limits = [limit for limit in (query.most, self.page_size) if limit is not None]
-        rows = self.ask(replace(query, most=min(limits, default=None)).text(), query.variables)
-        if rows.height != query.most:
+        first = replace(query, most=min(limits, default=None))
+        rows, shows_end = self._first_page(first)
+        is_whole = rows.height == query.most or (shows_end and rows.height != first.most)
+        if not is_whole:
             total = self._count(query)
             if 0 < rows.height < total:
                 rows = self._pages(query, total, rows.height)
             elif rows.height != total:
                 raise self._short(rows.height, total)
         # Virtuoso counts "a" and "a"^^xsd:string as two terms.
-        return rows.with_columns(pl.all().str.strip_suffix(f"^^<{XSD}string>")).unique(
-            maintain_order=True
-        )
+        plain = rows.with_columns(pl.all().str.strip_suffix(f"^^<{XSD}string>"))
+        return plain.unique(maintain_order=True)
 
-    def _count(self, query: Select) -> int:
-        inner = replace(query, prologue="", dataset="").text()
-        text = f"{query.prologue}\nSELECT (COUNT(*) AS ?owlnets_rows) {query.dataset}\nWHERE {{ {{ {inner} }} }}"
-        counts = (
-            self.ask(text, ["owlnets_rows"])
-            .select(text_of(pl.first()).cast(pl.Int64, strict=False))
-            .to_series()
-        )
+    def _first_page(self, query: SelectQuery) -> tuple[pl.DataFrame, bool]:
+        """The rows, and whether one more, which sorts last, came after them.
+
+        A count would make the server run the query a second time.
+        """
+        if not self.dialect.marks_end:
+            return self.ask(query.text(), query.variables), False
+        both = f"{{ {query.sub_select()} }} UNION {{ BIND (1 AS ?{_END}) }}"
+        text = query.around(f"{query.projection} ?{_END}", both, f"ORDER BY ?{_END}")
+        rows = self.ask(text, [*query.variables, _END])
+        shows_end = not rows.is_empty() and rows[_END][-1] is not None
+        return rows.filter(pl.col(_END).is_null()).drop(_END), shows_end
+
+    def _count(self, query: SelectQuery) -> int:
+        text = query.around(f"(COUNT(*) AS ?{_COUNT})", f"{{ {query.sub_select()} }}")
+        as_number = text_of(pl.first()).cast(pl.Int64, strict=False)
+        counts = self.ask(text, [_COUNT]).select(as_number).to_series()
         if counts.is_empty():
             return 0  # some engines give no row for an empty group
         if len(counts) > 1 or counts[0] is None:
             raise SourceError(
-                f"{self.name} did not count its rows, so its answer may be partial. {_MEND}"
+                f"{self.name} did not count its rows, so its answer may be partial. {NARROW}"
             )
         return counts[0]
 
-    def _pages(self, query: Select, total: int, size: int) -> pl.DataFrame:
+    def _pages(self, query: SelectQuery, total: int, size: int) -> pl.DataFrame:
         pages: list[pl.DataFrame] = []
         fetched = with_blanks = 0
         with progress.task(f"Fetching rows from {self.name}", total) as advance:
@@ -68,9 +80,9 @@ class Pager:
                 with_blanks += _has_passing_blanks(page)
                 if with_blanks > 1:
                     raise SourceError(
-                        f"{self.name} gave {size:,} of {total:,} rows at a time, and they hold blank nodes, which "
-                        "cannot be matched from one page to the next. "
-                        + ("Leave out --page-size." if size == self.page_size else _MEND)
+                        f"{self.name} gave {size:,} of {total:,} rows at a time, and they hold "
+                        "blank nodes, which cannot be matched from one page to the next. "
+                        + ("Leave out --page-size." if size == self.page_size else NARROW)
                     )
                 pages.append(page)
                 fetched += page.height
@@ -80,17 +92,17 @@ class Pager:
             raise self._short(rows.height, total)
         return rows
 
-    def _page(self, query: Select, limit: int, offset: int) -> str:
+    def _page(self, query: SelectQuery, limit: int, offset: int) -> str:
+        whole, order = replace(query, most=None), f"ORDER BY {query.projection}"
         window = f"LIMIT {limit} OFFSET {offset}"
-        if not self.sorts_inside:
-            return f"{replace(query, most=None).text()} ORDER BY {query.projection} {window}"
-        inner = f"{Select(query.variables, query.body).text()} ORDER BY {query.projection}"
-        return f"{query.prologue}\nSELECT {query.projection} {query.dataset}\nWHERE {{ {{ {inner} }} }} {window}"
+        if self.dialect.sorts_beside_offset:
+            return f"{whole.text()} {order} {window}"
+        return query.around(query.projection, f"{{ {whole.sub_select()} {order} }}", window)
 
     def _short(self, got: int, total: int) -> SourceError:
         return SourceError(
-            f"{self.name} counts {total:,} rows but gave {got:,}, so the result would be incomplete: it caps what "
-            f"paging can reach, or its data is changing. {_MEND}"
+            f"{self.name} counts {total:,} rows but gave {got:,}, so the result would be "
+            f"incomplete: it caps what paging can reach, or its data is changing. {NARROW}"
         )
 
 

@@ -9,22 +9,23 @@ from functools import cached_property, partial
 import polars as pl
 
 from owlnets.errors import SourceError
+from owlnets.sources.dialects import DIALECTS, STANDARD, Dialect
+from owlnets.sources.dialects.dialect import usual_update_url
 from owlnets.sources.graphs import EMPTY_GRAPH
 from owlnets.sources.options import Options
 from owlnets.sources.remote import results
 from owlnets.sources.remote.address import Address, origin_of
-from owlnets.sources.remote.client import Client, Refusal, Reply
+from owlnets.sources.remote.client import Client
 from owlnets.sources.remote.forming import Form
 from owlnets.sources.remote.paging import Pager
-from owlnets.sources.source import Dialect, Select
-
-KEEP_ORDER = 'DEFINE sql:select-option "order"'
+from owlnets.sources.remote.refusals import NARROW, Refusal, Reply
+from owlnets.sources.source import SelectQuery
 
 _TRIVIAL = "SELECT ?x WHERE { BIND(1 AS ?x) }"
-_ONLY_UNDERSTOOD_BY: dict[Dialect, str] = {
-    "oxigraph": "SELECT ?x WHERE { BIND(1 AS ?y) LATERAL { BIND(1 AS ?x) } }",
-    "virtuoso": f"{KEEP_ORDER} {_TRIVIAL}",
-}
+
+
+class _BrokenAnswer(SourceError):
+    """The server began to give results, and stopped."""
 
 
 class Server:
@@ -35,38 +36,47 @@ class Server:
 
     @cached_property
     def dialect(self) -> Dialect:
-        """By the Server header, or, since proxies replace that, by the syntax that it accepts."""
+        engine = self._options.engine
+        self._client.dialect = DIALECTS[engine] if engine else self._recognised()
+        return self._client.dialect
+
+    def _recognised(self) -> Dialect:
+        """By its headers, or, since proxies replace those, by how it takes probes that read no data.
+
+        Most engines refuse the first probe in words of their own, which ends the search.
+        """
         reply = self._client.query(_TRIVIAL)
         self._table(reply, ["x"])
-        for dialect in _ONLY_UNDERSTOOD_BY:
-            if reply.headers.get("Server", "").lower().startswith(dialect):
-                return dialect
-        for dialect, text in _ONLY_UNDERSTOOD_BY.items():
+        if reply.dialect:
+            return reply.dialect
+        for dialect in DIALECTS.values():
             try:
-                if not self._ask(text, ["x"]).is_empty():
+                if dialect.probe and self._ask(dialect.probe, ["x"])["x"].count():
                     return dialect
-            except Refusal:
-                continue
-        return "standard"
+            except Refusal as refusal:
+                if refusal.dialect:
+                    return refusal.dialect
+            except _BrokenAnswer:
+                continue  # it met the unknown function only after it had sent its status
+        return STANDARD
 
     @cached_property
     def ignores_from(self) -> bool:
         """As Oxigraph does when it is set to search all graphs."""
-        if self.dialect == "virtuoso":
+        if not self.dialect.may_ignore_from:
             return False
         try:
-            return not self._ask(
-                f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"]
-            ).is_empty()
+            rows = self._ask(f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"])
         except Refusal:
             return False  # it looked for the graph
+        return not rows.is_empty()
 
-    def select(self, query: Select, parameters: Form = ()) -> pl.DataFrame:
-        is_virtuoso = self.dialect == "virtuoso"
-        if is_virtuoso and query.ordered:
-            query = replace(query, prologue=f"{KEEP_ORDER}\n{query.prologue}")
+    def select(self, query: SelectQuery, parameters: Form = ()) -> pl.DataFrame:
+        if query.ordered:
+            prologue = f"{self.dialect.order_hint}\n{query.prologue}"
+            query = replace(query, prologue=prologue, where=self.dialect.held(query.where))
         ask = partial(self._ask, parameters=parameters)
-        return Pager(self.name, ask, self._options.page_size, sorts_inside=is_virtuoso).whole(query)
+        return Pager(self.name, ask, self._options.page_size, self.dialect).whole(query)
 
     def update(self, text: str) -> None:
         self._writer.update(text)
@@ -77,16 +87,15 @@ class Server:
         if self._options.update_url:
             named = Address.of(self._options.update_url, self._options)
             is_beside = origin_of(named.url) == origin_of(address.url)
-            return Client(
-                replace(named, login=named.login or address.login) if is_beside else named,
-                self._options,
-            )
-        folder, _, last = address.url.rstrip("/").rpartition("/")
-        if last == "query":
-            address = replace(address, url=f"{folder}/update")
-        elif last == "sparql" and address.login and self.dialect == "virtuoso":
-            address = replace(address, url=f"{folder}/sparql-auth")
-        return Client(address, self._options)
+            address = replace(named, login=named.login or address.login) if is_beside else named
+        elif url := usual_update_url(address.url):
+            address = replace(address, url=url)
+        else:
+            url = self.dialect.update_url(address.url, has_login=address.login is not None)
+            address = replace(address, url=url)
+        writer = Client(address, self._options)
+        writer.dialect = self._client.dialect
+        return writer
 
     def _ask(self, text: str, variables: Sequence[str], parameters: Form = ()) -> pl.DataFrame:
         return self._table(self._client.query(text, parameters), variables)
@@ -96,19 +105,16 @@ class Server:
             return results.parse(reply.body, variables, self.name)
         except ValueError:
             pass
-        if reply.body.lstrip().startswith(
-            (b"{", b"<?xml", b"<sparql")
-        ) and "html" not in _media_type(reply):
-            ending = self._client.excerpt(reply.body, from_end=True)
-            raise SourceError(
-                f"{self.name} broke off its answer, as servers do at their time limit; it ends with: {ending}. "
-                "Narrow the query, or load a dump of the data with `owlnets load`."
+        media_type = reply.headers.get("Content-Type", "").partition(";")[0][:60] or "nothing"
+        if (
+            reply.body.lstrip().startswith((b"{", b"<?xml", b"<sparql"))
+            and "html" not in media_type
+        ):
+            raise _BrokenAnswer(
+                f"{self.name} broke off its answer, as servers do at their time limit; "
+                f"it ends with: {self._client.ending(reply.body)}. {NARROW}"
             )
         raise SourceError(
-            f"{self.name} answered with {_media_type(reply)} and not with SPARQL results. An endpoint's URL often "
-            "ends in /sparql or /query; to read an RDF file, download it first."
+            f"{self.name} answered with {media_type} and not with SPARQL results. An endpoint's "
+            "URL often ends in /sparql or /query; to read an RDF file, download it first."
         )
-
-
-def _media_type(reply: Reply) -> str:
-    return reply.headers.get("Content-Type", "").partition(";")[0][:60] or "nothing"

@@ -7,7 +7,7 @@ from typing import Any
 
 from owlnets import sources
 from owlnets.errors import InputError, choose, listing, warn
-from owlnets.sources import Select, Source
+from owlnets.sources import Source
 from owlnets.web.bench import Bench, Opened
 from owlnets.web.examples import bundled
 from owlnets.web.jobs import Keep
@@ -97,7 +97,7 @@ def open_named(bench: Bench, names: Sequence[str], options: Mapping[str, Any]) -
     opened = Opened(source, title, [*shown, *_flags(source)])
 
     def work() -> Keep:
-        if source.select(Select(("s",), source.match("?s", "?p", "?o"), most=1)).is_empty():
+        if source.find("?s", "?p", "?o", most=1).is_empty():
             warn(f"{title} holds no triple.")
         if opened.kind == "store":
             opened.runs = runs(source)

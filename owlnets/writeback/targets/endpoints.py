@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-from owlnets.sources import Select
+from owlnets.query.syntax import Bind, Element, Expression, Filter, Group, Select, Triple, in_graph
+from owlnets.sources import SelectQuery
 from owlnets.sources.remote import Endpoint
 from owlnets.sources.terms import text_of
 from owlnets.writeback.targets.target import Target
@@ -18,43 +19,32 @@ class EndpointTarget(Target):
 
     def graphs(self) -> list[str]:
         # Not by their marks, which a run that was cut off early lacks.
-        return (
-            self._select(("g",), f"GRAPH ?g {{ ?run {FORMAT} ?version }}")["g"]
-            .drop_nulls()
-            .to_list()
-        )
+        graphs = self._select(("g",), in_graph("?g", Triple("?run", FORMAT, "?version")))
+        return graphs["g"].drop_nulls().to_list()
 
     def size(self, graph: str) -> int:
-        count = self._select(
-            ("n",), f"{{ SELECT (COUNT(*) AS ?n) {{ GRAPH <{graph}> {{ ?s ?p ?o }} }} }}"
-        )["n"]
+        triples = Group((in_graph(f"<{graph}>", Triple("?s", "?p", "?o")),))
+        counted = Select(triples, (Bind(Expression.of("COUNT ( * )"), "?n"),), aggregated=True)
+        count = self._select(("n",), counted)["n"]
         return int(count[0]) if len(count) else 0
 
     def about(self, graph: str) -> list[tuple[str, str]]:
-        rows = self._select(
-            ("p", "o"), f"GRAPH <{graph}> {{ <{graph}> ?p ?o }} FILTER isLiteral(?o)"
-        )
+        facts = in_graph(f"<{graph}>", Triple(f"<{graph}>", "?p", "?o"))
+        rows = self._select(("p", "o"), facts, Filter.of("isLiteral ( ?o )"))
         return [(f"<{predicate}>", value) for predicate, value in rows.rows()]
 
     def insert(self, graph: str, triples: str) -> None:
-        block = f"{{ GRAPH <{graph}> {{\n{_without_false_escapes(triples)}}} }}"
-        # Virtuoso refuses blank nodes in INSERT DATA.
-        self.source.update(
-            f"INSERT {block} WHERE {{}}" if self._is_virtuoso else f"INSERT DATA {block}"
-        )
+        quads = f"GRAPH <{graph}> {{\n{_without_false_escapes(triples)}}}"
+        self.source.update(self.source.dialect.insert(quads))
 
     def remove(self, graph: str) -> None:
         # The record that this is a run goes last, since an update need not be atomic.
         block = f"GRAPH <{graph}> {{ ?s ?p ?o }}"
         self.source.update(f"DELETE {{ {block} }} WHERE {{ {block} FILTER (?p != {FORMAT}) }}")
-        self.source.update(f"{'CLEAR' if self._is_virtuoso else 'DROP'} SILENT GRAPH <{graph}>")
+        self.source.update(self.source.dialect.drop(graph))
 
-    @property
-    def _is_virtuoso(self) -> bool:
-        return self.source.dialect == "virtuoso"
-
-    def _select(self, variables: tuple[str, ...], body: str) -> pl.DataFrame:
-        rows = self.source.raw_select(Select(variables, body))
+    def _select(self, variables: tuple[str, ...], *elements: Element) -> pl.DataFrame:
+        rows = self.source.raw_select(SelectQuery(variables, Group(elements)))
         return rows.select(text_of(pl.col(name)).alias(name) for name in variables)
 
 

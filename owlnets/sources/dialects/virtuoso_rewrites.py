@@ -5,7 +5,6 @@ required pattern on one property, rewriting mends that; `mistrusted` finds the o
 """
 
 import itertools
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeGuard
@@ -30,11 +29,6 @@ from owlnets.query.syntax import (
     with_children,
 )
 
-# How Virtuoso refuses a closure whose start it cannot see.
-NO_START = re.compile("transitive start not given|transitive derived table but neither end")
-
-_OF_ONE_PROPERTY = re.compile(r"<[^>]*>[*+?]")
-
 
 def mistrusted(where: Group) -> Triple | Values | None:
     """An element that Virtuoso may answer wrongly however it is written, if there is one."""
@@ -48,7 +42,7 @@ def mistrusted(where: Group) -> Triple | Values | None:
         set() if has_optional and has_choosing else {id(each) for each in _plainly_joined(where)}
     )
     for triple in filter(_is_closure, patterns(where)):
-        of_one_property = _OF_ONE_PROPERTY.fullmatch(getattr(triple.predicate, "text", ""))
+        of_one_property = isinstance(path := triple.predicate, Path) and path.repeats_one_property
         if not (of_one_property and id(triple) in joined and triple.subject != triple.object):
             return triple
     groups = (each for each in walk(where) if isinstance(each, Group))
@@ -121,11 +115,11 @@ def _with_safe_exists(element: AnyElement) -> AnyElement:
     if isinstance(element, Filter) and any(
         isinstance(part, Group) for part in element.condition.parts
     ):
-        return _opaque(element)  # type: ignore[return-value]
+        return opaque(element)  # type: ignore[return-value]
     return with_children(element, _with_safe_exists)
 
 
-def _opaque(each: Filter) -> Filter:
+def opaque(each: Filter) -> Filter:
     """The same filter, which Virtuoso then only tests, and does not turn into joins and unions of its own."""
     return Filter(Expression(("(", "IF", "(", *each.condition.parts, ",", "1", ",", "0", ")", ")")))
 
@@ -140,7 +134,7 @@ def _with_safe_closures(where: Group) -> Group:
             if _is_closure(element):
                 yield from _with_one_free_end(element, known, f"{MADE_UP}_reached{next(numbers)}")
             elif isinstance(element, Filter):
-                yield _opaque(element)
+                yield opaque(element)
             elif _offers_choice(element) and bound(element):
                 yield Select(Group((rewritten(element),)), tuple(sorted(bound(element))))
             else:
