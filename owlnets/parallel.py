@@ -5,16 +5,19 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from owlnets import progress
-from owlnets.errors import InputError, SourceError
+from owlnets.errors import InputError, SourceError, warn
 
 Shared = TypeVar("Shared")
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+
+# Long enough for Dask to restart a worker that died.
+WORKER_WAIT_SECONDS = 20
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -67,10 +70,8 @@ def _submitter(
     """A function that starts one piece and gives a way to wait for it, and how many to keep under way."""
     client = _client.get()
     if client is not None:
-        # A task, unlike scattered data, is made again when the worker that held it dies.
-        held = client.submit(_Held(shared), pure=False)
-        width = 2 * max(1, sum(client.nthreads().values()))
-        yield (lambda piece: client.submit(_alone, work, held, piece, pure=False).result), width
+        with _on_cluster(client, work, shared) as submitter:
+            yield submitter
         return
     here = (lambda piece: lambda: work(shared, piece)), 1
     if count <= 1:
@@ -96,6 +97,49 @@ def _submitter(
         finally:
             over.set()
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _on_cluster(
+    client: Any, work: Callable[..., Any], shared: Any
+) -> Iterator[tuple[Callable[..., Any], int]]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    def start(piece: Any) -> Callable[[], Any]:
+        future = client.submit(_alone, work, held, piece, pure=False)
+        return lambda: _awaited_on(client, future)
+
+    try:
+        # A task, unlike scattered data, is made again when the worker that held it dies.
+        held = client.submit(_Held(shared), pure=False)
+        yield start, 2 * max(1, sum(client.nthreads().values()))
+    except KilledWorker:
+        raise SourceError(
+            "Several Dask workers died on one piece of the work. Give them more memory."
+        ) from None
+    except (CancelledError, ClosedClientError, OSError):
+        raise SourceError(
+            "The Dask scheduler is gone, or has cancelled the work. Check it, and try again."
+        ) from None
+
+
+def _awaited_on(client: Any, future: Any) -> Any:
+    """Dask itself would wait for ever for a worker."""
+    seconds_without = 0
+    while True:
+        with suppress(TimeoutError):
+            future.exception(timeout=1)
+            break
+        seconds_without = 0 if client.nthreads() else seconds_without + 1
+        if seconds_without == 1:
+            warn(f"The Dask scheduler has no worker. Waiting {WORKER_WAIT_SECONDS} s for one.")
+        if seconds_without > WORKER_WAIT_SECONDS:
+            raise SourceError(
+                f"The Dask scheduler at {client.scheduler.address} has no worker. Start one with "
+                "`dask worker ADDRESS`, or leave out --scheduler to work on this machine."
+            )
+    return future.result()
 
 
 def _awaited(future: Future[Result]) -> Result:

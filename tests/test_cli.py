@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -85,3 +86,14 @@ def test_a_command_imports_no_heavy_library_that_it_does_not_need(arguments, unn
         & {*unneeded.split(), "matplotlib", "networkx", "numba", "pandas", "requests", "sklearn"}
         == set()
     )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", [["--help"], ["decode", FIXTURES / "plant-anatomy.obo"]])
+def test_a_full_disk_under_standard_output_is_an_error_with_no_traceback(arguments):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "owlnets", *arguments]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert done.returncode == 1
+    assert done.stderr.endswith("No space left on device. Send it to another place.\n")
+    assert "Traceback" not in done.stderr

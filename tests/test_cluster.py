@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster
 
 import owlnets
 from owlnets import parallel, progress
+from owlnets.errors import SourceError
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +72,26 @@ def test_a_worker_killed_midway_changes_nothing(client, network):
         on_cluster = evaluation(network)
     assert not victims
     assert on_cluster.equals(evaluation(network))
+
+
+@pytest.mark.parametrize("lost", ["worker", "scheduler"])
+def test_work_stops_with_a_message_when_the_cluster_is_gone(lost, monkeypatch, recwarn):
+    monkeypatch.setattr(parallel, "WORKER_WAIT_SECONDS", 1)
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster,
+        owlnets.workers(scheduler=cluster.scheduler_address),
+    ):
+        powers = parallel.each(pow, 2, range(20), "Powers")
+        assert next(powers) == 1
+        if lost == "worker":
+            cluster.scale(0)
+            cluster.sync(cluster._correct_state)
+        else:
+            cluster.close()
+        with pytest.raises(SourceError, match="no worker" if lost == "worker" else "is gone"):
+            list(powers)
+    assert any("Waiting 1 s" in str(each.message) for each in recwarn) == (lost == "worker")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

@@ -1,6 +1,7 @@
 """The command line: parse, call the library, show. Each module of `commands` is one command."""
 
 import atexit
+import errno
 import gc
 import os
 import pkgutil
@@ -36,9 +37,13 @@ class _Commands(click.Group):
                 note(f"Error: {error}")
                 ctx.exit(1)
             except BrokenPipeError:
-                # The reader, such as `head`, has enough. Python would complain again when it flushes at exit.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                _abandon_output()  # the reader, such as `head`, has enough
                 ctx.exit(0)
+
+
+def _abandon_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(
@@ -59,4 +64,12 @@ def start() -> None:
     # once more on exit, which comes to a third of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    main(prog_name="owlnets")
+    try:
+        main(prog_name="owlnets")
+    except OSError as error:
+        # Named files report their own faults, so this is standard output.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _abandon_output()
+        note(f"Error: Cannot write the output: {error.strerror}. Send it to another place.")
+        sys.exit(1)
