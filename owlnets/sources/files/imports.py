@@ -63,7 +63,8 @@ def _declares(path: Path, iri: str) -> bool:
     name = re.escape(iri.rstrip("/#")) + "[/#]?"
     in_xml = rf"""(?:Ontology\s+rdf:about|ontologyIRI|versionIRI(?:\s+rdf:resource)?)\s*=\s*["']{name}["']"""
     in_turtle = rf"<{name}>\s+(?:a|\S+type>?)\s+\S+Ontology\b|versionIRI>?\s+<{name}>"
-    return re.search(f"{in_xml}|{in_turtle}", head) is not None
+    in_owl_text = rf"Ontology\s*[(:]\s*(?:<[^>]*>\s*)?<{name}>"
+    return re.search(f"{in_xml}|{in_turtle}|{in_owl_text}", head) is not None
 
 
 def _catalogued(iri: str, catalog: Path) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from owlnets.errors import InputError, warn
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, XSD, owl, rdf
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.obo_qualifiers import COUNTS, NONE, QUANTIFYING, SOME, quantified
@@ -16,8 +17,11 @@ from owlnets.sources.files.obo_text import (
     literal,
     qualifier_pattern,
     refusal,
+    unmasked,
     word,
 )
+from owlnets.sources.files.owl_text import parsed
+from owlnets.sources.files.syntax import FUNCTIONAL
 
 _TYPE, _SUBCLASS_OF = RDF + "type", RDFS + "subClassOf"
 _VALUE, _TAG, _KIND, _SUBJECT = pl.col("value"), pl.col("tag"), pl.col("kind"), pl.col("subject")
@@ -73,9 +77,23 @@ _OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
 
 class OboDocument(Document):
     def triples(self) -> pl.DataFrame:
-        translation = _Translation(self.path, self.name, *clauses_of(self.path, *self._lines()))
+        clauses, kinds = clauses_of(self.path, *self._lines())
+        translation = _Translation(self.path, self.name, clauses, kinds)
         self.prefixes = translation.idspaces
-        return pl.concat(translation.triples())
+        header = clauses.head(clauses["stanza"].search_sorted(1))
+        axioms = unmasked(header["value"].filter(header["tag"] == "owl-axioms"))
+        return pl.concat([*translation.triples(), *self._header_axioms(axioms)])
+
+    def _header_axioms(self, values: pl.Series) -> Iterator[pl.DataFrame]:
+        """What OBO cannot say is kept in its header, in functional syntax."""
+        for number, text in enumerate(values):
+            try:
+                triples, _ = parsed(text, FUNCTIONAL, f"{self.path}, owl-axioms", self.base)
+            except InputError as error:
+                warn(f"{error} The axioms of this header are left out.")
+                continue
+            own_blanks = pl.col("subject", "object").str.replace("^_:", f"_:axioms{number}")
+            yield triples.filter(pl.col("object") != owl("Ontology")).with_columns(own_blanks)
 
     def _lines(self) -> tuple[pl.Series, bool]:
         return lines_of(self.path)

@@ -165,6 +165,11 @@ def escaped(text: str) -> str:
     return re.sub(r'[\\"!{]', r"\\\g<0>", text).replace("\n", "\\n").replace("\t", "\\t")
 
 
+def unmasked(values: pl.Series) -> pl.Series:
+    """The text that values stand for."""
+    return values.str.replace_many(_UNMASKED)
+
+
 def _changed(texts: pl.Series, marks: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """`change` concerns only the few texts that hold one of the marks, and looking for a mark is far quicker."""
     places = reduce(
@@ -191,8 +196,8 @@ def qualifier_pattern(name: str) -> str:
 
 
 def literal(texts: pl.Series) -> pl.Expr:
-    unmasked = _changed(texts, _MASK + '"', lambda marked: marked.str.replace_many(_IN_LITERAL))
-    return pl.concat_str(pl.lit('"'), pl.lit(unmasked), pl.lit('"'))
+    inner = _changed(texts, _MASK + '"', lambda marked: marked.str.replace_many(_IN_LITERAL))
+    return pl.concat_str(pl.lit('"'), pl.lit(inner), pl.lit('"'))
 
 
 class Identifiers:

@@ -1,7 +1,7 @@
 """OWL/XML as triples, after the W3C mapping of OWL 2 to RDF. A SWRL rule leaves only its type.
 
-owlready2's reader is not used: it gives an outer cardinality the number of an inner one, and keeps only the last two
-members of an equivalence.
+owlready2's reader is not used: it gives an outer cardinality the number of an inner one, and keeps
+only the last two members of an equivalence. Nor is horned-owl's, which misreads relative IRIs.
 """
 
 import io
@@ -18,7 +18,7 @@ from owlnets.errors import InputError
 from owlnets.files import reading
 from owlnets.network.vocabulary import OWL, RDF, RDFS, STANDARD_PREFIXES, XSD, owl, rdf, rdfs
 from owlnets.sources.files.document import TRIPLE, Document
-from owlnets.sources.files.xml_text import check_well_formed, checked_xml
+from owlnets.sources.files.xml_text import checked_xml
 
 MAX_DEPTH = 300
 
@@ -59,6 +59,7 @@ _APART = {
     "DisjointProperties": ("propertyDisjointWith", "AllDisjointProperties"),
     "DifferentIndividuals": ("differentFrom", "AllDifferent"),
 }
+_UNORDERED = (*_APART, "InverseProperties", "SameIndividual")
 _LISTED = {"DisjointUnion": "disjointUnionOf", "HasKey": "hasKey"}
 _CHARACTERISTICS = (
     "Functional",
@@ -75,27 +76,33 @@ class OwlXmlDocument(Document):
     def triples(self) -> pl.DataFrame:
         with reading(self.path) as file:
             data = checked_xml(self.path, file.read())
-        writer, tag = _Writer(self.base), "Ontology"
         try:
-            for element in _top_level(data):
-                tag = _name(element)
-                writer.add(element)
+            triples, self.prefixes = translated(data, self.base, str(self.path), "OWL/XML")
         except ElementTree.ParseError as error:
-            check_well_formed(self.path, data)
             raise InputError(
                 f"{self.path} is not well-formed XML: {error}. Export the file again."
             ) from None
-        except (ValueError, KeyError, IndexError) as error:
-            cause = (
-                str(error)
-                if type(error) is ValueError and "unpack" not in str(error)
-                else "a part is missing or extra"
-            )
-            raise InputError(
-                f"{self.path}: cannot read this as OWL/XML: in a {tag} element, {cause}. Export it again as RDF/XML."
-            ) from None
-        self.prefixes = writer.prefixes
-        return pl.DataFrame(writer.triples, schema=dict.fromkeys(TRIPLE, pl.String), orient="row")
+        return triples
+
+
+def translated(
+    data: bytes, base: str, name: str, syntax: str
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The triples and the prefixes of OWL/XML. `name` and `syntax` are the user's file's."""
+    writer, tag = _Writer(base), "Ontology"
+    try:
+        for element in _top_level(data):
+            tag = _name(element)
+            writer.add(element)
+    except (ValueError, KeyError, IndexError) as error:
+        is_explained = type(error) is ValueError and "unpack" not in str(error)
+        cause = error if is_explained else "a part is missing or extra"
+        raise InputError(
+            f"{name}: cannot read this as {syntax}: in a {tag} element, {cause}. "
+            "Export it again as RDF/XML."
+        ) from None
+    triples = pl.DataFrame(writer.triples, dict.fromkeys(TRIPLE, pl.String), orient="row")
+    return triples, writer.prefixes
 
 
 def _top_level(data: bytes) -> Iterator[Element]:
@@ -171,6 +178,9 @@ class _Writer:
         if name in ("DLSafeRule", "DescriptionGraphRule"):
             return [(next(self._blanks), _TYPE, "<http://www.w3.org/2003/11/swrl#Imp>")]
         terms, first = [self._term(part) for part in parts], _name(parts[0])
+        if name in _UNORDERED:
+            # Manchester syntax states such an axiom in the frame of each of its members.
+            terms.sort()
         if name == "Declaration":
             return [(terms[0], _TYPE, f"<{_ENTITIES[first]}>")]
         if first == "ObjectPropertyChain":
@@ -210,7 +220,9 @@ class _Writer:
     def _term(self, element: Element) -> str:
         name, text = _name(element), element.text or ""
         if name in _ENTITIES:
-            return self._iri(element.get("IRI") or self._expanded(element.attrib["abbreviatedIRI"]))
+            if "IRI" in element.attrib:
+                return self._iri(element.attrib["IRI"])
+            return self._iri(self._expanded(element.attrib["abbreviatedIRI"]))
         if name in ("IRI", "AbbreviatedIRI"):
             return self._iri(text if name == "IRI" else self._expanded(text))
         if name == "AnonymousIndividual":
@@ -243,7 +255,9 @@ class _Writer:
             )
         if name in _COUNTS:
             number = f'"{int(element.attrib["cardinality"])}"^^<{XSD}nonNegativeInteger>'
-            filler = {"onDataRange" if is_data else "onClass": term for term in terms[1:]}
+            # The OWL API writes no filler where it is the class of everything.
+            fillers = [term for term in terms[1:] if term not in (owl("Thing"), rdfs("Literal"))]
+            filler = {"onDataRange" if is_data else "onClass": term for term in fillers}
             return self._node(
                 restriction, onProperty=terms[0], **{_COUNTS[name][len(filler)]: number}, **filler
             )
@@ -288,9 +302,11 @@ class _Writer:
     def _iri(self, text: str) -> str:
         text = text.strip()
         prefix, colon, local = text.partition(":")
-        if prefix and colon and prefix in self.prefixes and not local.startswith("//"):
+        if colon and prefix in self.prefixes and not local.startswith("//"):
             # horned-owl, and so fastobo, writes an abbreviated IRI where a full one belongs.
             text = self.prefixes[prefix] + local
+        elif not text:
+            text = self._base
         elif text.startswith("#"):
             text = self._base.partition("#")[0] + text
         elif ":" not in text.partition("/")[0]:

@@ -20,7 +20,7 @@ from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.json_text import checked_json
 from owlnets.sources.files.slips import Slip, mended, with_valid_node_ids
 from owlnets.sources.files.triple_terms import blocks_within_limit, watched
-from owlnets.sources.files.xml_text import check_well_formed, checked_xml
+from owlnets.sources.files.xml_text import checked_xml
 
 FORMATS = {
     "Turtle": ox.RdfFormat.TURTLE,
@@ -131,7 +131,6 @@ class RdfDocument(Document):
         cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300]
         line, mend = error.lineno, "Mend it there, or export the file again."
         if self._syntax == "RDF/XML" and isinstance(data, bytes):
-            check_well_formed(self.path, data)
             line = self._line_of_failure(data)
         if "LoadDocumentCallback" in cause:
             cause, mend = (

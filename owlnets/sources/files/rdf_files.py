@@ -15,9 +15,10 @@ from owlnets.sources.files.document import Document
 from owlnets.sources.files.imports import local_copy
 from owlnets.sources.files.obo import OboDocument
 from owlnets.sources.files.obo_graphs import OboGraphsDocument
+from owlnets.sources.files.owl_text import OwlTextDocument
 from owlnets.sources.files.owl_xml import OwlXmlDocument
 from owlnets.sources.files.rdf import RdfDocument
-from owlnets.sources.files.syntax import syntax_of
+from owlnets.sources.files.syntax import FUNCTIONAL, MANCHESTER, syntax_of
 from owlnets.sources.marks import with_runs_apart
 
 _TRANSLATED = {"OBO": OboDocument, "OBO Graphs JSON": OboGraphsDocument, "OWL/XML": OwlXmlDocument}
@@ -33,7 +34,7 @@ Header = tuple[set[str], set[str]]
 
 
 class RdfFiles:
-    """RDF, OWL/XML and OBO files, gzipped or not. A missing file or an unsupported syntax is refused at once.
+    """RDF, OWL and OBO files, gzipped or not. A missing or unknown file is refused at once.
 
     With `imports`, the local copies of what they import are read too, and a warning names the imports without one.
     """
@@ -143,6 +144,8 @@ class RdfFiles:
 
 def _document(path: Path) -> Document:
     syntax = syntax_of(path)
+    if syntax in (FUNCTIONAL, MANCHESTER):
+        return OwlTextDocument(path, syntax)
     return _TRANSLATED[syntax](path) if syntax in _TRANSLATED else RdfDocument(path, syntax)
 
 

@@ -1,7 +1,7 @@
 """Read past mistakes that ontology editors let through: bad IRIs, language tags and node IDs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -64,11 +64,21 @@ def mended(quads: Iterable[ox.Quad], path: Path, first: Slip, *, is_xml: bool) -
             texts[value.value] = None
         text = ox.Literal(value.value, datatype=ox.NamedNode(XSD + "anyURI"))
         yield ox.Quad(subject, predicate, names.encoded.get(value.value, text), graph)
-    if names.encoded:
-        shown = listing(names.encoded, most=3)
-        warn(f"{path}: these names are not IRIs, and are read percent-encoded: {shown}.")
+    warn_of_encoding(str(path), names.encoded)
     if texts:
         warn(f"{path}: these values are not IRIs, and are read as text: {listing(texts, most=3)}.")
+
+
+def percent_encoded(name: str) -> str:
+    """The name with each character encoded that an IRI cannot have there, such as a second `#`."""
+    parts = name.split("#", 1)
+    return "#".join(_NOT_IN_IRI.sub(lambda found: quote(found[0]), part) for part in parts)
+
+
+def warn_of_encoding(file: str, names: Collection[str]) -> None:
+    if names:
+        shown = listing(names, most=3)
+        warn(f"{file}: these names are not IRIs, and are read percent-encoded: {shown}.")
 
 
 class _Names:
@@ -90,10 +100,8 @@ class _Names:
     def _percent_encoded(self, name: str) -> ox.NamedNode:
         # Outside XML, white space in a name is more likely a bracket that was left open.
         if self._is_xml or not re.search(r"\s", name):
-            parts = name.split("#", 1)
             with suppress(ValueError):
-                encoded = (_NOT_IN_IRI.sub(lambda found: quote(found[0]), part) for part in parts)
-                return ox.NamedNode("#".join(encoded))
+                return ox.NamedNode(percent_encoded(name))
         raise InputError(
             f"{self._path}: {name[:300]!r} is not an IRI. Fix it there (a space is %20). "
             f"The first fault in the file: {self._first}"

@@ -8,6 +8,8 @@ from owlnets.files import extension, reading
 
 HEAD_BYTES = 1 << 16
 
+FUNCTIONAL, MANCHESTER = "OWL functional syntax", "Manchester syntax"
+
 _BY_EXTENSION = {
     ".ttl": "Turtle",
     ".turtle": "Turtle",
@@ -19,18 +21,18 @@ _BY_EXTENSION = {
     ".trig": "TriG",
     ".jsonld": "JSON-LD",
     ".obo": "OBO",
+    ".ofn": FUNCTIONAL,
+    ".omn": MANCHESTER,
 }
 # These say little: Protégé saves every syntax as .owl.
 _AMBIGUOUS = (".owl", ".rdf", ".rdfs", ".xml", ".owx", ".json", "")
 EXTENSIONS = (*_BY_EXTENSION, *_AMBIGUOUS[:-1])
 
-_FUNCTIONAL, _MANCHESTER = "OWL functional syntax", "Manchester syntax"
-_UNSUPPORTED = {".ofn": _FUNCTIONAL, ".omn": _MANCHESTER}
 _START = r"(?:\s|#[^\n]*+)*+"
 _XML_PROLOG = r"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 _SIGNS = (
-    (_START + r"(?:Prefix|Ontology)\s*\(", _FUNCTIONAL),
-    (_START + r"(?:Prefix|Ontology|Class):\s", _MANCHESTER),
+    (_START + r"(?:Prefix|Ontology)\s*\(", FUNCTIONAL),
+    (_START + r"(?:Prefix|Ontology|Class|ObjectProperty|Individual):\s", MANCHESTER),
     (r"(?i)\s*<!DOCTYPE\s+html|" + _XML_PROLOG[4:] + r"<html[\s>]", "HTML"),
     (
         _XML_PROLOG + r"<(?:\w+:)?Ontology\s[^>]*?xmlns[^>]*>(?!.*\Wrdf:(?:about|resource)\W)",
@@ -49,14 +51,12 @@ def head_of(path: Path) -> bytes:
 
 
 def syntax_of(path: Path) -> str:
-    """The name of a syntax that can be read. Any other is refused, with the way to convert it."""
+    """The name of a syntax that can be read. Any other is refused."""
     if path.is_fifo():
         raise InputError(
             f"{path} is a pipe, and an ontology is read more than once. Save it to a file, gzipped or not."
         )
     ending, head = extension(path), head_of(path)
-    if ending in _UNSUPPORTED:
-        raise _unsupported(path, _UNSUPPORTED[ending])
     if ending not in (*_BY_EXTENSION, *_AMBIGUOUS):
         raise InputError(
             f"{path}: {ending} is not an RDF or OBO extension. Use one of {' '.join(EXTENSIONS)}, gzipped or not."
@@ -69,14 +69,6 @@ def syntax_of(path: Path) -> str:
     seen = next((syntax for sign, syntax in _SIGNS if re.match(sign, text)), "Turtle")
     if seen == "HTML":
         raise InputError(f"{path} is a web page, not an ontology. Download the raw file.")
-    if seen in _UNSUPPORTED.values():
-        raise _unsupported(path, seen)
-    # No other syntax starts as XML does, whatever the file is called.
-    return seen if text.startswith("<?xml") else _BY_EXTENSION.get(ending, seen)
-
-
-def _unsupported(path: Path, syntax: str) -> InputError:
-    return InputError(
-        f"{path} is in {syntax}, which owlnets does not read. Save it as RDF/XML or Turtle in Protégé, "
-        f"or run: robot convert --input {path.name} --output converted.owl"
-    )
+    # No other syntax starts as these do, whatever the file is called.
+    is_certain = text.startswith("<?xml") or (seen in (FUNCTIONAL, MANCHESTER) and ending != ".obo")
+    return seen if is_certain else _BY_EXTENSION.get(ending, seen)

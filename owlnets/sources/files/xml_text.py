@@ -1,10 +1,8 @@
-"""Make XML safe for a parser that expands any entity, nests without end and does not notice a cut-off file."""
+"""Make XML safe for a parser that expands any entity, nests without end and misses a cut."""
 
 import re
 from pathlib import Path
 from xml.parsers import expat
-
-import numpy as np
 
 from owlnets.errors import InputError
 from owlnets.files import ALWAYS_EXPANDS_TO
@@ -16,8 +14,7 @@ _ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)["']""")
 _REFERENCE = re.compile(r"&([^\s&;#]+);")
 _PLAIN = re.compile(rb"\A(?:\xef\xbb\xbf)?(\s*)(?:<\?xml\s[^>]*>)?")
 _VERBATIM = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
-_ENDS = {b"<!-": b"-->", b"<![": b"]]>"}
-_BLOCK = 1 << 17
+_BLOCK = 1 << 20
 
 
 class _RootReached(Exception):
@@ -35,8 +32,7 @@ def checked_xml(path: Path, data: bytes) -> bytes:
         raise InputError(
             f"{path}: its entities expand to far more than the file holds. Save it without them."
         )
-    if not _is_balanced(data, root):
-        check_well_formed(path, data)
+    _check_well_formed(path, data)
     if data.find(b"<![CDATA[", root) >= 0:
         data = data[:root] + _VERBATIM.sub(_escaped, data[root:])
     if b"<!" not in data[:root]:
@@ -58,29 +54,32 @@ def _escaped(section: re.Match[bytes]) -> bytes:
     )
 
 
-def check_well_formed(path: Path, data: bytes) -> None:
-    """The slow and exact check, which knows line numbers."""
+def _check_well_formed(path: Path, data: bytes) -> None:
     parser, depth = expat.ParserCreate(), 0
 
-    def move(step: int) -> None:
+    def enter(name: str, attributes: object) -> None:
         nonlocal depth
-        depth += step
+        depth += 1
         if depth > MAX_DEPTH:
             raise InputError(
-                f"{path}, line {parser.CurrentLineNumber}: elements nest more than {MAX_DEPTH:,} deep. "
-                "Save the file as N-Triples, which does not nest."
+                f"{path}, line {parser.CurrentLineNumber}: elements nest more than "
+                f"{MAX_DEPTH:,} deep. Save the file as N-Triples, which does not nest."
             )
 
-    parser.StartElementHandler = lambda name, attributes: move(1)
-    parser.EndElementHandler = lambda name: move(-1)
+    def leave(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    parser.ordered_attributes = True  # a list is quicker to make than a dictionary
+    parser.StartElementHandler, parser.EndElementHandler = enter, leave
     _parse(path, parser, data)
 
 
 def _parse(path: Path, parser: expat.XMLParserType, data: bytes) -> None:
     ended = False
     try:
-        for start in range(0, len(data), 1 << 16):
-            parser.Parse(data[start : start + (1 << 16)])
+        for start in range(0, len(data), _BLOCK):
+            parser.Parse(data[start : start + _BLOCK])
         ended = True
         parser.Parse(b"", True)
     except expat.ExpatError as error:
@@ -89,8 +88,8 @@ def _parse(path: Path, parser: expat.XMLParserType, data: bytes) -> None:
                 f"{path}, line {error.lineno}: the XML is cut off. Get a whole copy of it."
             ) from None
         raise InputError(
-            f"{path}, line {error.lineno}: this is not well-formed XML ({expat.ErrorString(error.code)}). "
-            "Mend that line, or export the file again."
+            f"{path}, line {error.lineno}: this is not well-formed XML "
+            f"({expat.ErrorString(error.code)}). Fix that line, or export the file again."
         ) from None
 
 
@@ -146,41 +145,3 @@ def _prolog(path: Path, data: bytes) -> tuple[int, dict[str, str]]:
     except _RootReached as reached:
         return reached.args[0], entities
     raise AssertionError("expat refuses a document without a root")
-
-
-def _is_balanced(data: bytes, root: int) -> bool:
-    """A quick count of tags: true if all close, within the depth limit. False only calls for the exact check."""
-    if data[max(data.rfind(b">"), 0) :].strip() != b">":
-        return False
-    start, depth = root, 0
-    while start < len(data):
-        # Blocks fit the processor's cache, and end before a tag.
-        end = data.find(b"<", start + _BLOCK)
-        steps, start = _steps(data, start, end if end >= 0 else len(data))
-        depths = depth + np.cumsum(steps)
-        if start < 0 or depths.min() < 0 or depths.max() > MAX_DEPTH:
-            return False
-        depth = depths[-1]
-    return bool(depth == 0)
-
-
-def _steps(data: bytes, start: int, end: int) -> tuple[np.ndarray, int]:
-    """How each tag in the block changes the depth, and where to go on; -1 if something is not closed."""
-    text = np.frombuffer(data, np.uint8, end - start, start)
-    # Of all bytes, only < and > become > when their second bit is set.
-    marks = np.flatnonzero(text | 2 == ord(">"))
-    tags = np.flatnonzero(text[marks] == ord("<"))
-    if not len(tags):
-        return np.zeros(1, np.int8), end
-    opens, closes = marks[tags], marks.take(tags + 1, mode="clip")
-    follower = text.take(opens + 1, mode="clip")
-    steps = np.where(follower == ord("/"), np.int8(-1), text[closes - 1] != ord("/"))
-    skipped_to, others = 0, np.flatnonzero((follower == ord("!")) | (follower == ord("?")))
-    for tag, place in zip(others.tolist(), (opens[others] + start).tolist(), strict=True):
-        if place >= skipped_to:
-            opening = data[place : place + 3]
-            skipped_to = data.find(_ENDS.get(opening, b"?>"), place)
-            if skipped_to < 0 or (opening.startswith(b"<!") and opening not in _ENDS):
-                return steps, -1
-            steps[tag : tag + data.count(b"<", place, skipped_to)] = 0
-    return steps, max(end, skipped_to)

@@ -111,3 +111,8 @@ def test_an_abbreviated_iri_in_place_of_a_full_one_is_expanded(tmp_path):
         '<SubClassOf><Class IRI="ex:A"/><Class IRI="http://e/B"/></SubClassOf></Ontology>'
     )
     assert owlnets.decode(path).edges["source", "target"].rows() == [("http://e/A", "http://e/B")]
+
+
+def test_an_empty_iri_is_the_base(tmp_path):
+    network = decoded(tmp_path, f'<SubClassOf>{A}<Class IRI=""/></SubClassOf>')
+    assert network.edges["target"].to_list() == [owl.EX]

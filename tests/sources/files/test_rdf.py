@@ -9,7 +9,6 @@ from rdflib.compare import isomorphic
 from owlnets.errors import InputError, OwlnetsWarning
 from owlnets.network.vocabulary import RDF, XSD
 from owlnets.sources.files import RdfFiles
-from owlnets.sources.files.xml_text import _is_balanced
 from tests.needs import FIXTURES
 
 PLANTS = rdflib.Graph().parse(FIXTURES / "plant-anatomy.ttl")
@@ -122,11 +121,6 @@ REFUSED = {
         "<a:s> <a:p> " + "<<( <a:s> <a:p> " * 50_000 + "1" + " )>>" * 50_000 + " .",
     ),
     "Paste the context": ("a.jsonld", '{"@context": "urn:example:context", "@id": "a:s"}'),
-    "functional syntax.*robot convert": (
-        "a.owl",
-        "# saved\nPrefix(:=<http://e/>)\nOntology(<http://e/>)",
-    ),
-    "Manchester syntax": ("a.owl", "Prefix: : <http://e/>\nOntology: <http://e/>"),
     "web page": ("a.owl", "\n<!DOCTYPE html>\n<html>"),
     "not an RDF or OBO extension": ("a.csv", "a,b"),
     "Add .gz": ("a.ttl", gzip.compress(b"")),
@@ -163,11 +157,11 @@ def test_turtle_cut_off_inside_a_statement_is_refused(read, tmp_path):
             read(saved(tmp_path, "a.ttl", head + statement[:end]))
 
 
-def test_tags_are_counted_across_blocks_and_long_comments(tmp_path):
+def test_tags_in_a_long_comment_do_not_count(tmp_path):
     body = (
         '<e:A rdf:about="a:s"><e:p>x</e:p></e:A>' * 5_000 + "<!--" + "</e:A> <e:B>" * 30_000 + "-->"
     )
-    assert _is_balanced((ROOT + body * 2 + "</rdf:RDF>").encode(), 0)
+    assert len(as_table(saved(tmp_path, "a.rdf", ROOT + body * 2 + "</rdf:RDF>"))) == 20_000
     with pytest.raises(InputError, match="cut off"):
         as_table(saved(tmp_path, "a.rdf", ROOT + body * 2))
 
