@@ -20,17 +20,15 @@ from owlnets.network.reasoning.contradictions import (
     OVER_LIMIT,
     Check,
     Contradictions,
-    exceeds_limit,
-    prepare,
 )
-from owlnets.network.reasoning.facts import PARENT, Facts, Rows, check_size
-from owlnets.network.reasoning.node_sets import ManySets, OneSet, Packed
+from owlnets.network.reasoning.derived import derive, exceeds_limit
+from owlnets.network.reasoning.facts import PARENT, UNSATISFIABLE, Facts, Rows, check_size
+from owlnets.network.reasoning.node_sets import BLOCK, ManySets, OneSet, Packed
 from owlnets.network.reasoning.properties import INVERSE
 from owlnets.network.reasoning.readings import Reading, reading_of
 from owlnets.network.reasoning.walks import Walks
 
-# Statements are answered in blocks of at most so many, with at most so many sources.
-_BLOCK_STATEMENTS, _BLOCK_SOURCES = 500_000, 4_096
+_BLOCK_STATEMENTS = 500_000
 
 # An edge type, a relation, and the rows of a source and a target.
 Statement = tuple[str, str, int, int]
@@ -87,6 +85,12 @@ class Entailment:
         if not self.parents.nnz:
             return eye_array(self._facts.node_count, dtype=bool, format="csr")
         return closure(self.parents, check_size)
+
+    @property
+    def unsatisfiable(self) -> Rows:
+        """The rows of the classes that can have no member, as far as these rules can tell."""
+        rows, _ = self._prepared_facts.pairs(UNSATISFIABLE)
+        return rows[rows < self._facts.node_count]
 
     def reading(self, edge_type: str, relation: str) -> Reading:
         """What such an edge means, and which way each of its ends generalises."""
@@ -155,7 +159,7 @@ class Entailment:
 
     @cached_property
     def _prepared_facts(self) -> Facts:
-        prepare(self._facts)
+        derive(self._facts)
         return self._facts
 
     @cached_property
@@ -261,6 +265,6 @@ def _blocks(sources: Rows) -> Iterator[tuple[Rows, Rows, Rows]]:
     start = 0
     while start < len(order):
         first = ranks[start]
-        end = min(int(np.searchsorted(ranks, first + _BLOCK_SOURCES)), start + _BLOCK_STATEMENTS)
+        end = min(int(np.searchsorted(ranks, first + BLOCK)), start + _BLOCK_STATEMENTS)
         yield order[start:end], distinct[first : ranks[end - 1] + 1], ranks[start:end] - first
         start = end

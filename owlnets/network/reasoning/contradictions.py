@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Generic, NamedTuple
 
-import numpy as np
-
 from owlnets.network.reasoning.facts import (
     AT_MOST,
     DISJOINT,
@@ -14,13 +12,12 @@ from owlnets.network.reasoning.facts import (
     ONLY,
     SOME,
     UNSATISFIABLE,
-    Facts,
     Key,
 )
-from owlnets.network.reasoning.node_sets import ManySets, OneSet, Packed, S
+from owlnets.network.reasoning.node_sets import S
 from owlnets.network.reasoning.properties import inverted
 from owlnets.network.reasoning.readings import Reading
-from owlnets.network.reasoning.walks import Walks, repeated
+from owlnets.network.reasoning.walks import Walks
 
 
 class Rule(NamedTuple):
@@ -139,6 +136,8 @@ class Contradictions(Generic[S]):
         sets, walks = self._sets, self._walks
         held, gained = sets.up(under), sets.up(classes)
         yield Check(DISJOINTNESS, "", sets.image(held, DISJOINT), gained)
+        if empty := sets.image(classes, UNSATISFIABLE):
+            yield self._both(EMPTY_TARGET, "", under, empty)
         for key in self._upper_bounds():
             rule, step, path = _BOUNDS[key.what], key.relation, (key.relation,)
             if not walks.can_take(step):
@@ -254,64 +253,3 @@ class Contradictions(Generic[S]):
 def _reversed(checks: Iterator[Check[S]]) -> Iterator[Check[S]]:
     for rule, step, of_source, of_target, reverse in checks:
         yield Check(rule, step, of_target, of_source, not reverse)
-
-
-def exceeds_limit(walks: Walks[set[int]], step: str, source: int, target: int) -> bool:
-    """Whether the target is one filler too many, each being disjoint with all the others."""
-    sets = walks.sets
-    below = sets.down({source})
-    for holder in below - sets.image(below, UNSATISFIABLE):
-        held = sets.up({holder})
-        # The most specific first: those are disjoint with the most.
-        fillers = [sets.up({filler}) for filler in sorted(walks.along(held, (step,)))]
-        fillers.sort(key=len, reverse=True)
-        for limited, kind, number in sets.facts.at_most[step]:
-            if limited not in held or kind not in sets.up({target}):
-                continue
-            apart = [sets.image(sets.up({target}), DISJOINT)]
-            for classes in fillers:
-                if kind in classes and not any(map(classes.isdisjoint, apart)):
-                    apart.append(sets.image(classes, DISJOINT))
-            if len(apart) > number:
-                return True
-    return False
-
-
-def prepare(facts: Facts) -> None:
-    """Add what the rules need and the network does not state. Both rest on disjointness."""
-    if DISJOINT in facts.filed():
-        _file_exclusions(facts)
-        _file_unsatisfiable(facts)
-
-
-def _file_exclusions(facts: Facts) -> None:
-    """`r only (A or B)` negates `r some C`, for each C that is disjoint with both A and B."""
-    sets = OneSet(facts)
-
-    @cache
-    def excluded(fillers: tuple[int, ...]) -> list[int]:
-        apart = [sets.image(sets.up({filler}), DISJOINT) for filler in fillers]
-        candidates = set().union(*apart)
-        return [kind for kind in candidates if not any(map(sets.up({kind}).isdisjoint, apart))]
-
-    for step, restrictions in facts.only.items():
-        pairs = [(source, kind) for source, fillers in restrictions for kind in excluded(fillers)]
-        facts.add(Key(ONLY, step), *np.array(pairs, np.int64).reshape(-1, 2).T)
-
-
-def _file_unsatisfiable(facts: Facts) -> None:
-    """A class that is empty already would otherwise count against each link of its ancestors."""
-    many, found = ManySets(facts), set()
-    for start in range(0, facts.size, 4096):
-        nodes = np.arange(start, min(start + 4096, facts.size))
-        held = many.up(Packed.singletons(nodes))
-        apart = many.image(held, DISJOINT)
-        found.update(nodes[apart.positions[held.holds(apart.numbers)]].tolist())
-    sets = OneSet(facts)
-    steps = [key for key in sets.keys if key.what == SOME]
-
-    def depending(nodes: set[int]) -> set[int]:
-        return sets.down(set().union(*(sets.image(nodes, key, backwards=True) for key in steps)))
-
-    empty = np.array(sorted(repeated(found, depending)), np.int64)
-    facts.add(UNSATISFIABLE, empty, empty)

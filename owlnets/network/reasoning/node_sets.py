@@ -16,6 +16,8 @@ from scipy.sparse import csr_array
 from owlnets.network.reasoning.facts import IMPLIED_PARENT, PARENT, Facts, Key, Rows
 from owlnets.network.reasoning.readings import Reading
 
+# No more sources than this are walked from at once, which bounds the memory.
+BLOCK = 4_096
 _LOW = 0xFFFFFFFF
 
 
