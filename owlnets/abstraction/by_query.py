@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -19,6 +18,7 @@ from owlnets.abstraction.node_rows import found_nodes
 from owlnets.arguments import as_list
 from owlnets.errors import warn
 from owlnets.network import Network
+from owlnets.network.predictions import with_predictions
 from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import Explanation, explain, read_query
@@ -46,41 +46,51 @@ def abstract(
     phrases that people read. `label_properties` are IRIs or CURIEs of properties that hold labels,
     and come before the usual ones. With `plan` off, the patterns run as written.
     """
-    parsed, named = read_query(query), variables(nodes)
+    parsed = read_query(query)
+    options = {
+        "nodes": variables(nodes),
+        "weight": weight,
+        "names": dict(names or {}),
+        "language": language,
+        "label_properties": as_list(label_properties),
+    }
     weighing = weights.weight_variables(parsed, weight)
-    explanation = explain(parsed, named, literals=weighing)
+    explanation = explain(parsed, variables(nodes), literals=weighing)
     asker = Asker(parsed, sources.open(source), plan=plan, language=language)
-    answer = _ask(asker, explanation, weighing)
-    if literals := _literal_nodes(explanation, answer):
-        explanation = explain(parsed, named, literals=weighing + literals)
-        answer = _ask(asker, explanation, weighing, answer)
-
-    found = found_edges(answer, explanation.edges, weighing)
+    asserted = asker.source.asserted()
+    of_facts = Asker(parsed, asserted, plan=plan, language=language) if asserted else asker
+    network, found, answer = _abstracted(of_facts, explanation, weighing, options)
     _warn_of_unnamed_ends(found)
     _warn_of_unordered_ends(found)
-    if weighing:
-        found = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
-    elif weight:
-        found = weights.by_support(found, asker, explanation)
-    if (asserted := asker.source.asserted()) is not None:
-        without_predictions = _ask(
-            Asker(parsed, asserted, plan=plan, language=language), explanation, []
-        )
-        found = _flagged(found, found_edges(without_predictions, explanation.edges))
+    if asserted:
+        whole, _, _ = _abstracted(asker, explanation, weighing, options)
+        network = with_predictions(network, whole)
+    if network.edges.is_empty():
+        reason = why_no_edge(of_facts, has_solutions=not answer.rows.is_empty())
+        warnings.warn(f"{parsed.name} gives no edge: {reason}", EmptyResult, stacklevel=2)
+    return network.with_derived_names(names) if names else network
 
-    options = {"nodes": named, "weight": weight, "names": dict(names or {}), "language": language}
-    options["label_properties"] = as_list(label_properties)
+
+def _abstracted(
+    asker: Asker, explanation: Explanation, weighing: list[str], options: Mapping[str, Any]
+) -> tuple[Network, list[Found], Answer]:
+    """The network of all that one source holds, with the rows that it was made from."""
+    answer = _ask(asker, explanation, weighing)
+    if literals := _literal_nodes(explanation, answer):
+        explanation = explain(explanation.query, options["nodes"], literals=weighing + literals)
+        answer = _ask(asker, explanation, weighing, answer)
+    weighed = found = found_edges(answer, explanation.edges, weighing)
+    if weighing:
+        weighed = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
+    elif options["weight"]:
+        weighed = weights.by_support(found, asker, explanation)
     about = {
         "options": {name: value for name, value in options.items() if value},
         "literals": weighing + literals,
     }
-    network = _network(
-        found, found_nodes(answer, explanation), explanation, asker.source, language, about
-    )
-    if network.edges.is_empty():
-        reason = why_no_edge(asker, has_solutions=not answer.rows.is_empty())
-        warnings.warn(f"{parsed.name} gives no edge: {reason}", EmptyResult, stacklevel=2)
-    return network.with_derived_names(names) if names else network
+    nodes = found_nodes(answer, explanation)
+    network = _network(weighed, nodes, explanation, asker.source, options["language"], about)
+    return network, found, answer
 
 
 def _ask(
@@ -131,19 +141,6 @@ def _warn_of_unordered_ends(found: list[Found]) -> None:
         )
 
 
-def _flagged(found: list[Found], asserted: list[Found]) -> list[Found]:
-    """An edge is predicted if the query no longer gives it once the predicted triples are left out."""
-    known = {each.edge: each.rows.select(KEY).unique() for each in asserted}
-
-    def flags(each: Found) -> pl.DataFrame:
-        facts = known.get(each.edge, each.rows.select(KEY).clear()).with_columns(predicted=False)
-        return each.rows.join(facts, on=KEY, how="left").with_columns(
-            pl.col("predicted").fill_null(True)
-        )
-
-    return [replace(each, rows=flags(each)) for each in found]
-
-
 def _network(
     found: list[Found],
     nodes: pl.DataFrame,
@@ -169,7 +166,7 @@ def _network(
         [each.edge for each in found], explanation.graph, [each.kinds for each in found], labels
     )
     tables = (
-        each.rows.select(*KEY, pl.col("^(weight|predicted)$"), edge_type=pl.lit(kind.name))
+        each.rows.select(*KEY, pl.col("^weight$"), edge_type=pl.lit(kind.name))
         for each, kind in zip(found, types, strict=True)
     )
     return Network(
