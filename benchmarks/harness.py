@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+import venv
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,16 @@ def shared(relative: str) -> Path:
     if not path.exists():
         raise Unavailable(f"needs ../shared/data/{relative}")
     return path
+
+
+def peer_python(folder: Path, *requirements: str) -> Path:
+    """The interpreter of a new environment that holds a peer, apart from our own packages."""
+    venv.create(folder, with_pip=True)
+    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    command = [python, "-m", "pip", "install", "--quiet", *requirements]
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        raise Unavailable(f"needs {requirements[0]}, which pip could not install")
+    return python
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

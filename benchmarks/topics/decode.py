@@ -7,16 +7,14 @@ the file and its OwlNets class decodes it in one process, which leaves out the s
 
 import gzip
 import subprocess
-import sys
 import tempfile
-import venv
 from collections.abc import Iterator
 from pathlib import Path
 
 import pyoxigraph as ox
 
 import owlnets
-from benchmarks.harness import ROOT, Figure, seconds, shared
+from benchmarks.harness import ROOT, Figure, Unavailable, peer_python, seconds, shared
 
 NO_LOGGING = (
     "[loggers]\nkeys=root\n[handlers]\nkeys=\n[formatters]\nkeys=\n[logger_root]\nhandlers=\n"
@@ -34,11 +32,9 @@ def beside_parsing(job: str, path: Path, repeats: int) -> Figure:
 
 def pkt_kg_seconds(folder: Path, ontology: Path) -> float | None:
     """None where it does not install."""
-    venv.create(folder, with_pip=True)
-    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    if subprocess.run(
-        [python, "-m", "pip", "install", "pkt-kg==3.1.2"], capture_output=True, check=False
-    ).returncode:
+    try:
+        python = peer_python(folder, "pkt-kg==3.1.2")
+    except Unavailable:
         return None
     # It cannot be imported without these two in the working folder.
     (folder / "work" / "builds").mkdir(parents=True)

@@ -1,19 +1,19 @@
 """Which terms are over-represented among the annotations of a list of items."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets import parallel
 from owlnets.errors import InputError, choose
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
-from owlnets.similarity.overlap import Groups, Scores, column_bits, sizes
+from owlnets.similarity.overlap import Groups, column_bits, sizes
 from owlnets.similarity.p_values import Counts, benjamini_hochberg, hypergeometric_tail
 from owlnets.similarity.scorers import TermScorer
 from owlnets.similarity.summaries import representatives
@@ -50,19 +50,8 @@ class EnrichmentSettings:
             raise InputError(f"The greatest p-value must lie between 0 and 1, not {self.max_p}.")
 
 
-class _Results(NamedTuple):
-    """For each term that an item of the list has. `terms` are places among the tested terms."""
-
-    terms: Rows
-    p_value: Scores
-    p_adjusted: Scores
-    list_count: Counts
-    list_size: Counts
-    background_count: Counts
-    background_size: Counts
-
-    def take(self, places: Rows) -> "_Results":
-        return self._make(values[places] for values in self)
+# Columns of a result, by name. Lists lie end to end, with their lengths in another column.
+_Columns = dict[str, NDArray]
 
 
 class Enrichment:
@@ -95,22 +84,41 @@ class Enrichment:
         self._is_parent_child = choose("test", settings.test, TESTS) == "parent-child"
         self._background_sizes = self._eligible(background)
 
-    def tables(self, lists: Mapping[str, Rows]) -> pl.DataFrame:
-        """The results for several lists, one after another, with each one's name in `list`."""
-        tables = parallel.each(Enrichment.table, self, [*lists.values()], "Testing lists")
-        return pl.concat(
-            table.insert_column(4, pl.lit(name).alias("list"))
-            for name, table in zip(lists, tables, strict=True)
+    def table(self, lists: Rows | dict[str, Rows]) -> pl.DataFrame:
+        """The result for a list of distinct items of the background, or for several by name."""
+        pieces = list(lists.values()) if isinstance(lists, dict) else [lists]
+        results = list(parallel.each(Enrichment._result, self, pieces, "Testing lists"))
+        found = {name: np.concatenate([each[name] for each in results]) for name in results[0]}
+        terms, names = found["term"], self._term_names
+        K = self._background_counts[terms]
+        N = self._background_sizes[terms]
+        table = names.select(term="id", label="label")[terms].with_columns(
+            p_value=found["p_value"],
+            p_adjusted=found["p_adjusted"],
+            fold_enrichment=found["count"] * N / (found["list_size"] * K),
+            count=found["count"],
+            list_size=found["list_size"],
+            background_count=K,
+            background_size=N,
+            items=_lists(self._item_names[found["items"]], found["count"]),
         )
+        if self._settings.summarize:
+            similar = _lists(names["phrase"][found["folded"]], found["folded_count"])
+            table = table.with_columns(similar_terms=similar)
+        if isinstance(lists, dict):
+            owners = np.repeat(np.arange(len(lists)), [len(each["term"]) for each in results])
+            table = table.insert_column(4, pl.Series("list", list(lists))[owners])
+        return table
 
-    def table(self, items: Rows) -> pl.DataFrame:
-        """The result for one list of distinct items of the background."""
+    def _result(self, items: Rows) -> _Columns:
+        """One list's rows. Here a term is its place among the tested terms."""
         items = items[np.argsort(self._name_ranks[items])]
         members = self._annotated[items].T.tocsr()
-        results = self._best_first(self._test(items, sizes(members)))
-        significant = results.terms[results.p_adjusted <= SIGNIFICANT]
-        heads = np.arange(len(results.terms))
+        rows = self._tested(items, sizes(members))
+        terms = rows["term"]
+        heads = np.arange(len(terms))
         if self._settings.summarize:
+            significant = terms[rows["p_adjusted"] <= SIGNIFICANT]
             heads[: len(significant)] = representatives(
                 self._scorer,
                 self._terms[significant],
@@ -118,35 +126,29 @@ class Enrichment:
                 members[significant],
             )
         is_head = heads == np.arange(len(heads))
-        shown = results.take(np.flatnonzero(is_head))
-        members = members[shown.terms]
-        expected = shown.list_size * shown.background_count / shown.background_size
-        table = self._term_names[shown.terms].select(
-            term="id",
-            label="label",
-            p_value=shown.p_value,
-            p_adjusted=shown.p_adjusted,
-            fold_enrichment=shown.list_count / expected,
-            count=shown.list_count,
-            list_size=shown.list_size,
-            background_count=shown.background_count,
-            background_size=shown.background_size,
-            items=_lists(self._item_names[items[members.indices]], sizes(members)),
-        )
-        if not self._settings.summarize:
-            return table
-        folded = np.flatnonzero(~is_head)
-        folded = folded[np.argsort(heads[folded], kind="stable")]
-        names = self._term_names["phrase"][results.terms[folded]]
-        counts = np.bincount(heads[folded], minlength=len(heads))[is_head]
-        return table.with_columns(similar_terms=_lists(names, counts))
+        return {
+            **{name: values[is_head] for name, values in rows.items()},
+            "items": items[members[terms[is_head]].indices],
+            "folded": terms[~is_head][np.argsort(heads[~is_head], kind="stable")],
+            "folded_count": np.bincount(heads[~is_head], minlength=len(heads))[is_head],
+        }
 
-    def _test(self, items: Rows, counts: Counts) -> _Results:
+    def _tested(self, items: Rows, counts: Counts) -> _Columns:
+        """Best first. Of terms with the same items, the deepest says the most about them."""
         terms = np.flatnonzero(counts)
-        k, K, N = counts[terms], self._background_counts[terms], self._background_sizes[terms]
-        n = self._eligible(items)[terms]
-        p = hypergeometric_tail(k, n, K, N)
-        return _Results(terms, p, benjamini_hochberg(p, len(self._terms)), k, n, K, N)
+        k, n = counts[terms], self._eligible(items)[terms]
+        p = hypergeometric_tail(k, n, self._background_counts[terms], self._background_sizes[terms])
+        adjusted = benjamini_hochberg(p, len(self._terms))
+        order = np.lexsort((-self._depths[terms], p))
+        order = order[adjusted[order] <= self._settings.max_p]
+        rows: _Columns = {
+            "term": terms,
+            "p_value": p,
+            "p_adjusted": adjusted,
+            "count": k,
+            "list_size": n,
+        }
+        return {name: values[order] for name, values in rows.items()}
 
     def _eligible(self, items: Rows) -> Counts:
         """For each tested term, how many of these items its test counts: all, or its parents'."""
@@ -164,12 +166,6 @@ class Enrichment:
         """With the term itself, so that a root is its own background."""
         parents = self._scorer.known.hierarchy.parents[self._terms]
         return Groups(parents + incidence(np.arange(len(self._terms)), self._terms, parents.shape))
-
-    def _best_first(self, results: _Results) -> _Results:
-        """Of terms with the same items, the deepest comes first: it says the most about them."""
-        kept = np.flatnonzero(results.p_adjusted <= self._settings.max_p)
-        order = kept[np.lexsort((-self._depths[results.terms[kept]], results.p_value[kept]))]
-        return results.take(order)
 
 
 def _column_counts(marks: csr_array) -> Counts:

@@ -322,8 +322,7 @@ class Similarity:
         population = background_rows(self._items, background)
         scorer = self._term_scorer(SUMMARY_MEASURE)
         enrichment = Enrichment(scorer, self._terms, self._items, self._sets, population, settings)
-        lists = study_rows(self._items, items, population, max_unknown)
-        return enrichment.tables(lists) if isinstance(lists, dict) else enrichment.table(lists)
+        return enrichment.table(study_rows(self._items, items, population, max_unknown))
 
     def summarize(
         self,
