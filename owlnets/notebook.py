@@ -20,4 +20,4 @@ def explain(query: explanation.QueryInput, nodes: Sequence[str] = ()) -> Explana
     `nodes` names the variables that stand for concepts, in place of those that the query marks.
     """
     found = explanation.explain(query, nodes)
-    return Explanation(found.graph, found.nodes, found.edges, found.attributes)
+    return Explanation(found.graph, found.nodes, found.edges, found.attributes, found.labels)

@@ -40,15 +40,26 @@ class Answer:
         return pl.DataFrame([self.rows.get_column(name) for name in names], height=self.rows.height)
 
     def through(
-        self, scopes: frozenset[int], terms: Iterable[str], *conditions: pl.Expr
+        self,
+        scopes: frozenset[int],
+        terms: Iterable[str],
+        *conditions: pl.Expr,
+        unless: Collection[frozenset[int]] = (),
     ) -> pl.DataFrame:
-        """The `columns_for` the terms, in the rows that passed through these OPTIONALs and alternatives."""
+        """The `columns_for` the terms, in the rows that passed through these OPTIONALs and
+        alternatives, and not through all of any set in `unless`."""
+        witnesses = [self.augmented.witnesses[scope] for scope in scopes.union(*unless)]
+        others = (~self._passed(each) for each in unless)
+        columns = self.columns_for([*terms, *witnesses])
+        return columns.filter(self._passed(scopes), *others, *conditions)
+
+    def _passed(self, scopes: frozenset[int]) -> pl.Expr:
         names, kinds = [self.augmented.witnesses[scope] for scope in scopes], self.augmented.kinds
         passed = (
             pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null()
             for name in names
         )
-        return self.columns_for([*terms, *names]).filter(True, *passed, *conditions)
+        return pl.all_horizontal(True, *passed).fill_null(False)
 
 
 @dataclass(frozen=True)
@@ -70,9 +81,10 @@ def found_edges(
 def _by_quantifier(answer: Answer, edge: NetsEdge, also: Collection[str]) -> Iterator[Found]:
     """One for each quantifier that the data gives the edge; at least one."""
     ends = (edge.route.start.term, edge.route.end.term)
-    rows = answer.through(
-        edge.route.scopes, {*edge.terms, *also}, *(answer.value(end).is_not_null() for end in ends)
-    )
+    whole = [answer.value(end).is_not_null() for end in ends]
+    if edge.head:
+        whole += [answer.concept(name).is_not_null() for name in edge.relation_variables]
+    rows = answer.through(edge.route.scopes, {*edge.terms, *also}, *whole, unless=edge.route.unless)
     columns = [answer.augmented.values[name] for name in edge.deciders]
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():
@@ -100,7 +112,11 @@ def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> NetsEdge:
         arc for arc in edge.route.branches if unbound.isdisjoint((arc.predicate, arc.object))
     )
     route = replace(edge.route, branches=branches, inner=edge.route.inner - unbound)
-    return nets_edge(route.with_values({name: value for name, value in values.items() if value}))
+    known = {name: value for name, value in values.items() if value}
+    head = edge.head
+    if head and head.predicate in known:
+        head = replace(head, predicate=known[str(head.predicate)])
+    return nets_edge(route.with_values(known), head)
 
 
 def _relation(answer: Answer, edge: NetsEdge) -> pl.Expr:

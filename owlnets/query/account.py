@@ -114,7 +114,7 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
         if edge.deciders
         else kind.quantifier,
         "reason": edge.reason,
-        "path": path,
+        "path": path if route.path else "none",
         "writable": f"no: {kind.unwritable}" if kind.unwritable else "yes",
     }
     heading = f"  {kind.name}: {start} {'<->' if kind.two_way else '->'} {end}"

@@ -65,6 +65,7 @@ def augmented_query(
 ) -> Augmented:
     """Adds what the edges need to the variables `shown`. Those in `raw` come back as they are, blank or not."""
     entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
+    entered.update(*(scopes for edge in edges for scopes in edge.route.unless))
     select, witnesses = with_witnesses(graph.query.select, entered)
     of_edges = [name for edge in edges for name in (*edge.relation_variables, *edge.deciders)]
     values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
@@ -76,7 +77,8 @@ def augmented_query(
         exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat)
     )
     where = without_unread_optionals(where, {*values, *kinds})
-    if traits.is_oxigraph:
+    # Without a path, nothing tells which OPTIONALs an edge needs in one row.
+    if traits.is_oxigraph and all(edge.route.path for edge in edges):
         needs = [(edge.route.scopes, edge.terms) for edge in edges]
         where = with_optionals_apart(
             where, needs + [(frozenset({scope}), frozenset()) for scope in scopes]

@@ -69,7 +69,9 @@ def diagram(
     kinds: dict[str, VertexKind] = dict.fromkeys(never_concepts(graph), "metadata")
     kinds |= dict.fromkeys(restrictions(graph.arcs), "restriction")
     kinds |= dict.fromkeys((node.term for node in nodes), "nets node")
-    choosable = {*candidates(graph), *(node.term for node in nodes if is_variable(node.term))}
+    choosable = set(candidates(graph))
+    if not graph.query.head:
+        choosable |= {node.term for node in nodes if is_variable(node.term)}
     vertices: dict[str, Vertex] = {}
 
     def vertex(term: str) -> str:
@@ -88,6 +90,8 @@ def diagram(
     arcs = dict.fromkeys(
         Arrow(vertex(arc.subject), vertex(arc.object), writer.term(arc.predicate)) for arc in drawn
     )
+    for node in nodes:
+        vertex(node.term)  # a head can name a node that no pattern has
     joined = dict.fromkeys(
         Arrow(edge.route.start.term, edge.route.end.term, kind.name, kind.two_way)
         for edge, kind in zip(edges, types, strict=True)

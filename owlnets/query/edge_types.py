@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from owlnets.network.edge_types import POSITIVE, STEP_SEPARATOR, EdgeType
+from owlnets.network.links import SIMILARITY
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge, relation_text
@@ -60,7 +61,7 @@ def _edge_type(
     route, unwritable = edge.route, why_unwritable(edge, graph, kinds)
     qualified = () if edge.quantifier in POSITIVE or edge.deciders else edge.quantifier.split()
     return EdgeType(
-        name="-".join((route.start.role, route.end.role, *qualified)),
+        name="-".join((_short_name(edge), *qualified)),
         source_role=route.start.role,
         target_role=route.end.role,
         relation=None if edge.relation_variables else relation_text(edge.relation),
@@ -70,6 +71,17 @@ def _edge_type(
         template=None if unwritable else template(edge, kinds),
         unwritable=unwritable,
     )
+
+
+def _short_name(edge: NetsEdge) -> str:
+    """The last part of the predicate that a head gives, or else the two roles."""
+    predicate = str(edge.head.predicate) if edge.head else ""
+    last_part = re.split("[/#:]", predicate)[-1] if predicate.startswith("<") else ""
+    name = re.sub(r"[^\w-]+", "_", last_part).strip("_")
+    # That name is taken by the built-in type.
+    if name.lower() in ("", SIMILARITY):
+        return f"{edge.route.start.role}-{edge.route.end.role}"
+    return name
 
 
 def naming_terms(edge: NetsEdge) -> list[str]:
@@ -131,7 +143,14 @@ def _features(kind: EdgeType) -> list[str]:
     ]
     # Any other quantifier is in the name already.
     quantifier = [kind.quantifier] if kind.positive else []
-    texts = [kind.relation or "", "-".join([*quantifier, *counts]), *constants, kind.quantifier]
+    roles = f"{kind.source_role}-{kind.target_role}"
+    texts = [
+        kind.relation or "",
+        roles,
+        "-".join([*quantifier, *counts]),
+        *constants,
+        kind.quantifier,
+    ]
     names = (
         "-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR))
         for text in texts

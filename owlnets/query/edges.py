@@ -10,7 +10,7 @@ from owlnets.query import fans, owl
 from owlnets.query.graph import Arc, inverses, leads_to_filler, restrictions
 from owlnets.query.routes import Route
 from owlnets.query.statements import Step, negations, steps_of
-from owlnets.query.syntax import Path, is_made_up, is_variable
+from owlnets.query.syntax import Path, Triple, is_made_up, is_variable
 
 # The steps of a relation: each a term or a choice of terms, and whether it is followed backwards.
 Relation = tuple[tuple[str, bool], ...]
@@ -30,7 +30,7 @@ class Fan:
 
 @dataclass(frozen=True)
 class NetsEdge:
-    """An edge from `route.start` to `route.end`."""
+    """An edge from `route.start` to `route.end`. `head` is the CONSTRUCT triple, if one gave it."""
 
     route: Route
     relation: Relation
@@ -38,6 +38,7 @@ class NetsEdge:
     reason: str
     fan: Fan | None = None
     two_way: bool = False
+    head: Triple | None = None
 
     @property
     def is_one_step(self) -> bool:
@@ -70,8 +71,10 @@ class NetsEdge:
         }
 
 
-def nets_edge(route: Route) -> NetsEdge:
-    """The edge points to the filler or the statement's object, or else along the triples."""
+def nets_edge(route: Route, head: Triple | None = None) -> NetsEdge:
+    """As the `head` says; else to the filler or the statement's object, or along the triples."""
+    if head:
+        return _as_in_head(route, head)
     deciding = _deciding_steps(route)
     if not any(step.forward for step in deciding):
         return nets_edge(route.reversed())
@@ -95,6 +98,14 @@ def relation_text(relation: Relation) -> str:
     return STEP_SEPARATOR.join(
         "^" * backwards + re.sub("[<>]", "", term) for term, backwards in relation
     )
+
+
+def _as_in_head(route: Route, head: Triple) -> NetsEdge:
+    """The path still gives the quantifier."""
+    quantifier = nets_edge(route).quantifier if route.path else "plain"
+    route = route if route.start.term == head.subject else route.reversed()
+    relation = ((str(head.predicate), False),)
+    return NetsEdge(route, relation, quantifier, "it is a triple of the head", head=head)
 
 
 def _through_fan(route: Route) -> NetsEdge:

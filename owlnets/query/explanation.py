@@ -16,6 +16,7 @@ from owlnets.query.augment import Augmented, Traits, augmented_query
 from owlnets.query.edge_types import edge_types
 from owlnets.query.edges import NetsEdge, nets_edge
 from owlnets.query.graph import QueryGraph, query_graph
+from owlnets.query.heads import Head
 from owlnets.query.nodes import NetsNode, attributes, chosen_labels, how_to_name, nets_nodes
 from owlnets.query.parser import parse
 from owlnets.query.routes import find_routes
@@ -40,6 +41,8 @@ class Explanation:
     edges: tuple[NetsEdge, ...]
     # Variables that hold a value of a node, each with that node's variable.
     attributes: dict[str, str]
+    # Likewise, those that hold the labels that the query chose.
+    labels: dict[str, str]
 
     @property
     def query(self) -> Query:
@@ -49,10 +52,6 @@ class Explanation:
     def edge_types(self) -> list[EdgeType]:
         """One for each of `edges`. The data may yet split a type, where it decides the quantifier."""
         return edge_types(self.edges, self.graph)
-
-    @cached_property
-    def labels(self) -> dict[str, str]:
-        return chosen_labels(self.graph, self.nodes)
 
     @cached_property
     def closure_ends(self) -> set[str]:
@@ -114,6 +113,8 @@ def explain(
     """
     named = variables(nodes)
     graph = query_graph(read_query(query), named)
+    if graph.query.head:
+        return _explain_head(graph, literals)
     found = nets_nodes(graph, named, literals)
     edges = [nets_edge(route) for route in find_routes(graph, found)]
     if not edges:
@@ -126,14 +127,27 @@ def explain(
     edges.sort(
         key=lambda edge: sorted(places[end.term] for end in (edge.route.start, edge.route.end))
     )
-    return Explanation(graph, tuple(found), tuple(edges), attributes(graph, found, literals))
+    values = attributes(graph, found, literals)
+    return Explanation(graph, tuple(found), tuple(edges), values, chosen_labels(graph, found))
+
+
+def _explain_head(graph: QueryGraph, literals: Collection[str]) -> Explanation:
+    if graph.named:
+        raise QueryError(
+            f"{graph.query.name} is a CONSTRUCT query, whose head names its nodes. "
+            "Leave out --node (in Python, nodes=)."
+        )
+    head = Head(graph, literals)
+    nodes = tuple(head.nodes.values())
+    labels = chosen_labels(graph, nodes) | head.values(labels=True)
+    return Explanation(graph, nodes, tuple(head.edges()), head.values(labels=False), labels)
 
 
 def read_query(query: QueryInput) -> Query:
     if isinstance(query, Query):
         return query
     if isinstance(query, str) and (
-        re.search(r"[{\n]|^\s*$|^\s*(?i:select|prefix)\s", query) and not _is_file(query)
+        re.search(r"[{\n]|^\s*$|^\s*(?i:select|construct|prefix)\s", query) and not _is_file(query)
     ):
         return parse(query.removeprefix("\ufeff"))
     if files.extension(query) in _DATA_EXTENSIONS:

@@ -7,6 +7,7 @@ from itertools import product
 from owlnets.network.direction import is_symmetric
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, properties
+from owlnets.query.nodes import listed_variables
 from owlnets.query.routes import Route
 from owlnets.query.syntax import Path, Values, is_variable, walk
 from owlnets.query.text import Writer
@@ -75,8 +76,7 @@ def _conditions(name: str, route: Route) -> Iterator[Hashable]:
 
 def _place(term: str, graph: QueryGraph) -> int:
     """In `--node`, or else in the SELECT list, where a node's label or identifier stands for it."""
-    select = graph.query.select
-    listed = graph.named or (select.selected if select.projection else ())
+    listed = graph.named or listed_variables(graph)
     if term in listed:
         return listed.index(term)
     values = {arc.object for arc in graph.arcs if arc.subject == term} & graph.literal_variables

@@ -71,6 +71,8 @@ class QueryGraph:
     # Variables that the query gives values to, and among them those with just one.
     assigned: set[str] = field(default_factory=set)
     fixed: dict[str, str] = field(default_factory=dict)
+    # Each variable that is set to one value, with the value and the scopes in which it is.
+    fixings: list[tuple[str, str, frozenset[int]]] = field(default_factory=list)
     # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those around it.
     rivals: dict[int, tuple[int, ...]] = field(default_factory=dict)
     enclosing: dict[int, frozenset[int]] = field(default_factory=dict)
@@ -94,12 +96,12 @@ def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
     """`named` are the variables that the user chose as nodes, which keep their names when aliased."""
     query = replace(query, select=with_implied_patterns(query.select))
     graph = QueryGraph(query, tuple(named))
-    fixings = list(_collect(query.select, frozenset(), graph))
+    graph.fixings = list(_collect(query.select, frozenset(), graph))
     _merge_aliases(
         graph, set(named) | set(query.select.selected if query.select.projection else ())
     )
     for variable, group in itertools.groupby(
-        sorted(fixings, key=lambda each: each[0]), key=lambda each: each[0]
+        sorted(graph.fixings, key=lambda each: each[0]), key=lambda each: each[0]
     ):
         uses = [arc.scopes for arc in graph.arcs if variable in (*arc.ends, arc.predicate)]
         for _, value, scopes in group:

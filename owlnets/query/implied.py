@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from owlnets.network.direction import REIFICATIONS, Reification, statement_nodes
+from owlnets.network.direction import Reification, statement_nodes
 from owlnets.query import owl
 from owlnets.query.syntax import (
     MADE_UP,
@@ -25,7 +25,6 @@ from owlnets.query.syntax import (
 # A subject, with a predicate that the query states for it.
 Stated = set[tuple[str, object]]
 _CHOOSING = {"(", ")", ",", "=", "||", "IN", "SAMETERM"}
-_NAMING_A_PROPERTY = {owl.ON_PROPERTY, *(name for each in REIFICATIONS for name in each.predicates)}
 
 
 def with_implied_patterns(select: Select) -> Select:
@@ -121,7 +120,7 @@ def _stated(element: Element) -> Stated:
 def _asks_for_property(clause: Clause) -> bool:
     match clause:
         case Clause("OPTIONAL", Group((Triple(predicate=predicate, object=term),))):
-            return predicate in _NAMING_A_PROPERTY and is_variable(term)
+            return predicate in owl.NAMING_A_PROPERTY and is_variable(term)
     return False
 
 

@@ -35,7 +35,7 @@ def nets_nodes(
         }
         if len(found) < 2:
             found = _restriction_ends(graph, excluded) | found
-        listed = {term: place for place, term in enumerate(_listed(graph))}
+        listed = {term: place for place, term in enumerate(listed_variables(graph))}
         nodes = sorted(
             found.values(), key=lambda node: (listed.get(node.term, len(listed)), node.role)
         )
@@ -59,6 +59,9 @@ def how_to_name(graph: QueryGraph, literals: Collection[str] = ()) -> str:
 
 
 def candidates(graph: QueryGraph) -> list[str]:
+    """The variables that the user may choose as nodes. A CONSTRUCT query leaves no choice."""
+    if graph.query.head:
+        return []
     excluded = never_concepts(graph)
     ends = dict.fromkeys(end for arc in graph.arcs for end in arc.ends)
     return [end for end in ends if is_variable(end) and not is_made_up(end) and end not in excluded]
@@ -87,7 +90,7 @@ def attributes(
     apart = {arc.object for arc in graph.arcs if arc.predicate in (*owl.LABELS, *owl.IDENTIFIERS)}
     return {
         name: owners[name]
-        for name in _listed(graph)
+        for name in listed_variables(graph)
         if owners.get(name) in terms and name not in terms | apart
     }
 
@@ -107,7 +110,7 @@ def _looked_up_labels(graph: QueryGraph) -> dict[str, str]:
     return {each.variable: each.subject for each in lookups if each.predicate in owl.LABELS}
 
 
-def _listed(graph: QueryGraph) -> tuple[str, ...]:
+def listed_variables(graph: QueryGraph) -> tuple[str, ...]:
     select = graph.query.select
     labelled = _looked_up_labels(graph)
     # `SELECT ?geneLabel ?diseaseLabel` lists the gene and the disease, in that order.
@@ -137,7 +140,9 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
             kind = "an identifier" if arc.predicate in owl.IDENTIFIERS else "a label"
             reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
     ends = {end for arc in graph.arcs for end in arc.ends}
-    reasons += [(term, "it is in the SELECT list") for term in _listed(graph) if term in ends]
+    reasons += [
+        (term, "it is in the SELECT list") for term in listed_variables(graph) if term in ends
+    ]
     labelled = _looked_up_labels(graph).values()
     reasons += [(term, "the label service names it") for term in labelled if term in ends]
     return (
@@ -182,8 +187,12 @@ def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNo
     return {end: _end_node(graph, end, anchors[end]) for end in ends}
 
 
+def constant_role(graph: QueryGraph, term: str) -> str:
+    return re.sub(r"\W+", "_", Prefixes(graph.query.prefixes).shorten(term[1:-1])).strip("_")
+
+
 def _end_node(graph: QueryGraph, end: str, anchors: set[Arc]) -> NetsNode:
     if is_variable(end):
         return NetsNode(end, end[1:], "it is an end of a restriction")
-    role = re.sub(r"\W+", "_", Prefixes(graph.query.prefixes).shorten(end[1:-1])).strip("_")
+    role = constant_role(graph, end)
     return NetsNode(end, role, "it is a constant at an end of a restriction", frozenset(anchors))

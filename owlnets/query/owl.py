@@ -1,6 +1,7 @@
 """The OWL vocabulary that a query graph is read by, as terms."""
 
 from owlnets.network import vocabulary
+from owlnets.network.direction import REIFICATIONS
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, RDFS, SKOS, owl, rdf, rdfs
 
 TYPE, FIRST, REST, NIL = map(rdf, ("type", "first", "rest", "nil"))
@@ -9,6 +10,7 @@ CLASS, RESTRICTION, ON_PROPERTY, ON_CLASS = map(
     owl, ("Class", "Restriction", "onProperty", "onClass")
 )
 COMPLEMENT_OF, INVERSE_OF = owl("complementOf"), owl("inverseOf")
+NAMING_A_PROPERTY = {ON_PROPERTY, *(name for each in REIFICATIONS for name in each.predicates)}
 BETWEEN_PROPERTIES = {f"<{RDFS}subPropertyOf>", owl("equivalentProperty"), INVERSE_OF}
 
 DENOTES = f"<{vocabulary.DENOTES}>"

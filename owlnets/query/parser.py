@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
+from owlnets.query.construct import check_head, read_head
 from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
 from owlnets.query.label_service import with_lookups
 from owlnets.query.scoping import AGGREGATES, rename_namesakes, unaggregated
@@ -63,16 +64,19 @@ class _Parser:
             raise tokens.error(
                 tokens.next, "this is an update, not a query. Give a SELECT query; nothing was run."
             )
-        if tokens.next.key in ("ASK", "CONSTRUCT", "DESCRIBE"):
+        if tokens.next.key in ("ASK", "DESCRIBE"):
             raise tokens.error(
                 tokens.next,
                 f"{tokens.next.key} gives no rows. Use SELECT with the same WHERE clause.",
             )
         if tokens.next.kind == "end":
-            raise QueryError(f"{tokens.name} has no SELECT in it. Give a SPARQL SELECT query.")
-        select = self._select()
+            raise QueryError(
+                f"{tokens.name} has no SELECT in it. Give a SELECT or CONSTRUCT query."
+            )
+        head, select = self._construct() if tokens.skip("CONSTRUCT") else ((), self._select())
         tokens.expect_kind("end", "the end of the query")
         select = with_lookups(without_hints(select), tokens.name)
+        check_head(head, select, tokens.name)
         clauses = (each for each in walk_all(select) if isinstance(each, Clause))
         uses_service = any(clause.keyword.startswith("SERVICE") for clause in clauses)
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
@@ -81,8 +85,21 @@ class _Parser:
             {iri: tokens.line(token) for iri, token in self._calls.items()},
         )
         return Query(
-            tokens.text, tokens.name, prologue, prefixes, dataset, select, uses_service, calls
+            tokens.text, tokens.name, prologue, prefixes, dataset, select, uses_service, calls, head
         )
+
+    def _construct(self) -> tuple[tuple[Triple, ...], Select]:
+        tokens = self._tokens
+        start = tokens.at
+        is_short = tokens.next.key != "{"
+        # In `CONSTRUCT WHERE { ... }` the patterns are the head as well.
+        while is_short and tokens.next.key != "{" and tokens.next.kind != "end":
+            tokens.take()
+        head = read_head(tokens, self._grammar)
+        if is_short:
+            tokens.at = start
+        variables = tuple(dict.fromkeys(name for triple in head for name in triple.variables))
+        return head, self._solutions(variables, distinct=False)
 
     def _select(self) -> Select:
         tokens = self._tokens
@@ -91,13 +108,19 @@ class _Parser:
         start = tokens.at
         projection = None if tokens.skip("*") else self._projection()
         end = tokens.at
+        select = self._solutions(projection, distinct=distinct)
+        if select.aggregated:
+            self._check_grouped(select, start, end)
+        return select
+
+    def _solutions(self, projection: tuple[str | Bind, ...] | None, *, distinct: bool) -> Select:
+        """All that follows the SELECT list or the head."""
+        tokens = self._tokens
         while tokens.skip("FROM"):
             keyword = "FROM NAMED" if tokens.skip("NAMED") else "FROM"
             self._dataset.append(From(keyword, self._constants.iri()[1:-1]))
         tokens.skip("WHERE")
         select = self._modifiers(Select(self._group(), projection, distinct))
-        if select.aggregated:
-            self._check_grouped(select, start, end)
         if tokens.skip("VALUES"):
             select = replace(select, where=Group((select.where, self._values())))
         return select

@@ -19,7 +19,8 @@ MAX_ROUTES = 5_000
 class Route:
     """A `path` from one NETS node to another, with the side `branches` of its inner nodes.
 
-    A row gives the edge when it passed through all of `scopes`. `others` are further NETS nodes on the branches.
+    A row gives the edge when it passed through all of `scopes`, and not through all of any set in
+    `unless`. `others` are further NETS nodes on it. Only a CONSTRUCT head can do without a path.
     """
 
     graph: QueryGraph = field(compare=False, repr=False)
@@ -30,6 +31,7 @@ class Route:
     inner: frozenset[str]
     scopes: frozenset[int]
     others: tuple[str, ...] = ()
+    unless: frozenset[frozenset[int]] = frozenset()
 
     @property
     def arcs(self) -> tuple[Arc, ...]:
@@ -100,6 +102,7 @@ class _Finder:
         self._no_joints = (
             properties(self._arcs) - inverses(self._arcs).keys()
         ) | self._nodes.keys()
+        self._no_joints |= {str(triple.predicate) for triple in graph.query.head}
 
     def routes(self) -> Iterator[Route]:
         for arc in self._arcs:

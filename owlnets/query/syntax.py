@@ -180,7 +180,10 @@ class From(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """`calls` has the line of each function that is called by its IRI."""
+    """`calls` has the line of each function that is called by its IRI.
+
+    A CONSTRUCT query has its triples as `head`, and as `select` the SELECT of their variables.
+    """
 
     text: str
     name: str
@@ -190,6 +193,7 @@ class Query:
     select: Select
     uses_service: bool
     calls: Mapping[str, int]
+    head: tuple[Triple, ...] = ()
 
 
 def in_graph(term: str, *elements: Element) -> Clause:

@@ -22,6 +22,8 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
     """None if the template can be filled from the two ends alone. `kinds` is what the data binds, where known."""
     route, writer = edge.route, Writer(graph.query.prefixes)
     ends = (route.start.term, route.end.term)
+    if not route.path:
+        return "no path in the WHERE clause joins its ends"
     if route.others:
         return f"a third NETS node, {route.others[0]}, lies on it"
     for arc in route.arcs:
@@ -34,6 +36,9 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
     ):
         return f"it would add a statement about {writer.term(arc.subject)}, which is not one of its ends"
     own_relation = edge.relation_variables if edge.is_one_step else []
+    for name in own_relation:
+        if not any(name in (arc.predicate, arc.object) for arc in route.arcs):
+            return f"its relation, {name}, is not on its path"
     texts = graph.literal_variables | {name for name, kind in kinds.items() if kind == "literal"}
     described = {arc.subject for arc in route.arcs} | {
         end for arc in route.path for end in arc.ends
@@ -101,7 +106,7 @@ def _in_order(edge: NetsEdge) -> list[Arc]:
                     *(e * (not is_made_up(e)) for e in each.ends),
                 ),
             )
-    return arcs
+    return list(dict.fromkeys((*arcs, *edge.route.branches)))
 
 
 def _one_step(arc: Arc, fresh: Iterator[str]) -> Iterator[Triple]:

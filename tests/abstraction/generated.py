@@ -1,9 +1,10 @@
 """Generated queries with knowledge bases for them, and the edges that they should give, worked out without owlnets."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import rdflib
+from hypothesis import assume
 from hypothesis import strategies as st
 
 EX = "http://example.org/"
@@ -97,6 +98,8 @@ class Case:
     parts: tuple
     concepts: tuple
     facts: tuple
+    # For a CONSTRUCT query, the two ends that each triple of the head joins.
+    head: tuple = ()
 
     def query(self, order=lambda items: items, witnesses=False):
         def group(link):
@@ -112,7 +115,9 @@ class Case:
             else:
                 optional.append(f"OPTIONAL {{ {group(links[0])} }}")
         shown = "*" if witnesses else " ".join(f"?n{n}" for n in range(len(self.parts) + 1))
-        return f"{PROLOGUE} SELECT {shown} {{ {' . '.join([*order(required), *optional])} }}"
+        triples = " . ".join(f"?n{a} ex:r{n} ?n{b}" for n, (a, b) in enumerate(self.head))
+        form = f"CONSTRUCT {{ {triples} }}" if self.head and not witnesses else f"SELECT {shown}"
+        return f"{PROLOGUE} {form} {{ {' . '.join([*order(required), *optional])} }}"
 
     def turtle(self, order=lambda items: items, edges=True):
         return PROLOGUE + "".join(
@@ -121,11 +126,15 @@ class Case:
 
     def expected_edges(self):
         """By rdflib's own engine."""
-        rows = (
-            rdflib.Graph()
-            .parse(data=self.turtle(), format="turtle")
-            .query(self.query(witnesses=True))
-        )
+        graph = rdflib.Graph().parse(data=self.turtle(), format="turtle")
+        rows = graph.query(self.query(witnesses=True))
+        if self.head:
+            return {
+                (str(row[f"n{a}"]), f"{EX}r{n}", str(row[f"n{b}"]))
+                for row in rows
+                for n, (a, b) in enumerate(self.head)
+                if {f"n{a}", f"n{b}"} <= row.asdict().keys()
+            }
         links = [link for _, links in self.parts for link in links]
         return {
             edge
@@ -160,3 +169,19 @@ def cases(draw):
         for line in (f"ex:c{n} a ex:Concept", f'ex:c{n} rdfs:label "concept {n}"')
     ]
     return Case(tuple(parts), tuple(concepts), tuple(facts))
+
+
+@st.composite
+def constructs(draw, writable=False):
+    """A case whose head has each link in either direction, and unless `writable`, any two ends."""
+    case = draw(cases())
+    head = [draw(st.permutations([links[0].start, links[0].end])) for _, links in case.parts]
+    if not writable:
+        ends = st.integers(0, len(case.parts))
+        head += draw(st.lists(st.tuples(ends, ends), max_size=2))
+    # A head's one relation leaves a variable property with no value to write.
+    assume(
+        not writable
+        or all(link.shape != "variable property" for _, links in case.parts for link in links)
+    )
+    return replace(case, head=tuple(map(tuple, head)))

@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import owlnets
-from tests.abstraction.generated import cases
+from tests.abstraction.generated import cases, constructs
 
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
 
@@ -36,7 +36,8 @@ def edges_of(network):
     return set(network.edges.select("source", "relation", "target").rows())
 
 
-@given(cases(), st.sampled_from(list(SOURCES)))
+@settings(max_examples=70)
+@given(cases() | constructs(), st.sampled_from(list(SOURCES)))
 def test_faithful(tmp_path, case, kind):
     assert (
         edges_of(owlnets.abstract(case.query(), SOURCES[kind](case.turtle(), tmp_path)))
@@ -49,7 +50,7 @@ def test_faithful_on_real_servers(server, request):
     running = request.getfixturevalue(server)
 
     @settings(max_examples=15, phases=[Phase.generate])
-    @given(cases())
+    @given(cases() | constructs())
     def check(case):
         running.clear()
         found = edges_of(owlnets.abstract(case.query(), running.load(case.turtle()).url))
@@ -58,7 +59,8 @@ def test_faithful_on_real_servers(server, request):
     check()
 
 
-@given(cases())
+@settings(max_examples=70)
+@given(cases() | constructs(writable=True))
 def test_lossless(case):
     network = owlnets.abstract(case.query(), store_of(case.turtle()))
     rebuilt = store_of(case.turtle(edges=False))
@@ -68,7 +70,7 @@ def test_lossless(case):
     assert again.nodes.equals(network.nodes)
 
 
-@given(cases(), st.randoms(use_true_random=False))
+@given(cases() | constructs(), st.randoms(use_true_random=False))
 def test_repeatable(case, random):
     def shuffled(items):
         return random.sample(items, len(items))
@@ -77,7 +79,7 @@ def test_repeatable(case, random):
     assert owlnets.abstract(case.query(shuffled), second) == owlnets.abstract(case.query(), first)
 
 
-@given(cases(), st.randoms(use_true_random=False), st.integers(1, 5), st.booleans())
+@given(cases() | constructs(), st.randoms(use_true_random=False), st.integers(1, 5), st.booleans())
 def test_a_limit_with_no_order_keeps_the_same_rows_each_time(case, random, limit, distinct):
     query = (
         case.query().replace("SELECT", "SELECT DISTINCT" if distinct else "SELECT")

@@ -45,7 +45,7 @@ from tests.needs import QUERIES
         ("PREFIX ex <urn:x> SELECT * {}", "ends in a colon"),
         ("INSERT DATA { <urn:a> <urn:b> <urn:c> }", "an update, not a query"),
         ("SELECT * { ?a ?b ?c } ; DROP ALL", "expected the end of the query"),
-        ("CONSTRUCT { ?a ?b ?c } WHERE { ?a ?b ?c }", "Use SELECT"),
+        ("DESCRIBE ?a WHERE { ?a ?b ?c }", "Use SELECT"),
         ("# nothing\n", "no SELECT"),
         ("SELECT * " + "{" * 10_000, f"more than {tokens.MAX_NESTING} deep"),
         (
