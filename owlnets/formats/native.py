@@ -14,6 +14,7 @@ from owlnets import files, tables
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.formats.upgrading import with_directions
+from owlnets.network.candidates import Candidates
 from owlnets.network.edge_types import EdgeType, Template
 from owlnets.network.network import Network
 from owlnets.network.schema import Schema
@@ -21,8 +22,9 @@ from owlnets.network.schema import Schema
 VERSION = 2
 _MANIFEST = "manifest.json"
 _TABLES = ("nodes", "edges", "retired")
-# Version 1 has neither.
+# Version 1 has none of these.
 _SCHEMA, _STATEMENTS = "schema.json", "schema"
+_ENDS, _UNLINKED = "ends", "unlinked"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, pl.exceptions.PolarsError),
     *(KeyError, TypeError, ValueError, AttributeError),
@@ -62,7 +64,9 @@ def write(network: Network, path: FilePath) -> None:
         _SCHEMA: json.dumps(network.schema.axioms(), sort_keys=True).encode(),
     }
     frames = {name: getattr(network, name) for name in _TABLES}
-    for name, frame in (frames | {_STATEMENTS: network.schema.statements}).items():
+    frames[_STATEMENTS] = network.schema.statements
+    frames |= {_ENDS: network.candidates.ends, _UNLINKED: network.candidates.unlinked}
+    for name, frame in frames.items():
         table = io.BytesIO()
         # The bytes would otherwise depend on how the table happens to be cut up in memory.
         frame.rechunk().write_parquet(table, statistics=False, row_group_size=250_000)
@@ -95,6 +99,7 @@ def read(path: FilePath) -> Network:
             if manifest["version"] > 1:
                 axioms = json.loads(_member(archive, _SCHEMA))
                 arguments["schema"] = Schema.from_json(axioms, table(_STATEMENTS))
+                arguments["candidates"] = Candidates(table(_ENDS), table(_UNLINKED))
         network = Network(**arguments)
         if manifest["version"] == 1 and network.about.get("made_by") == "abstract":
             return with_directions(network, str(path))

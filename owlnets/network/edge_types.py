@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX
 
@@ -75,6 +75,13 @@ class EdgeType:
         if self.derived_name is None or (is_iri(self.derived_name) and "//" in self.derived_name):
             return self.derived_name
         return DERIVED_RELATION_PREFIX + quote(self.derived_name.replace(" ", "_"), safe="")
+
+
+def derived_phrase(iri: str) -> str | None:
+    """The words behind an IRI that `EdgeType.derived_iri` made; None for any other."""
+    if not iri.startswith(DERIVED_RELATION_PREFIX):
+        return None
+    return unquote(iri.removeprefix(DERIVED_RELATION_PREFIX)).replace("_", " ")
 
 
 def is_iri(text: str) -> bool:

@@ -13,8 +13,9 @@ import polars as pl
 
 from owlnets.errors import choose, counted, listing
 from owlnets.files import FilePath
+from owlnets.network.candidates import SIDES, Candidates, Mask, Masks
 from owlnets.network.canonical import canonical
-from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
+from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType, derived_phrase
 from owlnets.network.names import NodeNames
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.relation_names import RELATION_NAMES
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _BUILT_IN_LABELS = RELATION_NAMES | {LINKED_TO: "linked to", SIMILAR_TO: "similar to"}
-_NO_SCHEMA = Schema()
+_NO_SCHEMA, _BY_ROLES = Schema(), Candidates()
 _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 
@@ -42,6 +43,7 @@ class Network:
 
     `retired` lists identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be null.
     `about` says how the network was made (JSON values). `schema` has the axioms that are no edges.
+    `candidates` says which nodes a new link may join, where the roles do not.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class Network:
         retired: pl.DataFrame | None = None,
         about: Mapping[str, Any] | None = None,
         schema: Schema | None = None,
+        candidates: Candidates | None = None,
     ) -> None:
         self._indexed, self._nodes, self._edge_types = canonical(
             edges, nodes, {kind.name: kind for kind in edge_types}
@@ -69,6 +72,7 @@ class Network:
         self._prefixes = dict(sorted((prefixes or {}).items()))
         self._about = dict(about or {})
         self._schema = schema or _NO_SCHEMA
+        self._candidates = candidates or _BY_ROLES
 
     @property
     def nodes(self) -> pl.DataFrame:
@@ -110,6 +114,15 @@ class Network:
         """What `owlnets.network.entailment.Entailment` reasons with, beside the edges."""
         return self._schema
 
+    @property
+    def candidates(self) -> Candidates:
+        """What `allowed_ends` and `with_unlinked` go by."""
+        return self._candidates
+
+    @cached_property
+    def masks(self) -> Masks:
+        return Masks(self._candidates, self._nodes)
+
     @cached_property
     def curies(self) -> Prefixes:
         return Prefixes(self._prefixes)
@@ -148,22 +161,36 @@ class Network:
     def edge_type(self, name: str) -> EdgeType:
         return self._edge_types[choose("edge type", name, self._edge_types)]
 
-    def allowed_ends(self, edge_type: str) -> tuple[np.ndarray, np.ndarray]:
+    def allowed_ends(self, edge_type: str, *, alike: bool = False) -> tuple[Mask, Mask]:
         """Which nodes may be the source, and which the target, of a link of the type so named.
 
-        Returns two Boolean arrays over the rows of `nodes`. A link of a two-way type may also be
-        given from its target to its source.
+        After `abstract` they are those for which the query would give the link back once written,
+        and after `decode` any class or any individual. Otherwise they hold the type's roles.
+        A link of a two-way type may also be given from its target to its source.
+
+        A query that asks nothing of an end allows any node there, a drug as a pathway too. `alike`
+        leaves out a node unless it has no role, or one that some node at that end also has.
+
+        Returns two Boolean arrays over the rows of `nodes`.
 
         >>> edges = pl.DataFrame({"source": ["aspirin"], "target": ["pain"], "edge_type": "treats"})
         >>> network = Network(edges, edge_types=[EdgeType("treats", "drug", "disease")])
         >>> network.allowed_ends("treats")
         (array([ True, False]), array([False,  True]))
         """
-        kind, roles = self.edge_type(edge_type), self._nodes["roles"]
-        return (
-            roles.list.contains(kind.source_role).to_numpy(),
-            roles.list.contains(kind.target_role).to_numpy(),
-        )
+        kind = self.edge_type(edge_type)
+        sources, targets = (self.masks.allowed(kind, side, alike=alike) for side in SIDES)
+        return sources, targets
+
+    def with_unlinked(self) -> Network:
+        """A copy with a node for each concept that may stand at an end but is in no solution.
+
+        A drug with no target so far is one. These nodes have no edge and no role.
+        """
+        added = self._candidates.unlinked.join(self._nodes, on="iri", how="anti")
+        if added.is_empty():
+            return self
+        return self.replace(nodes=pl.concat([self._nodes, added], how="diagonal_relaxed"))
 
     def relation_label(self, relation: str, edge_type: str | None = None) -> str:
         """What people read for a relation: the edge type's derived name, the property's label, or its CURIE."""
@@ -172,7 +199,8 @@ class Network:
             return kind.derived_name
         labels = _BUILT_IN_LABELS | self._relation_labels
         return STEP_SEPARATOR.join(
-            labels.get(step) or self.curies.shorten(step) for step in relation.split(STEP_SEPARATOR)
+            labels.get(step) or derived_phrase(step) or self.curies.shorten(step)
+            for step in relation.split(STEP_SEPARATOR)
         )
 
     def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -196,7 +224,7 @@ class Network:
         """A copy with some of the constructor's arguments changed."""
         kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about", "schema")
         arguments: dict[str, Any] = {name: getattr(self, name) for name in kept}
-        arguments["edge_types"] = self._edge_types.values()
+        arguments |= {"edge_types": self._edge_types.values(), "candidates": self._candidates}
         return Network(**arguments | changes)
 
     def with_derived_names(self, names: Mapping[str, str]) -> Network:

@@ -93,6 +93,8 @@ def prepared(
         )
     if isinstance(network, str | os.PathLike) and is_network_file(network):
         network = as_network(network)
+    if isinstance(network, Network) and links is not None:
+        network = network.with_unlinked()
     given = (
         None
         if links is None

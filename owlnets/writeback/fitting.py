@@ -1,14 +1,17 @@
 """From links as a curator left them to links that each fit one template: full IRIs, a relation and an edge type."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import compress
 
+import numpy as np
 import polars as pl
 from pyoxigraph import NamedNode
 
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import EdgeType, Links, Network
+from owlnets.network.candidates import SIDES, Mask, role_of
 from owlnets.network.identifiers import CURIE, well_known_iri
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY
 from owlnets.network.prefixes import Prefixes
@@ -18,6 +21,7 @@ from owlnets.writeback.templates import SIMILARITY_TYPE
 _FULL_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|urn:|tag:|mailto:")
 _OBO_NAMESPACE = rf"^({re.escape(OBO)}\w+)_"
 _STANDARD = Prefixes({})
+_Roles = tuple[list[str], list[str]]
 
 
 def is_similarity() -> pl.Expr:
@@ -148,29 +152,88 @@ class _Fitter:
         self._network = network
 
     def fit(self, links: pl.DataFrame) -> pl.DataFrame:
-        roles = self._network.nodes.select("iri", "roles")
-        for end in ("source", "target"):
-            held = roles.rename({"iri": end, "roles": f"{end}_roles"})
+        nodes = self._network.nodes.select("iri", "roles").with_row_index("row")
+        for end in SIDES:
+            held = nodes.rename({"iri": end, "roles": f"{end}_roles", "row": f"{end}_row"})
             links = links.join(held, on=end, how="left", maintain_order="left")
         parts = []
         for group in links.partition_by("edge_type", "relation", "source_roles", "target_roles"):
             first = group.row(0, named=True)
-            ends = (first["source_roles"] or [], first["target_roles"] or [])
-            try:
-                kind, relation, swap = self._decide(first["edge_type"], first["relation"], ends)
-            except _Misfit as why:
-                source, target = (
-                    self._network.curies.shorten(first[end]) for end in ("source", "target")
-                )
-                raise InputError(f"The link from {source} to {target} {why}") from None
-            group = group.with_columns(source="target", target="source") if swap else group
-            parts.append(group.with_columns(relation=pl.lit(relation), edge_type=pl.lit(kind.name)))
+            roles = (first["source_roles"] or [], first["target_roles"] or [])
+            for part, kinds in self._with_types(
+                group, first["edge_type"], first["relation"], roles
+            ):
+                parts.append(self._fitted(part, kinds, first["relation"], roles))
         return pl.concat(parts).select(LINK_COLUMNS)
 
-    def _decide(
-        self, name: str | None, typed: str | None, roles: tuple[list[str], list[str]]
-    ) -> tuple[EdgeType, str, bool]:
-        kind = self._network.edge_type(name) if name else self._only_type(typed, roles)
+    def _with_types(
+        self, links: pl.DataFrame, name: str | None, typed: str | None, roles: _Roles
+    ) -> Iterator[tuple[pl.DataFrame, list[EdgeType]]]:
+        """The links in parts, each with the edge types that fit it best."""
+        if name:
+            yield links, [self._network.edge_type(name)]
+            return
+        # A link that names no type claims that its relation holds, unlike `only` and negation.
+        kinds = [kind for kind in self._network.edge_types.values() if kind.positive]
+        if typed:
+            seen = [kind for kind in kinds if self._seen_relation(kind, typed)]
+            kinds = seen or [kind for kind in kinds if self._relation(kind, typed)]
+        by_roles = [
+            kind
+            for kind in kinds
+            if _holds(kind, *roles) or (kind.two_way and _holds(kind, roles[1], roles[0]))
+        ]
+        if by_roles or not kinds:
+            yield links, by_roles
+            return
+        fits = np.array([self._may_join(kind, links, alike=True) for kind in kinds])
+        patterns, which = np.unique(fits.T, axis=0, return_inverse=True)
+        for number, pattern in enumerate(patterns):
+            part, fitting = links.filter(which.ravel() == number), list(compress(kinds, pattern))
+            if not fitting and (typed or not all(roles)):
+                fitting = kinds
+            yield part, fitting or self._as_given(part, kinds)
+
+    def _as_given(self, links: pl.DataFrame, kinds: list[EdgeType]) -> list[EdgeType]:
+        """The network's one type, if its query takes these links although their ends are unusual."""
+        if len(kinds) > 1 or not self._may_join(kinds[0], links, alike=False).all():
+            return []
+        warn(
+            f"{counted(links.height, 'link')} will be written as given, although no edge so far "
+            f"leads from such a source to such a target. Check the direction {self._shown(links)}."
+        )
+        return kinds
+
+    def _may_join(self, kind: EdgeType, links: pl.DataFrame, *, alike: bool) -> Mask:
+        """An end that the network lacks may be anything."""
+        masks = self._network.masks
+        if alike and not masks.is_recorded(kind):
+            ends = [masks.alike(role_of(kind, side)) for side in SIDES]
+        else:
+            ends = [masks.allowed(kind, side, alike=alike) for side in SIDES]
+        sources, targets = (np.append(mask, True) for mask in ends)
+        one, other = (
+            links[f"{side}_row"].cast(pl.Int64).fill_null(-1).to_numpy() for side in SIDES
+        )
+        return (sources[one] & targets[other]) | (kind.two_way & sources[other] & targets[one])
+
+    def _fitted(
+        self, links: pl.DataFrame, kinds: list[EdgeType], typed: str | None, roles: _Roles
+    ) -> pl.DataFrame:
+        try:
+            kind = self._only(kinds, typed)
+            relation, swap = self._decide(kind, typed, roles)
+        except _Misfit as why:
+            raise InputError(f"The link {self._shown(links)} {why}") from None
+        links = links.with_columns(source="target", target="source") if swap else links
+        return links.with_columns(relation=pl.lit(relation), edge_type=pl.lit(kind.name))
+
+    def _shown(self, links: pl.DataFrame) -> str:
+        source, target = (self._network.curies.shorten(links[side][0]) for side in SIDES)
+        return f"from {source} to {target}"
+
+    def _decide(self, kind: EdgeType, typed: str | None, roles: _Roles) -> tuple[str, bool]:
+        """The relation, and whether a two-way link is to be written from its other end."""
         relation = self._relation(kind, typed)
         if relation is None:
             has = listing(self._network.relation_label(each) for each in self._relations[kind.name])
@@ -182,25 +245,13 @@ class _Fitter:
             raise _Misfit(f"has {what} the edge type {kind.name!r}. That type has: {has}.")
         if kind.two_way and kind.reverse_relation not in (None, kind.relation):
             if kind.relation and relation == kind.reverse_relation:
-                return kind, kind.relation, True
+                return kind.relation, True
             if typed and typed != kind.derived_name:
-                return kind, relation, False
-        return (
-            kind,
-            relation,
-            kind.two_way and not _holds(kind, *roles) and _holds(kind, roles[1], roles[0]),
-        )
+                return relation, False
+        is_backwards = not _holds(kind, *roles) and _holds(kind, roles[1], roles[0])
+        return relation, kind.two_way and is_backwards
 
-    def _only_type(self, typed: str | None, roles: tuple[list[str], list[str]]) -> EdgeType:
-        # A link that names no type claims that its relation holds, which `only` and negation do not say.
-        kinds = [kind for kind in self._network.edge_types.values() if kind.positive]
-        if typed:
-            seen = [kind for kind in kinds if self._seen_relation(kind, typed)]
-            kinds = seen or [kind for kind in kinds if self._relation(kind, typed)]
-        fitting = [
-            k for k in kinds if _holds(k, *roles) or (k.two_way and _holds(k, roles[1], roles[0]))
-        ]
-        fitting = fitting or (kinds if typed or not all(roles) else [])
+    def _only(self, fitting: list[EdgeType], typed: str | None) -> EdgeType:
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
@@ -208,7 +259,8 @@ class _Fitter:
             raise _Misfit(f"fits several edge types: {names}. Name one in an 'edge_type' column.")
         what = f"the relation {typed!r}" if typed else "this direction between these nodes"
         raise _Misfit(
-            f"fits no edge type: none has {what}. The network has: {listing(self._network.edge_types)}."
+            f"fits no edge type: none has {what}. The network has: "
+            f"{listing(self._network.edge_types)}. If it is right, name one in an 'edge_type' column."
         )
 
     def _relation(self, kind: EdgeType, typed: str | None) -> str | None:

@@ -24,6 +24,7 @@ from owlnets.abstraction.decoding.forms import (
     Edges,
     EdgeTypes,
     Form,
+    candidates_of,
 )
 from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
@@ -362,6 +363,7 @@ class _Decoding:
             retired=self._retired,
             about=self._about(name, is_chosen),
             schema=schema_of(self._ontology, self._expressions, self._axioms, is_edge, terms),
+            candidates=candidates_of(types),
         )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from owlnets.network.candidates import SIDES, Candidates, End
 from owlnets.network.edge_types import (
     POSITIVE,
     SOURCE,
@@ -172,12 +173,26 @@ def _short(iri: str) -> str:
 
 
 def _roles(form: Form, name: str) -> tuple[str, str]:
-    """A relation's candidates are the nodes that it already leaves, with those that it already reaches."""
+    """A relation's roles are held by the nodes that it leaves, and by those that it reaches."""
     if form.positive:
         return f"source of {name}", f"target of {name}"
     if form.quantifier == "inverse":
         return "node", "node"
+    return _sorts(form)
+
+
+def _sorts(form: Form) -> tuple[str, str]:
     return INDIVIDUAL if form.of_individual else CLASS, INDIVIDUAL if form.to_individual else CLASS
+
+
+def candidates_of(types: Mapping[Form, EdgeType]) -> Candidates:
+    """Any class may get a relation between classes, and any individual one between individuals."""
+    return Candidates.of(
+        End(kind.name, side, role)
+        for form, kind in types.items()
+        if form.positive and form.quantifier != "self"
+        for side, role in zip(SIDES, _sorts(form), strict=True)
+    )
 
 
 def _why_unwritable(form: Form) -> str:
