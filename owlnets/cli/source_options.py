@@ -33,6 +33,18 @@ _OPTIONS = {
     "allow_service": click.option(
         "--allow-service", is_flag=True, help="Let SERVICE clauses reach other servers."
     ),
+    "engine": click.option(
+        "--engine",
+        metavar="NAME",
+        help="The endpoint's engine: oxigraph, virtuoso, jena (Fuseki), rdf4j (GraphDB), "
+        "blazegraph (Wikidata), qlever or standard. [default: recognised]",
+    ),
+    "contact": click.option(
+        "--contact",
+        metavar="EMAIL|URL",
+        help="Tell the endpoint in the User-Agent how to reach you, as Wikidata asks. "
+        "[default: OWLNETS_CONTACT]",
+    ),
     "auth": click.option(
         "--auth",
         type=click.Choice(["basic", "digest", "bearer"], case_sensitive=False),

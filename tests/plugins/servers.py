@@ -80,13 +80,17 @@ def _answers(url):
         return False
 
 
-def quads_of(data):
-    """The quads of a file, or of Turtle or TriG text."""
-    if not isinstance(data, Path):
-        return list(ox.parse(data, ox.RdfFormat.TRIG, rename_blank_nodes=True))
-    content = gzip.decompress(data.read_bytes()) if data.suffix == ".gz" else data.read_bytes()
-    syntax = ox.RdfFormat.from_extension(data.name.removesuffix(".gz").rpartition(".")[2])
-    return list(ox.parse(content, syntax, rename_blank_nodes=True))
+def quads_of(data, graph=None):
+    """The quads of a file, or of Turtle or TriG text, with any bare triple put in `graph`."""
+    syntax = ox.RdfFormat.TRIG
+    if isinstance(data, Path):
+        syntax = ox.RdfFormat.from_extension(data.name.removesuffix(".gz").rpartition(".")[2])
+        data = gzip.decompress(data.read_bytes()) if data.suffix == ".gz" else data.read_bytes()
+    place = ox.NamedNode(graph) if graph else ox.DefaultGraph()
+    return [
+        ox.Quad(*quad.triple, place) if quad.graph_name == ox.DefaultGraph() else quad
+        for quad in ox.parse(data, syntax, rename_blank_nodes=True)
+    ]
 
 
 @dataclass
@@ -119,12 +123,7 @@ class Server:
 class Oxigraph(Server):
     def load(self, data, graph=None):
         """Adds a `Path`, or Turtle or TriG text. Triples outside any graph go to `graph`, or to the default graph."""
-        place = ox.NamedNode(graph) if graph else ox.DefaultGraph()
-        quads = [
-            ox.Quad(*q.triple, place) if q.graph_name == ox.DefaultGraph() else q
-            for q in quads_of(data)
-        ]
-        body = ox.serialize(quads, format=ox.RdfFormat.N_QUADS)
+        body = ox.serialize(quads_of(data, graph), format=ox.RdfFormat.N_QUADS)
         reply = requests.post(
             self.url.replace("/query", "/store"),
             body,

@@ -24,6 +24,8 @@ KINDS = [
     "oxigraph-behind-proxy",
     "union-server",
     "virtuoso",
+    "jena",
+    "rdf4j",
 ]
 
 
@@ -42,10 +44,9 @@ def holding(request, tmp_path):
             return owlnets.open(owlnets.load(tmp_path / "store", path).origin, **options)
         if kind == "rdflib":
             return owlnets.open(_dataset(path), **options)
-        server = request.getfixturevalue("virtuoso" if kind == "virtuoso" else "oxigraph").load(
-            path
-        )
-        if kind in ("oxigraph-behind-proxy", "union-server"):
+        is_proxied = kind in ("oxigraph-behind-proxy", "union-server")
+        server = request.getfixturevalue("oxigraph" if is_proxied else kind).load(path)
+        if is_proxied:
             server = request.getfixturevalue("faulty")(server)
         if kind == "union-server":
             server.play = lambda asked: server.forward(_as_union(asked))
@@ -134,7 +135,7 @@ def test_predictions_merged_into_a_chosen_graph_are_flagged(holding, clause):
     "data", [":one {{ {} }} :two {{ {} }}", ":one {{ {} }} {}", "{} :one {{ {} }}"]
 )
 def test_a_predicted_triple_that_another_graph_states_is_asserted(holding, data, request):
-    if request.node.callspec.params["holding"] == "union-server" and data.endswith("{}"):
+    if request.node.callspec.params["holding"] in ("union-server", "rdf4j") and data.endswith("{}"):
         pytest.skip("no query sees the default graph apart from the union")
     predictions = predicted(":a", ":p", ":b") + predicted(":b", ":p", ":c")
     source = holding(data.format(predictions, ":a :p :b ."))

@@ -20,7 +20,7 @@ class Dialect:
     """How to recognise an engine, hold a join order on it, read its errors and reach its updates."""
 
     name = "standard"
-    title = "this engine"
+    title = "Another engine"
 
     # Recognition: a line of its headers, the body of its errors, and a query that gives a row
     # on this engine and on none that is probed later.

@@ -8,6 +8,7 @@ from typing import Any
 from owlnets import sources
 from owlnets.errors import InputError, choose, listing, warn
 from owlnets.sources import Source
+from owlnets.sources.dialects import DIALECTS
 from owlnets.web.bench import Bench, Opened
 from owlnets.web.examples import bundled
 from owlnets.web.jobs import Keep
@@ -22,7 +23,8 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
     return {
         "examples": {
             name: example for name, example in bundled().items() if name in firsts.values()
-        }
+        },
+        "engines": {"": "automatic"} | {name: each.title for name, each in DIALECTS.items()},
     }
 
 
@@ -71,15 +73,13 @@ def open_endpoint(bench: Bench, form: Form) -> None:
     url = form.text("url")
     if not url.lower().startswith(("http://", "https://")):
         raise InputError("Give the endpoint's whole address, starting with http:// or https://.")
-    options: dict[str, Any] = {name: form.text(name) or None for name in ("update_url", "auth")}
+    names = ("update_url", "engine", "contact", "auth")
+    options: dict[str, Any] = {name: form.text(name) or None for name in names}
     if options["auth"] == "bearer":
         options["token"] = form.text("secret") or None
     elif form.text("user"):
-        options |= {
-            "user": form.text("user"),
-            "password": form.verbatim("secret"),
-            "auth": options["auth"] or "basic",
-        }
+        # With no kind chosen, the login waits for the server to ask for Basic or Digest.
+        options |= {"user": form.text("user"), "password": form.verbatim("secret")}
     open_named(bench, [url], options | {"graphs": form.text("graphs").split()})
 
 
@@ -127,7 +127,8 @@ def _adopt(bench: Bench, key: object, opened: Opened) -> None:
 def _flags(source: Source) -> list[str]:
     """Never a header or a credential."""
     given = source.options.changes()
-    plain = ("imports", "allow_service", "auth", "http_method", "timeout", "retries", "page_size")
+    plain = ["imports", "allow_service", "engine", "contact", "auth", "http_method"]
+    plain += ["timeout", "retries", "page_size"]
     return flags(
         graph=source.options.graphs, **{name: given[name] for name in plain if name in given}
     )
