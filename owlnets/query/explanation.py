@@ -29,7 +29,20 @@ if TYPE_CHECKING:
 
 QueryInput = str | os.PathLike[str] | Query
 
-_DATA_EXTENSIONS = {".owl", ".rdf", ".ttl", ".nt", ".nq", ".trig", ".jsonld", ".obo", ".nets"}
+_DATA_EXTENSIONS = [
+    ".owl",
+    ".owx",
+    ".ofn",
+    ".omn",
+    ".rdf",
+    ".ttl",
+    ".nt",
+    ".nq",
+    ".trig",
+    ".jsonld",
+    ".obo",
+    ".nets",
+]
 
 
 @dataclass(frozen=True)
