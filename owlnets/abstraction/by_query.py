@@ -15,6 +15,7 @@ from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
 from owlnets.abstraction.metadata import describe, with_descriptions
 from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.node_rows import found_nodes
+from owlnets.abstraction.schema import with_schema
 from owlnets.arguments import as_list
 from owlnets.errors import warn
 from owlnets.network import Network
@@ -60,6 +61,7 @@ def abstract(
     asserted = asker.source.asserted()
     of_facts = Asker(parsed, asserted, plan=plan, language=language) if asserted else asker
     network, found, answer = _abstracted(of_facts, explanation, weighing, options)
+    network = with_schema(network, of_facts.source)
     _warn_of_unnamed_ends(found)
     _warn_of_unordered_ends(found)
     if asserted:
