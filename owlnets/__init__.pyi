@@ -1,6 +1,8 @@
 from .abstraction import abstract as abstract
 from .abstraction import owl_graph as owl_graph
 from .abstraction.decoding import decode as decode
+from .abstraction.suggesting import Suggestions as Suggestions
+from .abstraction.suggesting import suggest as suggest
 from .errors import InputError as InputError
 from .errors import OwlnetsError as OwlnetsError
 from .errors import OwlnetsWarning as OwlnetsWarning

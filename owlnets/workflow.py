@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import shlex
 import warnings
@@ -14,7 +15,9 @@ import polars as pl
 
 from owlnets import examples, files, sources, tables
 from owlnets.abstraction import abstract, owl_graph
+from owlnets.abstraction.decoding import decode
 from owlnets.abstraction.emptiness import EmptyResult
+from owlnets.abstraction.suggesting import Suggestions, suggest
 from owlnets.arguments import as_list
 from owlnets.errors import InputError, SourceError, counted, listing, warn
 from owlnets.files import FilePath
@@ -25,18 +28,27 @@ from owlnets.prediction.methods import predictor_name
 from owlnets.prediction.numbering import candidates_name
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.explanation import QueryInput
+from owlnets.query.parser import parse
+from owlnets.query.syntax import Query
+from owlnets.sources.files.syntax import EXTENSIONS
+from owlnets.sources.opening import looks_like_url
 from owlnets.writeback import Owl, to_owl
 
 HOLD_OUT = (0.1, 0.3, 0.5)
 REPEATS = 2
+SAVED_QUERY = "query.rq"
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Results:
-    """What a run made. A part is None where the network was too small for it, or no link could be written."""
+    """What a run made.
 
-    explanation: Explanation
+    A part is None where the network was too small for it, or no link could be written. A run with
+    no query has `suggestions`, says in `notice` what it did, and has no `explanation` if it decoded.
+    """
+
+    explanation: Explanation | None
     network: Network
     owl_network: Network | None
     evaluation: pl.DataFrame | None
@@ -44,6 +56,7 @@ class Results:
     owl: Owl | None
     command: str
     notice: str = ""
+    suggestions: Suggestions | None = None
 
     def write(self, directory: FilePath) -> list[Path]:
         """Save each part, and remove the file that an earlier run left for a part that this one lacks."""
@@ -68,6 +81,9 @@ class Results:
             "predictions.owl": None if self.owl is None else self.owl.write,
             "report.html": report,
         }
+        if self.suggestions is not None and self.explanation is not None:
+            writers = {SAVED_QUERY: self.suggestions.write, **writers}
+            _set_aside(files.path_of(directory) / SAVED_QUERY, self.suggestions.query)
         with files.writing_together(directory, writers) as drafts:
             for name, write in writers.items():
                 if write:
@@ -76,8 +92,8 @@ class Results:
 
 
 def run(
-    query: QueryInput,
-    source: Any,
+    query: Any = None,
+    source: Any = None,
     output: FilePath | None = None,
     *,
     method: str = "auto",
@@ -88,10 +104,17 @@ def run(
     seed: int = 0,
     **options: Any,
 ) -> Results:
-    """From a query and a source to a network, ranked predictions and their OWL, saved in the folder `output`.
+    """From a source to a network, ranked predictions and their OWL, saved in the folder `output`.
 
-    `options` are those of `owlnets.abstract`.
+    Call it as `run(query, source, output)`, or with no query as `run(source, output)`. Then it
+    takes the query of `owlnets.suggest`, or decodes a plain ontology. `options` are those of
+    `owlnets.abstract`.
+
+    >>> results = run("fixtures/drug-target-pathway.ttl", method="jaccard", top=3)
+    >>> len(results.network.edge_types), len(results.links)
+    (3, 3)
     """
+    query, source, output = _in_their_places(query, source, output)
     # Checked first, since a later step would only be left out for them, after the long work.
     method, candidates, hold_out = (
         predictor_name(method),
@@ -103,13 +126,12 @@ def run(
         raise InputError(f"top must be at least 1 and the seed at least 0, not {top} and {seed}.")
     if output is not None and files.path_of(output).is_file():
         raise InputError(f"{output} is a file. Name a folder for the results.")
-    parsed, opened = read_query(query), sources.open(source)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", EmptyResult)
-        network = abstract(parsed, opened, **options)
-    for_both = ("nodes", "language", "label_properties", "plan")
-    of_nodes = {name: options[name] for name in for_both if name in options}
-    owl_network = _if_possible("OWL representation", lambda: owl_graph(parsed, opened, **of_nodes))
+    parsed, opened = None if query is None else read_query(query), sources.open(source)
+    found = None if parsed else suggest(opened, language=options.get("language", "en"))
+    needs_query = any(options.get(name) for name in ("nodes", "weight", "names"))
+    if found is not None and (needs_query or not found.is_ontology):
+        parsed = parse(found.query, SAVED_QUERY)
+    network, explanation, owl_network = _networks(parsed, opened, options)
     shared: dict[str, Any] = {"candidates": candidates, "seed": seed}
     trials: dict[str, Any] = {
         "hold_out": hold_out,
@@ -120,13 +142,15 @@ def run(
     links = _if_possible("predictions", lambda: predict(network, method, top, **shared))
     settings = {"method": method, "top": top, "hold-out": hold_out, "repeats": repeats, **shared}
     results = Results(
-        explain(parsed, options.get("nodes", ()), literals=network.about.get("literals", ())),
+        explanation,
         network,
         owl_network,
         evaluation,
         links,
         None if links is None else _writable_owl(network, links),
         _command(query, opened, network, settings),
+        "" if found is None else _what_was_taken(found, is_decoded=parsed is None),
+        found,
     )
     if output is not None:
         results.write(output)
@@ -143,6 +167,77 @@ def demo(output: FilePath | None = None) -> Results:
     if output is not None:
         results.write(output)
     return results
+
+
+def is_source(first: object) -> bool:
+    """Whether the first argument of `run` is a source, and not a query or its file."""
+    if not isinstance(first, str | os.PathLike):
+        return not isinstance(first, Query)
+    is_text = isinstance(first, str) and "{" in first and not os.path.exists(first)  # noqa: PTH110
+    is_folder = os.path.isdir(files.path_of(first))  # noqa: PTH112 (Path raises on a long name)
+    return not is_text and (
+        is_folder or looks_like_url(first) or files.extension(first) in EXTENSIONS
+    )
+
+
+def _in_their_places(query: Any, source: Any, output: Any) -> tuple[QueryInput | None, Any, Any]:
+    """With no query, the source comes first."""
+    is_folder = source is None or isinstance(source, str | os.PathLike)
+    if query is not None and is_source(query) and is_folder and (source is None or output is None):
+        return None, query, source or output
+    if source is None:
+        raise InputError(
+            "Name a source: an RDF or OBO file, a store folder or an endpoint's URL. "
+            "A query, if you have one, comes before it."
+        )
+    return query, source, output
+
+
+def _networks(
+    query: Query | None, source: sources.Source, options: dict[str, Any]
+) -> tuple[Network, Explanation | None, Network | None]:
+    """The network; and for a query, its explanation and its OWL representation."""
+
+    def chosen(*names: str) -> dict[str, Any]:
+        return {name: options[name] for name in names if name in options}
+
+    if query is None:
+        return decode(source, **chosen("language", "label_properties")), None, None
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", EmptyResult)
+        network = abstract(query, source, **options)
+    for_both = chosen("nodes", "language", "label_properties", "plan")
+    return (
+        network,
+        explain(query, options.get("nodes", ()), literals=network.about.get("literals", ())),
+        _if_possible("OWL representation", lambda: owl_graph(query, source, **for_both)),
+    )
+
+
+def _what_was_taken(found: Suggestions, is_decoded: bool) -> str:
+    if is_decoded:
+        return (
+            f"No query was given, and {found.source_name} is a plain ontology, so it was decoded."
+        )
+    kinds = [f"{kind.link} ({kind.count})" for kind in found if kind.default]
+    return (
+        f"No query was given, so the suggested one was used ({SAVED_QUERY}), for: "
+        f"{listing(kinds)}. `owlnets suggest` lists all kinds of link to choose from."
+    )
+
+
+def _set_aside(path: Path, text: str) -> None:
+    """Another query of this name may be the user's own work."""
+    if not path.is_file():
+        return
+    with files.reading(path) as file:
+        held = file.read()
+    if held != text.encode():
+        names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(1))
+        aside = next(name for name in names if not name.exists())
+        with files.writing(aside) as copy:
+            copy.write(held)
+        warn(f"{path} held another query, which is now in {aside.name}.")
 
 
 def _pairs_to_evaluate(network: Network) -> int:
@@ -173,7 +268,7 @@ def _writable_owl(network: Network, links: Links) -> Owl | None:
 
 
 def _command(
-    query: QueryInput, source: sources.Source, network: Network, settings: dict[str, Any]
+    query: QueryInput | None, source: sources.Source, network: Network, settings: dict[str, Any]
 ) -> str:
     """The command line that repeats the run. It names no header and no credential."""
     name = os.fspath(query) if isinstance(query, os.PathLike) else "query.rq"
@@ -192,7 +287,7 @@ def _command(
     words = [
         "owlnets",
         "run",
-        name,
+        *([] if query is None else [name]),
         *(paths if len(paths) == len(origins) else [source.name]),
         "-o",
         "results",

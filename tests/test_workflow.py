@@ -85,7 +85,7 @@ def test_links_of_a_type_that_cannot_be_written_are_ranked_and_get_no_owl():
     [
         ((DEMO_QUERY, DEMO_SOURCE, "--method", "kats"), "Did you mean 'katz'"),
         ((DEMO_QUERY, "missing.ttl"), "missing.ttl"),
-        ((DEMO_SOURCE, DEMO_SOURCE), "not a query"),
+        ((DEMO_SOURCE, DEMO_QUERY), "query first"),
         ((QUERIES / "protein-localisation.rq", DEMO_SOURCE), "matches nothing"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Source → Network: by a query, or a whole ontology decoded (`decoding`)."""
+"""Source → Network: by a query, written or suggested, or a whole ontology decoded (`decoding`)."""
 
 import lazy_loader
 

@@ -36,7 +36,7 @@ _weight = click.option(
     metavar="VARIABLE|support",
     help="Weigh edges by a variable of the query, or by the number of OWL structures that support each.",
 )
-_language = click.option(
+language = click.option(
     "--language", metavar="TAG", default="en", show_default=True, help="The language of the labels."
 )
 label_properties = click.option(
@@ -51,4 +51,4 @@ _plan = click.option(
 )
 
 # The keyword arguments of `owlnets.abstract`.
-with_abstraction_options = together(nodes, _weight, names, _language, label_properties, _plan)
+with_abstraction_options = together(nodes, _weight, names, language, label_properties, _plan)

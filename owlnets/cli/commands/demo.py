@@ -1,7 +1,6 @@
 import click
 
 from owlnets.cli.commands.run import save_and_show
-from owlnets.cli.output import note
 
 
 @click.command("demo")
@@ -17,7 +16,5 @@ from owlnets.cli.output import note
 def command(output: str) -> None:
     """Do the whole job on a bundled example."""
     import owlnets
-    from owlnets.examples import NOTICE
 
-    note(NOTICE)
     save_and_show(owlnets.demo(), output)

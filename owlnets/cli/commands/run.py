@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("run")
-@click.argument("query", type=click.Path(dir_okay=False))
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("inputs", metavar="[QUERY] SOURCE...", nargs=-1, required=True)
 @click.option(
     "-o",
     "--output",
@@ -33,26 +32,34 @@ if TYPE_CHECKING:
 @with_source_options
 @options.with_workers
 def command(
-    query: str,
-    sources: tuple[str, ...],
+    inputs: tuple[str, ...],
     output: str,
     source_options: dict[str, Any],
     **choices: Any,
 ) -> None:
-    """Do the whole job: abstract, evaluate, predict, OWL, report."""
+    """Do the whole job: abstract, evaluate, predict, OWL, report.
+
+    With no QUERY it takes that of `suggest` and saves it in DIR, or decodes a plain ontology.
+    """
     from pathlib import Path
 
     import owlnets
+    from owlnets.workflow import is_source
 
-    results = owlnets.run(
-        Path(query), owlnets.open(*sources, **source_options), **options.given(choices)
-    )
-    save_and_show(results, output)
+    query, sources = (None, inputs) if is_source(inputs[0]) else (Path(inputs[0]), inputs[1:])
+    if any(
+        Path(name).suffix.lower() in (".rq", ".sparql") for name in sources if "://" not in name
+    ):
+        raise owlnets.InputError("Give the query first, and then the sources.")
+    opened = owlnets.open(*sources, **source_options)
+    save_and_show(owlnets.run(query, opened, **options.given(choices)), output)
 
 
 def save_and_show(results: Results, output: str) -> None:
     from owlnets.network.readable import readable_links
 
+    if results.notice:
+        note(results.notice)
     paths = results.write(output)
     note(f"Network: {results.network}.")
     if results.evaluation is not None:
