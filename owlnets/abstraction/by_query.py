@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,7 @@ import polars as pl
 from owlnets import progress, sources
 from owlnets.abstraction import weights
 from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.candidates import find_candidates
 from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
 from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
 from owlnets.abstraction.metadata import describe, with_descriptions
@@ -60,12 +62,14 @@ def abstract(
     asker = Asker(parsed, sources.open(source), plan=plan, language=language)
     asserted = asker.source.asserted()
     of_facts = Asker(parsed, asserted, plan=plan, language=language) if asserted else asker
-    network, found, answer = _abstracted(of_facts, explanation, weighing, options)
+    network, found, answer = _abstracted(
+        of_facts, explanation, weighing, options, with_candidates=True
+    )
     network = with_schema(network, of_facts.source)
     _warn_of_unnamed_ends(found)
     _warn_of_unordered_ends(found)
     if asserted:
-        whole, _, _ = _abstracted(asker, explanation, weighing, options)
+        whole, _, _ = _abstracted(asker, explanation, weighing, options, with_candidates=False)
         network = with_predictions(network, whole)
     if network.edges.is_empty():
         reason = why_no_edge(of_facts, has_solutions=not answer.rows.is_empty())
@@ -74,7 +78,12 @@ def abstract(
 
 
 def _abstracted(
-    asker: Asker, explanation: Explanation, weighing: list[str], options: Mapping[str, Any]
+    asker: Asker,
+    explanation: Explanation,
+    weighing: list[str],
+    options: Mapping[str, Any],
+    *,
+    with_candidates: bool,
 ) -> tuple[Network, list[Found], Answer]:
     """The network of all that one source holds, with the rows that it was made from."""
     answer = _ask(asker, explanation, weighing)
@@ -91,7 +100,9 @@ def _abstracted(
         "literals": weighing + literals,
     }
     nodes = found_nodes(answer, explanation)
-    network = _network(weighed, nodes, explanation, asker.source, options["language"], about)
+    network = _network(
+        weighed, nodes, explanation, asker, options["language"], about, with_candidates=of_facts
+    )
     return network, found, answer
 
 
@@ -147,11 +158,13 @@ def _network(
     found: list[Found],
     nodes: pl.DataFrame,
     explanation: Explanation,
-    source: sources.Source,
+    asker: Asker,
     language: str,
     about: dict[str, Any],
+    *,
+    with_candidates: bool,
 ) -> Network:
-    relations, query = _relations(found), explanation.query
+    relations, query, source = _relations(found), explanation.query, asker.source
     prefixes = {**source.prefixes, **query.prefixes}
     properties = NameProperties.named(about["options"].get("label_properties", ()), prefixes)
     if properties.chosen:
@@ -167,6 +180,11 @@ def _network(
     types = edge_types(
         [each.edge for each in found], explanation.graph, [each.kinds for each in found], labels
     )
+    candidates = None
+    if with_candidates and nodes.height:
+        typed = [(each.edge, kind) for each, kind in zip(found, types, strict=True)]
+        names = partial(describe, source, language=language, properties=properties)
+        candidates = find_candidates(asker, explanation, typed, nodes["iri"], names)
     tables = (
         each.rows.select(*KEY, pl.col("^weight$"), edge_type=pl.lit(kind.name))
         for each, kind in zip(found, types, strict=True)
@@ -177,6 +195,7 @@ def _network(
         types,
         relation_labels=labels,
         prefixes=prefixes,
+        candidates=candidates,
         about={
             "made_by": "abstract",
             "version": __version__,
