@@ -1,4 +1,4 @@
-"""Semantic similarity of terms, and of items such as genes and diseases that are annotated to them."""
+"""Semantic similarity and enrichment, for terms and for the items annotated to them."""
 
 import lazy_loader
 

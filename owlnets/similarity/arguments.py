@@ -2,26 +2,41 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import polars as pl
 
 from owlnets.arguments import Names, as_list
 from owlnets.errors import InputError
 from owlnets.files import FilePath
+from owlnets.network import Network
 from owlnets.tables import separator_of
 
+if TYPE_CHECKING:
+    from owlnets.sources import SourceLike
 
-def in_pairs(first: Names, second: Names) -> tuple[list[Any], list[Any]]:
+# A file, a polars or pandas DataFrame, or rows.
+TableLike = FilePath | pl.DataFrame | Iterable[Sequence[object]]
+OntologyLike: TypeAlias = "Network | SourceLike"
+AnnotationsLike = TableLike | Network | Mapping[str, Names]
+# The settings that made some scores, as links record them: JSON values.
+Parameters = Mapping[str, Any]
+
+
+def in_pairs(first: Names, second: Names) -> tuple[list[str], list[str]]:
     first, second = as_list(first), as_list(second)
     if len(first) != len(second):
         raise InputError(
-            f"Pairs need two lists of one length, and these have {len(first):,} and {len(second):,}. "
+            "Pairs need two lists of one length, "
+            f"and these have {len(first):,} and {len(second):,}. "
             "For each against each, ask for a matrix."
         )
     return first, second
 
 
-def check_least(min_score: float) -> float:
+def check_min_score(min_score: float) -> float:
     if not math.isfinite(min_score):
         raise InputError(f"The least score must be a finite number, not {min_score}.")
     return min_score
@@ -31,5 +46,6 @@ def check_plain_table(path: FilePath) -> None:
     separator_of(path)
     if re.search(r"\.(sssom|kgx\w*)\.tsv", PurePath(path).name.lower()):
         raise InputError(
-            f"This result is written as a plain table, which {path} is not. End it in .tsv or .parquet."
+            f"This result is written as a plain table, which {path} is not. "
+            "End it in .tsv or .parquet."
         )

@@ -1,4 +1,4 @@
-"""The terms or the items that can be compared: from their names to rows, and from rows to what people read."""
+"""The terms or the items that can be compared: from names to rows, and from rows to labels."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,15 +20,15 @@ MAX_UNKNOWN = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
-    """`table` has `id` and `label`, and `everything` are the rows of it that take part when no names are given."""
+    """`table` has `id` and `label`. Its rows in `everything` are used when no names are given."""
 
-    kind: str
+    noun: str
     names: NodeNames
     table: pl.DataFrame
     everything: Rows
 
     def rows(self, names: Names | None) -> Rows:
-        """An unknown name is an error that gives the nearest matches. None stands for everything."""
+        """Unknown names are an error that gives the nearest matches. None is everything."""
         if names is None:
             return self.everything
         typed = as_list(names)
@@ -42,7 +42,7 @@ class Catalog:
         try:
             return np.fromiter(map(self.names.exact.__getitem__, typed), np.intp, len(typed))
         except KeyError:
-            return self.names.rows(typed, self.kind).astype(np.intp)
+            return self.names.rows(typed, self.noun).astype(np.intp)
 
     def usable_rows(
         self, names: Names | None, *, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
@@ -56,10 +56,10 @@ class Catalog:
         typed = as_list(names)
         rows = self.names.find(typed)
         if lost := int((rows < 0).sum()):
-            why = self.names.why_not_found(compress(typed, rows < 0), self.kind)
+            why = self.names.why_not_found(compress(typed, rows < 0), self.noun)
             if lost > max_unknown * len(typed) or len(typed) - lost < fewest:
                 raise InputError(why)
-            warn(f"Left out {lost:,} of {counted(len(typed), self.kind)}:\n{why}")
+            warn(f"Left out {lost:,} of {counted(len(typed), self.noun)}:\n{why}")
         return rows[rows >= 0].astype(np.intp)
 
     def described(self, rows: Rows, column: str) -> pl.DataFrame:
@@ -75,7 +75,7 @@ class Catalog:
 
     @cached_property
     def coded(self) -> "Catalog":
-        """The same with small codes in place of text, which keep a stream of millions of links light."""
+        """The same with categories in place of text, which keeps millions of links small."""
         columns = (
             column.cast(pl.Enum(column.drop_nulls().unique().sort())) for column in self.table
         )

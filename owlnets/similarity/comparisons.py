@@ -1,13 +1,13 @@
-"""From the names that users type to arrays of scores and to `Links`, alike for terms and for annotated items."""
+"""From names to arrays of scores and to `Links`, alike for terms and for annotated items."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from owlnets.arguments import Names, as_list, check_top
@@ -15,13 +15,26 @@ from owlnets.errors import InputError, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links
 from owlnets.similarity import scorers
-from owlnets.similarity.arguments import check_least, check_plain_table, in_pairs
+from owlnets.similarity.arguments import (
+    Parameters,
+    TableLike,
+    check_min_score,
+    check_plain_table,
+    in_pairs,
+)
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.pair_table import PairTable
-from owlnets.similarity.scorers import Cells, Operands, RankedCells, Scorer, SetScorer, TermScorer
+from owlnets.similarity.scorers import (
+    Cells,
+    Operands,
+    PairScorer,
+    RankedCells,
+    SetScorer,
+    TermScorer,
+)
 from owlnets.similarity.term_pairs import TermPairs
 from owlnets.tables import write_blocks
 
@@ -29,15 +42,47 @@ from owlnets.tables import write_blocks
 class Comparison(ABC):
     """One measure, ready to be asked. `Similarity.terms` and `Similarity.sets` make these."""
 
-    def __init__(self, scorer: Scorer, catalog: Catalog, parameters: Mapping[str, Any]) -> None:
+    def __init__(self, scorer: PairScorer, catalog: Catalog, parameters: Parameters) -> None:
         self._scorer, self._catalog, self.parameters = scorer, catalog, dict(parameters)
 
     def pairs(self, first: Names, second: Names) -> Scores:
-        """The score of `first[i]` with `second[i]`."""
+        """Score pairs.
+
+        Parameters
+        ----------
+        first, second : two lists of names, of one length.
+
+        Returns
+        -------
+        The score of each `first[i]` with `second[i]`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> lin.pairs(["Tremor"], ["Tremor"])
+        array([1.])
+        """
         return scorers.score_list(self._scorer, *map(self._operands, in_pairs(first, second)))
 
     def matrix(self, rows: Names | None = None, columns: Names | None = None) -> Scores:
-        """The score of each row with each column. The columns default to the rows, and the rows to `everything`."""
+        """Score each row with each column.
+
+        Parameters
+        ----------
+        rows, columns : lists of names. The columns default to the rows, and those to `everything`.
+
+        Returns
+        -------
+        An array of rows by columns.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> lin.matrix().shape
+        (23, 23)
+        """
         down = (
             self._operands_at(self._catalog.everything)
             if rows is None
@@ -53,7 +98,24 @@ class Comparison(ABC):
         return self._catalog.table[self._catalog.everything]
 
     def links(self, first: Names, second: Names) -> Links:
-        """As `pairs`: one link for each, in order, with the names as typed and their identifiers in `*_id`."""
+        """Score pairs, as links.
+
+        Parameters
+        ----------
+        first, second : two lists of names, of one length.
+
+        Returns
+        -------
+        A link for each pair, in order, with the names as typed and their identifiers in `source_id`
+        and `target_id`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> lin.links(["Tremor"], ["Unsteady gait"]).table["mica_label"].item()
+        'Movement finding'
+        """
         first, second = in_pairs(first, second)
         a, b = self._catalog.rows(first), self._catalog.rows(second)
         table = self._table(
@@ -65,26 +127,77 @@ class Comparison(ABC):
         ]
         return self._as_links([table.with_columns(*typed, source_id="source", target_id="target")])
 
-    def links_of(self, pairs: Any) -> Links:
-        """As `links`, for a file, a DataFrame or a list of pairs: `source` and `target`, or the first two columns."""
+    def links_of(self, pairs: TableLike) -> Links:
+        """Score the pairs of a table.
+
+        Parameters
+        ----------
+        pairs : a file, a DataFrame or a list of pairs: `source` and `target`, or two columns.
+
+        Returns
+        -------
+        The same as `links`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> len(lin.links_of([("Tremor", "Seizure")]))
+        1
+        """
         table = PairTable.read(pairs, self._catalog.names)
-        find = partial(self._catalog.names.row, kind=self._catalog.kind)
+        find = partial(self._catalog.names.row, kind=self._catalog.noun)
         table.check(find, find)
         return self.links(table.sources, table.targets)
 
     def among(self, names: Names | None = None, *, min_score: float = 0) -> Links:
-        """A link for every two of these, or of everything."""
+        """Score every two of a list.
+
+        Parameters
+        ----------
+        names : by default, everything. A few unknown ones are left out, with a warning.
+        min_score : leave out the pairs that score less.
+
+        Returns
+        -------
+        A link for each pair.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> len(lin.among(["Tremor", "Seizure", "Small head"]))
+        3
+        """
         return self._as_links(self._triangle(self._catalog, names, min_score))
 
     def neighbors(
         self, names: Names | None = None, top: int = 10, *, min_score: float = 0
     ) -> Links:
-        """For each of these, or for everything, links to the most similar others, best first."""
+        """Find the most similar others.
+
+        Parameters
+        ----------
+        names : those to find them for, as for `among`.
+        top : how many for each.
+        min_score : leave out the pairs that score less.
+
+        Returns
+        -------
+        Links, best first for each name, with their `rank` and how many are `tied` at it.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> lin.neighbors("Tremor", top=1).table["target_label"].item()
+        'Movement finding'
+        """
         rows, columns = self._listed_rows(names), self._catalog.everything
         own = np.where(np.isin(rows, columns), np.searchsorted(columns, rows), -1)
         operands = self._operands_at(rows), self._operands_at(columns)
         strips = scorers.score_nearest(
-            self._scorer, *operands, own, check_top(top), check_least(min_score)
+            self._scorer, *operands, own, check_top(top), check_min_score(min_score)
         )
         none = RankedCells(rows[:0], rows[:0], np.empty(0), rows[:0], rows[:0])
         best = RankedCells(*map(np.concatenate, zip(none, *strips, strict=True)))
@@ -92,19 +205,53 @@ class Comparison(ABC):
         return self._as_links([table.with_columns(rank=best.ranks, tied=best.tied)])
 
     def blocks(self, names: Names | None = None, *, min_score: float = 0) -> Iterator[pl.DataFrame]:
-        """The table of `among`, in pieces that need little memory: text is coded as categories."""
+        """Score every two of a list, in little memory.
+
+        Parameters
+        ----------
+        names, min_score : as for `among`.
+
+        Returns
+        -------
+        The table of `among` in pieces, with text as categories.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> sum(block.height for block in lin.blocks())
+        253
+        """
         return self._triangle(self._catalog.coded, names, min_score)
 
     def write_all(self, path: FilePath, *, min_score: float = 0) -> None:
-        """Stream all against all, each pair once, to a .tsv, .csv or .parquet file."""
+        """Stream all against all to a file, each pair once.
+
+        Parameters
+        ----------
+        path : a .tsv, .csv or .parquet file.
+        min_score : leave out the pairs that score less.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> lin = owlnets.Similarity("fixtures/phenotypes.obo").terms("lin")
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     lin.write_all(f"{folder}/all.parquet")
+        ...     len(owlnets.read_links(f"{folder}/all.parquet"))
+        253
+        """
         check_plain_table(path)
         write_blocks(self.blocks(min_score=min_score), path)
 
     def _triangle(
-        self, catalog: Catalog, names: Names | None, least: float
+        self, catalog: Catalog, names: Names | None, min_score: float
     ) -> Iterator[pl.DataFrame]:
         rows = self._listed_rows(names, fewest=2)
-        cells = scorers.score_triangle(self._scorer, self._operands_at(rows), check_least(least))
+        cells = scorers.score_triangle(
+            self._scorer, self._operands_at(rows), check_min_score(min_score)
+        )
         return self._tables(catalog, rows, cells)
 
     def _tables(
@@ -120,9 +267,9 @@ class Comparison(ABC):
         return link_table(ends, scores, self.parameters)
 
     def _as_links(self, tables: Iterable[pl.DataFrame]) -> Links:
-        return Links(pl.concat(tables), self.parameters, self._scorer.known.hierarchy.network)
+        return Links(pl.concat(tables), self.parameters, self._scorer.stats.hierarchy.network)
 
-    def _operands(self, names: list[Any]) -> Operands:
+    def _operands(self, names: list) -> Operands:
         return self._operands_at(self._catalog.rows(names))
 
     def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
@@ -141,12 +288,15 @@ class TermComparison(Comparison):
         return rows
 
     def _table(self, catalog: Catalog, a: Rows, b: Rows, scores: Scores) -> pl.DataFrame:
-        mica = scorers.score_list(TermScorer(self._scorer.known, _mica), a, b).astype(np.intp)
+        mica = scorers.score_list(TermScorer(self._scorer.stats, _mica), a, b).astype(np.intp)
         return super()._table(catalog, a, b, scores).hstack(catalog.described(mica, "mica"))
 
 
 class SetComparison(Comparison):
-    """Annotated items, by identifier, symbol or synonym. In `pairs` and `matrix`, a list of terms may stand for one."""
+    """Annotated items, by identifier, symbol or synonym.
+
+    In `pairs` and `matrix`, a list of terms may stand for an item.
+    """
 
     def __init__(
         self,
@@ -154,13 +304,29 @@ class SetComparison(Comparison):
         items: Catalog,
         sets: csr_array,
         terms: Catalog,
-        parameters: Mapping[str, Any],
+        parameters: Parameters,
     ) -> None:
         super().__init__(scorer, items, parameters)
         self._sets, self._terms = sets, terms
 
     def terms_of(self, names: Names) -> csr_array:
-        """Row i marks the terms by which `names[i]` is compared, as rows of the ontology's nodes."""
+        """Look up the terms by which items are compared.
+
+        Parameters
+        ----------
+        names : the items.
+
+        Returns
+        -------
+        A sparse matrix whose row i marks the terms of `names[i]`, as rows of the ontology's nodes.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> sim = owlnets.Similarity("fixtures/phenotypes.obo", {"p": ["Tremor", "Seizure"]})
+        >>> sim.sets().terms_of("p").nnz
+        2
+        """
         return self._operands(as_list(names))
 
     def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
@@ -181,7 +347,7 @@ class SetComparison(Comparison):
         items = self._catalog.short["phrase"][np.unique(rows)]
         return f"no annotation under {listing(self.parameters['under'])}: {listing(items, 500)}"
 
-    def _operands(self, names: list[Any]) -> csr_array:
+    def _operands(self, names: list) -> csr_array:
         is_set = np.array(
             [isinstance(name, Iterable) and not isinstance(name, str) for name in names], bool
         )
@@ -198,5 +364,5 @@ def _term_sets(terms: Catalog, sets: list[Names]) -> csr_array:
     return incidence(owner, np.concatenate([owner[:0], *members]), (len(sets), terms.table.height))
 
 
-def _mica(pairs: TermPairs) -> Any:
+def _mica(pairs: TermPairs) -> NDArray:
     return pairs.mica

@@ -67,7 +67,7 @@ class Enrichment:
         settings: EnrichmentSettings,
     ) -> None:
         self._scorer, self._settings = scorer, settings
-        hierarchy = scorer.known.hierarchy
+        hierarchy = scorer.stats.hierarchy
         self._propagated = propagated = sets @ hierarchy.ancestors
         counts = _column_counts(propagated[background])[terms.everything]
         is_tested = (counts >= max(1, settings.min_size)) & (
@@ -164,7 +164,7 @@ class Enrichment:
     @cached_property
     def _parents(self) -> Groups:
         """With the term itself, so that a root is its own background."""
-        parents = self._scorer.known.hierarchy.parents[self._terms]
+        parents = self._scorer.stats.hierarchy.parents[self._terms]
         return Groups(parents + incidence(np.arange(len(self._terms)), self._terms, parents.shape))
 
 

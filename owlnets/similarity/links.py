@@ -1,17 +1,15 @@
 """Scores as the table of `Links`."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY
 from owlnets.network.vocabulary import SIMILAR_TO
+from owlnets.similarity.arguments import Parameters
 from owlnets.similarity.overlap import Scores
 
 
-def link_table(ends: pl.DataFrame, scores: Scores, parameters: Mapping[str, Any]) -> pl.DataFrame:
-    """The columns of `Links`, and then the others of `ends`. Text is coded as categories if that of `ends` is."""
+def link_table(ends: pl.DataFrame, scores: Scores, parameters: Parameters) -> pl.DataFrame:
+    """The columns of `Links`, then the others of `ends`. Text is categorical if it is there."""
     fixed = {
         "relation": SIMILAR_TO,
         "edge_type": SIMILARITY,

@@ -104,7 +104,8 @@ def _study_rows(
         found.append(np.unique([row_of[name] for name in typed if name in row_of]))
     if lost := list(compress(names, ~is_usable)):
         warn(
-            f"Left out {len(lost):,} of {counted(len(names), 'item')}:\n{_why_unusable(items, lost)}"
+            f"Left out {len(lost):,} of "
+            f"{counted(len(names), 'item')}:\n{_why_unusable(items, lost)}"
         )
     _warn_of_synonyms(items, row_of)
     return found
@@ -112,7 +113,7 @@ def _study_rows(
 
 def _why_unusable(items: Catalog, names: list[str]) -> str:
     is_known = items.names.find(names) >= 0
-    lines = [items.names.why_not_found(compress(names, ~is_known), items.kind)]
+    lines = [items.names.why_not_found(compress(names, ~is_known), items.noun)]
     if is_known.any():
         lines.append(f"Outside the background: {listing(compress(names, is_known), 500)}.")
     return "\n".join(filter(None, lines))

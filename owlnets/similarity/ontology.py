@@ -1,7 +1,8 @@
 """An ontology as a `Network`, from whatever form it is in, and the parts of it that users name."""
 
+from __future__ import annotations
+
 import os
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
 from owlnets.network.vocabulary import OBO
+from owlnets.similarity.arguments import OntologyLike
 from owlnets.similarity.hierarchy import Hierarchy
 from owlnets.tables import heading_of
 
@@ -22,8 +24,8 @@ _ASPECTS = {
 }
 
 
-def as_ontology(ontology: Any, *more_metadata: str) -> Network:
-    """A network is taken as it is, and a network file is read. OBO, OWL and every other source are decoded."""
+def as_ontology(ontology: OntologyLike, *more_metadata: str) -> Network:
+    """A network as it is, a network file as read, and any other source as decoded."""
     if isinstance(ontology, Network):
         return ontology
     if isinstance(ontology, str | os.PathLike) and is_network_file(ontology):
@@ -34,7 +36,7 @@ def as_ontology(ontology: Any, *more_metadata: str) -> Network:
 
 
 def branch(hierarchy: Hierarchy, name: str) -> tuple[str, NDArray[np.bool_]]:
-    """The label and the terms of an aspect of GO, such as "process", or of a term and all below it."""
+    """The label and the terms of an aspect of GO, such as "process", or of a term's branch."""
     nodes = hierarchy.network.nodes
     for aspect, (root, *words) in _ASPECTS.items():
         if heading_of(name) in (aspect, *words):

@@ -1,7 +1,7 @@
 """What two rows of a sparse matrix have in common, for lists of pairs and for whole grids.
 
-A few columns, such as the terms near a root, are in most rows, and all others in very few. So the commonest 64 are
-handled as the bits of one word or as a dense matrix, and the rest as a sparse one.
+A few columns, such as the terms near a root, are in most rows, and all others in very few. So the
+commonest 64 are handled as the bits of one word or as a dense matrix, and the rest as a sparse one.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def spans(costs: NDArray, budget: int) -> list[slice]:
 
 
 def on_grid(values: Scores) -> Scores:
-    """Rounded so that sums are exact: no score then depends on the order of adding, the block or the threads."""
+    """Rounded so that sums are exact, and so do not depend on the blocks or the threads."""
     return np.round(values * 2.0**40) / 2.0**40
 
 
@@ -59,14 +59,14 @@ def column_bits(marks: csr_array) -> csr_array:
 
 
 class Groups:
-    """Reduces, for each row of a sparse matrix, the rows of a dense one that it marks. No row may be empty."""
+    """For each row of a sparse matrix, none empty, reduces the dense rows that it marks."""
 
     def __init__(self, sets: csr_array) -> None:
         self.sets, self.sizes = sets, sizes(sets)
 
     @cached_property
     def _by_size(self) -> list[tuple[Rows, Rows]]:
-        """Groups of one size make a rectangular table of members, which numpy reduces in one step."""
+        """Groups of one size make a rectangle of members, which numpy reduces in one step."""
         order = np.argsort(self.sizes, kind="stable")
         alike = (
             np.split(order, np.flatnonzero(np.diff(self.sizes[order])) + 1) if len(order) else []
@@ -131,7 +131,7 @@ class Sets:
             yield np.repeat(possible[span], sizes(both)), self._rare[both.indices]
 
     def shared_weight(self, a: Rows, b: Rows, *, alike: bool = True) -> Scores:
-        """The weight of what each pair shares. Unless the two weigh it `alike`, both their weights are added."""
+        """The weight of what each pair shares: the sum of both weights, unless they are `alike`."""
         total = np.zeros(len(a))
         for pair, member in self.shared(a, b):
             for side in (a,) if alike else (a, b):
@@ -146,7 +146,10 @@ class Sets:
 
     @cached_property
     def _words(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64], csr_array]:
-        """For each set, its frequent members as bits; a digest that rules out most pairs; and its rare members."""
+        """Each set's frequent members as bits, a hash of its rare ones, and those themselves.
+
+        Hashes with no common bit rule out most pairs.
+        """
         rare = self.marks[:, self._rare]
         return _folded(self.marks[:, self._frequent]), _folded(rare), rare
 

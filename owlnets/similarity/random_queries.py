@@ -11,12 +11,12 @@ from scipy.sparse import csr_array
 
 from owlnets import parallel
 from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.measures import Measure, resnik
 from owlnets.similarity.overlap import Scores, column_bits, spans
 from owlnets.similarity.p_values import Counts, sum_tail
 from owlnets.similarity.set_pairs import SetColumns
 from owlnets.similarity.term_pairs import TermGrid, TermList
+from owlnets.similarity.term_statistics import TermStatistics
 
 # Scores are rounded to levels. The time goes with items × levels, so few items can have more.
 FEWEST_LEVELS, MOST_LEVELS = 64, 1024
@@ -30,21 +30,23 @@ _WORDS_AT_ONCE = 1 << 24
 class RandomQueries:
     """Queries drawn evenly from `terms`, against the items that are the rows of `sets`."""
 
-    def __init__(self, known: Knowledge, measure: Measure, terms: Rows, sets: csr_array) -> None:
-        self._measure, self._items = measure, SetColumns(known, sets)
+    def __init__(
+        self, stats: TermStatistics, measure: Measure, terms: Rows, sets: csr_array
+    ) -> None:
+        self._measure, self._items = measure, SetColumns(stats, sets)
         self._levels = int(np.clip(_HISTOGRAM_CELLS // sets.shape[0], FEWEST_LEVELS, MOST_LEVELS))
         # No term is more like another than the best is like itself.
-        highest = measure(TermList(known, terms, terms)).max()
+        highest = measure(TermList(stats, terms, terms)).max()
         self._scale = (self._levels - 1) / (highest or 1)
         if measure is resnik:
-            self._histograms = self._resnik_histograms(known, terms, sets)
+            self._histograms = self._resnik_histograms(stats, terms, sets)
         else:
             strips = np.array_split(terms, 1 + len(terms) // _TERMS_IN_STRIP)
             counts = parallel.each(RandomQueries._count, self, strips, "Scoring random queries")
             self._histograms = reduce(np.add, counts)
 
     def p_values(self, query: Rows) -> Scores:
-        """For each item, the share of random queries of this size that match it at least as well."""
+        """For each item, the share of random queries of this size that match it as well."""
         # The convolution grows with the query, and a longer sum needs less precise parts.
         merged = 1 + self._histograms.size * len(query) // _CONVOLVED_CELLS
         merged = min(merged, self._levels // _FEWEST_MERGED_LEVELS)
@@ -67,16 +69,16 @@ class RandomQueries:
         cells = best + self._levels * np.arange(len(best))[:, None]
         return np.bincount(cells.ravel(), minlength=len(best) * self._levels).reshape(len(best), -1)
 
-    def _resnik_histograms(self, known: Knowledge, terms: Rows, sets: csr_array) -> Counts:
+    def _resnik_histograms(self, stats: TermStatistics, terms: Rows, sets: csr_array) -> Counts:
         """The same as `_count`, without scoring any pair.
 
         By Resnik, a term's best match is the IC of its most informative ancestor among the item's
         terms and their ancestors. So those are visited from the most informative down, and each
         counts its descendants that no earlier one has.
         """
-        ancestors, levels = known.hierarchy.ancestors, self._level(known.ic)
+        ancestors, levels = stats.hierarchy.ancestors, self._level(stats.ic)
         below = _descendant_bits(ancestors[terms])
-        by_ic = np.argsort(known.ic)[::-1]
+        by_ic = np.argsort(stats.ic)[::-1]
         by_ic = by_ic[(levels[by_ic] > 0) & (np.diff(below.indptr)[by_ic] > 0)]
         counts = np.zeros((sets.shape[0], self._levels), np.int64)
         for span in spans(np.full(len(counts), below.shape[1]), _WORDS_AT_ONCE):

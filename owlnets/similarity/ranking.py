@@ -1,4 +1,4 @@
-"""Annotated items ranked against a query of terms, such as diseases against a patient's findings."""
+"""Annotated items ranked against a query, such as diseases against a patient's findings."""
 
 import numpy as np
 import polars as pl
@@ -7,13 +7,13 @@ from scipy.sparse import csr_array
 from owlnets.errors import InputError, listing, warn
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
-from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.measures import Measure
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.p_values import benjamini_hochberg
 from owlnets.similarity.random_queries import RandomQueries
 from owlnets.similarity.scorers import SetScorer, top_k
 from owlnets.similarity.set_pairs import SetColumns, best_matches
+from owlnets.similarity.term_statistics import TermStatistics
 
 # What an item's score would lose if all of its terms were excluded. Few findings occur in every
 # patient, and clinicians look for those of the disease that they suspect, so this is mild.
@@ -23,10 +23,12 @@ EXCLUSION_PENALTY = 0.1
 class ItemRanking:
     """Ranks the `items`. Row i of `sets` marks the terms of row i of their table."""
 
-    def __init__(self, known: Knowledge, terms: Catalog, items: Catalog, sets: csr_array) -> None:
-        self._known, self._terms, self._term_names = known, terms, terms.short["phrase"]
+    def __init__(
+        self, stats: TermStatistics, terms: Catalog, items: Catalog, sets: csr_array
+    ) -> None:
+        self._stats, self._terms, self._term_names = stats, terms, terms.short["phrase"]
         self._items, self._sets = items.table[items.everything], sets[items.everything]
-        self._columns = SetColumns(known, self._sets)
+        self._columns = SetColumns(stats, self._sets)
         self._random_queries: dict[Measure, RandomQueries] = {}
 
     def table(
@@ -43,10 +45,10 @@ class ItemRanking:
         if not 0 <= exclusion_penalty <= 1:
             raise InputError(f"The exclusion penalty lies from 0 to 1, not {exclusion_penalty}.")
         excluded = self._consistent(excluded, query)
-        as_set = incidence(np.zeros_like(query), query, (1, self._known.hierarchy.size))
-        scores = scorer.grid(as_set, self._columns)[0]
+        as_set = incidence(np.zeros_like(query), query, (1, self._stats.hierarchy.size))
+        scores = scorer.score_grid(as_set, self._columns)[0]
         if len(excluded):
-            ruled_out = self._sets @ self._known.hierarchy.below(excluded).astype(float)
+            ruled_out = self._sets @ self._stats.hierarchy.below(excluded).astype(float)
             scores = scores * (1 - exclusion_penalty * ruled_out / sizes(self._sets))
         best = top_k(scorer, as_set, self._sets, scores[None], top or len(scores), 0)
         table = self._items[best.columns].select(
@@ -70,13 +72,13 @@ class ItemRanking:
     def _p_values(self, measure: Measure, query: Rows) -> Scores:
         if measure not in self._random_queries:
             self._random_queries[measure] = RandomQueries(
-                self._known, measure, self._terms.everything, self._sets
+                self._stats, measure, self._terms.everything, self._sets
             )
         return self._random_queries[measure].p_values(query)
 
     def _consistent(self, excluded: Rows, query: Rows) -> Rows:
         """The excluded terms, less those that an observed term implies."""
-        implied = np.isin(excluded, self._known.hierarchy.ancestors[query].indices)
+        implied = np.isin(excluded, self._stats.hierarchy.ancestors[query].indices)
         if implied.any():
             warn(
                 "These terms are excluded, yet they or narrower ones are observed, so they count "
@@ -86,13 +88,13 @@ class ItemRanking:
 
     def _conflicts(self, excluded: Rows, items: Rows) -> pl.Series:
         """For each item, the excluded terms that it is annotated to or below."""
-        has = (self._sets[items] @ self._known.hierarchy.ancestors[:, excluded]).sorted_indices()
+        has = (self._sets[items] @ self._stats.hierarchy.ancestors[:, excluded]).sorted_indices()
         names = self._term_names[excluded].to_numpy()
         lists = [names[part].tolist() for part in np.split(has.indices, has.indptr[1:-1])]
         return pl.Series(lists, dtype=pl.List(pl.String))
 
     def _matches(self, measure: Measure, query: Rows, items: Rows) -> pl.Series:
-        matched, scores = best_matches(self._known, measure, query, self._sets[items])
+        matched, scores = best_matches(self._stats, measure, query, self._sets[items])
         names = self._term_names
         # Many items share a match, so each phrase is made once.
         pair = (matched * len(query) + np.arange(len(query))).ravel()

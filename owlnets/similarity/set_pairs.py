@@ -1,4 +1,4 @@
-"""Pairs of term sets as a combiner sees them, in a list or a grid. A set is a row of a sparse matrix, never empty."""
+"""Pairs of term sets for a combiner, in a list or a grid. A set is a sparse row, never empty."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.measures import Measure
 from owlnets.similarity.overlap import Groups, Scores, compact, sizes
 from owlnets.similarity.term_pairs import TermColumns, TermGrid, TermList
+from owlnets.similarity.term_statistics import TermStatistics
 
 _PAIRS_AT_ONCE = 1 << 16
 _CELLS_AT_ONCE = 1 << 24
@@ -44,7 +44,7 @@ class SetPairs(ABC):
 class SetList(SetPairs):
     """Row i of `a` with row i of `b`."""
 
-    def __init__(self, known: Knowledge, measure: Measure, a: csr_array, b: csr_array) -> None:
+    def __init__(self, stats: TermStatistics, measure: Measure, a: csr_array, b: csr_array) -> None:
         self._a, self._b, self._counts = a, b, sizes(a) * sizes(b)
         self._best_a, self._best_b, self._totals = (
             np.zeros(a.nnz),
@@ -61,7 +61,7 @@ class SetList(SetPairs):
             )
             in_a, in_b = np.divmod(np.arange(start, stop) - starts[pair], widths[pair])
             in_a, in_b = in_a + a.indptr[pair], in_b + b.indptr[pair]
-            scores = measure(TermList(known, a.indices[in_a], b.indices[in_b]))
+            scores = measure(TermList(stats, a.indices[in_a], b.indices[in_b]))
             np.maximum.at(self._best_a, in_a, scores)
             np.maximum.at(self._best_b, in_b, scores)
             np.add.at(self._totals, pair, scores)
@@ -91,19 +91,20 @@ class _Listed(BestMatches):
 class SetColumns:
     """The columns of a grid, with what can be worked out once for all of its strips of rows."""
 
-    def __init__(self, known: Knowledge, sets: csr_array) -> None:
+    def __init__(self, stats: TermStatistics, sets: csr_array) -> None:
         terms, members = compact(sets)
-        self.terms, self.groups = TermColumns(known, terms), Groups(members)
+        self.terms, self.groups = TermColumns(stats, terms), Groups(members)
 
 
 class SetGrid(SetPairs):
-    """Each of `rows` with each of `columns`. Two terms are scored once, however many sets hold them."""
+    """Each of `rows` with each of `columns`. Terms that many sets share are scored once."""
 
     def __init__(self, measure: Measure, rows: csr_array, columns: SetColumns) -> None:
         self._terms, members = compact(rows)
         self._measure, self._column_terms = measure, columns.terms
         self._rows, self._columns = Groups(members), columns.groups
-        # A strip holds at least one set, however large. Its terms are then scored in parts, once for each direction.
+        # A strip holds at least one set, however large. Its terms are then scored in parts, once
+        # for each direction.
         self._parts = 1 + len(self._terms) * len(columns.terms.terms) // _CELLS_AT_ONCE
 
     def forward(self) -> BestMatches:
@@ -135,8 +136,8 @@ class SetGrid(SetPairs):
         )
 
     def _by_columns(self) -> Iterable[Scores]:
-        known, terms = self._column_terms.known, self._column_terms.terms
-        parts = (TermColumns(known, part) for part in self._split(terms))
+        stats, terms = self._column_terms.stats, self._column_terms.terms
+        parts = (TermColumns(stats, part) for part in self._split(terms))
         return self._whole or (self._measure(TermGrid(self._terms, part)) for part in parts)
 
     def _split(self, terms: Rows) -> list[Rows]:
@@ -159,15 +160,16 @@ class _Gridded(BestMatches):
 
 
 def best_matches(
-    known: Knowledge, measure: Measure, terms: Rows, sets: csr_array
+    stats: TermStatistics, measure: Measure, terms: Rows, sets: csr_array
 ) -> tuple[Rows, Scores]:
     """For each set and each of `terms`, the set's most similar term and its score.
 
-    Among equals the term itself wins, and then the most general, which is the nearest to their common ancestor.
+    Among equals the term itself wins, and then the most general, which is the nearest to their
+    common ancestor.
     """
     used, members = compact(sets)
-    general_last = np.argsort(known.rank[used])[::-1]
-    scores = measure(TermGrid(terms, TermColumns(known, used)))
+    general_last = np.argsort(stats.rank[used])[::-1]
+    scores = measure(TermGrid(terms, TermColumns(stats, used)))
     merit = np.where(terms[:, None] == used, np.nextafter(scores, np.inf), scores)
     worst_first = general_last[np.argsort(merit[:, general_last], axis=1, kind="stable")]
     each = np.arange(len(terms))

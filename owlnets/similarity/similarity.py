@@ -1,8 +1,10 @@
 """`Similarity`: an ontology and its annotations, loaded once and asked many times."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -12,6 +14,7 @@ from owlnets.arguments import Names, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.similarity.annotations import Annotations, Codes
+from owlnets.similarity.arguments import AnnotationsLike, OntologyLike, Parameters, TableLike
 from owlnets.similarity.catalog import MAX_UNKNOWN, Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import SetComparison, TermComparison
@@ -23,7 +26,6 @@ from owlnets.similarity.enrichment import (
 )
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.information import information_content
-from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.links import link_table
 from owlnets.similarity.lists import (
     ListLike,
@@ -39,6 +41,7 @@ from owlnets.similarity.ranking import EXCLUSION_PENALTY, ItemRanking
 from owlnets.similarity.scorers import SetScorer, TermScorer
 from owlnets.similarity.set_pairs import best_matches
 from owlnets.similarity.summaries import SUMMARY_MEASURE, SUMMARY_SIMILARITY, summary_table
+from owlnets.similarity.term_statistics import TermStatistics
 
 
 class Similarity:
@@ -65,11 +68,11 @@ class Similarity:
 
     def __init__(
         self,
-        ontology: Any,
-        annotations: Any = None,
+        ontology: OntologyLike,
+        annotations: AnnotationsLike | None = None,
         *,
         relations: str | Iterable[str] | None = None,
-        ic: Any = None,
+        ic: TableLike | Mapping[str, float] | None = None,
         evidence: Codes = None,
         without_evidence: Codes = None,
         under: Names = (),
@@ -84,10 +87,11 @@ class Similarity:
         )
         if self.annotations and without_evidence and not self.annotations.rows["evidence"].count():
             warn(
-                "The annotations have no column 'evidence' with codes, so no row was dropped for its evidence."
+                "The annotations have no column 'evidence' with codes, "
+                "so no row was dropped for its evidence."
             )
         ic_name, values = information_content(ic, self.hierarchy, self.annotations)
-        self._known = Knowledge(self.hierarchy, values, self.annotations)
+        self._stats = TermStatistics(self.hierarchy, values, self.annotations)
         network, under = self.hierarchy.network, as_list(under)
         terms = self.hierarchy.terms
         if under:
@@ -200,7 +204,7 @@ class Similarity:
         >>> Similarity("fixtures/phenotypes.obo", ic="seco").ic("Tremor")
         array([1.])
         """
-        return self._known.ic[self._terms.rows(terms)]
+        return self._stats.ic[self._terms.rows(terms)]
 
     def rank(
         self,
@@ -273,7 +277,7 @@ class Similarity:
         query, _ = query_rows(self._terms, terms)
         terms_of_item = self.sets(measure).terms_of([item])
         formula = self._term_scorer(measure).measure
-        matched, _ = best_matches(self._known, formula, query, terms_of_item)
+        matched, _ = best_matches(self._stats, formula, query, terms_of_item)
         iris = self._terms.table["id"]
         links = self.terms(measure).links(iris[query], iris[matched[0]])
         return links.table.drop("source_id", "target_id")
@@ -357,16 +361,16 @@ class Similarity:
         items = f", {counted(len(self._items.everything), 'item')}" if self.annotations else ""
         return f"<Similarity: {counted(len(self._terms.everything), 'term')}{items}>"
 
-    def _set_scorer(self, measure: str, combine: str) -> tuple[SetScorer, dict[str, Any]]:
+    def _set_scorer(self, measure: str, combine: str) -> tuple[SetScorer, Parameters]:
         measure, combine = (
             choose("measure", measure, MEASURES),
             choose("way to combine", combine, COMBINERS),
         )
         parameters = {"measure": measure, "combine": combine, **self._parameters}
-        return SetScorer(self._known, MEASURES[measure], COMBINERS[combine]), parameters
+        return SetScorer(self._stats, MEASURES[measure], COMBINERS[combine]), parameters
 
     def _term_scorer(self, measure: str) -> TermScorer:
-        return TermScorer(self._known, MEASURES[choose("measure", measure, MEASURES)])
+        return TermScorer(self._stats, MEASURES[choose("measure", measure, MEASURES)])
 
     @property
     def _corpus(self) -> Annotations:
@@ -397,12 +401,12 @@ class Similarity:
 
     @cached_property
     def _ranking(self) -> ItemRanking:
-        return ItemRanking(self._known, self._terms, self._items, self._sets)
+        return ItemRanking(self._stats, self._terms, self._items, self._sets)
 
 
 def enrich(
-    ontology: Any,
-    annotations: Any,
+    ontology: OntologyLike,
+    annotations: AnnotationsLike,
     items: ListLike | Mapping[str, ListLike],
     background: ListLike | None = None,
     *,
@@ -444,7 +448,7 @@ def enrich(
     return similarity.enrich(items, background, **options)
 
 
-def _hierarchy(ontology: Any, relations: list[str]) -> Hierarchy:
+def _hierarchy(ontology: OntologyLike, relations: list[str]) -> Hierarchy:
     hierarchy = Hierarchy.of(as_ontology(ontology), relations)
     if not len(hierarchy.child):
         network = hierarchy.network
@@ -452,7 +456,9 @@ def _hierarchy(ontology: Any, relations: list[str]) -> Hierarchy:
             {*map(network.relation_label, network.edges["relation"].unique()), *network.edge_types}
         )
         raise InputError(
-            f"The ontology has no {' or '.join(relations) or 'is_a'} edges, so every term stands alone. "
-            f"Choose the relations that lead from a term to its parents, from: {listing(present, 30) or '(none)'}."
+            f"The ontology has no {' or '.join(relations) or 'is_a'} edges, "
+            "so every term stands alone. "
+            "Choose the relations that lead from a term to its parents, from: "
+            f"{listing(present, 30) or '(none)'}."
         )
     return hierarchy

@@ -1,4 +1,4 @@
-"""A long list of terms as a few groups of similar ones, in the manner of REVIGO (Supek et al. 2011)."""
+"""A long list of terms as groups of similar ones, in the manner of REVIGO (Supek et al. 2011)."""
 
 import math
 
@@ -35,7 +35,7 @@ def representatives(
         free = strip.start + np.flatnonzero(chosen[strip] < 0)
         if not len(free):
             continue
-        scores = scorer.grid(terms[free], columns)
+        scores = scorer.score_grid(terms[free], columns)
         is_similar = scores >= similarity - 10.0**-TIE_DECIMALS
         if items is not None:
             shared = (items[free].astype(np.int32) @ items.T).toarray()

@@ -1,4 +1,4 @@
-"""Pairs of terms as a measure sees them. A list and a grid offer the same quantities, so one formula serves both."""
+"""Pairs of terms for a measure. Lists and grids offer the same quantities to one formula."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.knowledge import Knowledge
 from owlnets.similarity.overlap import Groups, Scores, Sets, compact, sizes
+from owlnets.similarity.term_statistics import TermStatistics
 
 
 class Overlap(NamedTuple):
@@ -26,10 +26,10 @@ class Overlap(NamedTuple):
 
 
 class TermPairs(ABC):
-    """`a` and `b` are rows of the hierarchy that broadcast against each other, and so does every quantity."""
+    """`a` and `b` are rows of the hierarchy. They broadcast, and so does every quantity."""
 
-    def __init__(self, known: Knowledge, a: Rows, b: Rows) -> None:
-        self.known, self.a, self.b = known, a, b
+    def __init__(self, stats: TermStatistics, a: Rows, b: Rows) -> None:
+        self.stats, self.a, self.b = stats, a, b
 
     @cached_property
     def mica_rank(self) -> NDArray:
@@ -39,21 +39,21 @@ class TermPairs(ABC):
     @property
     def mica(self) -> Rows:
         """The most informative common ancestor, or -1."""
-        return self.known.term_at[self.mica_rank]
+        return self.stats.term_at[self.mica_rank]
 
     def at_mica(self, by_rank: Scores) -> Scores:
         return by_rank.take(self.mica_rank, mode="clip")  # which skips a check of each index
 
     @property
     def ic_mica(self) -> Scores:
-        return self.at_mica(self.known.ic_at)
+        return self.at_mica(self.stats.ic_at)
 
     @property
     def ic_sum(self) -> Scores:
-        return self.known.ic[self.a] + self.known.ic[self.b]
+        return self.stats.ic[self.a] + self.stats.ic[self.b]
 
     def overlap(self, sets: Sets, *, alike: bool = True) -> Overlap:
-        """Where the two terms do not weigh a shared member `alike`, it counts with both its weights."""
+        """Unless the terms weigh a shared member `alike`, it counts with both its weights."""
         return Overlap(sets.totals[self.a], sets.totals[self.b], self._shared_weight(sets, alike))
 
     @abstractmethod
@@ -67,9 +67,9 @@ class TermList(TermPairs):
     """`a[i]` with `b[i]`."""
 
     def _highest_common_rank(self) -> NDArray:
-        highest = np.zeros(len(self.a), self.known.rank.dtype)
-        for pair, ancestor in self.known.ancestors.shared(self.a, self.b):
-            np.maximum.at(highest, pair, self.known.rank[ancestor])
+        highest = np.zeros(len(self.a), self.stats.rank.dtype)
+        for pair, ancestor in self.stats.ancestors.shared(self.a, self.b):
+            np.maximum.at(highest, pair, self.stats.rank[ancestor])
         return highest
 
     def _shared_weight(self, sets: Sets, alike: bool) -> Scores:
@@ -79,14 +79,14 @@ class TermList(TermPairs):
 class TermColumns:
     """The columns of a grid, with what can be worked out once for all of its strips of rows."""
 
-    def __init__(self, known: Knowledge, terms: Rows) -> None:
-        self.known, self.terms = known, terms
+    def __init__(self, stats: TermStatistics, terms: Rows) -> None:
+        self.stats, self.terms = stats, terms
         self._splits: dict[tuple[Sets, bool], tuple[Scores, csr_array]] = {}
 
     @cached_property
     def below(self) -> csr_array:
         """Row t marks the columns that t is an ancestor of."""
-        return self.known.hierarchy.ancestors[self.terms].T.tocsr()
+        return self.stats.hierarchy.ancestors[self.terms].T.tocsr()
 
     def split(self, sets: Sets, weighted: bool) -> tuple[Scores, csr_array]:
         if (sets, weighted) not in self._splits:
@@ -99,13 +99,13 @@ class TermGrid(TermPairs):
     """Each of `rows` with each of `columns`."""
 
     def __init__(self, rows: Rows, columns: TermColumns) -> None:
-        super().__init__(columns.known, rows[:, None], columns.terms[None, :])
+        super().__init__(columns.stats, rows[:, None], columns.terms[None, :])
         self._rows, self._columns = rows, columns
 
     def _highest_common_rank(self) -> NDArray:
-        ancestors, above_rows = compact(self.known.hierarchy.ancestors[self._rows])
+        ancestors, above_rows = compact(self.stats.hierarchy.ancestors[self._rows])
         below = self._columns.below[ancestors]
-        ranks = np.repeat(self.known.rank[ancestors], sizes(below))
+        ranks = np.repeat(self.stats.rank[ancestors], sizes(below))
         offered = csr_array((ranks, below.indices, below.indptr), below.shape).toarray()
         return Groups(above_rows).reduce(np.maximum, offered)
 

@@ -3,6 +3,6 @@
 from owlnets.sources.disk import open_for_writing
 from owlnets.sources.loading import load
 from owlnets.sources.opening import open
-from owlnets.sources.source import SelectQuery, Source
+from owlnets.sources.source import SelectQuery, Source, SourceLike
 
-__all__ = ["SelectQuery", "Source", "load", "open", "open_for_writing"]
+__all__ = ["SelectQuery", "Source", "SourceLike", "load", "open", "open_for_writing"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from owlnets.errors import QueryError
 from owlnets.query.ordering import pinned
@@ -15,7 +15,19 @@ from owlnets.sources.dialects import Dialect
 from owlnets.sources.options import Options
 
 if TYPE_CHECKING:
+    import owlready2
     import polars as pl
+    import pyoxigraph as ox
+    import rdflib
+    from SPARQLWrapper import SPARQLWrapper
+
+    from owlnets.files import FilePath
+
+# What `owlnets.open` takes.
+SourceLike: TypeAlias = """(
+    Source | FilePath | rdflib.Graph | ox.Store | owlready2.Ontology | owlready2.World
+    | SPARQLWrapper | Sequence[SourceLike]
+)"""
 
 
 @dataclass(frozen=True)

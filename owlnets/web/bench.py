@@ -88,7 +88,7 @@ class Built:
 
 
 @dataclass
-class Ontology:
+class LoadedOntology:
     """What the similarity view has loaded, the `words` that name it in a command, and the latest answers."""
 
     similarity: Similarity
@@ -116,7 +116,7 @@ class Bench:
         self.query_version = 0
         self.nodes: tuple[str, ...] = ()
         self.built: Built | None = None
-        self.ontology: Ontology | None = None
+        self.ontology: LoadedOntology | None = None
 
     @contextmanager
     def working(self) -> Iterator[Self]:
@@ -154,7 +154,7 @@ class Bench:
             raise InputError("Build a network first.")
         return self.built
 
-    def need_ontology(self) -> Ontology:
+    def need_ontology(self) -> LoadedOntology:
         if self.ontology is None:
             raise InputError("Load an ontology first.")
         return self.ontology

@@ -1,12 +1,11 @@
-"""Information flow from each term back to itself: the channel model, solved for a block of terms at a time.
+"""Information flow from each term back to itself: the channel model, in blocks of terms.
 
-With S the normalised weights, g the genes, t the terms and R = μ·S[g,t], the gene rows of the solution of
-(I − μS)·Y = e(s) are X[:,s] = (I − μ·S[g,g] − R·Rᵀ)⁻¹·R[:,s]. The walk's visits to the genes are proportional to X².
+With S the normalised weights, g the genes, t the terms and R = μ·S[g,t], the gene rows of the
+solution of (I − μS)·Y = e(s) are X[:,s] = (I − μ·S[g,g] − R·Rᵀ)⁻¹·R[:,s]. The walk's visits to the
+genes are proportional to X².
 """
 
 from __future__ import annotations
-
-from typing import Any
 
 import numba
 import numpy as np
@@ -44,7 +43,7 @@ class Channel:
         self._relaxation = 2 / (1 + np.sqrt(1 - damping**2))
 
     def visits(self, terms: NDArray[np.intp]) -> NDArray[np.floating]:
-        """For each term, the expected visits to each gene of a walk that leaves the term and ends at it."""
+        """For each term, the expected visits to each gene of a walk from the term back to it."""
         flows = np.empty((len(terms), self.genes), self.dtype)
         for start in range(0, len(terms), _COLUMNS):
             flows[start : start + _COLUMNS] = self._solve(terms[start : start + _COLUMNS]).T
@@ -57,7 +56,8 @@ class Channel:
     def _solve(self, terms: NDArray[np.intp]) -> NDArray[np.floating]:
         step = self._step
         matrix = step.indptr.astype(np.int64), step.indices.astype(np.uint32), step.data
-        # Every block has the same width, and each column stops by itself, so no term's result depends on the others.
+        # Every block has the same width, and each column stops by itself, so no term's result
+        # depends on the others.
         sources = np.resize(terms, _COLUMNS).astype(np.int64)
         relaxation = np.full(_COLUMNS, self._relaxation, self.dtype)
         flows = np.zeros((step.shape[0], _COLUMNS), self.dtype)
@@ -73,18 +73,20 @@ class Channel:
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
 def _sweep(
-    starts: Any,
-    columns: Any,
-    weights: Any,
-    flows: Any,
-    sources: Any,
-    relaxation: Any,
+    starts: NDArray,
+    columns: NDArray,
+    weights: NDArray,
+    flows: NDArray,
+    sources: NDArray,
+    relaxation: NDArray,
     first_gene: int,
-) -> tuple[Any, Any]:
-    """One pass of successive over-relaxation, in place. Gives each column's squared change and size over the genes.
+) -> tuple[NDArray, NDArray]:
+    """One pass of successive over-relaxation, in place.
 
-    Each row reads the rows just written, which arrays cannot express. It takes as few passes as conjugate gradients
-    do, with a quarter of the memory to walk through.
+    Returns each column's squared change and squared size over the genes.
+
+    Each row reads the rows just written, which arrays cannot express. It takes as few passes as
+    conjugate gradients do, with a quarter of the memory to walk through.
     """
     width = flows.shape[1]
     inflow = np.empty(width, flows.dtype)

@@ -1,16 +1,15 @@
-"""InfAcrOnt and its three baselines. Each is a product of two terms' vectors over the genes, and is symmetric."""
+"""InfAcrOnt and its three baselines: symmetric products of two terms' vectors over the genes."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from owlnets.errors import choose
-from owlnets.similarity.matrices import unit_rows
+from owlnets.similarity.matrices import Matrix, unit_rows
 
 Terms = NDArray[np.intp]
 Scores = NDArray[np.floating]
@@ -18,7 +17,7 @@ Scores = NDArray[np.floating]
 
 @dataclass(frozen=True)
 class GeneSets:
-    """`members` holds 1 for each gene of each term, and every term has one. The first `sources` terms are one side.
+    """Each term's genes, marked by 1 in `members`. The first `sources` terms are one side.
 
     `links` is the symmetric matrix of the gene network, with its weights as they were given.
     """
@@ -42,29 +41,32 @@ class GeneSets:
 
 @dataclass(frozen=True)
 class Flow:
-    """InfAcrOnt's settings: the chance that the walk goes on, and how many genes each term's vector keeps."""
+    """InfAcrOnt's settings: the chance that the walk goes on, and the genes that a term keeps."""
 
     damping: float = 0.85
     top_genes: int | None = None
 
 
-class Measure:
-    """score(a, b) = `finish`(`left`(a) · `right`(b)). A vector is one run of all the genes, or several runs."""
+class CrossMeasure:
+    """score(a, b) = `finish`(`left`(a) · `right`(b)).
+
+    A vector has a value for each gene, or several such runs end to end.
+    """
 
     def __init__(self, sets: GeneSets, flow: Flow) -> None:
         self.sets, self.flow = sets, flow
 
-    def left(self, terms: Terms) -> Any:
+    def left(self, terms: Terms) -> Matrix:
         raise NotImplementedError
 
-    def right(self, terms: Terms) -> Any:
+    def right(self, terms: Terms) -> Matrix:
         return self.left(terms)
 
     def finish(self, products: Scores, rows: Terms, columns: Terms) -> Scores:
         return products
 
 
-class InfAcrOnt(Measure):
+class InfAcrOnt(CrossMeasure):
     """cos(visits of a, visits of b) · nw(a) · nw(b) (Cheng et al. 2018)."""
 
     def __init__(self, sets: GeneSets, flow: Flow) -> None:
@@ -82,9 +84,8 @@ class InfAcrOnt(Measure):
         visits = self._channel.visits(terms)
         if self.flow.top_genes and self.flow.top_genes < visits.shape[1]:
             least = np.partition(visits, -self.flow.top_genes, axis=1)[:, [-self.flow.top_genes]]
-            visits[visits < least * (1 - 1e-5)] = (
-                0  # genes that tie with the last stay, whatever the rounding
-            )
+            # Genes that tie with the last stay, whatever the rounding.
+            visits[visits < least * (1 - 1e-5)] = 0
         lengths = np.linalg.norm(visits, axis=1)
         visits *= (self._term_weights[terms] / np.where(lengths > 0, lengths, 1))[:, None]
         # Products below the normal range of floats would slow the matrix product many times.
@@ -92,7 +93,7 @@ class InfAcrOnt(Measure):
         return visits
 
 
-class AssociationRules(Measure):
+class AssociationRules(CrossMeasure):
     """|A ∩ B| / min(|A|, |B|)."""
 
     def left(self, terms: Terms) -> sparse.csr_array:
@@ -102,7 +103,7 @@ class AssociationRules(Measure):
         return products / np.minimum.outer(self.sets.sizes[rows], self.sets.sizes[columns])
 
 
-class VectorSpace(Measure):
+class VectorSpace(CrossMeasure):
     """The cosine, with each gene weighted ln(terms / terms of that gene)."""
 
     def left(self, terms: Terms) -> sparse.csr_array:
@@ -114,10 +115,11 @@ class VectorSpace(Measure):
         )
 
 
-class CroGO(Measure):
+class CroGO(CrossMeasure):
     """(|A ∪ B| − f(A,B) − f(B,A)) / |A ∪ B| · √((1 − |A|/|G₁|)(1 − |B|/|G₂|)).
 
-    With near(i, B) = 1 − Π d(i, j) over j in B, the numerator is Σ_A near(i, B) + Σ_B near(j, A) − |A ∩ B|.
+    With near(i, B) = 1 − Π d(i, j) over j in B, the numerator is Σ_A near(i, B) + Σ_B near(j, A) −
+    |A ∩ B|.
     """
 
     def __init__(self, sets: GeneSets, flow: Flow) -> None:
@@ -151,7 +153,7 @@ class CroGO(Measure):
         return -(self.sets.members[terms] @ self._log_distances).expm1()
 
 
-MEASURES: dict[str, type[Measure]] = {
+MEASURES: dict[str, type[CrossMeasure]] = {
     "infacront": InfAcrOnt,
     "asr": AssociationRules,
     "vsm": VectorSpace,

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,15 +13,15 @@ from scipy import sparse
 
 from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.network import Links
+from owlnets.network import Links, Network
 from owlnets.similarity.across.gene_network import read_gene_network
 from owlnets.similarity.across.genes import LEAST_JOINED, Genes
 from owlnets.similarity.across.measures import (
     DEFAULT_MEASURE,
     MEASURES,
+    CrossMeasure,
     Flow,
     GeneSets,
-    Measure,
     Terms,
     measure_named,
 )
@@ -29,41 +29,61 @@ from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
 from owlnets.similarity.across.terms import TermIndex
 from owlnets.similarity.annotations import Codes
-from owlnets.similarity.arguments import check_least, in_pairs
+from owlnets.similarity.arguments import (
+    AnnotationsLike,
+    OntologyLike,
+    TableLike,
+    check_min_score,
+    in_pairs,
+)
 from owlnets.similarity.hierarchy import incidence
 from owlnets.similarity.links import link_table
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 MAX_DAMPING = 0.99
 
 
 class CrossSimilarity:
-    """Compares the terms of two ontologies, or of two parts of one, by InfAcrOnt or one of its baselines.
+    """Compares the terms of two ontologies, or of two parts of one, through a gene network.
 
-    `ontologies` and `annotations` are each one, or a list of two. `gene_network` is any network, weighted or not;
-    `weight` names its column of weights.
+    Parameters
+    ----------
+    ontologies, annotations : each one, or a list of two, in the forms that `Similarity` takes.
+    gene_network : any network, weighted or not.
+    source, target : narrow a side to an aspect of GO ("process", "function", "component") or to a
+        term's branch. With GO alone they are process and function.
+    relations : what makes the hierarchies, as in `Similarity`.
+    weight : the network's column of weights.
+    gene_map : a table that has a gene's names side by side, or a dict.
+    least_joined : if a smaller share of the genes is found in the network, the files are taken not
+        to belong together. `joins` says how many were.
+    evidence, without_evidence : the evidence codes to keep, and those to drop. As in the paper
+        (Cheng et al. 2018), IEA is dropped.
+    propagate : also give each term the genes of its descendants.
+    damping : the chance that InfAcrOnt's walk goes on.
+    top_genes : keep only that many genes in each term's vector.
 
-    `source` and `target` narrow the sides to an aspect of GO ("process", "function", "component") or to a term's
-    branch. With GO alone they are process and function.
-
-    The defaults are the paper's: direct annotations without IEA, a damping of 0.85, and every gene. `propagate` also
-    gives each term the genes of its descendants, and `top_genes` keeps only so many in each term's vector.
-    `relations` make the hierarchies, as in `Similarity`.
-
-    `gene_map` is a table that has a gene's names side by side, or a dict. If under `least_joined` of the genes are
-    found in the network, the files are taken not to belong together. `joins` says how many were.
+    Examples
+    --------
+    >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+    >>> cross = CrossSimilarity(*files)
+    >>> print(cross)
+    biological_process (7 annotated terms) against molecular_function (6 annotated terms)
     """
 
     def __init__(
         self,
-        ontologies: Any,
-        annotations: Any,
-        gene_network: Any,
+        ontologies: OntologyLike | Sequence[OntologyLike],
+        annotations: AnnotationsLike | Sequence[AnnotationsLike],
+        gene_network: Network | TableLike | nx.Graph,
         *,
         source: str | None = None,
         target: str | None = None,
         relations: str | Iterable[str] | None = None,
         weight: str | None = None,
-        gene_map: Any = None,
+        gene_map: TableLike | Mapping[str, str] | None = None,
         least_joined: float = LEAST_JOINED,
         evidence: Codes = None,
         without_evidence: Codes = "IEA",
@@ -86,7 +106,8 @@ class CrossSimilarity:
             ontologies, annotations, (source, target), relations, evidence, unwanted
         )
         genes = Genes(network, gene_map, least_joined)
-        # One file that serves two ontologies has other items in each, so the name of the file is no key.
+        # One file that serves two ontologies has other items in each, so the name of the file is no
+        # key.
         corpora = {side.annotations: side.file for side in self.sides}
         joined = dict(
             zip(
@@ -109,12 +130,29 @@ class CrossSimilarity:
         self.in_network = stacked[:, : genes.in_network].sum(axis=1) > 0
         self._gene_names = pl.Series(genes.names, dtype=pl.String)
         self._parameters = {"propagate": propagate}
-        self._measures: dict[str, Measure] = {}
+        self._measures: dict[str, CrossMeasure] = {}
 
     def pairs(
         self, sources: Iterable[str], targets: Iterable[str], measure: str = DEFAULT_MEASURE
     ) -> NDArray[np.float64]:
-        """The score of each source with the target beside it. A term with no gene scores 0."""
+        """Score pairs of terms.
+
+        Parameters
+        ----------
+        sources, targets : two lists of terms, of one length.
+        measure : "infacront", "asr", "vsm" or "crogo".
+
+        Returns
+        -------
+        The score of each source with the target beside it. A term with no gene scores 0.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> cross.pairs(["sugar uptake"], ["sugar channel activity"], "asr").round(2)
+        array([1.])
+        """
         sources, targets = in_pairs(sources, targets)
         return self._scored(self._find(sources, 0), self._find(targets, 1), measure)[
             "score"
@@ -123,7 +161,24 @@ class CrossSimilarity:
     def matrix(
         self, rows: Iterable[str], columns: Iterable[str], measure: str = DEFAULT_MEASURE
     ) -> NDArray[np.float64]:
-        """The score of every row term with every column term."""
+        """Score each of some terms with each of others.
+
+        Parameters
+        ----------
+        rows, columns : lists of terms.
+        measure : "infacront", "asr", "vsm" or "crogo".
+
+        Returns
+        -------
+        An array of rows by columns.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> cross.matrix(["sugar uptake"], ["sugar channel activity"]).shape
+        (1, 1)
+        """
         first, second = (
             self._find(rows, 0)["number"].to_numpy(),
             self._find(columns, 1)["number"].to_numpy(),
@@ -138,10 +193,27 @@ class CrossSimilarity:
             scores[np.ix_(*used)] = found.reshape(len(used[0]), -1)
         return scores
 
-    def links_of(self, pairs: Any, measure: str = DEFAULT_MEASURE, *, genes: int = 0) -> Links:
-        """One link for each row of a file, a DataFrame or a list of pairs, in order, with the names as typed.
+    def links_of(
+        self, pairs: TableLike, measure: str = DEFAULT_MEASURE, *, genes: int = 0
+    ) -> Links:
+        """Score the pairs of a table.
 
-        With `genes`, a column lists so many of the genes that carry each score, and another their shares of it.
+        Parameters
+        ----------
+        pairs : a file, a DataFrame or a list of pairs.
+        measure : "infacront", "asr", "vsm" or "crogo".
+        genes : list that many of the genes that contribute most to each score, with their shares.
+
+        Returns
+        -------
+        A link for each row, in order, with the names as typed.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> len(cross.links_of([("sugar uptake", "sugar channel activity")]))
+        1
         """
         table = self.index.read_pairs(pairs)
         sources, targets = self._find(table.sources, 0), self._find(table.targets, 1)
@@ -157,7 +229,26 @@ class CrossSimilarity:
         min_score: float = 0,
         genes: int = 0,
     ) -> Links:
-        """For each of `terms` (by default, the source side), the best of the other side that score above 0."""
+        """Find the most similar terms of the other side.
+
+        Parameters
+        ----------
+        terms : those to find them for. By default, the source side.
+        top : how many for each. Only scores above 0 count.
+        measure, genes : as for `links_of`.
+        min_score : leave out the pairs that score less.
+
+        Returns
+        -------
+        Links, best first for each term.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> cross.neighbors(["sugar uptake"], top=1).table["target_label"].item()
+        'sugar channel activity'
+        """
         numbers = self.index.numbers[0]
         if terms is not None:
             numbers = self._find(terms, 0)["number"].unique(maintain_order=True).to_numpy()
@@ -171,13 +262,47 @@ class CrossSimilarity:
     def all_pairs(
         self, measure: str = DEFAULT_MEASURE, *, min_score: float = 0, genes: int = 0
     ) -> Iterator[Links]:
-        """Every annotated source term with every annotated target term, in blocks, since there may be many millions."""
+        """Score every annotated source term with every annotated target term.
+
+        Parameters
+        ----------
+        measure, min_score, genes : as for `neighbors`.
+
+        Returns
+        -------
+        Links in blocks, since there may be many millions.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> sum(map(len, cross.all_pairs()))
+        42
+        """
         return self._against(self.index.numbers[0], measure, None, genes, min_score)
 
     def genes(
         self, source: str, target: str, measure: str = DEFAULT_MEASURE, *, top: int = 10
     ) -> pl.DataFrame:
-        """The genes that carry a pair's score: `gene`, its `share`, and whether each term annotates it."""
+        """Find the genes that contribute most to a pair's score.
+
+        Parameters
+        ----------
+        source, target : the two terms.
+        measure : "infacront", "asr", "vsm" or "crogo".
+        top : how many genes.
+
+        Returns
+        -------
+        `gene`, its `share` of the score, and whether it is `in_source` and `in_target`.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> cross.genes("sugar uptake", "sugar channel activity").columns
+        ['gene', 'share', 'in_source', 'in_target']
+        """
         ends = self._find([source], 0), self._find([target], 1)
         carried = self._scored(*ends, measure, check_top(top)).select("genes", "shares").row(0)
         table = pl.DataFrame(carried, {"gene": pl.Int64, "share": pl.Float64}, orient="col")
@@ -188,7 +313,24 @@ class CrossSimilarity:
             in_target=pl.col("gene").is_in(own[1]),
         )
 
-    def measure(self, name: str) -> Measure:
+    def measure(self, name: str) -> CrossMeasure:
+        """Prepare a measure for these genes, once.
+
+        Parameters
+        ----------
+        name : a name in `MEASURES`.
+
+        Returns
+        -------
+        What turns terms into vectors over the genes, and their products into scores.
+
+        Examples
+        --------
+        >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+        >>> cross = CrossSimilarity(*files)
+        >>> type(cross.measure("vsm")).__name__
+        'VectorSpace'
+        """
         name = measure_named(name)
         if name not in self._measures:
             self._measures[name] = MEASURES[name](self.gene_sets, self._flow)
@@ -207,7 +349,8 @@ class CrossSimilarity:
         found = self.index.find(names, side)
         if len(empty := found.filter(pl.col("number") < 0)["name"].unique(maintain_order=True)):
             warn(
-                f"No gene is annotated to {counted(len(empty), 'term')}, whose scores are 0: {listing(empty, 3)}."
+                f"No gene is annotated to {counted(len(empty), 'term')}, whose scores are 0: "
+                f"{listing(empty, 3)}."
             )
         return found
 
@@ -225,31 +368,22 @@ class CrossSimilarity:
         return every.select(pl.col("score").fill_null(0), pl.exclude("row", "score").fill_null([]))
 
     def _against(
-        self, numbers: Terms, measure: str, top: int | None, genes: int, least: float
+        self, numbers: Terms, measure: str, top: int | None, genes: int, min_score: float
     ) -> Iterator[Links]:
         described = self.index.described
         of_source = numbers < self.gene_sets.sources
         for terms, others in zip(
             (numbers[of_source], numbers[~of_source]), self.index.numbers[::-1], strict=True
         ):
-            if len(terms) or not len(
-                numbers
-            ):  # with no terms, an empty block still gives the columns
-                for block in score_against(
-                    self.measure(measure),
-                    terms,
-                    others if len(terms) else others[:1],
-                    top,
-                    genes,
-                    check_least(least),
-                ):
-                    ends = _ends(
-                        described[block["first"]],
-                        described[block["second"]],
-                        iri="",
-                        label="_label",
-                    )
-                    yield self._links(ends, block, measure)
+            # With no terms at all, an empty block still gives the columns.
+            if len(numbers) and not len(terms):
+                continue
+            targets = others if len(terms) else others[:1]
+            for block in score_against(
+                self.measure(measure), terms, targets, top, genes, check_min_score(min_score)
+            ):
+                first, second = described[block["first"]], described[block["second"]]
+                yield self._links(_ends(first, second, iri="", label="_label"), block, measure)
 
     def _links(self, ends: pl.DataFrame, scored: pl.DataFrame, measure: str) -> Links:
         name = measure_named(measure)

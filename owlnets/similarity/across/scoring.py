@@ -1,18 +1,17 @@
-"""Score terms in blocks: the vectors of one list are held, and those of the other stream past them."""
+"""Score terms in blocks: one list's vectors are held, and the other's stream past them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from owlnets import parallel
-from owlnets.similarity.across.measures import Measure, Terms
-from owlnets.similarity.matrices import dense
+from owlnets.similarity.across.measures import CrossMeasure, Terms
+from owlnets.similarity.matrices import Matrix, dense
 from owlnets.similarity.scorers import ABOVE_ZERO, best_cells
 
 BLOCK = 256
@@ -20,24 +19,27 @@ BLOCK = 256
 
 @dataclass(frozen=True)
 class _Held:
-    measure: Measure
+    measure: CrossMeasure
     terms: Terms
-    vectors: Any
+    vectors: Matrix
     genes: int
 
 
 @dataclass(frozen=True)
 class _Piece:
-    """Terms to score against the held ones: all of them, the `top` few, or the `cells` named by place in each."""
+    """Terms to score against all the held ones, the `top` few, or just the given `cells`."""
 
     terms: Terms
     top: int | None = None
     cells: tuple[Terms, Terms] | None = None
-    least: float = 0
+    min_score: float = 0
 
 
-def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -> pl.DataFrame:
-    """`score` for each pair, in order; with `genes`, also so many of the `genes` that carry it, and their `shares`."""
+def score_pairs(measure: CrossMeasure, first: Terms, second: Terms, genes: int = 0) -> pl.DataFrame:
+    """`score` for each pair, in order.
+
+    With `genes`, also that many of the `genes` that contribute most, and their `shares`.
+    """
     if len(np.unique(first)) < len(np.unique(second)):
         first, second = second, first
     (streamed, rows), (held, columns) = (
@@ -55,15 +57,15 @@ def score_pairs(measure: Measure, first: Terms, second: Terms, genes: int = 0) -
 
 
 def score_against(
-    measure: Measure,
+    measure: CrossMeasure,
     terms: Terms,
     others: Terms,
     top: int | None = None,
     genes: int = 0,
-    least: float = 0,
+    min_score: float = 0,
 ) -> Iterator[pl.DataFrame]:
-    """Blocks of `first`, `second` and `score`: each term with the others, or its `top` best, from `least` up."""
-    pieces = [_Piece(block, top, least=least) for block in _blocks(terms)]
+    """Blocks of `first`, `second` and `score`: each term with the others, or its `top` best."""
+    pieces = [_Piece(block, top, min_score=min_score) for block in _blocks(terms)]
     return parallel.each(_score, _hold(measure, others, genes), pieces, "Scoring terms")
 
 
@@ -71,7 +73,7 @@ def _blocks(terms: Terms) -> list[Terms]:
     return np.split(terms, np.arange(BLOCK, len(terms), BLOCK))
 
 
-def _hold(measure: Measure, terms: Terms, genes: int) -> _Held:
+def _hold(measure: CrossMeasure, terms: Terms, genes: int) -> _Held:
     blocks = parallel.each(_right, measure, _blocks(terms), "Weighing genes")
     first = next(blocks)
     if sparse.issparse(first):
@@ -84,7 +86,7 @@ def _hold(measure: Measure, terms: Terms, genes: int) -> _Held:
     return _Held(measure, terms, vectors, genes)
 
 
-def _right(measure: Measure, terms: Terms) -> Any:
+def _right(measure: CrossMeasure, terms: Terms) -> Matrix:
     return measure.right(terms)
 
 
@@ -96,9 +98,9 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
             right, others, columns = right[used], others[used], np.searchsorted(used, columns)
     scores = np.clip(held.measure.finish(dense(right @ left.T).T, piece.terms, others), 0, 1)
     if piece.top:
-        rows, columns = best_cells(scores, piece.top, max(piece.least, ABOVE_ZERO))
+        rows, columns = best_cells(scores, piece.top, max(piece.min_score, ABOVE_ZERO))
     elif not piece.cells:
-        rows, columns = np.nonzero(scores >= piece.least)
+        rows, columns = np.nonzero(scores >= piece.min_score)
     table = pl.DataFrame(
         {
             "first": piece.terms[rows],
@@ -106,10 +108,14 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
             "score": scores[rows, columns].astype(np.float64),
         }
     )
-    return table.hstack(_carriers(held, left, right, rows, columns)) if held.genes else table
+    return (
+        table.hstack(_contributing_genes(held, left, right, rows, columns)) if held.genes else table
+    )
 
 
-def _carriers(held: _Held, left: Any, right: Any, rows: Terms, columns: Terms) -> pl.DataFrame:
+def _contributing_genes(
+    held: _Held, left: Matrix, right: Matrix, rows: Terms, columns: Terms
+) -> pl.DataFrame:
     """For each cell, the genes with the greatest part in its product, and the share of each."""
     count = held.measure.sets.members.shape[1]
     found = []

@@ -24,18 +24,20 @@ def terms_under(hierarchy: Hierarchy, root: str | None) -> NDArray[np.bool_]:
 def branch_heads(
     hierarchy: Hierarchy, within: NDArray[np.bool_], named: Sequence[str] = ()
 ) -> Rows:
-    """The named terms, in their order. By default the branches at the trunk's first fork, the largest first."""
+    """The named terms, in order. By default the branches at the first fork, the largest first."""
     if named:
         heads = hierarchy.network.names.rows(named, "term")
         if len(set(heads)) < max(2, len(heads)):
             raise InputError(
-                f"Dividing needs two or more different branches, and these were given: {listing(named)}."
+                "Dividing needs two or more different branches, and these were given: "
+                f"{listing(named)}."
             )
         return heads
     ancestors, strictly_above = hierarchy.ancestors, hierarchy.strictly_above
     below = strictly_above.T.tocsr()
     sizes = np.diff(below.indptr)
-    # Whatever lies below a term of `within` is in it too, so the steps out of each term's cycle tell its tops.
+    # Whatever lies below a term of `within` is in it too, so the steps out of each term's cycle
+    # tell its tops.
     upward = ((ancestors > strictly_above) @ hierarchy.parents).multiply(strictly_above).tocsr()
     fork = None
     while within.any():
@@ -51,12 +53,13 @@ def branch_heads(
     if fork is not None:
         return fork
     raise InputError(
-        "The hierarchy never forks into two branches with terms below them, so there is a single class. "
+        "The hierarchy never forks into two branches with terms below them, "
+        "so there is a single class. "
         "Dividing needs at least two: name them with --branch, or give a higher term with --under."
     )
 
 
 def classes_of(hierarchy: Hierarchy, heads: Rows) -> Rows:
-    """For each term, the place of its branch among the heads; `NO_CLASS` if it lies in none, or in several."""
+    """The place of each term's branch among the heads; `NO_CLASS` if it has none, or several."""
     inside = hierarchy.ancestors[:, heads]
     return np.where(inside.sum(axis=1) == 1, inside @ np.arange(len(heads)), NO_CLASS)

@@ -1,8 +1,8 @@
-"""The multi-dividing SVM on an ontology: classes from its branches, held-out figures, and each term's nearest terms."""
+"""The multi-dividing SVM on an ontology: its classes, test figures and nearest terms."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
 from owlnets.similarity.annotations import Annotations, Codes
+from owlnets.similarity.arguments import AnnotationsLike, OntologyLike, TableLike
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.held_out import (
     Judge,
@@ -28,7 +29,7 @@ from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.links import link_table
-from owlnets.similarity.matrices import dense, unit_rows
+from owlnets.similarity.matrices import Matrix, dense, unit_rows
 from owlnets.similarity.ontology import as_ontology
 from owlnets.similarity.pair_table import PairTable
 
@@ -68,17 +69,17 @@ class Division:
 
     def __init__(
         self,
-        ontology: Any,
+        ontology: OntologyLike,
         *,
         branches: Sequence[str] = (),
         under: str | None = None,
         relations: str | Iterable[str] | None = None,
         vectors: Iterable[str] = (),
-        annotations: Any = None,
+        annotations: AnnotationsLike | Sequence[AnnotationsLike] | None = None,
         evidence: Codes = None,
         without_evidence: Codes = None,
-        features: Any = None,
-        to: Any = None,
+        features: TableLike | Mapping[str, Sequence[float]] | None = None,
+        to: OntologyLike | None = None,
         seed: int = 0,
         **settings: Any,
     ) -> None:
@@ -94,8 +95,8 @@ class Division:
         )
         self._ontologies = _sides(hierarchies, corpora, under, as_list(branches))
         terms = _term_table(self._ontologies)
-        compared: Any
-        learned_from: Any
+        compared: Matrix
+        learned_from: Matrix
         if features is None:
             compared, learned_from = built_vectors(self._ontologies, self.kinds)
             has_vector = np.diff(learned_from.indptr) > 0
@@ -206,7 +207,11 @@ class Division:
         )
 
     def evaluate(
-        self, hold_out: float = 0.2, at: Sequence[int] = (3, 5, 10, 20), *, gold: Any = None
+        self,
+        hold_out: float = 0.2,
+        at: Sequence[int] = (3, 5, 10, 20),
+        *,
+        gold: TableLike | None = None,
     ) -> pl.DataFrame:
         """Test each measure on terms that the model never saw.
 
@@ -294,7 +299,10 @@ class Division:
     def __str__(self) -> str:
         branches = (f"{label or iri} ({count:,})" for iri, label, count in self.branches.rows())
         loose = counted(int((self._classes[self._own] == NO_CLASS).sum()), "term")
-        return f"Branches, highest first: {listing(branches, 8)}. In several branches or in none: {loose}."
+        return (
+            f"Branches, highest first: {listing(branches, 8)}. "
+            f"In several branches or in none: {loose}."
+        )
 
     def _of(self, ontology: int) -> Rows:
         return np.flatnonzero(self._terms["ontology"] == ontology)
@@ -303,13 +311,15 @@ class Division:
         empty = self.branches.filter(terms=0).select(pl.coalesce("label", "branch")).to_series()
         if self.branches.height - len(empty) < 2 or (named and len(empty)):
             raise InputError(
-                f"Dividing needs at least two classes, and these branches have no term with a vector that lies in no "
+                "Dividing needs at least two classes, "
+                "and these branches have no term with a vector that lies in no "
                 f"other branch: {listing(empty)}."
             )
         used = np.unique(self._vectors[self._own].nonzero()[1])
         if not abs(self._vectors[self._candidates][:, used]).sum():
             raise InputError(
-                "The terms have no feature in common, so they cannot be compared. Give other vectors."
+                "The terms have no feature in common, so they cannot be compared. "
+                "Give other vectors."
             )
 
     def _named(self, names: Sequence[str], ontology: int) -> Rows:
@@ -318,7 +328,8 @@ class Division:
         place = dict(zip(self._terms["row"].gather(here), here, strict=True))
         if absent := [name for name, row in zip(names, rows, strict=True) if row not in place]:
             raise InputError(
-                f"These terms have no vector, or are outside the branch that was chosen: {listing(absent)}."
+                "These terms have no vector, or are outside the branch that was chosen: "
+                f"{listing(absent)}."
             )
         return np.array([place[row] for row in rows], np.intp)
 
@@ -350,7 +361,7 @@ class Division:
         ancestors = self._ontologies[0].hierarchy.ancestors[self._terms["row"].gather(self._own)]
         return shares_most_ancestors(ancestors, sources, targets, top)
 
-    def _gold_judge(self, gold: Any) -> tuple[Rows, Judge]:
+    def _gold_judge(self, gold: TableLike) -> tuple[Rows, Judge]:
         first, last = (self._ontologies[end].hierarchy.network.names for end in (0, -1))
         pairs = PairTable.read(gold, first, last)
         if pairs.sources.is_empty():
@@ -366,7 +377,7 @@ class Division:
 
 
 def _term_table(ontologies: list[Terms]) -> pl.DataFrame:
-    """Each term's `iri`, `label`, `ontology` (a number), `row` in that, `branch` (its class) and `is_head`."""
+    """Each term's `iri`, `label`, `ontology` (a number), `row` there, `branch` and `is_head`."""
     tables = []
     for number, terms in enumerate(ontologies):
         branch, is_head = (
@@ -397,7 +408,7 @@ def _kinds(
 
 
 def _corpora(
-    hierarchies: list[Hierarchy], annotations: Any, **codes: Codes
+    hierarchies: list[Hierarchy], annotations: object, **codes: Codes
 ) -> list[Annotations | None]:
     if annotations is None:
         if any(codes.values()):

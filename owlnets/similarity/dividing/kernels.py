@@ -1,31 +1,30 @@
-"""Turn a kernel into features whose inner products it gives, so that the linear solver serves for every kernel."""
+"""A kernel as features with the same inner products, so that the linear solver serves for all."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 
 from owlnets.errors import InputError
 from owlnets.similarity.dividing.pairs import Floats, Integers
-from owlnets.similarity.matrices import dense
+from owlnets.similarity.matrices import Matrix, dense
 
 KERNELS = ("linear", "rbf", "poly", "laplacian", "cosine", "precomputed")
 
 
 @dataclass(frozen=True)
 class Landmarks:
-    """The training samples that f is a sum over. With all of them the kernel is exact; with fewer it is Nyström's."""
+    """The training samples that f is a sum over: all for an exact kernel, or Nyström's few."""
 
-    kernel: str | Callable[..., Any]
+    kernel: str | Callable[[Matrix, Matrix], Matrix]
     settings: dict[str, float]
     rows: Integers
-    vectors: Any
+    vectors: Matrix
 
-    def kernel_with(self, samples: Any) -> Floats:
+    def kernel_with(self, samples: Matrix) -> Floats:
         if self.kernel == "precomputed":
             values = samples[:, self.rows]
         elif callable(self.kernel):
@@ -45,7 +44,7 @@ class Landmarks:
 
 
 def whitening(gram: Floats) -> Floats:
-    """A basis B of the kernel's range with BᵀKB = I, so that coefficients w in it give a function of norm ‖w‖."""
+    """A basis B of the kernel's range with BᵀKB = I, in which a function's norm is ‖w‖."""
     values, vectors = linalg.eigh(gram)
     if not np.allclose(gram, gram.T) or values[0] < -1e-6 * abs(values[-1]):
         raise InputError(
@@ -55,7 +54,7 @@ def whitening(gram: Floats) -> Floats:
     return vectors[:, kept] / np.sqrt(values[kept]) if kept.any() else np.zeros((len(gram), 1))
 
 
-def scaled_gamma(samples: Any) -> float:
+def scaled_gamma(samples: Matrix) -> float:
     """1 / (features · variance), as scikit-learn's SVC has it."""
     variance = (
         (samples**2).mean() - samples.mean() ** 2 if sparse.issparse(samples) else samples.var()

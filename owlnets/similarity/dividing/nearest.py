@@ -10,13 +10,14 @@ from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.matrices import Matrix, dense, unit_rows
 from owlnets.similarity.scorers import best_cells
 
-# Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest comes first.
+# Queries and their neighbours, as rows of the vectors, and the similarity of each pair. The nearest
+# comes first.
 Neighbours = tuple[Rows, Rows, Floats]
 _BLOCK_CELLS = 1 << 22
 
 
 def on_line(scores: Floats, queries: Rows, candidates: Rows, top: int) -> Neighbours:
-    """By 1 / (1 + |f(u) − f(v)|). Only the candidates on either side of a query's place on the line are looked at."""
+    """By 1 / (1 + |f(u) − f(v)|), from the candidates on either side of a query on the line."""
     candidates = candidates[np.argsort(scores[candidates], kind="stable")]
     width = min(len(candidates), 2 * top + 2)
     starts = np.clip(

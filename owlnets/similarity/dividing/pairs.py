@@ -1,22 +1,25 @@
-"""The hinge loss over all ordered pairs of samples, from one sort and prefix sums. The pairs are never built.
+"""The hinge loss over all ordered pairs of samples, by a sort and prefix sums, with no pair built.
 
-A pair (i, j), with i in the higher class, falls short of its margin by z = ρ − (f(i) − f(j)). Once each class is
-sorted by f, the partners of j in one higher class that fall short are a run at the start of that class.
+A pair (i, j), with i in the higher class, falls short of its margin by z = ρ − (f(i) − f(j)). Once
+each class is sorted by f, the partners of j in one higher class that fall short are a run at the
+start of that class.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csc_array, csr_array, issparse
+
+from owlnets.similarity.matrices import Matrix
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-# So many samples at a time stay in the processor's cache, which keeps the cost of each the same at any size.
+# So many samples at a time stay in the processor's cache, which keeps the cost of each the same at
+# any size.
 _ROWS_AT_ONCE = 4096
 
 
@@ -42,7 +45,7 @@ class OrderedPairs:
         return np.concatenate([start + np.argsort(scores[start:stop]) for start, stop in spans])
 
     def below(self, ranked: Integers, limits: Integers) -> Integers:
-        """For each window, the place in `ranked` where the scores of its higher class reach the window's limit."""
+        """For each window, the place in `ranked` where its higher class reaches its limit."""
         places = np.empty_like(limits)
         for upper, (start, stop) in enumerate(
             zip(self._window_bounds, self._window_bounds[1:], strict=False)
@@ -53,11 +56,11 @@ class OrderedPairs:
 
 
 class Hinge:
-    """The loss at given scores, and its smoothing, in which a pair pulls with α = clip(z / width, 0, 1).
+    """The loss at given scores, smoothed so that a pair pulls with α = clip(z / width, 0, 1).
 
-    `pull` is each sample's sum of α, positive where it is the higher of the pair. `band_pull` counts only the pairs
-    of the *band*, 0 < z < width, which alone give the smoothed loss its curvature. `reward` is Σ αρ, and `worst`
-    the greatest z / ρ.
+    `pull` is each sample's sum of α, positive where it is the higher of the pair. `band_pull`
+    counts only the pairs of the *band*, 0 < z < width, which alone give the smoothed loss its
+    curvature. `reward` is Σ αρ, and `worst` the greatest z / ρ.
     """
 
     def __init__(self, pairs: OrderedPairs, scores: Floats, width: float) -> None:
@@ -106,7 +109,7 @@ class Hinge:
         runs = csr_array((np.repeat([1.0, -1.0], len(lower)), ends), shape=(size, size + 1))
         return Band(self._order[degrees > 0], degrees[degrees > 0], runs, runs.T)
 
-    def _unsorted(self, values: NDArray[Any]) -> Floats:
+    def _unsorted(self, values: NDArray) -> Floats:
         restored = np.empty(len(values))
         restored[self._order] = values
         return restored
@@ -114,15 +117,18 @@ class Hinge:
 
 @dataclass(frozen=True)
 class Band:
-    """The graph of the pairs in the band, on the `samples` that have any. `runs` turns prefix sums into run sums."""
+    """The graph of the pairs in the band, on the `samples` that have any.
+
+    `runs` turns prefix sums into the sums of runs.
+    """
 
     samples: Integers
-    degrees: NDArray[Any]
+    degrees: NDArray
     runs: csr_array
-    runs_transposed: Any
+    runs_transposed: csc_array
 
-    def half_form(self, left: Any, right: Floats) -> Floats:
-        """A matrix that, added to its transpose where `left` is `right`, gives leftᵀ · Laplacian · right."""
+    def half_form(self, left: Matrix, right: Floats) -> Floats:
+        """H such that H + Hᵀ = leftᵀ · Laplacian · right, where `left` is `right`."""
         parts = [
             slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(right), _ROWS_AT_ONCE)
         ]
@@ -136,7 +142,7 @@ class Band:
             )
         return half
 
-    def diagonal(self, rows: Any) -> Floats:
+    def diagonal(self, rows: Matrix) -> Floats:
         """For each feature, the sum over the samples of its square times their partners."""
         return (
             self.degrees @ rows**2

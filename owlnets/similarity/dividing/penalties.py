@@ -1,4 +1,4 @@
-"""The two penalties on the coefficients, each with what Newton's method and the duality gap need of it."""
+"""The two penalties on the coefficients, with what Newton's method and the duality gap need."""
 
 from __future__ import annotations
 
@@ -10,7 +10,10 @@ from owlnets.similarity.dividing.pairs import Floats
 
 
 class Ridge:
-    """½‖β‖². It is smooth as it stands. A `force` is C·Σ α(vi − vj), which the slope balances at the best β."""
+    """½‖β‖², which needs no smoothing.
+
+    A `force` is C·Σ α(vi − vj), which the slope balances at the best β.
+    """
 
     def value(self, beta: Floats) -> float:
         return float(beta @ beta) / 2
@@ -41,7 +44,7 @@ class Ridge:
 
 @dataclass(frozen=True)
 class Lasso:
-    """‖β‖₁, with each |β| smoothed to √(β² + (softness · usual)²), `usual` being a likely size for it."""
+    """‖β‖₁, with each |β| smoothed to √(β² + (softness · usual)²); `usual` is a likely size."""
 
     usual: Floats
     softness: float = 0.2
@@ -53,7 +56,8 @@ class Lasso:
         return beta / np.hypot(beta, self.softness * self.usual)
 
     def curvature(self, beta: Floats, force: Floats) -> Floats:
-        # The primal-dual form: the force stands in for one factor of the slope, which keeps steps from overshooting.
+        # The primal-dual form: the force stands in for one factor of the slope, which keeps steps
+        # from overshooting.
         slope = self.slope(beta)
         agreement = np.minimum(slope * np.clip(force, -1, 1), slope**2)
         return np.maximum(1 - agreement, 1e-12) / np.hypot(beta, self.softness * self.usual)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,10 @@ from owlnets.metrics import auc
 from owlnets.similarity.dividing.kernels import KERNELS, Landmarks, scaled_gamma, whitening
 from owlnets.similarity.dividing.pairs import Floats, Integers, OrderedPairs
 from owlnets.similarity.dividing.solver import Solution, minimise
+from owlnets.similarity.matrices import Matrix
+
+# One margin, or one for each pair of classes.
+Margins = float | Mapping[tuple[Hashable, Hashable], float] | ArrayLike
 
 MAX_CLASSES = 2000
 # Each sample is held once for every class above its own, at about 150 bytes a time.
@@ -22,26 +26,27 @@ MAX_WINDOWS = 50_000_000
 
 
 class Ranker:
-    """`MultiDividingSVM` describes the settings and the attributes, and adds what scikit-learn asks of an estimator.
+    """`MultiDividingSVM` without scikit-learn's checks. See that for settings and attributes.
 
-    `Division` makes its own samples, and so need not import scikit-learn, which takes longer than most of its fits.
+    `Division` makes its own samples, and so need not import scikit-learn, which takes longer than
+    most of its fits.
     """
 
     def __init__(
         self,
         C: float = 1.0,
-        rho: float | Mapping[tuple[Any, Any], float] | ArrayLike = 1.0,
+        rho: Margins = 1.0,
         *,
         penalty: str = "l2",
-        kernel: str | Callable[..., Any] = "linear",
+        kernel: str | Callable[[Matrix, Matrix], Matrix] = "linear",
         gamma: float | str = "scale",
         degree: int = 3,
         coef0: float = 1.0,
         n_components: int = 1000,
-        order: Sequence[Any] | None = None,
+        order: Sequence[Hashable] | None = None,
         tol: float = 1e-6,
         max_iter: int = 1000,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.C = C
         self.rho = rho
@@ -56,7 +61,7 @@ class Ranker:
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
         kernel = self._checked_settings()
         X = sparse.csr_array(X) if sparse.issparse(X) else X
         self.classes_ = _classes(np.asarray(y), self.order)
@@ -74,7 +79,7 @@ class Ranker:
         self.thresholds_ = _thresholds(scores, ranks)
         return self
 
-    def decision_function(self, X: Any) -> Floats:
+    def decision_function(self, X: Matrix) -> Floats:
         """f for each sample."""
         return (
             X @ self.coef_
@@ -82,24 +87,52 @@ class Ranker:
             else self.landmarks_.kernel_with(X) @ self.dual_coef_
         )
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The class in whose stretch of the line each sample's score falls."""
+    def predict(self, X: Matrix) -> NDArray:
+        """Classify samples.
+
+        Parameters
+        ----------
+        X : samples by features, dense or sparse.
+
+        Returns
+        -------
+        The class in whose stretch of the line each sample's score falls.
+
+        Examples
+        --------
+        >>> from owlnets import MultiDividingSVM
+        >>> svm = MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3])
+        >>> svm.predict([[0.9]])
+        array([2])
+        """
         scores = self.decision_function(X)
         return self.classes_[np.searchsorted(-self.thresholds_, -scores)]
 
-    def score(self, X: Any, y: ArrayLike) -> float:
-        """The multi-dividing AUC."""
+    def score(self, X: Matrix, y: ArrayLike) -> float:
+        """Measure how well the classes are ordered.
+
+        Parameters
+        ----------
+        X : samples by features, dense or sparse.
+        y : each sample's class.
+
+        Returns
+        -------
+        The multi-dividing AUC.
+
+        Examples
+        --------
+        >>> from owlnets import MultiDividingSVM
+        >>> svm = MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3])
+        >>> svm.score([[5], [4]], [1, 3])
+        1.0
+        """
         return multi_dividing_auc(self.decision_function(X), self._ranks(y))
 
-    def _checked_settings(self) -> str | Callable[..., Any]:
-        numbers = [
-            "C",
-            "tol",
-            "max_iter",
-            "n_components",
-            "degree",
-            *([] if self.gamma == "scale" else ["gamma"]),
-        ]
+    def _checked_settings(self) -> str | Callable[[Matrix, Matrix], Matrix]:
+        numbers = ["C", "tol", "max_iter", "n_components", "degree"]
+        if self.gamma != "scale":
+            numbers.append("gamma")
         for name in numbers:
             if not isinstance(value := getattr(self, name), Real) or not 0 < float(value) < np.inf:
                 raise InputError(f"{name} must be a number above 0, not {value!r}.")
@@ -115,7 +148,7 @@ class Ranker:
             raise InputError(f"The SVM was not fitted on the classes {listing(unknown)}.")
         return np.array([rank[label] for label in labels.tolist()])[inverse.ravel()]
 
-    def _landmarks(self, X: Any, kernel: str | Callable[..., Any]) -> Landmarks:
+    def _landmarks(self, X: Matrix, kernel: str | Callable[[Matrix, Matrix], Matrix]) -> Landmarks:
         from sklearn.utils import check_random_state
 
         if kernel == "precomputed" and X.shape[0] != X.shape[1]:
@@ -130,16 +163,16 @@ class Ranker:
             kernel, {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}, rows, X[rows]
         )
 
-    def _solve(self, features: Any, ranks: Integers) -> Solution:
+    def _solve(self, features: Matrix, ranks: Integers) -> Solution:
         if ranks.sum() > MAX_WINDOWS:
             raise InputError(
-                f"{len(ranks):,} samples in {len(self.classes_):,} classes are too many. Merge classes."
+                f"{len(ranks):,} samples in {len(self.classes_):,} classes are too many. "
+                "Merge classes."
             )
         features = features[np.argsort(ranks, kind="stable")]
         if not sparse.issparse(features):
-            features -= features.mean(
-                axis=0
-            )  # only differences matter, and an offset would cost digits
+            # Only differences matter, and an offset would cost digits.
+            features -= features.mean(axis=0)
         solution = minimise(
             features,
             OrderedPairs(np.bincount(ranks), _margins(self.rho, self.classes_.tolist())),
@@ -157,7 +190,22 @@ class Ranker:
 
 
 def multi_dividing_auc(scores: ArrayLike, classes: ArrayLike) -> float:
-    """The mean, over the pairs of classes a < b, of the chance that a sample of a scores above one of b."""
+    """Measure how well scores order some classes, the first highest.
+
+    Parameters
+    ----------
+    scores, classes : one of each for every sample.
+
+    Returns
+    -------
+    The mean, over the pairs of classes a < b, of the chance that a sample of a scores above one of
+    b. A tie counts a half.
+
+    Examples
+    --------
+    >>> multi_dividing_auc([0.9, 0.2, 0.5], [1, 1, 2])
+    0.5
+    """
     scores, classes = np.asarray(scores, float), np.asarray(classes)
     groups = [scores[classes == label] for label in np.unique(classes)]
     if len(groups) < 2:
@@ -169,7 +217,7 @@ def multi_dividing_auc(scores: ArrayLike, classes: ArrayLike) -> float:
     )
 
 
-def _classes(y: NDArray[Any], order: Sequence[Any] | None) -> NDArray[Any]:
+def _classes(y: NDArray, order: Sequence[Hashable] | None) -> NDArray:
     present = np.unique(y)
     if len(present) < 2:
         raise InputError(
@@ -189,7 +237,7 @@ def _classes(y: NDArray[Any], order: Sequence[Any] | None) -> NDArray[Any]:
     return present[np.argsort([place[label] for label in present.tolist()])]
 
 
-def _margins(rho: Any, classes: list[Any]) -> Floats:
+def _margins(rho: Margins, classes: list[Hashable]) -> Floats:
     size = len(classes)
     if isinstance(rho, Mapping):
         rho = [
@@ -202,15 +250,18 @@ def _margins(rho: Any, classes: list[Any]) -> Floats:
             f"rho must be a number, a dict by pair of classes, or a {size} by {size} array."
         )
     margins = np.broadcast_to(margins, (size, size))
-    for high, low in np.argwhere(np.triu(~((margins > 0) & np.isfinite(margins)), 1))[:1]:
+    is_bad = np.triu(~((margins > 0) & np.isfinite(margins)), 1)
+    if is_bad.any():
+        high, low = np.argwhere(is_bad)[0]
         raise InputError(
-            f"rho needs a finite margin above 0 between the classes {classes[high]!r} and {classes[low]!r}."
+            f"rho needs a finite margin above 0 between the classes {classes[high]!r} and "
+            f"{classes[low]!r}."
         )
     return margins
 
 
 def _thresholds(scores: Floats, ranks: Integers) -> Floats:
-    """For each boundary between classes, the cut that leaves the fewest samples on its wrong side."""
+    """For each boundary between classes, the cut with the fewest samples on its wrong side."""
     order = np.argsort(-scores)
     scores, ranks = scores[order], ranks[order]
     cuts = np.r_[np.inf, (scores[:-1] + scores[1:]) / 2, -np.inf]

@@ -1,14 +1,13 @@
-"""Minimise penalty(β) + C · (hinge loss over ordered pairs), and prove by a duality gap that it is done.
+"""Minimise penalty(β) + C · (hinge loss over ordered pairs), to a proven duality gap.
 
-Newton's method runs on a smoothed loss whose band narrows as the gap closes. Any smoothing's α is feasible in the
-dual of the unsmoothed problem, so the gap bounds the true objective.
+Newton's method runs on a smoothed loss whose band narrows as the gap closes. Any smoothing's α is
+feasible in the dual of the unsmoothed problem, so the gap bounds the true objective.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -18,7 +17,7 @@ from owlnets import progress
 from owlnets.errors import InputError, OwlnetsError
 from owlnets.similarity.dividing.pairs import Band, Floats, Hinge, OrderedPairs
 from owlnets.similarity.dividing.penalties import Lasso, Ridge
-from owlnets.similarity.matrices import dense
+from owlnets.similarity.matrices import Matrix, dense
 
 # Above this many features, conjugate gradients take the place of a factorised Hessian.
 MOST_FACTORISED = 2000
@@ -41,7 +40,7 @@ class Solution:
 
 
 def minimise(
-    features: Any,
+    features: Matrix,
     pairs: OrderedPairs,
     cost: float,
     *,
@@ -49,7 +48,7 @@ def minimise(
     tolerance: float,
     most_iterations: int,
 ) -> Solution:
-    """Solve to a relative duality gap of `tolerance`. The rows of `features` are sorted by class."""
+    """Solve to a relative duality gap of `tolerance`. `features` is sorted by class."""
     point = _start(features, pairs, cost, sparse_penalty)
     best, least, bound = point.beta, point.objective, 0.0
     with progress.task("Fitting the SVM") as advance:
@@ -58,7 +57,8 @@ def minimise(
             solve = point.newton_system()
             step = solve(point.descent)
             decrement = step @ point.descent
-            # Once a step gains less than rounding, the force left over is noise, and is not held against the bound.
+            # Once a step gains less than rounding, the force left over is noise, and is not held
+            # against the bound.
             bound = max(
                 bound, point.hoped_dual if decrement <= ROUNDING * point.objective else point.dual
             )
@@ -75,7 +75,8 @@ def minimise(
             else:
                 point = point.line_search(step)
     raise ConvergenceError(
-        f"The SVM did not converge: after {most_iterations:,} iterations its objective may still be "
+        "The SVM did not converge: "
+        f"after {most_iterations:,} iterations its objective may still be "
         f"{1 - bound / least:.2g} (relative) above the best, and the tolerance is {tolerance:g}. "
         "Scale the features, lower C, or raise the tolerance or the number of iterations."
     )
@@ -83,19 +84,20 @@ def minimise(
 
 @dataclass(frozen=True)
 class _Problem:
-    features: Any
+    features: Matrix
     pairs: OrderedPairs
     cost: float
     penalty: Ridge | Lasso
     width: float
 
 
-def _start(features: Any, pairs: OrderedPairs, cost: float, sparse_penalty: bool) -> _Point:
-    """Zero, with a band so wide that the loss is no stiffer than the penalty, however large C or the features."""
+def _start(features: Matrix, pairs: OrderedPairs, cost: float, sparse_penalty: bool) -> _Point:
+    """Zero, with a band so wide that the loss is no stiffer than the penalty at any scale."""
     spreads = _spreads(features)
     if max(cost, 1) ** 0.5 * spreads.max() > MAX_SCALE:
         raise InputError(
-            f"C ({cost:g}) or the features (up to {spreads.max():g} apart) are too large. Scale them down."
+            f"C ({cost:g}) or the features (up to {spreads.max():g} apart) are too large. "
+            "Scale them down."
         )
     stiffness = cost * (spreads.max() * pairs.widest if sparse_penalty else spreads.max() ** 2)
     penalty = Lasso(pairs.widest / spreads / len(spreads)) if sparse_penalty else Ridge()
@@ -118,7 +120,8 @@ class _Point:
         # What the dual would be if Newton's method had finished with this smoothing.
         self.hoped_dual = penalty.value(beta) - self.penalty_gap + reward - self.force @ beta
         self.stretch = 1.0
-        # Where the classes come apart, longer coefficients meet every margin, which may cost less than the loss does.
+        # Where the classes come apart, longer coefficients meet every margin, which may cost less
+        # than the loss does.
         if (
             hinge.worst < 0.9
             and (stretched := penalty.value(beta / (1 - hinge.worst))) < self.objective
@@ -131,7 +134,10 @@ class _Point:
         return self.problem.cost * (self.hinge.band_pull @ self.problem.features)
 
     def best_guess(self, limit: Floats) -> tuple[Floats, float]:
-        """This point, or the `limit` of its path as the smoothing goes: exact, once the band has the right pairs."""
+        """This point, or the `limit` of its path as the smoothing vanishes.
+
+        The limit is exact once the band has the right pairs.
+        """
         guesses = [self.problem.penalty.tidied(guess) for guess in (limit, self.beta)]
         points = [
             self if np.array_equal(guess, self.beta) else _Point(self.problem, guess)
@@ -154,7 +160,7 @@ class _Point:
         return _Point(problem, self.beta).line_search(step)
 
     def line_search(self, step: Floats) -> _Point:
-        """A point along the step at which the slope has mostly gone. The slope only rises, so it can be bracketed."""
+        """A point along the step where the slope has mostly gone. It only rises, so bracket it."""
         start = -float(self.descent @ step)
         if start >= 0:
             return self
@@ -180,7 +186,7 @@ class _Point:
 
 
 def _factorised(
-    rows: Any, band: Band, weight: float, curvature: Floats
+    rows: Matrix, band: Band, weight: float, curvature: Floats
 ) -> Callable[[Floats], Floats]:
     half = np.empty((len(curvature), len(curvature)))
     columns = max(1, _BLOCK_CELLS // max(1, rows.shape[0]))
@@ -199,7 +205,7 @@ def _factorised(
 
 
 def _iterative(
-    rows: Any, band: Band, weight: float, curvature: Floats
+    rows: Matrix, band: Band, weight: float, curvature: Floats
 ) -> Callable[[Floats], Floats]:
     transposed, shape = rows.T, (len(curvature), len(curvature))
     hessian = LinearOperator(
@@ -207,11 +213,12 @@ def _iterative(
         lambda v: curvature * v + weight * (transposed @ band.laplacian(rows @ v)),
         dtype=float,
     )
-    # A small share of the loss's diagonal serves best: most directions lie outside the band, where there is none.
+    # A small share of the loss's diagonal serves best: most directions lie outside the band, where
+    # there is none.
     scaling = sparse.diags_array(1 / (curvature + 0.01 * weight * band.diagonal(rows)))
     return lambda right: cg(hessian, right, rtol=1e-2, maxiter=2000, M=scaling)[0]
 
 
-def _spreads(features: Any) -> Floats:
+def _spreads(features: Matrix) -> Floats:
     spreads = dense(features.max(axis=0) - features.min(axis=0))
     return np.where(spreads > 0, spreads, 1.0)

@@ -1,6 +1,6 @@
 """The multi-dividing SVM as a scikit-learn estimator."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,13 +10,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.dividing.ranker import Ranker
+from owlnets.similarity.matrices import Matrix
 
 
 class MultiDividingSVM(Ranker, BaseEstimator):
     """Learns one score f that puts ordered classes in order, the first class highest.
 
-    It minimises ½‖β‖² + C · Σ max(0, ρ − (f(vi) − f(vj))), over the classes a < b and all i in a and j in b. Two
-    samples are the more similar the smaller |f(u) − f(v)|.
+    It minimises ½‖β‖² + C · Σ max(0, ρ − (f(vi) − f(vj))), over the classes a < b and all i in a
+    and j in b. Two samples are the more similar the smaller |f(u) − f(v)|.
 
     >>> MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3]).coef_.round(6)
     array([1.])
@@ -24,31 +25,71 @@ class MultiDividingSVM(Ranker, BaseEstimator):
     Parameters
     ----------
     C : the weight of the loss, which is a sum over pairs and not a mean.
-    rho : the margin. One number; or one for each pair of classes, as a dict from `(higher, lower)` or as a square
-        array in the order of `classes_`, of which the part above the diagonal is read.
-    penalty : "l2", or "l1" for ‖β‖₁ in place of ½‖β‖², which sets coefficients to zero (linear kernel only).
-    kernel : "linear", "rbf", "poly", "laplacian", "cosine", "precomputed", or a function of two sample matrices.
+    rho : the margin. One number; or one for each pair of classes, as a dict from `(higher, lower)`
+        or as a square array in the order of `classes_`, of which the part above the diagonal is
+        read.
+    penalty : "l2", or "l1" for ‖β‖₁ in place of ½‖β‖², which sets coefficients to zero (linear
+        kernel only).
+    kernel : "linear", "rbf", "poly", "laplacian", "cosine", "precomputed", or a function of two
+        sample matrices.
     gamma, degree, coef0 : the kernel's settings, as in `sklearn.svm.SVC`.
-    n_components : a kernel is exact up to this many samples. Above it, so many are drawn as Nyström landmarks.
-    order : the classes from the highest to the lowest. By default they are sorted, so class 1 lies above class 2.
+    n_components : a kernel is exact up to this many samples. Above it, so many are drawn as Nyström
+        landmarks.
+    order : the classes from the highest to the lowest. By default they are sorted, so class 1 lies
+        above class 2.
     tol : the relative duality gap at which to stop.
-    max_iter : the Newton steps allowed. If they do not reach `tol`, `fit` raises `ConvergenceError`.
+    max_iter : the Newton steps allowed. If they do not reach `tol`, `fit` raises
+        `ConvergenceError`.
     random_state : draws the landmarks.
 
     Attributes
     ----------
     classes_ : the classes, highest first.
     coef_ : β, of shape (n_features,), with the linear kernel.
-    dual_coef_, landmarks_ : with another kernel, f is the kernel with `landmarks_.vectors`, times `dual_coef_`.
+    dual_coef_, landmarks_ : with another kernel, f is the kernel with `landmarks_.vectors`, times
+        `dual_coef_`.
     thresholds_ : the scores that divide each class from the next.
-    objective_, gap_, n_iter_ : the objective, how far above the best it can be (relative), and the steps taken.
+    objective_, gap_, n_iter_ : the objective, how far above the best it can be (relative), and the
+        steps taken.
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike | Matrix, y: ArrayLike) -> Self:
+        """Learn f.
+
+        Parameters
+        ----------
+        X : samples by features, dense or sparse.
+        y : each sample's class.
+
+        Returns
+        -------
+        The estimator itself.
+
+        Examples
+        --------
+        >>> svm = MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3])
+        >>> svm.classes_
+        array([1, 2, 3])
+        """
         return super().fit(*validate_data(self, X, y, accept_sparse="csr", dtype=np.float64))
 
-    def decision_function(self, X: Any) -> Floats:
-        """f for each sample."""
+    def decision_function(self, X: ArrayLike | Matrix) -> Floats:
+        """Place samples on the line.
+
+        Parameters
+        ----------
+        X : samples by features, dense or sparse.
+
+        Returns
+        -------
+        f for each sample.
+
+        Examples
+        --------
+        >>> svm = MultiDividingSVM(C=10).fit([[2], [1], [0]], [1, 2, 3])
+        >>> svm.decision_function([[3]]).round(6)
+        array([3.])
+        """
         check_is_fitted(self, "thresholds_")
         return super().decision_function(
             validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)

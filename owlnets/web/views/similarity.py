@@ -12,7 +12,7 @@ from owlnets.similarity import COMBINERS, MEASURES, Similarity
 from owlnets.similarity.combiners import DEFAULT_COMBINER
 from owlnets.similarity.measures import DEFAULT_MEASURE
 from owlnets.tables import write_table
-from owlnets.web.bench import Bench, Made, Ontology
+from owlnets.web.bench import Bench, LoadedOntology, Made
 from owlnets.web.jobs import Keep
 from owlnets.web.view import Files, Form, View, command, flags
 
@@ -83,7 +83,10 @@ def load_ontology(bench: Bench, form: Form) -> None:
         similarity = Similarity(given, bench.located(annotations) or None, relations=relations)
         explorer = Explorer(similarity.hierarchy.network)
         return partial(
-            setattr, bench, "ontology", Ontology(similarity, explorer, Path(words[0]).name, words)
+            setattr,
+            bench,
+            "ontology",
+            LoadedOntology(similarity, explorer, Path(words[0]).name, words),
         )
 
     bench.start("Loading the ontology", work)
@@ -113,7 +116,7 @@ def compare(bench: Bench, form: Form) -> None:
     bench.start("Comparing terms", partial(_answer, ontology, list(dict.fromkeys(terms)), settings))
 
 
-def _added(ontology: Ontology, form: Form) -> list[str]:
+def _added(ontology: LoadedOntology, form: Form) -> list[str]:
     """The suggestion that was clicked; or what was typed: a term, a pasted list of them, or a part of one."""
     typed = form.text("add") or (
         "" if form.text("remove") or not form.text("adding") else form.text("search")
@@ -127,7 +130,7 @@ def _added(ontology: Ontology, form: Form) -> list[str]:
     return network.nodes["iri"].gather(network.names.rows(names, "term")).to_list()
 
 
-def _answer(ontology: Ontology, terms: list[str], settings: dict[str, Any]) -> Keep:
+def _answer(ontology: LoadedOntology, terms: list[str], settings: dict[str, Any]) -> Keep:
     similarity, similar, ranking = ontology.similarity, None, None
     measure, top = settings.get("measure", DEFAULT_MEASURE), settings["top"]
     words = [*ontology.words, *(ontology.explorer.node(term)["curie"] for term in terms)]

@@ -15,13 +15,14 @@ from owlnets.similarity.overlap import Scores, Sets, on_grid, sizes
 WANG_IS_A, WANG_OTHER = 0.8, 0.6
 
 
-class Knowledge:
+class TermStatistics:
     def __init__(
         self, hierarchy: Hierarchy, ic: Scores, annotations: Annotations | None = None
     ) -> None:
         self.hierarchy, self.ic, self._annotations = hierarchy, ic, annotations
-        # Ranks order the terms by IC, then by depth. The MICA is the common ancestor of the highest rank, and small
-        # integers compare several times faster than floats. Rank 0 stands for no common ancestor.
+        # Ranks order the terms by IC, then by depth. The MICA is the common ancestor of the highest
+        # rank, and small integers compare several times faster than floats. Rank 0 stands for no
+        # common ancestor.
         order = np.lexsort((sizes(hierarchy.ancestors), ic))
         self.term_at: Rows = np.r_[-1, order]
         self.ic_at: Scores = np.r_[0.0, ic[order]]
@@ -31,7 +32,7 @@ class Knowledge:
 
     @cached_property
     def one_less_twice_ic_at(self) -> Scores:
-        """For Jiang-Conrath. Infinite at rank 0, or two separate roots, both of IC 0, would score 1."""
+        """For Jiang-Conrath. Infinite at rank 0, or two separate roots of IC 0 would score 1."""
         return np.r_[np.inf, 1 - 2 * on_grid(self.ic_at[1:])]
 
     @cached_property
@@ -44,8 +45,8 @@ class Knowledge:
 
     @cached_property
     def ancestors_by_contribution(self) -> Sets:
-        # A logical definition names a distant genus, such as GO's root, and decodes to a step straight there. That
-        # changes no term's ancestors, but Wang's measure counts steps.
+        # A logical definition names a distant genus, such as GO's root, and decodes to a step
+        # straight there. That changes no term's ancestors, but Wang's measure counts steps.
         axioms = self.hierarchy.network.about.get("axioms", ())
         has_definitions = any(each["axiom"] == "equivalent classes" for each in axioms)
         return self._weighted(
@@ -77,7 +78,7 @@ class Knowledge:
 
 
 def _contributions(hierarchy: Hierarchy) -> Scores:
-    """Wang's S-value for each entry of `ancestors`: the greatest product of step weights on a path up to it."""
+    """Wang's S-value for each entry of `ancestors`: the best product of weights on a path up."""
     size, above = hierarchy.size, hierarchy.ancestors
     term, ancestor = np.repeat(np.arange(size), sizes(above)), above.indices
     entries = term * size + ancestor
