@@ -164,7 +164,7 @@ def test_links_write_back_and_undo(cli, tmp_path):
         ((*ONE[:4], ILL_GENES, *ONE[5:]), "Check that they are for this ontology"),
         ((*ONE[:6], KNOWN), "Only 0 of 14 genes"),
         ((*ONE[:2], ILLNESS, "--annotations", ILL_GENES, *ONE[5:]), "Cannot tell which two parts"),
-        ((*ONE, "--from", "nucleus"), "is in neither biological_process nor molecular_function"),
+        ((*ONE, "--from", "nucleus"), "are in neither biological_process nor molecular_function"),
         ((*ONE, "--from", "sugar storag"), "Nearest: sugar storage"),
         ((*ONE, "--measure", "lin"), "Choose from: infacront"),
         ((*ONE, "-o", "links.docx"), "Cannot tell"),
