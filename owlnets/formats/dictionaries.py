@@ -34,6 +34,8 @@ def read_with_dictionaries(path: FilePath) -> Table | None:
         .unique(maintain_order=True)
     )
     values = {heading_of(key[1:-3]): _value(key) for key in keys.head(_MOST_KEYS)}
+    if "weight" in values:
+        values["weight"] = values["weight"].fill_null("1")  # as networkx has it
     return Table(
         str(path),
         rows.select(**values | {"source": "source", "target": "target"}),

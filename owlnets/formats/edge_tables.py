@@ -1,23 +1,33 @@
-"""Edge tables: those that owlnets writes, and the plain lists of two or three columns that people have."""
+"""Edge tables: those that owlnets writes, other programs' formats, and plain lists."""
 
+import os
+import re
 from dataclasses import replace
 
 import polars as pl
 
 from owlnets import tables
-from owlnets.errors import InputError, choose, counted, warn
+from owlnets.errors import counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.formats.dictionaries import read_with_dictionaries
 from owlnets.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
-from owlnets.network.ends import end_columns, is_a_guess
+from owlnets.network.links import is_rejected, sssom_prefixes
 from owlnets.network.network import Network
-from owlnets.tables import Table
+from owlnets.tables import Schema, Table
+from owlnets.tables.headings import column_about
 
-_RELATION_HEADINGS = (
-    *("relation", "predicate", "predicate_id", "relationship", "interaction", "property"),
-    *("relation_type", "interaction_type", "metaedge"),
+_ENDS = ("source", "target")
+EDGES = Schema(
+    {
+        **dict.fromkeys((*COLUMNS, "score", "method", "decision", "source_type", "target_type"), ""),
+        "relation": "predicate predicate_id relationship interaction property relation_type "
+        "interaction_type metaedge",
+        "negated": tables.NEGATED,
+    },
+    _ENDS,
+    tables.end_columns,
+    tables.DENIAL,
 )
-_HEADINGS = (*COLUMNS, *_RELATION_HEADINGS, "negated")
 # What BioGRID and a failed look-up in a spreadsheet leave where there is no identifier.
 _GAPS = ("-", "#N/A")
 
@@ -31,140 +41,69 @@ def write(network: Network, path: FilePath) -> None:
     tables.write_table(rows, path)
 
 
-def read(path: FilePath, weight: str | None = None) -> Network:
-    return from_table(read_cells(path), weight)
+def read(source: object, weight: str | None = None) -> Network:
+    return from_table(read_cells(source, weight))
 
 
-def read_cells(path: FilePath) -> Table:
-    return read_with_dictionaries(path) or tables.read_table(path, _HEADINGS)
+def read_cells(source: object, weight: str | None = None, schema: Schema = EDGES) -> Table:
+    if isinstance(source, str | os.PathLike):
+        source = read_with_dictionaries(source) or source
+    return tables.read_table(source, schema, weight=weight)
 
 
-def from_frame(frame: pl.DataFrame) -> Network:
-    """pandas numbers the columns that have no names."""
-    is_named = frame.columns != [str(place) for place in range(frame.width)]
-    return from_table(replace(tables.table_of(frame, "The table"), has_header=is_named))
-
-
-def from_table(
-    table: Table, weight: str | None = None, nodes: pl.DataFrame | None = None
-) -> Network:
-    _refuse_matrix(table)
-    weight = weight and _chosen_column(table, weight)
-    table = _with_ends_from_names(table)
-    columns = _by_heading(table, weight) if table.has_header else _by_position(table, weight)
-    rows = pl.DataFrame({name: _values(table, name, column) for name, column in columns.items()})
+def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
+    if table.format == "SIF":
+        is_lone = table.cells["relation"].is_null() & table.cells["target"].is_null()
+        nodes = table.cells.filter(is_lone).select(iri="source").unique()
+        table = table.filter(~is_lone)
+    is_links = table.column("decision") or {"score", "method"} <= set(table.headings.values())
+    table = _with_distinct_ends(table.filter(~is_rejected(table)))
+    rows = pl.DataFrame(_values(table, name) for name in (*COLUMNS, "negated") if table.column(name))
+    if is_links:
+        warn(f"{table.name} is a table of links, so its edges are flagged as predicted.")
+        rows = rows.with_columns(predicted=True)
     for gap in _GAPS:
         if count := int(((rows["source"] == gap) | (rows["target"] == gap)).sum()):
             warn(
-                f"{table.name}: {gap!r} was read as one node, in {counted(count, 'row')}. Delete them if it is none."
+                f"{table.name}: {gap!r} was read as one node, in {counted(count, 'row')}. "
+                "Delete them if it is none."
             )
-    if table.column("negated"):
-        stated = pl.col("quantifier") if "quantifier" in columns else pl.lit(None, pl.String)
-        rows = rows.with_columns(
-            quantifier=pl.coalesce(stated, pl.when(table.flags("negated")).then(pl.lit("not")))
-        )
-    headings = (columns["source"], columns["target"]) if table.has_header else ("source", "target")
-    return network_of(rows, table.name, nodes, headings=headings, directed=_stated_direction(table))
+    roles = tuple(re.sub(r"^column_\d+$", end, table.headings[end]) for end in _ENDS)
+    network = network_of(rows, table.name, nodes, headings=roles)
+    return network.replace(prefixes=prefixes) if (prefixes := sssom_prefixes(table)) else network
 
 
-def _refuse_matrix(table: Table) -> None:
-    """Names down the first column, under an empty corner, and nothing but numbers beside them."""
-    cells = table.cells
-    if cells.width < 4 or cells.is_empty() or table.column("source", "from"):
-        return
-    has_corner = cells.columns[0] == "column_1" if table.has_header else cells[0, 0] is None
-    if has_corner and not _is_numeric(cells[:, 0]) and all(map(_is_numeric, cells[1:, 1:])):
-        raise InputError(
-            f"{table.name} looks like a matrix. Save it as a list, with a row for each edge."
-        )
-
-
-def _with_ends_from_names(table: Table) -> Table:
-    """Cytoscape's edge table tells the ends only in the edge's name, as in `A (binds) B`."""
-    name = table.column("shared_name", "name")
-    if not name or not table.column("interaction") or table.column("source"):
-        return table
-    parts = table.cells.select(
-        pl.col(name).str.split(pl.format(" ({}) ", "interaction"))
-    ).to_series()
-    if not (parts.list.len() == 2).any():
-        return table
-    table.refuse(
-        parts.list.len().ne_missing(2), name, "is not of the form 'source (interaction) target'"
-    )
-    ends = pl.DataFrame({"source": parts.list.first(), "target": parts.list.last()})
-    return replace(table, cells=ends.hstack(table.cells.drop("target", strict=False)))
-
-
-def _stated_direction(table: Table) -> bool | None:
-    """Gephi's tables say it in the column `Type`."""
-    stated = (
-        table.cells["type"].str.to_lowercase().unique().to_list() if table.column("type") else []
-    )
-    return {("directed",): True, ("undirected",): False}.get(tuple(stated))
-
-
-def _values(table: Table, name: str, column: str) -> pl.Series:
-    if name in ("source", "target", "relation"):
-        return table.filled(column)
+def _values(table: Table, name: str) -> pl.Series:
+    is_used = table.cells[name].count() > 0
+    if name in _ENDS or (name in ("relation", "weight") and is_used and table.format != "PSI-MI TAB"):
+        table.filled(name)
     if name == "weight":
-        return table.numbers(column)
-    return table.flags(column) if name in FLAGS else table.cells[column]
+        return table.numbers(name)
+    return table.flags(name) if name in (*FLAGS, "negated") and is_used else table.cells[name]
 
 
-def _chosen_column(table: Table, typed: str) -> str:
-    """A column by its heading, or by its number from 1."""
-    headings = table.cells.columns
-    if typed.isdecimal() and 1 <= int(typed) <= len(headings):
-        return headings[int(typed) - 1]
-    return choose(f"column of {table.name}", tables.heading_of(typed), headings)
-
-
-def _by_heading(table: Table, weight: str | None) -> dict[str, str]:
-    """The table's column for each of `COLUMNS` that it has."""
-    columns = {name: name for name in COLUMNS if table.column(name)}
-    if relation := table.column(*_RELATION_HEADINGS):
-        columns["relation"] = relation
-    if weight:
-        columns["weight"] = weight
-    taken = {column for name, column in columns.items() if name not in ("source", "target")}
-    free = [name for name in table.cells.columns if name not in taken]
-    source, target = end_columns(free, table.name)
-    if is_a_guess((source, target), free):
-        warn(
-            f"{table.name}: the columns {source!r} and {target!r} were taken for the ends of each edge. "
-            "To choose others, head them 'source' and 'target'."
-        )
-    return columns | {"source": source, "target": target}
-
-
-def _by_position(table: Table, weight: str | None) -> dict[str, str]:
-    """With no header: source, target and a weight; or source, relation, target and a weight."""
-    free = [column for column in table.cells.columns if column != weight]
-    if len(free) < 2:
-        raise InputError(f"{table.name} needs two columns of nodes beside the weight.")
-    numeric = [_is_numeric(table.cells[column]) for column in free]
-    names = ["source", "target"]
-    if len(free) > 2 and not numeric[2]:
-        # The relation is the column that shares no value with the others and repeats most.
-        second, third = (table.cells[column] for column in free[1:3])
-        is_last = (
-            third.n_unique() < second.n_unique()
-            and not third.is_in(table.cells[free[0]].implode()).any()
-        )
-        names = ["source", "target", "relation"] if is_last else ["source", "relation", "target"]
-    elif len(free) > 2 and numeric[0] and not numeric[1]:
-        names = ["source", "relation", "target"]
-    if not weight and len(free) == len(names) + 1 and numeric[-1]:
-        names.append("weight")
-    if len(free) > len(names):
-        warn(
-            f"{table.name} has no header, so its first columns were read as {', '.join(names)}, and the rest left out."
-        )
-    return dict(zip(names, free, strict=False)) | ({"weight": weight} if weight else {})
-
-
-def _is_numeric(cells: pl.Series) -> bool:
-    """Judged by most cells, so that a slip in a column of weights is reported and not read as a node."""
-    sample = cells.drop_nulls().head(1000)
-    return 2 * sample.str.contains(tables.NUMBER).sum() > len(sample)
+def _with_distinct_ends(table: Table) -> Table:
+    """Takes labels from beside the ends. Gene 42 and disease 42 become `gene:42` and `disease:42`."""
+    for end in _ENDS:
+        for role, aspects in ((f"{end}_label", "name|label|symbol"), (f"{end}_type", "type|category|kind")):
+            if not table.column(role) and (column := column_about(table, end, aspects)):
+                table = table.with_roles({role: column})
+    if not table.column("source_type") or not table.column("target_type"):
+        return table
+    typed = pl.concat(table.cells.select(node=end, type=f"{end}_type") for end in _ENDS).drop_nulls().unique()
+    # A CURIE or an IRI is one node, however many types it has.
+    shared = typed.filter(pl.col("node").is_duplicated(), ~pl.col("node").str.contains(":"))["node"]
+    if shared.is_empty():
+        return table
+    warn(
+        f"{table.name}: identifiers that occur with several types ({listing(shared.unique().sort(), 3)}) "
+        "were read as several nodes, each named TYPE:IDENTIFIER."
+    )
+    named = (
+        pl.when(pl.col(end).is_in(shared.implode()))
+        .then(pl.concat_str(f"{end}_type", end, separator=":", ignore_nulls=True))
+        .otherwise(end)
+        .alias(end)
+        for end in _ENDS
+    )
+    return replace(table, cells=table.cells.with_columns(named))

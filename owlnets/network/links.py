@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from owlnets.errors import InputError, counted, listing
+from owlnets import tables
+from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network.canonical import EDGE_KEY
-from owlnets.network.ends import end_columns
+from owlnets.network.edge_types import NEGATIVE
 from owlnets.network.network import Network
-from owlnets.tables import Table, as_frame, read_table, table_of
+from owlnets.network.prefixes import Prefixes
+from owlnets.tables import Columns, Schema, Table, TableFile
+from owlnets.tables.headings import Knows
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
+_LINKS = Schema(
+    {
+        **dict.fromkeys((*LINK_COLUMNS, "quantifier", "decision"), ""),
+        "relation": "predicate predicate_id",
+        "negated": tables.NEGATED,
+    },
+    ("source", "target"),
+    tables.end_columns,
+    tables.DENIAL,
+)
 # The edge type of a similarity. Its template is built in, so it needs no network.
 SIMILARITY = "similarity"
 
@@ -61,6 +73,15 @@ class Links:
     def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
         return Links(self._table.filter(*conditions), self.parameters, self.network)
 
+    def affirmed(self) -> Links:
+        """Without the rows that are negated, or that a curator rejected. Nothing else is written."""
+        marks = self._table.select("source", pl.col("^(negated|decision)$"))
+        table = tables.table_of(marks, "The links")
+        left_out = table.flags("negated") | is_rejected(table)
+        if left_out.any():
+            warn(f"Left out {counted(int(left_out.sum()), 'negated or rejected link')}.")
+        return self.filter(~left_out)
+
     def head(self, count: int = 10) -> Links:
         return Links(self._table.head(count), self.parameters, self.network)
 
@@ -88,29 +109,108 @@ class Links:
         return links_html(self)
 
 
-def read_links(path: FilePath, network: Network | None = None) -> Links:
-    """Read links that owlnets wrote and a curator may have edited, or a plain list of pairs.
+def read_links(
+    path: FilePath,
+    network: Network | None = None,
+    *,
+    columns: Columns = None,
+    header: bool | None = None,
+    open_ends: bool = False,
+) -> Links:
+    """Read links that owlnets wrote and a curator may have edited, SSSOM, or a plain list of pairs.
 
-    With the `network`, a first row that names two of its nodes is never taken for a header.
+    Parameters
+    ----------
+    path
+        A table.
+    network
+        The network that the links are for. Its names tell a first row of nodes from a header.
+    columns, header
+        How to read the table, as in `TableFile`.
+    open_ends
+        Whether a row may leave one end empty, as a question does.
+
+    Returns
+    -------
+    A link for each row, in order. Negated and rejected rows are kept, with their marks.
+
+    Examples
+    --------
+    >>> from owlnets.examples import example
+    >>> len(read_links(example("fixtures/across/known-pairs.tsv"))) > 0
+    True
     """
-    return _links_of(
-        read_table(path, LINK_COLUMNS, is_data=network.names.is_pair if network else None), network
-    )
+    return as_links(TableFile.of(path, columns, header), network, open_ends=open_ends)
 
 
-def _links_of(table: Table, network: Network | None) -> Links:
+def as_links(links: object, network: Network | None = None, *, open_ends: bool = False) -> Links:
+    """`Links` from themselves, a file's path, a polars or pandas table, or a list of rows."""
+    if isinstance(links, Links):
+        return links
+    if isinstance(links, pl.DataFrame) and {"source", "target"} <= set(links.columns):
+        if {*tables.NEGATED.split(), "qualifier", "quantifier"}.isdisjoint(links.columns):
+            return Links(links)
+    schema = replace(_LINKS, find=_question_columns) if open_ends else _LINKS
+    table = tables.read_table(links, schema, network.names.matches if network else None)
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
-    table = replace(
-        table,
-        cells=table.cells.with_columns(pl.col("^(score|relation|edge_type)$").replace("NA", None)),
-    )
-    source, target = end_columns(table.cells.columns, table.name)
-    cells = table.cells.drop(source, target).with_columns(
-        source=table.filled(source), target=table.filled(target)
-    )
+    optional = pl.col("^(score|relation|edge_type|decision|negated)$").replace("NA", None)
+    table = replace(table, cells=table.cells.with_columns(optional))
+    for end, other in (("source", "target"), ("target", "source")):
+        is_empty = table.cells[end].is_null() & (table.cells[other].is_null() | (not open_ends))
+        table.refuse(is_empty, end, "is empty. Fill it in or delete the row")
+    cells = _expanded(table.cells, Prefixes(sssom_prefixes(table)), network) if table.format == "SSSOM" else table.cells
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
+    negated = table.flags("negated")
+    if table.column("quantifier") and not table.column("edge_type"):
+        negated |= cells["quantifier"].str.to_lowercase().is_in(NEGATIVE).fill_null(False)
+    cells = cells.with_columns(negated) if table.column("negated") or negated.any() else cells
     parameters = _shared_parameters(cells["parameters"]) if table.column("parameters") else {}
     return Links(cells.drop("parameters") if parameters else cells, parameters, network)
+
+
+def _question_columns(table: Table, knows: Knows | None) -> Mapping[str, str]:
+    if not table.has_header and table.cells.width == 3:
+        return dict(zip(("source", "relation", "target"), table.cells.columns, strict=True))
+    return tables.end_columns(table, knows)
+
+
+def is_rejected(table: Table) -> pl.Series:
+    """The rows whose `decision` is rejected. A word that is not known is an error, not an approval."""
+    if not table.column("decision"):
+        return table.flags("decision")
+    word = table.cells["decision"].str.strip_chars().str.to_lowercase().fill_null("")
+    rejected = word.is_in(["rejected", "reject", "no"])
+    kept = word.is_in(["accepted", "accept", "yes", "open", ""])
+    table.refuse(~rejected & ~kept, "decision", "is not accepted, rejected or empty")
+    return rejected
+
+
+def sssom_prefixes(table: Table) -> dict[str, str]:
+    """The `curie_map` in the YAML above an SSSOM table."""
+    if table.format != "SSSOM":
+        return {}
+    import yaml
+
+    text = "\n".join(line[1:] for line in table.preamble if line.startswith("#"))
+    try:
+        declared = (yaml.load(text, yaml.BaseLoader) or {}).get("curie_map") or {}
+        return {name: iri for name, iri in declared.items() if isinstance(iri, str)}
+    except (yaml.YAMLError, AttributeError, RecursionError):
+        if "curie_map" not in text:
+            return {}
+        raise InputError(
+            f"{table.name}: the comments above the header hold a curie_map that is not YAML. Fix it."
+        ) from None
+
+
+def _expanded(cells: pl.DataFrame, prefixes: Prefixes, network: Network | None) -> pl.DataFrame:
+    """Each CURIE as its IRI, unless the network knows only the CURIE."""
+    names = pl.concat(cells.select("source", "relation", "target")).drop_nulls().unique()
+    iris = {name: prefixes.expand(name) for name in names}
+    if network:
+        known = network.names.matches
+        iris = {name: iri for name, iri in iris.items() if known(iri) or not known(name)}
+    return cells.with_columns(pl.col("source", "relation", "target").replace(iris))
 
 
 def _shared_parameters(column: pl.Series) -> dict[str, Any]:
@@ -124,16 +224,3 @@ def _shared_parameters(column: pl.Series) -> dict[str, Any]:
         for name, value in first.items()
         if all(other.get(name) == value for other in others)
     }
-
-
-def as_links(links: Any, network: Network | None = None) -> Links:
-    """`Links` from themselves, a file's path, or a polars or pandas table."""
-    if isinstance(links, Links):
-        return links
-    if isinstance(links, str | os.PathLike):
-        return read_links(links, network)
-    if isinstance(links, pl.DataFrame) and {"source", "target"} <= set(links.columns):
-        return Links(links)
-    if (frame := as_frame(links)) is not None:
-        return _links_of(table_of(frame, "The table"), network)
-    raise InputError(f"Expected Links, a path or a DataFrame, not {type(links).__name__}.")

@@ -1,7 +1,7 @@
 """Take the data frames that people have."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -37,6 +37,26 @@ def as_frame(table: Any) -> pl.DataFrame | None:
     return pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
 
 
+def frame_of(table: object) -> pl.DataFrame:
+    """A DataFrame, or a list of rows or of dicts. Floats after a pair are its weights."""
+    if (frame := as_frame(table)) is not None:
+        return frame
+    rows = list(table) if isinstance(table, Iterable) else [table]
+    if not all(_is_list(row) and len(row) == len(rows[0]) for row in rows):
+        raise InputError("Expected a file, a DataFrame, or rows of one length, such as [(a, b)].")
+    if rows and isinstance(rows[0], Mapping):
+        return pl.DataFrame(rows, infer_schema_length=None)
+    columns = list(zip(*rows, strict=True)) or [(), ()]
+    names = [f"column_{place}" for place in range(len(columns))]
+    if len(columns) == 3 and all(isinstance(cell, float) for cell in columns[2]):
+        names = ["source", "target", "weight"]
+    texts = ([None if cell is None else _text(cell) for cell in cells] for cells in columns)
+    return pl.DataFrame(dict(zip(names, texts, strict=True)), dict.fromkeys(names, pl.String))
+
+
+def _is_list(cell: object) -> bool:
+    return isinstance(cell, Collection) and not isinstance(cell, str)
+
+
 def _text(cell: Any) -> str | None:
-    is_list = isinstance(cell, Collection) and not isinstance(cell, str)
-    return ("|".join(map(str, cell)) if is_list else str(cell)) or None
+    return ("|".join(map(str, cell)) if _is_list(cell) else str(cell)) or None

@@ -11,9 +11,10 @@ from owlnets import files
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.tables.table import NUMBER, flattened
+from owlnets.tables.xlsx import write_sheet
 
-EXTENSIONS = {".tsv": "\t", ".csv": ",", ".txt": "\t", ".parquet": ""}
-REMARK = r"#(\s|#|$)|!|%(\s|%|$)"
+EXTENSIONS = {".tsv": "\t", ".csv": ",", ".txt": "\t", ".parquet": "", ".xlsx": ""}
+REMARK = r"#(\s|#|$|[\w-]+:(\s|$))|!|%(\s|%|$)"
 _FORMULA = r"[=+@\t\r-]"
 
 
@@ -23,7 +24,7 @@ def needs_apostrophe(place: int) -> str:
 
 
 def write_table(table: pl.DataFrame, path: FilePath) -> None:
-    """Write .tsv, .csv (either may be gzipped) or .parquet."""
+    """Write .tsv, .csv (either may be gzipped), .parquet or .xlsx."""
     write_blocks([table], path)
 
 
@@ -34,12 +35,14 @@ def write_blocks(blocks: Iterable[pl.DataFrame], path: FilePath) -> None:
         if separator:
             for number, block in enumerate(blocks):
                 write_delimited(block, file, separator, header=number == 0)
+        elif files.extension(path) == ".xlsx":
+            write_sheet(blocks, file, path)
         else:
             _write_parquet(iter(blocks), file)
 
 
 def separator_of(path: FilePath) -> str:
-    """What splits the cells of an output table: nothing for Parquet. An unknown extension is an error."""
+    """What splits the cells of an output table: nothing if it is not text. An unknown extension is an error."""
     if files.extension(path) not in EXTENSIONS:
         raise InputError(
             f"Cannot tell a table format from the name {path}. End it in {listing(EXTENSIONS)}."

@@ -1,46 +1,39 @@
 """Read a gene network with its weights, which published networks seldom head `weight`."""
 
 import os
-from typing import Any
+from dataclasses import replace
+
+import polars as pl
 
 from owlnets import files, tables
 from owlnets.errors import InputError, listing, warn
-from owlnets.formats import as_network, edge_tables, read_network
+from owlnets.formats import as_network, edge_tables, kgx, read_network
 from owlnets.network import Network
-from owlnets.network.ends import end_columns
-from owlnets.similarity.row_numbers import without_row_numbers
 
 # Where there are several, the first sums up the others.
-_WEIGHTS = ("weight", "combined_score", "score", "confidence", "lls")
-_TABLES = (*tables.EXTENSIONS, ".tab")
+_WEIGHTS = "combined_score score confidence lls"
+_EDGES = replace(edge_tables.EDGES, roles={**edge_tables.EDGES.roles, "weight": _WEIGHTS})
 
 
-def read_gene_network(source: Any, weight: str | None) -> Network:
-    if (frame := tables.as_frame(source)) is not None:
-        table = tables.table_of(frame, "The gene network")
-    elif not isinstance(source, str | os.PathLike):
+def read_gene_network(source: object, weight: str | None) -> Network:
+    if isinstance(source, str | os.PathLike):
+        if files.extension(source) not in (*tables.EXTENSIONS, ".tab"):
+            return read_network(source, weight=weight)
+    elif tables.as_frame(source) is None:
         if weight:
             raise InputError(
-                "weight names a column of a file or a DataFrame. A graph's weights are called 'weight'."
+                "weight names a column of a file or a DataFrame. A graph's weights are 'weight'."
             )
         return as_network(source)
-    elif files.extension(source) not in _TABLES:
-        return read_network(source, weight=weight)
-    else:
-        table = edge_tables.read_cells(source)
-        if table.column("predicate"):  # KGX, which names its genes in a second file
-            return read_network(source, weight=weight or table.column(*_WEIGHTS))
-    return edge_tables.from_table(table, weight or _weight_column(table))
-
-
-def _weight_column(table: tables.Table) -> str | None:
-    """Other numbers may be p-values or distances, where more is weaker, so they are not guessed at."""
-    if (column := table.column(*_WEIGHTS)) or not table.has_header:
-        return column
-    cells = without_row_numbers(table).cells
-    others = cells.drop(end_columns(cells.columns, table.name)).head(100)
-    if numeric := [column.name for column in others if column.str.contains(tables.NUMBER).any()]:
+    table = edge_tables.read_cells(source, weight, _EDGES)
+    if table.format == "KGX" and isinstance(source, str | os.PathLike):
+        return kgx.read_if_kgx(source, table.headings.get("weight"))
+    # Other numbers may be p-values or distances, where more is weaker, so they are not guessed at.
+    others = table.cells.head(100).select(pl.exclude(*table.headings, "column_1"))
+    numeric = [cells.name for cells in others if cells.str.contains(tables.NUMBER).any()]
+    if numeric and not table.column("weight"):
         warn(
-            f"{table.name} was read without weights. If {listing(numeric)} holds them, name it with --weight."
+            f"{table.name} was read without weights. If {listing(numeric)} holds them, name it "
+            "with --weight."
         )
-    return None
+    return edge_tables.from_table(table)

@@ -1,0 +1,117 @@
+"""Read annotations from a recognised format, phenopackets, or any table of item and term."""
+
+import os
+import re
+
+import polars as pl
+
+from owlnets import files, tables
+from owlnets.errors import InputError, listing, warn
+from owlnets.network import Network
+from owlnets.similarity.term_names import several_terms
+from owlnets.tables import Schema, Table
+from owlnets.tables.formats import NEVER, NOT
+from owlnets.tables.headings import Knows, distinct_things, is_known, names_things, thing_of
+from owlnets.tables.lists import ITEM_HEADINGS
+from owlnets.tables.phenopackets import read_phenopackets
+
+_LABELS = (
+    "symbol gene_symbol db_object_symbol entrez_gene_symbol gene_name disease_name diseasename "
+    "item_label source_label subject_label label name"
+).split()
+
+
+def _find(table: Table, knows: Knows | None) -> dict[str, str]:
+    """By their headings; or else the terms are in the one column whose cells name terms."""
+    assert knows
+    free, unclear = table.free, table.unclear("items and the terms", "item=COLUMN,term=COLUMN")
+    if not table.has_header:
+        named = [name for name in free if names_things(table, name, knows)]
+        further = [name for name in named[1:] if table.cells[name].str.contains(":").any()]
+        if len(free) < 2 or set(named[:1] + further) - set(free[:2]) or (free[2:] and named[:2] == free[:2]):
+            raise unclear
+        item, term = free[1::-1] if named[:1] == free[:1] and free[1] not in named else free[:2]
+        return {"item": item, "term": term}
+    term = table.column(*_ANNOTATIONS.headings("term"))
+    if not term or not (table.format or table.column("edge_type") or names_things(table, term, knows)):
+        named = [name for name in distinct_things(free) if names_things(table, name, knows)]
+        named = [name for name in named if table.cells[name].str.contains(":").any()] or named
+        if len(set(map(_stem, named))) > 1 or not (named or term or len(free) == 2):
+            raise unclear
+        term = next(iter(named), term or free[-1])
+    others = [name for name in table.cells.columns if _stem(name) != _stem(term)]
+    items = [name for name in (*_ANNOTATIONS.headings("item"), "target") if name in others]
+    others = [name for name in others if name in free and thing_of(name) != thing_of(term)]
+    if not items and len(items := distinct_things(others) or others) != 1:
+        raise unclear
+    return {"item": items[0], "term": term}
+
+
+_ANNOTATIONS = Schema(
+    {
+        "item": ITEM_HEADINGS,
+        "term": "hpo_id hpo_term_id term_id go_id go go_term_accession doid hpo phenotype_id class "
+        "object target phenotype",
+        "evidence": "evidence_code go_evidence_code go_term_evidence_code go_linkage_type",
+        "negated": tables.NEGATED,
+        "observed": "present",
+        **dict.fromkeys(("symbol", "synonyms", "qualifier", "quantifier", "frequency", "db"), ""),
+    },
+    ("item", "term"),
+    _find,
+    denial=f"{tables.DENIAL}|neg|excluded|absent|not[ _](observed|present)",
+)
+
+
+def read_annotation_table(source: object, ontology: Network, name: str) -> Table:
+    if isinstance(source, str | os.PathLike):
+        if files.extension(source) in (".obo", ".owl", ".ttl", ".rdf"):
+            raise InputError(
+                f"{source} is an ontology, not annotations. If it holds some, `owlnets decode` it "
+                "into a network."
+            )
+        if files.extension(source) == ".json" or files.path_of(source).is_dir():
+            source = read_phenopackets(source)
+    return tables.read_table(source, _ANNOTATIONS, _knower(ontology), name=name)
+
+
+def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
+    """`item`, `term` (may be null), `symbol`, `synonyms`, `evidence`, `database` and `negated`."""
+    item, term = table.headings["item"], table.headings["term"]
+    more = [name for name in table.free if table.has_header and _stem(name) == _stem(term)]
+    symbol = table.column(*_LABELS) or ("item" if item in _LABELS else None)
+    if symbol in ("label", "name") and names_things(table, symbol, _knower(ontology)):
+        symbol = None
+    # A column that is passed over may say that a finding is absent, in words that are not known.
+    left = [n for n in table.free if n not in more and n.startswith("column_") != table.has_header]
+    left = [name for name in left if not (table.has_header and is_known(name))]
+    if left and not (table.format or table.is_stated):
+        warn(
+            f"{table.name}: left out {listing(left)}. If one marks absent findings, name it with "
+            "--columns negated=COLUMN or observed=COLUMN."
+        )
+    absent = [name for name in _ANNOTATIONS.roles if name not in table.cells.columns]
+    cells = table.cells.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    is_entrez = item == "ncbi_gene_id" or item.startswith("entrez")
+    rows = cells.select(
+        "synonyms",
+        "evidence",
+        item=table.filled("item"),
+        term=pl.concat_list("term", *more).list.drop_nulls() if more else "term",
+        symbol=symbol or "symbol",
+        database=pl.lit("NCBIGene") if is_entrez else "db",
+        negated=NOT | NEVER | table.flags("negated") | ~table.flags("observed", empty=True),
+    )
+    if item in ("items", "genes", "gene_ids", "symbols", "proteins"):
+        listed = pl.col("item").str.extract_all(r"[^\s,;|]([^,;|]*[^\s,;|])?")
+        rows = rows.with_columns(listed).explode("item").drop_nulls("item")
+    return rows.explode("term") if more else rows
+
+
+def _knower(ontology: Network) -> Knows:
+    return lambda cell: any(map(ontology.names.matches, [*several_terms(cell), cell]))
+
+
+def _stem(heading: str) -> str:
+    """What `hpo1` and `hpo2` share."""
+    return heading if heading.startswith("column_") else re.sub(r"[\W_]*\d+$", "", heading)

@@ -1,0 +1,218 @@
+"""Which row of a table is its header, and which columns hold the two ends of its pairs.
+
+Known headings decide. The look of cells is never a reason to drop a row or to choose a column,
+only to stop and ask.
+"""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+
+import polars as pl
+
+from owlnets.errors import InputError, listing
+from owlnets.tables.columns import TableFile
+from owlnets.tables.formats import recognised
+from owlnets.tables.lines import Lines, Row
+from owlnets.tables.table import NUMBER, Table, heading_of
+
+Knows = Callable[[str], object]
+
+_PAIRS = (
+    *("source target", "source_id target_id", "subject object", "subject_id object_id"),
+    *("from to", "src dst", "head tail", "item term", "bp mf", "process function"),
+)
+_THINGS = (
+    "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term|item"
+    "|bait|prey|regulator|tf|mirna|ligand|receptor|kinase|substrate|pathway|phenotype|finding|patient"
+    "|case|parent|child|cell|tissue|process|function|component|go|hpo|doid|locus|entry|target"
+)
+# What a column may say about the thing that another holds, as `drug_name` does about `drug_id`.
+_ASPECTS = "id|iri|uri|curie|accession|index|symbol|name|label|type|category|kind"
+_DETAILS = (
+    "weight|score|similarity|value|count|n|frequency|occurrences|confidence|rank|method|pmid|pubmed"
+    "|reference|evidence|note|comment|description|date|year|species|organism|relation|predicate"
+)
+_WORDS = (
+    f"{_THINGS}|{_ASPECTS}|{_DETAILS}|source|from|to|src|dst|subject|object|head|tail|first|second"
+    "|left|right|column|interaction|edge|ontology|official|code|entrez|uniprot|ensembl|v"
+)
+_HEADING = re.compile(rf"([xy]_)?(({_WORDS})s?[_.]?){{1,4}}(?P<side>[ab012])?|.+_(id|name|symbol)")
+_DETAIL = re.compile(rf"(.*[_.])?({_DETAILS})s?[_.]?\d*")
+# pandas and R write row numbers under no heading, and give it one on reading the file again.
+_ROW_NUMBERS = re.compile(r"column_1|unnamed:_[\d.]+|\.{3}\d+|index")
+_ROW_ID = re.compile(r"id|suid|row|no|x|(.*_)?(edge|pair|interaction)_id")
+_SIDE = re.compile(r"\d+|^(source|target|from|to|head|tail)(?=.)|(?<![a-z])[abxy](?![a-z])")
+_VALUE = re.compile(rf"{NUMBER}|\w+:(\S*\d|//)")
+# Genes are named SRC, DST, TF, ID1 and HPO.
+_GENE_SYMBOL = re.compile(r"[A-Z]{1,3}\d?")
+_MOST_TITLES = 12
+
+
+def find_header(
+    lines: Lines, file: TableFile, known: Collection[str], knows: Knows | None, asks: bool
+) -> Row | None:
+    """The header, if there is one. Where the first row may be either, stop if `asks`."""
+    top, named = lines.top, [name for _, name in file.entries if name and not name.isdecimal()]
+    if file.header is False:
+        return None
+    for number, row in enumerate(top[:_MOST_TITLES]):
+        are_titles = all(above.width < row.width for above in top[:number])
+        if _is_certain(row, named):
+            if are_titles or file.header or top[number - 1].line + 1 < row.line:
+                return row
+            raise InputError(
+                f"{file}, line {row.line} is a header, and the rows above it may be titles or data. "
+                "Delete them or move them below it, or give --header to pass over them."
+            )
+        if are_titles and _is_header(row, top[number + 1 :], known, knows if asks else None):
+            return row
+    for row in reversed([row for row in lines.comments if row.width > 1 and row.cells[0] != "#"]):
+        fits = all(row.width >= first.width for first in top[:1])
+        if _is_certain(row, named) or (fits and _is_header(row, top, known, None)):
+            return row
+    top = without_titles(top)
+    if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
+        raise InputError(
+            f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header or "
+            "data. Give --header or --no-header."
+        )
+    return top[0] if top and file.header else None
+
+
+def without_titles(top: list[Row]) -> list[Row]:
+    """With no header to go by, a title is a single cell that is set off by `#` or an empty row."""
+    for number, row in enumerate(top[:_MOST_TITLES]):
+        last = top[number - 1]
+        if row.width > 1:
+            is_set_off = last.line + 1 < row.line or last.cells[0].startswith("#")
+            return top[number:] if is_set_off else top
+    return top
+
+
+def _is_certain(row: Row, named: Collection[str]) -> bool:
+    headings = [heading_of(cell) for cell in row.cells]
+    has_pair = any(set(pair.split()) <= set(headings) for pair in _PAIRS)
+    numbers_columns = headings == ["", *map(str, range(max(2, len(headings) - 1)))]
+    return bool(
+        (has_pair and not {"SRC", "DST"} <= set(row.cells))
+        or (named and set(named) <= set(headings))
+        or numbers_columns
+        or recognised(header="\t".join(headings))
+    )
+
+
+def _is_header(row: Row, below: list[Row], known: Collection[str], knows: Knows | None) -> bool | None:
+    """True, False, or None where it may be either. `knows` tells whether a cell names a node."""
+    cells = [cell for cell in row.cells if cell]
+    hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
+    sure = [cell for cell in hits if not _GENE_SYMBOL.fullmatch(cell)]
+    others = [later.cells[:3] for later in below if later.cells != row.cells]
+    if any(map(_VALUE.match, cells)):
+        return None if not knows and _stands_out(row, others) else False
+    # `gene1` heads a column, unless `gene3` is in one.
+    stems = {_stem(cell) for later in others for cell in later}
+    if again := [cell for cell in hits if _stem(cell) in stems]:
+        return None if len(hits) > 1 and all(_stem(cell) == cell for cell in again) else False
+    if sure and (len(hits) > 1 or heading_of(sure[0]) in ("weight", "score")):
+        return None if knows and all(map(knows, cells)) else True
+    if knows:
+        return bool(hits) and not any(map(knows, cells))
+    if len(cells) == 1 and sure and heading_of(sure[0]) in known:
+        return True
+    return None if sure or len(hits) > 1 or _stands_out(row, others) else False
+
+
+def is_known(heading: str) -> bool:
+    return bool(_HEADING.fullmatch(heading))
+
+
+def _stem(cell: str) -> str:
+    return re.sub(r"(?<=[a-z_ ])(\d+|[A-Z])$", "", cell)
+
+
+def _stands_out(row: Row, below: list[list[str]]) -> bool:
+    """Words above nothing but identifiers, or pandas' 0, 1 above no numbers."""
+    cells = [cell for later in below for cell in later if cell]
+    if row.cells == list(map(str, range(max(2, row.width)))):
+        return bool(cells) and not any(re.match(NUMBER, cell) for cell in cells)
+    are_words = all(re.fullmatch(r"[^\d:]*[a-z]{2}[^\d:]*", cell) for cell in row.cells if cell)
+    are_codes = all(_VALUE.match(cell) or cell == cell.upper() for cell in cells)
+    return bool(cells) and are_words and are_codes
+
+
+def end_columns(table: Table, knows: Knows | None = None) -> dict[str, str]:
+    """The columns for `source` and `target` and, with no header, for a `relation` between them."""
+    free = table.free
+    if not table.has_header:
+        return _by_place(table, knows)
+    things = distinct_things(free)
+    things = things if len(things) > 1 else [name for name in free if not _DETAIL.fullmatch(name)]
+    for source, target in map(str.split, _PAIRS):
+        if {source, target} <= set(free):
+            # In `drug`, `target`, `source`, the last is the database that a row came from.
+            if source not in things or things[1:3] != [target, source] or len(things) < 3:
+                return {"source": source, "target": target}
+    if knows and len(things) > 2:
+        things = [name for name in things if names_things(table, name, knows)]
+    rest = things[1:] if things and _ROW_ID.fullmatch(things[0]) else things
+    twins = [name for name in rest if _SIDE.sub("", name) == _SIDE.sub("", rest[0])]
+    usual = [name for name in things if re.fullmatch(f"({_THINGS})s?", thing_of(name))]
+    for ends in (twins, things, usual if usual == things[:2] else []):
+        if len(ends) == 2:
+            return {"source": ends[0], "target": ends[1]}
+    raise table.unclear("two ends of a pair", "source=COLUMN,target=COLUMN")
+
+
+def _by_place(table: Table, knows: Knows | None) -> dict[str, str]:
+    free = table.free
+    named = [name for name in free[1:] if free[2:] and knows and names_things(table, name, knows)]
+    if len(free) == 2 or (named and named == free[1:2]):
+        return {"source": free[0], "target": free[1]}
+    if len(free) == 3 and free[1] not in named and _may_be_triples(*table.cells.select(free)):
+        return dict(zip(("source", "relation", "target"), free, strict=True))
+    raise table.unclear("nodes", "source,target,weight or source,relation,target, say")
+
+
+def _may_be_triples(first: pl.Series, second: pl.Series, third: pl.Series) -> bool:
+    """Not if the third column may hold weights or relations, or the second nodes."""
+    numbers = [_most(cells.head(1000).str.contains(NUMBER)) for cells in (first, second, third)]
+    if numbers[2] and (numbers != [True, False, True] or third.str.contains("[.,]").any()):
+        return False
+    nodes, middle, last = (cells.drop_nulls().unique() for cells in (first, second, third))
+    in_middle, in_last = (cells.is_in(nodes.implode()).sum() for cells in (middle, last))
+    return in_middle <= in_last and (in_last > 0 or len(last) >= len(middle) or third.has_nulls())
+
+
+def _most(flags: pl.Series) -> bool:
+    return 2 * flags.sum() > flags.count()
+
+
+def names_things(table: Table, column: str, knows: Knows) -> bool:
+    """Whether the caller knows most of some cells from all over the column."""
+    cells = table.cells[column].drop_nulls()
+    sample = cells.gather_every(max(1, len(cells) // 20))
+    return 2 * sum(bool(knows(cell)) for cell in sample) > len(sample)
+
+
+def thing_of(heading: str) -> str:
+    """What `drug_id` and `drug_name` share."""
+    return re.sub(rf"({_ASPECTS})s?(?![a-z])|[\W_]", "", heading)
+
+
+def distinct_things(headings: Sequence[str]) -> list[str]:
+    """One column for each thing, past row numbers and details. An identifier goes before a name."""
+    found: dict[str, str] = {}
+    for name in headings:
+        if not (_ROW_NUMBERS.fullmatch(name) or _DETAIL.fullmatch(name)):
+            held = found.setdefault(thing_of(name), name)
+            if re.search("name|label|type", held) and not re.search("name|label|type", name):
+                found[thing_of(name)] = name
+    return list(found.values())
+
+
+def column_about(table: Table, role: str, aspects: str) -> str | None:
+    """The column that gives one of `aspects` of a role's column: `x_type` or `type_x` for `x_id`."""
+    heading = table.headings[role]
+    things = (thing_of(heading), *(side[0] for side in _SIDE.finditer(heading)))
+    about = (name for name in table.free if thing_of(name) in things)
+    return next((name for name in about if re.search(f"({aspects})(?![a-z])", name)), None)
