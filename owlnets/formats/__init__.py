@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -39,21 +39,51 @@ _NETWORK_WRITERS = {
 }
 _NETWORK_READERS = {
     **dict.fromkeys(
-        (*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".ncol", ".triples"), "edge_tables.read"
+        (*tables.EXTENSIONS, ".tab", ".edges", ".edgelist", ".ncol", ".triples", ".sif", ".mitab"),
+        "edge_tables.read",
     ),
     ".tsv": "kgx.read_if_kgx",
     ".graphml": "graphml.read",
     ".gml": "gml.read",
     ".gexf": "gexf.read",
     **dict.fromkeys(_CYTOSCAPE, "cytoscape.read"),
-    ".sif": "sif.read",
 }
 _LINK_WRITERS = {**dict.fromkeys(_KGX, "kgx.write_links"), ".sssom.tsv": "sssom.write_links"}
 _KNOWLEDGE_BASES = (".ttl", ".owl", ".rdf", ".nt", ".nq", ".trig", ".n3", ".obo", ".jsonld", ".owx")
 
 
-def read_network(path: FilePath, *, weight: str | None = None) -> Network:
-    """Read a network file. `weight` names the column or the edge attribute that holds the weights."""
+def read_network(
+    path: FilePath,
+    *,
+    weight: str | None = None,
+    columns: tables.Columns = None,
+    header: bool | None = None,
+) -> Network:
+    """Read a network file.
+
+    Parameters
+    ----------
+    path
+        The file. The end of its name tells its format.
+    weight
+        The column or the edge attribute that holds the weights.
+    columns, header
+        How to read a table, as in `TableFile`.
+
+    Returns
+    -------
+    The network. The edges of a table of links are flagged as predicted.
+
+    Examples
+    --------
+    >>> from owlnets.examples import FIXTURES
+    >>> path = FIXTURES / "across" / "mentions.tsv"
+    >>> network = read_network(path, columns={"source": "process", "target": 1}, weight="count")
+    >>> network.edge_types["edge"].source_role
+    'process'
+    """
+    if columns or header is not None:
+        path = tables.TableFile.of(path, columns, header)
     if _ending(path, [".nets"]):
         if weight:
             raise InputError(
@@ -79,7 +109,7 @@ def write_links(links: Links, path: FilePath, network: Network | None = None) ->
     """Write a table, KGX or SSSOM. The last two take prefixes and derived names from the links' `network`."""
     check_links_path(path)
     if ending := _ending(path, _LINK_WRITERS):
-        _function(_LINK_WRITERS[ending])(links, path, network)
+        _function(_LINK_WRITERS[ending])(links.affirmed(), path, network)
     else:
         tables.write_table(links.saved_table, path)
 
@@ -103,7 +133,7 @@ def is_network_file(path: FilePath) -> bool:
 
 
 def as_network(network: Any) -> Network:
-    """A `Network` from itself, a file's path, a networkx graph, or a polars or pandas table of edges."""
+    """A `Network` from itself, a file's path, a networkx graph, a DataFrame, or a list of rows."""
     if isinstance(network, Network):
         return network
     if isinstance(network, str | os.PathLike):
@@ -112,9 +142,26 @@ def as_network(network: Any) -> Network:
     if "networkx" in sys.modules and isinstance(network, sys.modules["networkx"].Graph):
         return Network.from_networkx(network)
     if (frame := tables.as_frame(network)) is not None:
-        return _function("edge_tables.from_frame")(frame)
+        return _function("edge_tables.read")(frame)
+    if isinstance(network, Links):
+        return _function("edge_tables.read")(network.table)
+    if isinstance(network, Iterable) and not isinstance(network, Mapping):
+        rows = list(network)
+        if all(
+            isinstance(row, Sequence)
+            and len(row) == 3
+            and isinstance(row[2], str)
+            and not isinstance(row, str)
+            for row in rows
+        ):
+            rows = [
+                dict(zip(("source", "relation", "target"), map(str, row), strict=True))
+                for row in rows
+            ]
+        return _function("edge_tables.read")(rows)
     raise InputError(
-        f"Expected a Network, a path, a networkx graph or a DataFrame, not {type(network).__name__}."
+        "Expected a Network, a path, a networkx graph, a DataFrame, or a list of pairs or triples, "
+        f"not {type(network).__name__}."
     )
 
 

@@ -19,7 +19,9 @@ from owlnets.tables.headings import column_about
 _ENDS = ("source", "target")
 EDGES = Schema(
     {
-        **dict.fromkeys((*COLUMNS, "score", "method", "decision", "source_type", "target_type"), ""),
+        **dict.fromkeys(
+            (*COLUMNS, "score", "method", "decision", "source_type", "target_type"), ""
+        ),
         "relation": "predicate predicate_id relationship interaction property relation_type "
         "interaction_type metaedge",
         "negated": tables.NEGATED,
@@ -58,7 +60,9 @@ def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
         table = table.filter(~is_lone)
     is_links = table.column("decision") or {"score", "method"} <= set(table.headings.values())
     table = _with_distinct_ends(table.filter(~is_rejected(table)))
-    rows = pl.DataFrame(_values(table, name) for name in (*COLUMNS, "negated") if table.column(name))
+    rows = pl.DataFrame(
+        _values(table, name) for name in (*COLUMNS, "negated") if table.column(name)
+    )
     if is_links:
         warn(f"{table.name} is a table of links, so its edges are flagged as predicted.")
         rows = rows.with_columns(predicted=True)
@@ -75,7 +79,9 @@ def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
 
 def _values(table: Table, name: str) -> pl.Series:
     is_used = table.cells[name].count() > 0
-    if name in _ENDS or (name in ("relation", "weight") and is_used and table.format != "PSI-MI TAB"):
+    if name in _ENDS or (
+        name in ("relation", "weight") and is_used and table.format != "PSI-MI TAB"
+    ):
         table.filled(name)
     if name == "weight":
         return table.numbers(name)
@@ -85,12 +91,19 @@ def _values(table: Table, name: str) -> pl.Series:
 def _with_distinct_ends(table: Table) -> Table:
     """Takes labels from beside the ends. Gene 42 and disease 42 become `gene:42` and `disease:42`."""
     for end in _ENDS:
-        for role, aspects in ((f"{end}_label", "name|label|symbol"), (f"{end}_type", "type|category|kind")):
+        for role, aspects in (
+            (f"{end}_label", "name|label|symbol"),
+            (f"{end}_type", "type|category|kind"),
+        ):
             if not table.column(role) and (column := column_about(table, end, aspects)):
                 table = table.with_roles({role: column})
     if not table.column("source_type") or not table.column("target_type"):
         return table
-    typed = pl.concat(table.cells.select(node=end, type=f"{end}_type") for end in _ENDS).drop_nulls().unique()
+    typed = (
+        pl.concat(table.cells.select(node=end, type=f"{end}_type") for end in _ENDS)
+        .drop_nulls()
+        .unique()
+    )
     # A CURIE or an IRI is one node, however many types it has.
     shared = typed.filter(pl.col("node").is_duplicated(), ~pl.col("node").str.contains(":"))["node"]
     if shared.is_empty():

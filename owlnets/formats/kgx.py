@@ -17,7 +17,6 @@ from owlnets.network.links import Links
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import LINKED_TO, OBO, OWL, SIMILAR_TO, SUBCLASS_OF
-from owlnets.tables import Table
 
 # Columns that KGX does not define, and that bring the network back.
 _OWN = "owlnets_"
@@ -98,10 +97,18 @@ def labelled_links(links: Links, network: Network | None) -> pl.DataFrame:
 
 def read_if_kgx(path: FilePath, weight: str | None) -> Network:
     """Other tools name KGX files `*edges.tsv`, as people name any edge table; the headings tell them apart."""
-    table, beside = edge_tables.read_cells(path), _nodes_path(path)
-    if beside and {"subject", "predicate", "object"} <= set(table.cells.columns):
-        return _from_table(table, weight, read_nodes(beside) if beside.exists() else None)
-    return edge_tables.from_table(table, weight)
+    table, beside = edge_tables.read_cells(path, weight), _nodes_path(path)
+    if table.format != "KGX":
+        return edge_tables.from_table(table)
+    own = {name.removeprefix(_OWN): name for name in table.free if name.startswith(_OWN)}
+    table = table.with_roles(
+        {role: name for role, name in own.items() if not (weight and role == "weight")}
+    )
+    if not (beside and beside.exists()):
+        return edge_tables.from_table(table)
+    nodes = read_nodes(beside)
+    cells = table.cells.with_columns(pl.col("source", "target").replace(nodes["id"], nodes["iri"]))
+    return edge_tables.from_table(replace(table, cells=cells), nodes.drop("id"))
 
 
 def _nodes_path(path: FilePath) -> Path | None:
@@ -109,21 +116,6 @@ def _nodes_path(path: FilePath) -> Path | None:
     named = files.path_of(path)
     name, found = re.subn(r"(?i)(?:edges|(\.kgx))(\.tsv(?:\.gz)?)$", _nodes_ending, named.name)
     return named.with_name(name) if found else None
-
-
-def _from_table(table: Table, weight: str | None, nodes: pl.DataFrame | None) -> Network:
-    own = {name: name.removeprefix(_OWN) for name in table.cells.columns if name.startswith(_OWN)}
-    # Some KGX files have a `source` column, which says where an edge came from.
-    cells = table.cells.drop("source", "target", "relation", *own.values(), strict=False)
-    cells = cells.rename(own | {"subject": "source", "object": "target"})
-    if "knowledge_level" in cells.columns and "predicted" not in cells.columns:
-        cells = cells.with_columns(
-            predicted=(pl.col("knowledge_level") == "prediction").cast(pl.String)
-        )
-    if nodes is not None:
-        cells = cells.with_columns(pl.col("source", "target").replace(nodes["id"], nodes["iri"]))
-        nodes = nodes.drop("id")
-    return edge_tables.from_table(replace(table, cells=cells), weight, nodes)
 
 
 def _nodes_ending(found: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 from owlnets.errors import InputError
 from owlnets.formats.inferring import infer_types
 from owlnets.network.canonical import EDGE_KEY
-from owlnets.network.edge_types import RELATION, SOURCE, TARGET, EdgeType, Template
+from owlnets.network.edge_types import NEGATIVE, RELATION, SOURCE, TARGET, EdgeType, Template
 from owlnets.network.network import Network
 from owlnets.network.vocabulary import LINKED_TO
 
@@ -52,7 +52,10 @@ def edge_rows(network: Network) -> pl.DataFrame:
 def network_of(
     rows: pl.DataFrame, name: str, nodes: pl.DataFrame | None = None, **hints: Any
 ) -> Network:
-    """The network of rows that have `source`, `target` and any others of `COLUMNS`. `hints` go to `infer_types`."""
+    """The network of rows with `source`, `target`, and any of `COLUMNS` or `negated`.
+
+    `hints` go to `infer_types`.
+    """
     given = {
         column
         for column in COLUMNS
@@ -68,6 +71,12 @@ def network_of(
         pl.col("mirror").fill_null(False),
         pl.col("quantifier").str.to_lowercase().fill_null("plain"),
     )
+    if "negated" in rows.columns:
+        denied = pl.col("negated").cast(pl.Boolean) & ~pl.col("quantifier").is_in(NEGATIVE)
+        rows = rows.with_columns(
+            quantifier=pl.when(denied).then(pl.lit("not")).otherwise("quantifier"),
+            edge_type=pl.when(denied).then(pl.col("edge_type") + " not").otherwise("edge_type"),
+        )
     rows = infer_types(rows, given, **hints)
     kinds = _edge_types(rows, name, is_quantified="quantifier" in given or "edge_type" not in given)
     labels = _relation_labels(rows) if "relation_label" in given else None

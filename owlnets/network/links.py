@@ -136,9 +136,9 @@ def read_links(
 
     Examples
     --------
-    >>> from owlnets.examples import example
-    >>> len(read_links(example("fixtures/across/known-pairs.tsv"))) > 0
-    True
+    >>> from owlnets.examples import FIXTURES
+    >>> read_links(FIXTURES / "across" / "known-pairs.tsv").table["source"][0]
+    'TOY:0000003'
     """
     return as_links(TableFile.of(path, columns, header), network, open_ends=open_ends)
 
@@ -158,7 +158,11 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
     for end, other in (("source", "target"), ("target", "source")):
         is_empty = table.cells[end].is_null() & (table.cells[other].is_null() | (not open_ends))
         table.refuse(is_empty, end, "is empty. Fill it in or delete the row")
-    cells = _expanded(table.cells, Prefixes(sssom_prefixes(table)), network) if table.format == "SSSOM" else table.cells
+    cells = (
+        _expanded(table.cells, Prefixes(sssom_prefixes(table)), network)
+        if table.format == "SSSOM"
+        else table.cells
+    )
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
     negated = table.flags("negated")
     if table.column("quantifier") and not table.column("edge_type"):

@@ -15,10 +15,7 @@ from owlnets.tables.headings import Knows, distinct_things, is_known, names_thin
 from owlnets.tables.lists import ITEM_HEADINGS
 from owlnets.tables.phenopackets import read_phenopackets
 
-_LABELS = (
-    "symbol gene_symbol db_object_symbol entrez_gene_symbol gene_name disease_name diseasename "
-    "item_label source_label subject_label label name"
-).split()
+_LABELS = ["symbol", "gene_symbol", "db_object_symbol", "entrez_gene_symbol", "gene_name", "disease_name", "diseasename", "item_label", "source_label", "subject_label", "label", "name"]
 
 
 def _find(table: Table, knows: Knows | None) -> dict[str, str]:
@@ -28,12 +25,18 @@ def _find(table: Table, knows: Knows | None) -> dict[str, str]:
     if not table.has_header:
         named = [name for name in free if names_things(table, name, knows)]
         further = [name for name in named[1:] if table.cells[name].str.contains(":").any()]
-        if len(free) < 2 or set(named[:1] + further) - set(free[:2]) or (free[2:] and named[:2] == free[:2]):
+        if (
+            len(free) < 2
+            or set(named[:1] + further) - set(free[:2])
+            or (free[2:] and named[:2] == free[:2])
+        ):
             raise unclear
         item, term = free[1::-1] if named[:1] == free[:1] and free[1] not in named else free[:2]
         return {"item": item, "term": term}
     term = table.column(*_ANNOTATIONS.headings("term"))
-    if not term or not (table.format or table.column("edge_type") or names_things(table, term, knows)):
+    if not term or not (
+        table.format or table.column("edge_type") or names_things(table, term, knows)
+    ):
         named = [name for name in distinct_things(free) if names_things(table, name, knows)]
         named = [name for name in named if table.cells[name].str.contains(":").any()] or named
         if len(set(map(_stem, named))) > 1 or not (named or term or len(free) == 2):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -16,17 +16,26 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
 from owlnets.network.names import NodeNames, obo_curies
-from owlnets.similarity.annotation_columns import annotation_rows
-from owlnets.similarity.annotation_files import lists_ancestors, read_annotation_table
+from owlnets.similarity.annotation_table import annotation_rows, read_annotation_table
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.steps import IS_A
 from owlnets.similarity.term_names import several_terms, term_rows
-from owlnets.tables import Table, as_frame, table_of
+from owlnets.tables import Table, as_frame
+from owlnets.tables.formats import HPO_ANCESTORS
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Codes = str | Iterable[str] | None
+# GPAD gives evidence as terms of ECO, and people filter by GO's codes.
+_ECO = {
+    "EXP": [269], "HDA": [7005], "HEP": [7007], "HGI": [7003], "HMP": [7001], "HTP": [6056],
+    "IBA": [318], "IBD": [319], "IC": [305], "IDA": [314], "IEP": [270], "IGC": [317, 354],
+    "IGI": [316], "IKR": [320], "IMP": [315], "IPI": [353], "IRD": [321], "ISA": [247],
+    "ISM": [255], "ISO": [266], "ISS": [250, 31], "NAS": [303], "ND": [307], "RCA": [245],
+    "TAS": [304], "IEA": [501, 7669, 256, 265, 322, 323, 363, 366, 7322],
+}  # fmt: skip
+_GO_CODES = {f"ECO:{number:07}": code for code, numbers in _ECO.items() for number in numbers}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +65,7 @@ class Annotations:
         Only rows with one of the codes in `evidence`, and none in `without_evidence`, are kept. Negated rows never
         count. Former identifiers of terms are mapped, and one warning counts all that is dropped.
         """
-        name = str(source) if isinstance(source, str | PurePath) else "the annotations"
+        name = str(source) if isinstance(source, str | os.PathLike) else "the annotations"
         table = _as_table(source, hierarchy, name)
         rows = annotation_rows(table, hierarchy.network)
         rows = _with_evidence(rows, _codes(evidence), _codes(without_evidence), name)
@@ -68,7 +77,7 @@ class Annotations:
             "evidence",
         )
         annotations = cls(hierarchy, items, numbered)
-        return annotations.most_specific() if lists_ancestors(table) else annotations
+        return annotations.most_specific() if table.format == HPO_ANCESTORS else annotations
 
     @cached_property
     def direct(self) -> csr_array:
@@ -100,14 +109,12 @@ class Annotations:
 
 
 def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
-    if isinstance(source, str | PurePath):
-        is_graph = is_network_file(source) and files.extension(source) not in (
-            *tables.EXTENSIONS,
-            ".tab",
-        )
-        table = None if is_graph else read_annotation_table(source, hierarchy.network.names)
-        if table and not table.column("edge_type"):
-            return table
+    if isinstance(source, str | os.PathLike):
+        is_table = files.extension(source) in (*tables.EXTENSIONS, ".tab")
+        if is_table or not is_network_file(source):
+            table = read_annotation_table(source, hierarchy.network, name)
+            if not table.column("edge_type"):
+                return table
         source = read_network(source)
     if isinstance(source, Network):
         source = _edge_rows(source, hierarchy)
@@ -120,7 +127,7 @@ def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
         raise InputError(
             "Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term."
         )
-    return table_of(frame, name)
+    return read_annotation_table(frame, hierarchy.network, name)
 
 
 def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -143,9 +150,8 @@ def _edge_rows(network: Network, hierarchy: Hierarchy) -> pl.DataFrame:
 
 
 def _codes(codes: Codes) -> list[str]:
-    return [
-        code.strip().upper() for text in as_list(codes) for code in text.split(",") if code.strip()
-    ]
+    typed = (code.strip().upper() for text in as_list(codes) for code in text.split(","))
+    return [_GO_CODES.get(code, code) for code in typed if code]
 
 
 def _with_evidence(
@@ -153,7 +159,7 @@ def _with_evidence(
 ) -> pl.DataFrame:
     if not wanted and not unwanted:
         return rows
-    code = pl.col("evidence").str.to_uppercase()
+    code = pl.col("evidence").str.to_uppercase().replace(_GO_CODES)
     present = rows.select(code.drop_nulls().unique().sort()).to_series().to_list()
     if wanted and set(wanted).isdisjoint(present):
         raise InputError(

@@ -12,14 +12,13 @@ from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.similarity.term_names import term_rows
-from owlnets.tables import Table, as_frame, pick, read_table, table_of
+from owlnets.tables import Schema, Table, as_frame, read_table
 
-_COLUMNS = {
-    "term": ("id", "iri", "curie", "term_id"),
-    "ic": ("information_content", "score", "value"),
-}
+_TABLE = Schema(
+    {"term": "id iri curie term_id", "ic": "information_content ic_value score value"},
+    ("term", "ic"),
+)
 
 
 def corpus_totals(annotations: Annotations) -> Scores:
@@ -80,7 +79,7 @@ def information_content(
 
 def _as_table(source: Any) -> Table:
     if isinstance(source, str | os.PathLike):
-        return read_table(source, [*_COLUMNS, *_COLUMNS["term"], *_COLUMNS["ic"]])
+        return read_table(source, _TABLE, knows=lambda cell: False)
     if isinstance(source, Mapping):
         source = pl.DataFrame(
             {"term": list(map(str, source)), "ic": list(map(str, source.values()))}
@@ -89,7 +88,7 @@ def _as_table(source: Any) -> Table:
         raise InputError(
             "ic is corpus, seco, sanchez, or a file, a DataFrame or a dict of term and IC."
         )
-    return table_of(frame, "the table of IC")
+    return read_table(frame, _TABLE, name="the table of IC")
 
 
 def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
@@ -107,12 +106,7 @@ def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
 
 
 def _read_values(table: Table, hierarchy: Hierarchy) -> Scores:
-    table = without_row_numbers(table)
-    term, ic = pick(table, _COLUMNS).values()
-    if table.cells.width > 2 and ic not in ("ic", *_COLUMNS["ic"]):
-        raise InputError(
-            f"{table.name} has more than two columns. Head the two to read 'term' and 'ic'."
-        )
+    term, ic = _TABLE.required
     table.filled(ic)
     values = table.numbers(ic)
     table.refuse((values < 0) | (values > 1000), ic, "is not between 0 and 1,000")

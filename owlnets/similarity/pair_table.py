@@ -49,7 +49,9 @@ class PairTable:
         table = tables.read_table(source, _PAIRS, knows, name="the table of pairs")
         return cls(table, table.filled("source"), table.filled("target"))
 
-    def check(self, find_source: Callable[[str], object], find_target: Callable[[str], object]) -> None:
+    def check(
+        self, find_source: Callable[[str], object], find_target: Callable[[str], object]
+    ) -> None:
         """Look each name up. The first unknown one is reported with its line, and others by name."""
         failures: dict[str, tuple[int, InputError]] = {}
         for names, find in ((self.sources, find_source), (self.targets, find_target)):

@@ -9,8 +9,13 @@ from owlnets.network import Network
 from owlnets.network.names import obo_curies
 
 _CURIE = re.compile(r"[A-Za-z]+:\d+")
-# As in `nucleus [GO:0005634]`, and in the lists that R and Python print.
-_ENCLOSED = re.compile(r"""[(\["']([A-Za-z]+:\d+)[)\]"']""")
+# As in `nucleus [GO:0005634]`, `GO:0005634(InterPro)`, `NUCLEUS%GOCC%GO:0005634` and printed lists.
+_DECORATED = re.compile(r"(?<![A-Za-z])[A-Za-z]+:\d+(?![\w:])")
+# Text beside an identifier that says that it is absent, as in `NOT HP:1` and `HP:1 (excluded)`.
+_DENIED = re.compile(
+    r"(?i)^([!-]|(not?|neg|negated|excluded|absent)\W+)[a-z]+:\d|^not?\s"
+    r"|\d\W+(not?|neg|negated|excluded|absent|false|not \w+)\W*$"
+)
 
 
 def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
@@ -41,5 +46,10 @@ def several_terms(cell: str) -> list[str]:
     parts = re.findall(r"[^\s|;,]+", cell)
     if not all(":" in part for part in parts):
         parts = [part.strip() for part in re.split(r"[|;]", cell) if part.strip()]
-    parts = [term for part in parts for term in _ENCLOSED.findall(part) or [part]]
-    return parts if parts != [cell] else []
+    terms = [
+        term
+        for part in parts
+        for term in ([] if _DENIED.search(part) or "://" in part else _DECORATED.findall(part))
+        or [part]
+    ]
+    return terms if terms != [cell] else []

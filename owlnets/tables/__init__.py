@@ -1,18 +1,27 @@
 """Read tables as people save them, and write tables that a spreadsheet shows as text."""
 
+from owlnets.tables.columns import Columns, TableFile
 from owlnets.tables.frames import as_frame
 from owlnets.tables.headings import end_columns
 from owlnets.tables.lists import read_items, read_names
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.phenopackets import read_findings
 from owlnets.tables.reading import DENIAL, NEGATED, Schema, read_table
-from owlnets.tables.columns import Columns, TableFile
 from owlnets.tables.table import NUMBER, Table, flattened, heading_of, table_of
-from owlnets.tables.writing import EXTENSIONS, separator_of, write_blocks, write_delimited, write_table
+from owlnets.tables.writing import (
+    EXTENSIONS,
+    separator_of,
+    write_blocks,
+    write_delimited,
+    write_table,
+)
 
 __all__ = [
+    "DENIAL",
     "EXTENSIONS",
-    "NUMBER", "DENIAL", "NEGATED", "Columns",
+    "NEGATED",
+    "NUMBER",
+    "Columns",
     "Schema",
     "Table",
     "TableFile",

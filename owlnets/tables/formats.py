@@ -162,7 +162,9 @@ FORMATS = (
     Format(
         "Gephi's edge table",
         header=_having("source", "target", "type") + r"(?!.*\btwo_way\b)",
-        columns={"two_way": _GEPHI.replace_strict(["directed", "undirected"], [0, 1], default=None)},
+        columns={
+            "two_way": _GEPHI.replace_strict(["directed", "undirected"], [0, 1], default=None)
+        },
     ),
     Format("GMT", file=r"\.gmt$", fields="term - item", repeats=True, where=col("item") != ""),
     Format("SIF", file=r"\.sif$", fields="source relation target", repeats=True),

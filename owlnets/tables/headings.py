@@ -39,7 +39,7 @@ _WORDS = (
 _HEADING = re.compile(rf"([xy]_)?(({_WORDS})s?[_.]?){{1,4}}(?P<side>[ab012])?|.+_(id|name|symbol)")
 _DETAIL = re.compile(rf"(.*[_.])?({_DETAILS})s?[_.]?\d*")
 # pandas and R write row numbers under no heading, and give it one on reading the file again.
-_ROW_NUMBERS = re.compile(r"column_1|unnamed:_[\d.]+|\.{3}\d+|index")
+ROW_NUMBERS = re.compile(r"column_1|unnamed:_[\d.]+|\.{3}\d+|index")
 _ROW_ID = re.compile(r"id|suid|row|no|x|(.*_)?(edge|pair|interaction)_id")
 _SIDE = re.compile(r"\d+|^(source|target|from|to|head|tail)(?=.)|(?<![a-z])[abxy](?![a-z])")
 _VALUE = re.compile(rf"{NUMBER}|\w+:(\S*\d|//)")
@@ -101,7 +101,9 @@ def _is_certain(row: Row, named: Collection[str]) -> bool:
     )
 
 
-def _is_header(row: Row, below: list[Row], known: Collection[str], knows: Knows | None) -> bool | None:
+def _is_header(
+    row: Row, below: list[Row], known: Collection[str], knows: Knows | None
+) -> bool | None:
     """True, False, or None where it may be either. `knows` tells whether a cell names a node."""
     cells = [cell for cell in row.cells if cell]
     hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
@@ -201,9 +203,11 @@ def thing_of(heading: str) -> str:
 
 def distinct_things(headings: Sequence[str]) -> list[str]:
     """One column for each thing, past row numbers and details. An identifier goes before a name."""
+    if all(name.startswith("column_") for name in headings):
+        return list(headings)
     found: dict[str, str] = {}
     for name in headings:
-        if not (_ROW_NUMBERS.fullmatch(name) or _DETAIL.fullmatch(name)):
+        if not (ROW_NUMBERS.fullmatch(name) or _DETAIL.fullmatch(name)):
             held = found.setdefault(thing_of(name), name)
             if re.search("name|label|type", held) and not re.search("name|label|type", name):
                 found[thing_of(name)] = name

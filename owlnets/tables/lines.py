@@ -140,7 +140,9 @@ def separator_in(text: str, candidates: str) -> str:
 def _within_header(table: Table) -> Table:
     cells = table.cells
     named = [place for place, name in enumerate(cells.columns, 1) if name != f"column_{place}"]
-    for spill in (column for column in cells[:, max(named, default=cells.width) :] if column.count()):
+    for spill in (
+        column for column in cells[:, max(named, default=cells.width) :] if column.count()
+    ):
         # R's write.table numbers the rows, and leaves the header one cell short.
         if cells[:, 0].equals(pl.int_range(1, cells.height + 1, eager=True).cast(pl.String)):
             shifted = pl.DataFrame(dict(zip(cells.columns, cells[:, 1:], strict=False)))

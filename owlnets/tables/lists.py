@@ -15,9 +15,13 @@ ITEM_HEADINGS = (
     "diseaseid disease patient_id patient subject source gene_symbol symbol "
     "items genes gene_ids symbols proteins"
 )
-_ITEMS = Schema({"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"}, ("item",))
+_ITEMS = Schema(
+    {"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"}, ("item",), may_be_list=True
+)
 _NAMES = Schema(
-    {"name": "label term names", "synonyms": "synonym", "definition": "description"}, ("name",)
+    {"name": "label term names", "synonyms": "synonym", "definition": "description"},
+    ("name",),
+    may_be_list=True,
 )
 
 
@@ -29,7 +33,9 @@ def read_items(source: object, knows: Knows | None = None) -> list[str]:
 def read_names(source: object) -> pl.DataFrame:
     """`name`, `synonyms` (a list, from a cell split by `|` or `;`) and `definition`."""
     table = read_table(_rows(source), _NAMES)
-    cells = pl.concat([pl.DataFrame(schema=dict.fromkeys(_NAMES.roles, pl.String)), table.cells], how="diagonal")
+    cells = pl.concat(
+        [pl.DataFrame(schema=dict.fromkeys(_NAMES.roles, pl.String)), table.cells], how="diagonal"
+    )
     synonyms = pl.col("synonyms").fill_null("").str.extract_all(r"[^\s|;]([^|;]*[^\s|;])?")
     return cells.select(table.filled("name"), synonyms, "definition")
 

@@ -12,7 +12,7 @@ from owlnets.errors import InputError, warn
 from owlnets.tables.columns import TableFile, chosen_columns
 from owlnets.tables.formats import PLAIN, Format, recognised
 from owlnets.tables.frames import frame_of
-from owlnets.tables.headings import Knows, find_header, without_titles
+from owlnets.tables.headings import Knows, distinct_things, find_header, without_titles
 from owlnets.tables.lines import Lines, separator_in
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.table import Table, heading_of, table_of
@@ -29,13 +29,14 @@ class Schema:
 
     `roles` are the columns that it can use, each with its other headings in order of preference.
     `find` gives the columns of the `required` ones, unless the user has. A cell that matches
-    `denial` negates its row.
+    `denial` negates its row. A table that `may_be_list` is split only where that is sure.
     """
 
     roles: Mapping[str, str] = field(default_factory=dict)
     required: tuple[str, ...] = ()
     find: Callable[[Table, Knows | None], Mapping[str, str]] | None = None
     denial: str = ""
+    may_be_list: bool = False
 
     def headings(self, role: str) -> list[str]:
         return [role, *self.roles.get(role, "").split()]
@@ -87,7 +88,7 @@ def _read_lines(file: TableFile, schema: Schema) -> Lines:
         text = text.replace("<tab>", "\t")  # as HPO's older files write their header
     # A plain list of names may have commas and spaces in them.
     first = re.split("[;,] *", text[:1000].lstrip().partition("\n")[0].casefold())
-    is_list = len(schema.required) == 1 and set(first).isdisjoint(schema.roles)
+    is_list = schema.may_be_list and set(first).isdisjoint(schema.roles)
     marks = ("\t;," if ending == ".csv" else "\t") if is_list else "\t;,| "
     if ending in (".sif", ".gmt"):
         return Lines.of_text(text, str(file), "\t" if "\t" in text else " ")
@@ -124,7 +125,9 @@ def _read_text(
     rows = lines.unfolded(rows) if form.repeats else rows
     table = lines.table(rows, names, () if reads_all else form.reads.split(), bool(header))
     if not header and form.name.startswith(("GAF", "GPAD")):
-        table.refuse(table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off")
+        table.refuse(
+            table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off"
+        )
     return table, form
 
 
@@ -158,9 +161,10 @@ def _with_roles(
     missing = [role for role in schema.required if role not in table.headings]
     if missing and schema.find and not table.is_stated:
         return table.with_roles(schema.find(table, knows))
-    if missing and len(missing) != len(table.free):
+    free = distinct_things(table.free) if len(table.free) > len(missing) else table.free
+    if missing and len(missing) != len(free):
         raise table.unclear(" and ".join(missing), ",".join(f"{role}=COLUMN" for role in missing))
-    return table.with_roles(dict(zip(missing, table.free, strict=False)))
+    return table.with_roles(dict(zip(missing, free, strict=False)))
 
 
 def _with_denials(table: Table, denial: str) -> Table:

@@ -104,7 +104,9 @@ class Table:
             raise self.error(row, f"{shown} {complaint}.")
 
     def error(self, row: int, message: str) -> InputError:
-        hint = " If that row is a header, give --header." if row == 0 and not self.has_header else ""
+        hint = (
+            " If that row is a header, give --header." if row == 0 and not self.has_header else ""
+        )
         return InputError(f"{self.name}, {self.row_noun} {self.lines[row]}: {message}{hint}")
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ def correlation(
 
     if weighting:
         weightings = {"tf-idf": tf_idf, "mutual-information": mutual_information}
-        is_hpoa = isinstance(outside, str | PurePath) and files.extension(outside) == ".hpoa"
+        is_hpoa = isinstance(outside, str | os.PathLike) and files.extension(outside) == ".hpoa"
         weigh = weightings[choose("weighting", weighting, weightings)]
         outside = weigh(co_occurrences(similarity, outside) if is_hpoa else outside)
     names, table = _measures(measures), similarity.index.read_pairs(outside, strict=False)

@@ -229,12 +229,11 @@ def _mapping_table(mapping: Any) -> pl.DataFrame | None:
         mapping = pl.DataFrame(
             {"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))}
         )
-    if (frame := tables.as_frame(mapping)) is None:
-        return tables.read_table(
-            mapping, ("entrez", "symbol", "uniprot", "ensembl", "orf", "network")
-        ).cells
-    if frame.width < 2:
+    cells = tables.read_table(
+        mapping, tables.Schema(), lambda cell: False, name="The mapping"
+    ).cells
+    if cells.width < 2:
         raise InputError(
             "A mapping table needs two columns: the annotations' names, and the network's."
         )
-    return tables.table_of(frame, "The mapping table").cells
+    return cells

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ def _one_or_two(given: Any, kind: str) -> list[Any]:
 
 
 def _name(source: Any, otherwise: str) -> str:
-    return str(source) if isinstance(source, str | PurePath) else otherwise
+    return str(source) if isinstance(source, str | os.PathLike) else otherwise
 
 
 def _wholes(

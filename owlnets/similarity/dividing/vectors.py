@@ -16,8 +16,8 @@ from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.matrices import unit_rows
-from owlnets.similarity.row_numbers import without_row_numbers
 from owlnets.similarity.term_names import term_rows
+from owlnets.tables.headings import ROW_NUMBERS
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")
 _TEXT_HEADINGS = ("label", "name", "term_label")
@@ -166,41 +166,34 @@ def _feature_table(features: Any) -> tables.Table:
         features = pl.DataFrame(
             [(str(term), *map(float, vector)) for term, vector in features.items()], orient="row"
         )
-    frame = tables.as_frame(features)
-    if frame is None:
-        # Under pandas' numbers for the columns, the index holds the terms, and must be kept.
-        table = tables.read_table(
-            features, _TERM_HEADINGS, is_data=lambda row: row[:2] == ["0", "1"]
-        )
-    else:
-        table = tables.table_of(frame, "the features")
-    cells, lines = table.cells, table.lines
-    if not table.has_header and _is_heading(cells.row(0)):
-        cells, lines = cells.slice(1), lines.slice(1)
-    return without_row_numbers(
-        replace(table, cells=cells.select(pl.all().replace(_FLAGS)), lines=lines)
-    )
+    table = tables.read_table(features, _FEATURES, lambda cell: False, name="the features")
+    cells, first = table.cells, table.cells.head(1).select("term", *table.free).rows()
+    if not table.has_header and first and _is_heading(first[0]):
+        table = table.filter(pl.int_range(cells.height, eager=True) > 0)
+    return replace(table, cells=table.cells.with_columns(pl.all().replace(_FLAGS)))
+
+
+def _term_column(table: tables.Table, knows: object) -> dict[str, str]:
+    return {"term": table.column(*_TERM_HEADINGS) or table.cells.columns[0]}
+
+
+_FEATURES = tables.Schema({"term": " ".join(_TERM_HEADINGS)}, ("term",), _term_column)
 
 
 def _is_heading(row: tuple[str | None, ...]) -> bool:
-    """Numbers may head the columns: 0, 1, 2 from pandas, or the counts of rows and of columns from word2vec."""
+    """Numbers may head the columns: 0, 1, 2 from pandas, or word2vec's counts of rows and columns."""
     count = len(row) - 1
-    is_numbered = (
-        row[1:] == tuple(map(str, range(count)))
-        and tables.heading_of(row[0] or "id") in _TERM_HEADINGS
-    )
+    is_numbered = row[1:] == tuple(map(str, range(count))) and row[0] in _TERM_HEADINGS
     return is_numbered or (
-        (row[0] or "").isdecimal() and row[1] == str(count) and count > 1 and not any(row[2:])
+        (row[0] or "").isdecimal() and row[1:2] == (str(count),) and count > 1 and not any(row[2:])
     )
 
 
 def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
-    table = _feature_table(features)
-    term = table.column(*_TERM_HEADINGS) or table.cells.columns[0]
+    table, term = _feature_table(features), "term"
+    skipped = (*_TERM_HEADINGS, *_TEXT_HEADINGS)
     columns = [
-        column
-        for column in table.cells.columns
-        if column not in (*_TERM_HEADINGS, term, *_TEXT_HEADINGS)
+        name for name in table.free if name not in skipped and not ROW_NUMBERS.fullmatch(name)
     ]
     if words := [column for column in columns if _is_text(table.cells[column].drop_nulls())]:
         warn(f"Left out the columns of {table.name} that hold no numbers: {listing(words)}.")
