@@ -147,9 +147,10 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
     """`Links` from themselves, a file's path, a polars or pandas table, or a list of rows."""
     if isinstance(links, Links):
         return links
-    if isinstance(links, pl.DataFrame) and {"source", "target"} <= set(links.columns):
-        if {*tables.NEGATED.split(), "qualifier", "quantifier"}.isdisjoint(links.columns):
-            return Links(links)
+    given = set(links.columns) if isinstance(links, pl.DataFrame) else set()
+    marks = {*tables.NEGATED.split(), "qualifier", "quantifier"}
+    if isinstance(links, pl.DataFrame) and {"source", "target"} <= given and not marks & given:
+        return Links(links)  # with the types of its columns, such as lists of evidence
     schema = replace(_LINKS, find=_question_columns) if open_ends else _LINKS
     table = tables.read_table(links, schema, network.names.matches if network else None)
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.

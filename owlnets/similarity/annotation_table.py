@@ -15,7 +15,10 @@ from owlnets.tables.headings import Knows, distinct_things, is_known, names_thin
 from owlnets.tables.lists import ITEM_HEADINGS
 from owlnets.tables.phenopackets import read_phenopackets
 
-_LABELS = ["symbol", "gene_symbol", "db_object_symbol", "entrez_gene_symbol", "gene_name", "disease_name", "diseasename", "item_label", "source_label", "subject_label", "label", "name"]
+_LABELS = (
+    *("symbol", "gene_symbol", "db_object_symbol", "entrez_gene_symbol", "gene_name", "item_label"),
+    *("disease_name", "diseasename", "source_label", "subject_label", "label", "name"),
+)
 
 
 def _find(table: Table, knows: Knows | None) -> dict[str, str]:
@@ -24,12 +27,10 @@ def _find(table: Table, knows: Knows | None) -> dict[str, str]:
     free, unclear = table.free, table.unclear("items and the terms", "item=COLUMN,term=COLUMN")
     if not table.has_header:
         named = [name for name in free if names_things(table, name, knows)]
-        further = [name for name in named[1:] if table.cells[name].str.contains(":").any()]
-        if (
-            len(free) < 2
-            or set(named[:1] + further) - set(free[:2])
-            or (free[2:] and named[:2] == free[:2])
-        ):
+        further = [
+            name for name in named if name in free[2:] and table.cells[name].str.contains(":").any()
+        ]
+        if len(free) < 2 or further or (free[2:] and len(set(named) & set(free[:2])) != 1):
             raise unclear
         item, term = free[1::-1] if named[:1] == free[:1] and free[1] not in named else free[:2]
         return {"item": item, "term": term}

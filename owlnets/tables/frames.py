@@ -46,7 +46,9 @@ def frame_of(table: object) -> pl.DataFrame:
         raise InputError("Expected a file, a DataFrame, or rows of one length, such as [(a, b)].")
     if rows and isinstance(rows[0], Mapping):
         return pl.DataFrame(rows, infer_schema_length=None)
-    columns = list(zip(*rows, strict=True)) or [(), ()]
+    if not rows:
+        return pl.DataFrame(schema=dict.fromkeys(("source", "target"), pl.String))
+    columns = list(zip(*rows, strict=True))
     names = [f"column_{place}" for place in range(len(columns))]
     if len(columns) == 3 and all(isinstance(cell, float) for cell in columns[2]):
         names = ["source", "target", "weight"]

@@ -19,7 +19,7 @@ Knows = Callable[[str], object]
 
 _PAIRS = (
     *("source target", "source_id target_id", "subject object", "subject_id object_id"),
-    *("from to", "src dst", "head tail", "item term", "bp mf", "process function"),
+    *("from to", "src dst", "head tail", "v1 v2", "item term", "bp mf", "process function"),
 )
 _THINGS = (
     "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term|item"
@@ -34,7 +34,7 @@ _DETAILS = (
 )
 _WORDS = (
     f"{_THINGS}|{_ASPECTS}|{_DETAILS}|source|from|to|src|dst|subject|object|head|tail|first|second"
-    "|left|right|column|interaction|edge|ontology|official|code|entrez|uniprot|ensembl|v"
+    "|left|right|column|interaction|edge|ontology|official|code|entrez|uniprot|ensembl"
 )
 _HEADING = re.compile(rf"([xy]_)?(({_WORDS})s?[_.]?){{1,4}}(?P<side>[ab012])?|.+_(id|name|symbol)")
 _DETAIL = re.compile(rf"(.*[_.])?({_DETAILS})s?[_.]?\d*")
@@ -66,9 +66,10 @@ def find_header(
             )
         if are_titles and _is_header(row, top[number + 1 :], known, knows if asks else None):
             return row
-    for row in reversed([row for row in lines.comments if row.width > 1 and row.cells[0] != "#"]):
-        fits = all(row.width >= first.width for first in top[:1])
-        if _is_certain(row, named) or (fits and _is_header(row, top, known, None)):
+    for row in reversed([row for row in lines.comments if row.width > 1]):
+        fits = all(first.width <= row.width <= len(first.cells) for first in top[:1])
+        is_format = recognised(header="\t".join(map(heading_of, row.cells)))
+        if is_format or (fits and (_is_certain(row, named) or _is_header(row, top, known, None))):
             return row
     top = without_titles(top)
     if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
@@ -97,6 +98,7 @@ def _is_certain(row: Row, named: Collection[str]) -> bool:
         (has_pair and not {"SRC", "DST"} <= set(row.cells))
         or (named and set(named) <= set(headings))
         or numbers_columns
+        or headings[0] == "unnamed:_0"
         or recognised(header="\t".join(headings))
     )
 
@@ -111,6 +113,8 @@ def _is_header(
     others = [later.cells[:3] for later in below if later.cells != row.cells]
     if any(map(_VALUE.match, cells)):
         return None if not knows and _stands_out(row, others) else False
+    if not row.cells[0] and others and all(later[0].isdecimal() for later in others):
+        return True  # the empty corner above row numbers
     # `gene1` heads a column, unless `gene3` is in one.
     stems = {_stem(cell) for later in others for cell in later}
     if again := [cell for cell in hits if _stem(cell) in stems]:
@@ -150,10 +154,9 @@ def end_columns(table: Table, knows: Knows | None = None) -> dict[str, str]:
     things = distinct_things(free)
     things = things if len(things) > 1 else [name for name in free if not _DETAIL.fullmatch(name)]
     for source, target in map(str.split, _PAIRS):
-        if {source, target} <= set(free):
-            # In `drug`, `target`, `source`, the last is the database that a row came from.
-            if source not in things or things[1:3] != [target, source] or len(things) < 3:
-                return {"source": source, "target": target}
+        # In `drug`, `target`, `source`, the last is the database that a row came from.
+        if {source, target} <= set(free) and things[1:3] != [target, source]:
+            return {"source": source, "target": target}
     if knows and len(things) > 2:
         things = [name for name in things if names_things(table, name, knows)]
     rest = things[1:] if things and _ROW_ID.fullmatch(things[0]) else things
@@ -172,7 +175,9 @@ def _by_place(table: Table, knows: Knows | None) -> dict[str, str]:
         return {"source": free[0], "target": free[1]}
     if len(free) == 3 and free[1] not in named and _may_be_triples(*table.cells.select(free)):
         return dict(zip(("source", "relation", "target"), free, strict=True))
-    raise table.unclear("nodes", "source,target,weight or source,relation,target, say")
+    raise table.unclear(
+        "nodes", "and their roles in order, such as source,target,weight (- skips one)"
+    )
 
 
 def _may_be_triples(first: pl.Series, second: pl.Series, third: pl.Series) -> bool:

@@ -18,7 +18,7 @@ _MAX_PADDING, _ALWAYS_PADS_TO = 20, 10_000_000
 _SAMPLE_ROWS = 60
 # Stands between cells that may hold the file's own separator. No text has it.
 _NUL = "\0"
-_COMMENT = f"^ *({REMARK})"
+_COMMENT = rf"^ *({REMARK}|[#%]+\x00)"
 
 
 class Row(NamedTuple):
@@ -42,7 +42,7 @@ class Lines:
     def of_text(cls, text: str, name: str, separator: str) -> "Lines":
         lines = pl.Series("text", [text]).str.split("\n").explode()
         if separator == " ":
-            lines = lines.str.strip_chars().str.replace_all("\t", " ", literal=True)
+            lines = lines.str.strip_chars().str.replace_all("\t", " ").str.replace("^# +", "##")
         quoted = lines.str.contains(f'(^|[{separator}]) *"') & ~lines.str.contains(_COMMENT)
         if separator == " " or quoted.any():
             joined = lines.str.replace_all(" +" if separator == " " else f"[{separator}]", _NUL)
@@ -104,8 +104,10 @@ class Lines:
         """The cells of `rows` under these names: only the `wanted` columns, if any are listed."""
         width = len(names) if wanted else max(self._checked_width(rows), len(names))
         split = rows["text"].str.split_exact(self.separator, width - 1).struct.unnest()
-        names = distinct_headings([*names, *[""] * (width - len(names))], self.name)
-        kept = [place for place, name in enumerate(names) if name in (wanted or names)]
+        names = distinct_headings(
+            [name.strip("-") for name in names + [""] * (width - len(names))], self.name
+        )
+        kept = [place for place, name in enumerate(names) if not wanted or name in wanted]
         cells = pl.DataFrame(_cleaned(split[:, place], place).alias(names[place]) for place in kept)
         is_named = not all(name.startswith("column_") for name in names)
         table = Table(self.name, cells, rows["line"], is_headed or is_named)
@@ -131,10 +133,13 @@ def separator_in(text: str, candidates: str) -> str:
     lines = [line.strip(" ") for line in unquoted.split("\n") if re.match(r"\s*[^\s#!%]", line)]
     lines = lines[:_SAMPLE_ROWS] or [unquoted.strip().rpartition("\n")[2]]
     counts = {mark: sum(mark in line for line in lines) for mark in candidates}
-    for mark in ("\t", max(candidates.replace(" ", ""), key=counts.__getitem__), " "):
-        if counts.get(mark) and (2 * counts[mark] > len(lines) or mark in lines[-1]):
-            return mark
-    return "\t"
+    best = max(candidates.replace(" ", ""), key=counts.__getitem__)
+    if 2 * counts["\t"] > len(lines):
+        return "\t"
+    fitting = (
+        m for m in (best, " ") if m in counts and (2 * counts[m] > len(lines) or m in lines[-1])
+    )
+    return next(fitting, "\t")
 
 
 def _within_header(table: Table) -> Table:

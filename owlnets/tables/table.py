@@ -57,7 +57,7 @@ class Table:
         has = listing(self.free, 12) if self.has_header else f"{len(self.free)} with no header"
         return InputError(
             f"{self.name}: cannot tell which columns hold the {what} (it has {has}). Say it with "
-            f"--columns {example}. A matrix must first be saved as a list, with a row for each pair."
+            f"--columns {example}. (A matrix is not read.)"
         )
 
     def column(self, *headings: str) -> str | None:

@@ -14,7 +14,7 @@ from owlnets.tables.table import NUMBER, flattened
 from owlnets.tables.xlsx import write_sheet
 
 EXTENSIONS = {".tsv": "\t", ".csv": ",", ".txt": "\t", ".parquet": "", ".xlsx": ""}
-REMARK = r"#(\s|#|$|[\w-]+:(\s|$))|!|%(\s|%|$)"
+REMARK = r"#([\s#,;]|$|[\w-]+:(\s|$))|!|%([\s%,;]|$)"
 _FORMULA = r"[=+@\t\r-]"
 
 

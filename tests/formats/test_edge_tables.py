@@ -92,7 +92,10 @@ def test_columns_that_share_no_node_are_bipartite(read):
         '"X","V1","V2"\n1,"a","b"\n2,"c","d"\n',
         '"from" "to"\n"1" "a" "b"\n"2" "c" "d"\n',
         ",0,1\n0,a,b\n1,c,d\n",
-        "0,1\na,b\nc,d\n",
+        "Drug,Target,Source\na,b,ChEMBL\nc,d,ChEMBL\n",
+        "# from to\na b\nc d\n",
+        "# links from one node to another\na b\nc d\n",
+        "Our edges\n\na\tb\nc\td\n",
         "source,target\na,b\nsource,target\nc,d\n",
         "geneId,geneSymbol,diseaseId\na,x,b\nc,z,d\n",
         "Bait,Prey\na,b\nc,d\n",
@@ -114,6 +117,9 @@ def test_row_numbers_names_and_comments_are_not_taken_for_nodes(read, tmp_path, 
     [
         ("drug1,gene1\ndrug2,gene2\n", [("drug1", "gene1"), ("drug2", "gene2")]),
         ("x targets y\ndrugA targets geneA\n", [("drugA", "geneA"), ("x", "y")]),
+        ("EGFR GRB2\nIL10 IL12\n", [("EGFR", "GRB2"), ("IL10", "IL12")]),
+        ("SRC,EGFR\nID1,IL12\n", [("ID1", "IL12"), ("SRC", "EGFR")]),
+        ("node1,node2\nnode2,node3\n", [("node1", "node2"), ("node2", "node3")]),
         ("0,1\n2,3\n", [("0", "1"), ("2", "3")]),
         ("source,target\nsource,a\n", [("source", "a")]),
     ],
@@ -125,21 +131,27 @@ def test_nodes_may_be_named_like_headings(read, text, edges):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,drug,gene\n1,a,b\n2,c,d\n", "'id' may hold nodes or may number the rows"),
-        ("Drug,Target,Source\na,b,ChEMBL\n", "'target' may be paired with 'drug' or with 'source'"),
-        (",D1,D2,D3\nG1,0,1,0\nG2,1,0,0\n", "looks like a matrix"),
-        (",a,b,c\na,1,0.2,0\nb,0.2,1,0\nc,0,0,1\n", "looks like a matrix"),
+        ("id,drug,gene\n1,a,b\n2,c,d\n", "--columns source=COLUMN"),
+        ("drug,gene,disease\na,b,c\n", "--columns source=COLUMN"),
+        (",D1,D2,D3\nG1,0,1,0\nG2,1,0,0\n", "matrix"),
+        ("a\tb\t0.5\nb\tc\t2\n", "--columns"),
+        ("a\tb\t31452104\nb\tc\t29887381\n", "--columns"),
+        ("a\tb\tup\t31452104\n", "--columns"),
+        ("a\tb\tknows\nb\tc\tknows\n", "--columns"),
+        ("1\t0\t2\n2\t0\t3\n", "--columns"),
+        ("0,1\na,b\nc,d\n", "--header or --no-header"),
+        ("SRC,DST\nEGFR,GRB2\n", "--header or --no-header"),
+        ("gene,partner of\nEGFR,GRB2\n", "--header or --no-header"),
+        ("writer,reader\nEGFR,GRB2\n", "--header or --no-header"),
+        ("a,b\nsource,target\nc,d\n", "line 2 is a header"),
+        ("EGFR GRB2\na\tb\nc\td\n", "line 1: column_2 is empty"),
+        ("source,target,weight\na,b,2\nb,c,\n", "line 3: weight is empty"),
         ("from to\n7 a b\n3 c d\n", "row.names=FALSE"),
     ],
 )
 def test_unclear_ends_are_not_guessed_at(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
-
-
-def test_ends_that_only_their_place_speaks_for_are_named(read):
-    with pytest.warns(OwlnetsWarning, match="'cell' and 'cell_type' were taken for the ends"):
-        assert forward(read("cell,cell_type,count\na,b,1\n")) == [("a", "b")]
 
 
 def test_the_edge_table_and_the_sif_file_of_cytoscape_are_read(read, tmp_path):
@@ -150,7 +162,7 @@ def test_the_edge_table_and_the_sif_file_of_cytoscape_are_read(read, tmp_path):
     assert forward(read_network(path), "relation") == edges
     assert read_network(path).nodes["iri"].to_list() == ["a (1)", "b", "c", "d", "e"]
     path.write_text("a pp b\nb pp\n")
-    with pytest.raises(InputError, match=r"line 2: .* no target"):
+    with pytest.raises(InputError, match=r"line 2: target is empty"):
         read_network(path)
 
 
@@ -217,21 +229,19 @@ def test_identifiers_stay_as_typed(read):
 @pytest.mark.parametrize(
     ("text", "weight"),
     [
-        ("a\tb\t0.5\nb\tc\t2\n", None),
-        ("a;b;0,5\nb;c;2\n", None),
-        ("a\tb\t9\t0.5\nb\tc\t9\t2\n", "4"),
+        ("a\tb\t0.5\nb\tc\t2\n", "3"),
+        ("a;b;0,5\nb;c;2\n", "3"),
         ("Weight\tTarget\tSource\n0.5\tb\ta\n2\tc\tb\n", None),
         ("Combined Score\tprotein1\tprotein2\n0.5\ta\tb\n2\tb\tc\n", "combined score"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*has no header")
 def test_weights(read, text, weight):
     assert forward(read(text, weight=weight), "weight") == [("a", "b", 0.5), ("b", "c", 2.0)]
 
 
 def test_a_slip_in_a_weight_names_its_line(read):
     with pytest.raises(InputError, match=r"line 3: column_3 '1\.o'"):
-        read("a\tb\t1\nb\tc\t2\nc\td\t1.o\n")
+        read("a\tb\t1\nb\tc\t2\nc\td\t1.o\n", weight="3")
 
 
 def test_a_relation_is_two_way_when_every_edge_has_its_reverse(read):
@@ -244,7 +254,8 @@ def test_a_relation_is_two_way_when_every_edge_has_its_reverse(read):
 
 
 def test_the_relation_may_come_last(read):
-    assert read("a\tb\tknows\nb\tc\tknows\n") == read("a\tknows\tb\nb\tknows\tc\n")
+    last = read("a\tb\tknows\nb\tc\tknows\n", columns="source,target,relation")
+    assert last == read("a\tknows\tb\nb\tknows\tc\n")
 
 
 def test_sides_that_share_a_node_are_one_role(read):
@@ -290,7 +301,7 @@ def test_convert_picks_weights_and_names(cli, tmp_path):
 
 
 def test_convert_refuses_an_unknown_ending_before_reading(cli):
-    assert ".graphml" in cli("convert", "absent.nets", "a.xlsx", status=1).stderr
+    assert ".graphml" in cli("convert", "absent.nets", "a.docx", status=1).stderr
     assert "owlnets decode" in cli("convert", "kb.ttl", "a.nets", status=1).stderr
 
 

@@ -169,7 +169,9 @@ def test_plain_tables(read, text):
         "Unnamed: 0,case,code\n0,7,X:2\n1,7,X:3\n2,8,X:4\n",
         ",term,evidence\n7,X:2,IDA\n7,X:3,IDA\n8,X:4,IDA\n",
         "patient,hpo1,hpo2\n7,X:2,X:3\n8,X:4,\n",
-        "8,X:4\n7,X:2,X:3\n",
+        "7\tX:2\n7\tX:3\n8\tX:4\n8\tX:2\tNeg\n",
+        "item,term,seen\n7,X:2,present\n7,X:3,\n8,X:4,present\n8,X:2,absent\n",
+        "gene\tgo\n7\tX:2(InterPro)|THREE%GOBP%X:3\n8\tX:4~four\n8\tNOT X:2\n8\tX:3 (excluded)\n",
         "7,X:2,top\n7,X:3,top\n8,X:4,top\n",
         "GO,GO name,Locus\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
         "term,name,gene\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
@@ -198,7 +200,7 @@ def test_information_content_is_read_past_row_numbers_and_not_from_a_guessed_col
     (path := tmp_path / "ic.csv").write_text(",id,IC value\n0,X:2,3.5\n1,X:3,1\n")
     assert Similarity(ONTOLOGY, ic=path).ic(["X:2", "X:3"]).tolist() == [3.5, 1]
     path.write_text("id,count,information\nX:2,1,3.5\nX:3,10,1\n")
-    with pytest.raises(InputError, match="'term' and 'ic'"):
+    with pytest.raises(InputError, match="--columns ic=COLUMN"):
         Similarity(ONTOLOGY, ic=path)
 
 
@@ -225,11 +227,11 @@ def test_a_term_may_list_its_genes(read):
     assert pairs(read("X:2\ttwo\tA\tB\t\r\nX:3\tna\r\nX:4\t\tA\r\n", "sets.GMT")) == expected
 
 
-def test_a_guess_at_the_items_and_rows_with_no_term_are_reported(read):
+def test_columns_that_are_left_out_and_rows_with_no_term_are_reported(read):
     with pytest.warns(OwlnetsWarning) as caught:
-        read("case,sex,term\n7,F,X:2\n8,M,\n")
-    guess, dropped = (str(each.message) for each in caught)
-    assert "may be in case, sex" in guess
+        read("patient,seen,term\n7,nein,X:2\n8,ja,\n")
+    left_out, dropped = (str(each.message) for each in caught)
+    assert "left out seen" in left_out
     assert "1 with no term" in dropped
 
 
@@ -243,12 +245,14 @@ def test_a_dict_may_lack_an_items_terms():
     ("text", "complaint"),
     [
         (GAF + "DB\tP9\tp9\t\tX:", "line 10.*cut off"),
-        ("!gaf-version: 2.2\nDB,P1,p1\n", "line 2.*15 columns"),
+        ("!gaf-version: 2.2\nDB,P1,p1\n", "line 2.*cut off"),
         ("item\tterm\ng1\tX:2\n\tX:3\n", "line 3: item is empty"),
-        ("case,X:2,X:3\ng1,1,0\ng2,0,1\n", "looks like a matrix"),
+        ("case,X:2,X:3\ng1,1,0\ng2,0,1\n", "matrix"),
         ("DB\tP1\tenables\tX:2\nDB\tP2\tenables\tX:3\n", "no header"),
         ("X:2\ttwo\tg1\nX:3\tthree\tg2\n", "no header"),
-        ("term1,term2\nX:2,X:3\n", "needs a column of items"),
+        ("term1,term2\nX:2,X:3\n", "--columns item="),
+        ("case,sex,term\n7,F,X:2\n", "--columns item="),
+        ("8,X:4\n7,X:2,X:3\n", "--columns item="),
         ("item\tterm\ng1\tGO:1\n", "GO:1.*for this ontology"),
         ("", "no rows"),
     ],
