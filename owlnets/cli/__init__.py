@@ -14,6 +14,7 @@ import click
 
 from owlnets.cli import commands
 from owlnets.cli.output import note
+from owlnets.cli.table_options import WORDS
 from owlnets.errors import OwlnetsError, OwlnetsWarning
 from owlnets.version import __version__
 
@@ -26,6 +27,10 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[WORDS] = list(args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():

@@ -71,7 +71,7 @@ table_output = click.option(
     "--output",
     cls=OutputFile,
     metavar="FILE",
-    help="Write to this file (.tsv, .csv or .parquet) in place of standard output.",
+    help="Write to this file (.tsv, .csv, .xlsx or .parquet) in place of standard output.",
 )
 network_output = click.option(
     "-o",

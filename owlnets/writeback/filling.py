@@ -98,7 +98,7 @@ def prepared(
     given = (
         None
         if links is None
-        else as_links(links, network if isinstance(network, Network) else None)
+        else as_links(links, network if isinstance(network, Network) else None).affirmed()
     )
     if given is not None:
         net = None if network is None else _network_for(given, network)

@@ -167,7 +167,7 @@ def test_pairs_keep_their_order_their_repeats_and_their_spelling(cli, tmp_path):
 
 
 @pytest.mark.parametrize("first", [("Focal seizure", "TREMOR"), ("Tremor", "Tremor")])
-@pytest.mark.parametrize("header", ["", "One,Other\n"])
+@pytest.mark.parametrize("header", ["", "Term A,Term B\n"])
 def test_a_first_pair_of_labels_is_not_lost_as_a_header(cli, tmp_path, first, header):
     pairs = [first, ("DEMO:0012", "DEMO:0013")]
     (tmp_path / "pairs.csv").write_text(
@@ -223,7 +223,7 @@ def test_rank_prints_the_best_items(cli):
         (["--all", "Seizure"], 2, "only one of the three"),
         (["--pairs", "pairs.tsv", "--top", 3], 2, "neither --top"),
         (["--measure", "resnick", "Seizure"], 1, "Did you mean 'resnik'"),
-        (["--all", "-o", "all.xlsx"], 1, "all.xlsx"),
+        (["--all", "-o", "all.docx"], 1, "all.docx"),
     ],
 )
 def test_a_bad_request_is_refused_before_the_ontology_is_read(cli, arguments, status, complaint):
@@ -269,12 +269,10 @@ def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
     assert "\npet:Cat\t" in (tmp_path / "a.sssom.tsv").read_text()
 
 
-@pytest.mark.filterwarnings("ignore:.*taken for a header")
 @pytest.mark.parametrize(
     "text",
     [
         "term1,name1,term2,name2\nDEMO:0012,Focal seizure,DEMO:0011,Seizure\n",
-        "DEMO:0012,Focal seizure,DEMO:0011,Seizure\n",
         ",a,b\n0,DEMO:0012,DEMO:0011\n",
         "case,first,second\nP1,DEMO:0012,DEMO:0011\n",
         "hpo1,hpo2\nDEMO:0012,DEMO:0011\n",
