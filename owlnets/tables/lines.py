@@ -11,7 +11,7 @@ import polars as pl
 
 from owlnets.errors import InputError
 from owlnets.tables.table import Table, distinct_headings
-from owlnets.tables.writing import REMARK, needs_apostrophe
+from owlnets.tables.writing import REMARK, escaped, needs_apostrophe
 
 MAX_COLUMNS = 20_000
 _MAX_PADDING, _ALWAYS_PADS_TO = 20, 10_000_000
@@ -53,6 +53,10 @@ class Lines:
 
     @classmethod
     def of_sheet(cls, cells: pl.DataFrame, name: str) -> "Lines":
+        """A sheet has comments only above its table. Below, each cell is kept as a text file has it."""
+        start = (~cells[:, 0].str.contains(_COMMENT)).arg_max() or 0
+        kept = pl.DataFrame(escaped(column, n) for n, column in enumerate(cells[start:]))
+        cells = pl.concat([cells[:start], kept])
         text = cells.select(text=pl.concat_str(pl.all().fill_null(""), separator=_NUL))
         return cls._without_empty(text.to_series(), name, _NUL)
 

@@ -54,7 +54,7 @@ def write_delimited(
     table: pl.DataFrame, file: IO[bytes], separator: str = "\t", *, header: bool = True
 ) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table` takes off."""
-    safe = pl.DataFrame([_escaped(column, place) for place, column in enumerate(flattened(table))])
+    safe = pl.DataFrame([escaped(column, place) for place, column in enumerate(flattened(table))])
     # polars writes straight to a file's descriptor where there is one, which would bypass gzip.
     for start in range(0, max(safe.height, 1), 200_000):
         buffer = io.BytesIO()
@@ -64,7 +64,7 @@ def write_delimited(
         file.write(buffer.getbuffer())
 
 
-def _escaped(column: pl.Series, place: int) -> pl.Series:
+def escaped(column: pl.Series, place: int) -> pl.Series:
     if (
         column.dtype != pl.String
         or not (risky := column.str.contains(f"^{needs_apostrophe(place)}")).any()
