@@ -27,6 +27,7 @@ class Probe:
         self._has_lateral = source.dialect.has_lateral
         self._is_file = isinstance(source, FileSource)
         self._answers = count()
+        self._read: set[str] = set()
         self.is_local = isinstance(source, LocalSource)
         # Public servers cut an answer at 10,000 rows.
         self.most_rows = 100_000 if self.is_local else 9_000
@@ -74,12 +75,12 @@ class Probe:
         """The triples of these nodes and of the blank nodes that hang from them; and whether all."""
         return self._described(_values("?n0", iris))
 
-    def identifiers(self, iris: Sequence[str]) -> pl.DataFrame:
-        body = self._joined([("?subject", owl.DENOTES, "?object")], _values("?object", iris))
-        rows = self._rows(("subject", "object"), body, self.most_rows)
-        return self._own_blanks(
-            rows.select("subject", predicate=pl.lit(owl.DENOTES), object="object")
-        )
+    def pointing_at(self, iris: Sequence[str], predicate: str = "?predicate") -> pl.DataFrame:
+        """The triples that have one of these nodes as their object, as far as one answer goes."""
+        body = self._joined([("?subject", predicate, "?object")], _values("?object", iris))
+        if predicate != "?predicate":
+            body += f" BIND ({predicate} AS ?predicate)"
+        return self._own_blanks(self._rows(COLUMNS, body, self.most_rows))
 
     def incoming(self, iris: Sequence[str], each: int) -> pl.DataFrame:
         """A few of the triples that point at each node."""
@@ -108,6 +109,9 @@ class Probe:
         is_whole = rows.height < self.most_rows
         if not is_whole and rows["n0"].n_unique() > 1:
             rows = rows.filter(pl.col("n0") != rows["n0"][-1])
+        # A node that is read twice would have each of its blank nodes twice.
+        rows = rows.filter(~pl.col("n0").is_in(self._read))
+        self._read.update(node for node in rows["n0"].unique() if node.startswith("<"))
         triples = pl.concat(
             rows.select(subject=f"n{level - 1}", predicate=f"p{level}", object=f"n{level}")
             for level in levels

@@ -65,15 +65,33 @@ class _Crawl:
                 if number < SEEDING_ROUNDS:
                     self._look_into()
                 advance(1)
+            self._complete_meetings()
             for _ in range(HIERARCHY_ROUNDS):
                 self._describe(self._fresh(self._classes()))
         nodes = sorted(filter(_can_be_asked, self._described))
         if owl.DENOTES in self._predicates:
             for batch in _batches(nodes, 2 * self._batch):
-                self._parts.append(self._probe.identifiers(batch))
+                self._parts.append(self._probe.pointing_at(batch, owl.DENOTES))
         triples = pl.concat(self._parts).unique()
-        pointed_at = triples["object"].filter(triples["object"].str.starts_with("<"))
-        return Sample(triples, False, frozenset(pointed_at) - self._described)
+        mentioned = pl.concat([triples["subject"], triples["object"]])
+        iris = mentioned.filter(mentioned.str.starts_with("<"))
+        return Sample(triples, False, frozenset(iris) - self._described)
+
+    def _complete_meetings(self) -> None:
+        """An unnamed node that leads nowhere can only be known by what points at it."""
+        dead_ends = (
+            node
+            for node, arcs in self._arcs.items()
+            if _can_be_asked(node)
+            if all(p == owl.TYPE or (o.startswith('"') and p not in LABELS) for p, o in arcs)
+            if not any(words.is_built_in(object_) for _, object_ in arcs)
+        )
+        for batch in _batches(list(islice(dead_ends, NODES_IN_ROUND // 2)), self._batch):
+            triples = self._probe.pointing_at(batch)
+            triples = triples.filter(pl.col("subject").str.starts_with("<"))
+            self._parts.append(triples)
+            self._referrers.extend(triples["subject"])
+        self._describe(self._fresh(reversed(self._referrers)))
 
     def _add(self, triples: pl.DataFrame) -> None:
         self._parts.append(triples)
