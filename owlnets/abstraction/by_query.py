@@ -101,7 +101,13 @@ def _abstracted(
     }
     nodes = found_nodes(answer, explanation)
     network = _network(
-        weighed, nodes, explanation, asker, options["language"], about, with_candidates=of_facts
+        weighed,
+        nodes,
+        explanation,
+        asker,
+        options["language"],
+        about,
+        with_candidates=with_candidates,
     )
     return network, found, answer
 
