@@ -28,6 +28,7 @@ from .similarity.dividing import Division as Division
 from .similarity.dividing import MultiDividingSVM as MultiDividingSVM
 from .sources import load as load
 from .sources import open as open
+from .tables import TableFile as TableFile
 from .version import __version__ as __version__
 from .workflow import Results as Results
 from .workflow import demo as demo

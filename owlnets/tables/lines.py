@@ -138,7 +138,8 @@ def separator_in(text: str, candidates: str) -> str:
     lines = lines[:_SAMPLE_ROWS] or [unquoted.strip().rpartition("\n")[2]]
     counts = {mark: sum(mark in line for line in lines) for mark in candidates}
     best = max(candidates.replace(" ", ""), key=counts.__getitem__)
-    if 2 * counts["\t"] > len(lines):
+    # Tabs are seldom text, but they may be under a header such as `source,target`.
+    if 2 * counts["\t"] > len(lines) and not re.fullmatch(r"\w+([,;]\w+)+", lines[0]):
         return "\t"
     fitting = (
         m for m in (best, " ") if m in counts and (2 * counts[m] > len(lines) or m in lines[-1])

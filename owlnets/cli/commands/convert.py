@@ -2,6 +2,7 @@ import click
 
 from owlnets.cli import query_options
 from owlnets.cli.output import note
+from owlnets.cli.table_options import with_tables
 
 
 @click.command()
@@ -13,11 +14,13 @@ from owlnets.cli.output import note
     help="Take the edges' weights from this column: its heading or its number.",
 )
 @query_options.names
+@with_tables("source")
 def command(source: str, target: str, weight: str | None, names: dict[str, str]) -> None:
     """Convert a network to another format, told by the end of the name.
 
     \b
-    Read and written: .nets .tsv .csv .parquet .graphml .gml .gexf .cyjs .kgx.tsv .triples
+    Read and written: .nets .tsv .csv .xlsx .parquet .graphml .gml .gexf .cyjs .kgx.tsv .triples
+    Read only:        .sif .mitab, SSSOM, CTD
     Written only:     .nt
     Add .gz to compress. Only .nets keeps the OWL behind the edges.
     """

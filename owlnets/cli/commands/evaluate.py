@@ -8,6 +8,7 @@ import click
 
 from owlnets.cli import options, prediction_options
 from owlnets.cli.output import note, show_table
+from owlnets.cli.table_options import with_tables
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,6 +65,7 @@ _WIDE_TERMINAL = 140
 )
 @options.table_output
 @prediction_options.with_scoring_options
+@with_tables("network", "against", "beside")
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Measure how well each predictor finds edges that are hidden from it."""
     from owlnets import tables

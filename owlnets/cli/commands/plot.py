@@ -1,6 +1,7 @@
 import click
 
 from owlnets.cli import query_options
+from owlnets.cli.table_options import with_tables
 
 
 def _checked(ctx: click.Context, param: click.Parameter, path: str) -> str:
@@ -45,6 +46,7 @@ def query_graph(query: str, nodes: tuple[str, ...], output: str) -> None:
     "--most", metavar="N", type=int, default=80, show_default=True, help="The most nodes to draw."
 )
 @_output
+@with_tables("net")
 def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:
     """The network, or a readable part of a large one."""
     from owlnets import report
@@ -56,6 +58,7 @@ def network(net: str, around: tuple[str, ...], most: int, output: str) -> None:
 @click.argument("net")
 @click.argument("owl_net")
 @_output
+@with_tables("net", "owl_net")
 def representations(net: str, owl_net: str, output: str) -> None:
     """The OWL representation beside the abstraction."""
     from owlnets import report
@@ -66,16 +69,18 @@ def representations(net: str, owl_net: str, output: str) -> None:
 @command.command()
 @click.argument("nets", metavar="NET...", nargs=-1, required=True)
 @_output
+@with_tables("nets")
 def degrees(nets: tuple[str, ...], output: str) -> None:
     """The degree CCDF with its power-law fit."""
     from owlnets import report
 
-    report.save_figure(report.plot_degrees({net: net for net in nets}), output)
+    report.save_figure(report.plot_degrees({str(net): net for net in nets}), output)
 
 
 @command.command()
 @click.argument("table")
 @_output
+@with_tables("table")
 def evaluation(table: str, output: str) -> None:
     """AUC and precision against the hidden fraction, from a table that `evaluate` wrote."""
     from owlnets import report, tables

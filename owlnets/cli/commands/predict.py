@@ -7,6 +7,7 @@ import click
 
 from owlnets.cli import options, prediction_options
 from owlnets.cli.output import note, printable, show_links
+from owlnets.cli.table_options import with_tables
 
 if TYPE_CHECKING:
     from owlnets.network import Links
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 )
 @options.table_output
 @prediction_options.with_scoring_options
+@with_tables("network", "pairs", "exclude")
 def command(network: str, output: str | None, **choices: Any) -> None:
     """Propose the links that a network most likely lacks."""
     from owlnets.errors import counted

@@ -7,6 +7,7 @@ import click
 
 from owlnets.cli import options
 from owlnets.cli.output import show_table
+from owlnets.cli.table_options import with_tables
 
 
 @click.command()
@@ -41,6 +42,7 @@ from owlnets.cli.output import show_table
 @options.seed
 @options.table_output
 @options.with_workers
+@with_tables("paths")
 def command(
     paths: tuple[str, ...],
     as_json: bool,
@@ -73,7 +75,7 @@ def command(
         document = table.to_dicts()
     else:
         results = {
-            path: statistics.statistics(
+            str(path): statistics.statistics(
                 path, seed=seed, exact=exact, include_predicted=include_predicted
             )
             for path in paths

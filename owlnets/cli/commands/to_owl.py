@@ -2,6 +2,7 @@ import click
 
 from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note
+from owlnets.cli.table_options import with_tables
 
 
 @click.command("to-owl")
@@ -26,6 +27,7 @@ from owlnets.cli.output import note
     is_flag=True,
     help="For opening the file by itself: declare classes, keep restrictions blank.",
 )
+@with_tables("net", "links")
 def command(
     net: str, links: str | None, output: str | None, edge_types: tuple[str, ...], standalone: bool
 ) -> None:

@@ -6,6 +6,7 @@ from owlnets.cli.commands.similarity import options
 from owlnets.cli.commands.similarity.request import Request, check_readable, show, stream
 from owlnets.cli.options import LazyHelp, pairs, seed, table_output, with_workers
 from owlnets.cli.output import note, show_table
+from owlnets.cli.table_options import with_tables
 
 _AT_LEAST_1 = click.IntRange(min=1)
 _EVALUATIONS = ("gold", "against", "tf_idf", "mutual_information")
@@ -129,6 +130,17 @@ def _measures_help() -> str:
 @seed
 @table_output
 @with_workers
+@with_tables(
+    "ontologies",
+    "annotations",
+    "gene_network",
+    "pairs",
+    "gold",
+    "against",
+    "tf_idf",
+    "mutual_information",
+    "gene_map",
+)
 def command(measures: tuple[str, ...], terms: tuple[str, ...], genes: int, **given: Any) -> None:
     """Compare the terms of two ontologies through their genes and a gene network.
 

@@ -6,6 +6,7 @@ from owlnets.cli.commands.similarity import options
 from owlnets.cli.commands.similarity.request import check_readable, show
 from owlnets.cli.options import OutputFile, given, seed, table_output, with_workers
 from owlnets.cli.output import note
+from owlnets.cli.table_options import with_tables
 
 _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 
@@ -112,6 +113,7 @@ _ABOVE_0 = click.FloatRange(min=0, min_open=True)
 @seed
 @table_output
 @with_workers
+@with_tables("ontology", "to", "annotations", "features", "gold")
 def command(
     top: int,
     terms: tuple[str, ...],
