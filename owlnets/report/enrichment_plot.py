@@ -42,10 +42,10 @@ def plot_enrichment(enrichment: pl.DataFrame, top: int = 20) -> Figure:
         )
     table = enrichment if "list" in enrichment.columns else enrichment.with_columns(list=pl.lit(""))
     lists = table["list"].unique(maintain_order=True)
-    if not 0 < len(lists) <= MOST_LISTS:
-        raise InputError(
-            f"A dot plot shows the terms of 1 to {MOST_LISTS} lists, not {len(lists)}."
-        )
+    if table.is_empty():
+        raise InputError("There is no term to draw. Raise the greatest p-value.")
+    if len(lists) > MOST_LISTS:
+        raise InputError(f"A dot plot shows up to {MOST_LISTS} lists, not {len(lists):,}.")
     best = table.filter(pl.int_range(pl.len()).over("list") < max(1, check_top(top) // len(lists)))
     terms = best.unique("term", keep="first", maintain_order=True).with_row_index("y")
     dots = table.join(terms.select("term", "y"), on="term", maintain_order="left")

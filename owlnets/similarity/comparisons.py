@@ -1,5 +1,6 @@
 """From names to arrays of scores and to `Links`, alike for terms and for annotated items."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -25,6 +26,7 @@ from owlnets.similarity.arguments import (
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table
+from owlnets.similarity.lists import ListLike, read_list
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.pair_table import PairTable
 from owlnets.similarity.scorers import (
@@ -150,12 +152,13 @@ class Comparison(ABC):
         table.check(find, find)
         return self.links(table.sources, table.targets)
 
-    def among(self, names: Names | None = None, *, min_score: float = 0) -> Links:
+    def among(self, names: ListLike | None = None, *, min_score: float = 0) -> Links:
         """Score every two of a list.
 
         Parameters
         ----------
-        names : by default, everything. A few unknown ones are left out, with a warning.
+        names : a list, or the `Path` of one; by default, everything. A few unknown ones are left
+            out, with a warning.
         min_score : leave out the pairs that score less.
 
         Returns
@@ -172,7 +175,7 @@ class Comparison(ABC):
         return self._as_links(self._triangle(self._catalog, names, min_score))
 
     def neighbors(
-        self, names: Names | None = None, top: int = 10, *, min_score: float = 0
+        self, names: ListLike | None = None, top: int = 10, *, min_score: float = 0
     ) -> Links:
         """Find the most similar others.
 
@@ -204,7 +207,9 @@ class Comparison(ABC):
         table = self._table(self._catalog, rows[best.rows], columns[best.columns], best.scores)
         return self._as_links([table.with_columns(rank=best.ranks, tied=best.tied)])
 
-    def blocks(self, names: Names | None = None, *, min_score: float = 0) -> Iterator[pl.DataFrame]:
+    def blocks(
+        self, names: ListLike | None = None, *, min_score: float = 0
+    ) -> Iterator[pl.DataFrame]:
         """Score every two of a list, in little memory.
 
         Parameters
@@ -246,7 +251,7 @@ class Comparison(ABC):
         write_blocks(self.blocks(min_score=min_score), path)
 
     def _triangle(
-        self, catalog: Catalog, names: Names | None, min_score: float
+        self, catalog: Catalog, names: ListLike | None, min_score: float
     ) -> Iterator[pl.DataFrame]:
         rows = self._listed_rows(names, fewest=2)
         cells = scorers.score_triangle(
@@ -272,7 +277,9 @@ class Comparison(ABC):
     def _operands(self, names: list) -> Operands:
         return self._operands_at(self._catalog.rows(names))
 
-    def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
+    def _listed_rows(self, names: ListLike | None, fewest: int = 0) -> Rows:
+        if isinstance(names, os.PathLike):
+            names = read_list(self._catalog, names)
         return self._catalog.usable_rows(names, fewest=fewest)
 
     @abstractmethod
@@ -329,7 +336,7 @@ class SetComparison(Comparison):
         """
         return self._operands(as_list(names))
 
-    def _listed_rows(self, names: Names | None, fewest: int = 0) -> Rows:
+    def _listed_rows(self, names: ListLike | None, fewest: int = 0) -> Rows:
         rows = super()._listed_rows(names, fewest)
         is_empty = sizes(self._sets)[rows] == 0
         if not is_empty.any() or (~is_empty).sum() < max(fewest, 1):

@@ -1,7 +1,7 @@
 """From users' lists of items and of terms, typed or in files, to rows of the catalogs."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, compress
 
 import numpy as np
@@ -19,11 +19,64 @@ from owlnets.similarity.term_names import several_terms
 ListLike = FilePath | Iterable[object]
 
 
+def read_list(catalog: Catalog, given: ListLike) -> list[str]:
+    """The distinct names of a list. Terms that have p-values come in the order of those."""
+
+    def knows(name: str) -> bool:
+        return bool(catalog.names.matches(name))
+
+    if not _is_table(given):
+        names = _as_list(given)
+    elif catalog.noun == "item":
+        names = tables.read_items(given, knows)
+    else:
+        table = tables.read_table(given, _TERMS, knows)
+        cells = table.cells
+        if table.column("p_value"):
+            table.refuse(~table.numbers("p_value").is_between(0, 1), "p_value", "is not a p-value")
+            cells = cells.sort(table.numbers("p_value"), nulls_last=True, maintain_order=True)
+        names = cells["term"].drop_nulls().to_list()
+    return list(dict.fromkeys(map(str, names)))
+
+
+def _term_columns(table: tables.Table, knows: Callable[[str], bool] | None) -> dict[str, str]:
+    """The column with the most known terms. With no header, a lone second one has p-values."""
+    top = table.cells.head(50)
+    term = max(table.free, key=lambda name: sum(map(knows or bool, top[name].drop_nulls())))
+    others = [name for name in table.free if name != term]
+    has_p_values = (
+        not table.has_header
+        and len(others) == 1
+        and top[others[0]].str.contains(tables.NUMBER).all()
+    )
+    return {"term": term, "p_value": others[0]} if has_p_values else {"term": term}
+
+
+_TERMS = tables.Schema(
+    {
+        "term": "term_id termid go_id hpo_id go id",
+        "p_value": "pvalue p.value p_val pval p p_uncorrected p_adjusted p.adjust padj fdr qvalue",
+    },
+    ("term",),
+    _term_columns,
+    may_be_list=True,
+)
+
+
 def query_rows(
     terms: Catalog, observed: Names | FilePath, excluded: Names = ()
 ) -> tuple[Rows, Rows]:
     """The distinct observed and excluded terms. A phenopacket among the observed gives both."""
-    present, absent = _as_list(observed), as_list(excluded)
+    present, absent = [], as_list(excluded).copy()
+    for name in _as_list(observed):
+        if isinstance(name, os.PathLike) or str(name).lower().endswith((".json", ".json.gz")):
+            seen, not_seen = tables.read_findings(name)
+            if not seen:
+                raise InputError(f"{name} has no observed phenotypic feature to rank by.")
+            present += seen
+            absent += not_seen
+        else:
+            present.append(name)
     if not present:
         raise InputError("Give at least one term.")
     return _term_rows(terms, present, MAX_UNKNOWN), _term_rows(terms, absent, 1)
@@ -40,7 +93,13 @@ def _term_rows(terms: Catalog, names: Iterable[object], max_unknown: float) -> R
 
 def terms_best_first(terms: Catalog, given: ListLike | Mapping[str, float]) -> Rows:
     """Distinct terms, by their p-values if they have some, and otherwise in the order given."""
-    names = sorted(given, key=given.__getitem__) if isinstance(given, Mapping) else _names(given)
+    names = (
+        sorted(given, key=given.__getitem__)
+        if isinstance(given, Mapping)
+        else read_list(terms, given)
+    )
+    if not names:
+        raise InputError("Give at least one term.")
     return _term_rows(terms, names, MAX_UNKNOWN)
 
 
@@ -48,7 +107,7 @@ def background_rows(items: Catalog, background: ListLike | None) -> Rows:
     """A background is often all that was measured, so most of it may well have no annotation."""
     if background is None:
         return items.everything
-    names = _names(background)
+    names = read_list(items, background)
     rows = items.names.find(names)
     is_usable = np.isin(rows, items.everything)
     lost = list(compress(names, ~is_usable))
@@ -73,10 +132,10 @@ def study_rows(
         if given and isinstance(given[0], Iterable) and not isinstance(given[0], str):
             given = {str(number): each for number, each in enumerate(given, 1)}
     if not isinstance(given, Mapping):
-        return _study_rows(items, {"the list": _names(given)}, background, max_unknown)[0]
+        return _study_rows(items, {"the list": read_list(items, given)}, background, max_unknown)[0]
     if not given:
         raise InputError("Give at least one list of items.")
-    lists = {f"the list {str(name)!r}": _names(each) for name, each in given.items()}
+    lists = {f"the list {str(name)!r}": read_list(items, each) for name, each in given.items()}
     return dict(
         zip(map(str, given), _study_rows(items, lists, background, max_unknown), strict=True)
     )
@@ -112,11 +171,15 @@ def _study_rows(
 
 
 def _why_unusable(items: Catalog, names: list[str]) -> str:
-    is_known = items.names.find(names) >= 0
-    lines = [items.names.why_not_found(compress(names, ~is_known), items.noun)]
-    if is_known.any():
-        lines.append(f"Outside the background: {listing(compress(names, is_known), 500)}.")
-    return "\n".join(filter(None, lines))
+    """An unknown gene is seldom mistyped, and the nearest symbols would only be other genes."""
+    matches = {name: len(items.names.matches(name)) for name in names}
+    lines = []
+    for count, title in ((0, "Unknown, or with no annotation"), (1, "Outside the background")):
+        if found := [name for name in names if matches[name] == count]:
+            lines.append(f"{title}: {listing(found, 500)}.")
+    if ambiguous := [name for name in names if matches[name] > 1]:
+        lines.append(items.names.why_not_found(ambiguous, items.noun))
+    return "\n".join(lines)
 
 
 def _warn_of_synonyms(items: Catalog, row_of: Mapping[str, int]) -> None:
@@ -144,9 +207,3 @@ def _as_list(given: ListLike) -> list:
 
 def _is_table(given: object) -> bool:
     return isinstance(given, str | os.PathLike) or tables.as_frame(given) is not None
-
-
-def _names(given: ListLike) -> list[str]:
-    """The distinct names of a list."""
-    names = _as_list(given)
-    return list(dict.fromkeys(map(str, names)))

@@ -1,5 +1,8 @@
 """Upper tails of distributions for many tests at once, and their adjustment."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -39,10 +42,10 @@ def hypergeometric_tail(k: Counts, n: Counts, K: Counts, N: Counts) -> Scores:
 
 
 def _falling_tail(k: Counts, n: Counts, K: Counts, N: Counts) -> Scores:
-    from scipy.special import gammaln
+    log_factorial = _log_factorials(1 << int(N.max(initial=0)).bit_length())
 
     def log_choose(a: Counts, b: Counts) -> Scores:
-        return gammaln(a + 1) - gammaln(b + 1) - gammaln(a - b + 1)
+        return log_factorial[a] - log_factorial[b] - log_factorial[a - b]
 
     first = np.exp(log_choose(K, k) + log_choose(N - K, n - k) - log_choose(N, n))
     total, term, active = np.ones(len(k)), np.ones(len(k)), np.arange(len(k))
@@ -56,6 +59,11 @@ def _falling_tail(k: Counts, n: Counts, K: Counts, N: Counts) -> Scores:
         term[active] = terms[-1]
         active, k = active[terms[-1] > 1e-16], k + len(at)
     return first * total
+
+
+@lru_cache(maxsize=2)
+def _log_factorials(count: int) -> Scores:
+    return np.fromiter(map(math.lgamma, range(1, count + 1)), float, count)
 
 
 def sum_tail(histograms: Counts, draws: int, sums: Counts) -> Scores:

@@ -1,4 +1,5 @@
 import random
+from functools import partial
 
 import polars as pl
 import pytest
@@ -120,3 +121,52 @@ def test_a_summary_names_the_best_term_of_each_group(sim):
     ]
     assert table["similarity"][1] == sim.pairs("Seizure", "Focal seizure", "lin")[0]
     assert sim.summarize(list(p_values))["representative_label"][0] == "Seizure"
+
+
+@pytest.fixture
+def enrich(cli, tmp_path):
+    pairs = (f"{gene}\t{term}\n" for gene, terms in GENES.items() for term in terms)
+    (tmp_path / "genes.tsv").write_text("gene\tterm\n" + "".join(pairs))
+    return partial(cli, "enrich", ONTOLOGY, "--annotations", tmp_path / "genes.tsv")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("", "{}"), ("Gene\n", "{}"), ("symbol,log2FoldChange\n", "{},1.5")]
+)
+def test_the_command_reads_a_list_and_says_what_it_found(enrich, sim, tmp_path, header, row):
+    (tmp_path / "up.csv").write_text(header + "\n".join(map(row.format, [*STUDY, "NOVEL"])))
+    result = enrich("--items", tmp_path / "up.csv", "--plot", tmp_path / "dots.svg")
+    table = pl.read_csv(result.stdout.encode(), separator="\t")
+    assert table[:, :4].equals(sim.enrich(STUDY)[:, :4])
+    assert "Left out 1 of 15 items" in result.stderr
+    assert "6 terms, in 2 rows" in result.stderr
+    assert "Atrial septal defect" in (tmp_path / "dots.svg").read_text("utf-8")
+
+
+def test_the_command_names_several_lists_by_their_files(enrich, tmp_path):
+    (tmp_path / "fits.txt").write_text("\n".join(STUDY[:8]))
+    (tmp_path / "holes.txt").write_text("\n".join(STUDY[8:]))
+    lists = "--items", tmp_path / "fits.txt", "--items", tmp_path / "holes.txt"
+    enrich(*lists, "--top", 1, "-o", tmp_path / "out.csv", "--plot", tmp_path / "dots.svg")
+    assert pl.read_csv(tmp_path / "out.csv").select("list", "label").rows() == [
+        ("fits", "Focal seizure"),
+        ("holes", "Atrial septal defect"),
+    ]
+    assert "holes" in (tmp_path / "dots.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DEMO:0012\nDEMO:0011\n",
+        "DEMO:0011\t0.01\nDEMO:0012\t1e-5\n",
+        "ID\tDescription\tpvalue\tgenes\nDEMO:0011\tfits\t0.01\tA\nDEMO:0012\tsome\t1e-5\tB\n",
+    ],
+)
+def test_the_summary_of_a_file_goes_by_its_p_values_or_else_by_its_order(cli, tmp_path, text):
+    (tmp_path / "terms.txt").write_text(text)
+    printed = cli("similarity", "summarize", ONTOLOGY, "--terms", tmp_path / "terms.txt").stdout
+    assert (
+        pl.read_csv(printed.encode(), separator="\t")["representative"].to_list()
+        == ["DEMO:0012"] * 2
+    )

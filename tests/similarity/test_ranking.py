@@ -139,3 +139,29 @@ def test_a_list_to_compare_goes_on_without_unknown_names_and_a_matrix_does_not(d
         assert len(demo.sets().among(names)) == 1
     with pytest.raises(InputError, match="'Nothing'"):
         demo.sets().matrix(names)
+
+
+def test_a_phenopacket_gives_the_observed_and_the_excluded_findings(cli, demo):
+    expected = demo.rank(["Seizure", "Small head"], excluded="Lens finding")
+    assert demo.rank(FIXTURES / "patient.json").equals(expected)
+    rank = "similarity", "rank", ONTOLOGY, "--annotations", DISEASES
+    typed = cli(*rank, "Seizure", "Small head", "--exclude", "Lens finding").stdout
+    assert "Lens finding (DEMO:0021)" in typed
+    assert cli(*rank, FIXTURES / "patient.json").stdout == typed
+    assert cli(*rank, "--phenopacket", FIXTURES / "patient.json").stdout == typed
+
+
+def test_the_command_says_when_a_ranking_is_noise_or_cuts_a_tie(cli, tmp_path):
+    (tmp_path / "same.tsv").write_text("item\tterm\na\tTremor\nb\tTremor\nc\tTremor\nd\tSeizure\n")
+    rank = "similarity", "rank", ONTOLOGY, "--annotations", tmp_path / "same.tsv"
+    notes = cli(*rank, "Tremor", "--top", 1).stderr
+    assert "Rank 1 is a tie of 3, and --top leaves out 2" in notes
+    assert "None of these matches better than chance" in notes
+
+
+def test_the_command_compares_the_items_of_a_file_without_the_unknown_ones(cli, tmp_path):
+    (tmp_path / "list.txt").write_text("Amber syndrome\nNothing\nDISEASE:2\nDISEASE:3\n")
+    files = ONTOLOGY, "--annotations", DISEASES, "--items", tmp_path / "list.txt"
+    result = cli("similarity", "sets", *files)
+    assert len(result.stdout.splitlines()) == 1 + 3
+    assert "Left out 1 of 4 items" in result.stderr

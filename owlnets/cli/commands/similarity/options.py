@@ -93,7 +93,7 @@ def _only_one(
 
 
 def ontology_options(*, needs_annotations: bool) -> Decorator:
-    """The arguments of `Similarity`, and the measure."""
+    """The arguments of `Similarity`, but for the information content."""
     return together(
         click.argument("ontology"),
         click.option(
@@ -104,14 +104,7 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
             required=needs_annotations,
             help="One of HPO's files, GAF, a table of item and term, or a network.",
         ),
-        _from_registry("--measure", "M", "measure", "MEASURES", "resnik"),
         relation_option,
-        click.option(
-            "--ic",
-            metavar="SOURCE",
-            help="Information content: corpus, seco, sanchez, or a table of term and IC. "
-            "[default: corpus with annotations, otherwise seco]",
-        ),
         evidence_options(),
         click.option(
             "--under",
@@ -122,6 +115,24 @@ def ontology_options(*, needs_annotations: bool) -> Decorator:
     )
 
 
+def measure_options(default: str = "resnik") -> Decorator:
+    return together(
+        _from_registry("--measure", "M", "measure", "MEASURES", default),
+        click.option(
+            "--ic",
+            metavar="SOURCE",
+            help="Information content: corpus, seco, sanchez, or a table of term and IC. "
+            "[default: corpus with annotations, otherwise seco]",
+        ),
+    )
+
+
+similarity_option = click.option(
+    "--similarity",
+    metavar="X",
+    type=click.FloatRange(min=0, min_open=True),
+    help="How alike terms must be to form one group. [default: 0.5]",
+)
 combine_option = _from_registry("--combine", "C", "way to combine", "COMBINERS", "bma")
 # With the output, these make a `Request`.
 request_options = together(

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class Request:
     """Which pairs to score, and where they go."""
 
+    listed: str | None
     pairs: str | None
     everything: bool
     top: int | None
@@ -31,24 +32,27 @@ class Request:
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Request:
-        return cls(*(options.pop(field.name) for field in fields(cls)))
+        return cls(*(options.pop(field.name, None) for field in fields(cls)))
 
     def answer(self, names: Sequence[str], load: Callable[[], Comparison]) -> None:
         """All that is quick to check comes before `load`."""
-        if [bool(self.pairs), bool(names), self.everything].count(True) != 1:
+        from owlnets.tables import TableFile
+
+        if sum(map(bool, (names, self.listed, self.pairs, self.everything))) != 1:
             raise click.UsageError(
-                "Say what to compare: give names, or --pairs, or --all, and only one of the three."
+                "Say what to compare, in one way only: names, a file of them, --pairs or --all."
             )
         self.check()
-        least = self.min_score or 0
+        comparison, min_score = load(), self.min_score or 0
+        chosen = TableFile.of(self.listed) if self.listed else names or None
         if self.pairs:
-            show(load().links_of(self.pairs), self.output)
+            show(comparison.links_of(self.pairs), self.output)
         elif self.top or len(names) == 1:
-            show(load().neighbors(names or None, self.top or 10, min_score=least), self.output)
-        elif names:
-            show(load().among(names, min_score=least), self.output)
+            show(comparison.neighbors(chosen, self.top or 10, min_score=min_score), self.output)
+        elif chosen:
+            show(comparison.among(chosen, min_score=min_score), self.output)
         else:
-            stream(load().blocks(min_score=least), self.output)
+            stream(comparison.blocks(min_score=min_score), self.output)
 
     def check(self) -> None:
         from owlnets.formats import check_links_path
@@ -58,7 +62,7 @@ class Request:
             raise click.UsageError(
                 "--pairs gives one row for each pair, so it takes neither --top nor --min-score."
             )
-        check_readable(self.pairs)
+        check_readable(self.pairs, self.listed)
         if self.output:
             (check_plain_table if self.everything and not self.top else check_links_path)(
                 self.output
@@ -66,7 +70,7 @@ class Request:
 
 
 def check_readable(*paths: str | None) -> None:
-    """A table of pairs is read after the ontology, which tells labels from headings. A wrong path need not wait."""
+    """Tables are read after the ontology, but a wrong path need not wait for it."""
     from owlnets import files
 
     for path in filter(None, paths):
