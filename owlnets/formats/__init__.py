@@ -49,7 +49,20 @@ _NETWORK_READERS = {
     **dict.fromkeys(_CYTOSCAPE, "cytoscape.read"),
 }
 _LINK_WRITERS = {**dict.fromkeys(_KGX, "kgx.write_links"), ".sssom.tsv": "sssom.write_links"}
-_KNOWLEDGE_BASES = (".ttl", ".owl", ".rdf", ".nt", ".nq", ".trig", ".n3", ".obo", ".jsonld", ".owx")
+_KNOWLEDGE_BASES = (
+    ".ttl",
+    ".owl",
+    ".rdf",
+    ".nt",
+    ".nq",
+    ".trig",
+    ".n3",
+    ".obo",
+    ".jsonld",
+    ".owx",
+    ".ofn",
+    ".omn",
+)
 
 
 def read_network(

@@ -25,10 +25,15 @@ _CURIE = pl.when(_NAME.str.starts_with(OBO)).then(obo_curies(_NAME))
 _LAST_PART = _NAME.str.extract(r"([^/#]+)$")
 # A database and an accession inside an identifier, as in `UNIPROT_P49767_ICE` or `NCBIGene:7422`.
 _ACCESSION = r"^(?:.*[^A-Za-z])??([A-Za-z]+)[_:/=]([A-Za-z]*\d[A-Za-z0-9.-]{3,})(?:_[^/#]*|/)?$"
-_ACCESSIONS = tuple(
-    pl.when(_NAME.str.contains(_ACCESSION)).then(_NAME.str.replace(_ACCESSION, spelling))
-    for spelling in ("${2}", "${1}:${2}", "${1}_${2}")
-)
+
+
+def accessions(identifiers: pl.Expr, spelling: str = "${2}") -> pl.Expr:
+    """The accession inside each identifier, or null. In `spelling`, `${1}` is the database."""
+    found = identifiers.str.replace(_ACCESSION, spelling)
+    return pl.when(identifiers.str.contains(_ACCESSION)).then(found)
+
+
+_ACCESSIONS = tuple(accessions(_NAME, form) for form in ("${2}", "${1}:${2}", "${1}_${2}"))
 # The ways in which people name a node, most trusted first: the column, and its spellings.
 _WAYS = {
     "iri": ("iri", (_NAME, _CURIE)),

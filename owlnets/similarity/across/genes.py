@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network
-from owlnets.network.names import obo_curies
+from owlnets.network.names import accessions, obo_curies
 
 # Shares of the smaller of the two lists of genes. Chance alone joins a fifth of yeast's genes to human names.
 LEAST_JOINED = 0.25
@@ -74,6 +75,7 @@ class Genes:
             "iri", "curie", "identifiers", "label"
         ).rows():
             self._add(label or network.curies.shorten(iri), [iri, curie, *identifiers], [label])
+        self._by_other_name = _other_names(nodes)
         self._examples = listing(self.names[:: max(1, self.in_network // 3)][:3])
         self._network_names = {*nodes["iri"], *self._by_identifier, *self._by_label}
 
@@ -145,9 +147,10 @@ class Genes:
 
         def step(item: _Item) -> int | None:
             if not taken:
-                taken.update(found)
+                taken.update([None, *found])
             genes = (self._named(name) for name in item.synonyms if holders[name] == 1)
-            gene = next((gene for gene in genes if gene not in taken), None)
+            own = (self._by_other_name.get(name) for name in (item.id, item.symbol or ""))
+            gene = next((gene for gene in chain(own, genes) if gene not in taken), None)
             taken.add(gene)
             return gene
 
@@ -209,6 +212,16 @@ class Genes:
 def _only(genes: Iterable[int | None]) -> int | None:
     distinct = set(genes) - {None}
     return distinct.pop() if len(distinct) == 1 else None
+
+
+def _other_names(nodes: pl.DataFrame) -> dict[str, int]:
+    """The gene of each further label, synonym and inner accession that only one gene has."""
+    names = pl.concat_list(
+        pl.col("identifiers").list.eval(accessions(pl.element())),
+        *([pl.concat_list("synonyms").fill_null([])] if "synonyms" in nodes.columns else []),
+    )
+    named = nodes.select(name=names).with_row_index("gene").explode("name").drop_nulls().unique()
+    return dict(named.filter(pl.col("name").is_unique()).select("name", "gene").rows())
 
 
 def _accession(identifier: str) -> str:

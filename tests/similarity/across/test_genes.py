@@ -44,6 +44,19 @@ def test_genes_join_by_identifier_symbol_accession_and_synonym():
     )
 
 
+def test_genes_join_by_any_name_that_only_one_node_has():
+    net = network(
+        "n1",
+        "n2",
+        "n3",
+        "n4",
+        synonyms=[["KDR"], [], ["BOTH"], ["BOTH"]],
+        identifiers=[[], ["http://example.org/UNIPROT_Q9XY12_ICE"], [], []],
+    )
+    table = items("U:P1 KDR", "U:Q9XY12 X", "U:P3 BOTH")
+    assert nodes_of(net, table) == ["n1", "n2", None]
+
+
 @pytest.mark.parametrize(
     "text",
     [
