@@ -1,14 +1,18 @@
-"""The slowest of 20 shuffles of a query's patterns, planning included, beside the best hand-written order.
+"""The slowest of 20 shuffles of a query, planning included, beside the best hand-written order.
 
-The hand-written order runs in bare pyoxigraph, both as written and pinned with LATERAL, and the faster counts. Both
-sides read the same distinct rows from a store that is already loaded. The hand-written time is the better of two
-runs; each shuffle runs once.
+The hand-written order runs in bare pyoxigraph, both as written and pinned with LATERAL, and the
+faster counts. Both sides read the same distinct rows from a store that is already loaded. The
+hand-written time is the better of two runs; each shuffle runs once.
+
+On a chain of classes, where a walk up the hierarchy for each row is quadratic, `abstract` is timed
+with its plan and without.
 """
 
 import random
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -17,8 +21,9 @@ import owlnets
 from benchmarks.harness import Figure, seconds, shared
 from benchmarks.knowledge import write_pharmacology
 from owlnets.abstraction.asking import Asker
+from owlnets.network.vocabulary import SUBCLASS_OF
 from owlnets.query import read_query
-from owlnets.query.ordering import pinned
+from owlnets.query.estimates import pinned
 from owlnets.query.syntax import Group, Triple
 from owlnets.query.text import Writer
 
@@ -69,8 +74,29 @@ def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figu
     return Figure(name, slowest, "s", "hand-written order", best, "at most 2", slowest <= 2 * best)
 
 
+def on_a_chain(classes: int) -> Iterator[Figure]:
+    store = ox.Store()
+    store.extend(
+        ox.Quad(
+            ox.NamedNode(f"urn:c:{n + 1}"), ox.NamedNode(SUBCLASS_OF), ox.NamedNode(f"urn:c:{n}")
+        )
+        for n in range(classes)
+    )
+    for name, closure in (
+        ("under its root", "?child rdfs:subClassOf* <urn:c:0>"),
+        ("above its leaf", f"<urn:c:{classes}> rdfs:subClassOf* ?child"),
+    ):
+        query = f"SELECT ?child ?parent {{ {closure} . ?child rdfs:subClassOf ?parent }}"
+        ours, unplanned = (
+            seconds(partial(owlnets.abstract, query, store, plan=plan)) for plan in (True, False)
+        )
+        job, is_met = f"chain of {classes:,} classes, {name}", ours <= 1.5 * unplanned
+        yield Figure(job, ours, "s", "--no-plan", unplanned, "at most 1.5", is_met)
+
+
 def measure(quick: bool) -> Iterator[Figure]:
     shuffles = 2 if quick else 20
+    yield from on_a_chain(1_000 if quick else 8_000)
     with tempfile.TemporaryDirectory() as folder:
         generated = write_pharmacology(Path(folder, "kb.nt"), 30_000 if quick else 600_000)
         for name, query, data in (

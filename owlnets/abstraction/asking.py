@@ -9,8 +9,8 @@ import polars as pl
 
 from owlnets.errors import QueryError, SourceError
 from owlnets.query.augment import Traits
+from owlnets.query.estimates import Estimator
 from owlnets.query.label_service import spelled_out
-from owlnets.query.ordering import Orderer
 from owlnets.query.planner import Planner, without_needless_braces
 from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, either
 from owlnets.query.text import Writer, quoted
@@ -41,10 +41,10 @@ class Asker:
         self._dialect = dialect = source.dialect
         may_repeat = source.may_repeat or dialect.repeats_rows
         self.traits = Traits(may_repeat, not isinstance(source, LocalSource), dialect.has_lateral)
-        orderer = Orderer(
+        estimator = Estimator(
             self._count, dialect.has_lateral, dialect.joins_samples, source.may_repeat
         )
-        self._planner = Planner(orderer) if plan and dialect.keeps_order else None
+        self._planner = Planner(estimator) if plan and dialect.keeps_order else None
         self._refuses_counts = False
         self._excerpt: Excerpt | None = None
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
-from owlnets.query.ordering import Context, Orderer, pinned
+from owlnets.query.estimates import Estimator, pinned
+from owlnets.query.ordering import Context, Orderer
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -29,7 +30,7 @@ from owlnets.query.syntax import (
 
 @dataclass(frozen=True)
 class Planner:
-    orderer: Orderer
+    estimator: Estimator
 
     def plan(self, group: Group, context: Context | None = None) -> Group:
         """`context` is what is already bound where the group runs once for each row."""
@@ -55,9 +56,12 @@ class Planner:
                 if any(bound(anchor) <= bound(each, always=True) for each in joinable)
             ]
             anchors = [anchor for anchor in anchors if anchor not in joinable]
-            for element in [*self.orderer.order(joinable, filters, context), *waiting[:1]]:
+            for element in [
+                *Orderer(self.estimator).order(joinable, filters, context),
+                *waiting[:1],
+            ]:
                 placed = self._placed(element, context, outside, first=not planned)
-                is_join = planned and self.orderer.takes_sub_selects and not _is_barrier(placed)
+                is_join = planned and self.estimator.takes_sub_selects and not _is_barrier(placed)
                 planned = _joined_whole(planned, placed, outside) if is_join else [*planned, placed]
                 context = context.after(element)
             waiting = waiting[1:]
@@ -77,7 +81,7 @@ class Planner:
     def _placed(
         self, element: Element, context: Context, outside: frozenset[str], *, first: bool
     ) -> Element:
-        """`outside` is what an enclosing LATERAL fills in, even for an element that is not run row by row here."""
+        """`outside` is what an enclosing LATERAL fills in, even if this is not run row by row."""
         if isinstance(element, Clause) and element.keyword.startswith(("SERVICE", "LATERAL")):
             return element
         row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(
@@ -86,18 +90,18 @@ class Planner:
         inside = context if row_by_row else Context(possible=outside)
         planner = self
         if isinstance(element, Clause) and element.keyword == "GRAPH":
-            planner = Planner(self.orderer.within(element))
+            planner = Planner(self.estimator.within(element))
         if isinstance(element, Triple):
-            element = self.orderer.matched_once(element)
+            element = self.estimator.matched_once(element)
         elif isinstance(element, Group):
             element = self.plan(element, inside)
         else:
             element = with_children(element, lambda group: planner.plan(group, inside))
-        return pinned(element) if row_by_row and self.orderer.lateral and not first else element
+        return pinned(element) if row_by_row and self.estimator.lateral and not first else element
 
 
 def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
-    """Within EXISTS, the standard leaves open how anything else meets the variables of the row."""
+    """Within EXISTS, the standard leaves open how anything else meets the row's variables."""
     return isinstance(part, Group) and all(
         isinstance(each, Triple | Filter | Union | Group) for each in walk(part)
     )
@@ -106,10 +110,11 @@ def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
 def _joined_whole(
     planned: list[Element], element: Element, outside: frozenset[str]
 ) -> list[Element]:
-    """The plan so far, and an element that is not run row by row, written so that each side is computed once.
+    """The plan so far and an element that is not run row by row, so that each is computed once.
 
-    Oxigraph may run either side of a join for each row of the other: a chain of LATERALs from its very start, or an
-    EXISTS with variables that it should not see. It leaves a sub-select alone, and whatever begins with one.
+    Oxigraph may run either side of a join for each row of the other: a chain of LATERALs from its
+    very start, or an EXISTS with variables that it should not see. It leaves a sub-select alone,
+    and whatever begins with one.
     """
 
     def sealed(*elements: Element) -> Select:
@@ -153,7 +158,7 @@ def _is_barrier(element: Element) -> bool:
 def _next_joins(
     elements: list[Element], known: frozenset[str]
 ) -> tuple[list[Element], list[Element]]:
-    """The elements before the first barrier, with later ones that may come forward to them; and the rest."""
+    """The elements before the first barrier, with later ones that may join them; and the rest."""
     cut = next((place for place, each in enumerate(elements) if _is_barrier(each)), len(elements))
     joins, rest = elements[:cut], elements[cut:]
     # Variables bound outside the group do not count: a barrier does not see them.
@@ -176,7 +181,7 @@ def _next_joins(
 
 
 def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
-    """Whether running the element once for each row, with `outside` filled in, gives the same as joining it."""
+    """Whether to run it once for each row, with `outside` filled in, is the same as to join it."""
     match element:
         case Triple():
             return True

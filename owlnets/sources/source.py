@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from owlnets.errors import QueryError
-from owlnets.query.ordering import pinned
+from owlnets.query.estimates import pinned
 from owlnets.query.syntax import Filter, From, Group, Select, Triple, Values
 from owlnets.query.text import Writer, dataset_text
 from owlnets.sources.dialects import Dialect

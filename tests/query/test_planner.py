@@ -11,7 +11,7 @@ import owlnets
 from owlnets.abstraction.asking import Asker
 from owlnets.query import read_query
 from owlnets.query.solutions import exposed
-from owlnets.query.syntax import Clause, Select, Triple, patterns, walk
+from owlnets.query.syntax import Clause, Path, Select, Triple, patterns, walk
 
 VARIABLES = ["?a", "?b", "?c", "?d"]
 variables = st.sampled_from(VARIABLES)
@@ -140,3 +140,25 @@ def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():
     chain, sub_select = Asker(query, owlnets.open(store)).planned(query.select.where).elements
     assert isinstance(chain, Select) and chain.selected == ("?m", "?s", "?t")
     assert sub_select.selected == ("?s",)
+
+
+@pytest.mark.parametrize(
+    ("body", "rows"),
+    [
+        ("?a :under ?b . ?a :under* :c0", 2000),
+        ("?a :under ?b . :c2000 :under+ ?a", 1999),
+        ("?a :tag :x . ?a :under ?b . ?a :under* :c0 . ?b :under* :c1", 199),
+    ],
+)
+def test_a_deep_hierarchy_is_not_walked_for_each_row(body, rows):
+    store = ox.Store()
+    lines = [f":c{n + 1} :under :c{n} ; :tag :{'x' if n % 10 == 0 else 'y'} ." for n in range(2000)]
+    store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
+    query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
+    asker = Asker(query, owlnets.open(store))
+    plan = asker.planned(query.select.where)
+    for_each_row = [
+        each for clause in walk(plan) if isinstance(clause, Clause) for each in patterns(clause)
+    ]
+    assert not any(isinstance(each.predicate, Path) for each in for_each_row)
+    assert asker.rows(query.select.where, ["?a", "?b"]).height == rows
