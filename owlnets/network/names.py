@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from owlnets.errors import InputError, listing
+from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network.identifiers import well_known_iri
 from owlnets.network.prefixes import OBO_TERM, Prefixes
 from owlnets.network.vocabulary import OBO
@@ -48,6 +48,8 @@ _WAYS = {
 }
 # How many names a message explains, each at the cost of a search, and how many more it lists.
 _EXPLAINED, _LISTED = 10, 500
+# The share of a list's names that may be unknown. More is a sign of the wrong kind of name.
+MAX_UNKNOWN = 0.5
 
 
 class NodeNames:
@@ -76,6 +78,21 @@ class NodeNames:
 
     def row(self, name: str, kind: str = "node") -> int:
         return int(self.rows([name], kind)[0])
+
+    def usable_rows(
+        self, names: Sequence[str], kind: str, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
+    ) -> NDArray[np.int64]:
+        """The rows of a list that can do without a few of its names.
+
+        A warning lists those. It is an error if they are most, or if fewer than `fewest` remain.
+        """
+        rows = self.find(names)
+        if lost := int((rows < 0).sum()):
+            why = self.why_not_found(compress(names, rows < 0), kind)
+            if lost > max_unknown * len(names) or len(names) - lost < fewest:
+                raise InputError(why)
+            warn(f"Left out {lost:,} of {counted(len(names), kind)}:\n{why}")
+        return rows[rows >= 0]
 
     def find(self, names: Sequence[str]) -> NDArray[np.int64]:
         """The row of each name, or -1 for one that is unknown or ambiguous."""

@@ -2,20 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from owlnets.arguments import Names, as_list
-from owlnets.errors import InputError, counted, warn
-from owlnets.network.names import NodeNames, obo_curies
+from owlnets.network.names import MAX_UNKNOWN, NodeNames, obo_curies
 from owlnets.similarity.hierarchy import Rows
 
 # From here on, one join is quicker than a look-up for each name.
 _MANY = 50_000
-# The share of a list's names that may be unknown. More is a sign of the wrong kind of name.
-MAX_UNKNOWN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,20 +43,10 @@ class Catalog:
     def usable_rows(
         self, names: Names | None, *, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
     ) -> Rows:
-        """As `rows`, for a list that can do without a few of its names.
-
-        A warning lists those. It is an error if they are most, or if fewer than `fewest` remain.
-        """
+        """As `rows`, for a list that can do without a few of its names."""
         if names is None:
             return self.everything
-        typed = as_list(names)
-        rows = self.names.find(typed)
-        if lost := int((rows < 0).sum()):
-            why = self.names.why_not_found(compress(typed, rows < 0), self.noun)
-            if lost > max_unknown * len(typed) or len(typed) - lost < fewest:
-                raise InputError(why)
-            warn(f"Left out {lost:,} of {counted(len(typed), self.noun)}:\n{why}")
-        return rows[rows >= 0].astype(np.intp)
+        return self.names.usable_rows(as_list(names), self.noun, fewest, max_unknown)
 
     def described(self, rows: Rows, column: str) -> pl.DataFrame:
         """The identifier as `column`, with its label beside it. Row -1 gives nulls."""

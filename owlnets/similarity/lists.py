@@ -11,7 +11,8 @@ from owlnets import tables
 from owlnets.arguments import Names, as_list
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
-from owlnets.similarity.catalog import MAX_UNKNOWN, Catalog
+from owlnets.network.names import MAX_UNKNOWN
+from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.term_names import several_terms
 
@@ -20,23 +21,18 @@ ListLike = FilePath | Iterable[object]
 
 
 def read_list(catalog: Catalog, given: ListLike) -> list[str]:
-    """The distinct names of a list. Terms that have p-values come in the order of those."""
-
-    def knows(name: str) -> bool:
-        return bool(catalog.names.matches(name))
-
+    """The distinct names of a list, in order."""
     if not _is_table(given):
         names = _as_list(given)
     elif catalog.noun == "item":
-        names = tables.read_items(given, knows)
+        names = tables.read_items(given, _knows(catalog))
     else:
-        table = tables.read_table(given, _TERMS, knows)
-        cells = table.cells
-        if table.column("p_value"):
-            table.refuse(~table.numbers("p_value").is_between(0, 1), "p_value", "is not a p-value")
-            cells = cells.sort(table.numbers("p_value"), nulls_last=True, maintain_order=True)
-        names = cells["term"].drop_nulls().to_list()
-    return list(dict.fromkeys(map(str, names)))
+        names = tables.read_table(given, _TERMS, _knows(catalog)).cells["term"].to_list()
+    return list(dict.fromkeys(str(name) for name in names if name is not None))
+
+
+def _knows(catalog: Catalog) -> Callable[[str], bool]:
+    return lambda name: bool(catalog.names.matches(name))
 
 
 def _term_columns(table: tables.Table, knows: Callable[[str], bool] | None) -> dict[str, str]:
@@ -93,14 +89,26 @@ def _term_rows(terms: Catalog, names: Iterable[object], max_unknown: float) -> R
 
 def terms_best_first(terms: Catalog, given: ListLike | Mapping[str, float]) -> Rows:
     """Distinct terms, by their p-values if they have some, and otherwise in the order given."""
-    names = (
-        sorted(given, key=given.__getitem__)
-        if isinstance(given, Mapping)
-        else read_list(terms, given)
-    )
+    if isinstance(given, Mapping):
+        names = sorted(given, key=given.__getitem__)
+    elif _is_table(given):
+        names = _by_p_value(tables.read_table(given, _TERMS, _knows(terms)))
+    else:
+        names = _as_list(given)
     if not names:
         raise InputError("Give at least one term.")
     return _term_rows(terms, names, MAX_UNKNOWN)
+
+
+def _by_p_value(table: tables.Table) -> list[str]:
+    cells = table.cells
+    if table.column("p_value"):
+        p_values = table.numbers("p_value")
+        table.refuse(~p_values.is_between(0, 1), "p_value", "is not between 0 and 1")
+        cells = cells.sort(p_values, nulls_last=True, maintain_order=True)
+    elif cells.width > 1:
+        warn(f"{table.name} has no column 'p_value', so its first terms are taken as the best.")
+    return cells["term"].drop_nulls().to_list()
 
 
 def background_rows(items: Catalog, background: ListLike | None) -> Rows:
@@ -132,7 +140,8 @@ def study_rows(
         if given and isinstance(given[0], Iterable) and not isinstance(given[0], str):
             given = {str(number): each for number, each in enumerate(given, 1)}
     if not isinstance(given, Mapping):
-        return _study_rows(items, {"the list": read_list(items, given)}, background, max_unknown)[0]
+        title = str(given) if isinstance(given, str | os.PathLike) else "the list"
+        return _study_rows(items, {title: read_list(items, given)}, background, max_unknown)[0]
     if not given:
         raise InputError("Give at least one list of items.")
     lists = {f"the list {str(name)!r}": read_list(items, each) for name, each in given.items()}
@@ -155,17 +164,17 @@ def _study_rows(
         if not typed:
             raise InputError(f"There is no item in {title}.")
         if len(lost) == len(typed) or len(lost) > max_unknown * len(typed):
+            advice = _advice(items)
+            if len(lost) < len(typed):
+                advice += " To go on without them, give --max-unknown 1."
             raise InputError(
                 f"{len(lost):,} of the {counted(len(typed), 'item')} in {title} cannot be used. "
-                f"{_advice(items)} If the names are right and just lack annotations, give "
-                f"--max-unknown 1.\n{_why_unusable(items, lost)}"
+                f"{advice}\n{_why_unusable(items, lost)}"
             )
         found.append(np.unique([row_of[name] for name in typed if name in row_of]))
     if lost := list(compress(names, ~is_usable)):
-        warn(
-            f"Left out {len(lost):,} of "
-            f"{counted(len(names), 'item')}:\n{_why_unusable(items, lost)}"
-        )
+        why = _why_unusable(items, lost)
+        warn(f"Left out {len(lost):,} of {counted(len(names), 'item')}:\n{why}")
     _warn_of_synonyms(items, row_of)
     return found
 
@@ -198,7 +207,11 @@ def _warn_of_synonyms(items: Catalog, row_of: Mapping[str, int]) -> None:
 
 def _advice(items: Catalog) -> str:
     identifier, label = items.table.row(int(items.everything[0]))
-    return f"The annotations name items like {identifier}{f' or {label}' if label else ''}."
+    example = f"{identifier} or {label}" if label else identifier
+    return (
+        f"The annotations name items like {example}. "
+        "To read another column of a table, give --columns item=COLUMN."
+    )
 
 
 def _as_list(given: ListLike) -> list:

@@ -13,9 +13,10 @@ from scipy.sparse import csr_array
 from owlnets.arguments import Names, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
+from owlnets.network.names import MAX_UNKNOWN
 from owlnets.similarity.annotations import Annotations, Codes
 from owlnets.similarity.arguments import AnnotationsLike, OntologyLike, Parameters, TableLike
-from owlnets.similarity.catalog import MAX_UNKNOWN, Catalog
+from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import SetComparison, TermComparison
 from owlnets.similarity.enrichment import (

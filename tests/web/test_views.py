@@ -154,3 +154,13 @@ def test_a_query_file_is_read_as_windows_saves_it_and_typed_text_is_never_a_path
     assert idle.download("query.rq") == path.read_bytes()
     idle.act("type_query", query=path)
     assert "line 1, column" in idle.page("query")
+
+
+def test_a_ranking_shows_its_p_values_and_goes_on_without_an_unknown_term(serve):
+    workbench = serve()
+    assert "error" not in workbench.act("load_ontology", example=1)
+    notices = workbench.act("compare", adding=1, search="DEMO:0012 DEMO:0043 DEMO:7777")
+    assert "Left out 1 of 3 terms" in notices["warning"]
+    best = pl.read_csv(workbench.download("ranking.tsv"), separator="\t").row(0, named=True)
+    shown = workbench.values("similarity", r'<td class="number">([^<]+)')[1:3]
+    assert shown == [f"{best['p_value']:.2g}", f"{best['p_adjusted']:.2g}"]

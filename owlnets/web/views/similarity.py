@@ -117,7 +117,7 @@ def compare(bench: Bench, form: Form) -> None:
 
 
 def _added(ontology: LoadedOntology, form: Form) -> list[str]:
-    """The suggestion that was clicked; or what was typed: a term, a pasted list of them, or a part of one."""
+    """The suggestion that was clicked, or what was typed: a term, a list, or part of a term."""
     typed = form.text("add") or (
         "" if form.text("remove") or not form.text("adding") else form.text("search")
     )
@@ -127,7 +127,7 @@ def _added(ontology: LoadedOntology, form: Form) -> list[str]:
     if not network.names.matches(typed):
         found = ontology.explorer.search(typed, 1)["iri"].to_list()
         names = found or [name for name in _LIST_SEPARATOR.split(typed) if name]
-    return network.nodes["iri"].gather(network.names.rows(names, "term")).to_list()
+    return network.nodes["iri"].gather(network.names.usable_rows(names, "term")).to_list()
 
 
 def _answer(ontology: LoadedOntology, terms: list[str], settings: dict[str, Any]) -> Keep:
