@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 
 import polars as pl
 
+from owlnets.abstraction.suggesting import Suggestions
 from owlnets.errors import InputError
 from owlnets.network import Links, Network
 from owlnets.network.exploring import Explorer
@@ -42,6 +43,7 @@ class Opened:
     words: list[str]
     loading: str | None = None
     example: Path | None = None
+    suggestions: Suggestions | None = None
     runs: list[Run] | None = None  # until they are listed
     # One for each set of edge types, so that building again, or building something else, costs no decision.
     reviews: dict[object, Review] = field(default_factory=dict)
@@ -115,6 +117,9 @@ class Bench:
         # Counts the times that the query was put there and not typed, when the editor must give up its own text.
         self.query_version = 0
         self.nodes: tuple[str, ...] = ()
+        # The suggestions that were last ticked, their query, and the user's own that it replaced.
+        self.picked: Suggestions | None = None
+        self.suggested = self.own_query = ""
         self.built: Built | None = None
         self.ontology: LoadedOntology | None = None
 
@@ -143,6 +148,13 @@ class Bench:
     def set_query(self, text: str) -> None:
         self.query, self.nodes = text, ()
         self.query_version += 1
+
+    def take(self, picked: Suggestions) -> None:
+        """The query follows the ticks."""
+        if self.query != self.suggested:
+            self.own_query = self.query.strip() and self.query
+        self.picked, self.suggested = picked, picked.query if picked.picked else ""
+        self.set_query(self.suggested)
 
     def need_source(self) -> Opened:
         if self.opened is None:

@@ -82,6 +82,27 @@ def predict(page):
     return page.locator(".proposal")
 
 
+def test_ticking_the_suggested_links_writes_the_query(visit):
+    page = visit()
+    page.set_input_files("#source-files", FIXTURES / "drug-target-pathway.ttl")
+    query, rows = page.locator("#query"), page.locator("#edge-types tbody tr")
+    interactions = page.get_by_label("drug – interacts with – drug")
+    expect(interactions).to_be_checked()
+    expect(rows).to_have_count(3)
+    interactions.uncheck()
+    expect(rows).to_have_count(2)
+    expect(query).not_to_have_value(re.compile("DrugInteraction"))
+
+    query.fill("# my own")
+    expect(page.locator("#suggestions input:checked")).to_have_count(0)
+    page.get_by_label("protein – participates in – pathway").check()
+    expect(rows).to_have_count(1)
+    assert "69 edges" in build(page)
+    go(page, "Query")
+    press(page, "Back to my query")
+    expect(query).to_have_value("# my own")
+
+
 def test_from_a_query_to_write_back_and_undo(visit):
     fixture = (FIXTURES / "drug-target-pathway.ttl").read_bytes()
     page = visit()

@@ -5,7 +5,6 @@ from itertools import count
 
 import polars as pl
 
-from owlnets.query import owl
 from owlnets.sources.local import FileSource, LocalSource
 from owlnets.sources.source import SelectQuery, Source
 from owlnets.sources.terms import text_of

@@ -1,4 +1,4 @@
-"""Write a query and see its graph, then build the network; or decode the source with no query."""
+"""Tick suggested links or write a query, then build the network; or decode the source."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -71,7 +71,16 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         "account": reading.explanation and reading.explanation.to_dict(),
         "examples": bundled(),
         "keepable": KEEPABLE,
+        "ticked": _ticked(bench),
     }
+
+
+def _ticked(bench: Bench) -> tuple[int, ...]:
+    """The suggestions that the query stands for; none once it has been edited."""
+    found, picked = bench.opened.suggestions if bench.opened else None, bench.picked
+    if found is None or picked is None or found.kinds != picked.kinds:
+        return ()
+    return picked.picked if bench.query == bench.suggested else ()
 
 
 def _status(bench: Bench) -> str:
@@ -91,9 +100,12 @@ def _commands(bench: Bench) -> list[str]:
     lines = (
         [command("explain", "query.rq", *flags(node=reading.named))] if reading.explanation else []
     )
+    if bench.opened and (ticked := _ticked(bench)):
+        suggesting = command("suggest", *bench.opened.words, *flags(pick=ticked), "-o", "query.rq")
+        lines = [*filter(None, [bench.opened.loading]), suggesting, *lines]
     if lines and bench.opened:
         lines += filter(None, [bench.opened.loading, _abstracting(bench.opened, reading.named)])
-    return lines + (
+    return list(dict.fromkeys(lines)) + (
         [bench.built.command] if bench.built and bench.built.explanation is None else []
     )
 
@@ -117,6 +129,22 @@ def pick_query(bench: Bench, form: Form) -> None:
     bench.set_query(example.text)
     if bench.opened and bench.opened.example not in (None, example.source):
         open_example(bench, form)
+
+
+@view.action
+def pick_links(bench: Bench, form: Form) -> None:
+    found = bench.need_source().suggestions
+    if found is None:
+        raise InputError("This source has no suggestions.")
+    numbers = {str(kind.number): kind.number for kind in found}
+    bench.take(found.pick(numbers[choose("link", each, numbers)] for each in form.texts("pick")))
+
+
+@view.action
+def restore_query(bench: Bench, form: Form) -> None:
+    if bench.own_query:
+        bench.set_query(bench.own_query)
+        bench.own_query = ""
 
 
 @view.action
@@ -147,7 +175,7 @@ def build(bench: Bench, form: Form) -> None:
     bench.query = form.verbatim("query")
     opened, text, nodes = bench.need_source(), bench.query, _read(bench.query, bench.nodes).named
     if not text.strip():
-        raise InputError("Write a query, or pick an example.")
+        raise InputError("Tick a kind of link, write a query, or pick an example.")
 
     def work() -> Keep:
         parsed = parse(text)

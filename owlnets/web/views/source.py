@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from owlnets import sources
-from owlnets.errors import InputError, choose, listing, warn
+from owlnets.abstraction.suggesting import Suggestions, suggest
+from owlnets.errors import InputError, OwlnetsError, choose, listing, warn
 from owlnets.sources import Source
 from owlnets.sources.dialects import DIALECTS
 from owlnets.web.bench import Bench, Opened
@@ -51,10 +52,12 @@ def open_example(bench: Bench, form: Form) -> None:
             Path(tempfile.mkdtemp(dir=bench.folder)), [path], "store"
         )
         opened.title, opened.example = f"{path.stem} (example)", path
+        opened.suggestions = _suggestions(opened.source)
 
         def keep() -> None:
+            is_bundled = bench.query in (each.text for each in bundled().values())
             _adopt(bench, path, opened)
-            if not bench.query.strip() or bench.query in (each.text for each in bundled().values()):
+            if is_bundled or bench.query == bench.suggested:
                 bench.set_query(example.text)
 
         return keep
@@ -101,9 +104,19 @@ def open_named(bench: Bench, names: Sequence[str], options: Mapping[str, Any]) -
             warn(f"{title} holds no triple.")
         if opened.kind == "store":
             opened.runs = runs(source)
+        opened.suggestions = _suggestions(source)
         return lambda: _adopt(bench, source.name, opened)
 
     bench.start("Opening the source", work)
+
+
+def _suggestions(source: Source) -> Suggestions | None:
+    """A source that cannot be sampled may still answer a query."""
+    try:
+        return suggest(source)
+    except OwlnetsError as reason:
+        warn(f"No suggestions: {reason}")
+        return None
 
 
 def into_store(
@@ -122,6 +135,8 @@ def _adopt(bench: Bench, key: object, opened: Opened) -> None:
     bench.known[key] = opened
     if opened is not bench.opened:
         bench.opened, bench.built = opened, None
+    if opened.suggestions is not None and bench.query.strip() in ("", bench.suggested.strip()):
+        bench.take(opened.suggestions)
 
 
 def _flags(source: Source) -> list[str]:
