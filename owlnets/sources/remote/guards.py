@@ -24,7 +24,8 @@ from owlnets.sources.dialects import Dialect
 
 # Gives the values of `?p` in the solutions of these elements.
 Ask = Callable[[list[Element]], set[str]]
-# Gives elements that match if this triple is predicted in one particular way.
+# Gives elements that match if this triple is predicted in one particular way. A filter on the
+# triple's own subject comes first.
 Shape = Callable[[Triple], list[Element]]
 
 # Blank nodes that nest deeper, or in a circle, are left to a local copy.
@@ -52,17 +53,17 @@ def _hanging(depth: int, triple: Triple) -> list[Element]:
     nodes = [triple.subject, *(next(_fresh) for _ in range(depth))]
     steps = [Triple(above, next(_fresh), below) for below, above in pairwise(nodes)]
     blanks = [Filter(Expression(("isBlank", "(", node, ")"))) for node in nodes[:-1]]
-    return [Triple(nodes[-1], _MARK, next(_fresh)), *reversed(steps), *blanks]
+    return [*blanks, Triple(nodes[-1], _MARK, next(_fresh)), *reversed(steps)]
 
 
 def _describes_run(triple: Triple) -> list[Element]:
     version = Triple(triple.subject, f"<{RUN_VERSION}>", next(_fresh))
-    return [version, _starts_with(triple.subject, RUN_PREFIX)]
+    return [_starts_with(triple.subject, RUN_PREFIX), version]
 
 
 def _declares_own(triple: Triple) -> list[Element]:
     declaration = Triple(triple.subject, rdf("type"), owl("AnnotationProperty"))
-    return [declaration, _starts_with(triple.subject, OWLNETS)]
+    return [_starts_with(triple.subject, OWLNETS), declaration]
 
 
 def _starts_with(term: str, prefix: str) -> Filter:
@@ -133,8 +134,13 @@ class Guards:
             parts += ["||", "EXISTS", Group((triple, *self._step_filters(triple)))]
         return parts
 
-    def _unless(self, *elements: Element) -> Filter:
-        return self._dialect.safe_filter(Filter.not_exists(*elements))
+    def _unless(self, first: Element, *others: Element) -> Filter:
+        if not isinstance(first, Filter):
+            return self._dialect.safe_filter(Filter.not_exists(first, *others))
+        # Outside NOT EXISTS it spares most look-ups. Inside, Virtuoso applies it to the whole row.
+        absent = Filter.not_exists(*others).condition.parts
+        either = Expression(("(", "!", *first.condition.parts, "||", *absent, ")"))
+        return self._dialect.safe_filter(Filter(either))
 
     def _shapes_of_nodes(self) -> list[Shape]:
         """Those that tell a node that a run made, all of whose triples are predicted."""
