@@ -1,5 +1,6 @@
 """What a run says of itself in PROV-O, and how runs are shown."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -7,11 +8,23 @@ import polars as pl
 
 from owlnets.network.edge_types import Triple
 from owlnets.network.vocabulary import owl
+from owlnets.sources import Source
 from owlnets.version import __version__
 from owlnets.writeback import terms
 from owlnets.writeback.owl import Owl, as_table
 from owlnets.writeback.records import Run
+from owlnets.writeback.targets import Target
 from owlnets.writeback.terms import TYPE, prov, typed
+
+_GENERATED_BY = prov("wasGeneratedBy")
+_KINDS = {
+    prov("Activity"): owl("Class"),
+    prov("SoftwareAgent"): owl("Class"),
+    prov("wasAssociatedWith"): owl("ObjectProperty"),
+    terms.STARTED: owl("DatatypeProperty"),
+    terms.ENDED: owl("DatatypeProperty"),
+    _GENERATED_BY: owl("AnnotationProperty"),
+}
 
 
 def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
@@ -37,25 +50,55 @@ def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=columns, orient="row")
 
 
-def with_provenance(filled: Owl) -> Owl:
-    """All that goes in a run's graph, but for `ending`."""
+def with_provenance(filled: Owl, target: Target) -> Owl:
+    """All that goes in a run's graph, but for `ending`. It keeps the target in OWL 2 DL."""
     run, agent = f"<{filled.run}>", f"<{filled.run}#software>"
+    declared = _declared_in(target.source)
     activity = [
+        *(triple for term in _KINDS if term not in declared for triple in _declaration(term, run)),
         (run, TYPE, prov("Activity")),
         (run, terms.STARTED, _now()),
         (run, prov("wasAssociatedWith"), agent),
         (agent, TYPE, prov("SoftwareAgent")),
         (agent, terms.VERSION, terms.text(__version__)),
         (terms.TRIPLE_COUNT, TYPE, owl("AnnotationProperty")),
+        (terms.MARK, TYPE, owl("AnnotationProperty")),
     ]
-    generated = filled.table.filter(pl.col("predicate") == terms.MARK, _carries_evidence())
-    generated = generated.with_columns(predicate=pl.lit(prov("wasGeneratedBy")))
-    total = len(filled) + len(activity) + generated.height + len(ending(run)) + 1
+    # The graphs of a store are one ontology, which can have only one header.
+    is_header = (pl.col("object") == owl("Ontology")) & pl.col("link").is_null()
+    is_repeated = (pl.col("subject") == terms.MARK) & pl.col("link").is_null()
+    own = filled.table.filter(~is_repeated, ~is_header | target.runs_are_ontologies)
+    generated = own.filter(pl.col("predicate") == terms.MARK, _carries_evidence())
+    generated = generated.with_columns(predicate=pl.lit(_GENERATED_BY))
+    if declared.get(_GENERATED_BY) == owl("ObjectProperty"):
+        # As in PROV-O itself. It then cannot annotate an axiom, and the mark says the same.
+        generated = generated.clear()
+    removed = filled.table.height - own.height
+    total = len(filled) - removed + len(activity) + generated.height + len(ending(run)) + 1
     activity.append((run, terms.TRIPLE_COUNT, typed(total, "integer")))
-    table = pl.concat([as_table(activity), filled.table, generated]).sort(
-        "link", maintain_order=True
-    )
+    table = pl.concat([as_table(activity), own, generated]).sort("link", maintain_order=True)
     return Owl(table, filled.links, filled.run, filled.prefixes)
+
+
+def _declared_in(source: Source) -> dict[str, str]:
+    """The PROV terms that the target declares itself. Another run's declaration can be undone."""
+    found = source.find("?term", TYPE, "?kind", among=("?term", list(_KINDS)), named=["?kind"])
+    if found.height and (asserted := source.asserted()):
+        return _declared_in(asserted)
+    return {term: kind for term, kind in sorted(found.rows()) if kind in _KINDS.values()}
+
+
+def _declaration(term: str, run: str) -> list[Triple]:
+    """It has a mark, or in a merged file it would pass for a term of the knowledge base."""
+    axiom = f"_:{re.sub('[^A-Za-z0-9]', '', run + term.rpartition('#')[2])}"
+    return [
+        (term, TYPE, _KINDS[term]),
+        (axiom, TYPE, owl("Axiom")),
+        (axiom, owl("annotatedSource"), term),
+        (axiom, owl("annotatedProperty"), TYPE),
+        (axiom, owl("annotatedTarget"), _KINDS[term]),
+        (axiom, terms.MARK, run),
+    ]
 
 
 def _carries_evidence() -> pl.Expr:

@@ -51,7 +51,10 @@ def _write(target: Target, name: str, filled: Owl) -> None:
 def _batches(triples: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
     """The description, and then whole links: as many as fit `size` triples, and at least one."""
     description = triples.filter(pl.col("link").is_null())
-    yield from description.iter_slices(size)
+    # A blank node must go in whole.
+    is_blank = pl.col("subject").str.starts_with("_:")
+    yield from description.filter(~is_blank).iter_slices(size)
+    yield from description.filter(is_blank).iter_slices(description.height)
     links = triples.drop_nulls("link")
     start = end = 0
     for length in links["link"].rle().struct.field("len"):

@@ -15,8 +15,8 @@ from owlnets.network.vocabulary import (
     rdfs,
 )
 
-# Raise it when a later release writes runs that this one would misread.
-FORMAT_VERSION = 1
+# Version 1 has an ontology header in its graph, and leaves the PROV terms undeclared.
+FORMAT_VERSION = 2
 
 
 def prov(name: str) -> str:

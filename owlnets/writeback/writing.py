@@ -1,5 +1,6 @@
 """Write-back from end to end: fill, check, store, and ask for the links again."""
 
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
@@ -18,24 +19,36 @@ from owlnets.writeback.returning import returned
 from owlnets.writeback.storing import store
 from owlnets.writeback.targets import open_target
 
-_UNASKED: dict[str, Any] = {
-    "verdict": pl.String,
-    "unsatisfiable": pl.List(pl.String),
-    "returned": pl.Boolean,
-}
+_IS_REFUSED = pl.col("verdict").is_in(checking.REFUSALS).fill_null(False)
+_MOST_NAMED = 20
+
+
+class Refused(InputError):
+    """Links contradict their target, so nothing was written. `links` is as in an `Outcome`."""
+
+    def __init__(self, message: str, links: pl.DataFrame) -> None:
+        super().__init__(message)
+        self.links = links
 
 
 class Outcome(Run):
     """What `write_back` did. It is the run's IRI, so `undo` takes it.
 
-    `owl` has the triples for the run's graph. `links` has each link with full IRIs, the reasoner's `verdict`, the
-    classes that it would make `unsatisfiable`, and whether the query `returned` it; each is null where nobody asked.
-    `changed` is false for a dry run, and for a run that was there already.
+    Attributes:
+        owl: The triples for the run's graph.
+        links: Each link with full IRIs, the checks' `verdict`, the classes that it would make
+            `unsatisfiable`, the built-in rules' `reason` against it, and whether the query
+            `returned` it. Each is null where nobody asked.
+        changed: False for a dry run, and for a run that was there already.
+        checks: Which checks ran, and what they found.
+        shared: Whether the server's default graph includes the run, so that other users see it.
     """
 
     owl: Owl
     links: pl.DataFrame
     changed: bool
+    checks: checking.Checks
+    shared: bool
 
     @property
     def summary(self) -> str:
@@ -46,12 +59,14 @@ class Outcome(Run):
             parts = [f"This run of {links} is there already, so nothing changed."]
         else:
             parts = [f"Nothing was written. {links} would go in the graph {self}."]
-        if verdicts := self.links["verdict"].drop_nulls().value_counts().sort("verdict").rows():
-            parts.append(
-                f"HermiT: {listing(f'{count:,} {verdict}' for verdict, count in verdicts)}."
-            )
+        parts.append(str(self.checks))
         if len(asked := self.links["returned"].drop_nulls()):
             parts.append(f"The query gives back {asked.sum():,} of {len(asked):,}.")
+        if self.shared:
+            parts.append(
+                "This server's default graph includes every named graph, so other users will see "
+                "the run in their queries until it is undone."
+            )
         return " ".join(parts)
 
 
@@ -61,15 +76,37 @@ def write_back(
     target: Any,
     *,
     dry_run: bool = False,
-    check: bool = False,
+    check: bool | None = None,
     verify: bool = True,
     **options: Any,
 ) -> Outcome:
-    """Put links into a named graph of their own in a store, an endpoint, an rdflib Dataset or an owlready2 world.
+    """Put links into a named graph of their own, unless they contradict the target.
 
-    No existing triple changes, writing twice equals once, and `undo` takes the run out again. `dry_run` writes
-    nothing. `check` asks HermiT first, and leaves out the links that contradict the target. `verify` makes the
-    network again afterwards, and warns of links that do not come back. `options` are those of `open`.
+    No existing triple changes, writing twice equals once, and `undo` takes the run out again.
+
+    Args:
+        network: The network that holds the links' templates. Similarities need none.
+        links: The links, or their file.
+        target: A store, an endpoint, an rdflib Dataset or an owlready2 world.
+        dry_run: Check, and write nothing.
+        check: The built-in rules always check the links. By default HermiT does too, under a time
+            limit, if there is Java and the target is small. False does without HermiT. True
+            insists on it, and leaves out the links that are refused in place of stopping.
+        verify: Make the network again afterwards, and warn of links that do not come back.
+        options: Those of `open`.
+
+    Returns:
+        The run's IRI, with what became of each link.
+
+    Raises:
+        Refused: If a link would make a class unsatisfiable, or the target inconsistent.
+
+    >>> import owlnets, pyoxigraph
+    >>> store = pyoxigraph.Store()
+    >>> store.load(path="fixtures/heart.ttl")
+    >>> network = owlnets.decode(store)
+    >>> write_back(network, owlnets.predict(network, "katz", top=1), store, check=False).changed
+    True
     """
     opened = open_target(target, **options)
     if check:
@@ -78,60 +115,85 @@ def write_back(
     if rows.is_empty():
         raise InputError("There are no links to write.")
     owl = filled(rows, net, parameters)
-    report = owl.links.with_columns(
-        pl.lit(None, kind).alias(name) for name, kind in _UNASKED.items()
-    )
-    if check:
-        report = report.with_columns(checking.verdicts(owl, opened.source))
-    refused = report["verdict"].is_in(checking.REFUSALS).fill_null(False)
+    checks = checking.checked(owl, net, opened.source, check)
+    report = owl.links.with_columns(checks.table).with_columns(returned=pl.lit(None, pl.Boolean))
+    refused = report.select(_IS_REFUSED).to_series()
+    _complain(report, net, may_leave_out=bool(check))
     if refused.any():
-        complaint = f"HermiT refuses {counted(int(refused.sum()), 'link')}: {_named(report.filter(refused), net)}."
-        if refused.all():
-            raise InputError(f"{complaint} No link is left, so nothing was written.")
-        warn(complaint)
         owl = filled(rows.filter(~refused), net, parameters)
-    owl = with_provenance(owl)
+    owl = with_provenance(owl, opened)
     run, changed = (Run(str(owl.run)), False) if dry_run else store(opened, owl)
-    if (
-        verify
-        and net
-        and not dry_run
-        and (back := returned(report, net, opened.source)) is not None
-    ):
+    back = returned(report, net, opened.source) if verify and net and not dry_run else None
+    if net and back is not None:
         report = report.with_columns(returned=pl.when(~refused).then(back))
         _warn_of_lost(report.filter(~pl.col("returned")), net)
-    return Outcome(
-        run, **vars(run), owl=owl, links=net.labelled(report) if net else report, changed=changed
-    )
+    shared = opened.shows_to_others(run, is_written=not dry_run)
+    found = {"links": _labelled(report, net), "checks": checks, "shared": shared}
+    return Outcome(run, **vars(run), owl=owl, changed=changed, **found)
+
+
+def _labelled(report: pl.DataFrame, network: Network | None) -> pl.DataFrame:
+    """`reason` comes last, so that the columns before it keep their places."""
+    table = network.labelled(report) if network else report
+    return table.select(pl.exclude("reason"), "reason")
+
+
+def _complain(report: pl.DataFrame, network: Network | None, *, may_leave_out: bool) -> None:
+    refused = report.filter(_IS_REFUSED)
+    count, named = counted(refused.height, "link"), _lines(refused, network)
+    if refused.height and not may_leave_out:
+        raise Refused(
+            f"Nothing was written: the check refuses {count} of {report.height:,}.{named}\n"
+            "Delete these rows from the links (--report lists them all), or add --check "
+            "(check=True in Python) to write the others without them.",
+            _labelled(report, network),
+        )
+    if refused.height == report.height:
+        message = f"The check refuses {count}:{named}\nNo link is left, so nothing was written."
+        raise Refused(message, _labelled(report, network))
+    if refused.height:
+        warn(f"The check refuses {count}:{named}")
+    if (unwanted := report.filter(~_IS_REFUSED, pl.col("reason").is_not_null())).height:
+        warn(
+            f"OWL allows {counted(unwanted.height, 'link')} that you may not want:"
+            f"{_lines(unwanted, network)}"
+        )
 
 
 def _warn_of_lost(lost: pl.DataFrame, network: Network) -> None:
     if not lost.is_empty():
+        name = _namer(network)
+        ends = (f"{name(a)} → {name(b)}" for a, b in lost.select("source", "target").rows())
         warn(
-            f"The query does not give back {counted(lost.height, 'written link')}: {_named(lost, network)}. "
-            "Their ends may lack something else that it asks for."
+            f"The query does not give back {counted(lost.height, 'written link')}: "
+            f"{listing(ends)}. Their ends may lack something else that it asks for."
         )
 
 
-def _named(links: pl.DataFrame, network: Network | None) -> str:
+def _namer(network: Network | None) -> Callable[[str], str]:
     prefixes = network.curies if network else Prefixes({})
     labels = dict(network.nodes.select("iri", "label").rows()) if network else {}
 
-    def node(iri: str) -> str:
-        return (
-            f"{labels[iri]} ({prefixes.shorten(iri)})" if labels.get(iri) else prefixes.shorten(iri)
-        )
+    def name(iri: str) -> str:
+        if iri.startswith(MINTED_PREFIX):
+            return "a class that it mints"
+        short = prefixes.shorten(iri)
+        return f"{labels[iri]} ({short})" if labels.get(iri) else short
 
-    def reason(link: dict[str, Any]) -> str:
-        if link["verdict"] == "inconsistent":
-            return " makes the ontology inconsistent"
-        classes = dict.fromkeys(
-            "a class that it mints" if name.startswith(MINTED_PREFIX) else node(name)
-            for name in link["unsatisfiable"] or ()
-        )
-        return f" makes {listing(classes, most=3)} unsatisfiable" if classes else ""
+    return name
 
-    return listing(
-        f"{node(link['source'])} → {node(link['target'])}{reason(link)}"
-        for link in links.to_dicts()
-    )
+
+def _lines(links: pl.DataFrame, network: Network | None) -> str:
+    """A line for each link, with what speaks against it."""
+    if links.is_empty():
+        return ""
+    name, lines = _namer(network), []
+    for link in _labelled(links.head(_MOST_NAMED), network).to_dicts():
+        classes = listing(dict.fromkeys(map(name, link["unsatisfiable"] or ())), most=3)
+        effect = f"{classes} unsatisfiable" if classes else "the ontology inconsistent"
+        relation = link.get("relation_label") or link["relation"]
+        reason = link["reason"] or f"it makes {effect}"
+        lines.append(f"{name(link['source'])} → {name(link['target'])} ({relation}): {reason}")
+    if links.height > _MOST_NAMED:
+        lines.append(f"and {links.height - _MOST_NAMED:,} more")
+    return "".join(f"\n  {line}" for line in lines)

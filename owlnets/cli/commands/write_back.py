@@ -14,9 +14,10 @@ from owlnets.cli.source_options import with_source_options
     "--dry-run", is_flag=True, help="Print the triples that would go in, and write nothing."
 )
 @click.option(
-    "--check",
-    is_flag=True,
-    help="Ask HermiT first, and leave out the links that contradict the target.",
+    "--check/--no-check",
+    default=None,
+    help="Wait for HermiT and leave out the refused links; or use only the built-in check. "
+    "By default HermiT runs if it can, and a refused link stops the write-back.",
 )
 @click.option(
     "--no-verify", is_flag=True, help="Do not run the query again to see which links come back."
@@ -32,18 +33,19 @@ def command(
     names: tuple[str, ...],
     update_url: str | None,
     dry_run: bool,
-    check: bool,
+    check: bool | None,
     no_verify: bool,
     report: str | None,
     source_options: dict[str, Any],
 ) -> None:
     """Write links into a store or an endpoint, as a run that can be undone.
 
-    Prints the run's IRI. For similarities, NET may be the ontology, or be left out.
+    Links that contradict the target are named, and nothing is written. Otherwise it prints the
+    run's IRI. For similarities, NET may be the ontology, or be left out.
     """
     from owlnets.files import extension
     from owlnets.tables import EXTENSIONS, separator_of
-    from owlnets.writeback import write_back
+    from owlnets.writeback.writing import Refused, write_back
 
     if len(names) not in (2, 3) or ("://" not in names[-1] and extension(names[-1]) in EXTENSIONS):
         raise click.UsageError(
@@ -58,7 +60,12 @@ def command(
         "verify": not no_verify,
         "update_url": update_url,
     }
-    run = write_back(net, names[-2], names[-1], **options, **source_options)  # type: ignore[arg-type]
+    try:
+        run = write_back(net, *names[-2:], **options, **source_options)  # type: ignore[arg-type]
+    except Refused as refusal:
+        if report:
+            show_table(refusal.links, report)
+        raise
     click.echo(run.owl.turtle().encode() if dry_run else run, nl=not dry_run)
     note(run.summary)
     if report:

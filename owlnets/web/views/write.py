@@ -97,8 +97,10 @@ def write_accepted(bench: Bench, form: Form) -> None:
             "The accepted links or the target changed meanwhile, so nothing was written. Look again."
         )
 
+    check = True if form.text("check") else None
+
     def work() -> Keep:
-        outcome = write_back(built.network, links, opened.source, check=bool(form.text("check")))
+        outcome = write_back(built.network, links, opened.source, check=check)
 
         def keep() -> str:
             built.review = built.review.written(Links(outcome.owl.links), outcome)

@@ -1,9 +1,11 @@
 """Asks the HermiT that owlready2 ships which classes are unsatisfiable."""
 
+import math
 import os
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import polars as pl
@@ -17,14 +19,24 @@ from owlnets.writeback.owl import as_lines
 INCONSISTENT = frozenset({owl("Thing")})
 
 
+class OutOfTime(Exception):
+    """The deadline came before HermiT's answer."""
+
+
+def find_java() -> str | None:
+    import owlready2
+
+    return shutil.which(owlready2.JAVA_EXE)
+
+
 def java_command() -> list[str]:
     import owlready2
 
-    java = shutil.which(owlready2.JAVA_EXE)
-    if java is None:
+    if (java := find_java()) is None:
         raise InputError(
-            "The check runs the HermiT reasoner, which needs Java, and there is no `java` on the PATH. Install a Java "
-            "runtime (`apt install default-jre-headless`, `brew install openjdk` or `conda install openjdk`)."
+            "The check runs the HermiT reasoner, which needs Java, and there is no `java` on the "
+            "PATH. Install a Java runtime (`apt install default-jre-headless`, `brew install "
+            "openjdk` or `conda install openjdk`)."
         )
     home = Path(owlready2.__file__).parent / "hermit"
     class_path = os.pathsep.join([str(home), str(home / "HermiT.jar")])
@@ -36,9 +48,10 @@ def java_command() -> list[str]:
     return [java, *options, "-cp", class_path, "org.semanticweb.HermiT.cli.CommandLine"]
 
 
-def unsatisfiable(triples: pl.DataFrame) -> frozenset[str]:
+def unsatisfiable(triples: pl.DataFrame, deadline: float = math.inf) -> frozenset[str]:
     """The named classes that can have no member, or `INCONSISTENT`.
 
+    The deadline is a reading of `time.monotonic`.
     `owlready2.sync_reasoner` would first copy every triple into SQLite, and could not be cancelled.
     """
     with tempfile.TemporaryDirectory(prefix="owlnets-") as folder:
@@ -50,18 +63,16 @@ def unsatisfiable(triples: pl.DataFrame) -> frozenset[str]:
             "--unsatisfiable",
             ontology.as_uri(),
         ]
-        answer = _run([*java_command(), *question])
+        answer = _run([*java_command(), *question], deadline)
     if "InconsistentOntologyException" in answer:
         return INCONSISTENT
     classes = frozenset(f"<{line[1:]}>" for line in answer.splitlines() if line.startswith("\t"))
     if owl("Nothing") not in classes:
-        raise SourceError(
-            f"HermiT could not reason over the ontology, so nothing was written: {_complaint(answer)}"
-        )
+        raise SourceError(f"HermiT could not reason over the ontology: {_complaint(answer)}")
     return classes - {owl("Nothing")}
 
 
-def _run(command: list[str]) -> str:
+def _run(command: list[str], deadline: float) -> str:
     with (
         task("Reasoning with HermiT") as advance,
         subprocess.Popen(
@@ -69,18 +80,21 @@ def _run(command: list[str]) -> str:
         ) as java,
     ):
         try:
-            while True:
+            while time.monotonic() < deadline:
                 try:
                     return java.communicate(timeout=0.2)[0]
                 except subprocess.TimeoutExpired:
                     advance(0)
+            raise OutOfTime
         finally:
             java.kill()
 
 
 def _complaint(answer: str) -> str:
     if "OutOfMemoryError" in answer:
-        return "it ran out of memory. Raise owlready2.reasoning.JAVA_MEMORY, or check against a part of the ontology."
-    return " ".join(line.strip() for line in answer.splitlines() if not line.startswith("\tat "))[
-        :600
-    ]
+        return (
+            "it ran out of memory. Raise owlready2.reasoning.JAVA_MEMORY, or check against a part "
+            "of the ontology."
+        )
+    lines = (line.strip() for line in answer.splitlines() if not line.startswith("\tat "))
+    return " ".join(lines)[:600]

@@ -1,6 +1,8 @@
 """Which links an ontology refuses, which it entails already, and which are new."""
 
-from collections.abc import Mapping
+import math
+import time
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
@@ -16,42 +18,64 @@ from owlnets.writeback.terms import MARK, METHOD, SCORE
 REFUSALS = ("inconsistent", "unsatisfiable")
 
 
-def verdicts(filled: Owl, source: Source) -> pl.DataFrame:
-    """For each link a `verdict`, and the classes that it would make `unsatisfiable`.
+class Reasoning:
+    """Questions to HermiT about links and their target. Links that are `left_out` are not added.
 
-    Beside the `REFUSALS`, a verdict is "entailed", "new", or "consistent" where entailment is not asked.
-    Of links that clash only with each other, the best-scored stays.
+    A question that is given `seconds` raises `OutOfTime` after them.
     """
-    base = source.triples()
-    _warn_of_imports(base)
-    stated = _statements(filled)
-    declared = filled.table.filter(pl.col("link").is_null()).select(TRIPLE_COLUMNS)
-    probes = _probes(stated, pl.concat([base, declared]))
-    asked = pl.concat([declared, _table(probes)])
-    before = unsatisfiable(for_reasoner(pl.concat([base, asked])))
-    if before == INCONSISTENT:
-        raise InputError(
-            f"{source.name} is inconsistent without the links, so they cannot be checked. Mend it first."
-        )
-    refused = {
-        link: frozenset({name})
-        for link, each in probes.items()
-        if (name := each.contradicted(before))
-    }
-    best_first = filled.links.with_row_index().sort(
-        "score", descending=True, nulls_last=True, maintain_order=True
-    )
-    rest = [link for link in best_first["index"] if link not in refused]
-    refused |= _Search(pl.concat([base, declared]), stated, before).refuse(rest)
-    # Earlier predictions count against a link, but what follows only from them is no deduction.
-    if probes and (asserted := source.asserted()):
-        before = unsatisfiable(for_reasoner(pl.concat([asserted.triples(), asked])))
-    rows = [
-        _verdict(refused.get(link), probes.get(link), before) for link in range(filled.links.height)
-    ]
-    return pl.DataFrame(
-        rows, schema={"verdict": pl.String, "unsatisfiable": pl.List(pl.String)}, orient="row"
-    )
+
+    def __init__(self, filled: Owl, source: Source, left_out: Collection[int]) -> None:
+        self._source, self._count = source, filled.links.height
+        self._declared = filled.table.filter(pl.col("link").is_null()).select(TRIPLE_COLUMNS)
+        self._base = pl.concat([source.triples(), self._declared])
+        _warn_of_imports(self._base)
+        self._stated = _statements(filled)
+        links = filled.links.with_row_index().filter(~pl.col("index").is_in(left_out))
+        best_first = links.sort("score", descending=True, nulls_last=True, maintain_order=True)
+        self._links = best_first["index"].to_list()
+
+    def broken_by_all(self, seconds: float) -> frozenset[str]:
+        """The classes that the links together make unsatisfiable. It mostly takes one run."""
+        deadline = time.monotonic() + seconds
+        added = self._stated.filter(pl.col("link").is_in(self._links)).select(TRIPLE_COLUMNS)
+        broken = unsatisfiable(for_reasoner(pl.concat([self._base, added])), deadline)
+        return broken and broken - self._without_links(self._base, deadline)
+
+    def verdicts(self, seconds: float = math.inf) -> pl.DataFrame:
+        """For each link a `verdict`, and the classes that it would make `unsatisfiable`.
+
+        Beside the `REFUSALS`, a verdict is "entailed", "new", or "consistent" where entailment is
+        not asked. Of links that clash only with each other, the best-scored stays.
+        """
+        deadline = time.monotonic() + seconds
+        probes = _probes(self._stated, self._base)
+        asked = _table(probes)
+        before = self._without_links(pl.concat([self._base, asked]), deadline)
+        refused = {
+            link: frozenset({name})
+            for link, each in probes.items()
+            if (name := each.contradicted(before))
+        }
+        rest = [link for link in self._links if link not in refused]
+        refused |= _Search(self._base, self._stated, before, deadline).refuse(rest)
+        # Earlier predictions count against a link, but what follows only from them is no deduction.
+        if probes and (asserted := self._source.asserted()):
+            facts = pl.concat([asserted.triples(), self._declared, asked])
+            before = self._without_links(facts, deadline)
+        rows = [
+            _verdict(refused.get(link), probes.get(link), before) for link in range(self._count)
+        ]
+        columns = {"verdict": pl.String, "unsatisfiable": pl.List(pl.String)}
+        return pl.DataFrame(rows, schema=columns, orient="row")
+
+    def _without_links(self, triples: pl.DataFrame, deadline: float) -> frozenset[str]:
+        found = unsatisfiable(for_reasoner(triples), deadline)
+        if found == INCONSISTENT:
+            raise InputError(
+                f"{self._source.name} is inconsistent without the links, so HermiT cannot check "
+                "them. Fix it first."
+            )
+        return found
 
 
 def _verdict(
@@ -71,7 +95,8 @@ def _warn_of_imports(base: pl.DataFrame) -> None:
     }
     if absent := sorted(set(base.filter(PREDICATE.eq(owl("imports")))["object"]) - present):
         warn(
-            f"The check leaves out imports that the target does not hold: {listing(absent)}. Load them to count them."
+            f"The check leaves out imports that the target does not hold: {listing(absent)}. "
+            "Load them to count them."
         )
 
 
@@ -98,8 +123,10 @@ def _table(probes: Mapping[int, Probes]) -> pl.DataFrame:
 class _Search:
     """Accepts links in order, as many at a time as the reasoner allows."""
 
-    def __init__(self, base: pl.DataFrame, stated: pl.DataFrame, before: frozenset[str]) -> None:
-        self._base, self._stated, self._before = base, stated, before
+    def __init__(
+        self, base: pl.DataFrame, stated: pl.DataFrame, before: frozenset[str], deadline: float
+    ) -> None:
+        self._base, self._stated, self._before, self._deadline = base, stated, before, deadline
         self._accepted: list[int] = []
         own = stated.filter(
             SUBJECT.str.starts_with("_:") | SUBJECT.str.starts_with(f"<{MINTED_PREFIX}")
@@ -114,7 +141,8 @@ class _Search:
         added = self._stated.filter(pl.col("link").is_in([*self._accepted, *links])).select(
             TRIPLE_COLUMNS
         )
-        broken = unsatisfiable(for_reasoner(pl.concat([self._base, added]))) - self._before
+        whole = for_reasoner(pl.concat([self._base, added]))
+        broken = unsatisfiable(whole, self._deadline) - self._before
         if broken and len(links) == 1:
             return {links[0]: broken}
         if not {self._owners.get(name) for name in broken} <= set(links):

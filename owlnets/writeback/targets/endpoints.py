@@ -11,11 +11,23 @@ from owlnets.sources.terms import text_of
 from owlnets.writeback.targets.target import Target
 from owlnets.writeback.terms import FORMAT
 
+_SAMPLED_TRIPLES = 100
+
 
 class EndpointTarget(Target):
     source: Endpoint
     # Virtuoso's parser gives up at about 2,000 triples.
     batch_size = 1000
+
+    def shows_to_others(self, graph: str, *, is_written: bool) -> bool:
+        """A server's default graph holds all of its named graphs or none, so any one tells."""
+        if self.source.dialect.default_is_union:
+            return True
+        triple = Triple("?s", "?p", "?o")
+        named = in_graph(f"<{graph}>" if is_written else "?g", triple)
+        sample = Select(Group((named,)), triple.variables, limit=_SAMPLED_TRIPLES)
+        has_graph = not self._select(("p",), sample).is_empty()
+        return has_graph and self._select(("p",), sample, Filter.not_exists(triple)).is_empty()
 
     def graphs(self) -> list[str]:
         # Not by their marks, which a run that was cut off early lacks.

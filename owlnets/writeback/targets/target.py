@@ -12,6 +12,8 @@ class Target(ABC):
 
     # Links are sent in batches of about this many triples.
     batch_size = 100_000
+    # Whether each graph is an ontology of its own, and so needs a header.
+    runs_are_ontologies = False
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -23,6 +25,10 @@ class Target(ABC):
             yield
         finally:
             self.source.refresh()
+
+    def shows_to_others(self, graph: str, *, is_written: bool) -> bool:
+        """Whether other users' queries will find the graph's triples without asking for it."""
+        return False
 
     @abstractmethod
     def graphs(self) -> list[str]:

@@ -15,6 +15,8 @@ _PARENT_PREDICATES = (owlready2.rdfs_subclassof, owlready2.rdfs_subpropertyof, o
 class WorldTarget(Target):
     """As with any change to a world on disk, `world.save()` makes it last."""
 
+    runs_are_ontologies = True
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._world: Any = getattr(source.origin, "world", source.origin)
