@@ -220,10 +220,12 @@ class Selection:
             return None
         check = min(checks, key=lambda check: not check.rule.logical)
         ends = (target, source) if check.reverse else (source, target)
+        shared = sorted(check.of_source & check.of_target)
+        nearest = max(shared, key=lambda node: len(self._sets.up({node})))
         words = check.rule.words.format(
             source=self._name(ends[0]),
             target=self._name(ends[1]),
-            node=self._name(min(check.of_source & check.of_target)),
+            node=self._name(nearest),
             step=self._step_name(check.step),
         )
         return Contradiction(words, check.rule.logical)
@@ -244,10 +246,12 @@ class Selection:
         if row >= len(facts.iris):
             return "an unnamed filler"
         label = facts.network.nodes["label"][row] if row < facts.node_count else None
-        return label or facts.network.curies.shorten(facts.iris[row])
+        return label or facts.network.curies.brief(facts.iris[row])
 
     def _step_name(self, step: str) -> str:
-        name = self._facts.network.relation_label(step.removeprefix(INVERSE))
+        network, iri = self._facts.network, step.removeprefix(INVERSE)
+        name = network.relation_label(iri)
+        name = network.curies.brief(iri) if name == iri else name
         return f"inverse of {name}" if step.startswith(INVERSE) else name
 
 

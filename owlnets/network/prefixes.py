@@ -29,7 +29,16 @@ class Prefixes:
                 return f"{prefix}:{iri[len(namespace) :]}"
         return iri
 
+    def brief(self, iri: str) -> str:
+        """For people to read: the CURIE, or else the IRI's last part."""
+        short = self.shorten(iri)
+        return short if short != iri else last_part(iri)
+
     def expand(self, name: str) -> str:
         """The IRI of a CURIE with a declared prefix. Anything else comes back as it is."""
         prefix, colon, local = name.partition(":")
         return self.namespaces[prefix] + local if colon and prefix in self.namespaces else name
+
+
+def last_part(iri: str) -> str:
+    return re.split(r"[/#]", iri.rstrip("/#"))[-1] or iri

@@ -177,8 +177,8 @@ def _namer(network: Network | None) -> Callable[[str], str]:
     def name(iri: str) -> str:
         if iri.startswith(MINTED_PREFIX):
             return "a class that it mints"
-        short = prefixes.shorten(iri)
-        return f"{labels[iri]} ({short})" if labels.get(iri) else short
+        short = prefixes.brief(iri)
+        return f"{labels[iri]} ({short})" if labels.get(iri) not in (None, "", short) else short
 
     return name
 
@@ -188,12 +188,12 @@ def _lines(links: pl.DataFrame, network: Network | None) -> str:
     if links.is_empty():
         return ""
     name, lines = _namer(network), []
-    for link in _labelled(links.head(_MOST_NAMED), network).to_dicts():
+    for link in links.head(_MOST_NAMED).to_dicts():
         classes = listing(dict.fromkeys(map(name, link["unsatisfiable"] or ())), most=3)
         effect = f"{classes} unsatisfiable" if classes else "the ontology inconsistent"
-        relation = link.get("relation_label") or link["relation"]
         reason = link["reason"] or f"it makes {effect}"
-        lines.append(f"{name(link['source'])} → {name(link['target'])} ({relation}): {reason}")
+        ends = f"{name(link['source'])} → {name(link['target'])}"
+        lines.append(f"{ends}, {link['edge_type']}: {reason}")
     if links.height > _MOST_NAMED:
         lines.append(f"and {links.height - _MOST_NAMED:,} more")
     return "".join(f"\n  {line}" for line in lines)

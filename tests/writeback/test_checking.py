@@ -5,16 +5,14 @@ import pyoxigraph as ox
 import pytest
 
 from owlnets import EdgeType, InputError, Network, OwlnetsWarning, runs, write_back
-from tests.needs import program, shared
+from tests.needs import shared
 from tests.writeback.examples import EX, links, network, some, store_of, template
 
 NET = network()
-pytestmark = pytest.mark.filterwarnings("ignore:The links name")
-
-
-@pytest.fixture(autouse=True)
-def java():
-    program("java")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:The links name"),
+    pytest.mark.usefixtures("hermit"),
+]
 
 
 def verdicts(run):
@@ -30,7 +28,8 @@ def test_links_are_told_apart_as_entailed_new_and_refused_and_only_the_refused_s
         ex:hopeless rdfs:subClassOf ex:protein , ex:disease .""")
     given = links("ibuprofen cox1 targets", "aspirin cox2 targets", "aspirin pain targets")
     with pytest.warns(
-        OwlnetsWarning, match="refuses 1 link: ex:aspirin → ex:pain makes ex:aspirin unsatisfiable"
+        OwlnetsWarning,
+        match="refuses 1 link:\n  ex:aspirin → ex:pain, targets: it makes ex:aspirin unsat",
     ):
         run = write_back(NET, given, store, check=True)
     assert verdicts(run) == {

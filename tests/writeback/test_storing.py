@@ -154,7 +154,7 @@ def test_undo_keeps_triples_that_someone_added_to_the_graph_unless_forced():
 def test_a_run_of_a_later_format_is_left_alone():
     store = ox.Store()
     store.update(
-        f"INSERT DATA {{ GRAPH <{SOME_RUN}> {{ <{SOME_RUN}> <{OWLNETS}formatVersion> 2 }} }}"
+        f"INSERT DATA {{ GRAPH <{SOME_RUN}> {{ <{SOME_RUN}> <{OWLNETS}formatVersion> 3 }} }}"
     )
     with pytest.raises(InputError, match="later release"):
         undo(store, SOME_RUN)

@@ -1,6 +1,5 @@
 """The logical forms that an edge can have, and the edge type that each becomes."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from owlnets.network.edge_types import (
     Template,
     Triple,
 )
-from owlnets.network.prefixes import Prefixes
+from owlnets.network.prefixes import Prefixes, last_part
 from owlnets.network.reasoning.properties import INVERSE as INVERSE
 from owlnets.network.reasoning.properties import inverted as inverted
 from owlnets.network.vocabulary import OBO, XSD, owl, rdf, rdfs
@@ -169,7 +168,7 @@ class EdgeTypes:
 def _short(iri: str) -> str:
     if iri.startswith(OBO) and "#" not in iri:
         return Prefixes({}).shorten(iri)
-    return re.split(r"[/#]", iri.rstrip("/#"))[-1] or iri
+    return last_part(iri)
 
 
 def _roles(form: Form, name: str) -> tuple[str, str]:

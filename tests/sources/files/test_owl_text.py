@@ -2,7 +2,6 @@
 
 import gzip
 import subprocess
-from pathlib import Path
 
 import pyoxigraph as ox
 import pytest
@@ -12,7 +11,7 @@ from owlnets.errors import InputError, OwlnetsWarning
 from owlnets.network.vocabulary import OBO, OWL
 from tests.abstraction.decoding import generated
 from tests.abstraction.decoding.owl import EX, PROLOGUE, decoded, edges
-from tests.needs import missing, program, shared
+from tests.needs import java_with_owl_api, shared
 
 CONVERTER = """
 import java.io.File;
@@ -33,8 +32,6 @@ class Convert {
         ontology.saveOntology(format, IRI.create(new File(path)));
     }
 }"""
-JARS = """owlapi-api owlapi-apibinding owlapi-impl owlapi-parsers owlapi-oboformat owlapi-tools
-    guava slf4j-api slf4j-nop caffeine hppcrt atinject-jsr330-api commons-io commons-rdf-api xz"""
 REAL = {
     "pizza.owl": ox.RdfFormat.RDF_XML,
     "ro.owl": ox.RdfFormat.RDF_XML,
@@ -57,9 +54,7 @@ def manchester(frames):
 
 
 def test_what_the_owl_api_writes_gives_the_network_of_its_rdf(tmp_path):
-    jars = [Path(f"/usr/share/java/{name}.jar") for name in JARS.split()]
-    if not jars[0].exists():
-        missing("needs the OWL API (libowlapi-java)")
+    java = java_with_owl_api()
     sources = {
         name: ox.parse(gzip.decompress(shared(f"owl/{name}.gz").read_bytes()), syntax)
         for name, syntax in REAL.items()
@@ -71,7 +66,7 @@ def test_what_the_owl_api_writes_gives_the_network_of_its_rdf(tmp_path):
         own = (quad for quad in quads if quad.predicate.value != OWL + "imports")
         ox.serialize(own, tmp_path / name, ox.RdfFormat.RDF_XML)
     (tmp_path / "Convert.java").write_text(CONVERTER)
-    command = [program("java"), "-cp", ":".join(map(str, jars)), "Convert.java", *sources]
+    command = [*java, "Convert.java", *sources]
     subprocess.run(command, cwd=tmp_path, check=True)
     for name in sources:
         expected = owlnets.decode(tmp_path / f"{name}.rdf", keep="all")
