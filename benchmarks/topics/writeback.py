@@ -69,7 +69,7 @@ def measure(quick: bool) -> Iterator[Figure]:
             f"to_owl, {size:,} links to Turtle", ours, peer="bare pyoxigraph", theirs=floor
         )
 
-        planned = owlnets.write_back(network, links, ox.Store(), dry_run=True)
+        planned = owlnets.write_back(network, links, ox.Store(), dry_run=True, check=False)
         planned.owl.write(folder / "run.nq")
         for place, new in (
             ("in memory", ox.Store),
@@ -77,7 +77,7 @@ def measure(quick: bool) -> Iterator[Figure]:
         ):
             mine = _best(
                 new,
-                lambda store: owlnets.write_back(network, links, store, verify=False),
+                lambda store: owlnets.write_back(network, links, store, check=False, verify=False),
                 owlnets.undo,
             )
             bare = _best(

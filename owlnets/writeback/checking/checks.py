@@ -75,8 +75,9 @@ def _why_not(filled: Owl, source: Source) -> str | None:
         return "there is no Java to run the reasoner"
     some = f"SELECT ?s {{ ?s ?p ?o }} LIMIT {MAX_TRIPLES + 1}"
     count = source.select(f"SELECT (COUNT(*) AS ?n) {{ {{ {some} }} }}")
-    if count.select(text_of(pl.col("n")).cast(pl.Int64, strict=False).sum()).item() > MAX_TRIPLES:
-        return f"the target has over {MAX_TRIPLES:,} triples (--check runs the reasoner anyway)"
+    size = count.select(text_of(pl.col("n")).cast(pl.Int64, strict=False).sum()).item()
+    if size + len(filled) > MAX_TRIPLES:
+        return f"there are over {MAX_TRIPLES:,} triples (--check runs the reasoner anyway)"
     return None
 
 
