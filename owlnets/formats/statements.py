@@ -8,13 +8,14 @@ from urllib.parse import quote
 import polars as pl
 
 from owlnets import files, tables
-from owlnets.errors import counted, warn
+from owlnets.errors import InputError, counted, warn
 from owlnets.files import FilePath
 from owlnets.formats.markup import around, write_lines
 from owlnets.formats.rows import FULL_IRI
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.network.identifiers import well_known_iri
 from owlnets.network.network import Network
+from owlnets.network.predictions import without_predictions
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, OWL, RDFS
 
@@ -33,7 +34,7 @@ def write_ntriples(network: Network, path: FilePath) -> None:
         )
 
     triples = pl.DataFrame([each_distinct(column, term) for column in edges])
-    labelled = network.nodes.drop_nulls("label")
+    labelled = without_predictions(network).nodes.drop_nulls("label")
     labels = pl.DataFrame(
         [each_distinct(labelled["iri"], term), labelled["label"].str.replace_many(_LITERAL_ESCAPES)]
     )
@@ -101,6 +102,11 @@ def _predicate(relation: str | None, name: str | None, network: Network | None) 
 
 
 def _stated(network: Network, kept: pl.DataFrame, path: FilePath, reason: str) -> pl.DataFrame:
+    if network.edges.height and network.edges["predicted"].all():
+        raise InputError(
+            f"{path} would state predicted links as facts, since its format cannot mark them. "
+            "Write KGX (.kgx.tsv) or a table, or get marked RDF with `owlnets to-owl NET LINKS`."
+        )
     if lost := network.edges.height - kept.height:
         warn(f"{path} cannot mark edges that {reason}, so it leaves out {counted(lost, 'edge')}.")
     return (

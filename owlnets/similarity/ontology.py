@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
+from owlnets.network.predictions import without_predictions
 from owlnets.network.vocabulary import OBO
 from owlnets.similarity.arguments import OntologyLike
 from owlnets.similarity.hierarchy import Hierarchy
@@ -25,14 +26,14 @@ _ASPECTS = {
 
 
 def as_ontology(ontology: OntologyLike, *more_metadata: str) -> Network:
-    """A network as it is, a network file as read, and any other source as decoded."""
+    """The asserted part of a network, of a network file, or of any other source as decoded."""
     if isinstance(ontology, Network):
-        return ontology
+        return without_predictions(ontology)
     if isinstance(ontology, str | os.PathLike) and is_network_file(ontology):
-        return read_network(ontology)
+        return without_predictions(read_network(ontology))
     from owlnets.abstraction.decoding import decode
 
-    return decode(ontology, metadata=(*_METADATA, *more_metadata))
+    return without_predictions(decode(ontology, metadata=(*_METADATA, *more_metadata)))
 
 
 def branch(hierarchy: Hierarchy, name: str) -> tuple[str, NDArray[np.bool_]]:

@@ -12,6 +12,7 @@ from owlnets import parallel
 from owlnets.errors import InputError, choose, counted
 from owlnets.formats import as_network
 from owlnets.network.network import Network
+from owlnets.network.predictions import without_predictions
 from owlnets.network.statistics.summary import UNBOUNDED, Statistics, of_matrix
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def compare(
     The nodes hold `role` in either network. Their surroundings reach to the nearest nodes that both networks have:
     in an abstraction network, the neighbours; in its OWL representation, those and the OWL in between.
     """
-    networks = as_network(first), as_network(second)
+    networks = without_predictions(as_network(first)), without_predictions(as_network(second))
     pool = _pool(*networks, role)
     if samples < 2 or not 1 <= size < len(pool):
         raise InputError(

@@ -11,6 +11,7 @@ import polars as pl
 
 from owlnets import parallel, progress
 from owlnets.formats import as_network
+from owlnets.network.predictions import without_predictions
 from owlnets.network.statistics.power_law import fit_power_law
 
 if TYPE_CHECKING:
@@ -66,8 +67,10 @@ def statistics(
     network: Any, *, seed: int = 0, exact: bool = False, include_predicted: bool = False
 ) -> Statistics:
     """All the statistics of a network. Paths and cliques are bounded unless `exact`; `seed` picks the sample."""
+    network = as_network(network)
+    measured = network if include_predicted else without_predictions(network)
     return of_matrix(
-        as_network(network).adjacency(include_predicted=include_predicted),
+        measured.adjacency(include_predicted=include_predicted),
         seed,
         UNBOUNDED if exact else 1,
     )
