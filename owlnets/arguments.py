@@ -1,14 +1,17 @@
 """What callers pass to any part of the library, in one form and checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError
+from owlnets.files import FilePath
 
 Names = str | Iterable[Any]
+# A file, a polars or pandas DataFrame, or rows.
+TableLike = FilePath | pl.DataFrame | Iterable[Sequence[object]]
 
 
 def as_list(names: Names | float | None) -> list[Any]:

@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from owlnets import files, tables
-from owlnets.arguments import as_list
+from owlnets.arguments import Names, TableLike, as_list
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
 from owlnets.network.names import NodeNames, obo_curies
 from owlnets.similarity.annotation_table import annotation_rows, read_annotation_table
@@ -26,6 +25,7 @@ from owlnets.tables.formats import HPO_ANCESTORS
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+AnnotationsLike = TableLike | Network | Mapping[str, Names]
 Codes = str | Iterable[str] | None
 # GPAD gives evidence as terms of ECO, and people filter by GO's codes.
 _ECO = {
@@ -42,9 +42,20 @@ _GO_CODES = {f"ECO:{number:07}": code for code, numbers in _ECO.items() for numb
 class Annotations:
     """Direct annotations to the terms of a hierarchy.
 
-    `items` has `id` (as the file has it), `curie` (with its database, where the file names one), `symbol` (or a
-    disease's name; may be null) and `synonyms`, sorted by `id`. `rows` has `item` and `term`, which are rows of
-    `items` and of the hierarchy, and `evidence`, which may be null.
+    Parameters
+    ----------
+    hierarchy : the terms.
+    items : `id` (as the file has it), `curie` (with its database, where the file names one),
+        `symbol` (or a disease's name; may be null) and `synonyms`, sorted by `id`.
+    rows : `item` and `term`, which are rows of `items` and of the hierarchy, and `evidence`, which
+        may be null.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> hierarchy = Hierarchy.of(owlnets.decode("fixtures/phenotypes.obo"))
+    >>> Annotations.read({"patient": ["Tremor"]}, hierarchy).propagated.nnz
+    4
     """
 
     hierarchy: Hierarchy
@@ -54,16 +65,31 @@ class Annotations:
     @classmethod
     def read(
         cls,
-        source: Any,
+        source: AnnotationsLike,
         hierarchy: Hierarchy,
         *,
         evidence: Codes = None,
         without_evidence: Codes = None,
     ) -> Annotations:
-        """From a file, a DataFrame, a mapping of items to their terms, or the edges of a `Network`.
+        """Read annotations.
 
-        Only rows with one of the codes in `evidence`, and none in `without_evidence`, are kept. Negated rows never
-        count. Former identifiers of terms are mapped, and one warning counts all that is dropped.
+        Parameters
+        ----------
+        source : a file, a DataFrame, a dict of each item's terms, or the edges of a `Network`.
+        hierarchy : the terms that they are to.
+        evidence, without_evidence : the evidence codes to keep, and those to drop.
+
+        Returns
+        -------
+        The annotations. Negated rows never count. Former identifiers of terms are mapped, and one
+        warning counts all that is dropped.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> hierarchy = Hierarchy.of(owlnets.decode("fixtures/phenotypes.obo"))
+        >>> Annotations.read("fixtures/phenotypes-of-diseases.tsv", hierarchy).items.height
+        8
         """
         name = str(source) if isinstance(source, str | os.PathLike) else "the annotations"
         table = _as_table(source, hierarchy, name)
@@ -101,14 +127,29 @@ class Annotations:
         return NodeNames(nodes, network.retired.clear(), network.curies)
 
     def most_specific(self) -> Annotations:
-        """Without the annotations that another of the same item implies."""
+        """Drop each annotation that another of the same item implies.
+
+        Returns
+        -------
+        The annotations that remain.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> hierarchy = Hierarchy.of(owlnets.decode("fixtures/phenotypes.obo"))
+        >>> both = Annotations.read({"patient": ["Seizure", "Focal seizure"]}, hierarchy)
+        >>> both.most_specific().rows.height
+        1
+        """
         implied = self.direct @ self.hierarchy.strictly_above
         item, term = (self.rows[column].to_numpy().copy() for column in ("item", "term"))
         kept = ~implied.sorted_indices()[item, term]
         return Annotations(self.hierarchy, self.items, self.rows.filter(kept))
 
 
-def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
+def _as_table(source: AnnotationsLike, hierarchy: Hierarchy, name: str) -> Table:
+    from owlnets.formats import is_network_file, read_network
+
     if isinstance(source, str | os.PathLike):
         is_table = files.extension(source) in (*tables.EXTENSIONS, ".tab")
         if is_table or not is_network_file(source):
@@ -125,7 +166,8 @@ def _as_table(source: Any, hierarchy: Hierarchy, name: str) -> Table:
         source = pl.DataFrame(pairs, schema={"item": pl.String, "term": pl.String}, orient="row")
     if (frame := as_frame(source)) is None or frame.width < 2:
         raise InputError(
-            "Annotations are a file, a Network, a dict of items' terms, or a DataFrame of item and term."
+            "Annotations are a file, a Network, a dict of items' terms, "
+            "or a DataFrame of item and term."
         )
     return read_annotation_table(frame, hierarchy.network, name)
 
@@ -163,12 +205,14 @@ def _with_evidence(
     present = rows.select(code.drop_nulls().unique().sort()).to_series().to_list()
     if wanted and set(wanted).isdisjoint(present):
         raise InputError(
-            f"No row of {name} has the evidence {listing(wanted)}. It has: {listing(present, 30) or 'none'}."
+            f"No row of {name} has the evidence {listing(wanted)}. It has: "
+            f"{listing(present, 30) or 'none'}."
         )
     # IEA is dropped by default across ontologies, so its absence is no sign of a typo.
     if absent := sorted(set(unwanted) - {"IEA", *present}):
         warn(
-            f"No row of {name} has the evidence {listing(absent)} to drop. It has: {listing(present, 30) or 'none'}."
+            f"No row of {name} has the evidence {listing(absent)} to drop. It has: "
+            f"{listing(present, 30) or 'none'}."
         )
     return rows.filter(
         code.is_in(wanted) if wanted else True, ~code.is_in(unwanted).fill_null(False)
@@ -203,7 +247,8 @@ def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
         reasons.append(f"{lost.null_count():,} with no term")
     if len(unknown):
         reasons.append(
-            f"{len(unknown):,} on obsolete, unknown or ambiguous terms ({listing(unknown.unique().sort(), 3)})"
+            f"{len(unknown):,} on obsolete, "
+            f"unknown or ambiguous terms ({listing(unknown.unique().sort(), 3)})"
         )
     if kept.is_empty():
         raise InputError(
@@ -212,13 +257,15 @@ def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
         )
     if reasons:
         warn(
-            f"Dropped {rows.height - kept.height:,} of {counted(rows.height, 'row')} of {name}: {'; '.join(reasons)}."
+            f"Dropped {rows.height - kept.height:,} of {counted(rows.height, 'row')} of {name}: "
+            f"{'; '.join(reasons)}."
         )
     return kept
 
 
 def _items(rows: pl.DataFrame) -> pl.DataFrame:
-    # Files list an item's rows together, and comparing neighbours is far quicker than hashing them all.
+    # Files list an item's rows together, and comparing neighbours is far quicker than hashing them
+    # all.
     differs = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
     described = rows.select("item", "database", "symbol", "synonyms").filter(differs).unique()
     synonyms = (

@@ -2,11 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias
-
-import polars as pl
 
 from owlnets.arguments import Names, as_list
 from owlnets.errors import InputError
@@ -17,10 +15,7 @@ from owlnets.tables import separator_of
 if TYPE_CHECKING:
     from owlnets.sources import SourceLike
 
-# A file, a polars or pandas DataFrame, or rows.
-TableLike = FilePath | pl.DataFrame | Iterable[Sequence[object]]
 OntologyLike: TypeAlias = "Network | SourceLike"
-AnnotationsLike = TableLike | Network | Mapping[str, Names]
 # The settings that made some scores, as links record them: JSON values.
 Parameters = Mapping[str, Any]
 

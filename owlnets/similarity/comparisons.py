@@ -11,18 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from owlnets.arguments import Names, as_list, check_top
+from owlnets.arguments import Names, TableLike, as_list, check_top
 from owlnets.errors import InputError, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links
 from owlnets.similarity import scorers
-from owlnets.similarity.arguments import (
-    Parameters,
-    TableLike,
-    check_min_score,
-    check_plain_table,
-    in_pairs,
-)
+from owlnets.similarity.arguments import Parameters, check_min_score, check_plain_table, in_pairs
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table

@@ -26,10 +26,20 @@ MAX_PAIRS = 100_000_000
 
 
 class Hierarchy:
-    """Terms `0 .. size - 1`, and steps from a child to a parent. There may be several roots, and cycles.
+    """Terms `0 .. size - 1`, and steps from a child to a parent.
 
-    `is_a` tells, for each step, whether it is one of subsumption; by default all are. The terms of a cycle are each
-    other's ancestors.
+    There may be several roots, and cycles. The terms of a cycle are each other's ancestors.
+
+    Parameters
+    ----------
+    size : how many terms there are.
+    child, parent : the two ends of each step.
+    is_a : for each step, whether it is one of subsumption. By default all are.
+
+    Examples
+    --------
+    >>> Hierarchy(3, child=[2, 1], parent=[1, 0]).ancestors[[2]].indices.tolist()
+    [0, 1, 2]
     """
 
     network: Network
@@ -45,18 +55,28 @@ class Hierarchy:
 
     @classmethod
     def of(cls, network: Network, relations: str | Iterable[str] | None = None) -> Hierarchy:
-        """The view of a network, which it keeps as `network`; a term is a row of `network.nodes`.
+        """View a network as a hierarchy.
 
-        `relations` are `is_a`, `part_of`, or any relation or edge type of the network. The default is `is_a`, with
-        `part_of` too between terms of the Gene Ontology. No step leads from one of GO's aspects to another.
+        Parameters
+        ----------
+        network : any network. A term is a row of its `nodes`.
+        relations : `is_a`, `part_of`, or any relation or edge type of the network. The default is
+            `is_a`, with `part_of` too between terms of the Gene Ontology. No step leads from one of
+            GO's aspects to another.
+
+        Returns
+        -------
+        The hierarchy, which keeps the network as `network`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> hierarchy = Hierarchy.of(owlnets.decode("fixtures/phenotypes.obo"))
+        >>> hierarchy.network.nodes["label"][hierarchy.roots].to_list()
+        ['Phenotype']
         """
         steps = upward_steps(network, as_list(relations))
-        view = cls(
-            network.nodes.height,
-            steps["child"],
-            steps["parent"],
-            steps["is_a"],
-        )
+        view = cls(network.nodes.height, steps["child"], steps["parent"], steps["is_a"])
         view.network = network
         return view
 
@@ -102,7 +122,7 @@ class Hierarchy:
 
     @cached_property
     def aspect(self) -> Rows:
-        """Terms with the same number count toward one total: the parts of one OBO namespace, or else all terms."""
+        """Each term's OBO namespace, as a number. Information content has a total for each."""
         nodes = self.network.nodes
         namespace = pl.col("namespace") if "namespace" in nodes.columns else pl.lit(None, pl.String)
         in_go = pl.col("iri").str.starts_with(OBO + "GO_")
@@ -121,7 +141,7 @@ class Hierarchy:
 
     @cached_property
     def terms(self) -> Rows:
-        """The nodes that hold a role of the hierarchy. In a network of genes and processes, that leaves out genes."""
+        """The nodes that hold a role of the hierarchy: processes, say, and not their genes."""
         roles = self.network.nodes["roles"]
         ours = roles.filter(self.has_step).explode().unique()
         return np.flatnonzero(
@@ -129,9 +149,19 @@ class Hierarchy:
         )
 
     def without_shortcuts(self) -> Hierarchy:
-        """The same ancestors, less each step that a longer path implies.
+        """Drop each step that a longer path implies: the transitive reduction.
 
-        An `is_a` step follows from a path of `is_a` alone, and any other step from a path that has another such.
+        An `is_a` step follows from a path of `is_a` alone, and any other step from a path that has
+        another such.
+
+        Returns
+        -------
+        A hierarchy with the same ancestors.
+
+        Examples
+        --------
+        >>> Hierarchy(3, child=[2, 1, 2], parent=[1, 0, 0]).without_shortcuts().child.tolist()
+        [2, 1]
         """
         if not len(self.child):
             return self
@@ -153,14 +183,28 @@ class Hierarchy:
         return Hierarchy(self.size, self.child[steps], self.parent[steps], self.is_a[steps])
 
     def below(self, terms: ArrayLike) -> NDArray[np.bool_]:
-        """For each term, whether it is one of these or a descendant of one."""
+        """Find the terms at or below some terms.
+
+        Parameters
+        ----------
+        terms : their numbers.
+
+        Returns
+        -------
+        For each term, whether it is one of these or a descendant of one.
+
+        Examples
+        --------
+        >>> Hierarchy(3, child=[2, 1], parent=[1, 0]).below([1]).tolist()
+        [False, True, True]
+        """
         chosen = np.zeros(self.size, bool)
         chosen[np.asarray(terms, np.intp)] = True
         return self.ancestors @ chosen
 
     @cached_property
     def _cycles(self) -> Rows:
-        """The number of each term's group of mutual ancestors. Outside a cycle a term is alone in one."""
+        """The number of each term's strongly connected component: its cycle, or itself."""
         from scipy.sparse.csgraph import connected_components
 
         return connected_components(self.parents, connection="strong")[1]

@@ -1,13 +1,13 @@
-"""Information content: from a corpus of annotations, from the hierarchy alone, or from the user's table."""
+"""Information content: from annotations, from the hierarchy alone, or from the user's table."""
 
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from owlnets.arguments import TableLike
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.hierarchy import Hierarchy, incidence
@@ -30,7 +30,7 @@ def corpus_totals(annotations: Annotations) -> Scores:
 
 
 def from_corpus(annotations: Annotations) -> Scores:
-    """−ln P(t). A term with no annotation counts as having one item, so that nothing below a term says less."""
+    """−ln P(t). A term with no annotation counts as having one, so IC never falls downward."""
     items = np.bincount(annotations.propagated.indices, minlength=annotations.hierarchy.size)
     return np.log(corpus_totals(annotations) / np.maximum(items, 1))
 
@@ -56,9 +56,11 @@ INTRINSIC: dict[str, Callable[[Hierarchy], Scores]] = {"seco": seco, "sanchez": 
 
 
 def information_content(
-    source: Any, hierarchy: Hierarchy, annotations: Annotations | None
+    source: TableLike | Mapping[str, float] | None,
+    hierarchy: Hierarchy,
+    annotations: Annotations | None,
 ) -> tuple[str, Scores]:
-    """The source's name and each term's IC, by `corpus`, `seco`, `sanchez`, or a file, DataFrame or dict of values.
+    """The source's name and each term's IC, by "corpus", "seco", "sanchez" or a table.
 
     The default is the corpus if there is one, or `seco`.
     """
@@ -72,12 +74,13 @@ def information_content(
         return name, INTRINSIC[name](hierarchy)
     if annotations is None:
         raise InputError(
-            "Information content from a corpus needs annotations. Give some, or choose seco or sanchez."
+            "Information content from a corpus needs annotations. Give some, "
+            "or choose seco or sanchez."
         )
     return name, from_corpus(annotations)
 
 
-def _as_table(source: Any) -> Table:
+def _as_table(source: TableLike | Mapping[str, float]) -> Table:
     if isinstance(source, str | os.PathLike):
         return read_table(source, _TABLE, knows=lambda cell: False)
     if isinstance(source, Mapping):
@@ -92,14 +95,15 @@ def _as_table(source: Any) -> Table:
 
 
 def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
-    """A table of term and IC. No term says less than an ancestor, or bounded measures would leave their bounds."""
+    """A table of term and IC. No term gets less than an ancestor, which keeps measures bounded."""
     given = _read_values(table, hierarchy)
     above = hierarchy.ancestors
     values = np.maximum.reduceat(np.nan_to_num(given)[above.indices], above.indptr[:-1])
     lacking, raised = int(np.isnan(given[hierarchy.terms]).sum()), int((values > given).sum())
     if lacking or raised:
         warn(
-            f"{table.name} lacks {counted(lacking, 'term')} and rates {raised:,} below an ancestor. "
+            f"{table.name} lacks {counted(lacking, 'term')} and rates {raised:,} below an "
+            "ancestor. "
             "Each takes the information content of its most informative ancestor."
         )
     return values
@@ -124,7 +128,8 @@ def _read_values(table: Table, hierarchy: Hierarchy) -> Scores:
     if len(unknown):
         rows_dropped = counted(len(unknown), "row")
         warn(
-            f"Dropped {rows_dropped} of {table.name} on obsolete or unknown terms ({listing(unknown, 3)})."
+            f"Dropped {rows_dropped} of {table.name} on obsolete or unknown terms "
+            f"({listing(unknown, 3)})."
         )
     given = np.full(hierarchy.size, np.nan)
     given[known["row"].to_numpy()] = known["ic"].to_numpy()

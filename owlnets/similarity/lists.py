@@ -1,7 +1,7 @@
 """From users' lists of items and of terms, typed or in files, to rows of the catalogs."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, compress
 
 import numpy as np
@@ -15,6 +15,7 @@ from owlnets.network.names import MAX_UNKNOWN
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.term_names import several_terms
+from owlnets.tables.headings import Knows
 
 # Names, or a file or a DataFrame that lists them.
 ListLike = FilePath | Iterable[object]
@@ -31,14 +32,14 @@ def read_list(catalog: Catalog, given: ListLike) -> list[str]:
     return list(dict.fromkeys(str(name) for name in names if name is not None))
 
 
-def _knows(catalog: Catalog) -> Callable[[str], bool]:
+def _knows(catalog: Catalog) -> Knows:
     return lambda name: bool(catalog.names.matches(name))
 
 
-def _term_columns(table: tables.Table, knows: Callable[[str], bool] | None) -> dict[str, str]:
+def _term_columns(table: tables.Table, knows: Knows | None) -> dict[str, str]:
     """The column with the most known terms. With no header, a lone second one has p-values."""
     top = table.cells.head(50)
-    term = max(table.free, key=lambda name: sum(map(knows or bool, top[name].drop_nulls())))
+    term = max(table.free, key=lambda name: len([*filter(knows, top[name].drop_nulls())]))
     others = [name for name in table.free if name != term]
     has_p_values = (
         not table.has_header

@@ -52,7 +52,7 @@ class PairTable:
     def check(
         self, find_source: Callable[[str], object], find_target: Callable[[str], object]
     ) -> None:
-        """Look each name up. The first unknown one is reported with its line, and others by name."""
+        """Look each name up. The first unknown one is reported with its line, others by name."""
         failures: dict[str, tuple[int, InputError]] = {}
         for names, find in ((self.sources, find_source), (self.targets, find_target)):
             for row in names.is_first_distinct().arg_true():

@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from owlnets.arguments import Names, as_list, check_top
+from owlnets.arguments import Names, TableLike, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network.names import MAX_UNKNOWN
-from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.arguments import AnnotationsLike, OntologyLike, Parameters, TableLike
+from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.similarity.arguments import OntologyLike, Parameters
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
 from owlnets.similarity.comparisons import SetComparison, TermComparison

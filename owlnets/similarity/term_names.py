@@ -19,14 +19,14 @@ _DENIED = re.compile(
 
 
 def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
-    """The row of each name among the ontology's nodes; None for one that is unknown, obsolete or ambiguous."""
+    """The row of each name among the nodes; None if it is unknown, obsolete or ambiguous."""
     names = ontology.names
     found = {text: names.exact.get(text) for text in typed}
     missed = [text for text, row in found.items() if row is None]
     if not missed:
         return found
-    # Nearly every real file has a few identifiers that are too old or too new. They are no labels or synonyms, and
-    # indexing those would take longer than reading the file.
+    # Nearly every real file has a few identifiers that are too old or too new. They are no labels
+    # or synonyms, and indexing those would take longer than reading the file.
     prefixes = {
         text.partition(":")[0]
         for text, row in found.items()
@@ -42,7 +42,7 @@ def term_rows(ontology: Network, typed: Iterable[str]) -> dict[str, int | None]:
 
 
 def several_terms(cell: str) -> list[str]:
-    """The terms of a cell that lists several. Labels hold commas, so a comma splits only between identifiers."""
+    """The terms of a cell that lists several. A comma splits only between identifiers."""
     parts = re.findall(r"[^\s|;,]+", cell)
     if not all(":" in part for part in parts):
         parts = [part.strip() for part in re.split(r"[|;]", cell) if part.strip()]

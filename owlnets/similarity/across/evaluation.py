@@ -1,38 +1,57 @@
-"""The paper's two evaluations: known pairs against random ones, and correlation with an outside score."""
+"""The paper's evaluations: known pairs against random ones, and correlation with a score."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from owlnets import files
-from owlnets.arguments import as_list
+from owlnets.arguments import TableLike, as_list
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.metrics import auc
 from owlnets.similarity.across.measures import MEASURES, Terms, measure_named
 from owlnets.similarity.across.model import CrossSimilarity
 from owlnets.similarity.across.scoring import score_pairs
-from owlnets.similarity.annotations import Annotations
+from owlnets.similarity.annotations import Annotations, AnnotationsLike
 from owlnets.similarity.pair_table import PairTable
 
 
 def gold_auc(
     similarity: CrossSimilarity,
-    gold: Any,
+    gold: TableLike,
     measures: Iterable[str] = MEASURES,
     *,
     repeats: int = 100,
     negatives: int = 10,
     seed: int = 0,
 ) -> pl.DataFrame:
-    """Each measure's mean `auc` and its `auc_sd`, for known pairs against `negatives` times as many random pairs.
+    """Test how well each measure ranks known pairs above random ones.
 
-    Known and random pairs follow one rule: both terms have a gene that is in the network. No random pair is a known
-    one, and every measure meets the same ones.
+    Known and random pairs follow one rule: both terms have a gene that is in the network. No random
+    pair is a known one, and every measure meets the same ones.
+
+    Parameters
+    ----------
+    similarity : the two sides and their genes.
+    gold : a table of the known pairs.
+    measures : names in `MEASURES`. By default, all.
+    repeats : how many times to draw the random pairs.
+    negatives : how many to draw for each known pair.
+    seed : for the draws.
+
+    Returns
+    -------
+    `method`, the mean `auc`, `auc_sd`, `repeats`, `positives` and `negatives`.
+
+    Examples
+    --------
+    >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+    >>> cross = CrossSimilarity(*files)
+    >>> gold_auc(cross, "fixtures/across/known-pairs.tsv", "infacront")["auc"].item() > 0.9
+    True
     """
     if min(repeats, negatives) < 1:
         raise InputError(
@@ -69,14 +88,32 @@ def gold_auc(
 
 def correlation(
     similarity: CrossSimilarity,
-    outside: Any,
+    outside: TableLike,
     measures: Iterable[str] = MEASURES,
     *,
     weighting: str | None = None,
 ) -> pl.DataFrame:
-    """Each measure's `pearson` (with `p_value`) and `spearman` against a table of two terms and a `score`.
+    """Correlate each measure with an outside score.
 
-    With the `weighting` "tf-idf" or "mutual-information", the table has counts, or is a .hpoa for `co_occurrences`.
+    Parameters
+    ----------
+    similarity : the two sides and their genes.
+    outside : a table of two terms and a `score`.
+    measures : names in `MEASURES`. By default, all.
+    weighting : "tf-idf" or "mutual-information". The table then has counts, or is a .hpoa file for
+        `co_occurrences`.
+
+    Returns
+    -------
+    `method`, `pearson` with its `p_value`, `spearman`, and the number of `pairs`.
+
+    Examples
+    --------
+    >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+    >>> cross = CrossSimilarity(*files)
+    >>> scores = cross.neighbors(top=3).table.select("source", "target", "score")
+    >>> round(correlation(cross, scores, "infacront")["pearson"].item(), 6)
+    1.0
     """
     from scipy import stats
 
@@ -94,7 +131,8 @@ def correlation(
     first, second, theirs = (column.to_numpy() for column in pairs.sort("first", "second"))
     if np.ptp(theirs) == 0:
         raise InputError(
-            f"Every usable pair of {table.table.name} has the same score, so nothing correlates with it."
+            f"Every usable pair of {table.table.name} has the same score, "
+            "so nothing correlates with it."
         )
     rows = []
     for name in names:
@@ -109,10 +147,22 @@ def correlation(
     return pl.DataFrame(rows, {"method": pl.String, **figures, "pairs": pl.Int64}, orient="row")
 
 
-def tf_idf(counts: Any) -> pl.DataFrame:
-    """`source`, `target` and `score`: the target's share of the source's counts, times ln(sources / sources with it).
+def tf_idf(counts: TableLike) -> pl.DataFrame:
+    """Weigh counts of pairs by TF-IDF.
 
-    The table has two terms and a `count`; with no counts, each row counts once.
+    Parameters
+    ----------
+    counts : a table of two terms and a `count`. With no counts, each row counts once.
+
+    Returns
+    -------
+    `source`, `target` and `score`: the target's share of the source's counts, times ln(sources /
+    sources that have it).
+
+    Examples
+    --------
+    >>> tf_idf([("a", "x"), ("b", "y")])["score"].round(3).to_list()
+    [0.693, 0.693]
     """
     count = pl.col("count")
     rarity = (pl.col("source").n_unique() / pl.len().over("target")).log()
@@ -121,17 +171,46 @@ def tf_idf(counts: Any) -> pl.DataFrame:
     )
 
 
-def mutual_information(counts: Any) -> pl.DataFrame:
-    """`source`, `target` and `score`: log₂ P(a, b) / (P(a) · P(b)), with all three from the table's counts."""
+def mutual_information(counts: TableLike) -> pl.DataFrame:
+    """Weigh counts of pairs by pointwise mutual information.
+
+    Parameters
+    ----------
+    counts : a table of two terms and a `count`. With no counts, each row counts once.
+
+    Returns
+    -------
+    `source`, `target` and `score`: log₂ P(a, b) / (P(a) · P(b)), all from the table's counts.
+
+    Examples
+    --------
+    >>> mutual_information([("a", "x"), ("b", "y")])["score"].to_list()
+    [1.0, 1.0]
+    """
     count = pl.col("count")
     lift = count * count.sum() / (count.sum().over("source") * count.sum().over("target"))
     return _counts(counts).select("source", "target", score=lift.log(2))
 
 
-def co_occurrences(similarity: CrossSimilarity, annotations: Any) -> pl.DataFrame:
-    """Counts from entries, such as the diseases of `phenotype.hpoa`, that one side's terms cross-reference.
+def co_occurrences(similarity: CrossSimilarity, annotations: AnnotationsLike) -> pl.DataFrame:
+    """Count pairs of terms through entries, such as diseases, that one side refers to.
 
-    `count` is how many of the entries of `source` are annotated to `target`, a term of the other side.
+    Parameters
+    ----------
+    similarity : the two sides and their genes.
+    annotations : the entries' terms of one side, such as `phenotype.hpoa`. The other side's terms
+        have the entries as identifiers or cross-references.
+
+    Returns
+    -------
+    `source`, `target` and `count`: how many entries of the source are annotated to the target.
+
+    Examples
+    --------
+    >>> files = [f"fixtures/across/{name}" for name in ("cell.obo", "cell.gaf", "genes.tsv")]
+    >>> cross = CrossSimilarity(*files)
+    >>> co_occurrences(cross, {"TOY:0000003": ["TOY:0000021"]})["count"].to_list()
+    [1]
     """
     citing, annotating = similarity.sides
     try:
@@ -158,12 +237,13 @@ def co_occurrences(similarity: CrossSimilarity, annotations: Any) -> pl.DataFram
     )
     if counts.is_empty():
         raise InputError(
-            f"No term of {citing.name} refers to an entry such as {listing(read.items['curie'].head(3))}."
+            f"No term of {citing.name} refers to an entry such as "
+            f"{listing(read.items['curie'].head(3))}."
         )
     return counts
 
 
-def _counts(pairs: Any) -> pl.DataFrame:
+def _counts(pairs: TableLike) -> pl.DataFrame:
     table = PairTable.read(pairs)
     rows = pl.DataFrame({"source": table.sources, "target": table.targets, "count": table.counts()})
     return rows.group_by("source", "target", maintain_order=True).sum().filter(pl.col("count") > 0)
@@ -176,7 +256,7 @@ def _measures(measures: Iterable[str]) -> list[str]:
 def _usable(
     similarity: CrossSimilarity, table: PairTable, least: int, **more: pl.Series
 ) -> pl.DataFrame:
-    """The rows that have a term of each side, both with a gene in the network: `first` is of the source side."""
+    """The rows with a term of each side, both with a gene in the network, source first."""
     ends = [
         similarity.index.find(names, side, strict=False)["number"]
         for side, names in enumerate((table.sources, table.targets))
@@ -190,12 +270,15 @@ def _usable(
     rule = f"a term of {first} and one of {second}, each with a gene in the network"
     if usable.sum() < least:
         raise InputError(
-            f"{table.table.name} has {counted(int(usable.sum()), 'pair')} of {rule}, and this needs {least}. "
-            f"It starts with {listing([*table.sources.head(1), *table.targets.head(1)]) or 'nothing'}."
+            f"{table.table.name} has {counted(int(usable.sum()), 'pair')} of {rule}, "
+            f"and this needs {least}. "
+            "It starts with "
+            f"{listing([*table.sources.head(1), *table.targets.head(1)]) or 'nothing'}."
         )
     if not usable.all():
         warn(
-            f"Used {usable.sum():,} of {counted(len(usable), 'row')} of {table.table.name}: those with {rule}."
+            f"Used {usable.sum():,} of {counted(len(usable), 'row')} of {table.table.name}: "
+            f"those with {rule}."
         )
     return pl.DataFrame({"first": low, "second": high, **more}).filter(usable)
 

@@ -1,4 +1,4 @@
-"""Find the same gene in annotation files and in a gene network, which rarely use the same identifiers."""
+"""Find the same gene in annotations and in a gene network, whose identifiers seldom agree."""
 
 from __future__ import annotations
 
@@ -7,18 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from owlnets import tables
+from owlnets.arguments import TableLike
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Network
 from owlnets.network.names import accessions, obo_curies
 
-# Shares of the smaller of the two lists of genes. Chance alone joins a fifth of yeast's genes to human names.
+# Shares of the smaller of the two lists of genes. Chance alone joins a fifth of yeast's genes to
+# human names.
 LEAST_JOINED = 0.25
 LITTLE_JOINED = 0.5
 _ENTREZ = re.compile(r"ncbi_?gene|entrez|geneid|ncbi\.nlm\.nih\.gov/gene", re.IGNORECASE)
@@ -42,7 +44,8 @@ class Join:
 
     def __str__(self) -> str:
         ways = ", ".join(f"{count:,} by {way}" for way, count in self.ways.items())
-        found = f"{self.joined:,} of {counted(self.annotated, 'gene')} of {self.name} ({self.share:.0%})"
+        genes = counted(self.annotated, "gene")
+        found = f"{self.joined:,} of {genes} of {self.name} ({self.share:.0%})"
         return f"{found} are in the gene network" + (f": {ways}." if ways else ".")
 
 
@@ -56,11 +59,15 @@ class _Item(NamedTuple):
 class Genes:
     """The network's nodes, and after them each annotated gene that is not among them.
 
-    `mapping` is a table with a gene's names side by side, or a dict from the annotations' names to the network's.
+    `mapping` is a table with a gene's names side by side, or a dict from the annotations' names to
+    the network's.
     """
 
     def __init__(
-        self, network: Network, mapping: Any = None, least_joined: float = LEAST_JOINED
+        self,
+        network: Network,
+        mapping: TableLike | Mapping[str, str] | None = None,
+        least_joined: float = LEAST_JOINED,
     ) -> None:
         nodes = network.nodes.with_columns(curie=obo_curies(pl.col("iri")))
         self.in_network = nodes.height
@@ -80,7 +87,7 @@ class Genes:
         self._network_names = {*nodes["iri"], *self._by_identifier, *self._by_label}
 
     def join(self, files: Sequence[tuple[str, pl.DataFrame]]) -> list[NDArray[np.intp]]:
-        """For each file's name and `Annotations.items`, their genes. Stops if almost none is in the network."""
+        """For each file's name and items, their genes. Stops if almost none is in the network."""
         # The file that knows most names goes first, and the other can then join through them.
         known = (pl.col("synonyms").list.len().sum() + pl.col("symbol").count()).cast(pl.Int64)
         richest_first = sorted(
@@ -126,7 +133,7 @@ class Genes:
         return gene
 
     def _learn(self, item: _Item, gene: int | None, mapped: list[str]) -> int:
-        """Keep the item's names for later files. Entries with one symbol, such as a gene's proteins, are one gene."""
+        """Keep the item's names for later files. Entries with one symbol are one gene."""
         gene = self._named(item.symbol) if gene is None else gene
         if gene is None:
             return self._add(item.symbol or item.id, [item.curie], [item.symbol, *mapped])
@@ -141,7 +148,7 @@ class Genes:
     def _by_synonym(
         self, items: list[_Item], found: list[int | None]
     ) -> Callable[[_Item], int | None]:
-        """Old symbols are reused, so one counts only if a single item has it and no other item is that gene."""
+        """Old symbols are reused, so one counts only if just one item has it or is that gene."""
         holders = Counter(name for item in items for name in {*item.synonyms, item.symbol})
         taken: set[int | None] = set()
 
@@ -157,7 +164,7 @@ class Genes:
         return step
 
     def _mapped(self, items: list[_Item]) -> dict[str, list[str]]:
-        """The network's names for each item, through the two columns of the mapping table that fit best."""
+        """The network's names for each item, by the two columns of the map that fit best."""
         if self._mapping is None:
             return {}
         owner = {
@@ -204,7 +211,8 @@ class Genes:
                 if but_for_case
                 else ""
             )
-            + "Check that both are genes of one species, or give a table that maps one's names to the other's "
+            + "Check that both are genes of one species, "
+            "or give a table that maps one's names to the other's "
             "(--gene-map). If so small a share is right, lower --least-joined."
         )
 
@@ -225,7 +233,7 @@ def _other_names(nodes: pl.DataFrame) -> dict[str, int]:
 
 
 def _accession(identifier: str) -> str:
-    """What two spellings of an identifier share. A number needs its database too, and a bare one is NCBI's."""
+    """What two spellings of an identifier share. A number needs a database, or is NCBI's."""
     local = re.split(r"[:/#=]", identifier)[-1]
     if not local.isdecimal():
         return local
@@ -235,7 +243,7 @@ def _accession(identifier: str) -> str:
     return f"{re.split(r'[:/#=]+', database.rstrip(':/#='))[-1].casefold()}:{local}"
 
 
-def _mapping_table(mapping: Any) -> pl.DataFrame | None:
+def _mapping_table(mapping: TableLike | Mapping[str, str] | None) -> pl.DataFrame | None:
     if mapping is None:
         return None
     if isinstance(mapping, Mapping):

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from owlnets.arguments import as_list, check_top
+from owlnets.arguments import TableLike, as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Links, Network
 from owlnets.similarity.across.gene_network import read_gene_network
@@ -28,14 +28,8 @@ from owlnets.similarity.across.measures import (
 from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
 from owlnets.similarity.across.terms import TermIndex
-from owlnets.similarity.annotations import Codes
-from owlnets.similarity.arguments import (
-    AnnotationsLike,
-    OntologyLike,
-    TableLike,
-    check_min_score,
-    in_pairs,
-)
+from owlnets.similarity.annotations import AnnotationsLike, Codes
+from owlnets.similarity.arguments import OntologyLike, check_min_score, in_pairs
 from owlnets.similarity.hierarchy import incidence
 from owlnets.similarity.links import link_table
 

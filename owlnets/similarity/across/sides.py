@@ -1,4 +1,4 @@
-"""The two sets of terms that are compared: two ontologies, or two parts of one, each with its annotations."""
+"""The two sets of terms to compare, with their annotations: two ontologies, or parts of one."""
 
 from __future__ import annotations
 
@@ -6,21 +6,21 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
 from owlnets.network import Network
-from owlnets.similarity.annotations import Annotations, Codes
+from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.similarity.arguments import OntologyLike
 from owlnets.similarity.hierarchy import Hierarchy
 from owlnets.similarity.ontology import as_ontology, branch
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """The terms of a hierarchy that are marked `within`. `file` names the annotations in messages."""
+    """The terms of a hierarchy that are `within`. `file` names the annotations in messages."""
 
     name: str
     file: str
@@ -42,8 +42,8 @@ class Side:
 
 
 def read_sides(
-    ontologies: Any,
-    annotations: Any,
+    ontologies: OntologyLike | Sequence[OntologyLike],
+    annotations: AnnotationsLike | Sequence[AnnotationsLike],
     parts: tuple[str | None, str | None],
     relations: str | Iterable[str] | None,
     evidence: Codes,
@@ -71,24 +71,24 @@ def read_sides(
     return sides
 
 
-def _one_or_two(given: Any, kind: str) -> list[Any]:
+def _one_or_two(given: object, noun: str) -> list:
     things = list(given) if isinstance(given, list | tuple) else [given]
     if len(things) == 2 and (
         things[0] is things[1] or _name(things[0], "one") == _name(things[1], "other")
     ):
         return things[:1]
     if len(things) not in (1, 2):
-        raise InputError(f"Give one or two {kind}, not {len(things)}.")
+        raise InputError(f"Give one or two {noun}, not {len(things)}.")
     return things
 
 
-def _name(source: Any, otherwise: str) -> str:
+def _name(source: object, otherwise: str) -> str:
     return str(source) if isinstance(source, str | os.PathLike) else otherwise
 
 
 def _wholes(
-    ontologies: Sequence[Any],
-    annotations: Sequence[Any],
+    ontologies: Sequence[OntologyLike],
+    annotations: Sequence[AnnotationsLike],
     relations: str | Iterable[str] | None,
     codes: dict[str, Codes],
 ) -> list[Side]:
@@ -117,7 +117,7 @@ def _wholes(
 
 
 def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
-    """In one ontology, a side that was not named: process or function in GO, otherwise the other hierarchy."""
+    """In one ontology, the unnamed side: GO's process or function, or the other hierarchy."""
     usual = []
     with suppress(InputError):
         usual = [
@@ -132,8 +132,10 @@ def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
         free = [side for side in usual if not (side.within & taken.within).any()]
     if not free:
         raise InputError(
-            f"Cannot tell which two parts of {whole.name} to compare; its annotated hierarchies are: "
-            f"{listing(side.name for side in usual)}. Give a second ontology, or name a branch for each side "
+            f"Cannot tell which two parts of {whole.name} to compare; its annotated hierarchies "
+            "are: "
+            f"{listing(side.name for side in usual)}. Give a second ontology, "
+            "or name a branch for each side "
             "(--source and --target)."
         )
     return free[0] if source is whole else source, free[-1] if target is whole else target

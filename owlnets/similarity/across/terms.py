@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from owlnets.arguments import as_list
+from owlnets.arguments import TableLike, as_list
 from owlnets.errors import InputError, listing
 from owlnets.similarity.across.sides import Side
-from owlnets.similarity.arguments import TableLike
 from owlnets.similarity.pair_table import PairTable
 
 # The numbers of a term that has no gene, and of a name that is no term of either side.

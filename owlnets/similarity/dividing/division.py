@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from owlnets.arguments import as_list, check_top
+from owlnets.arguments import TableLike, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
-from owlnets.similarity.annotations import Annotations, Codes
-from owlnets.similarity.arguments import AnnotationsLike, OntologyLike, TableLike
+from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.similarity.arguments import OntologyLike
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.held_out import (
     Judge,
@@ -26,7 +26,13 @@ from owlnets.similarity.dividing.held_out import (
 from owlnets.similarity.dividing.nearest import Neighbours, by_cosine, on_line
 from owlnets.similarity.dividing.pairs import Floats
 from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
-from owlnets.similarity.dividing.vectors import VECTORS, Terms, built_vectors, given_vectors
+from owlnets.similarity.dividing.vectors import (
+    VECTORS,
+    FeaturesLike,
+    Terms,
+    built_vectors,
+    given_vectors,
+)
 from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.links import link_table
 from owlnets.similarity.matrices import Matrix, dense, unit_rows
@@ -78,7 +84,7 @@ class Division:
         annotations: AnnotationsLike | Sequence[AnnotationsLike] | None = None,
         evidence: Codes = None,
         without_evidence: Codes = None,
-        features: TableLike | Mapping[str, Sequence[float]] | None = None,
+        features: FeaturesLike | None = None,
         to: OntologyLike | None = None,
         seed: int = 0,
         **settings: Any,
@@ -408,13 +414,15 @@ def _kinds(
 
 
 def _corpora(
-    hierarchies: list[Hierarchy], annotations: object, **codes: Codes
+    hierarchies: list[Hierarchy],
+    annotations: AnnotationsLike | Sequence[AnnotationsLike] | None,
+    **codes: Codes,
 ) -> list[Annotations | None]:
     if annotations is None:
         if any(codes.values()):
             raise InputError("Evidence codes filter annotations, and none were given.")
         return [None] * len(hierarchies)
-    files = annotations if isinstance(annotations, list | tuple) else [annotations]
+    files: Sequence = annotations if isinstance(annotations, list | tuple) else [annotations]
     if len(files) != len(hierarchies):
         raise InputError(
             f"Give one annotation file for each ontology, not {len(files)} for {len(hierarchies)}."

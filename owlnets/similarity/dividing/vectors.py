@@ -1,16 +1,16 @@
-"""A vector for each term: from its ancestors, its words and its annotated items, or from the user's table."""
+"""A vector for each term: from its ancestors, words and items, or from the user's table."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from owlnets import tables
+from owlnets.arguments import TableLike
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.similarity.annotations import Annotations
 from owlnets.similarity.dividing.pairs import Floats
@@ -28,6 +28,7 @@ _OWN_FEATURE = 0.1
 _WORD = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\w&&[^_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+"
 )
+FeaturesLike = TableLike | Mapping[str, Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Terms:
 
 
 def _structure(terms: Terms) -> pl.DataFrame:
-    """Each term's ancestors, without the heads and all above them, which would spell out its class."""
+    """Each term's ancestors, less the heads and all above them, which give away its class."""
     ancestors = terms.hierarchy.ancestors
     cells = ancestors[terms.rows].tocoo()
     kept = ~np.isin(cells.col, ancestors[terms.heads].indices)
@@ -54,7 +55,7 @@ def _structure(terms: Terms) -> pl.DataFrame:
 
 
 def _labels(terms: Terms) -> pl.DataFrame:
-    """The words of the label and the synonyms, or else of the IRI's last part, with camelCase split."""
+    """The words of the label and synonyms, or else of the IRI's end, with camelCase split."""
     nodes = terms.nodes
     label = pl.coalesce("label", pl.col("iri").str.extract(r"([^/#]+)$"))
     texts = pl.concat_list(label, *(["synonyms"] if "synonyms" in nodes.columns else []))
@@ -64,7 +65,7 @@ def _labels(terms: Terms) -> pl.DataFrame:
 
 
 def _annotations(terms: Terms) -> pl.DataFrame:
-    """The items annotated to the term or below it, by symbol where they have one, which two files can share."""
+    """The items annotated to the term or below it, by symbol, which two files can share."""
     if terms.annotations is None:
         raise InputError(
             "Vectors from annotations need an annotation file for each ontology (--annotations)."
@@ -84,9 +85,10 @@ VECTORS: dict[str, Callable[[Terms], pl.DataFrame]] = {
 def built_vectors(
     ontologies: Sequence[Terms], kinds: Sequence[str]
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Vectors for the terms of each ontology in turn: those to compare by cosine, and those to learn from.
+    """Vectors for each ontology's terms in turn: those for cosine, and those to learn from.
 
-    Rare features tell a term's neighbours, so cosine takes TF-IDF. A class is told by what many of its terms share.
+    Rare features tell a term's neighbours, so cosine takes TF-IDF. A class is told by what many of
+    its terms share.
     """
     starts = np.cumsum([0, *(len(terms.rows) for terms in ontologies)])
     blocks = []
@@ -106,14 +108,14 @@ def built_vectors(
 
 
 def _by_rarity(marks: sparse.csr_array) -> sparse.csr_array:
-    """Each feature weighs its smoothed inverse document frequency, 1 + ln((1 + terms) / (1 + terms that have it))."""
+    """Smoothed inverse document frequency: 1 + ln((1 + terms) / (1 + terms with the feature))."""
     return unit_rows(
         marks @ sparse.diags_array(1 + np.log((1 + marks.shape[0]) / (1 + marks.sum(axis=0))))
     )
 
 
 def _by_reach(marks: sparse.csr_array) -> sparse.csr_array:
-    """Each feature weighs ln(terms that have it). A term's own features only let the SVM learn that term by heart."""
+    """A feature weighs ln(terms that have it). A term's own features only lead to overfitting."""
     reach = np.log(np.maximum(marks.sum(axis=0), 1))
     return unit_rows(marks @ sparse.diags_array(np.maximum(reach, _OWN_FEATURE)))
 
@@ -123,8 +125,8 @@ def _joined(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
     return unit_rows(sparse.hstack(list(blocks), format="csr")).sorted_indices()
 
 
-def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
-    """Vectors from a file, a DataFrame or a dict, for the terms of each ontology in turn; NaN where there is none."""
+def given_vectors(ontologies: Sequence[Terms], features: FeaturesLike) -> Floats:
+    """The user's vectors for each ontology's terms in turn; NaN where there is none."""
     name, typed, values = _read_features(features)
     placed, matched = [], np.zeros(len(typed), bool)
     for terms in ontologies:
@@ -133,7 +135,8 @@ def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
         known = rows >= 0
         if not np.isin(rows, terms.rows).any():
             raise InputError(
-                f"No row of {name} is for one of the ontology's terms. It names {listing(typed, 3)}, and the ontology "
+                f"No row of {name} is for one of the ontology's terms. "
+                f"It names {listing(typed, 3)}, and the ontology "
                 f"{listing(terms.nodes['iri'].head(3))}. Put the terms in the first column."
             )
         if len(repeated := typed.filter(known & pl.Series(rows).is_duplicated().to_numpy())):
@@ -146,7 +149,8 @@ def given_vectors(ontologies: Sequence[Terms], features: Any) -> Floats:
         matched |= known
     if len(unknown := typed.filter(~matched)):
         warn(
-            f"Dropped {counted(len(unknown), 'row')} of {name} on unknown terms: {listing(unknown, 3)}."
+            f"Dropped {counted(len(unknown), 'row')} of {name} on unknown terms: "
+            f"{listing(unknown, 3)}."
         )
     return np.vstack(placed)
 
@@ -159,7 +163,7 @@ def _is_text(cells: pl.Series) -> bool:
     )
 
 
-def _feature_table(features: Any) -> tables.Table:
+def _feature_table(features: FeaturesLike) -> tables.Table:
     if isinstance(features, Mapping):
         if len(set(map(len, features.values()))) != 1:
             raise InputError("A dict of features needs a vector for each term, all of one length.")
@@ -181,7 +185,7 @@ _FEATURES = tables.Schema({"term": " ".join(_TERM_HEADINGS)}, ("term",), _term_c
 
 
 def _is_heading(row: tuple[str | None, ...]) -> bool:
-    """Numbers may head the columns: 0, 1, 2 from pandas, or word2vec's counts of rows and columns."""
+    """Numbers may head the columns: pandas' 0, 1, 2, or word2vec's counts of rows and columns."""
     count = len(row) - 1
     is_numbered = row[1:] == tuple(map(str, range(count))) and row[0] in _TERM_HEADINGS
     return is_numbered or (
@@ -189,7 +193,7 @@ def _is_heading(row: tuple[str | None, ...]) -> bool:
     )
 
 
-def _read_features(features: Any) -> tuple[str, pl.Series, Floats]:
+def _read_features(features: FeaturesLike) -> tuple[str, pl.Series, Floats]:
     table, term = _feature_table(features), "term"
     skipped = (*_TERM_HEADINGS, *_TEXT_HEADINGS)
     columns = [

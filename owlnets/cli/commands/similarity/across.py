@@ -15,7 +15,7 @@ _PART = "process, function, component, or a term's branch"
 
 class _Across(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """`--annotations A B` means `--annotations A --annotations B`, once an ontology has been named."""
+        """After an ontology, `--annotations A B` means `--annotations A --annotations B`."""
         for place, word in enumerate(args[:-2]):
             if (
                 word == "--annotations"
@@ -144,8 +144,8 @@ def _measures_help() -> str:
 def command(measures: tuple[str, ...], terms: tuple[str, ...], genes: int, **given: Any) -> None:
     """Compare the terms of two ontologies through their genes and a gene network.
 
-    Give two ontologies, and a file of annotations for each. With the Gene Ontology alone, processes are compared
-    with functions.
+    Give two ontologies, and a file of annotations for each. With the Gene Ontology alone, processes
+    are compared with functions.
     """
     from owlnets.similarity import across
 
@@ -190,7 +190,8 @@ def _check(
 
     if len(evaluations) + sum(map(bool, (request.pairs, request.everything, terms))) > 1:
         raise click.UsageError(
-            "Give only one of --pairs, --from, --all, --gold, --against, --tf-idf and --mutual-information."
+            "Give only one of --pairs, --from, --all, --gold, --against, "
+            "--tf-idf and --mutual-information."
         )
     if evaluations and (request.top or request.min_score is not None):
         raise click.UsageError(
