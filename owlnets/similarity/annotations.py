@@ -247,8 +247,8 @@ def _usable(rows: pl.DataFrame, name: str) -> pl.DataFrame:
         reasons.append(f"{lost.null_count():,} with no term")
     if len(unknown):
         reasons.append(
-            f"{len(unknown):,} on obsolete, "
-            f"unknown or ambiguous terms ({listing(unknown.unique().sort(), 3)})"
+            f"{len(unknown):,} on obsolete, unknown or ambiguous terms "
+            f"({listing(unknown.unique().sort(), 3)})"
         )
     if kept.is_empty():
         raise InputError(

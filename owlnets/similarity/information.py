@@ -103,8 +103,7 @@ def from_table(table: Table, hierarchy: Hierarchy) -> Scores:
     if lacking or raised:
         warn(
             f"{table.name} lacks {counted(lacking, 'term')} and rates {raised:,} below an "
-            "ancestor. "
-            "Each takes the information content of its most informative ancestor."
+            "ancestor. Each takes the information content of its most informative ancestor."
         )
     return values
 

@@ -457,9 +457,8 @@ def _hierarchy(ontology: OntologyLike, relations: list[str]) -> Hierarchy:
             {*map(network.relation_label, network.edges["relation"].unique()), *network.edge_types}
         )
         raise InputError(
-            f"The ontology has no {' or '.join(relations) or 'is_a'} edges, "
-            "so every term stands alone. "
-            "Choose the relations that lead from a term to its parents, from: "
+            f"The ontology has no {' or '.join(relations) or 'is_a'} edges, so every term stands "
+            "alone. Choose the relations that lead from a term to its parents, from: "
             f"{listing(present, 30) or '(none)'}."
         )
     return hierarchy

@@ -271,8 +271,7 @@ def _usable(
     if usable.sum() < least:
         raise InputError(
             f"{table.table.name} has {counted(int(usable.sum()), 'pair')} of {rule}, "
-            f"and this needs {least}. "
-            "It starts with "
+            f"and this needs {least}. It starts with "
             f"{listing([*table.sources.head(1), *table.targets.head(1)]) or 'nothing'}."
         )
     if not usable.all():

@@ -133,10 +133,8 @@ def _two_parts(whole: Side, named: tuple[Side, Side]) -> tuple[Side, Side]:
     if not free:
         raise InputError(
             f"Cannot tell which two parts of {whole.name} to compare; its annotated hierarchies "
-            "are: "
-            f"{listing(side.name for side in usual)}. Give a second ontology, "
-            "or name a branch for each side "
-            "(--source and --target)."
+            f"are: {listing(side.name for side in usual)}. "
+            "Give a second ontology, or name a branch for each side (--source and --target)."
         )
     return free[0] if source is whole else source, free[-1] if target is whole else target
 
