@@ -14,13 +14,9 @@ Mask = NDArray[np.bool_]
 Side = Literal["source", "target"]
 SIDES: tuple[Side, Side] = ("source", "target")
 
-_ENDS = pl.Schema(
-    {"edge_type": pl.String, "side": pl.String, "role": pl.String, "nodes": pl.List(pl.String)}
-)
-_UNLINKED = pl.Schema(
-    {"iri": pl.String, "label": pl.String}
-    | dict.fromkeys(("identifiers", "synonyms"), pl.List(pl.String))
-)
+_TEXT, _TEXTS = pl.String(), pl.List(pl.String)
+_ENDS = pl.Schema({"edge_type": _TEXT, "side": _TEXT, "role": _TEXT, "nodes": _TEXTS})
+_UNLINKED = pl.Schema({"iri": _TEXT, "label": _TEXT, "identifiers": _TEXTS, "synonyms": _TEXTS})
 
 
 class End(NamedTuple):

@@ -186,7 +186,7 @@ def _joins_first(elements: Sequence[Element]) -> list[Element]:
 
 
 def _split(elements: Sequence[Element], end: str, others: set[str]) -> Conditions:
-    """Parts that meet only at the end are independent. One that reaches a node is a further edge."""
+    """Parts that meet only at the end are independent. One with a node is a further edge."""
     anchored = without_unread_optionals(Group((Values((end,), ()), *elements)), {end})
     parts: list[tuple[set[str], list[Element]]] = []
     for element in anchored.elements[1:]:

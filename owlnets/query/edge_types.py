@@ -27,7 +27,7 @@ def edge_types(
     kinds: Sequence[Mapping[str, Kind]] | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> list[EdgeType]:
-    """One for each edge, and the same one for edges that say the same. `labels` are those of the relations."""
+    """One for each edge; the same one for edges that say the same. `labels` name the relations."""
     prefixes = Prefixes(graph.query.prefixes)
     found = [
         _edge_type(edge, graph, known, labels or {}, prefixes)
@@ -131,7 +131,7 @@ def _words(variable: str) -> str:
 
 
 def _features(kind: EdgeType) -> list[str]:
-    """Short words that may tell a type from others between the same two nodes, the most telling first."""
+    """Short words that may tell a type from others of its name, the most telling first."""
     triples = kind.template.triples if kind.template else ()
     constants = (
         term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"'))

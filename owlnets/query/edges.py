@@ -1,4 +1,4 @@
-"""Step 2b: the NETS edge that a route gives, with its direction, its relation and its quantifier."""
+"""Step 2b: the NETS edge that a route gives, with its direction, relation and quantifier."""
 
 import re
 from collections.abc import Iterator
@@ -215,7 +215,7 @@ def _count(filler: Arc, route: Route) -> Arc | None:
 
 
 def _quantifier(route: Route) -> str:
-    """One word where it is exact, and otherwise the words along the path, which count as neither true nor false."""
+    """One word where it is exact, or else the words along the path: neither true nor false."""
     words = list(_quantifying_words(route))
     odd = [word for word in words if word not in POSITIVE]
     if not odd:

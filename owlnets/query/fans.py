@@ -87,7 +87,7 @@ def _place(term: str, graph: QueryGraph) -> int:
 
 
 def _wording(route: Route, leg: Collection[Arc], role: str) -> int:
-    """Below zero where the leg's properties or its end are named as a start is; above, as an end."""
+    """Below zero where the leg's names suggest a source, and above for a target."""
     named = [str(arc.predicate) for arc in leg] + [
         branch.object
         for arc, branch in product(leg, route.branches)

@@ -142,7 +142,7 @@ def _is_symmetric(route: Route) -> bool:
 
 
 def _joined(routes: list[Route], triple: Triple) -> list[Route]:
-    """Routes that one solution must all pass through become one, and optional extras are left out."""
+    """Routes that one solution must all take become one. Optional extras are left out."""
 
     def is_extra(route: Route) -> bool:
         added = (route.scopes - other.scopes for other in routes if other.scopes < route.scopes)
@@ -159,7 +159,7 @@ def _joined(routes: list[Route], triple: Triple) -> list[Route]:
 
 
 def _as_one(routes: list[Route], scopes: frozenset[int], triple: Triple) -> Route:
-    """The likeliest path, with the others as its branches. To share something is only a condition."""
+    """The likeliest path, with the others as branches. To share something is only a condition."""
 
     def rank(route: Route) -> tuple[object, ...]:
         edge = nets_edge(route)
@@ -188,7 +188,7 @@ _Way = tuple[frozenset[str], frozenset[int]]
 
 
 def _ways(element: Element, wanted: frozenset[str], taken: Sequence[frozenset[int]]) -> set[_Way]:
-    """The `wanted` variables and the scopes of each kind of solution that enters no set of `taken`."""
+    """The `wanted` variables and the scopes of each kind of solution that avoids `taken`."""
 
     def untaken(ways: Iterable[_Way]) -> set[_Way]:
         return {way for way in ways if not any(scopes <= way[1] for scopes in taken)}

@@ -195,7 +195,7 @@ class _Fitter:
             yield part, fitting or self._as_given(part, kinds)
 
     def _as_given(self, links: pl.DataFrame, kinds: list[EdgeType]) -> list[EdgeType]:
-        """The network's one type, if its query takes these links although their ends are unusual."""
+        """The network's one type, if its query takes these links for all their unusual ends."""
         if len(kinds) > 1 or not self._may_join(kinds[0], links, alike=False).all():
             return []
         warn(
@@ -260,7 +260,7 @@ class _Fitter:
         what = f"the relation {typed!r}" if typed else "this direction between these nodes"
         raise _Misfit(
             f"fits no edge type: none has {what}. The network has: "
-            f"{listing(self._network.edge_types)}. If it is right, name one in an 'edge_type' column."
+            f"{listing(self._network.edge_types)}. To write it anyway, give its 'edge_type'."
         )
 
     def _relation(self, kind: EdgeType, typed: str | None) -> str | None:
