@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
-from owlnets.errors import QueryError
+from owlnets.errors import QueryError, SourceError
 from owlnets.query.estimates import pinned
 from owlnets.query.syntax import Filter, From, Group, Select, Triple, Values
 from owlnets.query.text import Writer, dataset_text
@@ -82,6 +82,14 @@ class SelectQuery:
     @property
     def _limit(self) -> str:
         return "" if self.most is None else f"LIMIT {self.most}"
+
+
+class PagedBlankNodes(SourceError):
+    """An answer with blank nodes that does not fit the `size` rows that a server gives at once."""
+
+    def __init__(self, message: str, size: int = 0) -> None:
+        super().__init__(message)
+        self.size = size
 
 
 class Source(ABC):

@@ -41,7 +41,8 @@ class Categories:
 
     def way_up(self, nodes: Collection[str], category: str) -> tuple[set[str], set[str]]:
         """The predicates that lead from the concepts to their classes, and those from there on."""
-        first, onward = set(), set()
+        first: set[str] = set()
+        onward: set[str] = set()
         for node in nodes:
             lineage = self._lineages[node]
             line = [node, *(each for each in reversed(lineage) if each != node)]

@@ -29,7 +29,8 @@ _BUILT_IN_LINKS = {
     *map(vocabulary.rdfs, ("seeAlso", "member", "isDefinedBy")),
 }
 _SCHEMA_TYPE = re.compile(
-    r"<http://(www\.w3\.org|wikiba\.se)/.*#(\w*Property|Ontology|NegativePropertyAssertion|Datatype)>"
+    r"<http://(www\.w3\.org|wikiba\.se)/.*#"
+    r"(\w*Property|Ontology|NegativePropertyAssertion|Datatype)>"
 )
 _LONGEST_STEP = 6
 # In a step's path, for a predicate that differs from one link to the next.
@@ -39,11 +40,11 @@ _POSITION = f"<{vocabulary.RDF}_"
 
 
 class Restriction(NamedTuple):
-    """`filler` is the predicate that leads on, and `count` the cardinality beside owl:onClass."""
+    """`filler` is the predicate that leads on, and `cardinality` stands beside owl:onClass."""
 
     on_property: str
     filler: str
-    count: tuple[str, ...] = ()
+    cardinality: tuple[str, ...] = ()
 
 
 class Step(NamedTuple):
@@ -74,13 +75,15 @@ INSTANCE, SUBCLASS = Step((owl.TYPE,)), Step((owl.SUBCLASS_OF,))
 
 
 def _is_expression(node: str, arcs: dict[str, list[str]]) -> bool:
-    return owl.ON_PROPERTY in arcs or (node.startswith("_:") and INTERSECTION in arcs)
+    """Not the left side of a general class axiom, which is a helper class."""
+    is_intersection = node.startswith("_:") and INTERSECTION in arcs
+    return owl.ON_PROPERTY in arcs or (is_intersection and owl.SUBCLASS_OF not in arcs)
 
 
 class Graph:
     """For each node: its `links` and `parents` with their reverses, and its literal `values`.
 
-    `facts` are what a node's pattern may repeat and no path follows: OWL's types, and cardinalities.
+    `facts` go in a node's pattern, and no path follows them: OWL's types, and cardinalities.
     `schema` holds the properties and the ontology's header, which are never concepts.
     """
 

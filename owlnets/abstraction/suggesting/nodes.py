@@ -20,8 +20,9 @@ class Nodes:
 
     - `concepts` have a name or an identifier; where nothing has one, the IRI serves.
     - `stand_ins` are made to say something of their class: a helper subclass, a GO-CAM individual.
-    - `connectors` join other nodes: a statement, an association, an n-ary relation. One with a label
-      of its own, such as a reaction, is a concept too. The `denied` say that their link is false.
+    - `connectors` join other nodes: a statement, an association, an n-ary relation. One with a
+      label of its own, such as a reaction, is a concept too.
+    - `denied` are the connectors which say that their link is false.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -231,7 +232,7 @@ class Nodes:
         return sum(member in self._named for _, member in members) > unnamed
 
     def _stand_ins(self, unnamed: Sequence[str]) -> set[str]:
-        """A class is what its members stand for if one role is played by members of many classes."""
+        """Members stand for their class where one role is played by members of many classes."""
         graph = self.graph
         candidates = [node for node in unnamed if self._may_stand_in(node)]
         players: dict[Role, list[tuple[str, str]]] = defaultdict(list)
@@ -260,6 +261,8 @@ class Nodes:
         if not parents or not self._arcs[node] or self.graph.children.get(node):
             return False
         if parents[0][0] != INSTANCE:
+            if SUBCLASS not in dict(parents) and len(self._arcs[node]) > 1:
+                return False  # "has part some (Q and inheres in some B)" leads on to B
             is_known = (up in self._named or up in self.graph.unseen for _, up in parents)
             return node.startswith("_:") or (SUBCLASS in dict(parents) and any(is_known))
         # An IRI in words is a name of sorts, unless the class has a better one.

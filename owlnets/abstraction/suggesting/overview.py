@@ -51,7 +51,8 @@ def what_was_found(name: str, read: Sample, nodes: Nodes, kinds: int, prefixes: 
     triples = read.triples
     if triples.is_empty():
         return f"{name} holds no triple."
-    start = f"{name if read.is_whole else 'A sample of ' + name} has {counted(triples.height, 'triple')}"
+    part = name if read.is_whole else f"A sample of {name}"
+    start = f"{part} has {counted(triples.height, 'triple')}"
     if kinds:
         shown = f", of which {MOST_KINDS} are shown" if kinds > MOST_KINDS else ""
         concepts = counted(len(nodes.concepts), "concept")

@@ -157,7 +157,7 @@ def _by_category(shape: Shape, paths: list[Path], categories: Categories) -> lis
     splits = ["" not in each and not categories.are_nested(each) for each in at_ends]
     if len(groups) > MOST_SPLITS or (is_symmetric and not all(splits)):
         return [Kind(shape, paths, is_symmetric)]
-    merged = defaultdict(list)
+    merged: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for (source, target), own in sorted(groups.items()):
         merged[source if splits[0] else "", target if splits[1] else ""] += own
 
@@ -232,5 +232,5 @@ class _Walker:
         if node in self._nodes.stand_ins:
             return Marks(tuple(sorted(facts)))
         slot = self._nodes.relation_slot(node)
-        classes = self._graph.parents.get(node, [])
+        classes = [arc for arc in self._graph.parents.get(node, ()) if len(arc[0].path) == 1]
         return Marks(tuple(sorted([*classes, *facts])), (slot,) if slot else ())

@@ -18,7 +18,7 @@ Line = tuple[int, Step, int | str]
 
 @dataclass(frozen=True)
 class Descent:
-    """The node at `place` reaches `category` by `first`, if any, and then any number of `onward`."""
+    """The node at `place` reaches `category` by `first`, if any, then any number of `onward`."""
 
     place: int
     first: str | None

@@ -6,7 +6,7 @@ from itertools import count
 import polars as pl
 
 from owlnets.sources.local import FileSource, LocalSource
-from owlnets.sources.source import SelectQuery, Source
+from owlnets.sources.source import PagedBlankNodes, SelectQuery, Source
 from owlnets.sources.terms import text_of
 
 Triple = tuple[str, str, str]
@@ -36,7 +36,9 @@ class Probe:
         everything = ("?subject", "?predicate", "?object")
         if self.count([everything], most + 1) > most:
             return None
-        return self._rows(COLUMNS, _match(everything), most + 1)
+        before = self.most_rows
+        triples = self._rows(COLUMNS, _match(everything), most + 1)
+        return triples if self.most_rows == before else None  # or the server cut it short
 
     def count(self, patterns: Sequence[Triple], most: int) -> int:
         return self._count(f"SELECT * {{ {self._joined(patterns)} }} LIMIT {most}")
@@ -53,7 +55,7 @@ class Probe:
         body = f"{{ SELECT ?p {{ {_match(('?s', '?p', '?o'))} }} {limit} }}"
         return self._rows(("p",), body, most)["p"].to_list()
 
-    def subjects(self, anchors: Sequence[Sequence[Triple]], each: int) -> pl.DataFrame:
+    def subjects(self, anchors: Sequence[Sequence[Triple]], each: int) -> tuple[pl.DataFrame, bool]:
         """As `describe`, for some values of `?n0` in each group of patterns.
 
         The first matches tend to share one object, so as many again come from different objects.
@@ -68,10 +70,10 @@ class Probe:
                     f"{{ SELECT (SAMPLE(?any) AS ?n0) {{ {{ {scan} }} }} "
                     f"GROUP BY ?value LIMIT {each} }}"
                 )
-        return self._described(f"{{ {' UNION '.join(starts)} }}")[0]
+        return self._described(f"{{ {' UNION '.join(starts)} }}")
 
     def describe(self, iris: Sequence[str]) -> tuple[pl.DataFrame, bool]:
-        """The triples of these nodes and of the blank nodes that hang from them; and whether all."""
+        """The triples of these nodes and of their blank nodes, and whether that is all of them."""
         return self._described(_values("?n0", iris))
 
     def pointing_at(self, iris: Sequence[str], predicate: str = "?predicate") -> pl.DataFrame:
@@ -134,7 +136,13 @@ class Probe:
     def _rows(self, variables: tuple[str, ...], body: str, most: int) -> pl.DataFrame:
         projection = " ".join(f"?{name}" for name in variables)
         text = f"SELECT DISTINCT {projection} {{ {body} }} LIMIT {most}"
-        return self._source.select(SelectQuery.parse(text, ordered=True))
+        try:
+            return self._source.select(SelectQuery.parse(text, ordered=True))
+        except PagedBlankNodes as cut:
+            if cut.size >= most:
+                raise
+            self.most_rows = cut.size
+            return self._rows(variables, body, cut.size)
 
 
 def _match(pattern: Triple) -> str:

@@ -9,6 +9,7 @@ from itertools import chain, count
 from owlnets.abstraction.suggesting.graph import ANY, MEMBER, Step
 from owlnets.abstraction.suggesting.patterns import Condition, Pattern
 from owlnets.abstraction.suggesting.phrases import Wording
+from owlnets.abstraction.suggesting.words import is_opaque
 from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX, RDF, STANDARD_PREFIXES, XSD, rdfs
 from owlnets.query import owl
 
@@ -31,7 +32,10 @@ def query_text(branches: Sequence[Branch], heading: str, declared: Mapping[str, 
     labels: dict[str, None] = {}
     for branch, names in zip(branches, _variables(branches), strict=True):
         relation = terms.short(branch.wording.predicate)
-        head.append(f"  {names[0]} {relation} {names[-1]} .")
+        gloss = (
+            f"  {_comment(branch.wording.relation)}" if is_opaque(branch.wording.predicate) else ""
+        )
+        head.append(f"  {names[0]} {relation} {names[-1]} .{gloss}")
         if branch.pattern.is_two_way:
             head.append(f"  {names[-1]} {relation} {names[0]} .")
         for place, _ in branch.pattern.labels:
@@ -177,7 +181,7 @@ class _Terms:
         if not step.restriction:
             return f"{path} {end}"
         restriction = step.restriction[0]
-        parts = [(owl.ON_PROPERTY, restriction.on_property), restriction.count]
+        parts = [(owl.ON_PROPERTY, restriction.on_property), restriction.cardinality]
         said = [" ".join(map(self.short, part)) for part in parts if part]
         inside = " ; ".join([*said, f"{self.short(restriction.filler)} {end}"])
         return f"{path} [ {inside} ]" if path else inside

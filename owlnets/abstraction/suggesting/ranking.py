@@ -112,10 +112,18 @@ class _Judge:
             is_few = len(uses) <= 3 and total >= 20 * len(uses) and total == len(others)
             if is_common and (is_one or is_few) and self._is_direct(kind, end):
                 return f"nearly all have the same {'target' if end else 'source'}"
-        return "a cross-reference" if self._points_outside(kind) else None
+        if self._points_outside(kind):
+            return "a cross-reference"
+        is_one_to_one = len(kind.at(0)) == len(kind.at(-1)) == total and len(shape.hops) == 1
+        has_names = any(map(self._nodes.naming, kind.at(0) | kind.at(-1)))
+        return (
+            "pairs off unnamed records"
+            if is_one_to_one and self._nodes.labels and not has_names
+            else None
+        )
 
     def _is_direct(self, kind: Kind, end: int) -> bool:
-        """A model about one gene has that gene in every link, each time by a stand-in of its own."""
+        """A model about one gene has it in every link, each time by a stand-in of its own."""
         return not kind.at(-2 if end else 1) <= self._nodes.stand_ins
 
     def _population(self, concepts: set[str]) -> int:

@@ -105,7 +105,11 @@ class _Crawl:
         anchors = list(dict.fromkeys(fresh))[:ANCHORS_IN_ROUND]
         self._tried.update(anchors)
         for batch in _batches(anchors, ANCHORS_IN_QUERY):
-            self._add(self._probe.subjects(batch, SEEDS_OF_ANCHOR))
+            triples, is_whole = self._probe.subjects(batch, SEEDS_OF_ANCHOR)
+            self._add(triples)
+            if not is_whole:  # the first anchors may have crowded out the others
+                for anchor in batch[1:]:
+                    self._add(self._probe.subjects([anchor], SEEDS_OF_ANCHOR // 4)[0])
 
     def _anchors(self) -> Iterator[tuple[Triple, ...]]:
         arcs = dict.fromkeys(arc for own in self._arcs.values() for arc in own)
@@ -144,7 +148,7 @@ class _Crawl:
                     urgent.append(object_)
                 else:
                     later[predicate].append(object_)
-        wanted = chain(urgent, self._referrers)
+        wanted: Iterator[str] = chain(urgent, self._referrers)
         if everything:
             wanted = _in_turn([wanted, _in_turn(later.values())])
         return self._fresh(wanted)

@@ -23,8 +23,8 @@ RELATION = _words("predicate relation relationship")
 # A class whose members stand for a link between other things.
 LINKING_CLASS = _words(
     "association interaction statement reaction catalysis control conversion transport modulation "
-    "annotation relation relationship assertion axiom link edge claim membership participation role "
-    "observation measurement"
+    "annotation relation relationship assertion axiom link edge claim membership participation "
+    "role observation measurement"
 )
 LINKING_NAME = _words("association assoc interaction statement stmt")
 FROM = _words(
@@ -70,7 +70,9 @@ _WIKIBASE_PROPERTY = re.compile(r"(<.*)/prop/(?:[a-z/-]+/)?(P\d+>)")
 
 
 def local_name(term: str) -> str:
-    return unquote(re.split(r"[/#:]", term.strip("<>").rstrip("/#"))[-1])
+    """Without a code before the words, as in `P14_carried_out_by`."""
+    last = unquote(re.split(r"[/#:]", term.strip("<>").rstrip("/#"))[-1])
+    return re.sub(r"^[A-Z]\d+[a-z]?_(?=[A-Za-z]{2})", "", last)
 
 
 def split(text: str) -> list[str]:

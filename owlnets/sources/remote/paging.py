@@ -11,7 +11,7 @@ from owlnets.network.vocabulary import XSD
 from owlnets.sources.dialects import Dialect
 from owlnets.sources.remote.refusals import NARROW
 from owlnets.sources.remote.results import LASTING_BLANK
-from owlnets.sources.source import SelectQuery
+from owlnets.sources.source import PagedBlankNodes, SelectQuery
 from owlnets.sources.terms import text_of
 
 _END, _COUNT = "owlnets_end", "owlnets_rows"
@@ -79,10 +79,11 @@ class Pager:
                     raise self._short(fetched, total)
                 with_blanks += _has_passing_blanks(page)
                 if with_blanks > 1:
-                    raise SourceError(
+                    raise PagedBlankNodes(
                         f"{self.name} gave {size:,} of {total:,} rows at a time, and they hold "
                         "blank nodes, which cannot be matched from one page to the next. "
-                        + ("Leave out --page-size." if size == self.page_size else NARROW)
+                        + ("Leave out --page-size." if size == self.page_size else NARROW),
+                        size,
                     )
                 pages.append(page)
                 fetched += page.height

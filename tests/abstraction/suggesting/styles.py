@@ -63,6 +63,12 @@ STYLES = {
         f"ex:x$n rdfs:subClassOf $a , {SOME('causes', 'ex:y$n')} . ex:y$n rdfs:subClassOf $b .",
         *CLASSES,
     ),
+    "nested class expressions": (
+        "$a rdfs:subClassOf "
+        + SOME("hasPart", f"[ owl:intersectionOf ( v:Q$k {SOME('in', '$b')} ) ]")
+        + " .",
+        *CLASSES,
+    ),
     "labelled interactions": (
         'ex:x$n rdfs:label "gene $i with gene $j" ; '
         f"rdfs:subClassOf v:Pairing , {SOME('side', '$a')} , {SOME('side', '$c')} .",

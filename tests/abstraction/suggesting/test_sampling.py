@@ -26,9 +26,23 @@ def test_a_sample_gives_the_query_for_all_the_links(style, tmp_path, monkeypatch
     assert pairs_of(owlnets.abstract(found.query, store)) == pairs
 
 
-@pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
+def test_a_server_that_cuts_its_answers_short_is_sampled(oxigraph, faulty, tmp_path):
+    data = write_pharmacology(tmp_path / "kb.nt", 1_000)
+    proxy = faulty(oxigraph.load(data))
+
+    def cut(request):
+        reply = proxy.forward(request)
+        return reply.with_rows(lambda rows: rows[:1_000]) if reply.status == 200 else reply
+
+    proxy.play = cut
+    found = owlnets.suggest(proxy.url)
+    assert found.is_sampled
+    assert [kind.link for kind in found] == [kind.link for kind in owlnets.suggest(data)]
+
+
+@pytest.mark.parametrize("server", ["oxigraph", "virtuoso", "jena"])
 def test_an_endpoint_gets_few_queries_and_each_has_a_limit(server, request, faulty, cli, tmp_path):
-    data = write_pharmacology(tmp_path / "kb.nt", 30_000)
+    data = write_pharmacology(tmp_path / "kb.nt", 15_000)
     data.write_text(data.read_text() + RARE)
     proxy = faulty(request.getfixturevalue(server).load(data))
     whole = {kind.link: kind.links for kind in owlnets.suggest(data) if kind.default}
