@@ -1,10 +1,12 @@
 import csv
 import gzip
 import io
+import zipfile
 from contextlib import suppress
 
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -141,3 +143,34 @@ def test_any_damage_to_a_parquet_footer_is_read_or_refused(read, place, byte):
 def test_a_parquet_bomb_is_refused(read, value, rows):
     with pytest.raises(InputError, match="unpacks to more than"):
         read(parquet(pl.select(a=pl.repeat(value, rows))), "a.parquet")
+
+
+def test_a_sheet_holds_text_and_no_formula(tmp_path):
+    tables.write_table(pl.DataFrame({"=a": ["=1+1", "{=A1}", "http://x.org"]}), tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as book:
+        sheet = book.read("xl/worksheets/sheet1.xml")
+    assert (sheet.count(b't="s"'), b"<f" in sheet, b"hyperlink" in sheet) == (4, False, False)
+
+
+def test_text_too_long_for_a_sheet_is_not_cut(tmp_path):
+    with pytest.raises(InputError, match="32,767"):
+        tables.write_table(pl.DataFrame({"a": ["x" * 40_000]}), tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[(0, 0, "a"), (1_000_000, 16_000, "b")], [(row, 0, "x" * 32_000) for row in range(4000)]],
+    ids=["corner", "text"],
+)
+def test_a_sheet_that_unpacks_too_far_is_refused(read, cells):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for cell in cells:
+            sheet.write(*cell)
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(content.getvalue(), "a.xlsx")
+
+
+def test_text_that_is_named_as_a_sheet_is_refused(read):
+    with pytest.raises(InputError, match=r"is not \.xlsx"):
+        read(CLEAN, "a.xlsx")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 
 import polars as pl
 
@@ -75,7 +76,8 @@ def read_annotation_table(source: object, ontology: Network, name: str) -> Table
                 "into a network."
             )
         if files.extension(source) == ".json" or files.path_of(source).is_dir():
-            source = read_phenopackets(source)
+            table = read_phenopackets(source)
+            source = replace(table, cells=table.cells.drop("relative"))
     return tables.read_table(source, _ANNOTATIONS, _knower(ontology), name=name)
 
 

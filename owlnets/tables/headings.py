@@ -31,6 +31,7 @@ _ASPECTS = "id|iri|uri|curie|accession|index|symbol|name|label|type|category|kin
 _DETAILS = (
     "weight|score|similarity|value|count|n|frequency|occurrences|confidence|rank|method|pmid|pubmed"
     "|reference|evidence|note|comment|description|date|year|species|organism|relation|predicate"
+    "|p|q|pval|padj|fdr|logfc|log2fc|log2foldchange"
 )
 _WORDS = (
     f"{_THINGS}|{_ASPECTS}|{_DETAILS}|source|from|to|src|dst|subject|object|head|tail|first|second"
@@ -176,7 +177,7 @@ def _by_place(table: Table, knows: Knows | None) -> dict[str, str]:
     if len(free) == 3 and free[1] not in named and _may_be_triples(*table.cells.select(free)):
         return dict(zip(("source", "relation", "target"), free, strict=True))
     raise table.unclear(
-        "nodes", "and their roles in order, such as source,target,weight (- skips one)"
+        "nodes", "source,target,weight or whichever roles they have, with - for none"
     )
 
 
@@ -208,8 +209,6 @@ def thing_of(heading: str) -> str:
 
 def distinct_things(headings: Sequence[str]) -> list[str]:
     """One column for each thing, past row numbers and details. An identifier goes before a name."""
-    if all(name.startswith("column_") for name in headings):
-        return list(headings)
     found: dict[str, str] = {}
     for name in headings:
         if not (ROW_NUMBERS.fullmatch(name) or _DETAIL.fullmatch(name)):

@@ -12,7 +12,7 @@ from owlnets.errors import InputError, warn
 from owlnets.tables.columns import TableFile, chosen_columns
 from owlnets.tables.formats import PLAIN, Format, recognised
 from owlnets.tables.frames import frame_of
-from owlnets.tables.headings import Knows, distinct_things, find_header, without_titles
+from owlnets.tables.headings import ROW_NUMBERS, Knows, find_header, without_titles
 from owlnets.tables.lines import Lines, separator_in
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.table import Table, heading_of, table_of
@@ -161,7 +161,8 @@ def _with_roles(
     missing = [role for role in schema.required if role not in table.headings]
     if missing and schema.find and not table.is_stated:
         return table.with_roles(schema.find(table, knows))
-    free = distinct_things(table.free) if len(table.free) > len(missing) else table.free
+    free = [name for name in table.free if not ROW_NUMBERS.fullmatch(name)]
+    free = free if table.has_header and len(free) >= len(missing) else table.free
     if missing and len(missing) != len(free):
         raise table.unclear(" and ".join(missing), ",".join(f"{role}=COLUMN" for role in missing))
     return table.with_roles(dict(zip(missing, free, strict=False)))
@@ -170,12 +171,15 @@ def _with_roles(
 def _with_denials(table: Table, denial: str) -> Table:
     # A fly has a gene called `not`.
     for column in (name for name in table.free if not re.search("name|label|symbol", name)):
-        cells = table.cells[column]
-        if (denied := cells.str.contains(f"(?i)^({denial})$")).any():
+        words = table.cells[column]
+        if (denied := words.str.contains(f"(?i)^({denial})$")).any():
             warn(
-                f"{table.name}: {cells.filter(denied)[0]!r} in {column} was read as a negation. "
+                f"{table.name}: {words.filter(denied)[0]!r} in {column} was read as a negation. "
                 "If it is none, give --columns negated= with nothing after it."
             )
             negated = denied.fill_null(False) | table.flags("negated")
-            table = replace(table, cells=table.cells.with_columns(negated=negated.cast(pl.String)))
+            cells = table.cells.with_columns(negated=negated.cast(pl.String))
+            table = replace(
+                table, cells=cells, headings={column: column, "negated": column, **table.headings}
+            )
     return table

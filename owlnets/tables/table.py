@@ -54,10 +54,10 @@ class Table:
         return replace(self, cells=self.cells.filter(kept), lines=self.lines.filter(kept))
 
     def unclear(self, what: str, example: str) -> InputError:
-        has = listing(self.free, 12) if self.has_header else f"{len(self.free)} with no header"
+        has = listing(self.free, 12) if self.has_header else f"{len(self.free)}, with no header"
         return InputError(
-            f"{self.name}: cannot tell which columns hold the {what} (it has {has}). Say it with "
-            f"--columns {example}. (A matrix is not read.)"
+            f"{self.name}: cannot tell which columns hold the {what}. It has {has}. Say it with "
+            f"--columns {example}; or, if this is a matrix, save it as a list."
         )
 
     def column(self, *headings: str) -> str | None:

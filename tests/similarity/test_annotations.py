@@ -1,4 +1,5 @@
 import gzip
+import json
 import warnings
 
 import polars as pl
@@ -11,6 +12,7 @@ import owlnets
 from owlnets import InputError, Network, OwlnetsWarning, Similarity
 from owlnets.network.vocabulary import OBO, SUBCLASS_OF
 from owlnets.similarity import Annotations, Hierarchy
+from owlnets.tables import read_findings
 from tests.similarity.oracle import network_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
@@ -314,3 +316,73 @@ def test_an_abstraction_network_is_an_ontology_with_annotations():
     similarity = Similarity(network, annotations=network)
     assert repr(similarity) == "<Similarity: 3 terms, 2 items>"
     assert similarity.sets("jaccard").pairs(["urn:x:g1"], ["urn:x:g2"]) == 1 / 3
+
+
+GPAD_1 = "DB\t{}\t{}enables\t{}\tPMID:1\t{}\t\t\t20200101\tDB\t\t\n"
+GPAD_2 = "DB:{}\t{}\tRO:0002327\t{}\tPMID:1\t{}\t\t\t2020-01-01\tDB\t\t\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "row", "mark"),
+    [
+        ("!gpa-version: 1.1\n", GPAD_1, "NOT|"),
+        ("!gpad-version: 2.0\n", GPAD_2, "NOT"),
+        ("", GPAD_2, "NOT"),
+    ],
+)
+def test_gpad_is_read_with_its_negations_and_its_evidence(read, start, row, mark):
+    rows = [
+        ("P1", "", "X:2", "ECO:0000314"),
+        ("P1", mark, "X:3", "ECO:0000314"),
+        ("P2", "", "X:4", "ECO:0000501"),
+    ]
+    text = start + "".join(row.format(*cells) for cells in rows)
+    assert pairs(read(text)) == {("P1", "X:2"), ("P2", "X:4")}
+    assert read(text, without_evidence="IEA").items["curie"].to_list() == ["DB:P1"]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("entrez-gene-id,entrez-gene-symbol,HPO-Term-Name,HPO-Term-ID", "7,A,odd,X:4"),
+        ("entrez-gene-id,entrez-gene-symbol,HPO-Term-Name,HPO-Term-ID,Raw", "7,A,X:4,odd,0/3"),
+        ("entrez-gene-id,entrez-gene-symbol,HPO-Term-ID,HPO-Term-Name", "7,A,X:4,odd"),
+        ("HPO-ID,HPO-Name,Gene-ID,Gene-Name", "X:3,odd,7,A\nX:4,odd,7,A"),
+        ("HPO-id,HPO label,entrez-gene-id,entrez-gene-symbol,More", "X:3,odd,7,A,-\nX:4,odd,7,A,-"),
+    ],
+)
+def test_the_older_gene_files_of_hpo(read, header, rows):
+    annotations = read(f"#Format: {header.replace(',', '<tab>')}\n" + rows.replace(",", "\t"))
+    assert pairs(annotations) == {("7", "X:4")}
+    assert annotations.items.select("curie", "symbol").rows() == [("NCBIGene:7", "A")]
+
+
+def phenopacket(name, term, absent, mark="excluded"):
+    features = [{"type": {"id": term}}, {"type": {"id": absent}, mark: True}]
+    return {"id": name, "subject": {"id": f"patient {name}"}, "phenotypicFeatures": features}
+
+
+PACKETS = [phenopacket("a", "X:2", "X:3"), phenopacket("b", "X:4", "X:2", "negated")]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [{"id": "c", "members": PACKETS}, {"proband": PACKETS[0], "relatives": PACKETS[1:]}, PACKETS],
+    ids=["cohort", "family", "list"],
+)
+def test_phenopackets_count_what_was_observed(read, document):
+    assert pairs(read(json.dumps(document), "a.json")) == {("a", "X:2"), ("b", "X:4")}
+
+
+def test_the_findings_of_a_family_are_its_probands():
+    assert read_findings({"proband": PACKETS[0], "relatives": PACKETS[1:]}) == (["X:2"], ["X:3"])
+    with pytest.raises(InputError, match="holds 2 patients"):
+        read_findings({"members": PACKETS})
+
+
+@pytest.mark.parametrize(
+    "text", ['{"id": "a"', '{"graphs": []}', "[1]", '{"id": "a"}', "[" * 9999], ids=range(5)
+)
+def test_other_json_is_refused_by_name(read, text):
+    with pytest.raises(InputError, match=r"a\.json.*phenopacket"):
+        read(text, "a.json")
