@@ -38,7 +38,8 @@ def write(network: Network, path: FilePath) -> None:
     rows = edge_rows(network)
     if lone := network.nodes.height - pl.concat([rows["source"], rows["target"]]).n_unique():
         warn(
-            f"{path} lists edges, so it lacks {counted(lone, 'node')} with no edge. A .nets file keeps all."
+            f"{path} lists edges, so it lacks {counted(lone, 'node')} with no edge. "
+            "A .nets file keeps all."
         )
     tables.write_table(rows, path)
 
@@ -64,7 +65,10 @@ def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
         _values(table, name) for name in (*COLUMNS, "negated") if table.column(name)
     )
     if is_links:
-        warn(f"{table.name} is a table of links, so its edges are flagged as predicted.")
+        warn(
+            f"{table.name} holds links, so its edges are flagged as predicted. "
+            "If they are facts, give --columns method=,decision= or rename those columns."
+        )
         rows = rows.with_columns(predicted=True)
     for gap in _GAPS:
         if count := int(((rows["source"] == gap) | (rows["target"] == gap)).sum()):
@@ -109,8 +113,8 @@ def _with_distinct_ends(table: Table) -> Table:
     if shared.is_empty():
         return table
     warn(
-        f"{table.name}: identifiers that occur with several types ({listing(shared.unique().sort(), 3)}) "
-        "were read as several nodes, each named TYPE:IDENTIFIER."
+        f"{table.name}: {listing(shared.unique().sort(), 3)} occur with several types. "
+        "Each type has a node of its own, named TYPE:IDENTIFIER."
     )
     named = (
         pl.when(pl.col(end).is_in(shared.implode()))

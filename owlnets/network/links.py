@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -165,6 +166,7 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
         else table.cells
     )
     cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
+    is_rejected(table)  # refuses an unknown decision while its line is known
     negated = table.flags("negated")
     if table.column("quantifier") and not table.column("edge_type"):
         negated |= cells["quantifier"].str.to_lowercase().is_in(NEGATIVE).fill_null(False)
@@ -194,18 +196,9 @@ def sssom_prefixes(table: Table) -> dict[str, str]:
     """The `curie_map` in the YAML above an SSSOM table."""
     if table.format != "SSSOM":
         return {}
-    import yaml
-
-    text = "\n".join(line[1:] for line in table.preamble if line.startswith("#"))
-    try:
-        declared = (yaml.load(text, yaml.BaseLoader) or {}).get("curie_map") or {}
-        return {name: iri for name, iri in declared.items() if isinstance(iri, str)}
-    except (yaml.YAMLError, AttributeError, RecursionError):
-        if "curie_map" not in text:
-            return {}
-        raise InputError(
-            f"{table.name}: the comments above the header hold a curie_map that is not YAML. Fix it."
-        ) from None
+    block = re.search(r"(?m)^(#\s*)curie_map:.*((?:\n\1 .*)*)", "\n".join(table.preamble))
+    entry = r"""["']?([\w.-]+)["']?: +["']?(\w+:[^\s"']+)"""
+    return dict(re.findall(entry, block[2])) if block else {}
 
 
 def _expanded(cells: pl.DataFrame, prefixes: Prefixes, network: Network | None) -> pl.DataFrame:

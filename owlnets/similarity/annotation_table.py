@@ -12,7 +12,14 @@ from owlnets.network import Network
 from owlnets.similarity.term_names import several_terms
 from owlnets.tables import Schema, Table
 from owlnets.tables.formats import NEVER, NOT
-from owlnets.tables.headings import Knows, distinct_things, is_known, names_things, thing_of
+from owlnets.tables.headings import (
+    ROW_NUMBERS,
+    Knows,
+    distinct_things,
+    is_known,
+    names_things,
+    thing_of,
+)
 from owlnets.tables.lists import ITEM_HEADINGS
 from owlnets.tables.phenopackets import read_phenopackets
 
@@ -86,16 +93,12 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
     item, term = table.headings["item"], table.headings["term"]
     more = [name for name in table.free if table.has_header and _stem(name) == _stem(term)]
     symbol = table.column(*_LABELS) or ("item" if item in _LABELS else None)
-    if symbol in ("label", "name") and names_things(table, symbol, _knower(ontology)):
-        symbol = None
-    # A column that is passed over may say that a finding is absent, in words that are not known.
-    left = [n for n in table.free if n not in more and n.startswith("column_") != table.has_header]
-    left = [name for name in left if not (table.has_header and is_known(name))]
-    if left and not (table.format or table.is_stated):
-        warn(
-            f"{table.name}: left out {listing(left)}. If one marks absent findings, name it with "
-            "--columns negated=COLUMN or observed=COLUMN."
-        )
+    is_about_terms = symbol in ("label", "name") and (
+        symbol not in table.free or names_things(table, symbol, _knower(ontology))
+    )
+    symbol = None if is_about_terms else symbol
+    if not (table.format or table.is_stated):
+        _warn_of_unread([name for name in table.free if name not in more], table)
     absent = [name for name in _ANNOTATIONS.roles if name not in table.cells.columns]
     cells = table.cells.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     is_entrez = item == "ncbi_gene_id" or item.startswith("entrez")
@@ -112,6 +115,21 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
         listed = pl.col("item").str.extract_all(r"[^\s,;|]([^,;|]*[^\s,;|])?")
         rows = rows.with_columns(listed).explode("item").drop_nulls("item")
     return rows.explode("term") if more else rows
+
+
+def _warn_of_unread(columns: list[str], table: Table) -> None:
+    """A column that is passed over may say that a finding is absent, in words that are not known."""
+    doubtful = [
+        name
+        for name in columns
+        if not (table.has_header and (is_known(name) or ROW_NUMBERS.fullmatch(name)))
+        or table.cells[name].str.contains(r"(?i)^(no?|false|negative|denied|ruled.out)$").any()
+    ]
+    if doubtful:
+        warn(
+            f"{table.name}: left out {listing(doubtful)}. If one marks absent findings, name it "
+            "with --columns negated=COLUMN or observed=COLUMN."
+        )
 
 
 def _knower(ontology: Network) -> Knows:

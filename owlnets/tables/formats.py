@@ -45,8 +45,9 @@ def _ctd(*entities: tuple[str, str]) -> Format:
     columns = {"relation": col("directevidence").fill_null("inferred")}
     for end, (role, label) in zip(("source", "target"), entities, strict=True):
         columns |= {end: col(f"{role}id"), f"{end}_label": col(label), f"{end}_role": lit(role)}
-    header = "\t(.*\t)?".join(f"{label}\t{role}id" for role, label in entities)
-    return Format("CTD", header=f"^{header}", columns=columns)
+    own = [heading for role, label in entities for heading in (f"{role}id", label)]
+    others = "|".join(f"{role}id" for role in _CTD if role not in dict(entities))
+    return Format("CTD", header=_having(*own) + rf"(?!.*\b({others})\b)", columns=columns)
 
 
 _CELL, _CURIE = r"[^\t]*\t", r"\w+:\w+\t"

@@ -19,7 +19,7 @@ Knows = Callable[[str], object]
 
 _PAIRS = (
     *("source target", "source_id target_id", "subject object", "subject_id object_id"),
-    *("from to", "src dst", "head tail", "v1 v2", "item term", "bp mf", "process function"),
+    *("from to", "src dst", "head tail", "item term", "bp mf", "process function"),
 )
 _THINGS = (
     "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term|item"
@@ -29,23 +29,23 @@ _THINGS = (
 # What a column may say about the thing that another holds, as `drug_name` does about `drug_id`.
 _ASPECTS = "id|iri|uri|curie|accession|index|symbol|name|label|type|category|kind"
 _DETAILS = (
-    "weight|score|similarity|value|count|n|frequency|occurrences|confidence|rank|method|pmid|pubmed"
-    "|reference|evidence|note|comment|description|date|year|species|organism|relation|predicate"
-    "|p|q|pval|padj|fdr|logfc|log2fc|log2foldchange"
+    "weight|score|similarity|value|count|frequency|occurrences|confidence|rank|method|pmid|pubmed"
+    "|reference|evidence|note|remark|comment|description|date|year|species|organism|relation|predicate"
+    "|p_?value|pval|padj|fdr|logfc|log2fc|log2foldchange"
 )
 _WORDS = (
     f"{_THINGS}|{_ASPECTS}|{_DETAILS}|source|from|to|src|dst|subject|object|head|tail|first|second"
-    "|left|right|column|interaction|edge|ontology|official|code|entrez|uniprot|ensembl"
+    "|left|right|column|interaction|edge|ontology|official|code|entrez|uniprot|ensembl|v(?=[12])"
 )
 _HEADING = re.compile(rf"([xy]_)?(({_WORDS})s?[_.]?){{1,4}}(?P<side>[ab012])?|.+_(id|name|symbol)")
-_DETAIL = re.compile(rf"(.*[_.])?({_DETAILS})s?[_.]?\d*")
+_DETAIL = re.compile(rf"(.*[_.])?({_DETAILS}|n)s?[_.]?\d*")
 # pandas and R write row numbers under no heading, and give it one on reading the file again.
 ROW_NUMBERS = re.compile(r"column_1|unnamed:_[\d.]+|\.{3}\d+|index")
 _ROW_ID = re.compile(r"id|suid|row|no|x|(.*_)?(edge|pair|interaction)_id")
 _SIDE = re.compile(r"\d+|^(source|target|from|to|head|tail)(?=.)|(?<![a-z])[abxy](?![a-z])")
 _VALUE = re.compile(rf"{NUMBER}|\w+:(\S*\d|//)")
-# Genes are named SRC, DST, TF, ID1 and HPO.
-_GENE_SYMBOL = re.compile(r"[A-Z]{1,3}\d?")
+# Genes are named SRC, DST, TF, ID1 and HPO, and vertices v1.
+_SYMBOL = re.compile(r"[A-Z]{1,3}\d?|[a-z]\d?")
 _MOST_TITLES = 12
 
 
@@ -65,14 +65,19 @@ def find_header(
                 f"{file}, line {row.line} is a header, and the rows above it may be titles or data. "
                 "Delete them or move them below it, or give --header to pass over them."
             )
-        if are_titles and _is_header(row, top[number + 1 :], known, knows if asks else None):
+        is_title = row.width == 1 and top[-1].width > 1
+        if (
+            are_titles
+            and not is_title
+            and _is_header(row, top[number + 1 :], known, knows if asks else None)
+        ):
             return row
+    top = without_titles(top)
     for row in reversed([row for row in lines.comments if row.width > 1]):
         fits = all(first.width <= row.width <= len(first.cells) for first in top[:1])
         is_format = recognised(header="\t".join(map(heading_of, row.cells)))
         if is_format or (fits and (_is_certain(row, named) or _is_header(row, top, known, None))):
             return row
-    top = without_titles(top)
     if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
         raise InputError(
             f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header or "
@@ -100,6 +105,7 @@ def _is_certain(row: Row, named: Collection[str]) -> bool:
         or (named and set(named) <= set(headings))
         or numbers_columns
         or headings[0] == "unnamed:_0"
+        or row.cells[:3] == ["X", "V1", "V2"]
         or recognised(header="\t".join(headings))
     )
 
@@ -110,7 +116,7 @@ def _is_header(
     """True, False, or None where it may be either. `knows` tells whether a cell names a node."""
     cells = [cell for cell in row.cells if cell]
     hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
-    sure = [cell for cell in hits if not _GENE_SYMBOL.fullmatch(cell)]
+    sure = [cell for cell in hits if not _SYMBOL.fullmatch(cell)]
     others = [later.cells[:3] for later in below if later.cells != row.cells]
     if any(map(_VALUE.match, cells)):
         return None if not knows and _stands_out(row, others) else False

@@ -40,13 +40,15 @@ class Lines:
 
     @classmethod
     def of_text(cls, text: str, name: str, separator: str) -> "Lines":
-        lines = pl.Series("text", [text]).str.split("\n").explode()
+        lines = pl.Series("text", text.split("\n"), pl.String)
         if separator == " ":
             lines = lines.str.strip_chars().str.replace_all("\t", " ").str.replace("^# +", "##")
-        quoted = lines.str.contains(f'(^|[{separator}]) *"') & ~lines.str.contains(_COMMENT)
-        if separator == " " or quoted.any():
+        marked = lines.to_frame().with_row_index().filter(lines.str.contains('"', literal=True))
+        opens = pl.col("text").str.contains(f'(^|[{separator}]) *"')
+        quoted = marked.filter(opens, ~pl.col("text").str.contains(_COMMENT))["index"].to_list()
+        if separator == " " or quoted:
             joined = lines.str.replace_all(" +" if separator == " " else f"[{separator}]", _NUL)
-            parsed = _parse_quoted(lines.to_list(), quoted.arg_true().to_list(), separator, name)
+            parsed = _parse_quoted(lines.to_list(), quoted, separator, name)
             lines = joined.scatter(list(parsed), list(parsed.values())) if parsed else joined
             separator = _NUL
         return cls._without_empty(lines, name, separator)
@@ -76,8 +78,10 @@ class Lines:
 
     @cached_property
     def comments(self) -> list[Row]:
-        """Those above the first row."""
-        above = self.rows.filter(pl.col("line") < self.top[0].line) if self.top else self.rows
+        """Those above the first row of several cells."""
+        ends = [row.line for row in self.top if row.width > 1] or [row.line for row in self.top]
+        above = self.rows.filter(pl.col("line") < ends[0]) if ends else self.rows
+        above = above.filter(pl.col("text").str.contains(_COMMENT))
         return self._split(above.head(10_000))
 
     def _split(self, rows: pl.DataFrame) -> list[Row]:
@@ -107,15 +111,15 @@ class Lines:
     ) -> Table:
         """The cells of `rows` under these names: only the `wanted` columns, if any are listed."""
         width = len(names) if wanted else max(self._checked_width(rows), len(names))
-        split = rows["text"].str.split_exact(self.separator, width - 1).struct.unnest()
         names = distinct_headings(
             [name.strip("-") for name in names + [""] * (width - len(names))], self.name
         )
         kept = [place for place, name in enumerate(names) if not wanted or name in wanted]
+        split = rows["text"].str.split_exact(self.separator, max(kept)).struct.unnest()
         cells = pl.DataFrame(_cleaned(split[:, place], place).alias(names[place]) for place in kept)
         is_named = not all(name.startswith("column_") for name in names)
         table = Table(self.name, cells, rows["line"], is_headed or is_named)
-        above = self.rows.filter(pl.col("line") < (rows["line"].first() or 0))["text"]
+        above = self.rows["text"].head(self.rows["line"].search_sorted(rows["line"].first() or 0))
         preamble = above.str.strip_chars_end(self.separator).str.replace_all(_NUL, ",").to_list()
         return replace(_within_header(table) if is_headed else table, preamble=preamble)
 
@@ -133,9 +137,10 @@ class Lines:
 
 def separator_in(text: str, candidates: str) -> str:
     """The candidate that splits most of the opening lines. Spaces come last, since labels have them."""
-    unquoted = re.sub(r'(?<![^\n\t;,| ])"[^"\n]*"', "x", text[:200_000])
-    lines = [line.strip(" ") for line in unquoted.split("\n") if re.match(r"\s*[^\s#!%]", line)]
-    lines = lines[:_SAMPLE_ROWS] or [unquoted.strip().rpartition("\n")[2]]
+    opening = text[:200_000].split("\n")
+    lines = [line for line in opening if re.match(r"\s*[^\s#!%]", line)][:_SAMPLE_ROWS]
+    lines = lines or [text[:200_000].strip().rpartition("\n")[2]]
+    lines = [re.sub(r'(?<![^\t;,| ])"[^"]*"', "x", line).strip(" ") for line in lines]
     counts = {mark: sum(mark in line for line in lines) for mark in candidates}
     best = max(candidates.replace(" ", ""), key=counts.__getitem__)
     # Tabs are seldom text, but they may be under a header such as `source,target`.

@@ -21,6 +21,7 @@ from owlnets.tables.xlsx import read_sheet
 # The headings of a column that negates its row, and the cells that do so in any column.
 NEGATED = "negative negation is_negated predicate_modifier not excluded"
 DENIAL = r"not(\|.*)?|negated"
+_COMBINING = r"[\p{M}\u1160-\u11ff]"  # accents, and the parts of a Hangul syllable
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def read_table(
         form = recognised(header="\t".join(table.cells.columns)) or PLAIN
     chosen = chosen_columns(table, entries, schema.required, [*schema.required, *schema.roles])
     is_stated = not chosen.keys().isdisjoint(schema.required)
-    table = replace(_composed(table), is_stated=is_stated, format=form.name)
+    table = replace(
+        table if form.reads else _composed(table), is_stated=is_stated, format=form.name
+    )
     table = _with_roles(table if is_stated else _by_rules(table, form), schema, chosen, knows)
     has_rules = (form.reads or form.name == "KGX") and not is_stated
     if has_rules or "negated" in chosen or not schema.denial:
@@ -90,7 +93,7 @@ def _read_lines(file: TableFile, schema: Schema) -> Lines:
     first = re.split("[;,] *", text[:1000].lstrip().partition("\n")[0].casefold())
     is_list = schema.may_be_list and set(first).isdisjoint(schema.roles)
     marks = ("\t;," if ending == ".csv" else "\t") if is_list else "\t;,| "
-    if ending in (".sif", ".gmt"):
+    if ending in (".sif", ".gmt") and re.search("[\t ]", text):
         return Lines.of_text(text, str(file), "\t" if "\t" in text else " ")
     return Lines.of_text(text, str(file), separator_in(text, marks))
 
@@ -133,7 +136,7 @@ def _read_text(
 
 def _composed(table: Table) -> Table:
     """An accented letter has two Unicode forms. IRIs stay as they are: RDF tells the forms apart."""
-    cell = pl.col(cells.name for cells in table.cells if cells.str.contains(r"[^\x00-\x7f]").any())
+    cell = pl.col(cells.name for cells in table.cells if cells.str.contains(_COMBINING).any())
     composed = pl.when(cell.str.contains("://")).then(cell).otherwise(cell.str.normalize("NFC"))
     return replace(table, cells=table.cells.with_columns(composed))
 
@@ -170,7 +173,7 @@ def _with_roles(
 
 def _with_denials(table: Table, denial: str) -> Table:
     # A fly has a gene called `not`.
-    for column in (name for name in table.free if not re.search("name|label|symbol", name)):
+    for column in (name for name in table.free if not re.search("name|_label|symbol", name)):
         words = table.cells[column]
         if (denied := words.str.contains(f"(?i)^({denial})$")).any():
             warn(

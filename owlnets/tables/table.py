@@ -38,7 +38,9 @@ class Table:
     @property
     def free(self) -> list[str]:
         """The columns that have no role, and a heading or a cell."""
-        used = (c.name for c in self.cells if c.count() or not c.name.startswith("column_"))
+        used = (
+            n for n in self.cells.columns if not n.startswith("column_") or self.cells[n].count()
+        )
         return [name for name in used if name not in self.headings]
 
     def with_roles(self, columns: Mapping[str, str | None]) -> "Table":

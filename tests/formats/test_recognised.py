@@ -186,6 +186,11 @@ def test_lists_of_rows_are_networks():
         as_network([("a", "b"), ("a",)])
 
 
+@pytest.mark.parametrize("text", ["v1 v2\nv2 v3\n", "p1 p2\ng1 g2\n", "p q\nr s\n"])
+def test_short_names_are_no_headings(saved, text):
+    assert len(edges(read_network(saved("a.txt", text)))) == 2
+
+
 def test_two_forms_of_an_accent_are_one_node(saved):
     network = read_network(saved("a.csv", "source,target\na,caf\u00e9\nb,cafe\u0301\n"))
     assert network.nodes.height == 3
