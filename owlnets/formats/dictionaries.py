@@ -1,4 +1,4 @@
-"""Edge lists as networkx writes them by default: two nodes, then a dictionary, as in `a b {'weight': 3}`."""
+"""Edge lists as networkx writes them: two nodes and a dictionary, as in `a b {'weight': 3}`."""
 
 import re
 
@@ -21,7 +21,8 @@ def read_with_dictionaries(path: FilePath) -> Table | None:
     separator = first[1].decode()
     rows = pl.DataFrame({"row": files.read_text(path).split("\n")}).with_row_index("line", offset=1)
     rows = rows.filter(pl.col("row").str.strip_chars() != "")
-    parts = rf"^(?<source>[^{separator}]+){separator}(?<target>[^{separator}]+){separator}(?<data>\{{.*\}})\s*$"
+    node = f"[^{separator}]+"
+    parts = rf"^(?<source>{node}){separator}(?<target>{node}){separator}(?<data>\{{.*\}})\s*$"
     rows = rows.hstack(rows["row"].str.extract_groups(parts).struct.unnest())
     Table(str(path), rows, rows["line"], True).refuse(
         rows["data"].is_null(), "row", "is not two nodes and a dictionary"

@@ -93,7 +93,7 @@ def _values(table: Table, name: str) -> pl.Series:
 
 
 def _with_distinct_ends(table: Table) -> Table:
-    """Takes labels from beside the ends. Gene 42 and disease 42 become `gene:42` and `disease:42`."""
+    """Labels come from beside the ends. Gene 42 and drug 42 become `gene:42` and `drug:42`."""
     for end in _ENDS:
         for role, aspects in (
             (f"{end}_label", "name|label|symbol"),

@@ -1,4 +1,4 @@
-"""What a plain list of edges leaves unsaid: its edge types, which of them go both ways, and the nodes' roles."""
+"""What a list of edges leaves unsaid: edge types, which go both ways, and the roles of nodes."""
 
 from collections.abc import Collection
 
@@ -17,10 +17,10 @@ def infer_types(
     directed: bool | None = None,
     headings: tuple[str, str] | None = _ENDS,
 ) -> pl.DataFrame:
-    """Fill in `edge_type`, `two_way` and the two roles, where they are not among the `given` columns.
+    """Fill in `edge_type`, `two_way` and the two roles, unless they are among the `given` columns.
 
-    Unless `directed` says, edges with a relation are directed and others are not. `headings` name the roles of a
-    bipartite list; None says that the order of the two ends tells nothing about roles.
+    Unless `directed` says, edges with a relation are directed and others are not. `headings` name
+    the roles of a bipartite list; None says that the order of the ends tells nothing about roles.
     """
     rows = _with_type_names(rows)
     if "two_way" not in given:
@@ -45,7 +45,7 @@ def infer_types(
 
 
 def _with_type_names(rows: pl.DataFrame) -> pl.DataFrame:
-    """A type for each relation and quantifier, named by the relation's last part if that is enough to tell it."""
+    """A type for each relation and quantifier, named by the relation's last part if that tells."""
     if not rows["edge_type"].has_nulls():
         return rows
     relation, quantifier = pl.col("relation"), pl.col("quantifier")

@@ -36,10 +36,11 @@ SIMILARITY = "similarity"
 
 
 class Links:
-    """A table of `source`, `relation`, `target`, `edge_type`, `score` and `method`; labels and evidence may follow.
+    """A table of `source`, `relation`, `target`, `edge_type`, `score`, `method` and perhaps more.
 
-    A two-way link is one row. `parameters` records how the scores were made (JSON values), for provenance.
-    `network` is the one that they were scored on, where known; exports take its prefixes and derived names.
+    A two-way link is one row. `parameters` records how the scores were made (JSON values), for
+    provenance. `network` is the one that they were scored on, where known; exports take its
+    prefixes and derived names.
     """
 
     def __init__(
@@ -50,7 +51,8 @@ class Links:
     ) -> None:
         if not {"source", "target"} <= set(table.columns):
             raise InputError(
-                f"Links need the columns 'source' and 'target', and these have: {listing(table.columns)}."
+                "Links need the columns 'source' and 'target', "
+                f"and these have: {listing(table.columns)}."
             )
         self._table = table.with_columns(
             (pl.col(name) if name in table.columns else pl.lit(None))
@@ -75,7 +77,7 @@ class Links:
         return Links(self._table.filter(*conditions), self.parameters, self.network)
 
     def affirmed(self) -> Links:
-        """Without the rows that are negated, or that a curator rejected. Nothing else is written."""
+        """Without the rows that are negated, or that a curator rejected."""
         marks = self._table.select("source", pl.col("^(negated|decision)$"))
         table = tables.table_of(marks, "The links")
         left_out = table.flags("negated") | is_rejected(table)
@@ -182,7 +184,7 @@ def _question_columns(table: Table, knows: Knows | None) -> Mapping[str, str]:
 
 
 def is_rejected(table: Table) -> pl.Series:
-    """The rows whose `decision` is rejected. A word that is not known is an error, not an approval."""
+    """The rows whose `decision` is rejected. An unknown word is an error, not an approval."""
     if not table.column("decision"):
         return table.flags("decision")
     word = table.cells["decision"].str.strip_chars().str.to_lowercase().fill_null("")
@@ -212,7 +214,7 @@ def _expanded(cells: pl.DataFrame, prefixes: Prefixes, network: Network | None) 
 
 
 def _shared_parameters(column: pl.Series) -> dict[str, Any]:
-    """What the rows agree on, since a curator may have pasted several lists together. Other text stays a column."""
+    """What the rows agree on, since lists may be pasted together. Other text stays a column."""
     try:
         first, *others = (dict(json.loads(text)) for text in column.drop_nulls().unique())
     except (ValueError, TypeError, RecursionError):

@@ -40,8 +40,8 @@ def _find(table: Table, knows: Knows | None) -> dict[str, str]:
         ]
         if len(free) < 2 or further or (free[2:] and len(set(named) & set(free[:2])) != 1):
             raise unclear
-        item, term = free[1::-1] if named[:1] == free[:1] and free[1] not in named else free[:2]
-        return {"item": item, "term": term}
+        is_reversed = free[0] in named and free[1] not in named
+        return dict(zip(("term", "item") if is_reversed else ("item", "term"), free, strict=False))
     term = table.column(*_ANNOTATIONS.headings("term"))
     if not term or not (
         table.format or table.column("edge_type") or names_things(table, term, knows)
@@ -118,7 +118,7 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
 
 
 def _warn_of_unread(columns: list[str], table: Table) -> None:
-    """A column that is passed over may say that a finding is absent, in words that are not known."""
+    """A column that is passed over may say, in unknown words, that a finding is absent."""
     doubtful = [
         name
         for name in columns

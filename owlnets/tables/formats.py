@@ -35,7 +35,7 @@ def _having(*headings: str) -> str:
 
 
 def _interactor(end: str, side: str, other: str) -> dict[str, pl.Expr]:
-    """A molecule that acts on itself has "-" on one side. Of several identifiers the first counts."""
+    """The first identifier. A molecule that acts on itself has "-" on one side."""
     cell = pl.coalesce(col(side).replace("-", None), other).str.replace_all('"', "")
     label = col(f"aliases_{side}").str.extract(r':"?([^|("]+)"?\((?:gene name|display_short)\)')
     return {end: cell.str.extract("^([^|(]+)"), f"{end}_label": label, f"{end}_role": lit("node")}

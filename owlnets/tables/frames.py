@@ -12,7 +12,7 @@ from owlnets.errors import InputError
 def as_frame(table: Any) -> pl.DataFrame | None:
     """A polars or pandas DataFrame as a polars one, and None for anything else.
 
-    A pandas index of names, and not of row numbers, becomes the first column. Neither pandas nor pyarrow is needed.
+    A pandas index of names, and not of row numbers, becomes the first column.
     """
     if isinstance(table, pl.DataFrame):
         return table
@@ -26,7 +26,7 @@ def as_frame(table: Any) -> pl.DataFrame | None:
         raise InputError(
             f"The table has two columns named {table.columns[table.columns.duplicated()][0]!r}."
         )
-    # One empty cell makes pandas hold whole numbers, such as NCBI's identifiers, as floats. This undoes that.
+    # One empty cell makes pandas hold whole numbers, such as NCBI's identifiers, as floats.
     columns = {
         str(name): [
             None if is_empty else _text(cell)

@@ -22,16 +22,17 @@ _PAIRS = (
     *("from to", "src dst", "head tail", "item term", "bp mf", "process function"),
 )
 _THINGS = (
-    "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term|item"
-    "|bait|prey|regulator|tf|mirna|ligand|receptor|kinase|substrate|pathway|phenotype|finding|patient"
-    "|case|parent|child|cell|tissue|process|function|component|go|hpo|doid|locus|entry|target"
+    "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term"
+    "|bait|prey|regulator|tf|mirna|ligand|receptor|kinase|substrate|pathway|phenotype|finding|item"
+    "|patient|case|parent|child|cell|tissue|process|function|component|go|hpo|doid|locus"
+    "|entry|target"
 )
 # What a column may say about the thing that another holds, as `drug_name` does about `drug_id`.
 _ASPECTS = "id|iri|uri|curie|accession|index|symbol|name|label|type|category|kind"
 _DETAILS = (
     "weight|score|similarity|value|count|frequency|occurrences|confidence|rank|method|pmid|pubmed"
-    "|reference|evidence|note|remark|comment|description|date|year|species|organism|relation|predicate"
-    "|p_?value|pval|padj|fdr|logfc|log2fc|log2foldchange"
+    "|reference|evidence|note|remark|comment|description|date|year|species|organism"
+    "|relation|predicate|p_?value|pval|padj|fdr|logfc|log2fc|log2foldchange"
 )
 _WORDS = (
     f"{_THINGS}|{_ASPECTS}|{_DETAILS}|source|from|to|src|dst|subject|object|head|tail|first|second"
@@ -62,7 +63,7 @@ def find_header(
             if are_titles or file.header or top[number - 1].line + 1 < row.line:
                 return row
             raise InputError(
-                f"{file}, line {row.line} is a header, and the rows above it may be titles or data. "
+                f"{file}, line {row.line} is a header, and the rows above may be titles or data. "
                 "Delete them or move them below it, or give --header to pass over them."
             )
         is_title = row.width == 1 and top[-1].width > 1
@@ -80,8 +81,8 @@ def find_header(
             return row
     if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
         raise InputError(
-            f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header or "
-            "data. Give --header or --no-header."
+            f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header "
+            "or data. Give --header or --no-header."
         )
     return top[0] if top and file.header else None
 
@@ -225,7 +226,7 @@ def distinct_things(headings: Sequence[str]) -> list[str]:
 
 
 def column_about(table: Table, role: str, aspects: str) -> str | None:
-    """The column that gives one of `aspects` of a role's column: `x_type` or `type_x` for `x_id`."""
+    """The column with one of `aspects` of a role's column: `x_type` or `type_x` for `x_id`."""
     heading = table.headings[role]
     things = (thing_of(heading), *(side[0] for side in _SIDE.finditer(heading)))
     about = (name for name in table.free if thing_of(name) in things)

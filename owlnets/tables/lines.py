@@ -55,7 +55,7 @@ class Lines:
 
     @classmethod
     def of_sheet(cls, cells: pl.DataFrame, name: str) -> "Lines":
-        """A sheet has comments only above its table. Below, each cell is kept as a text file has it."""
+        """A sheet has comments only above its table. Below, cells are escaped as in a text file."""
         start = (~cells[:, 0].str.contains(_COMMENT)).arg_max() or 0
         kept = pl.DataFrame(escaped(column, n) for n, column in enumerate(cells[start:]))
         cells = pl.concat([cells[:start], kept])
@@ -119,7 +119,7 @@ class Lines:
         cells = pl.DataFrame(_cleaned(split[:, place], place).alias(names[place]) for place in kept)
         is_named = not all(name.startswith("column_") for name in names)
         table = Table(self.name, cells, rows["line"], is_headed or is_named)
-        above = self.rows["text"].head(self.rows["line"].search_sorted(rows["line"].first() or 0))
+        above = self.rows["text"].filter(self.rows["line"] < rows["line"].head(1).sum())
         preamble = above.str.strip_chars_end(self.separator).str.replace_all(_NUL, ",").to_list()
         return replace(_within_header(table) if is_headed else table, preamble=preamble)
 
@@ -129,14 +129,14 @@ class Lines:
         padded = width * len(widths)
         if width > MAX_COLUMNS or padded > max(_ALWAYS_PADS_TO, _MAX_PADDING * widths.sum()):
             raise InputError(
-                f"{self.name}, line {rows['line'].filter(widths == width)[0]}: {width:,} cells, far "
-                "more than a row of this table can have. Check the line ends and the separator."
+                f"{self.name}, line {rows['line'].filter(widths == width)[0]}: {width:,} cells, "
+                "far more than a row of this table can have. Check the line ends and the separator."
             )
         return max(width, 1)
 
 
 def separator_in(text: str, candidates: str) -> str:
-    """The candidate that splits most of the opening lines. Spaces come last, since labels have them."""
+    """The candidate that splits most opening lines. Spaces come last, since labels have them."""
     opening = text[:200_000].split("\n")
     lines = [line for line in opening if re.match(r"\s*[^\s#!%]", line)][:_SAMPLE_ROWS]
     lines = lines or [text[:200_000].strip().rpartition("\n")[2]]
@@ -178,7 +178,7 @@ def _cleaned(cells: pl.Series, place: int) -> pl.Series:
 
 
 def _parse_quoted(lines: list[str], starts: list[int], separator: str, name: str) -> dict[int, str]:
-    """The rows that begin at `starts`. The further lines of a row that spans several become empty."""
+    """The rows that begin at `starts`. Further lines of a row that spans several become empty."""
     parsed: dict[int, str] = {}
     for start in starts:
         if start in parsed:

@@ -11,8 +11,8 @@ from owlnets.tables.reading import Schema, read_table
 
 ITEM_HEADINGS = (
     "ncbi_gene_id database_id databaseid item_id db_object_id gene_product_id entrez entrezid "
-    "entrez_id entrez_gene_id gene_id geneid gene_stable_id ensembl_gene_id gene protein disease_id "
-    "diseaseid disease patient_id patient subject source gene_symbol symbol "
+    "entrez_id entrez_gene_id gene_id geneid gene_stable_id ensembl_gene_id gene protein "
+    "disease_id diseaseid disease patient_id patient subject source gene_symbol symbol "
     "items genes gene_ids symbols proteins"
 )
 _ITEMS = Schema(

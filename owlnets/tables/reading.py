@@ -135,7 +135,7 @@ def _read_text(
 
 
 def _composed(table: Table) -> Table:
-    """An accented letter has two Unicode forms. IRIs stay as they are: RDF tells the forms apart."""
+    """An accented letter has two Unicode forms. IRIs keep theirs, since RDF tells them apart."""
     cell = pl.col(cells.name for cells in table.cells if cells.str.contains(_COMBINING).any())
     composed = pl.when(cell.str.contains("://")).then(cell).otherwise(cell.str.normalize("NFC"))
     return replace(table, cells=table.cells.with_columns(composed))
@@ -156,7 +156,7 @@ def _with_roles(
 ) -> Table:
     table = table.with_roles(chosen)
     for role in schema.roles:
-        # Left to `find`, since `target` can mean one thing beside `source` and another beside `drug`.
+        # `target` means one thing beside `source` and another beside `drug`.
         is_for_find = role in schema.required and schema.find and not table.is_stated
         usual = [name for name in schema.headings(role) if name in table.free]
         if usual and role not in chosen and not is_for_find:

@@ -72,7 +72,7 @@ class Table:
         return self.cells[column]
 
     def numbers(self, column: str) -> pl.Series:
-        """A column as finite numbers, with a decimal point or a decimal comma. Empty cells stay null."""
+        """A column as finite numbers, with a decimal point or comma. Empty cells stay null."""
         text = self.cells[column].str.replace("−", "-", literal=True)
         commas = text.filter(text.str.contains(",", literal=True))
         thousands = r"^[+-]?[1-9]\d{0,2},\d{3}$"

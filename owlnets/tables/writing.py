@@ -19,7 +19,7 @@ _FORMULA = r"[=+@\t\r-]"
 
 
 def needs_apostrophe(place: int) -> str:
-    """The pattern of text that a spreadsheet would run as a formula or, in the first column, that is a comment."""
+    """Text that a spreadsheet would run as a formula or, in the first column, a comment."""
     return f"'*({_FORMULA})" if place else f"'*({_FORMULA}|{REMARK})"
 
 
@@ -29,7 +29,7 @@ def write_table(table: pl.DataFrame, path: FilePath) -> None:
 
 
 def write_blocks(blocks: Iterable[pl.DataFrame], path: FilePath) -> None:
-    """Write one table that arrives in blocks with the same columns, holding few of them at a time."""
+    """Write a table that arrives in blocks with the same columns, holding few at a time."""
     separator = separator_of(path)
     with files.writing(path) as file:
         if separator:
@@ -42,7 +42,7 @@ def write_blocks(blocks: Iterable[pl.DataFrame], path: FilePath) -> None:
 
 
 def separator_of(path: FilePath) -> str:
-    """What splits the cells of an output table: nothing if it is not text. An unknown extension is an error."""
+    """What splits an output table's cells: nothing unless it is text. Refuses other endings."""
     if files.extension(path) not in EXTENSIONS:
         raise InputError(
             f"Cannot tell a table format from the name {path}. End it in {listing(EXTENSIONS)}."
@@ -53,7 +53,7 @@ def separator_of(path: FilePath) -> str:
 def write_delimited(
     table: pl.DataFrame, file: IO[bytes], separator: str = "\t", *, header: bool = True
 ) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read_table` takes off."""
+    """A would-be formula gets a leading apostrophe, which `read_table` takes off."""
     safe = pl.DataFrame([escaped(column, place) for place, column in enumerate(flattened(table))])
     # polars writes straight to a file's descriptor where there is one, which would bypass gzip.
     for start in range(0, max(safe.height, 1), 200_000):

@@ -50,7 +50,7 @@ def read_sheet(path: FilePath) -> pl.DataFrame:
 
 
 def _check_size(content: bytes, path: FilePath) -> None:
-    """A sheet is read as a full rectangle, with a shared text repeated in each cell that uses it."""
+    """A sheet is read as a full rectangle, with a shared text repeated in each of its cells."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         files.check_expansion(path, len(content), sum(m.file_size for m in archive.infolist()))
         parts = [archive.read(member) for member in archive.infolist()]
