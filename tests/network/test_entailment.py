@@ -92,6 +92,14 @@ def test_a_not_annotation_rules_out_the_terms_below_it():
     assert verdicts(logic, expected) == expected
 
 
+def test_one_item_with_conflicting_annotations_spoils_no_other_link():
+    rows = [("g", "a", "has"), ("g", "a", "lacks"), ("h", "a", "has"), ("i", "b", "has")]
+    edges = pl.DataFrame(rows, ["source", "target", "edge_type"], orient="row")
+    kinds = [EdgeType("lacks", quantifier="not")]
+    logic = Entailment(Network(edges.with_columns(relation=pl.lit("has")), edge_types=kinds))
+    assert {verdict(logic, text) for text in ("g has b", "h has b", "i has a")} == {"new"}
+
+
 PART = "obo:BFO_0000050"
 ANATOMY = (
     sub(":valve", some(PART, ":ventricle")),

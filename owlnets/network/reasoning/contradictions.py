@@ -1,6 +1,6 @@
 """The rules against a new edge. Each gives two sets, and objects if they share a node."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Generic, NamedTuple
 
@@ -15,7 +15,7 @@ from owlnets.network.reasoning.facts import (
     Key,
 )
 from owlnets.network.reasoning.node_sets import S
-from owlnets.network.reasoning.properties import inverted
+from owlnets.network.reasoning.properties import Path, inverted
 from owlnets.network.reasoning.readings import Reading
 from owlnets.network.reasoning.walks import Walks
 
@@ -72,6 +72,7 @@ class Contradictions(Generic[S]):
         self._walks, self._sets, self._properties = walks, walks.sets, walks.properties
         self._key_count = -1
         self._bounds: list[Key] = []
+        self._paths_around = cache(self._properties.paths_around)
 
     def checks(self, reading: Reading, sources: S, targets: S) -> Iterator[Check[S]]:
         """Lazily, since the first that objects is often enough."""
@@ -146,8 +147,9 @@ class Contradictions(Generic[S]):
                 yield Check(rule, step, ruled_out, walks.along(gained, path))
             if ruled_out := sets.image(gained, key):
                 yield Check(rule, step, walks.along(held, path), ruled_out)
-            holders = self._under(walks.along(under, path, backwards=True))
-            yield Check(rule, step, sets.image(sets.up(holders), key), gained)
+            if sets.image(gained, key, backwards=True):
+                holders = self._under(walks.along(under, path, backwards=True))
+                yield Check(rule, step, sets.image(sets.up(holders), key), gained)
         for step in sorted(self._properties.functional) if DISJOINT in sets.keys else ():
             if values := walks.along(gained, (step,)):
                 yield Check(FUNCTIONAL, step, self._apart(walks.along(held, (step,))), values)
@@ -186,13 +188,14 @@ class Contradictions(Generic[S]):
         under, above = cache(lambda: self._under(sources)), cache(lambda: sets.up(targets))
         held = cache(lambda: sets.up(under()))
         for key in self._upper_bounds():
-            for holders, fillers in self._implied(step, key.relation, under(), above()):
-                ruled_out = sets.image(sets.up(holders), key)
-                yield Check(_BOUNDS[key.what], key.relation, ruled_out, fillers)
+            for before, after in self._paths_around(step, key.relation):
+                yield from self._of_bound(key, before, under, after, above())
         if DISJOINT not in sets.keys:
             return
-        if domains := sets.facts.classes(properties.domains(step)):
-            for check in self._of_membership(under(), sets.instead(targets, domains)):
+        domains = sets.facts.classes(properties.domains(step))
+        if domains and (lacking := sets.instead(sources, domains) - sets.up(sources)):
+            joining = sets.where(under(), lacking)
+            for check in self._of_membership(joining, sets.instead(targets, domains)):
                 yield check._replace(rule=DOMAIN, step=step)
         if ranges := sets.facts.classes(properties.domains(inverted(step))):
             yield Check(RANGE, step, self._apart(sets.up(sets.instead(under(), ranges))), above())
@@ -204,22 +207,19 @@ class Contradictions(Generic[S]):
                 # This only says where `exceeds_limit` has to count.
                 yield Check(OVER_LIMIT, upper, sets.image(held(), key), above())
 
-    def _implied(self, step: str, result: str, under: S, above: S) -> Iterator[tuple[S, S]]:
-        """The ends between which `result` would hold, by a new `step` from `under` to `above`."""
-        walks, properties = self._walks, self._properties
-        uppers, lowers = properties.above(step), properties.below(result)
-        ends = [(under, above)] if result in uppers else []
-        for steps, lower in properties.chains:
-            if lower not in lowers or len(steps) == 1:
-                continue
-            for place in (place for place, each in enumerate(steps) if each in uppers):
-                holders = walks.along(under, steps[:place], backwards=True)
-                ends.append((holders, walks.along(above, steps[place + 1 :])))
-        for holders, fillers in ends:
-            if properties.is_transitive(result):
-                holders = walks.onwards(holders, result, backwards=True)
-                fillers = walks.onwards(fillers, result)
-            yield holders - self._sets.image(holders, UNSATISFIABLE), fillers
+    def _of_bound(
+        self, bound: Key, before: Path, under: Callable[[], S], after: Path, above: S
+    ) -> Iterator[Check[S]]:
+        """Against a new step that, with those before and after it, gives what is ruled out."""
+        sets, walks, result = self._sets, self._walks, bound.relation
+        is_transitive = self._properties.is_transitive(result)
+        fillers = walks.along(above, after)
+        fillers = walks.onwards(fillers, result) if is_transitive else fillers
+        if sets.image(fillers, bound, backwards=True):
+            holders = walks.along(under(), before, backwards=True)
+            holders = walks.onwards(holders, result, backwards=True) if is_transitive else holders
+            holders = holders - sets.image(holders, UNSATISFIABLE)
+            yield Check(_BOUNDS[bound.what], result, sets.image(sets.up(holders), bound), fillers)
 
     def _of_value(self, step: str, sources: S, targets: S) -> Iterator[Check[S]]:
         """Against an edge whose target is one individual."""

@@ -8,6 +8,7 @@ import numpy as np
 from owlnets.network.reasoning.facts import (
     AT_MOST,
     DISJOINT,
+    INDIVIDUAL,
     NOT,
     ONLY,
     SOME,
@@ -57,10 +58,15 @@ def _file_unsatisfiable(facts: Facts) -> None:
         found.update(each for each in holders if _has_too_many(single, key.relation, each, None))
     steps = [key for key in sets.keys if key.what == SOME]
 
-    def depending(nodes: set[int]) -> set[int]:
-        return sets.down(set().union(*(sets.image(nodes, key, backwards=True) for key in steps)))
+    def classes(nodes: set[int]) -> set[int]:
+        """One faulty individual makes all the facts inconsistent, which no link is to blame for."""
+        return nodes - sets.image(nodes, INDIVIDUAL)
 
-    empty = np.array(sorted(repeated(found, depending)), np.int64)
+    def depending(nodes: set[int]) -> set[int]:
+        holders = set().union(*(sets.image(nodes, key, backwards=True) for key in steps))
+        return classes(sets.down(holders))
+
+    empty = np.array(sorted(repeated(classes(found), depending)), np.int64)
     facts.add(UNSATISFIABLE, empty, empty)
 
 

@@ -6,7 +6,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import Protocol, Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,8 @@ from owlnets.network.reasoning.readings import Reading
 
 # No more sources than this are walked from at once, which bounds the memory.
 BLOCK = 4_096
+# Up to so many pairs, a dictionary of all is quicker than looking nodes up.
+_FEW_PAIRS = 10_000
 _LOW = 0xFFFFFFFF
 
 
@@ -48,6 +51,9 @@ class Operations(Protocol[S]):
 
     def instead(self, nodes: S, others: Sequence[int]) -> S:
         """The others, unless there are no nodes."""
+
+    def where(self, nodes: S, others: S) -> S:
+        """The nodes, unless there are no others."""
 
 
 class Packed:
@@ -140,6 +146,9 @@ class ManySets:
         members = np.tile(np.array(others, np.int64), len(positions))
         return Packed.of(positions.repeat(len(others)), members)
 
+    def where(self, nodes: Packed, others: Packed) -> Packed:
+        return Packed(nodes.numbers[np.isin(nodes.positions, others.positions)])
+
 
 def _times(nodes: Packed, matrix: csr_array) -> Packed:
     members = nodes.members
@@ -153,6 +162,15 @@ class _Neighbours(dict[int, list[int]]):
 
     def __init__(self, pairs: list[tuple[Rows, Rows]]) -> None:
         self._pairs = [each for each in pairs if len(each[0])]
+        if sum(len(sources) for sources, _ in pairs) <= _FEW_PAIRS:
+            self._pairs = []
+            for sources, targets in pairs:
+                for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
+                    self.setdefault(source, []).append(target)
+
+    def of_all(self, nodes: set[int]) -> set[int]:
+        asked = nodes if self._pairs else self.keys() & nodes
+        return set(chain.from_iterable(map(self.__getitem__, asked)))
 
     def __missing__(self, node: int) -> list[int]:
         found = self[node] = []
@@ -180,7 +198,7 @@ class OneSet:
     def image(self, nodes: set[int], key: Key, backwards: bool = False) -> set[int]:
         if key not in self.keys:
             return self.empty
-        return set().union(*map(self._of(key, backwards).__getitem__, nodes))
+        return self._of(key, backwards).of_all(nodes)
 
     def up(self, nodes: set[int]) -> set[int]:
         return _reached(nodes, self._of(PARENT, False))
@@ -190,6 +208,9 @@ class OneSet:
 
     def instead(self, nodes: set[int], others: Sequence[int]) -> set[int]:
         return set(others) if nodes else self.empty
+
+    def where(self, nodes: set[int], others: set[int]) -> set[int]:
+        return nodes if others else self.empty
 
     def _of(self, key: Key, backwards: bool) -> _Neighbours:
         if (key, backwards) not in self._neighbours:
@@ -203,12 +224,8 @@ class OneSet:
         return np.arange(self._size - count, self._size)
 
 
-def _reached(nodes: Iterable[int], neighbours: _Neighbours) -> set[int]:
-    found = set(nodes)
-    waiting = list(found)
-    for node in waiting:
-        for other in neighbours[node]:
-            if other not in found:
-                found.add(other)
-                waiting.append(other)
+def _reached(nodes: set[int], neighbours: _Neighbours) -> set[int]:
+    found, new = set(nodes), nodes
+    while new := neighbours.of_all(new) - found:
+        found |= new
     return found

@@ -1,12 +1,15 @@
 """A schema's property axioms in one form. A step is a property, or `^` and one for its inverse."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, partial
 from itertools import permutations
 
 from owlnets.network.schema import Chain, Schema
 
 INVERSE = "^"
+
+Path = tuple[str, ...]
 
 
 def inverted(step: str) -> str:
@@ -28,8 +31,8 @@ class Properties:
         }
         self.chains = sorted(stated | backwards)
         singles = [(steps[0], result) for steps, result in self.chains if len(steps) == 1]
-        self._parents = _grouped(singles)
-        self._children = _grouped((upper, lower) for lower, upper in singles)
+        self._above = cache(partial(_reached, _grouped(singles)))
+        self._below = cache(partial(_reached, _grouped(pair[::-1] for pair in singles)))
         self._transitive = {result for steps, result in self.chains if steps == (result, result)}
         self.functional = {*schema.functional, *map(inverted, schema.inverse_functional)}
         self.asymmetric = _both_ways(schema.asymmetric)
@@ -42,15 +45,15 @@ class Properties:
         apart = [pair for group in schema.disjoint_properties for pair in permutations(group, 2)]
         self._disjoint = _grouped([*apart, *((inverted(a), inverted(b)) for a, b in apart)])
 
-    def above(self, step: str) -> set[str]:
+    def above(self, step: str) -> frozenset[str]:
         """The step and its superproperties."""
-        return _reached(step, self._parents)
+        return self._above(step)
 
-    def below(self, step: str) -> set[str]:
+    def below(self, step: str) -> frozenset[str]:
         """The step and its subproperties."""
-        return _reached(step, self._children)
+        return self._below(step)
 
-    def highest(self, steps: set[str]) -> list[str]:
+    def highest(self, steps: Collection[str]) -> list[str]:
         """The fewest of the steps that have all the rest among their subproperties."""
         below = {step: self.below(step) for step in steps}
         found: list[str] = []
@@ -61,6 +64,16 @@ class Properties:
 
     def is_transitive(self, step: str) -> bool:
         return not self._transitive.isdisjoint(self.above(step) & self.below(step))
+
+    def paths_around(self, step: str, result: str) -> list[tuple[Path, Path]]:
+        """The steps before and after this one, in each chain by which it gives the result."""
+        uppers, lowers = self.above(step), self.below(result)
+        found: list[tuple[Path, Path]] = [((), ())] if result in uppers else []
+        for steps, lower in self.chains:
+            if lower in lowers and len(steps) > 1 and steps != (result, result):
+                places = (place for place, each in enumerate(steps) if each in uppers)
+                found += [(steps[:place], steps[place + 1 :]) for place in places]
+        return found
 
     def domains(self, step: str) -> list[str]:
         """The classes of all that has this step. Those of the inverted step are its ranges."""
@@ -91,10 +104,10 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     return dict(groups)
 
 
-def _reached(start: str, onward: Mapping[str, set[str]]) -> set[str]:
+def _reached(onward: Mapping[str, set[str]], start: str) -> frozenset[str]:
     found, waiting = {start}, [start]
     while waiting:
         new = onward.get(waiting.pop(), set()) - found
         found |= new
         waiting += new
-    return found
+    return frozenset(found)

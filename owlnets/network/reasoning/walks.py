@@ -7,10 +7,9 @@ from typing import Generic
 
 from owlnets.network.reasoning.facts import SOME, Key, stated
 from owlnets.network.reasoning.node_sets import Operations, S
+from owlnets.network.reasoning.properties import Path
 from owlnets.network.reasoning.readings import Direction, Reading
 from owlnets.network.schema import Chain
-
-Path = tuple[str, ...]
 
 
 @dataclass
@@ -125,7 +124,7 @@ class Walks(Generic[S]):
         same = below & self.properties.above(step)
         keys = (Key(SOME, lower) for lower in sorted(below))
         ways = _Ways([key for key in keys if key in self.sets.keys])
-        with_chains = (below - same) & self._chains.keys()
+        with_chains = (below - same).intersection(self._chains)
         ways.through = [(lower,) for lower in self.properties.highest(with_chains)]
         for steps, _ in (chain for each in sorted(same) for chain in self._chains.get(each, ())):
             if len(steps) == 2 and same.issuperset(steps):
