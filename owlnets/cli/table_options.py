@@ -1,4 +1,4 @@
-"""`--columns` and `--header/--no-header`, which each go with the table that is named before them."""
+"""`--columns` and `--header/--no-header`, which go with the table that is named before them."""
 
 import functools
 from collections.abc import Collection, Sequence
@@ -18,7 +18,7 @@ _NOT_TABLES = (
 
 
 def with_tables(*parameters: str, header: str = "--header") -> Decorator:
-    """Adds the options, and passes a `TableFile` for each of these parameters that they are about."""
+    """Adds the options, and passes a `TableFile` for each of these parameters that has any."""
 
     def decorate(command: Command) -> Command:
         @click.option(

@@ -41,7 +41,7 @@ def frame_of(table: object) -> pl.DataFrame:
     """A DataFrame, or a list of rows or of dicts. Floats after a pair are its weights."""
     if (frame := as_frame(table)) is not None:
         return frame
-    rows = list(table) if isinstance(table, Iterable) else [table]
+    rows: list[Any] = list(table) if isinstance(table, Iterable) else [table]
     if not all(_is_list(row) and len(row) == len(rows[0]) for row in rows):
         raise InputError("Expected a file, a DataFrame, or rows of one length, such as [(a, b)].")
     if rows and isinstance(rows[0], Mapping):

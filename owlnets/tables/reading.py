@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -13,8 +14,9 @@ from owlnets.tables.columns import TableFile, chosen_columns
 from owlnets.tables.formats import PLAIN, Format, recognised
 from owlnets.tables.frames import frame_of
 from owlnets.tables.headings import ROW_NUMBERS, Knows, find_header, without_titles
-from owlnets.tables.lines import Lines, separator_in
+from owlnets.tables.lines import Lines, Row, separator_in
 from owlnets.tables.parquet import parse_parquet
+from owlnets.tables.releases import opening_of, read_release
 from owlnets.tables.table import Table, heading_of, table_of
 from owlnets.tables.xlsx import read_sheet
 
@@ -62,6 +64,10 @@ def read_table(
     else:
         table = source if isinstance(source, Table) else _read_frame(file or source, name)
         form = recognised(header="\t".join(table.cells.columns)) or PLAIN
+    if form.name.startswith(("GAF", "GPAD")):
+        table.refuse(
+            table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off"
+        )
     chosen = chosen_columns(table, entries, schema.required, [*schema.required, *schema.roles])
     is_stated = not chosen.keys().isdisjoint(schema.required)
     table = replace(
@@ -82,11 +88,9 @@ def _read_frame(source: object, name: str) -> Table:
     return table_of(frame_of(source), name)
 
 
-def _read_lines(file: TableFile, schema: Schema) -> Lines:
+def _lines_of(text: str, file: TableFile, schema: Schema) -> Lines:
     ending = files.extension(file)
-    if ending == ".xlsx":
-        return Lines.of_sheet(read_sheet(file), str(file))
-    text = re.sub(r"\Asep=.\n", "\n", files.read_text(file))
+    text = re.sub(r"\Asep=.\n", "\n", text)
     if "#Format:" in text[:1000]:
         text = text.replace("<tab>", "\t")  # as HPO's older files write their header
     # A plain list of names may have commas and spaces in them.
@@ -101,7 +105,32 @@ def _read_lines(file: TableFile, schema: Schema) -> Lines:
 def _read_text(
     file: TableFile, schema: Schema, knows: Knows | None, reads_all: bool
 ) -> tuple[Table, Format]:
-    lines = _read_lines(file, schema)
+    is_sheet = files.extension(file) == ".xlsx"
+    if not (reads_all or is_sheet) and (opening := opening_of(file)):
+        # The opening may end inside a quoted cell. Any true fault is met again below.
+        with suppress(InputError):
+            lines = _lines_of(opening, file, schema)
+            form, names, header, first = _layout(lines, file, schema, knows)
+            is_release = form.reads and lines.separator == "\t" and names[0] in form.reads.split()
+            if is_release and (
+                table := read_release(file, first, names, form.reads.split(), bool(header))
+            ):
+                return table, form
+    lines = (
+        Lines.of_sheet(read_sheet(file), str(file))
+        if is_sheet
+        else _lines_of(files.read_text(file), file, schema)
+    )
+    form, names, header, first = _layout(lines, file, schema, knows)
+    rows = lines.below(header) if header else lines.starting(first)
+    rows = lines.unfolded(rows) if form.repeats else rows
+    return lines.table(rows, names, () if reads_all else form.reads.split(), bool(header)), form
+
+
+def _layout(
+    lines: Lines, file: TableFile, schema: Schema, knows: Knows | None
+) -> tuple[Format, list[str], Row | None, int]:
+    """The format, the names of the columns, the header, and the table's first line."""
     top = without_titles(lines.top)
     form = recognised(
         row="\t".join(top[0].cells if top else ()),
@@ -124,14 +153,7 @@ def _read_text(
     # In SIF a single cell is a node, and in OpenKE it is the count of the rows.
     first = header or (lines.top if form.repeats else top)[0]
     counts = form.name == "OpenKE" and first.width == 1
-    rows = lines.below(header) if header else lines.starting(first.line + counts)
-    rows = lines.unfolded(rows) if form.repeats else rows
-    table = lines.table(rows, names, () if reads_all else form.reads.split(), bool(header))
-    if not header and form.name.startswith(("GAF", "GPAD")):
-        table.refuse(
-            table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off"
-        )
-    return table, form
+    return form, names, header, first.line + counts
 
 
 def _composed(table: Table) -> Table:

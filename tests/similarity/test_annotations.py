@@ -386,3 +386,15 @@ def test_the_findings_of_a_family_are_its_probands():
 def test_other_json_is_refused_by_name(read, text):
     with pytest.raises(InputError, match=r"a\.json.*phenopacket"):
         read(text, "a.json")
+
+
+@pytest.mark.parametrize("text", [GAF, HPOA, GENES], ids=["gaf", "hpoa", "genes"])
+def test_a_big_release_gives_what_a_small_one_does(read, text):
+    small, big = read(text), read((text + "\n") * 2000)
+    assert (pairs(big), big.rows.height) == (pairs(small), 2000 * small.rows.height)
+    assert big.items.equals(small.items)
+
+
+def test_a_fault_at_the_end_of_a_big_release_is_placed(read):
+    with pytest.raises(InputError, match=r"line 9001.*cut off"):
+        read(GAF * 1000 + "DB\tP9\tp9\t\tX:")

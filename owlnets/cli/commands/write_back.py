@@ -5,6 +5,7 @@ import click
 from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
+from owlnets.cli.table_options import with_tables
 
 
 @click.command("write-back")
@@ -29,6 +30,7 @@ from owlnets.cli.source_options import with_source_options
     help="Save each link's outcome to this file (.tsv, .csv or .parquet).",
 )
 @with_source_options
+@with_tables("names", header="--has-header")
 def command(
     names: tuple[str, ...],
     update_url: str | None,
@@ -47,7 +49,9 @@ def command(
     from owlnets.tables import EXTENSIONS, separator_of
     from owlnets.writeback.writing import Refused, write_back
 
-    if len(names) not in (2, 3) or ("://" not in names[-1] and extension(names[-1]) in EXTENSIONS):
+    if len(names) not in (2, 3) or (
+        "://" not in str(names[-1]) and extension(names[-1]) in EXTENSIONS
+    ):
         raise click.UsageError(
             "Give NET, LINKS and TARGET, in this order; for similarities, LINKS and TARGET are enough."
         )
