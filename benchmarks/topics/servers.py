@@ -3,7 +3,7 @@
 owlnets' time has its probes, its planning and the reading of the answer. The other side sends one
 query and parses its JSON. Its order is the faster of the published one and the one that the
 planner finds on a local store, both held with `OPTIONAL {}`, since Jena does not finish otherwise.
-That time is the best of three runs, after which the JVM is warm; each shuffle runs once.
+That time is the best of three runs. Each shuffle runs once, after one more has warmed the JVM.
 """
 
 import random
@@ -39,6 +39,7 @@ def compare(name: str, query: Query, orders: list[list[Triple]], url: str, shuff
         return seconds(lambda: Asker(query, owlnets.open(url)).rows(where, COLUMNS), 1)
 
     best = min(map(by_hand, orders))
+    planned(-1)
     slowest = max(map(planned, range(shuffles)))
     return Figure(name, slowest, "s", "hand-written order", best, "at most 2", slowest <= 2 * best)
 

@@ -1,7 +1,7 @@
 """Stand-ins for servers that cannot be installed here. pyoxigraph computes their rows.
 
-What they refuse, and their statuses, addresses and error bodies, follow each server's source, which
-their docstrings name. They say nothing about the speed of the real engines.
+What they refuse, and their statuses, addresses and error bodies, follow each server's source.
+They say nothing about the speed of the real engines.
 """
 
 import contextlib
@@ -80,10 +80,10 @@ class StandIn(Proxy):
 
 
 class Rdf4j(StandIn):
-    """After `StatementsController` and `AbstractQueryRequestHandler`. The parser is the real one."""
+    """After the handlers of RDF4J Server. Each request first goes through the real parser."""
 
     path, update_path = "/repositories/kb", "/repositories/kb/statements"
-    prefixes = {"sesame": "http://www.openrdf.org/schema/sesame#"}  # noqa: RUF012
+    prefixes = {"rdf4j": "http://rdf4j.org/schema/rdf4j#"}  # noqa: RUF012
     empty_graph_pattern = "{ }"
 
     def __init__(self, parser_url):
@@ -152,7 +152,7 @@ class Blazegraph(StandIn):
 
 
 class QLever(StandIn):
-    """After `Server::processOperation` and `ExportQueryExecutionTrees`."""
+    """After `Server::processOperation`, and the code that streams a result."""
 
     path = update_path = "/api/kb"
     empty_graph_pattern = "{ }"

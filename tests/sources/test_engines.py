@@ -1,6 +1,7 @@
 """Jena's real engine, and a stand-in for RDF4J that has its real parser."""
 
 import random
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -118,6 +119,14 @@ def test_jena_leaves_runs_out_by_its_choice_of_graphs(jena):
     assert source.runs() == [RUN]
     assert pairs(source, ":p+") == ["ab", "ac", "ad", "bc", "bd", "cd"]
     assert pairs(source.asserted(), ":p+") == ["ab", "ac", "bc"]
+
+
+def test_jena_joins_a_later_table_where_it_stands(jena, faulty):
+    """As write-back's check has one. Moved to the front, it repeats the plan for each row."""
+    proxy = faulty(jena.load(PREFIXES + ":a :p :b , :c , :d ."))
+    text = PREFIXES + "SELECT ?o { ?s :p ?o VALUES ?o { :b :c :x } }"
+    assert owlnets.open(proxy.url).select(SelectQuery.parse(text, ordered=True)).height == 2
+    assert re.search(r"SELECT \?o WHERE \{ VALUES .*\}\s+LIMIT 3", proxy.requests[-1].query)
 
 
 def test_rdf4j_reads_an_ordered_query_as_a_chain_of_sub_selects(rdf4j):

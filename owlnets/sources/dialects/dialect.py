@@ -111,6 +111,6 @@ def usual_update_url(url: str) -> str | None:
 
 def java_cause(text: str) -> str | None:
     """The innermost exception of a stack trace, or the time-out that interrupted it."""
-    exceptions = [_PACKAGE.sub("", line) for line in _EXCEPTION.findall(text[-100_000:])]
+    exceptions = [_PACKAGE.sub("", line[:1000]) for line in _EXCEPTION.findall(text[-100_000:])]
     time_outs = [line for line in exceptions if _TIME_LIMIT.search(line)]
     return (time_outs or exceptions or [None])[-1]

@@ -3,7 +3,16 @@
 import re
 from dataclasses import replace
 
-from owlnets.query.syntax import Clause, Element, Filter, Group, Triple, with_children
+from owlnets.query.syntax import (
+    Clause,
+    Element,
+    Filter,
+    Group,
+    Select,
+    Triple,
+    Values,
+    with_children,
+)
 from owlnets.sources.dialects.dialect import Dialect
 
 _BARRIER = Clause("OPTIONAL", Group(()))
@@ -45,6 +54,10 @@ def _with_barriers(group: Group) -> Group:
     for element in group.elements:
         if in_run and isinstance(element, Triple):
             elements.append(_BARRIER)
+        if elements and isinstance(element, Values) and element.rows:
+            # Jena moves a bare table to the front, and runs all before it for each of its rows.
+            # With a LIMIT, which cuts nothing here, the table is joined where it stands.
+            element = Select(Group((element,)), element.variables, limit=len(element.rows))
         elements.append(element)
         in_run = isinstance(element, Triple) or (in_run and isinstance(element, Filter))
     return replace(group, elements=tuple(elements))

@@ -25,7 +25,7 @@ class Rdf4j(Dialect):
     header_sign = re.compile(r"server: .*\b(rdf4j|graphdb)\b", re.IGNORECASE)
     error_sign = re.compile(r"\s*MALFORMED QUERY:|.*\borg\.eclipse\.rdf4j\.", re.DOTALL)
     # Its parser declares this prefix by itself.
-    probe = "SELECT ?x WHERE { BIND(sesame:nil AS ?x) }"
+    probe = "SELECT ?x WHERE { BIND(rdf4j:nil AS ?x) }"
 
     keeps_order = True
     marks_end = True
