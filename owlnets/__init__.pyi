@@ -18,7 +18,11 @@ from .network.statistics import compare as compare
 from .network.statistics import statistics as statistics
 from .notebook import explain as explain
 from .parallel import workers as workers
+from .prediction import Accuracy as Accuracy
+from .prediction import Model as Model
+from .prediction import Predictor as Predictor
 from .prediction import evaluate as evaluate
+from .prediction import fit as fit
 from .prediction import predict as predict
 from .prediction import predictors as predictors
 from .similarity import Similarity as Similarity

@@ -22,10 +22,10 @@ from owlnets.arguments import as_list
 from owlnets.errors import InputError, SourceError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
-from owlnets.prediction import evaluate, predict
+from owlnets.prediction import Accuracy, Model, evaluate
 from owlnets.prediction.evaluation import check_splits
-from owlnets.prediction.methods import predictor_name
-from owlnets.prediction.numbering import candidates_name
+from owlnets.prediction.facts import candidates_name
+from owlnets.prediction.methods import Method, checked_method, method_name
 from owlnets.query import Explanation, explain, read_query
 from owlnets.query.explanation import QueryInput
 from owlnets.query.parser import parse
@@ -36,6 +36,7 @@ from owlnets.writeback import Owl, to_owl
 
 HOLD_OUT = (0.1, 0.3, 0.5)
 REPEATS = 2
+MAX_PER_NODE = 3
 SAVED_QUERY = "query.rq"
 Result = TypeVar("Result")
 
@@ -57,6 +58,7 @@ class Results:
     command: str
     notice: str = ""
     suggestions: Suggestions | None = None
+    accuracy: Accuracy | None = None
 
     def write(self, directory: FilePath) -> list[Path]:
         """Save each part, and remove the file that an earlier run left for a part that this one lacks."""
@@ -65,7 +67,7 @@ class Results:
         def report(path: Path) -> None:
             parts = {
                 name: getattr(self, name)
-                for name in ("explanation", "network", "owl_network", "evaluation")
+                for name in ("explanation", "network", "owl_network", "evaluation", "accuracy")
             }
             write_report(path, **parts, links=self.links, command=self.command, notice=self.notice)
 
@@ -96,8 +98,9 @@ def run(
     source: Any = None,
     output: FilePath | None = None,
     *,
-    method: str = "auto",
+    method: Method = "auto",
     top: int = 20,
+    max_per_node: int | None = MAX_PER_NODE,
     hold_out: Sequence[float] | float = HOLD_OUT,
     repeats: int = REPEATS,
     candidates: str = "typed",
@@ -117,7 +120,7 @@ def run(
     query, source, output = _in_their_places(query, source, output)
     # Checked first, since a later step would only be left out for them, after the long work.
     method, candidates, hold_out = (
-        predictor_name(method),
+        checked_method(method),
         candidates_name(candidates),
         as_list(hold_out),
     )
@@ -136,11 +139,16 @@ def run(
     trials: dict[str, Any] = {
         "hold_out": hold_out,
         "repeats": repeats,
+        "fit_once": True,
         "max_pairs": _pairs_to_evaluate(network),
     }
     evaluation = _if_possible("evaluation", lambda: evaluate(network, **trials, **shared))
-    links = _if_possible("predictions", lambda: predict(network, method, top, **shared))
-    settings = {"method": method, "top": top, "hold-out": hold_out, "repeats": repeats, **shared}
+    predicted = _if_possible(
+        "predictions", lambda: _predicted(Model(network, method, **shared), top, max_per_node)
+    )
+    links, accuracy = predicted or (None, None)
+    settings = {"method": method_name(method), "top": top, "max-per-node": max_per_node or top}
+    settings |= {"hold-out": hold_out, "repeats": repeats, **shared}
     results = Results(
         explanation,
         network,
@@ -151,6 +159,7 @@ def run(
         _command(query, opened, network, settings),
         "" if found is None else _what_was_taken(found, is_decoded=parsed is None),
         found,
+        accuracy,
     )
     if output is not None:
         results.write(output)
@@ -238,6 +247,12 @@ def _set_aside(path: Path, text: str) -> None:
         with files.writing(aside) as copy:
             copy.write(held)
         warn(f"{path} held another query, which is now in {aside.name}.")
+
+
+def _predicted(model: Model, top: int, max_per_node: int | None) -> tuple[Links, Accuracy]:
+    return model.predict(top, max_per_node=max_per_node), model.accuracy(
+        top, max_per_node=max_per_node
+    )
 
 
 def _pairs_to_evaluate(network: Network) -> int:

@@ -13,17 +13,17 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from benchmarks.graphs import angiogenesis, edge_list
 from benchmarks.harness import Figure, shared
 from owlnets import Network, parallel
-from owlnets.prediction.candidates import Candidates
-from owlnets.prediction.formulas import FORMULAS
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.graph import Graph, Nodes, Scores, Settings
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.numbering import Numbering, graph_of
-from owlnets.prediction.pairs import Block, Pairs
-from owlnets.prediction.scorer import Scorer
-from owlnets.prediction.trial import MAX_PAIRS, trial
+from owlnets.prediction.pairs.blocks import Block, Pairs
+from owlnets.prediction.pairs.scorer import PairScorer
+from owlnets.prediction.pairs.trial import MAX_PAIRS, trial
 
 
-class Degrees(Scorer):
+class Degrees(PairScorer):
     name = "degrees"
 
     def __init__(self, graph: Graph) -> None:
@@ -50,7 +50,7 @@ class Degrees(Scorer):
 
 def _degrees(graph: Graph, x: Nodes, y: Nodes) -> Nodes:
     """The two degrees: in the order of the roles where they differ, and otherwise the greater first."""
-    standing = graph.degree + graph.size * graph.kinds[0].sources
+    standing = graph.degree + graph.size * graph.relations[0].sources
     leads = standing[x] >= standing[y]
     return graph.degree[np.c_[np.where(leads, x, y), np.where(leads, y, x)]]
 

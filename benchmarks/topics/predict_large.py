@@ -13,11 +13,11 @@ import numpy as np
 from benchmarks.graphs import generated
 from benchmarks.harness import Figure, process, shared
 from owlnets import Network, decode
-from owlnets.prediction.candidates import Candidates
+from owlnets.prediction.pairs.candidates import Candidates
 from owlnets.prediction.graph import Settings
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.numbering import Numbering, graph_of
-from owlnets.prediction.scorer import Scorer
+from owlnets.prediction.pairs.scorer import PairScorer
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -48,8 +48,8 @@ def recall(network: Network, title: str) -> Iterator[Figure]:
     graph = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
     candidates, stack = Candidates(graph, graph.linked, attached=True), scorer_for("auto", graph)
     found, (keys, scores) = (
-        stack.leaders(candidates, 10_000)[0],
-        Scorer.leaders(stack, candidates, 1000),
+        stack.top_k(candidates, 10_000)[0],
+        PairScorer.top_k(stack, candidates, 1000),
     )
     best = keys[np.argsort(-scores)]
     for top in (100, 1000):

@@ -48,6 +48,15 @@ _scoring = (
 )
 
 
+def max_per_node(default: object) -> options.Decorator:
+    return click.option(
+        "--max-per-node",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help=f"The most links of the list that one node may be in. [default: {default}]",
+    )
+
+
 def with_splits(hold_out: str, repeats: int) -> options.Decorator:
     """Adds --hold-out and --repeats, whose help names these defaults."""
     return options.together(

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from owlnets import tables
 from owlnets.errors import InputError, listing
@@ -13,7 +13,17 @@ from owlnets.files import FilePath
 from owlnets.network.links import Links
 from owlnets.network.network import Network
 
+if TYPE_CHECKING:
+    import networkx
+    import polars as pl
+
+# What `as_network` takes. A pandas frame will do in place of a polars one.
+NetworkLike: TypeAlias = (
+    "Network | Links | FilePath | networkx.Graph | pl.DataFrame | Iterable[Sequence[Any]]"
+)
+
 __all__ = [
+    "NetworkLike",
     "as_network",
     "check_links_path",
     "check_network_path",

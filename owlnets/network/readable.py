@@ -1,15 +1,12 @@
 """Links as people read them: labels beside short identifiers."""
 
-import re
-
 import polars as pl
 
+from owlnets.network.evidence import EVIDENCE_DATA
 from owlnets.network.links import LINK_COLUMNS, Links
 from owlnets.network.names import obo_curies
 
 _ENDS = ("source", "relation", "target")
-# One arrow of a path of evidence: its tail, its phrase and its head.
-STEP = re.compile(r" (<?)-\[(.*?)\]-(>?) ")
 
 
 def readable_links(links: Links) -> pl.DataFrame:
@@ -27,14 +24,8 @@ def readable_links(links: Links) -> pl.DataFrame:
         pl.coalesce("relation_label", short["relation"]).alias("relation"),
         _named("target", short["target"]),
         "score",
-        pl.exclude(*LINK_COLUMNS, *labels, "source_id", "target_id"),
+        pl.exclude(*LINK_COLUMNS, *labels, "source_id", "target_id", EVIDENCE_DATA),
     )
-
-
-def evidence_paths(evidence: str | None) -> list[str]:
-    """A link's evidence, path by path. A label may hold a semicolon too, but each path starts at the same node."""
-    start = re.split(" <?-", evidence or "")[0]
-    return [path for path in re.split(f"; (?={re.escape(start)} )", evidence or "") if path]
 
 
 def _named(end: str, short: pl.Expr) -> pl.Expr:

@@ -1,7 +1,6 @@
 """Link prediction: the predictors, the links that they propose, and how well they do."""
 
-from owlnets.prediction.evaluation import evaluate
-from owlnets.prediction.methods import predictors
-from owlnets.prediction.predicting import predict
+import lazy_loader
 
-__all__ = ["evaluate", "predict", "predictors"]
+# The names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

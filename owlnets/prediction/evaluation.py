@@ -1,5 +1,7 @@
 """How well each predictor finds edges that were hidden from it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,49 +11,82 @@ import polars as pl
 
 from owlnets import parallel
 from owlnets.arguments import as_list
-from owlnets.errors import InputError, counted, warn
-from owlnets.formats import as_network
-from owlnets.network import Links, Network, as_links
-from owlnets.prediction.candidates import Candidates
-from owlnets.prediction.formulas import FORMULAS
-from owlnets.prediction.graph import Graph, Keys, Settings, distinct
-from owlnets.prediction.methods import predictor_name, predictors, repeatable_arithmetic, scorer_for
-from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
-from owlnets.prediction.trial import MAX_PAIRS, Outcome, trial
+from owlnets.errors import InputError, warn
+from owlnets.formats import NetworkLike, as_network
+from owlnets.prediction.facts import graph_of
+from owlnets.prediction.filtered_ranks import filtered_ranks
+from owlnets.prediction.gold import new_statements
+from owlnets.prediction.graph import (
+    UNTYPED,
+    Graph,
+    Keys,
+    Nodes,
+    Scores,
+    Settings,
+    Statements,
+    distinct,
+    is_among,
+)
+from owlnets.prediction.methods import (
+    AUTO,
+    Method,
+    checked_method,
+    method_name,
+    predictors,
+    repeatable_arithmetic,
+    scorer_for,
+)
+from owlnets.prediction.novelty import with_reasoning
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.formulas import FORMULAS
+from owlnets.prediction.pairs.trial import MAX_PAIRS, TrialResult, trial
 
 DEFAULT_HOLD_OUT = 0.1
 DEFAULT_REPEATS = 5
 PAPER_HOLD_OUT = (0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95)
 PAPER_REPEATS = 100
 HITS_AT = (10, 100)
+FILTERED_HITS_AT = (1, 3, 10)
+# Each hidden statement is asked for among all nodes. A split asks for as many as come to so many
+# candidates, within these bounds.
+_RANKED_CANDIDATES, _RANKED_STATEMENTS = 500_000, (100, 2000)
+_RANKED_OF_A_RELEASE = 5000
+
+# An edge type and a relation. Either is None where a row of the result is about all of them.
+Group = tuple[str | None, str | None]
+_ALL: Group = (None, None)
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """`gold` is what to find, where nothing is hidden. `by_type` has the pairs of each edge type to report on."""
+    """`gold` is what to find, where nothing is hidden. `groups` has the relations of each further
+    row. So many statements are `ranked` in each split."""
 
     graph: Graph
-    methods: Sequence[str]
-    gold: Keys | None
-    by_type: Mapping[str, Keys]
+    methods: Sequence[Method]
+    gold: Statements | None
+    groups: Mapping[Group, Nodes]
     top: int | None
     hits: Sequence[int]
     max_pairs: int
+    ranked: int
+    only_auto_split: tuple[float, int] | None
 
 
 @repeatable_arithmetic()
 def evaluate(
-    network: Any,
-    methods: Iterable[str] | str | None = None,
+    network: NetworkLike,
+    methods: Iterable[Method] | Method | None = None,
     hold_out: Iterable[float] | float | None = None,
     repeats: int | None = None,
     seed: int = 0,
     candidates: str | None = None,
     *,
-    against: Any = None,
+    against: NetworkLike | None = None,
     paper: bool = False,
-    beside: Any = None,
+    beside: NetworkLike | None = None,
     by_edge_type: bool = False,
+    by_relation: bool = False,
     top: int | None = None,
     hits: Iterable[int] | int = HITS_AT,
     weighted: bool = False,
@@ -59,50 +94,93 @@ def evaluate(
     katz_beta: float | None = None,
     restart: float = 0.15,
     max_pairs: int = MAX_PAIRS,
+    fit_once: bool = False,
 ) -> pl.DataFrame:
-    """Hide a fraction of the edges, score from the rest, and rank the hidden edges among the pairs with no edge.
+    """Hide some edges, score from the rest, and see how well each method finds them again.
 
-    Gives one row for each method and fraction, with means over the repeats. The defaults are every method, 0.1 hidden
-    five times, and typed candidates; `paper` changes them to the formulas, seven fractions 100 times, and all pairs.
-    `against` is a later release or a gold list, whose new edges take the place of hidden ones. `beside` is a second
-    network to put through the same, such as the OWL representation. `top` is the L of top-L precision.
+    The `filtered_` figures are about statements, so they check relation and direction. The others
+    are about pairs of nodes.
+
+    Parameters
+    ----------
+    network
+        A `Network`, a file, a networkx graph or a table of edges.
+    methods
+        Names from `predictors()`, or `Predictor`s of your own. By default, every name.
+    hold_out, repeats
+        The fractions of the linked pairs to hide (0.1), and how many times each (5).
+    seed, candidates, weighted, include_predicted, katz_beta, restart
+        As in `fit`.
+    against
+        A later release or a gold list, whose new edges take the place of hidden ones.
+    paper
+        The defaults of the OWL-NETS paper: the formulas, seven fractions 100 times, and all pairs.
+    beside
+        A second network to put through the same, such as the OWL representation.
+    by_edge_type, by_relation
+        Whether to add rows for each edge type, or for each relation of each.
+    top, hits
+        The L of top-L precision, and the k of the pairs' hits@k.
+    max_pairs
+        With more candidate pairs than this, their figures are estimated from a sample.
+    fit_once
+        Whether `auto`, which takes most of the time, runs on the first split only.
+
+    Returns
+    -------
+    A row for each method and fraction, with means over the repeats.
+
+    Examples
+    --------
+    >>> ring = [(f"n{i}", f"n{(i + step) % 30}") for i in range(30) for step in (1, 2, 3)]
+    >>> table = evaluate(ring, ["jaccard", "degree-product"])
+    >>> table.filter("best")["method"].item()
+    'jaccard'
     """
-    names = [
-        predictor_name(name) for name in as_list(methods) or (FORMULAS if paper else predictors())
+    chosen = [
+        *dict.fromkeys(
+            map(checked_method, as_list(methods) or (FORMULAS if paper else predictors()))
+        )
     ]
+    if len(set(map(method_name, chosen))) < len(chosen):
+        raise InputError(
+            "Two of the methods have one name. Give each predictor a `name` of its own."
+        )
     splits = _splits(as_list(hold_out), repeats, paper, against is not None)
     hits = sorted(set(as_list(hits)))
     if min([*hits, max_pairs, 1 if top is None else top]) < 1:
         raise InputError("top, hits and max_pairs must each be at least 1.")
-    settings, tables = Settings(weighted, katz_beta, restart, seed), {}
-    networks = {"main": as_network(network)} | (
-        {} if beside is None else {"beside": as_network(beside)}
-    )
-    for title, each in networks.items():
-        numbering = Numbering(each, seed)
-        graph = graph_of(
-            numbering, settings, candidates or ("all" if paper else "typed"), include_predicted
+    settings, tables = Settings(weighted, katz_beta, restart, seed, include_predicted), []
+    for title, each in {"main": network, "beside": beside}.items():
+        if each is None:
+            continue
+        graph = with_reasoning(
+            graph_of(as_network(each), settings, candidates or ("all" if paper else "typed"))
         )
-        gold, by_type = (
-            (None, _pairs_by_type(graph))
-            if against is None
-            else _new_pairs(numbering, graph, against)
-        )
+        gold = None if against is None else new_statements(graph, against)
+        ranked = int(np.clip(_RANKED_CANDIDATES // graph.size, *_RANKED_STATEMENTS))
+        ranked = 0 if paper else ranked if gold is None else _RANKED_OF_A_RELEASE
+        groups = _groups(graph, gold, by_edge_type, by_relation)
         plan = _Plan(
             graph,
-            list(dict.fromkeys(names)),
+            chosen,
             gold,
-            by_type if by_edge_type else {},
+            groups,
             top,
             hits,
             max_pairs,
+            ranked,
+            splits[0] if fit_once else None,
         )
         _check_measurable(plan)
         trials = [row for rows in parallel.each(_run, plan, splits, "Evaluating") for row in rows]
-        tables[title] = _summary(trials).drop([] if by_edge_type else "edge_type")
-    if beside is None:
-        return tables["main"]
-    return pl.concat(table.with_columns(network=pl.lit(title)) for title, table in tables.items())
+        tables.append(_summary(trials).with_columns(network=pl.lit(title)))
+    is_wanted = {
+        "edge_type": by_edge_type or by_relation,
+        "relation": by_relation,
+        "network": beside is not None,
+    }
+    return pl.concat(tables).drop(name for name, wanted in is_wanted.items() if not wanted)
 
 
 def check_splits(fractions: Iterable[float], repeats: int) -> None:
@@ -137,19 +215,20 @@ def _check_measurable(plan: _Plan) -> None:
         raise InputError(
             "The network links only one pair, so none is left to learn from when it is hidden."
         )
+    gold = [] if plan.gold is None else _new_pairs(graph, plan.gold)
     closed = distinct(
-        np.concatenate([graph.linked, graph.barred, *([] if plan.gold is None else [plan.gold])])
+        np.concatenate([graph.linked, graph.barred, gold], dtype=np.int64, casting="unsafe")
     )
     candidates = Candidates(graph, closed)
     total = int(candidates.counts().sum())
     if total == candidates.fit(*graph.ends(closed)).sum():
-        mend = (
+        advice = (
             " Try all pairs as candidates."
             if len(closed) < graph.size * (graph.size - 1) // 2
             else ""
         )
         raise InputError(
-            f"Every candidate pair has an edge, so there is no missing edge to compare with.{mend}"
+            f"Every candidate pair has an edge, so there is no missing edge to compare with.{advice}"
         )
     if total > plan.max_pairs:
         warn(
@@ -158,47 +237,22 @@ def _check_measurable(plan: _Plan) -> None:
         )
 
 
-def _pairs_by_type(graph: Graph) -> dict[str, Keys]:
-    names = np.array([kind.edge_type for kind in graph.kinds])
-    keys = graph.keys(graph.source, graph.target)
-    return {
-        str(name): keys[(names == name)[graph.kind]]
-        for name in np.unique(names[np.unique(graph.kind)])
-    }
+def _groups(
+    graph: Graph, gold: Statements | None, by_edge_type: bool, by_relation: bool
+) -> dict[Group, Nodes]:
+    groups: dict[Group, list[int]] = {}
+    for number in np.unique((graph.edges if gold is None else gold).relation):
+        kind = graph.relations[number]
+        if by_edge_type and number != UNTYPED:
+            groups.setdefault((kind.edge_type, None), []).append(number)
+        if by_relation and number != UNTYPED:
+            groups[kind.edge_type, kind.relation] = [number]
+    return {group: np.array(numbers) for group, numbers in groups.items()}
 
 
-def _new_pairs(numbering: Numbering, graph: Graph, against: Any) -> tuple[Keys, dict[str, Keys]]:
-    """The other network's pairs that are candidates here; and by edge type, which is its own or else any that fits."""
-    edges = _gold_edges(against)
-    x, y = numbering.find_pairs(edges, "Edges to test against that are left out")
-    new = (x != UNKNOWN) & (y != UNKNOWN) & (x != y) & ~np.isin(graph.keys(x, y), graph.linked)
-    usable = new & Candidates(graph, graph.linked).hold(x, y)
-    if not usable.any():
-        raise InputError(
-            "The edges to test against hold no new candidate pair among this network's nodes."
-        )
-    if unfit := len(np.unique(graph.keys(x, y)[new & ~usable])):
-        warn(
-            f"Left out {counted(unfit, 'new pair')} that no edge type fits, or that are known to be false."
-        )
-    x, y, named = x[usable], y[usable], edges["edge_type"].filter(usable).fill_null("").to_numpy()
-    foreign = ~np.isin(named, [kind.edge_type for kind in graph.kinds])
-    by_type = {
-        kind.edge_type: graph.keys(x, y)[
-            (kind.fits(x, y) | kind.fits(y, x)) & (foreign | (named == kind.edge_type))
-        ]
-        for kind in graph.kinds
-    }
-    return np.unique(graph.keys(x, y)), by_type
-
-
-def _gold_edges(against: Any) -> pl.DataFrame:
-    if isinstance(against, pl.DataFrame):
-        against = as_links(against)
-    if isinstance(against, Links):
-        return against.table
-    gold: Network = as_network(against)
-    return gold.facts().filter(~pl.col("mirror"))
+def _new_pairs(graph: Graph, statements: Statements) -> Keys:
+    keys = distinct(graph.keys(statements.source, statements.target))
+    return keys[~is_among(keys, graph.linked)]
 
 
 def _hidden(graph: Graph, fraction: float, repeat: int) -> Keys:
@@ -208,32 +262,53 @@ def _hidden(graph: Graph, fraction: float, repeat: int) -> Keys:
 
 
 def _run(plan: _Plan, split: tuple[float, int]) -> list[dict[str, Any]]:
-    fraction, repeat = split
-    true = _hidden(plan.graph, fraction, repeat) if plan.gold is None else plan.gold
-    graph = plan.graph.without(true)
-    scorers = [scorer_for(name, graph) for name in plan.methods]
-    return [
-        {
-            "method": plan.methods[outcome.scorer],
-            "hold_out": fraction,
-            "used": scorers[outcome.scorer].name,
-        }
-        | _figures(outcome, plan)
-        for outcome in trial(graph, scorers, true, plan.by_type, plan.max_pairs)
+    graph, true = plan.graph, plan.gold
+    if true is None:
+        hidden = _hidden(graph, *split)
+        graph, true = graph.without(hidden), graph.edges[np.isin(graph.edge_keys, hidden)]
+    methods = [
+        each for each in plan.methods if each != AUTO or plan.only_auto_split in (None, split)
     ]
+    scorers = [scorer_for(method, graph) for method in methods]
+    relations, ranks = filtered_ranks(graph, scorers, true[true.relation != UNTYPED], plan.ranked)
+    groups = {
+        group: (numbers, _new_pairs(graph, true[np.isin(true.relation, numbers)]))
+        for group, numbers in plan.groups.items()
+    }
+    rows = []
+    pair_scorers = [scorer.pair_scorer() for scorer in scorers]
+    for result in trial(graph, pair_scorers, _new_pairs(graph, true), groups, plan.max_pairs):
+        edge_type, relation = result.group or _ALL
+        own = np.isin(relations, plan.groups[result.group]) if result.group else slice(None)
+        names = {"method": method_name(methods[result.scorer]), "used": scorers[result.scorer].name}
+        about = {"hold_out": split[0], "edge_type": edge_type, "relation": relation}
+        rows.append(
+            names | about | _of_pairs(result, plan) | _of_statements(ranks[result.scorer, own])
+        )
+    return rows
 
 
-def _figures(outcome: Outcome, plan: _Plan) -> dict[str, Any]:
-    overall, top = outcome.overall, plan.top and max(1, round(plan.top * outcome.share))
+def _of_statements(ranks: Scores) -> dict[str, float]:
+    figures = {
+        "filtered_mrr": 1 / ranks,
+        **{f"filtered_hits_at_{k}": ranks <= k for k in FILTERED_HITS_AT},
+    }
+    means = {
+        name: float(values.mean()) if len(ranks) else np.nan for name, values in figures.items()
+    }
+    return means | {"questions": float(len(ranks))}
+
+
+def _of_pairs(result: TrialResult, plan: _Plan) -> dict[str, float]:
+    overall, top = result.overall, plan.top and max(1, round(plan.top * result.share))
     return {
-        "edge_type": outcome.edge_type,
         "auc": overall.auc(),
-        "auc_attached": outcome.attached.auc(),
+        "auc_attached": result.attached.auc(),
         "precision": overall.precision(top),
-        "precision_attached": outcome.attached.precision(top),
+        "precision_attached": result.attached.precision(top),
         "average_precision": overall.average_precision(),
-        **{f"hits_at_{k}": overall.hits(max(1, round(k * outcome.share))) for k in plan.hits},
-        "mrr": overall.mrr() if outcome.share == 1 else np.nan,
+        **{f"hits_at_{k}": overall.hits(max(1, round(k * result.share))) for k in plan.hits},
+        "mrr": overall.mrr() if result.share == 1 else np.nan,
         "positives": float(len(overall.positives)),
         "negatives": float(overall.negatives),
     }
@@ -241,11 +316,13 @@ def _figures(outcome: Outcome, plan: _Plan) -> dict[str, Any]:
 
 def _summary(trials: list[dict[str, Any]]) -> pl.DataFrame:
     """Means over the repeats in which a figure exists. `best` marks the highest `auc_attached` of each fraction."""
-    table = pl.DataFrame(trials, schema_overrides={"edge_type": pl.String}).fill_nan(None)
+    table = pl.DataFrame(
+        trials, schema_overrides={"edge_type": pl.String, "relation": pl.String}
+    ).fill_nan(None)
     first = ["method", "hold_out", "repeats", "auc", "auc_sd", "auc_attached", "precision"]
     merit = pl.coalesce("auc_attached", "auc")
     return (
-        table.group_by("hold_out", "edge_type", "method", maintain_order=True)
+        table.group_by("hold_out", "edge_type", "relation", "method", maintain_order=True)
         .agg(
             pl.col(pl.Float64).exclude("hold_out").mean().round_sig_figs(12),
             repeats=pl.col("auc").count().cast(pl.Int64),
@@ -253,9 +330,9 @@ def _summary(trials: list[dict[str, Any]]) -> pl.DataFrame:
             used=pl.col("used").unique().sort().str.join(", "),
         )
         .with_columns(
-            pl.col("positives", "negatives").round().cast(pl.Int64),
+            pl.col("positives", "negatives", "questions").round().cast(pl.Int64),
             best=(merit.rank("ordinal", descending=True) == 1)
-            .over("hold_out", "edge_type")
+            .over("hold_out", "edge_type", "relation")
             .fill_null(False),
         )
         .select(*first, pl.exclude(*first))

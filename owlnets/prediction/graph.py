@@ -1,16 +1,21 @@
-"""A network as the predictors see it: numbered nodes, arrays of edges, and the matrices made from them."""
+"""A network as the predictors see it: numbered nodes, arrays of edges, and their matrices."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets.errors import InputError
+
+if TYPE_CHECKING:
+    from owlnets.prediction.numbering import Numbering
+
+UNTYPED = -1
 
 Nodes = NDArray[np.int64]
 Keys = NDArray[np.int64]
@@ -19,26 +24,26 @@ Mask = NDArray[np.bool_]
 Value = TypeVar("Value")
 
 
-class Remembering:
-    """Keeps what is costly to work out. Unlike `functools.cache`, what it keeps is freed with the object."""
+class Cached:
+    """A cache that, unlike `functools.cache`, is freed with the object, and takes no lock."""
 
-    _kept: dict[Hashable, Any]
+    _cache: dict[Hashable, Any]
 
-    def once(self, make: Callable[..., Value], *arguments: Hashable) -> Value:
-        """`make(self, *arguments)`, worked out on first use."""
+    def cached(self, make: Callable[..., Value], *arguments: Hashable) -> Value:
+        """`make(self, *arguments)`, computed on first use."""
         key = (make, *arguments)
-        if key not in self._kept:
-            self._kept[key] = make(self, *arguments)
-        return self._kept[key]
+        if key not in self._cache:
+            self._cache[key] = make(self, *arguments)
+        return self._cache[key]
 
 
-def kept(make: Callable[[Any], Value]) -> Any:
-    """A property of a `Remembering` that is worked out once."""
+def cached_attribute(make: Callable[[Any], Value]) -> Any:
+    """`functools.cached_property` for a `Cached`. In Python 3.11 that one makes threads queue."""
 
-    def read(self: Remembering) -> Value:
-        if make.__name__ not in self._kept:
-            self._kept[make.__name__] = make(self)
-        return self._kept[make.__name__]
+    def read(self: Cached) -> Value:
+        if make.__name__ not in self._cache:
+            self._cache[make.__name__] = make(self)
+        return self._cache[make.__name__]
 
     return property(read, doc=make.__doc__)
 
@@ -51,6 +56,7 @@ class Settings:
     katz_beta: float | None = None
     restart: float = 0.15
     seed: int = 0
+    include_predicted: bool = False
 
     def __post_init__(self) -> None:
         if not 0 < self.restart < 1:
@@ -64,16 +70,12 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Kind:
-    """An edge type with one of its relations, and which nodes may stand at each end.
-
-    An `existential` edge says that the source is a subclass of `relation some target`.
-    """
+class RelationType:
+    """An edge type with one of its relations, and which nodes may stand at each end."""
 
     edge_type: str
     relation: str
     two_way: bool
-    existential: bool
     sources: Mask
     targets: Mask
 
@@ -82,25 +84,56 @@ class Kind:
         return forward | (self.sources[target] & self.targets[source]) if self.two_way else forward
 
 
-@dataclass(frozen=True, eq=False)
-class Graph(Remembering):
-    """Edges without self-loops, a two-way edge once. Node numbers are shuffled, so that they say nothing.
+@dataclass(frozen=True)
+class Statements:
+    """Triples by number. `relation` indexes a graph's `relations`, and is `UNTYPED` for a bare pair."""
 
-    `kind` indexes `kinds`. `barred` holds the `keys` of pairs that are never candidates, and `disjoint` those of
-    disjoint classes. With `typed`, a candidate must fit one of the kinds.
+    source: Nodes
+    relation: Nodes
+    target: Nodes
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, rows: NDArray[Any] | slice) -> Statements:
+        return Statements(self.source[rows], self.relation[rows], self.target[rows])
+
+    @classmethod
+    def joined(cls, parts: Iterable[Statements] = ()) -> Statements:
+        columns = zip(*((part.source, part.relation, part.target) for part in parts), strict=True)
+        arrays = [np.concatenate(column, dtype=np.int64) for column in columns]
+        return cls(*(arrays or [np.zeros(0, np.int64)] * 3))
+
+    def by_relation(self) -> Iterator[tuple[int, Nodes]]:
+        """Each relation that occurs, with its rows."""
+        order = np.argsort(self.relation, kind="stable")
+        relations, starts = np.unique(self.relation[order], return_index=True)
+        return zip(relations.tolist(), np.split(order, starts[1:]), strict=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Cached):
+    """A network's facts, with a two-way edge once, and its nodes numbered by `numbering`.
+
+    `barred` holds the `keys` of pairs that are never candidates, and `rejected` the statements that
+    a curator turned down. With `typed`, a candidate must fit one of the `relations`. Unless it
+    `reasons`, only its own edges count as known.
     """
 
-    size: int
-    source: Nodes
-    target: Nodes
-    kind: NDArray[np.int64]
+    numbering: Numbering
+    edges: Statements
     weight: Scores
-    kinds: tuple[Kind, ...]
+    relations: tuple[RelationType, ...]
     barred: Keys
-    disjoint: Keys
+    rejected: Statements
     typed: bool
     settings: Settings
-    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    reasons: bool = True
+    _cache: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.numbering.rows)
 
     def keys(self, x: Nodes, y: Nodes) -> Keys:
         return pair_keys(x, y, self.size)
@@ -116,39 +149,76 @@ class Graph(Remembering):
 
     def without(self, hidden: Keys) -> Graph:
         """The graph with every edge between these pairs gone, and no trace of them."""
-        return self.with_edges(~np.isin(self.keys(self.source, self.target), hidden))
+        left = ~np.isin(self.edge_keys, hidden)
+        return replace(self, edges=self.edges[left], weight=self.weight[left])
 
-    def with_edges(self, chosen: NDArray[Any]) -> Graph:
-        return replace(
-            self,
-            **{
-                name: getattr(self, name)[chosen] for name in ("source", "target", "kind", "weight")
-            },
+    def codes(self, statements: Statements) -> Keys:
+        """One number for each statement, the same for both directions of a two-way one."""
+        source, relation, target = statements.source, statements.relation, statements.target
+        ends = np.where(
+            self.two_way[relation], self.keys(source, target), source * self.size + target
         )
+        return ends * (len(self.relations) + 1) + relation
+
+    def fits(self, statements: Statements) -> Mask:
+        """Whether each statement's ends may stand there. Those of a two-way one may swap."""
+        masks, sides = self.allowed_ends
+        source, target = sides[statements.relation].T
+        forward = masks[source, statements.source] & masks[target, statements.target]
+        backward = masks[target, statements.source] & masks[source, statements.target]
+        return forward | (backward & self.two_way[statements.relation])
+
+    @cached_attribute
+    def allowed_ends(self) -> tuple[Mask, Nodes]:
+        """The distinct masks of nodes, and for each relation that of its source and its target."""
+        masks: dict[int, tuple[int, Mask]] = {}
+        sides = [
+            [
+                masks.setdefault(id(side), (len(masks), side))[0]
+                for side in (each.sources, each.targets)
+            ]
+            for each in self.relations
+        ]
+        return np.array([side for _, side in masks.values()]), np.array(sides)
+
+    def has(self, statements: Statements) -> Mask:
+        """Whether each statement is an edge."""
+        return is_among(self.codes(statements), self._edge_codes)
 
     def random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *purpose])
 
-    @kept
-    def linked(self) -> Keys:
-        """The pairs that have an edge, in order."""
-        return distinct(self.keys(self.source, self.target))
+    @cached_attribute
+    def two_way(self) -> Mask:
+        """For each relation, and last for `UNTYPED`."""
+        return np.array([*(relation.two_way for relation in self.relations), True])
 
-    @kept
+    @cached_attribute
+    def edge_keys(self) -> Keys:
+        return self.keys(self.edges.source, self.edges.target)
+
+    @cached_attribute
+    def _edge_codes(self) -> Keys:
+        return np.sort(self.codes(self.edges))
+
+    @cached_attribute
+    def linked(self) -> Keys:
+        """The pairs that have an edge, in order. A self-loop is no pair."""
+        return distinct(self.edge_keys[self.edges.source != self.edges.target])
+
+    @cached_attribute
     def pair_weights(self) -> Scores:
         """The greatest weight on each of the `linked` pairs."""
-        weights = np.full(len(self.linked), -np.inf)
-        np.maximum.at(
-            weights, np.searchsorted(self.linked, self.keys(self.source, self.target)), self.weight
-        )
+        weights, own = np.full(len(self.linked), -np.inf), self.edges.source != self.edges.target
+        np.maximum.at(weights, np.searchsorted(self.linked, self.edge_keys[own]), self.weight[own])
         return weights
 
-    @kept
+    @cached_attribute
     def neighbors(self) -> csr_array:
         """The adjacency matrix of ones."""
         return self.matrix(self.linked)
 
-    @kept
+    @cached_attribute
     def adjacency(self) -> csr_array:
         """A in the formulas: `neighbors`, or the weights where the settings ask for them."""
         return (
@@ -157,23 +227,23 @@ class Graph(Remembering):
             else self.neighbors
         )
 
-    @kept
+    @cached_attribute
     def degree(self) -> NDArray[np.int64]:
         return np.diff(self.neighbors.indptr).astype(np.int64)
 
-    @kept
+    @cached_attribute
     def components(self) -> Nodes:
         """The number of each node's connected component."""
         from scipy.sparse.csgraph import connected_components
 
         return connected_components(self.neighbors, directed=False)[1]
 
-    @kept
+    @cached_attribute
     def strength(self) -> Scores:
         """k in the formulas: the row sums of A."""
         return self.adjacency.sum(axis=1)
 
-    @kept
+    @cached_attribute
     def normalized(self) -> csr_array:
         """A[u, v] / √(ku·kv)."""
         scale = ratio(1, np.sqrt(self.strength))
@@ -186,12 +256,27 @@ def pair_keys(x: Nodes, y: Nodes, size: int) -> Keys:
 
 
 def distinct(keys: Keys) -> Keys:
-    """`np.unique` by sorting, which on many distinct integers is far quicker than the hashing it does by default."""
+    """`np.unique` by sorting, which on many distinct integers is far quicker than its hashing."""
     return np.unique(keys, return_counts=True)[0]
 
 
+def is_among(keys: Keys, ordered: Keys) -> Mask:
+    """`np.isin`, for a second array that is sorted already."""
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
+
+
+def places_in_groups(groups: NDArray[Any]) -> Nodes:
+    """0, 1, 2, ... along each run of equal values."""
+    places = np.arange(len(groups))
+    return places - np.maximum.accumulate(
+        places * np.r_[False, groups[1:] != groups[:-1]][: len(groups)]
+    )
+
+
 def entries(matrix: csr_array, rows: Nodes, columns: Nodes) -> Scores:
-    # Copies, since SciPy sets a flag on its indices, which NumPy may refuse for memory that polars owns.
+    # Copies, since SciPy sets a flag on its indices, which NumPy refuses for polars' memory.
     return matrix[rows.copy(), columns.copy()] if len(rows) else np.zeros(0)
 
 

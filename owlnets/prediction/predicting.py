@@ -1,240 +1,434 @@
-"""Propose the links that a network most likely lacks, or score a list of one's own."""
+"""Propose the links that a network most likely lacks, or answer questions of one's own."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from owlnets import tables
 from owlnets.arguments import as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
-from owlnets.formats import as_network
+from owlnets.formats import NetworkLike, as_network
 from owlnets.network import Links, Network, as_links
-from owlnets.prediction import evidence as paths
-from owlnets.prediction.formulas import katz_damping
-from owlnets.prediction.graph import Graph, Settings
+from owlnets.network.evidence import EVIDENCE_DATA, Reason, as_json, as_text
+from owlnets.prediction import requests
+from owlnets.prediction.accuracy import Accuracy, HeldOutTest
+from owlnets.prediction.facts import excluding, graph_of, table_of
+from owlnets.prediction.graph import Graph, Nodes, Settings, Statements, is_among, places_in_groups
 from owlnets.prediction.methods import (
     AUTO,
     LEAST_TO_LEARN,
-    predictor_name,
+    Method,
+    checked_method,
+    method_name,
     repeatable_arithmetic,
     scorer_for,
 )
-from owlnets.prediction.numbering import UNKNOWN, Numbering, graph_of
-from owlnets.prediction.proposals import MOST_LINKS_OF_A_PAIR, best_links, listed_links
-from owlnets.prediction.scorer import Scorer
+from owlnets.prediction.novelty import with_reasoning
+from owlnets.prediction.pairs.formulas import FORMULAS, katz_damping
+from owlnets.prediction.scoring import Scored, StatementScorer
+from owlnets.prediction.top_links import TopLinks
 
-DEFAULT_TOP = 20
+DEFAULT_TOP, DEFAULT_TOP_OF_A_TERM = 20, 5
 _ENDS = ("source", "target")
 _ANSWERS = ("score", "method", "evidence", "known")
-PairList = Links | pl.DataFrame | FilePath | Iterable[Sequence[Any]]
+LinksLike = Links | pl.DataFrame | FilePath | Iterable[Sequence[str | None]]
+NamesLike = pl.DataFrame | FilePath | Iterable[str]
 
 
-@repeatable_arithmetic()
 def predict(
-    network: Any,
-    method: str = AUTO,
+    network: NetworkLike,
+    method: Method = AUTO,
     top: int | None = None,
     *,
     from_nodes: Iterable[str] | str | None = None,
-    pairs: PairList | None = None,
-    edge_type: str | None = None,
-    exclude: PairList | None = None,
-    candidates: str = "typed",
+    pairs: LinksLike | None = None,
+    complete: LinksLike | None = None,
+    new_terms: NamesLike | None = None,
+    edge_type: Iterable[str] | str | None = None,
+    exclude: LinksLike | None = None,
+    max_per_node: int | None = None,
     evidence: bool = True,
+    **settings: Any,
+) -> Links:
+    """The links that a network most likely lacks, best first, with labels and evidence.
+
+    None is asserted, entailed or contradicted by the network. To ask more than once, use `fit`.
+
+    Parameters
+    ----------
+    network
+        A `Network`, a file, a networkx graph or a table of edges.
+    method
+        One of `predictors()`, or a `Predictor` of your own.
+    top
+        How many links: in all (20 by default), for each question (20), or for each new term (5).
+    from_nodes
+        Only links that touch these nodes.
+    pairs
+        Links to score. Each gets one row, in order and as typed.
+    complete
+        Questions: rows of `source`, `relation` and `target` with one end empty.
+    new_terms
+        Names, with optional `synonyms` and `definition`, to find parents and relations for.
+    edge_type
+        Only links of this edge type, or of these.
+    exclude
+        Links that were rejected, or a review. They are not proposed, and `auto` learns from them.
+    max_per_node
+        The most links of the list that one node may be in.
+    evidence
+        Whether to say what speaks for each link.
+    **settings
+        `candidates`, `weighted`, `include_predicted`, `katz_beta`, `restart` and `seed`, as in `fit`.
+
+    Returns
+    -------
+    The links. Answers to questions and new terms also have `row` (the input's, from 1) and `rank`.
+
+    Examples
+    --------
+    >>> edges = [("a", "b"), ("b", "c"), ("a", "d"), ("d", "c"), ("c", "e")]
+    >>> links = predict(edges, "jaccard", top=1)
+    >>> links.table.select("source", "target", "score", "evidence").row(0)
+    ('b', 'd', 1.0, 'b - a - d; b - c - d')
+    """
+    model = Model(network, method, exclude=exclude, **settings)
+    asked = {"pairs": pairs, "complete": complete, "new_terms": new_terms, "edge_type": edge_type}
+    return model.predict(
+        top, from_nodes=from_nodes, max_per_node=max_per_node, evidence=evidence, **asked
+    )
+
+
+@repeatable_arithmetic()
+def fit(
+    network: NetworkLike,
+    method: Method = AUTO,
+    *,
+    exclude: LinksLike | None = None,
+    candidates: str = "typed",
     weighted: bool = False,
     include_predicted: bool = False,
     katz_beta: float | None = None,
     restart: float = 0.15,
     seed: int = 0,
-) -> Links:
-    """The `top` links (20 by default) that the network most likely lacks, best first, with labels and evidence.
+) -> Model:
+    """Learn from a network once, so that each later question is quick.
 
-    `from_nodes` keeps to links that touch these nodes, and `edge_type` to one type. `exclude` names links that were
-    rejected. With `pairs`, gives one row for each of them, in order and as typed. Either list is a file, a table,
-    `Links`, or tuples of two names.
+    Parameters
+    ----------
+    network, method, exclude
+        As in `predict`.
+    candidates
+        "typed" for the links that fit an edge type, or "all" for any pair of nodes.
+    weighted
+        Whether the formulas use the edges' weights. `auto` always does.
+    include_predicted
+        Whether edges that were predicted earlier count as facts.
+    katz_beta, restart
+        Katz's damping, and rooted PageRank's chance to restart.
+    seed
+        Decides every draw by lot.
+
+    Returns
+    -------
+    A `Model`, whose `predict` takes the options of `predict`.
+
+    Examples
+    --------
+    >>> model = fit([("a", "b"), ("b", "c"), ("c", "d")], "katz")
+    >>> model.predict(top=1, from_nodes="a").table.select("source", "target").row(0)
+    ('a', 'c')
     """
-    method, around = predictor_name(method), as_list(from_nodes)
-    if pairs is not None and (around or top is not None):
+    settings = {"weighted": weighted, "katz_beta": katz_beta, "restart": restart, "seed": seed}
+    model = Model(
+        network,
+        method,
+        exclude=exclude,
+        candidates=candidates,
+        include_predicted=include_predicted,
+        **settings,
+    )
+    model._scorer.prepare()
+    return model
+
+
+class Model:
+    """A predictor and the network that it is fitted to. `fit` makes one, and takes the same arguments.
+
+    Attributes
+    ----------
+    network
+        The network.
+
+    Examples
+    --------
+    >>> model = fit([("a", "b"), ("b", "c"), ("c", "d")], "common-neighbors")
+    >>> model.score([("a", "c"), ("a", "d")]).tolist()
+    [1.0, 0.0]
+    """
+
+    def __init__(
+        self,
+        network: NetworkLike,
+        method: Method = AUTO,
+        *,
+        exclude: LinksLike | None = None,
+        candidates: str = "typed",
+        **settings: Any,
+    ) -> None:
+        self._method, chosen = checked_method(method), Settings(**settings)
+        self.network: Network = as_network(network)
+        self._options = {"method": self._method, "candidates": candidates, **vars(chosen)}
+        self._graph = with_reasoning(graph_of(self.network.with_unlinked(), chosen, candidates))
+        self._excluded = None if exclude is None else self._table(exclude)
+        if self._excluded is not None:
+            self._graph = excluding(self._graph, self._excluded)
+
+    # The fit waits for the first question, so that a mistake in that is found before the long work.
+    @cached_property
+    def _scorer(self) -> StatementScorer:
+        return scorer_for(self._method, self._graph)
+
+    @cached_property
+    def _top_links(self) -> TopLinks:
+        return TopLinks(self._scorer)
+
+    @cached_property
+    def _held_out(self) -> HeldOutTest:
+        return HeldOutTest(self._method, self._graph)
+
+    @repeatable_arithmetic()
+    def predict(
+        self,
+        top: int | None = None,
+        *,
+        from_nodes: Iterable[str] | str | None = None,
+        pairs: LinksLike | None = None,
+        complete: LinksLike | None = None,
+        new_terms: NamesLike | None = None,
+        edge_type: Iterable[str] | str | None = None,
+        exclude: LinksLike | None = None,
+        max_per_node: int | None = None,
+        evidence: bool = True,
+        **settings: Any,
+    ) -> Links:
+        """The links that `owlnets.predict` gives with these options.
+
+        Here `exclude` only keeps links out of the list; give it to `fit` to learn from it. A method
+        or a setting other than the model's own makes it fit again.
+        """
+        asked: dict[str, Any] = {
+            "from_nodes": as_list(from_nodes) or None,
+            "pairs": pairs,
+            "complete": complete,
+            "new_terms": new_terms,
+        }
+        if self._options | settings != self._options:
+            other = Model(self.network, exclude=self._excluded, **self._options | settings)
+            return other.predict(
+                top,
+                edge_type=edge_type,
+                exclude=exclude,
+                max_per_node=max_per_node,
+                evidence=evidence,
+                **asked,
+            )
+        _check_request(
+            [name for name, value in asked.items() if value is not None], top, max_per_node
+        )
+        relations = self._relations(edge_type)
+        if pairs is not None:
+            return self._score_rows(self._table(pairs), relations, evidence)
+        if new_terms is not None:
+            return self._place(
+                tables.read_names(new_terms), relations, top or DEFAULT_TOP_OF_A_TERM, evidence
+            )
+        graph, top = self._graph, top or DEFAULT_TOP
+        barred = None if exclude is None else excluding(graph, self._table(exclude)).barred
+        if complete is not None:
+            return self._complete(
+                self._table(complete, open_ends=True), relations, top, barred, evidence
+            )
+        names = asked["from_nodes"]
+        around = np.unique([graph.numbering.node(str(name)) for name in names]) if names else None
+        found = self._top_links(
+            min(top, graph.size**2 * len(relations)), relations, around, barred, max_per_node
+        )
+        _warn_of_empty_ranking(found, self._scorer)
+        return self._links(self._described(_oriented(graph, found, around), evidence))
+
+    def score(self, statements: LinksLike) -> np.ndarray:
+        """The score of each link, or NaN where it names no two nodes. See `pairs` of `predict`."""
+        return self.predict(pairs=statements, evidence=False).table["score"].to_numpy()
+
+    @repeatable_arithmetic()
+    def accuracy(
+        self,
+        top: int = DEFAULT_TOP,
+        *,
+        edge_type: Iterable[str] | str | None = None,
+        max_per_node: int | None = None,
+    ) -> Accuracy:
+        """How many of the `top` links (10 to 100) are right when a tenth of the edges is hidden.
+
+        The first call fits the method again, without those edges. The options are `predict`'s.
+        """
+        return self._held_out.accuracy(top, self._relations(edge_type), max_per_node)
+
+    def _table(self, links: LinksLike, *, open_ends: bool = False) -> pl.DataFrame:
+        return as_links(links, self._graph.numbering.network, open_ends=open_ends).table
+
+    def _relations(self, edge_types: Iterable[str] | str | None) -> Nodes:
+        types = np.array([relation.edge_type for relation in self._graph.relations])
+        names = [self.network.edge_type(name).name for name in as_list(edge_types)]
+        for name in sorted(set(names) - set(types)):
+            raise InputError(
+                f"The edge type {name!r} has no edge that says a relation holds, so it cannot be predicted."
+            )
+        return np.flatnonzero(np.isin(types, names) | (not names))
+
+    def _score_rows(self, rows: pl.DataFrame, relations: Nodes, evidence: bool) -> Links:
+        """The user's own names and columns, beside the answers. Their `score` becomes `given_score`."""
+        found, known = requests.score_rows(self._scorer, rows, relations)
+        own = [name for name in _ANSWERS if name in rows.columns and rows[name].is_not_null().any()]
+        rows = rows.with_columns(pl.col(own).name.prefix("given_")).drop(
+            EVIDENCE_DATA, strict=False
+        )
+        links = self._described(found, evidence)
+        links = links.with_columns(
+            known, *rows.select(_ENDS), source_id="source", target_id="target"
+        )
+        return self._links(links.with_columns(rows.drop(links.columns, strict=False)))
+
+    def _complete(
+        self, rows: pl.DataFrame, relations: Nodes, top: int, barred: Nodes | None, evidence: bool
+    ) -> Links:
+        graph = self._graph
+        spare = (
+            0
+            if barred is None
+            else int(np.bincount(np.concatenate(graph.ends(barred))).max(initial=0))
+        )
+        found = requests.complete(self._scorer, rows, relations, min(top + spare, graph.size))
+        if barred is not None:
+            found = found[
+                ~is_among(graph.keys(found.statements.source, found.statements.target), barred)
+            ]
+            found = found[places_in_groups(found.question) < top]
+        return self._links(_numbered(self._described(found, evidence), found))
+
+    def _place(self, terms: pl.DataFrame, relations: Nodes, top: int, evidence: bool) -> Links:
+        from owlnets.prediction.statements.new_terms import place
+
+        if known := [name for name in terms["name"] if self.network.names.matches(name)]:
+            warn(f"The network has a node of this name already: {listing(known)}.")
+        found, reasons = place(
+            self._placer, terms.rename({"name": "label"}), relations, top, evidence
+        )
+        names = terms["name"].gather(found.question)
+        links = self._described(found, evidence, reasons).with_columns(
+            source=names, source_label=names
+        )
+        return self._links(_numbered(links, found))
+
+    @cached_property
+    def _placer(self) -> Any:
+        from owlnets.prediction.statements.new_terms import model_for_terms
+
+        if self._method != AUTO:
+            raise InputError("Only the method auto reads words, so only it can place new terms.")
+        return model_for_terms(self._graph, self._scorer)
+
+    def _described(
+        self, found: Scored, evidence: bool, reasons: list[list[Reason]] | None = None
+    ) -> pl.DataFrame:
+        name, used = method_name(self._method), self._scorer.name
+        links = table_of(self._graph, found.statements).with_columns(
+            score=pl.Series(found.scores).fill_nan(None).round_sig_figs(11),
+            method=pl.lit(name if used == name or reasons is not None else f"{name}:{used}"),
+        )
+        links = self._graph.numbering.network.labelled(links)
+        if not evidence:
+            return links
+        if reasons is None:
+            explained = iter(self._scorer.explain(found.statements[~np.isnan(found.scores)]))
+            reasons = [[] if np.isnan(score) else next(explained) for score in found.scores]
+        return links.with_columns(
+            pl.Series("evidence", map(as_text, reasons), pl.String),
+            pl.Series(EVIDENCE_DATA, map(as_json, reasons), pl.String),
+        )
+
+    def _links(self, table: pl.DataFrame) -> Links:
+        graph, scorer, settings = self._graph, self._scorer, self._graph.settings
+        parameters = {
+            "method": method_name(self._method),
+            "candidates": self._options["candidates"],
+        }
+        parameters |= {"seed": settings.seed, "weighted": settings.weighted}
+        if scorer.name == "katz":
+            parameters["katz_beta"] = graph.cached(katz_damping)[0]
+        if scorer.name == "rooted-pagerank":
+            parameters["restart"] = settings.restart
+        if self._method == AUTO:
+            is_small = len(graph.linked) < LEAST_TO_LEARN
+            cause = "the network is too small" if is_small else "its edges give too little"
+            fallback = f"{scorer.name}, the best single score, since {cause} to learn from"
+            parameters["used"] = scorer.description if scorer.learned else fallback
+        return Links(table, parameters, self.network)
+
+
+def _check_request(asked: list[str], top: int | None, max_per_node: int | None) -> None:
+    if "pairs" in asked and ("from_nodes" in asked or top is not None):
         raise InputError(
             "A list of pairs is scored whole and in order, so it goes with neither --from nor --top."
         )
-    top = DEFAULT_TOP if top is None else check_top(top)
-    settings = Settings(weighted, katz_beta, restart, seed)
-    numbering = Numbering(as_network(network), seed)
-    rejected = None if exclude is None else _table(exclude, numbering.network)
-    graph = graph_of(numbering, settings, candidates, include_predicted, rejected)
-    kinds = None if edge_type is None else _kinds_of(numbering.network, graph, edge_type)
-    if pairs is None:
-        nodes = np.unique([numbering.node(str(name)) for name in around]) if around else None
-        scorer = scorer_for(method, graph)
-        count = min(top, MOST_LINKS_OF_A_PAIR * graph.size**2)
-        table = _oriented(numbering, graph, best_links(graph, scorer, count, kinds, nodes), nodes)
-        _warn_of_empty_ranking(table, scorer)
-    else:
-        listed = _table(pairs, numbering.network)
-        asked = _asked(numbering, graph, listed, kinds)
-        scorer = scorer_for(method, graph)
-        table = _answers(graph, scorer, asked)
-    used = scorer.name if scorer.name == method else f"{method}:{scorer.name}"
-    links = _named(numbering, graph, table).with_columns(method=pl.lit(used))
-    if evidence:
-        links = links.with_columns(
-            paths.evidence(numbering, graph, *(table[end].to_numpy() for end in _ENDS))
-        )
-    if pairs is not None:
-        links = _as_typed(links, listed, table["known"])
-    parameters = {"method": method, "candidates": candidates, **_parameters(graph, scorer, method)}
-    return Links(links, parameters, numbering.network)
+    if len(asked) > 1:
+        raise InputError("Give only one of --from, --pairs, --complete and --new-terms.")
+    if max_per_node is not None and (max_per_node < 1 or set(asked) - {"from_nodes"}):
+        raise InputError("--max-per-node is at least 1, and is for a list of the best links only.")
+    if top is not None:
+        check_top(top)
 
 
-def _table(pairs: PairList, network: Network) -> pl.DataFrame:
-    if (
-        isinstance(pairs, Links | str)
-        or hasattr(pairs, "columns")
-        or not isinstance(pairs, Iterable)
-    ):
-        return as_links(pairs, network).table
-    rows = [() if isinstance(pair, str) else tuple(map(str, pair)) for pair in pairs]
-    if any(len(row) != 2 for row in rows):
-        raise InputError("Give each pair as two names, such as [('aspirin', 'PTGS1')].")
-    return Links(pl.DataFrame(rows, dict.fromkeys(_ENDS, pl.String), orient="row")).table
+def _numbered(links: pl.DataFrame, found: Scored) -> pl.DataFrame:
+    return links.with_columns(row=found.question + 1, rank=places_in_groups(found.question) + 1)
 
 
-def _kinds_of(network: Network, graph: Graph, edge_type: str) -> list[int]:
-    name = network.edge_type(edge_type).name
-    kinds = [number for number, kind in enumerate(graph.kinds) if kind.edge_type == name]
-    if not kinds:
-        raise InputError(
-            f"The edge type {name!r} has no edge that says a relation holds, so it cannot be predicted."
-        )
-    return kinds
-
-
-def _oriented(numbering: Numbering, graph: Graph, links: pl.DataFrame, around: Any) -> pl.DataFrame:
-    """Where a link reads the same both ways, a node that was asked about comes first, and otherwise the lesser IRI."""
-    source, target = (links[end].to_numpy() for end in _ENDS)
-    free = links["kind"].is_null().to_numpy().copy()
-    for number, kind in enumerate(graph.kinds):
-        if kind.two_way:
-            free |= (
-                links["kind"].eq_missing(number).to_numpy()
-                & kind.sources[target]
-                & kind.targets[source]
-            )
-    place = numbering.rows - graph.size * np.isin(
+def _oriented(graph: Graph, found: Scored, around: Nodes | None) -> Scored:
+    """A two-way link follows its roles. Where they allow both ways, a node that was asked about
+    comes first, and otherwise the lesser IRI."""
+    links, (masks, sides) = found.statements, graph.allowed_ends
+    source, target, (first, second) = links.source, links.target, sides[links.relation].T
+    is_bare = links.relation < 0
+    as_is = is_bare | (masks[first, source] & masks[second, target])
+    turned = is_bare | (masks[first, target] & masks[second, source])
+    place = graph.numbering.rows - graph.size * np.isin(
         np.arange(graph.size), [] if around is None else around
     )
-    swap = free & (place[target] < place[source])
-    return links.with_columns(
-        source=np.where(swap, target, source), target=np.where(swap, source, target)
+    swap = graph.two_way[links.relation] & turned & (~as_is | (place[target] < place[source]))
+    statements = Statements(
+        np.where(swap, target, source), links.relation, np.where(swap, source, target)
     )
+    return replace(found, statements=statements)
 
 
-def _warn_of_empty_ranking(links: pl.DataFrame, scorer: Scorer) -> None:
-    if links.is_empty():
-        warn(
-            "There is nothing to propose: every candidate pair has its edge already, or is ruled out."
-        )
-    elif zeros := int((links["score"] == 0).sum()):
-        mend = (
+def _warn_of_empty_ranking(found: Scored, scorer: StatementScorer) -> None:
+    if not len(found):
+        warn("There is nothing to propose: every candidate has its edge already, or is ruled out.")
+    elif scorer.name in FORMULAS and (zeros := int((found.scores == 0).sum())):
+        is_local = FORMULAS[scorer.name].local
+        advice = (
             " For pairs with no common neighbour, as in a bipartite network, try l3 or auto."
-            if scorer.local
+            if is_local
             else ""
         )
         warn(
-            f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{mend}"
+            f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{advice}"
         )
-
-
-def _asked(
-    numbering: Numbering, graph: Graph, listed: pl.DataFrame, kinds: list[int] | None
-) -> pl.DataFrame:
-    """The nodes of each row, and the kinds that its `edge_type` and `relation`, if it gives them, leave open."""
-    network = numbering.network
-    source, target = numbering.find_pairs(listed, "Pairs with no score")
-    if listed.height and ((source == UNKNOWN) | (target == UNKNOWN)).all():
-        raise InputError("No pair names two nodes of this network. Give IRIs, CURIEs or labels.")
-    if loops := int(((source == target) & (source != UNKNOWN)).sum()):
-        warn(f"{counted(loops, 'pair')} of a node with itself got no score.")
-    spellings = [
-        (
-            kind.relation,
-            network.curies.shorten(kind.relation),
-            network.relation_label(kind.relation, kind.edge_type),
-        )
-        for kind in graph.kinds
-    ]
-    wishes = listed.select("edge_type", "relation").unique(maintain_order=True)
-    allowed = [
-        [
-            number
-            for number in kinds or range(len(graph.kinds))
-            if edge_type in (None, graph.kinds[number].edge_type)
-            and relation in (None, *spellings[number])
-        ]
-        for edge_type, relation in wishes.rows()
-    ]
-    if unmet := [
-        " ".join(filter(None, wish))
-        for wish, fits in zip(wishes.rows(), allowed, strict=True)
-        if not fits
-    ]:
-        warn(
-            f"Rows get no edge type where theirs, or their relation, is not among those to predict: {listing(unmet)}."
-        )
-    wishes = wishes.with_columns(kinds=pl.Series(allowed, dtype=pl.List(pl.Int64)))
-    rows = listed.join(
-        wishes,
-        on=["edge_type", "relation"],
-        nulls_equal=True,
-        maintain_order="left",
-        suffix="_listed",
-    )
-    return pl.DataFrame({"source": source, "target": target, "kinds": rows.to_series(-1)})
-
-
-def _answers(graph: Graph, scorer: Scorer, asked: pl.DataFrame) -> pl.DataFrame:
-    asked = asked.with_row_index("row")
-    usable = asked.filter(pl.min_horizontal(_ENDS) != UNKNOWN, pl.col("source") != pl.col("target"))
-    answers = listed_links(graph, scorer, usable).with_columns(usable["row"])
-    return asked.join(answers, on="row", how="left", maintain_order="left")
-
-
-def _named(numbering: Numbering, graph: Graph, links: pl.DataFrame) -> pl.DataFrame:
-    kinds = pl.DataFrame(
-        [(kind.relation, kind.edge_type) for kind in graph.kinds],
-        ["relation", "edge_type"],
-        orient="row",
-    )
-    ends = {end: numbering.iris.gather(links[end].replace(UNKNOWN, None)) for end in _ENDS}
-    named = kinds.select(pl.all().gather(links["kind"])).with_columns(links["score"], **ends)
-    return numbering.network.labelled(named)
-
-
-def _as_typed(links: pl.DataFrame, listed: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
-    """The user's own names and columns, beside the answers. Their own `score` is kept as `given_score`, and so on."""
-    own = [name for name in _ANSWERS if name in listed.columns and listed[name].is_not_null().any()]
-    listed = listed.with_columns(pl.col(own).name.prefix("given_"))
-    links = links.with_columns(known, *listed.select(_ENDS), source_id="source", target_id="target")
-    return links.with_columns(listed.drop(links.columns, strict=False))
-
-
-def _parameters(graph: Graph, scorer: Scorer, method: str) -> dict[str, Any]:
-    settings = graph.settings
-    parameters: dict[str, Any] = {"seed": settings.seed, "weighted": settings.weighted}
-    if scorer.name == "katz":
-        parameters["katz_beta"] = graph.once(katz_damping)[0]
-    if scorer.name == "rooted-pagerank":
-        parameters["restart"] = settings.restart
-    if method == AUTO:
-        is_small = len(graph.linked) < LEAST_TO_LEARN
-        cause = (
-            "the network is too small to learn from"
-            if is_small
-            else "hardly any candidate pair lacks an edge"
-        )
-        fallback = f"{scorer.name}, the best single score, since {cause}"
-        parameters["used"] = scorer.description if scorer.learned else fallback
-    return parameters

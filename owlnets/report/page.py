@@ -12,7 +12,7 @@ from owlnets import files
 from owlnets.errors import InputError
 from owlnets.files import FilePath
 from owlnets.network import Links, Network
-from owlnets.network.readable import evidence_paths
+from owlnets.network.evidence import reasons_of
 from owlnets.network.statistics import statistics
 from owlnets.report.charts import best_first, plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
@@ -21,6 +21,7 @@ from owlnets.report.style import figure_address
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
+    from owlnets.prediction import Accuracy
     from owlnets.query import Explanation
 
 _TOP = 20
@@ -34,6 +35,7 @@ def write_report(
     owl_network: Network | None = None,
     evaluation: pl.DataFrame | None = None,
     links: Links | None = None,
+    accuracy: Accuracy | None = None,
     command: str = "",
     notice: str = "",
 ) -> None:
@@ -63,6 +65,7 @@ def write_report(
         statistics={title: statistics(each) for title, each in networks.items()},
         methods=[] if evaluation is None else _ranking(evaluation),
         links=links,
+        accuracy=accuracy,
         predictions=[] if links is None else _predictions(network, links),
         query=explanation and explanation.query.text,
         command=command,
@@ -83,7 +86,7 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
 
     rows = network.labelled(links.table.head(_TOP)).to_dicts()
     for number, row in enumerate(rows):
-        row["evidence"] = evidence_paths(row.get("evidence"))
+        row["evidence"] = reasons_of(row)
         try:
             row["owl"] = to_owl(
                 network, Links(links.table.slice(number, 1), links.parameters)

@@ -6,8 +6,8 @@ import polars as pl
 
 from owlnets import EdgeType, Network
 from owlnets.formats import as_network
+from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Settings
-from owlnets.prediction.numbering import Numbering, graph_of
 
 EX = "http://example.org/"
 TARGETS = EdgeType("targets", "drug", "protein", EX + "targets")
@@ -56,8 +56,8 @@ def grouped_drugs(seed=0, groups=8, size=8):
 
 
 def numbered(network, **settings):
-    numbering = Numbering(as_network(network), 0)
-    return numbering, graph_of(numbering, Settings(**settings), "typed", include_predicted=False)
+    graph = graph_of(as_network(network), Settings(**settings))
+    return graph.numbering, graph
 
 
 def named(graph):

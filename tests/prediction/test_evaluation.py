@@ -27,7 +27,7 @@ def gold(*pairs):
 
 @pytest.mark.parametrize("method", oracle.METHODS)
 def test_figures_agree_with_scikit_learn_on_the_oracles_scores(method, monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.pairs._BLOCK_CELLS", 1)
+    monkeypatch.setattr("owlnets.prediction.pairs.blocks._BLOCK_CELLS", 1)
     later = named(nx.powerlaw_cluster_graph(80, 2, 0.6, seed=2))
     earlier = later.copy()
     earlier.remove_edges_from([*list(later.edges)[::4], *later.edges("n79")])
@@ -86,7 +86,11 @@ def test_all_the_edges_of_a_pair_hide_together():
     double = typed(
         [(d, kind, p) for d, p in pairs for kind in ("targets", "inhibits")], TARGETS, INHIBITS
     )
-    assert evaluate(single, "shortest-path").equals(evaluate(double, "shortest-path"))
+    one, other = (
+        evaluate(each, "shortest-path").drop("^filtered.*$", "questions")
+        for each in (single, double)
+    )
+    assert one.equals(other)
 
 
 def test_each_edge_type_is_ranked_among_its_own_candidates():
@@ -131,7 +135,7 @@ def test_past_the_limit_the_figures_are_estimates_and_say_so():
 
 @pytest.mark.parametrize("repeats", [1, 2])
 def test_neither_the_workers_nor_the_order_of_the_edges_changes_a_result(repeats, monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.pairs._BLOCK_CELLS", 1)
+    monkeypatch.setattr("owlnets.prediction.pairs.blocks._BLOCK_CELLS", 1)
     rows = [(d, "targets", p) for d, p in grouped_drugs(groups=5)] + [("p0.0", "binds", "p1.0")]
     with parallel.workers(1):
         alone = evaluate(typed(rows, TARGETS, BINDS), repeats=repeats)

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 from owlnets import InputError, predict
 from owlnets.prediction import predictors
-from owlnets.prediction.communities import blocks_of
-from owlnets.prediction.distances import distances
-from owlnets.prediction.resolvent import EXACT, Resolvent
+from owlnets.prediction.pairs.communities import blocks_of
+from owlnets.prediction.pairs.distances import distances
+from owlnets.prediction.pairs.resolvent import EXACT, Resolvent
 from tests.prediction import oracle
 from tests.prediction.networks import named, numbered
 
@@ -46,7 +46,7 @@ def test_each_formula_agrees_with_the_oracle(method, edges):
 
 @pytest.mark.parametrize("method", oracle.METHODS)
 def test_the_best_of_many_blocks_are_the_oracles_best(method, monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.pairs._BLOCK_CELLS", 1)
+    monkeypatch.setattr("owlnets.prediction.pairs.blocks._BLOCK_CELLS", 1)
     graph = named(nx.powerlaw_cluster_graph(230, 2, 0.4, seed=1))
     expected = oracle.scores(graph, method)
     links = predict(graph, method, top=30, evidence=False).table

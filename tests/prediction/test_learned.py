@@ -1,21 +1,24 @@
 import pickle
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import log_loss
 
-from owlnets import EdgeType, evaluate, parallel, predict
+from owlnets import EdgeType, evaluate, parallel, predict, predictors
+from owlnets.formats import as_network
 from owlnets.network.vocabulary import SUBCLASS_OF
-from owlnets.prediction import evaluation
-from owlnets.prediction.candidates import Candidates
-from owlnets.prediction.learned.examples import _negatives, describe
-from owlnets.prediction.learned.features import FeatureSet
-from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.learned.models import Trees
-from owlnets.prediction.learned.shortlist import rows_of_the_best, shortlist
+from owlnets.prediction.graph import Statements
 from owlnets.prediction.methods import scorer_for
-from owlnets.prediction.pairs import Block
+from owlnets.prediction.pairs.blocks import Block
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.learned.examples import _negatives, describe
+from owlnets.prediction.pairs.learned.features import FeatureSet
+from owlnets.prediction.pairs.learned.listed import PairList
+from owlnets.prediction.pairs.learned.shortlist import rows_of_the_best, shortlist
+from owlnets.prediction.pairs.learned.stack import Stack
 from tests.prediction.networks import (
     BINDS,
     EX,
@@ -33,8 +36,8 @@ IS_A = EdgeType("is a", "protein", "protein", SUBCLASS_OF)
 
 @pytest.fixture
 def as_if_large(monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.learned.features.ROW_BUDGET", 0)
-    monkeypatch.setattr("owlnets.prediction.learned.stack._SHORTLIST_ABOVE", 0)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.features.ROW_BUDGET", 0)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.stack._SHORTLIST_ABOVE", 0)
 
 
 def mixed():
@@ -55,26 +58,21 @@ def test_on_a_random_graph_there_is_nothing_to_learn():
     assert (row["used"], row["auc"]) == ("auto", pytest.approx(0.5, abs=0.04))
 
 
-def test_what_was_hidden_changes_no_score(monkeypatch):
-    """Two networks that differ only in their hidden edges give every pair the same score."""
-    left = nx.powerlaw_cluster_graph(60, 3, 0.5, seed=0)
-    absent, seen = list(nx.non_edges(left)), []
+def test_what_was_hidden_changes_no_score():
+    """Two graphs that differ only in their hidden edges give every pair the same score."""
+    _, left = numbered(nx.powerlaw_cluster_graph(60, 3, 0.5, seed=0))
     x, y = np.triu_indices(60, 1)
-
-    def watch(graph, scorers, *rest):
-        seen.append([scorer.listed(graph, x, y) for scorer in scorers])
-        return trial(graph, scorers, *rest)
-
-    trial = evaluation.trial
-    monkeypatch.setattr(evaluation, "trial", watch)
+    absent, seen = np.setdiff1d(left.keys(x, y), left.linked), []
     for hidden in (absent[:20], absent[-20:]):
-        whole = nx.compose(left, nx.Graph(hidden))
-        numbering, graph = numbered(whole)
-        keys = graph.keys(
-            *np.array([[numbering.node(str(end)) for end in pair] for pair in hidden]).T
+        source, target = left.ends(hidden)
+        edges = Statements.joined([left.edges, Statements(source, np.zeros(20, int), target)])
+        graph = replace(left, edges=edges, weight=np.ones(len(edges))).without(hidden)
+        seen.append(
+            [
+                scorer_for(name, graph).pair_scorer().score_pairs(graph, x, y)
+                for name in predictors()
+            ]
         )
-        monkeypatch.setattr(evaluation, "_hidden", lambda *_, keys=keys: keys)
-        evaluate(whole, repeats=1)
     assert np.shape(seen) == (2, 13, len(x))
     assert np.array_equal(*seen)
 
@@ -143,7 +141,6 @@ def test_auto_uses_a_hierarchy():
     rows += [(f"p{f}.{s}", "is a", f"p{f}") for f in range(30) for s in range(4)]
     rows += [(f"d{f}", "targets", f"p{f}.{s}.0") for f in range(30) for s in range(3 + f % 2)]
     network = typed(rows, TARGETS, IS_A)
-    assert FeatureSet.of(numbered(network)[1]).hierarchy
     assert all(
         d[1:] == p[1:].split(".")[0] for d, p in ends(predict(network, top=15, edge_type="targets"))
     )
@@ -191,10 +188,10 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
     everyone = np.arange(graph.size)
     pairs = Block(graph, everyone).pairs(np.ones((graph.size, graph.size), bool))
     chosen = FeatureSet.of(graph)
-    assert chosen.weights and chosen.direction and chosen.hierarchy
+    assert chosen.weights
     in_block = describe(chosen, pairs)
     listed = describe(
-        FeatureSet(False, True, True, True, chosen.kinds), Listed(graph, pairs.y, pairs.x)
+        FeatureSet(False, True, False, chosen.kinds), PairList(graph, pairs.y, pairs.x)
     )
     distinct = pairs.x != pairs.y
     for name in set(in_block) & set(listed):
@@ -202,7 +199,7 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
             in_block[name][distinct], listed[name][distinct], 1e-4, 1e-5, err_msg=name
         )
     assert len(set(in_block) & set(listed)) > 50
-    for name, values in describe(chosen, Listed(graph, pairs.x, pairs.y)).items():
+    for name, values in describe(chosen, PairList(graph, pairs.x, pairs.y)).items():
         np.testing.assert_allclose(
             in_block[name][distinct], values[distinct], 1e-4, 1e-5, err_msg=name
         )
@@ -210,7 +207,7 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
 
 @pytest.mark.parametrize("giant_degree", [3000, 8])
 def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for(giant_degree, monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.learned.views._GIANT_DEGREE", giant_degree)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.views._GIANT_DEGREE", giant_degree)
     _, graph = numbered(mixed())
     candidates, random = Candidates(graph, graph.linked), np.random.default_rng(0)
     drawn = _negatives(candidates, graph.linked[:0], 2000, False, random)
@@ -222,21 +219,66 @@ def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for(giant_degree
     assert np.corrcoef(counts, expected)[0, 1] > 0.97
 
 
-def test_the_trees_give_what_scikit_learn_gives():
-    table = np.random.default_rng(0).integers(0, 200, (3000, 4)).astype(np.float32) / 7
-    columns = dict(zip("abcd", table.T, strict=True))
-    trees = Trees(
-        columns, np.sin(table[:, 0]) * table[:, 1] > table[:, 2] - 9, rounds=20, leaves=9, seed=0
+def _chances_and_truth(graph):
+    """auto's chance for each candidate of the graph less a tenth, and whether it was hidden."""
+    _, whole = numbered(graph)
+    hidden = whole.random(1).permutation(whole.linked)[::10]
+    rest = whole.without(hidden)
+    keys = np.setdiff1d(rest.keys(*np.triu_indices(rest.size, 1)), rest.linked)
+    return scorer_for("auto", rest).pair_scorer(), rest, rest.ends(keys), np.isin(keys, hidden)
+
+
+def test_the_chances_add_up_to_the_number_of_hidden_edges_at_every_level():
+    stack, graph, pairs, hidden = _chances_and_truth(nx.watts_strogatz_graph(900, 8, 0.25, seed=0))
+    chances = stack.score_pairs(graph, *pairs)
+    for level in (chances < 0.002, (chances >= 0.002) & (chances < 0.1), chances >= 0.1):
+        assert chances[level].sum() == pytest.approx(hidden[level].sum(), rel=0.5)
+
+
+def test_the_trees_add_to_the_linear_model():
+    stack, graph, pairs, hidden = _chances_and_truth(nx.grid_2d_graph(30, 30))
+
+    def loss():
+        return log_loss(hidden, stack.score_pairs(graph, *pairs))
+
+    with_trees, stack.linear_share = loss(), 1.0
+    assert with_trees < 0.95 * loss()
+
+
+def test_names_stand_in_for_missing_neighbours():
+    """The members of a family have one partner each, and only their names show the family."""
+    words = "alpha bravo cedar delta ember fjord grove heron ivory jumbo kayak lemon mango nylon".split()
+    families = [f"{one} {other}" for one in words for other in words if one < other][:40]
+    graph = nx.Graph(
+        (f"{family} {n}", f"hub{f}") for f, family in enumerate(families) for n in range(8)
     )
-    assert trees(columns) == pytest.approx(trees.fitted.decision_function(table), abs=1e-5)
+    network = as_network(graph)
+    labelled = network.replace(nodes=network.nodes.with_columns(label="iri"))
+    with_names, without = (
+        evaluate(each, "auto", repeats=1)["filtered_mrr"][0] for each in (labelled, network)
+    )
+    assert with_names > without + 0.2
+
+
+def test_rejected_links_are_learned_from():
+    """Two parts lack edges alike. Rejecting some of one part's sinks its others too."""
+    graph = nx.disjoint_union(nx.watts_strogatz_graph(200, 10, 0, seed=0), nx.grid_2d_graph(15, 15))
+    graph.remove_edges_from(list(graph.edges)[::9])
+    before = predict(graph, top=150, evidence=False)
+    of_ring = before.filter(pl.col("source").cast(int) < 200)
+    rejected, others = of_ring.table[::2], of_ring.table[1::2]
+    after = predict(
+        graph, pairs=others.select("source", "target"), exclude=rejected, evidence=False
+    )
+    assert after.table["score"].mean() < 0.7 * others["score"].mean()
 
 
 def test_a_fitted_model_can_travel_to_a_cluster():
     _, graph = numbered(mixed())
-    stack, (x, y) = scorer_for("auto", graph), np.triu_indices(graph.size, 1)
-    expected = stack.listed(graph, x, y)
+    stack, (x, y) = Stack.fitted(graph), np.triu_indices(graph.size, 1)
+    expected = stack.score_pairs(graph, x, y)
     sent, sent_graph = pickle.loads(pickle.dumps((stack, graph)))
-    assert np.array_equal(sent.listed(sent_graph, x, y), expected)
+    assert np.array_equal(sent.score_pairs(sent_graph, x, y), expected)
 
 
 @pytest.mark.parametrize(
@@ -248,15 +290,15 @@ def test_a_fitted_model_can_travel_to_a_cluster():
     ids=["plain", "bipartite"],
 )
 def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.learned.shortlist._HUBS", 5)
-    monkeypatch.setattr("owlnets.prediction.learned.shortlist._PAIRS_IN_BEST_ROWS", 5000)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.shortlist._HUBS", 5)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.shortlist._PAIRS_IN_BEST_ROWS", 5000)
     shortlisted = predict(network, top=50, evidence=False)
-    monkeypatch.setattr("owlnets.prediction.learned.stack._SHORTLIST_ABOVE", 10**9)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.stack._SHORTLIST_ABOVE", 10**9)
     assert len(set(ends(shortlisted)) & set(ends(predict(network, top=50, evidence=False)))) >= 45
 
 
 def test_the_shortlist_and_the_best_rows_give_each_candidate_once(monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.learned.shortlist._HUBS", 5)
+    monkeypatch.setattr("owlnets.prediction.pairs.learned.shortlist._HUBS", 5)
     _, graph = numbered(nx.powerlaw_cluster_graph(100, 2, 0.5, seed=0))
     candidates = Candidates(graph, graph.linked)
     keys = shortlist(candidates)

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from owlnets import EdgeType, InputError, Network, OwlnetsWarning, decode, predict
-from owlnets.network.readable import evidence_paths
+from owlnets.network.evidence import reasons_of
 from owlnets.network.vocabulary import OWL, RDFS, SUBCLASS_OF
 from tests.prediction.networks import EX, INHIBITS, TARGETS, ends, named, pharmacy, typed
 
@@ -26,6 +26,7 @@ def test_a_link_has_its_type_its_labels_and_its_evidence():
         "relation_label": "targets",
         "target_label": "PPARG",
         "evidence": link["evidence"],
+        "evidence_data": link["evidence_data"],
     }
     assert set(link["evidence"].split("; ")) == {
         f"Aspirin -[targets]-> {via} <-[targets]- Ibuprofen -[targets]-> PPARG"
@@ -38,7 +39,7 @@ def test_a_link_has_its_type_its_labels_and_its_evidence():
     [
         (("n0", "n4"), "n0 - n1 - n2 - n3 - n4"),
         (("n7", "n1"), "n7 - n6 - n5 - n4 - n3 - n2 - n1"),
-        (("n2", "n9"), "More than 6 steps apart: n2 has 2 neighbours and n9 has 1 neighbour"),
+        (("n2", "n9"), "No short path avoids the hubs: n2 has 2 neighbours and n9 has 1 neighbour"),
         (("n1", "n10"), "No path joins them: n1 has 2 neighbours and n10 has 0 neighbours"),
     ],
 )
@@ -220,7 +221,7 @@ def test_zero_scores_and_an_empty_ranking_are_pointed_out():
         ({"edge_type": "target"}, "Did you mean 'targets'"),
         ({"top": 0}, "at least 1"),
         ({"pairs": [("d1", "p3")], "from_nodes": "d1"}, "scored whole"),
-        ({"pairs": ["d1", "p3"]}, "two names"),
+        ({"pairs": ["d1", "p3"]}, "rows of one length"),
         ({"restart": 1}, "between 0 and 1"),
     ],
 )
@@ -244,8 +245,7 @@ def test_a_relation_that_another_edge_type_states_is_not_proposed():
     }
 
 
-def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related(monkeypatch):
-    monkeypatch.setattr("owlnets.prediction.proposals._MOST_OPTIONS", 0)
+def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related():
     pairs = [(f"n{a}", f"n{b}") for a, b in nx.gnm_random_graph(300, 900, seed=0).edges]
     inverses = [(b, "has part", a) for a, b in pairs[::2]]
     rows = [(a, "binds" if number % 2 else "part of", b) for number, (a, b) in enumerate(pairs)]
@@ -262,4 +262,4 @@ def test_evidence_with_no_relations_splits_into_its_paths():
     link = next(
         iter(predict(nx.cycle_graph(["a; b", "c", "d", "e"]), "jaccard", pairs=[("a; b", "d")]))
     )
-    assert sorted(evidence_paths(link["evidence"])) == ["a; b - c - d", "a; b - e - d"]
+    assert sorted(map(str, reasons_of(link))) == ["a; b - c - d", "a; b - e - d"]

@@ -13,7 +13,7 @@ from owlnets.cli.table_options import with_tables
 if TYPE_CHECKING:
     import polars as pl
 
-_WIDE_TERMINAL = 140
+_WIDE_TERMINAL = 160
 
 
 @click.command()
@@ -42,6 +42,7 @@ _WIDE_TERMINAL = 140
     "--beside", metavar="NET", help="Evaluate this network too, such as the OWL representation."
 )
 @click.option("--by-edge-type", is_flag=True, help="Add rows for each edge type.")
+@click.option("--by-relation", is_flag=True, help="Add rows for each relation of each edge type.")
 @click.option(
     "--top",
     metavar="L",
@@ -84,12 +85,15 @@ def command(network: str, output: str | None, **choices: Any) -> None:
 def _show_on_terminal(table: pl.DataFrame) -> None:
     """The main columns, and the further figures in a second table where one would be too wide."""
     names = [
-        name for name in ("network", "edge_type", "method", "hold_out") if name in table.columns
+        name
+        for name in ("network", "edge_type", "relation", "method", "hold_out")
+        if name in table.columns
     ]
-    if "edge_type" in names:
-        table = table.with_columns(table["edge_type"].fill_null("(all)"))
-    main = ["auc", "auc_sd", "auc_attached", "precision"]
-    further = ["average_precision", "^hits_at_.*$", "mrr"]
+    table = table.with_columns(
+        table[name].fill_null("(all)") for name in ("edge_type", "relation") if name in names
+    )
+    main = ["filtered_mrr", "filtered_hits_at_10", "auc_attached", "precision"]
+    further = ["auc", "auc_sd", "average_precision", "^hits_at_.*$"]
     if shutil.get_terminal_size().columns >= _WIDE_TERMINAL:
         show_table(table.select(*names, *main, *further))
     else:
@@ -111,6 +115,11 @@ def _conclude(table: pl.DataFrame, paper: bool) -> None:
         )
     if table["method"].n_unique() == 1:
         return
+    least = table.filter(pl.col("hold_out") == pl.col("hold_out").min()).drop_nulls("filtered_mrr")
+    for row in least.top_k(1, by="filtered_mrr").iter_rows(named=True):
+        note(
+            f"Best on statements{_where(row)}: {row['method']}, with the right answer in its top 10 for {row['filtered_hits_at_10']:.0%} of the questions."
+        )
     half = table.filter(pl.col("hold_out") == 0.5).sort(
         "auc", descending=True, nulls_last=True, maintain_order=True
     )

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 )
 @prediction_options.method
 @prediction_options.top
+@prediction_options.max_per_node(3)
 @prediction_options.with_splits("0.1, 0.3 and 0.5", 2)
 @prediction_options.candidates
 @options.seed
@@ -58,18 +59,12 @@ def command(
 def save_and_show(results: Results, output: str) -> None:
     from owlnets.network.readable import readable_links
 
+    if results.accuracy:
+        note(str(results.accuracy))
     if results.notice:
         note(results.notice)
     paths = results.write(output)
     note(f"Network: {results.network}.")
-    if results.evaluation is not None:
-        scores = results.evaluation.drop_nulls("auc_attached").drop_nans("auc_attached")
-        for best in (
-            scores.sort("hold_out", "auc_attached", descending=[False, True]).head(1).to_dicts()
-        ):
-            note(
-                f"Best with {best['hold_out']:.0%} of edges hidden: {best['method']}, AUC {best['auc_attached']:.2f}."
-            )
     if results.links is not None and len(results.links):
         note(f"Top predictions ({results.links.table['method'][0]}):")
         show_table(

@@ -1,6 +1,5 @@
 """Go through the predictions with their evidence, and accept or reject each."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -8,7 +7,7 @@ from typing import Any, get_args
 from owlnets.abstraction import owl_graph
 from owlnets.errors import InputError, SourceError, choose, counted, warn
 from owlnets.network import Links, Network
-from owlnets.network.readable import STEP, evidence_paths
+from owlnets.network.evidence import reasons_of
 from owlnets.network.review import Status, as_one
 from owlnets.prediction import predict, predictors
 from owlnets.report import write_report
@@ -33,14 +32,9 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         | ({"from": form.text("from")} if form.text("from") else {}),
         "counts": {status: len(review.having(status)) for status in STATUSES},
         "shown": shown,
-        "cards": [(key, each, _paths(each.link)) for key, each in proposals],
+        "cards": [(key, each, reasons_of(each.link)) for key, each in proposals],
         "pages": pages,
     }
-
-
-def _paths(link: Mapping[str, Any]) -> list[list[str]]:
-    """The evidence cut up for display. A path is a node, then an arrow's tail, phrase and head, a node, and so on."""
-    return [STEP.split(path) for path in evidence_paths(link["evidence"])]
 
 
 def _status(bench: Bench) -> str:

@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from owlnets.errors import InputError
-from owlnets.prediction.distances import distances
 from owlnets.prediction.graph import Graph, Scores, ratio
-from owlnets.prediction.pairs import Block, Pairs
-from owlnets.prediction.resolvent import Resolvent
-from owlnets.prediction.scorer import Scorer
+from owlnets.prediction.pairs.blocks import Block, Pairs
+from owlnets.prediction.pairs.distances import distances
+from owlnets.prediction.pairs.resolvent import Resolvent
+from owlnets.prediction.pairs.scorer import PairScorer
 
 PAPER_BETA = 0.001
 Function = Callable[[Pairs], Scores]
 
 
-class Formula(Scorer):
+class Formula(PairScorer):
     def __init__(self, function: Function, local: bool) -> None:
         self.name, self.function, self.local = function.__name__.replace("_", "-"), function, local
         self.description = (function.__doc__ or "").partition("\n")[0]
@@ -114,9 +114,9 @@ def l3(p: Pairs) -> Scores:
 @formula()
 def community(p: Pairs) -> Scores:
     """The density of edges between the two nodes' communities, corrected for degree."""
-    from owlnets.prediction.communities import blocks_of
+    from owlnets.prediction.pairs.communities import blocks_of
 
-    return p.kx * p.ky * p.between(*p.graph.once(blocks_of))
+    return p.kx * p.ky * p.between(*p.graph.cached(blocks_of))
 
 
 def _one_over_log_degree(graph: Graph) -> Scores:
@@ -132,7 +132,7 @@ def steps_between(block: Block, most: int | None = None) -> Scores:
 
 
 def _solved(block: Block, system: Callable[[Graph], Resolvent]) -> Scores:
-    return block.graph.once(system).columns(block.nodes)
+    return block.graph.cached(system).columns(block.nodes)
 
 
 def _pagerank_system(graph: Graph) -> Resolvent:
@@ -143,7 +143,7 @@ def _pagerank_system(graph: Graph) -> Resolvent:
 
 
 def _katz_system(graph: Graph) -> Resolvent:
-    beta, radius = graph.once(katz_damping)
+    beta, radius = graph.cached(katz_damping)
     return Resolvent(np.ones(graph.size), beta * graph.adjacency, radius)
 
 

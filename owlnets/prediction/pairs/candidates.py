@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from owlnets.prediction.graph import Graph, Keys, Kind, Mask, Nodes, distinct, entries
+from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, RelationType, distinct, entries
 
 
 class Fit:
     """Whether two nodes can stand at the ends of one of some kinds of edge, either way round. No kinds: any two."""
 
-    def __init__(self, size: int, kinds: Sequence[Kind], among: Mask | None = None) -> None:
+    def __init__(self, size: int, kinds: Sequence[RelationType], among: Mask | None = None) -> None:
         among = np.ones(size, bool) if among is None else among
         sides = {
             (id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds
@@ -52,7 +52,7 @@ class Candidates:
         self,
         graph: Graph,
         closed: Keys,
-        kinds: Sequence[Kind] | None = None,
+        kinds: Sequence[RelationType] | None = None,
         around: Nodes | None = None,
         *,
         attached: bool = False,
@@ -60,7 +60,7 @@ class Candidates:
         self.graph = graph
         self.fit = Fit(
             graph.size,
-            kinds or (graph.kinds if graph.typed else ()),
+            kinds or (graph.relations if graph.typed else ()),
             graph.degree > 0 if attached else None,
         )
         self.closed = graph.matrix(distinct(np.r_[closed, graph.barred]))

@@ -5,16 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 import numpy as np
-import polars as pl
 
 from owlnets import parallel
-from owlnets.prediction.candidates import Candidates
-from owlnets.prediction.graph import Graph, Keys, Nodes, Scores
-from owlnets.prediction.pairs import Block, Pairs, grouped, in_blocks
-from owlnets.prediction.ties import best_of, lowest_of_best
+from owlnets.prediction.graph import Graph, Keys, Nodes, Scores, Statements
+from owlnets.prediction.pairs.blocks import Block, Pairs, grouped, in_blocks
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.ties import best_of, lowest_of_best
 
 
-class Scorer(ABC):
+class PairScorer(ABC):
     """Scores are symmetric and not negative. A `local` one is 0 for pairs with no common neighbour."""
 
     name: str
@@ -29,7 +28,7 @@ class Scorer(ABC):
         """Have the graph work out what this scorer keeps on it, once and not in every worker."""
         self(Pairs(Block(graph, np.zeros(1, np.int64)), np.ones(1, np.int64)))
 
-    def listed(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
+    def score_pairs(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
         """The score of each pair. The fewer distinct nodes x holds, the quicker."""
         self.prepare(graph)
         groups, scores = list(grouped(graph, x, y)), np.empty(len(x))
@@ -40,7 +39,7 @@ class Scorer(ABC):
             scores[members] = part
         return scores
 
-    def leaders(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
+    def top_k(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
         """The `count` best candidates, in no order, found without holding the rest."""
         graph = candidates.graph
         self.prepare(graph)
@@ -55,17 +54,27 @@ class Scorer(ABC):
                 break
         return keys, scores
 
-    def link_scores(self, links: pl.DataFrame, pair_scores: Scores) -> Scores:
-        """The scores of all the `options` of some pairs, from the score of each one's pair."""
-        return pair_scores
+
+class StoredScores(PairScorer):
+    """Each pair's best score among some statements, and 0 for the other pairs."""
+
+    def __init__(self, graph: Graph, statements: Statements, scores: Scores) -> None:
+        order = np.argsort(-scores, kind="stable")
+        order = order[statements.source[order] != statements.target[order]]
+        keys = graph.keys(statements.source, statements.target)[order]
+        keys, first = np.unique(keys, return_index=True)
+        self._matrix = graph.matrix(keys, scores[order[first]])
+
+    def __call__(self, pairs: Pairs) -> Scores:
+        return pairs.product(self._matrix)
 
 
-def _score_cells(shared: tuple[Scorer, Graph], cells: tuple[Nodes, Nodes]) -> Scores:
+def _score_cells(shared: tuple[PairScorer, Graph], cells: tuple[Nodes, Nodes]) -> Scores:
     scorer, graph = shared
     return scorer(Pairs(Block(graph, cells[0]), cells[1]))
 
 
-def _lead(shared: tuple[Scorer, Candidates, int, bool], nodes: Nodes) -> tuple[Keys, Scores]:
+def _lead(shared: tuple[PairScorer, Candidates, int, bool], nodes: Nodes) -> tuple[Keys, Scores]:
     scorer, candidates, count, near_only = shared
     graph = candidates.graph
     block, chosen = Block(graph, nodes), candidates.owned_by(nodes)

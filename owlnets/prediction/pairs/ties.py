@@ -6,14 +6,14 @@ from owlnets.metrics import TIE_TOLERANCE
 from owlnets.prediction.graph import Graph, Keys, Scores
 
 
-def lots(graph: Graph, keys: Keys) -> Scores:
+def tie_breakers(graph: Graph, keys: Keys) -> Scores:
     """A random number for each pair."""
     x, y = graph.ends(keys)
-    own = graph.once(_node_lots)
-    return own[x] * own[y]
+    own = graph.cached(_node_keys)
+    return own.take(x, mode="wrap") * own.take(y, mode="wrap")
 
 
-def _node_lots(graph: Graph) -> Scores:
+def _node_keys(graph: Graph) -> Scores:
     return graph.random(graph.size).integers(2**64, size=graph.size, dtype=np.uint64) | np.uint64(1)
 
 
@@ -31,5 +31,5 @@ def best_of(graph: Graph, keys: Keys, scores: Scores, count: int) -> tuple[Keys,
     lowest = lowest_of_best(scores, count)
     chosen = scores > lowest * (1 + 2 * TIE_TOLERANCE)
     tied, room = np.flatnonzero(~chosen & (scores >= lowest)), count - int(chosen.sum())
-    chosen[tied[np.argpartition(lots(graph, keys[tied]), room - 1)[:room]]] = True
+    chosen[tied[np.argpartition(tie_breakers(graph, keys[tied]), room - 1)[:room]]] = True
     return keys[chosen], scores[chosen]

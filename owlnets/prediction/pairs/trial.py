@@ -3,28 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from owlnets import parallel
 from owlnets.metrics import Ranking
-from owlnets.prediction.candidates import Candidates, Fit
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.pairs import Block, in_blocks
-from owlnets.prediction.scorer import Scorer
+from owlnets.prediction.pairs.blocks import Block, in_blocks
+from owlnets.prediction.pairs.candidates import Candidates, Fit
+from owlnets.prediction.pairs.scorer import PairScorer
 
 # Above the 257 million pairs of the paper's largest network.
 MAX_PAIRS = 300_000_000
-# The scorer's place in the list, the edge type (None for all together), and whether both ends have an edge.
-_Part = tuple[int, str | None, bool]
+# The scorer's place in the list, the group (None for all together), and whether both ends have an edge.
+_Part = tuple[int, Any, bool]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     """`attached` keeps to the pairs whose two ends both have an edge. `share` of the pairs were looked at."""
 
     scorer: int
-    edge_type: str | None
+    group: Any
     overall: Ranking
     attached: Ranking
     share: float
@@ -33,40 +34,43 @@ class Outcome:
 @dataclass(frozen=True)
 class _Contest:
     candidates: Candidates
-    scorers: Sequence[Scorer]
+    scorers: Sequence[PairScorer]
     positives: Sequence[Scores]
-    fits: Mapping[str, Fit]
+    fits: Mapping[Any, Fit]
 
 
 def trial(
     graph: Graph,
-    scorers: Sequence[Scorer],
+    scorers: Sequence[PairScorer],
     true: Keys,
-    true_by_type: Mapping[str, Keys],
+    groups: Mapping[Any, tuple[Nodes, Keys]],
     max_pairs: int,
-) -> Iterator[Outcome]:
-    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part, true or not."""
+) -> Iterator[TrialResult]:
+    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part, true or not.
+
+    Each of the `groups`, which has some relations and their true pairs, is also ranked apart.
+    """
     candidates = Candidates(graph, np.r_[graph.linked, true])
     owners, share = _sample(candidates, max_pairs)
     x, y = candidates.owner_first(*graph.ends(true))
     taken = np.isin(x, owners)
     x, y, true = x[taken], y[taken], true[taken]
     fits = {
-        name: Fit(graph.size, [kind for kind in graph.kinds if kind.edge_type == name])
-        for name in true_by_type
+        name: Fit(graph.size, [graph.relations[number] for number in relations])
+        for name, (relations, _) in groups.items()
     }
     contest = _Contest(
-        candidates, scorers, [scorer.listed(graph, x, y) for scorer in scorers], fits
+        candidates, scorers, [scorer.score_pairs(graph, x, y) for scorer in scorers], fits
     )
     totals: dict[_Part, Ranking] = {}
     for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
         totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part
     attached = (graph.degree[x] > 0) & (graph.degree[y] > 0)
-    for name, keys in [(None, true), *true_by_type.items()]:
+    for name, (_, keys) in [(None, (None, true)), *groups.items()]:
         own = np.isin(true, keys)
         for number in range(len(scorers)):
             inner, outer = totals[number, name, True], totals[number, name, False]
-            yield Outcome(
+            yield TrialResult(
                 number, name, (inner + outer).only(own), inner.only(own & attached), share
             )
 
@@ -95,8 +99,8 @@ def _rank_block(contest: _Contest, nodes: Nodes) -> dict[_Part, Ranking]:
 
 
 def _rank_cells(
-    contest: _Contest, block: Block, chosen: Mask, typed: Mapping[str, Mask]
-) -> Iterator[tuple[int, str | None, Ranking]]:
+    contest: _Contest, block: Block, chosen: Mask, typed: Mapping[Any, Mask]
+) -> Iterator[tuple[int, Any, Ranking]]:
     by_reach = defaultdict(list)
     for number, scorer in enumerate(contest.scorers):
         by_reach[scorer.local].append(number)

@@ -1,24 +1,21 @@
 """The learned predictor, once fitted to a graph."""
 
-from functools import cached_property
-
 import numpy as np
-import polars as pl
 from scipy.special import expit
 
 from owlnets import parallel
 from owlnets.errors import counted
-from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.learned.examples import describe, examples
-from owlnets.prediction.learned.features import AnyPairs, FeatureSet
-from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.learned.models import Columns, Linear, Trees, some_rows
-from owlnets.prediction.learned.relating import Relater
-from owlnets.prediction.learned.shortlist import rows_of_the_best, shortlist
-from owlnets.prediction.pairs import Pairs
-from owlnets.prediction.scorer import Scorer
-from owlnets.prediction.ties import best_of
+from owlnets.prediction.models import Trees
+from owlnets.prediction.pairs.blocks import Pairs
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.learned.examples import describe, examples
+from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
+from owlnets.prediction.pairs.learned.linear import Columns, Linear, some_rows
+from owlnets.prediction.pairs.learned.listed import PairList
+from owlnets.prediction.pairs.learned.shortlist import rows_of_the_best, shortlist
+from owlnets.prediction.pairs.scorer import PairScorer
+from owlnets.prediction.pairs.ties import best_of
 
 # Up to this many candidates are all scored.
 _SHORTLIST_ABOVE = 3_000_000
@@ -27,9 +24,10 @@ _LISTED_AT_ONCE = 40_000
 _ROWS_FOR_LINEAR = 20_000
 # Of the negatives that the linear model finds easy, the trees still see about this many.
 _EASY_NEGATIVES = 2000
+_LEAST_ODDS_FOR_TREES = -3.0
 
 
-class Stack(Scorer):
+class Stack(PairScorer):
     """A score is the chance that the link is real and missing, if one edge in ten is missing at random."""
 
     name = "auto"
@@ -59,7 +57,7 @@ class Stack(Scorer):
             round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16))
         )
         self.trees = Trees(
-            some_rows(columns, kept), positive[kept], rounds, leaves, graph.settings.seed
+            _table(columns, kept), positive[kept], rounds, leaves, graph.settings.seed
         )
         self.linear_share = float(np.interp(size, (3, 4), (0.5, 0.2)))
         self.description = (
@@ -73,16 +71,17 @@ class Stack(Scorer):
     def _chance(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
         by_linear = self.linear(columns)
-        by_trees = self.trees(columns) + np.log(self._rate_for_trees(by_linear))
-        return expit(
-            self.linear_share * by_linear + (1 - self.linear_share) * by_trees + columns["log rate"]
-        )
+        # The trees take far longer, and have little to add on the many pairs that are plainly apart.
+        close, odds = np.flatnonzero(by_linear > _LEAST_ODDS_FOR_TREES), by_linear.astype(float)
+        by_trees = self.trees(_table(columns, close)) + np.log(self._rate_for_trees(odds[close]))
+        odds[close] += (1 - self.linear_share) * (by_trees - odds[close])
+        return expit(odds + columns["log rate"])
 
     def _rate_for_trees(self, linear_odds: Scores) -> Scores:
         """The chance that a negative reaches the trees. Easy ones teach little, and would take most of the time."""
         return np.clip(2 * expit(linear_odds), self._least_rate, 1)
 
-    def listed(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
+    def score_pairs(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
         self.prepare(graph)
         return self._of_list(x, y) if len(x) else np.zeros(0)
 
@@ -94,34 +93,25 @@ class Stack(Scorer):
         scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
         return scores
 
-    def leaders(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
+    def top_k(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
         if candidates.counts().sum() <= _SHORTLIST_ABOVE:
-            return super().leaders(candidates, count)
+            return super().top_k(candidates, count)
         keys = shortlist(candidates)
         if self.chosen.whole_rows and len(keys) < 2 * count:
-            return super().leaders(candidates, count)
-        scores = self.listed(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
+            return super().top_k(candidates, count)
+        scores = self.score_pairs(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
         x, y = rows_of_the_best(candidates, keys, scores)
         return best_of(
             self.graph,
             np.r_[keys, self.graph.keys(x, y)],
-            np.r_[scores, self.listed(self.graph, x, y)],
+            np.r_[scores, self.score_pairs(self.graph, x, y)],
             count,
         )
 
-    def link_scores(self, links: pl.DataFrame, pair_scores: Scores) -> Scores:
-        """A known link scores 1. A linked pair's own score is not used, since its features see the edge."""
-        if links["pair"].is_unique().all():
-            return np.where(links["known"].to_numpy(), 1, pair_scores)
-        linked = links.select(pl.col("known").any().over("pair")).to_series().to_numpy()
-        return np.where(
-            links["known"].to_numpy(), 1, np.where(linked, 1, pair_scores) * self._relater(links)
-        )
 
-    @cached_property
-    def _relater(self) -> Relater:
-        return Relater(self.graph)
+def _table(columns: Columns, rows: Nodes | Mask) -> Scores:
+    return np.stack([values[rows] for values in columns.values()], axis=1)
 
 
 def _chances(stack: Stack, ends: tuple[Nodes, Nodes]) -> Scores:
-    return stack._chance(Listed(stack.graph, *ends))
+    return stack._chance(PairList(stack.graph, *ends))

@@ -12,40 +12,37 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
-from owlnets.prediction.graph import Graph, Mask, Nodes, Remembering, Scores, kept, scaled
+from owlnets.prediction.graph import Cached, Graph, Mask, Nodes, Scores, cached_attribute, scaled
 
 _BLOCK_CELLS = 600_000
 _BLOCK_WIDTHS = (32, 1024)
 
 
 def in_blocks(graph: Graph, nodes: Nodes) -> list[Nodes]:
-    # glibc hands freed memory back to the system, and faults it in again for the next block, until it has seen a
-    # larger piece freed. This one is never touched, so it costs nothing, and it saves a third of the time.
-    np.empty(30 << 20, np.uint8)
     width = int(np.clip(_BLOCK_CELLS // graph.size // 32 * 32, *_BLOCK_WIDTHS))
     return [nodes[start : start + width] for start in range(0, len(nodes), width)]
 
 
-class Block(Remembering):
+class Block(Cached):
     """A block's matrices have a row for every node y, and a column for each of `nodes`."""
 
     def __init__(self, graph: Graph, nodes: Nodes) -> None:
-        self.graph, self.nodes, self._kept = graph, nodes, {}
+        self.graph, self.nodes, self._cache = graph, nodes, {}
         self.shape = (graph.size, len(nodes))
 
     def product(self, *matrices: csr_array) -> Any:
         """The block's columns of a product of matrices; the last is given transposed, as its rows are cheap to cut."""
         key = tuple(map(id, matrices))
-        if key not in self._kept:
+        if key not in self._cache:
             rest = self.product(*matrices[1:]) if len(matrices) > 1 else None
             if isinstance(rest, csr_array) and 20 * rest.nnz > self.shape[0] * self.shape[1]:
                 rest = rest.toarray()
             # The matrices are kept too, so that no other takes over an id.
-            self._kept[key] = (
+            self._cache[key] = (
                 (csr_array(matrices[0][self.nodes].T) if rest is None else matrices[0] @ rest),
                 matrices,
             )
-        return self._kept[key][0]
+        return self._cache[key][0]
 
     def pairs(self, chosen: Mask) -> Pairs:
         return Pairs(self, np.flatnonzero(chosen))
@@ -62,43 +59,43 @@ class Block(Remembering):
         return Pairs(self, places[chosen.ravel()[places]])
 
 
-class Pairs(Remembering):
+class Pairs(Cached):
     """Some cells of a block. Each quantity is an array with one value for each pair."""
 
     def __init__(self, block: Block, places: NDArray[np.int64]) -> None:
-        self.block, self.graph, self.places, self._kept = block, block.graph, places, {}
+        self.block, self.graph, self.places, self._cache = block, block.graph, places, {}
 
     def __len__(self) -> int:
         return len(self.places)
 
-    @kept
+    @cached_attribute
     def y(self) -> Nodes:
         return self.places // self.block.shape[1]
 
-    @kept
+    @cached_attribute
     def column(self) -> NDArray[np.int64]:
         return self.places - self.y * self.block.shape[1]
 
-    @kept
+    @cached_attribute
     def x(self) -> Nodes:
         return self.block.nodes.take(self.column)
 
-    @kept
+    @cached_attribute
     def kx(self) -> Scores:
         return self.graph.strength[self.block.nodes].take(self.column)
 
-    @kept
+    @cached_attribute
     def ky(self) -> Scores:
         return self.graph.strength.take(self.y)
 
-    @kept
+    @cached_attribute
     def common(self) -> Scores:
         return self.through(None)
 
     def through(self, worth: Callable[[Graph], Scores] | None) -> Scores:
         """Σ worth(z) over the common neighbours z. With weights, each term is times the mean of its two edges'."""
         graph = self.graph
-        valued = graph.neighbors if worth is None else graph.once(_valued, worth)
+        valued = graph.neighbors if worth is None else graph.cached(_valued, worth)
         if not graph.settings.weighted:
             return self.product(graph.neighbors, valued)
         return (self.product(graph.adjacency, valued) + self.product(valued, graph.adjacency)) / 2
@@ -119,7 +116,7 @@ class Pairs(Remembering):
 
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
         """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the block."""
-        return self.pick(self.block.once(columns, *arguments))
+        return self.pick(self.block.cached(columns, *arguments))
 
     def pick(self, matrix: Any) -> Scores:
         if not issparse(matrix):

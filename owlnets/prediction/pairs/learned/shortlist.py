@@ -4,10 +4,11 @@ import numba
 import numpy as np
 
 from owlnets import parallel
-from owlnets.prediction.candidates import Candidates
 from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, distinct
-from owlnets.prediction.learned import views
-from owlnets.prediction.learned.listed import Places, Rows, rows_of, spread
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.learned import views
+from owlnets.prediction.pairs.learned.listed import spread
+from owlnets.prediction.sparse import Ints, Rows, rows_of
 
 # A node lists this many partners of each sort, and one more for every few of its edges.
 _LEAST, _EDGES_FOR_ONE_MORE, _MOST = 4, 4, 200
@@ -51,10 +52,10 @@ def _partners_of(candidates: Candidates, nodes: Nodes) -> Keys:
     examples = np.unique(fit.group, return_index=True)[1]
     fits = fit(*np.meshgrid(examples, examples))
     out, onward = (
-        rows_of(graph.once(views.steps, 0, 0.5)),
-        rows_of(graph.once(views.middle, views.steps, 0.5, 0)),
+        rows_of(graph.cached(views.steps, 0, 0.5)),
+        rows_of(graph.cached(views.middle, views.steps, 0.5, 0)),
     )
-    found = _partners(out, onward, nodes, quota, fit.group, fits, graph.once(views.damping, 0.5))
+    found = _partners(out, onward, nodes, quota, fit.group, fits, graph.cached(views.damping, 0.5))
     return graph.keys(np.repeat(nodes, 2 * quota), found)[found >= 0]
 
 
@@ -65,7 +66,9 @@ def _partners(
     """For each node, two runs of `quota` partners, padded with -1."""
     found, place = np.full(2 * quota.sum(), -1), 0
     reached, touched = np.zeros(len(group), np.float32), np.empty(len(group) + 1, np.int32)
-    alike = (np.array([0, 0], np.int32), np.empty(_ALIKE, np.int32), np.empty(_ALIKE, np.float32))
+    alike = Rows(
+        np.array([0, 0], np.int32), np.empty(_ALIKE, np.int32), np.empty(_ALIKE, np.float32)
+    )
     best, merit = np.empty(_ALIKE, np.int64), np.empty(_MOST, np.float32)
     for number, node in enumerate(nodes):
         count = spread(out, onward, node, reached, touched)
@@ -91,7 +94,7 @@ def _partners(
 
 
 @numba.njit(cache=True, nogil=True)
-def _keep_best(nodes: Places, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
+def _keep_best(nodes: Ints, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
     """Fill `best` with the nodes whose `reached`, times `factor` if there is one, is highest and above 0."""
     count = 0
     for node in nodes:

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
 
-from owlnets.prediction.graph import Graph, Mask, Scores, distinct, ratio, refilled, scaled
-from owlnets.prediction.learned.listed import Listed
-from owlnets.prediction.relations import ancestors, is_hierarchy
-from owlnets.prediction.resolvent import ROUGH, Resolvent
+from owlnets.prediction.graph import Graph, Mask, Scores, ratio, refilled, scaled
+from owlnets.prediction.pairs.learned.listed import PairList
+from owlnets.prediction.pairs.resolvent import ROUGH, Resolvent
+from owlnets.prediction.statements.words import similar_labels
 
 _GIANT_DEGREE = 3000
 _ONWARD = 0.9
@@ -25,7 +25,7 @@ def damping(graph: Graph, power: float) -> Scores:
 def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
     """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
     return scaled(
-        graph.neighbors, graph.once(damping, leaving), graph.once(damping, entering)
+        graph.neighbors, graph.cached(damping, leaving), graph.cached(damping, entering)
     ).astype(np.float32)
 
 
@@ -36,7 +36,7 @@ def is_ordinary(graph: Graph) -> Mask:
 
 def middle(graph: Graph, view: Callable[..., csr_array], *arguments: float) -> csr_array:
     """A view without the edges of giant hubs, for the middle of a path. Such paths say little, and are too many."""
-    matrix, ordinary = graph.once(view, *arguments), is_ordinary(graph)
+    matrix, ordinary = graph.cached(view, *arguments), is_ordinary(graph)
     if not ordinary.all():
         matrix = scaled(matrix, ordinary, ordinary).copy()
         matrix.eliminate_zeros()
@@ -49,23 +49,23 @@ def _refilled(matrix: csr_array, values: Scores) -> csr_array:
 
 def embedded(graph: Graph) -> csr_array:
     """On each edge, the share of the lesser end's other neighbours that the two ends have in common."""
-    ones = graph.once(steps, 0, 0)
+    ones = graph.cached(steps, 0, 0)
     x, y = np.repeat(np.arange(graph.size), graph.degree), ones.indices
     return _refilled(
         ones,
-        graph.once(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1),
+        graph.cached(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1),
     )
 
 
 def _triangles(graph: Graph) -> Scores:
     """The number of triangles on each edge, in the matrix's order."""
-    ones = graph.once(steps, 0, 0)
+    ones = graph.cached(steps, 0, 0)
     x, y = graph.ends(graph.linked)
     # The cost is the degree of the second end.
     swap = graph.degree[x] < graph.degree[y]
     x, y = np.where(swap, y, x), np.where(swap, x, y)
     order, counts = np.argsort(x), np.empty(len(x))
-    counts[order] = Listed(graph, x[order], y[order]).product(ones, ones)
+    counts[order] = PairList(graph, x[order], y[order]).product(ones, ones)
     return graph.matrix(graph.linked, counts + 1).data - 1
 
 
@@ -77,40 +77,25 @@ def weighted(graph: Graph) -> csr_array:
 
 
 def weighted_steps(graph: Graph) -> csr_array:
-    weights = graph.once(weighted)
+    weights = graph.cached(weighted)
     scale = ratio(1, np.sqrt(weights.sum(axis=1)))
     return scaled(weights, scale, scale).astype(np.float32)
 
 
-def directed(graph: Graph, backward: bool, power: float) -> csr_array:
-    """The one-way edges from each row (or to it, if `backward`), damped by this power of the far end's degree."""
-    one_way = ~np.array([kind.two_way for kind in graph.kinds])[graph.kind]
-    near, far = (graph.source[one_way], graph.target[one_way])[:: -1 if backward else 1]
-    return csr_array((graph.once(damping, power)[far], (near, far)), shape=(graph.size, graph.size))
-
-
-def lineage(graph: Graph, power: float) -> csr_array:
-    """Each node's ancestors, damped by this power of how many descendants they have."""
-    above = graph.once(ancestors)
-    return _refilled(above, (above.sum(axis=0) ** -power)[above.indices])
-
-
-def inherited(graph: Graph) -> csr_array:
-    """[y, c] counts y's edges, other than of the hierarchy, to the class c or below it."""
-    other = ~np.array([is_hierarchy(graph, kind) for kind in range(len(graph.kinds))])[graph.kind]
-    edges = graph.matrix(distinct(graph.keys(graph.source[other], graph.target[other])))
-    return csr_array(edges @ graph.once(ancestors), dtype=np.float32)
+def named_alike(graph: Graph) -> csr_array:
+    """The cosine of two nodes' labels, where one is among the most like the other."""
+    return graph.numbering.cached(similar_labels)
 
 
 def diffusion(graph: Graph) -> Resolvent:
     """(I − 0.9·S)⁻¹, with S the adjacency normalised on both sides. A feature needs few digits."""
-    off = _ONWARD * graph.once(steps, 0.5, 0.5)
+    off = _ONWARD * graph.cached(steps, 0.5, 0.5)
     return Resolvent(np.ones(graph.size, np.float32), off, _ONWARD, ROUGH)
 
 
 def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
     """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned down."""
-    values, vectors = graph.once(_spectrum)
+    values, vectors = graph.cached(_spectrum)
     return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(
         vectors[:, :rank]
     )
@@ -118,7 +103,7 @@ def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
 
 def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
     """The largest eigenvalues by size and their vectors, by subspace iteration from a random start."""
-    matrix = graph.once(steps, 0.25, 0.25)
+    matrix = graph.cached(steps, 0.25, 0.25)
     basis = graph.random(_SPECTRUM).standard_normal((graph.size, _SPECTRUM), np.float32)
     for _ in range(_POWER_STEPS):
         basis = qr(matrix @ (matrix @ basis), mode="economic", check_finite=False)[0]
@@ -129,9 +114,9 @@ def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
 
 def sketches(graph: Graph) -> dict[int, Scores]:
     """Random directions, smoothed along the edges so many times. Two nodes' cosine says how alike their walks are."""
-    lazy = (graph.once(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
+    lazy = (graph.cached(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
     points = graph.random(_SKETCH_WIDTH).standard_normal((graph.size, _SKETCH_WIDTH), np.float32)
-    points *= graph.once(damping, 0.5)[:, None]
+    points *= graph.cached(damping, 0.5)[:, None]
     found = {}
     for length in range(1, max(_SKETCH_LENGTHS) + 1):
         points = lazy @ points
@@ -145,15 +130,15 @@ def sketches(graph: Graph) -> dict[int, Scores]:
 
 def node_table(graph: Graph) -> dict[str, Scores]:
     """Figures on each node alone."""
-    degree, ones, walk = graph.degree, graph.neighbors, graph.once(steps, 1, 0)
-    triangles = _refilled(ones, graph.once(_triangles)).sum(axis=1)
+    degree, ones, walk = graph.degree, graph.neighbors, graph.cached(steps, 1, 0)
+    triangles = _refilled(ones, graph.cached(_triangles)).sum(axis=1)
     clustering = ratio(triangles, degree * (degree - 1.0))
     around = _refilled(ones, degree[ones.indices])
     return {
         "degree": degree,
         "neighbor degree": walk @ degree,
         "greatest neighbor degree": around.max(axis=1).toarray(),
-        "dependents": ones @ graph.once(damping, 1),
+        "dependents": ones @ graph.cached(damping, 1),
         "second neighbor degree": walk @ (walk @ degree),
         "clustering": clustering,
         "neighbor clustering": walk @ clustering,

@@ -7,11 +7,12 @@ pair would be drawn is known, and `log_rate` takes that back out of the odds (Fi
 import numpy as np
 
 from owlnets import parallel
-from owlnets.prediction.candidates import Candidates, Fit
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.learned import views
-from owlnets.prediction.learned.features import AnyPairs, FeatureSet
-from owlnets.prediction.learned.listed import Listed
+from owlnets.prediction.models import COPIES_OF_A_REJECTION
+from owlnets.prediction.pairs.candidates import Candidates, Fit
+from owlnets.prediction.pairs.learned import views
+from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
+from owlnets.prediction.pairs.learned.listed import PairList
 
 FOLDS = 10
 _WANTED_POSITIVES, _MOST_POSITIVES, _MOST_FOLDS = 8000, 20_000, 30
@@ -38,6 +39,9 @@ def examples(graph: Graph, chosen: FeatureSet) -> Examples:
     parts = list(
         parallel.each(_fold_examples, shared, list(enumerate(folds)), "Learning from known edges")
     )
+    if len(rejected := graph.rejected):
+        x, y = (np.repeat(end, COPIES_OF_A_REJECTION) for end in (rejected.source, rejected.target))
+        parts.append((_described(graph, chosen, x, y), np.zeros(len(x), bool)))
     columns = {name: np.concatenate([part[name] for part, _ in parts]) for name in parts[0][0]}
     return columns, np.concatenate([positive for _, positive in parts])
 
@@ -51,7 +55,7 @@ def log_rate(graph: Graph, features: dict[str, Scores]) -> Scores:
     """The logarithm of how often each pair is expected among a fold's negatives."""
     edges = len(graph.linked)
     by_walks = (features["resource allocation"] + features["flow 3"]) * np.float32(_WALKS / FOLDS)
-    return np.log(by_walks + np.float32(_UNIFORM * edges / FOLDS / graph.once(_candidate_count)))
+    return np.log(by_walks + np.float32(_UNIFORM * edges / FOLDS / graph.cached(_candidate_count)))
 
 
 def _candidate_count(graph: Graph) -> int:
@@ -74,7 +78,7 @@ def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str
     back = np.argsort(order)
     return {
         name: values[back]
-        for name, values in describe(chosen, Listed(graph, x[order], y[order])).items()
+        for name, values in describe(chosen, PairList(graph, x[order], y[order])).items()
     }
 
 

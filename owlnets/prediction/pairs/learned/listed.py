@@ -2,24 +2,21 @@
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from owlnets.prediction.graph import Graph, Nodes, Remembering, Scores, entries
-
-Places = NDArray[np.int32]
-Rows = tuple[Places, Places, Scores]
+from owlnets.prediction.graph import Cached, Graph, Nodes, Scores, entries
+from owlnets.prediction.sparse import Ints, Rows, rows_of
 
 
-class Listed(Remembering):
+class PairList(Cached):
     """Like `Pairs`, with only what can be found near the two ends. Quickest where equal x stand together."""
 
     def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
-        self.graph, self.x, self.y, self._kept = graph, x, y, {}
+        self.graph, self.x, self.y, self._cache = graph, x, y, {}
 
     def product(self, *matrices: csr_array) -> Scores:
         """Entry [y, x] of a product of up to three matrices, the last one transposed. A middle one is symmetric."""
-        identity = self.graph.once(_identity)
+        identity = self.graph.cached(_identity)
         first = matrices[0] if len(matrices) > 1 else identity
         middle = matrices[1] if len(matrices) > 2 else identity
         return _entries(rows_of(first), rows_of(middle), rows_of(matrices[-1]), self.x, self.y)
@@ -33,15 +30,6 @@ class Listed(Remembering):
 
 def _identity(graph: Graph) -> csr_array:
     return eye_array(graph.size, dtype=np.float32, format="csr")
-
-
-def rows_of(matrix: csr_array) -> Rows:
-    """The arrays of a matrix, always in the same types, so that a loop is compiled once."""
-    return (
-        np.asarray(matrix.indptr, np.int32),
-        np.asarray(matrix.indices, np.int32),
-        np.asarray(matrix.data, np.float32),
-    )
 
 
 @numba.njit(cache=True, nogil=True)
@@ -59,7 +47,7 @@ def _entries(first: Rows, middle: Rows, last: Rows, x: Nodes, y: Nodes) -> Score
 
 
 @numba.njit(cache=True, nogil=True)
-def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Places) -> int:
+def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Ints) -> int:
     """Add a row of `out @ onward` to `reached`, which is zero. Lists the nodes in `touched` and gives their number."""
     count = 0
     for edge in range(out[0][node], out[0][node + 1]):

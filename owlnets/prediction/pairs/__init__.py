@@ -1,0 +1,1 @@
+"""Scores of pairs of nodes, from the shape of the network: formulas, and a model over them."""

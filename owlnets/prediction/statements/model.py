@@ -1,0 +1,257 @@
+"""The learned predictor of statements, once fitted to a graph."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit
+
+from owlnets import parallel
+from owlnets.errors import counted
+from owlnets.network.evidence import Reason
+from owlnets.prediction.graph import UNTYPED, Graph, Keys, Mask, Nodes, Scores, Statements
+from owlnets.prediction.models import COPIES_OF_A_REJECTION, Scaling, Trees
+from owlnets.prediction.scoring import (
+    Questions,
+    Scored,
+    StatementScorer,
+    distinct_statements,
+    questions_about,
+)
+from owlnets.prediction.sparse import Floats, Ints, ints
+from owlnets.prediction.statements import pool, training
+from owlnets.prediction.statements.features import Candidates, Search
+from owlnets.prediction.statements.ranker import Lists, Ranker
+from owlnets.prediction.statements.reasons import reasons
+from owlnets.prediction.statements.view import Design, View
+
+_LEAST_ANSWERED = 30
+_DENIAL = np.float32(6)
+_LEAST_ANSWERS, _MOST_ANSWERS = 20, 1_000_000
+_ROWS_FOR_SCALING = 50_000
+
+
+class StatementModel(StatementScorer):
+    """Two rankers order each question's answers, and trees give the chance that the first is right.
+
+    The other answers' chances fall off from that as the rankers say. A chance is that of being a
+    missing edge, if one edge in ten is missing.
+    """
+
+    name = "auto"
+    learned = True
+
+    @classmethod
+    def fitted(cls, graph: Graph) -> StatementModel | None:
+        """None where too few hidden edges can be found again to learn from."""
+        design, folds = Design.of(graph), training.fold_count(graph)
+        jobs = [*range(folds), None]
+        *parts, view = parallel.each(
+            _prepare, (graph, design, folds), jobs, "Learning from known edges"
+        )
+        parts = [part for fold in parts for part in fold]
+        if sum(part.right.sum() for part in parts) < _LEAST_ANSWERED:
+            return None
+        return cls(view, training.Examples.joined(parts))
+
+    def __init__(self, view: View, examples: training.Examples) -> None:
+        super().__init__(view.graph)
+        self.view, self._names = view, examples.names
+        self._scaling = Scaling(examples.features[:: 1 + len(examples.right) // _ROWS_FOR_SCALING])
+        features, context = (
+            self._scaling(each, out=each) for each in (examples.features, examples.context)
+        )
+        lists = Lists(features, np.r_[0, np.cumsum(examples.sizes)], context, examples.steps)
+        # Each ranker learns from half of the nodes, so that the other half shows how good it is.
+        half = examples.sources % 2
+        shared = (view.graph, lists, examples.right, examples.kept, half)
+        self._rankers = list(parallel.each(_fit_ranker, shared, (0, 1), "Learning to rank"))
+        self._chance = self._fit_chance(lists, examples, half)
+        self.description = (
+            f"{counted(len(view.rules), 'path rule')} and {len(self._names)} features"
+            f"{', with words' if view.wording else ''}, "
+            f"trained on {counted(int(examples.right.sum()), 'hidden answer')}"
+        )
+
+    def _fit_chance(self, lists: Lists, examples: training.Examples, half: Ints) -> Trees | float:
+        tables, right, weights = [], [], []
+        for number, ranker in enumerate(self._rankers):
+            unseen = np.flatnonzero(half != number)
+            for batch in np.array_split(unseen, 1 + len(unseen) // training.BATCH):
+                if len(batch):
+                    rows, own = lists.rows(batch), lists.take(batch)
+                    share = np.where(examples.right[rows], 1, examples.kept[rows])
+                    first, table = _leading(own, ranker(own), 1 / share)
+                    tables.append(table)
+                    right.append(examples.right[rows[first]])
+                    weights.append(examples.weights[batch])
+        if len(rejected := self.graph.rejected[self.graph.rejected.relation != UNTYPED]):
+            table = np.repeat(self._as_leading(rejected), COPIES_OF_A_REJECTION, axis=0)
+            tables, right = [*tables, table], [*right, np.zeros(len(table), bool)]
+            weights.append(np.full(len(table), np.concatenate(weights).mean()))
+        positive, weight = np.concatenate(right), np.concatenate(weights)
+        if positive.all() or not positive.any():
+            return (positive.sum() + 1) / (len(positive) + 2)
+        rounds, leaves = (
+            round(np.interp(np.log10(len(positive)), (2, 4), span)) for span in ((20, 80), (4, 12))
+        )
+        seed = self.graph.settings.seed
+        return Trees(np.concatenate(tables), positive, rounds, leaves, seed, weight / weight.mean())
+
+    def _as_leading(self, statements: Statements) -> Floats:
+        """What the trees would be told if each statement led the answers to its question."""
+        sources, steps, answers = pool.asked_as(self.view, statements)
+        found = Search(self.view, sources, steps).describe((np.arange(len(sources)), answers))
+        lists, logits = self._ranked(found, steps)
+        return _leading(
+            lists, logits, found.listed, np.flatnonzero(found.node == answers[found.question])
+        )[1]
+
+    def _ranked(self, found: Candidates, steps: Ints) -> tuple[Lists, Floats]:
+        table = np.array(list(found.features.values()), np.float32)
+        asked, starts = np.unique(found.question, return_index=True)
+        context = np.maximum.reduceat(table * _rivals(found, starts), starts, axis=1).T
+        lists = Lists(
+            self._scaling(table.T),
+            np.r_[starts, len(found.node)],
+            self._scaling(context),
+            steps[asked],
+        )
+        logits = sum(ranker(lists) for ranker in self._rankers) / np.float32(len(self._rankers))
+        if "denial" in found.features:
+            # No class is a kind of its own opposite. Examples of that are too few to learn it from.
+            is_hierarchy = self.view.design.hierarchical[steps[found.question] // 2]
+            logits -= _DENIAL * (found.features["denial"] & is_hierarchy)
+        return lists, logits
+
+    def chances(self, found: Candidates, steps: Ints) -> Scores:
+        if not len(found.node):
+            return np.zeros(0)
+        lists, logits = self._ranked(found, steps)
+        first, table = _leading(lists, logits, _rivals(found, lists.starts[:-1]))
+        chance = (
+            expit(self._chance(table))
+            if isinstance(self._chance, Trees)
+            else np.full(len(first), self._chance)
+        )
+        behind = logits.astype(float) - np.repeat(logits[first], lists.sizes)
+        return np.minimum(np.repeat(chance, lists.sizes) * np.exp(np.minimum(behind, 0)), 1)
+
+    def score(self, statements: Statements) -> Scores:
+        typed, scores = statements.relation != UNTYPED, np.zeros(len(statements))
+        sources, steps, answers = pool.asked_as(self.view, statements[typed])
+        keys, question = np.unique(
+            steps.astype(np.int64) * self.view.size + sources, return_inverse=True
+        )
+        order = np.argsort(question, kind="stable")
+        bounds = np.searchsorted(
+            question[order], np.arange(0, len(keys) + training.BATCH, training.BATCH)
+        )
+        pieces = [
+            (
+                keys[number * training.BATCH :][: training.BATCH],
+                question[rows] % training.BATCH,
+                answers[rows],
+            )
+            for number, rows in enumerate(np.split(order, bounds[1:-1]))
+            if len(rows)
+        ]
+        found = parallel.each(_score_answers, self, pieces, "Scoring statements")
+        scores[np.flatnonzero(typed)[order]] = np.concatenate([np.zeros(0), *found])
+        return scores
+
+    def score_table(self, questions: Questions, usable: Mask) -> Scores:
+        """An answer that is on no list scores 0."""
+        steps, table = self._steps(questions), np.zeros(usable.shape)
+        found = Search(self.view, questions.node, steps).describe()
+        table[found.question, found.node] = self.chances(found, steps)
+        return table
+
+    def _steps(self, questions: Questions) -> Ints:
+        steps = 2 * questions.relation
+        return ints(np.where(questions.forward, steps, self.view.inverse[steps]))
+
+    def answers(self, questions: Questions, top: int, *, fill: bool = True) -> Scored:
+        steps = self._steps(questions).astype(np.int64)
+        order = np.argsort(steps * self.view.size + questions.node, kind="stable")
+        batches = [
+            order[start : start + training.BATCH] for start in range(0, len(order), training.BATCH)
+        ]
+        pieces = [(questions[batch], steps[batch], batch, top, fill) for batch in batches]
+        found = Scored.joined(parallel.each(_answer, self, pieces, "Answering questions"))
+        return found[np.argsort(found.question, kind="stable")]
+
+    def best(self, count: int, relations: Nodes, around: Nodes | None) -> Scored:
+        if around is None:
+            steps, nodes = np.divmod(pool.promising(self.view, relations, count), self.view.size)
+            questions = Questions(nodes, steps // 2, steps % 2 == 0)
+        else:
+            questions = questions_about(around, relations)
+        top = min(count, max(_LEAST_ANSWERS, _MOST_ANSWERS // max(len(questions), 1)))
+        found = self.answers(questions, top, fill=False)
+        found = found[found.statements.source != found.statements.target]
+        return distinct_statements(self.graph, found)
+
+    def explain(self, statements: Statements) -> list[list[Reason]]:
+        return reasons(self.view, statements)
+
+
+def _prepare(shared: tuple[Graph, Design, int], fold: int | None) -> list[training.Examples] | View:
+    graph, design, folds = shared
+    if fold is None:
+        return View(graph, design, graph.random(training.FOLDS, training.FOLDS))
+    return training.fold_examples(graph, design, fold, folds)
+
+
+def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints], number: int) -> Ranker:
+    graph, lists, right, kept, half = shared
+    ranker = Ranker(
+        lists.features.shape[1], 2 * len(graph.relations), graph.random(len(right), number)
+    )
+    answered = np.logical_or.reduceat(right, lists.starts[:-1])
+    ranker.fit(lists, np.flatnonzero(answered & (half == number)), right, -np.log(kept))
+    return ranker
+
+
+def _rivals(found: Candidates, starts: Nodes) -> Mask:
+    """The rows that set a question's standard: the listed ones, so that asking changes no score."""
+    sizes = np.diff(starts, append=len(found.node))
+    return found.listed | ~np.repeat(np.logical_or.reduceat(found.listed, starts), sizes)
+
+
+def _leading(
+    lists: Lists, logits: Floats, weights: Scores, first: Nodes | None = None
+) -> tuple[Nodes, Floats]:
+    """Each list's first row, and that row's features with its logit and its lead over the rest."""
+    starts, sizes = lists.starts[:-1], lists.sizes
+    counted_logits = np.where(weights > 0, logits, -np.inf)
+    if first is None:
+        best = np.repeat(np.maximum.reduceat(counted_logits, starts), sizes)
+        first = np.minimum.reduceat(
+            np.where(counted_logits == best, np.arange(len(logits)), len(logits)), starts
+        )
+    odds = np.exp(np.minimum(counted_logits - np.repeat(logits[first], sizes), 30))
+    odds[first] = 0
+    rest, second = np.add.reduceat(odds * weights, starts), np.maximum.reduceat(odds, starts)
+    lead = np.log(np.c_[rest, second] + 1e-6) / 3
+    table = np.c_[lists.features[first], logits[first] / 4, lead]
+    # Few distinct values spare scikit-learn its weighted quantiles, which take longer than the trees.
+    return first, np.clip(np.round(5 * table), -25, 35).astype(np.float32)
+
+
+def _answer(model: StatementModel, piece: tuple[Questions, Nodes, Nodes, int, bool]) -> Scored:
+    questions, steps, numbers, top, fill = piece
+    found = Search(model.view, questions.node, steps).describe(at_least=top if fill else 0)
+    statements = questions[found.question].answered(found.node)
+    scored = Scored(statements, model.chances(found, ints(steps)), numbers[found.question])
+    return scored.best_of_each(model.graph, top)
+
+
+def _score_answers(model: StatementModel, piece: tuple[Keys, Nodes, Ints]) -> Scores:
+    keys, question, answers = piece
+    size = model.view.size
+    steps, sources = map(ints, np.divmod(keys, size))
+    found = Search(model.view, sources, steps).describe((question, answers))
+    rows = np.searchsorted(
+        found.question.astype(np.int64) * size + found.node, question * size + answers
+    )
+    return model.chances(found, steps)[rows]

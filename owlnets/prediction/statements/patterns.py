@@ -1,0 +1,126 @@
+"""Patterns in words that tie two nodes, and how often each one goes with each relation.
+
+"Regulation of _" goes with `regulates`, "a _ that" with `subclass of`, and the swap of "left" for
+"right" with nothing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from owlnets.prediction.sparse import Floats, Ints
+
+LABEL, SYNONYM, DEFINITION = 0, 1, 2
+_IN_NAME, _IN_DEFINITION = pl.col("field") != DEFINITION, pl.col("field") == DEFINITION
+_BEFORE, _AFTER = pl.col("words_before").clip(0, 3), pl.col("words_after").clip(0, 3)
+# Each family of patterns: the mentions that it applies to, and what two must share to be alike.
+_MENTIONS = {
+    "name frame": (_IN_NAME, ["frame", _BEFORE == 0, _AFTER == 0]),
+    "name context": (_IN_NAME, ["before", "after", "widest", "field"]),
+    "name place": (_IN_NAME, [_BEFORE, _AFTER, "widest", "field", "by"]),
+    "definition context": (_IN_DEFINITION, ["earlier", "before", "widest"]),
+    "definition opening": (_IN_DEFINITION, ["order", _BEFORE, "after", "widest"]),
+    "definition place": (_IN_DEFINITION, ["order", _BEFORE, "widest", "by"]),
+}
+FAMILIES = (*_MENTIONS, "swap", "analogy")
+NAME_FRAME, DEFINITION_CONTEXT, SWAP, ANALOGY = map(
+    FAMILIES.index, ("name frame", "definition context", "swap", "analogy")
+)
+_UNSEEN = 2
+_KEY = ["family", "pattern"]
+
+
+def _instances(table: pl.DataFrame, family: int, alike: list) -> pl.DataFrame:
+    """`source`, `target`, `family`, `pattern`, and the `row` of the table that it comes from."""
+    fields = [
+        (pl.col(each) if isinstance(each, str) else each).alias(str(n))
+        for n, each in enumerate(alike)
+    ]
+    return table.select(
+        "source", "target", "row", family=pl.lit(family, pl.Int8), pattern=pl.struct(fields).hash()
+    ).unique(["source", "target", "pattern"], keep="first", maintain_order=True)
+
+
+def text_instances(mentions: pl.DataFrame, swaps: pl.DataFrame) -> pl.DataFrame:
+    mentions = mentions.with_row_index("row")
+    parts = [
+        _instances(mentions.filter(applies), family, alike)
+        for family, (applies, alike) in enumerate(_MENTIONS.values())
+    ]
+    return pl.concat(
+        [*parts, _instances(swaps.with_row_index("row"), SWAP, ["span", "span_target"])]
+    )
+
+
+def analogies(sources: pl.DataFrame, related: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
+    """Two names with one frame around two related nodes: "heart cell" and "organ cell".
+
+    `sources` and `targets` are mentions; `related` has `inner`, `outer` and `how`. The `row` is
+    that of `related`.
+    """
+    framed = (_IN_NAME, pl.col("frame") != 0)
+    left = sources.filter(*framed).select("source", "frame", "field", inner="target")
+    right = targets.filter(*framed).select("frame", outer="target", target="source", by="field")
+    pairs = (
+        left.join(right, on="frame", how="semi")
+        .join(related.with_row_index("row"), on="inner")
+        .join(right, on=["frame", "outer"])
+        .filter(pl.col("source") != pl.col("target"))
+        .sort("source", "target", "row", "field", "by")
+    )
+    return _instances(pairs, ANALOGY, ["how", pl.col("field") + pl.col("by") == 0])
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """`record` has the `cases` of each pattern, and its `hits` for each `step` that it has any for."""
+
+    record: pl.DataFrame
+
+    @classmethod
+    def learn(cls, instances: pl.DataFrame, edges: pl.DataFrame) -> "Patterns":
+        """`edges` has `source`, `step` and `target`, for both directions."""
+        cases = instances.group_by(_KEY).len("cases")
+        hits = instances.join(edges, on=["source", "target"]).group_by(*_KEY, "step").len("hits")
+        confidence = pl.col("hits") / (pl.col("cases") + _UNSEEN)
+        return cls(hits.join(cases, on=_KEY).with_columns(confidence=confidence.cast(pl.Float32)))
+
+    def apply(self, instances: pl.DataFrame, inverse: Ints) -> pl.DataFrame:
+        """The statements that the instances suggest, each from both of its ends."""
+        found = instances.join(self.record, on=_KEY).filter(pl.col("confidence") >= 0.002)
+        found = found.with_columns(backwards=False)
+        steps = pl.Series(inverse[found["step"].to_numpy()])
+        turned = found.with_columns(source="target", target="source", step=steps, backwards=True)
+        return pl.concat([found, turned]).sort(
+            "source",
+            "step",
+            "confidence",
+            "target",
+            "family",
+            "row",
+            "backwards",
+            descending=[False, False, True, False, False, False, False],
+        )
+
+
+class Suggestions:
+    """The result of `Patterns.apply`, by question."""
+
+    def __init__(self, table: pl.DataFrame, steps: int) -> None:
+        self.table, self._steps = table, steps
+        self._keys = table["source"].to_numpy().astype(np.int64) * steps + table["step"].to_numpy()
+
+    def of(self, sources: Ints, steps: Ints, most: int) -> tuple[Ints, pl.DataFrame]:
+        """The surest rows of each question, and the question of each row."""
+        keys = sources.astype(np.int64) * self._steps + steps
+        first = np.searchsorted(self._keys, keys)
+        counts = np.minimum(np.searchsorted(self._keys, keys, "right") - first, most)
+        rows = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
+        return np.repeat(np.arange(len(keys), dtype=np.int32), counts), self.table[rows]
+
+    def surest(self) -> tuple[Ints, Ints, Floats]:
+        """Each question's source and step, and its greatest confidence."""
+        first = self.table.filter(np.diff(self._keys, prepend=-1) != 0)
+        source, step, confidence = first.select("source", "step", "confidence")
+        return source.to_numpy(), step.to_numpy(), confidence.to_numpy()

@@ -1,0 +1,209 @@
+"""One state of a network, indexed for questions: the whole of it, or what a fold leaves."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, eye_array
+
+from owlnets.prediction import novelty
+from owlnets.prediction.graph import Graph, Statements, ratio, scaled
+from owlnets.prediction.sparse import Floats, Ints, first_of_rows, ints, ones
+from owlnets.prediction.statements.adjacency import Adjacency
+from owlnets.prediction.statements.embedding import Embedding
+from owlnets.prediction.statements.rules import Rules
+from owlnets.prediction.statements.traits import Traits
+from owlnets.prediction.statements.wording import Wording
+from owlnets.prediction.statements.words import SPARE_NODES, Lexicon, lexicon_of
+
+# Links that are no relation of the network, and that rules may follow all the same.
+EXTRA_STEPS = ("is a kind of", "is named after", "is defined by", "mentions", "is named like")
+# Embeddings need several edges for each node, and past the upper limit they take too long.
+_EMBEDDING_DEGREE, _EMBEDDING_EDGES = 3, range(1000, 400_000)
+_EMBEDDING_EXAMPLES, _EPOCHS = 2_400_000, (4, 10)
+_LONGEST_ROW = 500
+
+
+@dataclass(frozen=True)
+class Design:
+    """What is settled once for a network, so that every fold gives the same features."""
+
+    lexicon: Lexicon | None
+    hierarchical: np.ndarray
+    has_hierarchy: bool
+    has_embedding: bool
+
+    @classmethod
+    def of(cls, graph: Graph) -> Design:
+        lexicon = graph.numbering.cached(lexicon_of)
+        count = len(graph.edges)
+        dense = count in _EMBEDDING_EDGES and count >= _EMBEDDING_DEGREE * (graph.degree > 0).sum()
+        has_hierarchy = graph.cached(novelty.parents).nnz > 0
+        return cls(lexicon, graph.cached(novelty.hierarchical), has_hierarchy, bool(dense))
+
+
+def inverse_steps(graph: Graph) -> Ints:
+    """The step that leads back. A two-way relation has only its forward step."""
+    steps = np.arange(2 * len(graph.relations))
+    return ints(np.where(graph.two_way[steps // 2], steps, steps ^ 1))
+
+
+def both_ways(graph: Graph, statements: Statements) -> tuple[Ints, Ints, Ints]:
+    """The source, the step and the target of each statement, and then of each one backwards."""
+    source, step, target = statements.source, 2 * statements.relation, statements.target
+    back = graph.cached(inverse_steps)[step]
+    return ints(np.r_[source, target]), ints(np.r_[step, back]), ints(np.r_[target, source])
+
+
+def statements_of(sources: Ints, steps: Ints, answers: Ints) -> Statements:
+    forward = steps % 2 == 0
+    source, target = np.where(forward, sources, answers), np.where(forward, answers, sources)
+    return Statements(*(each.astype(np.int64) for each in (source, steps // 2, target)))
+
+
+class View:
+    """`edges` has the relations' steps, and `paths` has the `EXTRA_STEPS` after them.
+
+    `members` has a row for each group of `edges`, and an empty last row for a group of -1.
+    """
+
+    def __init__(self, graph: Graph, design: Design, random: np.random.Generator) -> None:
+        self.graph, self.design, self._new_names = graph, design, pl.Series([], dtype=pl.String)
+        self.size = graph.size + (SPARE_NODES if design.lexicon else 0)
+        self.inverse = graph.cached(inverse_steps)
+        self.steps = len(self.inverse)
+        self.directed = both_ways(graph, graph.edges)
+        self.edges = Adjacency.of(self.size, *self.directed)
+        self.parents = self._padded(graph.cached(novelty.parents))
+        itself = eye_array(self.size, dtype=np.float32, format="csr")
+        self.ancestors = csr_array(self._padded(graph.cached(novelty.ancestors)).maximum(itself))
+        self._index()
+        self.wording = Wording.learn(design.lexicon, self) if design.lexicon else None
+        self.paths = self._with_extra_steps()
+        self.rules = Rules.learn(self.paths, self.steps, random)
+        self.traits = self._traits()
+        self.embedding = self._embedding(random) if design.has_embedding else None
+
+    def with_terms(self, terms: pl.DataFrame) -> View:
+        """A copy in which the spare nodes have these texts. Nothing is learned from them."""
+        assert self.wording
+        view, lexicon = copy.copy(self), self.wording.lexicon
+        reading = lexicon.read(terms)
+        view._new_names, view.wording = terms["label"], self.wording.with_reading(reading, self)
+        links = [
+            (source - self.graph.size, np.full(len(source), self.steps + 2 * number), target)
+            for number, (source, target) in enumerate(view.wording.links(reading), 1)
+        ]
+        view.paths = self.paths.with_last_nodes(
+            SPARE_NODES, *map(np.concatenate, zip(*links, strict=True))
+        )
+        view.traits = self.traits | {
+            "name": self.traits["name"].with_last_nodes(reading.phrases),
+            "definition": self.traits["definition"].with_last_nodes(reading.definition),
+        }
+        return view
+
+    def _padded(self, matrix: csr_array) -> csr_array:
+        padded = csr_array(matrix, dtype=np.float32, copy=True)
+        padded.resize((self.size, self.size))
+        return padded
+
+    def _index(self) -> None:
+        edges, size = self.edges, self.size
+        parts = (
+            np.ones(len(edges.targets), np.float32),
+            edges.targets,
+            np.r_[edges.starts, edges.starts[-1:]],
+        )
+        self.members = csr_array(parts, shape=(len(edges.steps) + 1, size))
+        self.some_members = first_of_rows(self.members, _LONGEST_ROW)
+        self.memberships = csr_array(self.members.T)
+        self.group_sizes = np.r_[edges.sizes, 0].astype(np.float32)
+        self.has_step = ones(edges.nodes, edges.steps, (size, self.steps))
+        together = csr_array(self.has_step.T @ self.has_step)
+        # [a, b]: the share of the nodes with step b that have step a.
+        self.given = scaled(together, columns=1 / (together.diagonal() + np.float32(2)))
+        self.degree = np.bincount(edges.nodes, edges.sizes, size).astype(np.float32)
+        neighbors = self.graph.matrix(self.graph.linked, _ranks(self.graph.pair_weights))
+        self.neighbors = self._padded(neighbors)
+        share = ratio(1, self.neighbors.sum(axis=1)).astype(np.float32)
+        self.walk = first_of_rows(scaled(self.neighbors, share), _LONGEST_ROW)
+        self.walk_back = scaled(self.neighbors, columns=share)
+        below = self.ancestors.sum(axis=0)
+        self.information = (np.log(size / below) / np.log(size)).astype(np.float32)
+        self.informative_ancestors = scaled(self.ancestors, columns=self.information)
+
+    def _with_extra_steps(self) -> Adjacency:
+        stated = self.design.hierarchical[self.graph.edges.relation]
+        own = ones(
+            self.graph.edges.source[stated], self.graph.edges.target[stated], self.parents.shape
+        )
+        links = [
+            (self.parents > own).nonzero(),
+            *(self.wording.links(self.wording.reading) if self.wording else ()),
+        ]
+        parts = [self.directed]
+        for number, (source, target) in enumerate(links):
+            step = np.full(len(source), self.steps + 2 * number)
+            parts += [(source, step, target), (target, step + 1, source)]
+        return Adjacency.of(self.size, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def _traits(self) -> dict[str, Traits]:
+        held = {"edge": self.memberships}
+        if self.design.has_hierarchy:
+            edges = self.graph.edges
+            onward = first_of_rows(
+                ones(edges.source, edges.target, self.parents.shape), _LONGEST_ROW
+            )
+            held["class"] = csr_array(
+                onward @ self.ancestors + self.ancestors > 0, dtype=np.float32
+            )
+        traits = {name: Traits.of(matrix) for name, matrix in held.items()}
+        return traits | (self.design.lexicon.traits if self.design.lexicon else {})
+
+    def _embedding(self, random: np.random.Generator) -> Embedding:
+        embedding = Embedding(self.size, self.steps, random)
+        epochs = np.clip(_EMBEDDING_EXAMPLES // len(self.directed[0]), *_EPOCHS)
+        embedding.train(*self.directed, int(epochs))
+        return embedding
+
+    def name(self, node: int) -> str:
+        new = int(node) - self.graph.size
+        return self._new_names[new] if new >= 0 else self.graph.numbering.name(node)
+
+    @cached_property
+    def step_facts(self) -> dict[str, Floats]:
+        """Figures on each step as a whole."""
+        source, step, target = self.directed
+        edges = np.bincount(step, minlength=self.steps)
+        groups = np.bincount(self.edges.steps, minlength=self.steps)
+        upward = np.repeat(self.design.hierarchical, 2)
+        forward = np.arange(self.steps) % 2 == 0
+        return {
+            "step edges": edges,
+            "fan-out": ratio(edges, groups),
+            "fan-in": ratio(edges, groups[self.inverse]),
+            "loops": ratio(np.bincount(step, source == target, self.steps), edges),
+            "upward": upward & forward,
+            "downward": upward & ~forward,
+        }
+
+    @cached_property
+    def arrivals(self) -> csr_array:
+        """Step by node: how many edges of the step lead to the node."""
+        edges = self.edges
+        cells = self.inverse[edges.steps], edges.nodes
+        return csr_array((edges.sizes.astype(np.float32), cells), shape=(self.steps, self.size))
+
+    def edge_table(self) -> pl.DataFrame:
+        return pl.DataFrame(dict(zip(("source", "step", "target"), self.directed, strict=True)))
+
+
+def _ranks(weights: np.ndarray) -> np.ndarray:
+    """Each weight as its rank, between 0 and 1, so that any scale and sign will do."""
+    _, level, counts = np.unique(weights, return_inverse=True, return_counts=True)
+    return ((np.cumsum(counts) - counts / 2) / len(level))[level]

@@ -1,0 +1,207 @@
+"""What words say once they are set against a network's edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from owlnets.prediction.graph import entries, refilled
+from owlnets.prediction.sparse import (
+    Floats,
+    Ints,
+    first_of_rows,
+    ints,
+    ones,
+    row_products,
+    with_last_rows,
+)
+from owlnets.prediction.statements.patterns import (
+    Patterns,
+    Suggestions,
+    analogies,
+)
+from owlnets.prediction.statements.words import DEFINITION, LABEL, Lexicon, Reading
+
+if TYPE_CHECKING:
+    from owlnets.prediction.statements.view import View
+
+ANCESTOR = -1
+_NAMED_LIKE = 3
+_MOST_RELATED = 50
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`related` has the pairs of nodes that analogies rest on, and `contrast` says how often
+    swapping two words leads to a sibling. `rows` has what `_rows` gives, for every node."""
+
+    lexicon: Lexicon
+    reading: Reading
+    patterns: Patterns
+    related: pl.DataFrame
+    suggestions: Suggestions
+    contrast: csr_array
+    rows: dict[str, csr_array]
+    head: np.ndarray
+
+    @classmethod
+    def learn(cls, lexicon: Lexicon, view: View) -> Wording:
+        reading, edges = lexicon.own, view.edge_table()
+        related = _related(view, edges)
+        instances = pl.concat(
+            [reading.instances, analogies(reading.mentions, related, reading.mentions)]
+        )
+        patterns = Patterns.learn(instances, edges)
+        suggestions = Suggestions(patterns.apply(instances, view.inverse), view.steps)
+        rows = _rows(
+            lexicon, reading, view, csr_array(view.ancestors @ reading.names > 0, dtype=np.float32)
+        )
+        return cls(
+            lexicon,
+            reading,
+            patterns,
+            related,
+            suggestions,
+            csr_array(_contrast(reading, view.parents).maximum(lexicon.opposites)),
+            rows,
+            reading.head,
+        )
+
+    def with_reading(self, reading: Reading, view: View) -> Wording:
+        """A copy for questions about new terms."""
+        instances = pl.concat(
+            [
+                reading.instances,
+                analogies(reading.mentions, self.related, self.lexicon.own.mentions),
+            ]
+        )
+        rows = _rows(self.lexicon, reading, view, reading.names)
+        return replace(
+            self,
+            reading=reading,
+            suggestions=Suggestions(self.patterns.apply(instances, view.inverse), view.steps),
+            rows={name: with_last_rows(self.rows[name], own) for name, own in rows.items()},
+            head=np.r_[self.head[: reading.texts.first], reading.head],
+        )
+
+    @staticmethod
+    def links(reading: Reading) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The pairs of each of the `EXTRA_STEPS` that comes from words."""
+        widest = reading.mentions.filter("widest")
+        defining = widest.filter(pl.col("field") == DEFINITION)
+        row, alike = first_of_rows(reading.similar, _NAMED_LIKE).tocoo().coords
+        return [
+            _ends(widest.filter(pl.col("field") != DEFINITION)),
+            _ends(defining.filter(pl.col("order") == 1)),
+            _ends(defining.filter(pl.col("order") > 1)),
+            (row + reading.texts.first, alike),
+        ]
+
+    def shared_words(self, one: int, other: int) -> list[str]:
+        """The rarest first."""
+        names = self.rows["names"]
+        shared = np.intersect1d(names[[one]].indices, names[[other]].indices)
+        return [self.lexicon.words.token(int(number)) for number in shared[:4]]
+
+    def denies(self, sources: Ints, targets: Ints) -> np.ndarray:
+        """Whether a word of one label denies a word of the other, which the first does not have."""
+        distinct, places = np.unique(sources, return_inverse=True)
+        label = self.rows["label"][distinct]
+        denied = csr_array(label @ self.lexicon.opposites)
+        denied = csr_array(denied - denied.multiply(label))
+        return row_products(denied, ints(places), self.rows["label"], targets)[0] > 0
+
+    def features(self, sources: Ints, targets: Ints) -> Iterator[tuple[str, Floats]]:
+        rows, shares = self.rows, self.rows["shares"]
+
+        def dot(left: csr_array, right: csr_array) -> Floats:
+            return row_products(left, sources, right, targets)[0]
+
+        for name in ("label", "names", "definition", "inherited", "context"):
+            covered = dot(rows[name], shares)
+            yield f"target in {name}", covered
+            yield f"source in {name}", dot(shares, rows[name])
+        distinct, places = np.unique(sources, return_inverse=True)
+        weights = self.lexicon.words.weights
+        weight = rows["label"][targets] @ weights
+        yield "target words beyond context", np.maximum(weight * (1 - covered), 0).round(3)
+        yield "source words", (rows["label"][distinct] @ weights)[places]
+        yield "target words", weight
+        yield "name likeness", dot(rows["grams"], rows["grams"])
+        yield "definition likeness", dot(rows["meaning"], rows["meaning"])
+        yield "source defined", np.diff(rows["meaning"].indptr)[sources] > 0
+        yield "same head", (self.head[sources] == self.head[targets]) & (self.head[sources] != 0)
+        opposed = csr_array(rows["label"][distinct] @ self.contrast)
+        opposed = csr_array(opposed - opposed.multiply(rows["names"][distinct]))
+        for name in ("label", "inherited"):
+            yield (
+                f"contrast with {name}",
+                row_products(opposed, ints(places), rows[name], targets)[1],
+            )
+        yield "denial", self.denies(sources, targets)
+        for name in ("named in", "defined by", "swapped"):
+            yield name, entries(rows[name], sources, targets)
+            yield f"{name} backwards", entries(rows[name], targets, sources)
+
+
+def _rows(
+    lexicon: Lexicon, reading: Reading, view: View, inherited: csr_array
+) -> dict[str, csr_array]:
+    """Matrices with a row for each node of the reading.
+
+    `inherited` has the words of its names and of those above it. `context` adds the words of its
+    definition, and of the labels above the terms that its own label holds.
+    """
+    source, target = _ends(reading.mentions.filter(pl.col("field") == LABEL, "widest"))
+    named = ones(source - reading.texts.first, target, reading.similar.shape)
+    context = inherited + named @ view.ancestors @ lexicon.own.label + reading.definition
+    return {
+        **{
+            name: getattr(reading, name)
+            for name in ("label", "names", "definition", "grams", "similar")
+        },
+        **lexicon.cases(reading),
+        "inherited": inherited,
+        "context": csr_array(context > 0, dtype=np.float32),
+        "shares": lexicon.words.shares(reading.label),
+        "meaning": lexicon.words.vectors(reading.definition),
+    }
+
+
+def _ends(table: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return table["source"].to_numpy(), table["target"].to_numpy()
+
+
+def _related(view: View, edges: pl.DataFrame) -> pl.DataFrame:
+    """Each edge by its step, and each class with those above its parents."""
+    forward = edges.filter(
+        pl.col("step") % 2 == 0, pl.len().over("source", "step") <= _MOST_RELATED
+    )
+    inner, outer = (view.ancestors > view.parents).nonzero()
+    higher = pl.DataFrame({"inner": inner, "outer": outer}).cast(pl.Int32).filter(inner != outer)
+    return pl.concat(
+        [
+            forward.select(inner="source", outer="target", how="step"),
+            higher.with_columns(how=pl.lit(ANCESTOR, pl.Int32)),
+        ]
+    )
+
+
+def _contrast(reading: Reading, parents: csr_array) -> csr_array:
+    single = reading.swaps.filter(
+        pl.col("end") - pl.col("start") == 1, pl.col("end_target") - pl.col("start_target") == 1
+    )
+    source, target = (end.astype(np.int32) for end in _ends(single))
+    siblings = np.minimum(row_products(parents, source, parents, target)[0], 1)
+    cells = tuple(
+        reading.word_numbers[single[name].to_numpy()] for name in ("start", "start_target")
+    )
+    shape = (reading.label.shape[1],) * 2
+    cases = csr_array((np.ones(len(source), np.float32), cells), shape=shape)
+    hits = csr_array((siblings, cells), shape=shape)
+    return csr_array(hits.multiply(refilled(cases, 1 / (cases.data + 1))))
