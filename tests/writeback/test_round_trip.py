@@ -26,6 +26,10 @@ SHAPES = {
         f"?form rdfs:subClassOf ?a , ?r . ?r {SOME} ?b",
         f"ex:form{{n}} rdfs:subClassOf {{a}} , ex:r{{n}} . ex:r{{n}} {SOME} {{b}} .",
     ),
+    "chain": (
+        f"?a rdfs:subClassOf [ {SOME} [ {SOME} ?b ] ]",
+        f"{{a}} rdfs:subClassOf [ {SOME} [ {SOME} {{b}} ] ] .",
+    ),
     "blank record": ("[] ex:from ?a ; ex:to ?b", "[] ex:from {a} ; ex:to {b} ."),
     "fan": (
         f"?event rdfs:subClassOf [ {SOME} ?a ] , [ {SOME} ?b ]",
@@ -57,17 +61,16 @@ def as_rows(pairs, *, both_ways=False):
 
 
 def round_trip(place_with, shape, edges, guesses, *, verify):
-    """Links come back flagged beside every old edge, until they are undone."""
+    """Links come back flagged beside every old edge, are written once, and can be undone."""
     query, turtle = case(shape, edges)
     place = place_with(turtle)
     kb, before = owlnets.open(place.target, **place.options), place.quads()
     net = abstract(query, kb)
-    run = write_back(
-        net,
-        pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row"),
-        kb,
-        verify=verify,
-    )
+    links = pl.DataFrame(as_rows(guesses), schema=["source", "target"], orient="row")
+    run = write_back(net, links, kb, check=False, verify=verify)
+    written = place.quads()
+    assert write_back(net, links.reverse(), kb, check=False, verify=False) == run
+    assert place.quads() == written
     two_way = shape == "fan"
     expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
     assert flags(abstract(query, kb)) == expected | dict.fromkeys(
@@ -87,11 +90,15 @@ def test_each_shape_makes_the_round_trip_on_each_target(place_with, shape):
 
 
 @pytest.mark.filterwarnings("ignore:The links name", "ignore:The network already asserts")
-@pytest.mark.parametrize("place_with", ["store"], indirect=True)
-@settings(max_examples=6, phases=[Phase.generate])
-@given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS)
-def test_any_links_make_the_round_trip(place_with, shape, edges, guesses):
-    round_trip(place_with, shape, edges, guesses, verify=True)
+def test_any_links_make_the_round_trip(place_with, request):
+    is_in_memory = request.node.callspec.params["place_with"] == "store"
+
+    @settings(max_examples=24 if is_in_memory else 6, phases=[Phase.generate])
+    @given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS)
+    def check(shape, edges, guesses):
+        round_trip(place_with, shape, edges, guesses, verify=is_in_memory)
+
+    check()
 
 
 @pytest.mark.filterwarnings("ignore:The links name")
