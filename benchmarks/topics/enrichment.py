@@ -5,8 +5,8 @@ one-sidedly against all annotated genes, adjust by Benjamini-Hochberg, and give 
 gene of the list has, with those genes. The lists are the genes of diseases, as UniProt accessions:
 Alzheimer's disease, and the thousand diseases with the most genes.
 
-"From files to table" is a fresh process, which for owlnets is the command with its defaults, summary
-included. goatools would need a quarter of an hour or more for a thousand lists, so it tests every
+"From files to table" is a fresh process, which for owlnets is the command with its summary.
+goatools would need a quarter of an hour or more for a thousand lists, so it tests every
 50th, by size, and its time for those is scaled up. Loading is counted once on both sides.
 """
 
@@ -58,7 +58,7 @@ def goatools(python: Path, go: Path, gaf: Path, lists: list[list[str]]) -> tuple
     command = [python, ROOT / "benchmarks" / "goatools_peer.py", go, gaf, go.parent, *paths]
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, check=True, cwd=go.parent)
-    return time.perf_counter() - start, sum(json.loads(done.stdout))
+    return time.perf_counter() - start, sum(json.loads(done.stdout.splitlines()[-1]))
 
 
 def one_list(python: Path, go: Path, gaf: Path, genes: list[str], quick: bool) -> Iterator[Figure]:

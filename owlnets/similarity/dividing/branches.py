@@ -53,7 +53,7 @@ def branch_heads(
     if fork is not None:
         return fork
     raise InputError(
-        "The hierarchy never forks into two branches with terms below them, so there is one class. "
+        "The hierarchy never forks into two branches with terms in them, so it has a single class. "
         "Dividing needs at least two: name them with --branch, or give a higher term with --under."
     )
 
