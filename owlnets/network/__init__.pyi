@@ -1,6 +1,8 @@
+from .annotations import Annotations as Annotations
 from .edge_types import EdgeType as EdgeType
 from .edge_types import Template as Template
 from .entailment import Entailment as Entailment
+from .hierarchy import Hierarchy as Hierarchy
 from .links import Links as Links
 from .links import as_links as as_links
 from .links import read_links as read_links

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from owlnets.arguments import Names, as_list
+from owlnets.network.hierarchy import Rows
 from owlnets.network.names import MAX_UNKNOWN, NodeNames, obo_curies
-from owlnets.similarity.hierarchy import Rows
 
 # From here on, one join is quicker than a look-up for each name.
 _MANY = 50_000

@@ -15,10 +15,10 @@ from owlnets.arguments import Names, TableLike, as_list, check_top
 from owlnets.errors import InputError, listing, warn
 from owlnets.files import FilePath
 from owlnets.network import Links
+from owlnets.network.hierarchy import Rows, incidence
 from owlnets.similarity import scorers
 from owlnets.similarity.arguments import Parameters, check_min_score, check_plain_table, in_pairs
 from owlnets.similarity.catalog import Catalog
-from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.links import link_table
 from owlnets.similarity.lists import ListLike, read_list
 from owlnets.similarity.overlap import Scores, sizes

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from owlnets import parallel
 from owlnets.errors import InputError, choose
+from owlnets.network.hierarchy import Rows, incidence
 from owlnets.similarity.catalog import Catalog
-from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.overlap import Groups, column_bits, sizes
 from owlnets.similarity.p_values import Counts, benjamini_hochberg, hypergeometric_tail
 from owlnets.similarity.scorers import TermScorer

@@ -9,10 +9,10 @@ import polars as pl
 
 from owlnets.arguments import TableLike
 from owlnets.errors import InputError, choose, counted, listing, warn
-from owlnets.similarity.annotations import Annotations
-from owlnets.similarity.hierarchy import Hierarchy, incidence
+from owlnets.network.annotations import Annotations
+from owlnets.network.hierarchy import Hierarchy, incidence
+from owlnets.network.term_names import term_rows
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.similarity.term_names import term_rows
 from owlnets.tables import Schema, Table, as_frame, read_table
 
 _TABLE = Schema(

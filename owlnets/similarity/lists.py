@@ -11,10 +11,10 @@ from owlnets import tables
 from owlnets.arguments import Names, as_list
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
+from owlnets.network.hierarchy import Rows
 from owlnets.network.names import MAX_UNKNOWN
+from owlnets.network.term_names import several_terms
 from owlnets.similarity.catalog import Catalog
-from owlnets.similarity.hierarchy import Rows
-from owlnets.similarity.term_names import several_terms
 from owlnets.tables.headings import Knows
 
 # Names, or a file or a DataFrame that lists them.

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
+from owlnets.network.hierarchy import Hierarchy
 from owlnets.network.predictions import without_predictions
 from owlnets.network.vocabulary import OBO
 from owlnets.similarity.arguments import OntologyLike
-from owlnets.similarity.hierarchy import Hierarchy
 from owlnets.tables import heading_of
 
 # What finds a term by its name, and tells GO's aspects apart.

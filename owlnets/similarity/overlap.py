@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from owlnets.similarity.hierarchy import Rows
+from owlnets.network.hierarchy import Rows
 
 Scores = NDArray[np.float64]
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from owlnets import parallel
-from owlnets.similarity.hierarchy import Rows
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.measures import Measure, resnik
 from owlnets.similarity.overlap import Scores, column_bits, spans
 from owlnets.similarity.p_values import Counts, sum_tail

@@ -5,8 +5,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.errors import InputError, listing, warn
+from owlnets.network.hierarchy import Rows, incidence
 from owlnets.similarity.catalog import Catalog
-from owlnets.similarity.hierarchy import Rows, incidence
 from owlnets.similarity.measures import Measure
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.p_values import benjamini_hochberg

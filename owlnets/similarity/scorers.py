@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets import parallel
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.combiners import Combiner, bma
-from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.measures import Measure, graphic
 from owlnets.similarity.overlap import Scores, sizes, spans
 from owlnets.similarity.set_pairs import SetColumns, SetGrid, SetList

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from owlnets.similarity.hierarchy import Rows
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.measures import Measure
 from owlnets.similarity.overlap import Groups, Scores, compact, sizes
 from owlnets.similarity.term_pairs import TermColumns, TermGrid, TermList

@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 from owlnets.arguments import Names, TableLike, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.files import FilePath
+from owlnets.network.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.network.hierarchy import Hierarchy, incidence
 from owlnets.network.names import MAX_UNKNOWN
-from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
 from owlnets.similarity.arguments import OntologyLike, Parameters
 from owlnets.similarity.catalog import Catalog
 from owlnets.similarity.combiners import COMBINERS, DEFAULT_COMBINER
@@ -25,7 +26,6 @@ from owlnets.similarity.enrichment import (
     EnrichmentOptions,
     EnrichmentSettings,
 )
-from owlnets.similarity.hierarchy import Hierarchy, incidence
 from owlnets.similarity.information import information_content
 from owlnets.similarity.links import link_table
 from owlnets.similarity.lists import (

@@ -7,8 +7,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from owlnets.errors import InputError
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.catalog import Catalog
-from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.overlap import sizes, spans
 from owlnets.similarity.scorers import TIE_DECIMALS, TermScorer, score_list
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from owlnets.similarity.hierarchy import Rows
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.overlap import Groups, Scores, Sets, compact, sizes
 from owlnets.similarity.term_statistics import TermStatistics
 

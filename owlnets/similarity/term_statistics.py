@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets.errors import InputError
-from owlnets.similarity.annotations import Annotations
-from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
+from owlnets.network.annotations import Annotations
+from owlnets.network.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.information import corpus_totals
 from owlnets.similarity.overlap import Scores, Sets, on_grid, sizes
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import owlnets
 from owlnets import InputError, Network, OwlnetsWarning, Similarity
+from owlnets.network import Annotations, Hierarchy
 from owlnets.network.vocabulary import OBO, SUBCLASS_OF
-from owlnets.similarity import Annotations, Hierarchy
 from owlnets.tables import read_findings
 from tests.similarity.oracle import network_of
 

@@ -9,6 +9,8 @@ from tests.needs import ROOT
 
 MODULES = [
     *(each.name for each in pkgutil.walk_packages(similarity.__path__, "owlnets.similarity.")),
+    "owlnets.network.annotations",
+    "owlnets.network.hierarchy",
     "owlnets.report.enrichment_plot",
 ]
 

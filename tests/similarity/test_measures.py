@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlnets import InputError, OwlnetsWarning, Similarity, parallel
+from owlnets.network import hierarchy
 from owlnets.network.vocabulary import OBO
-from owlnets.similarity import COMBINERS, MEASURES, hierarchy, scorers, set_pairs
+from owlnets.similarity import COMBINERS, MEASURES, scorers, set_pairs
 from tests.similarity.oracle import IS_A, PART_OF, Oracle, network_of
 
 UNBOUNDED = {"resnik", "phenodigm", "mathur-dinakarpandian"}

@@ -12,10 +12,10 @@ from owlnets import files
 from owlnets.arguments import TableLike, as_list
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.metrics import auc
+from owlnets.network.annotations import Annotations, AnnotationsLike
 from owlnets.similarity.across.measures import MEASURES, Terms, measure_named
 from owlnets.similarity.across.model import CrossSimilarity
 from owlnets.similarity.across.scoring import score_pairs
-from owlnets.similarity.annotations import Annotations, AnnotationsLike
 from owlnets.similarity.pair_table import PairTable
 
 

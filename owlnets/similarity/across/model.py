@@ -14,6 +14,8 @@ from scipy import sparse
 from owlnets.arguments import TableLike, as_list, check_top
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import Links, Network
+from owlnets.network.annotations import AnnotationsLike, Codes
+from owlnets.network.hierarchy import incidence
 from owlnets.similarity.across.gene_network import read_gene_network
 from owlnets.similarity.across.genes import LEAST_JOINED, Genes
 from owlnets.similarity.across.measures import (
@@ -28,9 +30,7 @@ from owlnets.similarity.across.measures import (
 from owlnets.similarity.across.scoring import score_against, score_pairs
 from owlnets.similarity.across.sides import Side, read_sides
 from owlnets.similarity.across.terms import TermIndex
-from owlnets.similarity.annotations import AnnotationsLike, Codes
 from owlnets.similarity.arguments import OntologyLike, check_min_score, in_pairs
-from owlnets.similarity.hierarchy import incidence
 from owlnets.similarity.links import link_table
 
 if TYPE_CHECKING:

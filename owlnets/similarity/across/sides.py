@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
 from owlnets.network import Network
-from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.network.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.network.hierarchy import Hierarchy
 from owlnets.similarity.arguments import OntologyLike
-from owlnets.similarity.hierarchy import Hierarchy
 from owlnets.similarity.ontology import as_ontology, branch
 
 

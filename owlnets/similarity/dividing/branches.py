@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from owlnets.errors import InputError, listing
-from owlnets.similarity.hierarchy import Hierarchy, Rows
+from owlnets.network.hierarchy import Hierarchy, Rows
 from owlnets.similarity.ontology import branch
 
 NO_CLASS = -1

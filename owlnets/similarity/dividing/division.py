@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from owlnets.arguments import TableLike, as_list, check_top
 from owlnets.errors import InputError, choose, counted, listing, warn
 from owlnets.network import Links
-from owlnets.similarity.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.network.annotations import Annotations, AnnotationsLike, Codes
+from owlnets.network.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.arguments import OntologyLike
 from owlnets.similarity.dividing.branches import NO_CLASS, branch_heads, classes_of, terms_under
 from owlnets.similarity.dividing.held_out import (
@@ -33,7 +34,6 @@ from owlnets.similarity.dividing.vectors import (
     built_vectors,
     given_vectors,
 )
-from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.links import link_table
 from owlnets.similarity.matrices import Matrix, dense, unit_rows
 from owlnets.similarity.ontology import as_ontology

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.dividing.branches import NO_CLASS
 from owlnets.similarity.dividing.nearest import Neighbours, blocks
-from owlnets.similarity.hierarchy import Rows
 
 # For terms, a neighbour of each, and the N of P@N: whether that neighbour is a right one.
 Judge = Callable[[Rows, Rows, int], NDArray[np.bool_]]

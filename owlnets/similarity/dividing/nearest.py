@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from owlnets import parallel
+from owlnets.network.hierarchy import Rows
 from owlnets.similarity.dividing.pairs import Floats
-from owlnets.similarity.hierarchy import Rows
 from owlnets.similarity.matrices import Matrix, dense, unit_rows
 from owlnets.similarity.scorers import best_cells
 

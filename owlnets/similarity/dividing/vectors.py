@@ -12,11 +12,11 @@ from scipy import sparse
 from owlnets import tables
 from owlnets.arguments import TableLike
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.similarity.annotations import Annotations
+from owlnets.network.annotations import Annotations
+from owlnets.network.hierarchy import Hierarchy, Rows, incidence
+from owlnets.network.term_names import term_rows
 from owlnets.similarity.dividing.pairs import Floats
-from owlnets.similarity.hierarchy import Hierarchy, Rows, incidence
 from owlnets.similarity.matrices import unit_rows
-from owlnets.similarity.term_names import term_rows
 from owlnets.tables.headings import ROW_NUMBERS
 
 _TERM_HEADINGS = ("term", "id", "iri", "curie", "term_id", "node")

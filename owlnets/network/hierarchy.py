@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from owlnets.arguments import as_list
 from owlnets.errors import InputError
-from owlnets.network import Network
+from owlnets.network.hierarchy_steps import upward_steps
+from owlnets.network.network import Network
 from owlnets.network.vocabulary import OBO
-from owlnets.similarity.steps import upward_steps
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

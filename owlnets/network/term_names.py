@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from owlnets.network import Network
 from owlnets.network.names import obo_curies
+from owlnets.network.network import Network
 
 _CURIE = re.compile(r"[A-Za-z]+:\d+")
 # As in `nucleus [GO:0005634]`, `GO:0005634(InterPro)`, `NUCLEUS%GOCC%GO:0005634` and printed lists.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from owlnets.errors import choose, warn
-from owlnets.network import Network
+from owlnets.network.network import Network
 from owlnets.network.vocabulary import OBO, OWL, SKOS, SUBCLASS_OF
 
 # BFO's property, or the one that an OBO file or an older release makes of its own `part_of`.

@@ -13,12 +13,12 @@ import polars as pl
 from owlnets import files, tables
 from owlnets.arguments import Names, TableLike, as_list
 from owlnets.errors import InputError, counted, listing, warn
-from owlnets.network import Network
+from owlnets.network.annotation_table import annotation_rows, read_annotation_table
+from owlnets.network.hierarchy import Hierarchy, incidence
+from owlnets.network.hierarchy_steps import IS_A
 from owlnets.network.names import NodeNames, obo_curies
-from owlnets.similarity.annotation_table import annotation_rows, read_annotation_table
-from owlnets.similarity.hierarchy import Hierarchy, incidence
-from owlnets.similarity.steps import IS_A
-from owlnets.similarity.term_names import several_terms, term_rows
+from owlnets.network.network import Network
+from owlnets.network.term_names import several_terms, term_rows
 from owlnets.tables import Table, as_frame
 from owlnets.tables.formats import HPO_ANCESTORS
 

@@ -8,8 +8,8 @@ import polars as pl
 
 from owlnets import files, tables
 from owlnets.errors import InputError, listing, warn
-from owlnets.network import Network
-from owlnets.similarity.term_names import several_terms
+from owlnets.network.network import Network
+from owlnets.network.term_names import several_terms
 from owlnets.tables import Schema, Table
 from owlnets.tables.formats import NEVER, NOT
 from owlnets.tables.headings import (
