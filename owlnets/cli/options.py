@@ -48,7 +48,7 @@ class OutputFile(click.Option):
         others = (
             value if isinstance(value, list | tuple) else [value]
             for name, value in opts.items()
-            if name != self.name
+            if name != self.name and not _carries_on(name, value, output)
         )
         if isinstance(output, str) and any(
             _same_file(output, other) for values in others for other in values
@@ -57,6 +57,15 @@ class OutputFile(click.Option):
                 f"{output} is named twice, and would be lost. Name another file for {self.opts[0]}."
             )
         return super().handle_parse_result(ctx, opts, args)
+
+
+def _carries_on(name: str, value: object, output: object) -> bool:
+    """`--exclude REVIEW -o REVIEW` adds new links to a review, which keeps its decisions."""
+    if name != "exclude" or not isinstance(output, str) or not _same_file(output, value):
+        return False
+    from owlnets.formats.review_sheet import is_review
+
+    return is_review(output)
 
 
 def _same_file(one: str, other: object) -> bool:

@@ -11,7 +11,8 @@ from owlnets.errors import counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.formats.dictionaries import read_with_dictionaries
 from owlnets.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
-from owlnets.network.links import is_rejected, sssom_prefixes
+from owlnets.network.decisions import REJECTED, decisions_in
+from owlnets.network.links import sssom_prefixes
 from owlnets.network.network import Network
 from owlnets.tables import Schema, Table
 from owlnets.tables.headings import column_about
@@ -60,7 +61,7 @@ def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
         nodes = table.cells.filter(is_lone).select(iri="source").unique()
         table = table.filter(~is_lone)
     is_links = table.column("decision") or {"score", "method"} <= set(table.headings.values())
-    table = _with_distinct_ends(table.filter(~is_rejected(table)))
+    table = _with_distinct_ends(table.filter(decisions_in(table).ne_missing(REJECTED)))
     rows = pl.DataFrame(
         _values(table, name) for name in (*COLUMNS, "negated") if table.column(name)
     )

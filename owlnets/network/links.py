@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,15 @@ from owlnets import tables
 from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.network.canonical import EDGE_KEY
+from owlnets.network.decisions import (
+    ACCEPTED,
+    REJECTED,
+    REVIEW_COLUMNS,
+    as_review,
+    decisions_in,
+    with_decisions,
+    with_full_scores,
+)
 from owlnets.network.edge_types import NEGATIVE
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
@@ -23,7 +32,10 @@ from owlnets.tables.headings import Knows
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
 _LINKS = Schema(
     {
-        **dict.fromkeys((*LINK_COLUMNS, "quantifier", "decision"), ""),
+        **dict.fromkeys((*LINK_COLUMNS, "quantifier", *REVIEW_COLUMNS), ""),
+        "reviewer": "curator reviewed_by",
+        "reference": "references",
+        "note": "notes",
         "relation": "predicate predicate_id",
         "negated": tables.NEGATED,
     },
@@ -76,14 +88,38 @@ class Links:
     def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
         return Links(self._table.filter(*conditions), self.parameters, self.network)
 
-    def affirmed(self) -> Links:
-        """Without the rows that are negated, or that a curator rejected."""
-        marks = self._table.select("source", pl.col("^(negated|decision)$"))
-        table = tables.table_of(marks, "The links")
-        left_out = table.flags("negated") | is_rejected(table)
-        if left_out.any():
+    @property
+    def decisions(self) -> pl.Series:
+        """For each link "accepted", "rejected" or null."""
+        return decisions_in(self._marks())
+
+    @property
+    def review_table(self) -> pl.DataFrame:
+        """`table` with `decision`, `reviewer`, `reference` and `note`, empty where it lacks them."""
+        return as_review(self._table.with_columns(self.decisions))
+
+    def affirmed(self, *, quietly: bool = False) -> Links:
+        """Without the rows that are negated, and the links that a curator rejected in any row."""
+        decisions = self.decisions
+        is_rejected = self.is_among(self.filter(decisions == REJECTED))
+        if disputed := (is_rejected & (decisions == ACCEPTED)).sum():
+            warn(f"Left out {counted(int(disputed), 'accepted link')} that another row rejects.")
+        left_out = self._marks().flags("negated") | is_rejected
+        if left_out.any() and not quietly:
             warn(f"Left out {counted(int(left_out.sum()), 'negated or rejected link')}.")
         return self.filter(~left_out)
+
+    def is_among(self, others: Links) -> pl.Series:
+        """For each link, whether `others` has it, by any method and, if two-way, from either end."""
+        kinds = self.network.edge_types.values() if self.network else ()
+        key = link_key([SIMILARITY, *(kind.name for kind in kinds if kind.two_way)])
+        theirs = others.table.select(key).unique().with_columns(found=True)
+        found = self._table.select(key).join(theirs, on="key", how="left", maintain_order="left")
+        return found["found"].fill_null(False)
+
+    def _marks(self) -> Table:
+        marks = self._table.select("source", pl.col("^(negated|decision)$"))
+        return tables.table_of(marks, "The links")
 
     def head(self, count: int = 10) -> Links:
         return Links(self._table.head(count), self.parameters, self.network)
@@ -110,6 +146,16 @@ class Links:
         from owlnets.network.notebook import links_html
 
         return links_html(self)
+
+
+def link_key(two_way: Collection[str]) -> pl.Expr:
+    """`key`, which is the same for the rows of one link. `two_way` names edge types."""
+    is_swapped = pl.col("edge_type").is_in(list(two_way)) & (pl.col("source") > pl.col("target"))
+    ends = [
+        pl.when(is_swapped).then(other).otherwise(end).alias(end)
+        for end, other in (("source", "target"), ("target", "source"))
+    ]
+    return pl.struct(*ends, "relation", "edge_type").alias("key")
 
 
 def read_links(
@@ -149,16 +195,19 @@ def read_links(
 def as_links(links: object, network: Network | None = None, *, open_ends: bool = False) -> Links:
     """`Links` from themselves, a file's path, a polars or pandas table, or a list of rows."""
     if isinstance(links, Links):
-        return links
+        return (
+            links if links.network or not network else Links(links.table, links.parameters, network)
+        )
     given = set(links.columns) if isinstance(links, pl.DataFrame) else set()
     marks = {*tables.NEGATED.split(), "qualifier", "quantifier"}
     if isinstance(links, pl.DataFrame) and {"source", "target"} <= given and not marks & given:
-        return Links(links)  # with the types of its columns, such as lists of evidence
+        # With the types of its columns, such as lists of evidence.
+        return Links(links, network=network)
     schema = replace(_LINKS, find=_question_columns) if open_ends else _LINKS
     table = tables.read_table(links, schema, network.names.matches if network else None)
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
     optional = pl.col("^(score|relation|edge_type|decision|negated)$").replace("NA", None)
-    table = replace(table, cells=table.cells.with_columns(optional))
+    table = with_decisions(replace(table, cells=table.cells.with_columns(optional)))
     for end, other in (("source", "target"), ("target", "source")):
         is_empty = table.cells[end].is_null() & (table.cells[other].is_null() | (not open_ends))
         table.refuse(is_empty, end, "is empty. Fill it in or delete the row")
@@ -167,8 +216,8 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
         if table.format == "SSSOM"
         else table.cells
     )
-    cells = cells.with_columns(table.numbers("score")) if table.column("score") else cells
-    is_rejected(table)  # refuses an unknown decision while its line is known
+    if table.column("score"):
+        cells = with_full_scores(cells.with_columns(table.numbers("score")))
     negated = table.flags("negated")
     if table.column("quantifier") and not table.column("edge_type"):
         negated |= cells["quantifier"].str.to_lowercase().is_in(NEGATIVE).fill_null(False)
@@ -181,17 +230,6 @@ def _question_columns(table: Table, knows: Knows | None) -> Mapping[str, str]:
     if not table.has_header and table.cells.width == 3:
         return dict(zip(("source", "relation", "target"), table.cells.columns, strict=True))
     return tables.end_columns(table, knows)
-
-
-def is_rejected(table: Table) -> pl.Series:
-    """The rows whose `decision` is rejected. An unknown word is an error, not an approval."""
-    if not table.column("decision"):
-        return table.flags("decision")
-    word = table.cells["decision"].str.strip_chars().str.to_lowercase().fill_null("")
-    rejected = word.is_in(["rejected", "reject", "no"])
-    kept = word.is_in(["accepted", "accept", "yes", "open", ""])
-    table.refuse(~rejected & ~kept, "decision", "is not accepted, rejected or empty")
-    return rejected
 
 
 def sssom_prefixes(table: Table) -> dict[str, str]:

@@ -6,6 +6,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
+DCTERMS = "http://purl.org/dc/terms/"
 OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 OWLNETS = "urn:owlnets:vocabulary#"
@@ -45,7 +46,8 @@ SIMILAR_TO = OWLNETS + "similarTo"
 
 # The mark of a prediction; its object is the run. A triple is predicted when its subject carries the
 # mark (a minted node), when an owl:Axiom that carries the mark annotates it, or when it hangs from
-# such a triple by blank nodes. A mark speaks only of its own graph or file.
+# such a triple by blank nodes. A mark speaks only of its own graph or file, and a triple that an
+# unmarked owl:Axiom annotates too is a fact.
 PREDICTED_BY = OWLNETS + "predictedBy"
 # Every run has one.
 RUN_VERSION = OWLNETS + "owlnetsVersion"
@@ -53,6 +55,9 @@ RUN_VERSION = OWLNETS + "owlnetsVersion"
 SIGNS_OF_RUNS = (PREDICTED_BY, RUN_VERSION)
 # A run's IRI, which also names its graph, is this followed by a hash.
 RUN_PREFIX = "urn:owlnets:run:"
+# The same for a run of promoted links. Its graph holds facts, and has no sign of a run.
+PROMOTION_PREFIX = "urn:owlnets:promotion:"
+PROMOTED_AT = OWLNETS + "promotedAt"
 MINTED_PREFIX = "urn:owlnets:node:"
 DERIVED_RELATION_PREFIX = "urn:owlnets:relation:"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pyoxigraph as ox
 
-from owlnets.network.vocabulary import RUN_PREFIX
+from owlnets.network.vocabulary import PROMOTION_PREFIX, RUN_PREFIX
 from owlnets.query.syntax import From
 
 EMPTY_GRAPH = "urn:owlnets:empty:"
@@ -12,6 +12,15 @@ EMPTY_GRAPH = "urn:owlnets:empty:"
 
 def is_run(graph: str) -> bool:
     return graph.startswith(RUN_PREFIX)
+
+
+def is_promotion(graph: str) -> bool:
+    return graph.startswith(PROMOTION_PREFIX)
+
+
+def is_written(graph: str) -> bool:
+    """Whether owlnets wrote it. Such a graph joins any choice of graphs."""
+    return is_run(graph) or is_promotion(graph)
 
 
 def holds_run(graph: object) -> bool:

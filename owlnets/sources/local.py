@@ -15,7 +15,7 @@ from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.query.syntax import From
 from owlnets.sources.dialects import OXIGRAPH, Dialect
-from owlnets.sources.graphs import holds_run, is_run, with_runs, without_runs
+from owlnets.sources.graphs import holds_run, is_promotion, is_written, with_runs, without_runs
 from owlnets.sources.marks import Graph, predicted_quads, with_runs_apart
 from owlnets.sources.options import Options
 from owlnets.sources.source import SelectQuery, Source
@@ -65,7 +65,10 @@ class LocalSource(Source):
         return solutions(self.store(), text, self.name, **scope)
 
     def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
-        return with_runs(clauses, self.runs())
+        return with_runs(clauses, [*self.runs(), *self._promotions()])
+
+    def _promotions(self) -> list[str]:
+        return sorted(filter(is_promotion, (graph.value for graph in self.store().named_graphs())))
 
     def _graphs(self) -> list[Graph]:
         """The graphs that a pattern outside GRAPH searches."""
@@ -85,7 +88,7 @@ class LocalSource(Source):
             )
             raise InputError(f"{self.name} has no graph {listing(absent)}. {others}")
         return [
-            graph for name, graph in held.items() if name in self.options.graphs or is_run(name)
+            graph for name, graph in held.items() if name in self.options.graphs or is_written(name)
         ]
 
     def _scope(self) -> dict[str, Any]:
@@ -139,7 +142,7 @@ class _Asserted(LocalSource):
         return None
 
     def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
-        return without_runs(clauses)
+        return with_runs(without_runs(clauses), self._whole._promotions())
 
     def _graphs(self) -> list[Graph]:
         return [graph for graph in self._whole._graphs() if not holds_run(graph)]

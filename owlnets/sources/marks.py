@@ -84,7 +84,24 @@ def _annotated(store: ox.Store, axioms: set[Any], graph: Graph) -> Iterator[ox.Q
         )
         for subject, predicate, object_ in product(*parts):
             if not isinstance(subject, ox.Literal) and isinstance(predicate, ox.NamedNode):
-                yield from store.quads_for_pattern(subject, predicate, object_, graph)
+                quads = store.quads_for_pattern(subject, predicate, object_, graph)
+                yield from (quad for quad in quads if not _has_unmarked_axiom(store, quad))
+
+
+def _has_unmarked_axiom(store: ox.Store, quad: ox.Quad) -> bool:
+    """A promoted link has one, which outlasts a merge with its earlier prediction."""
+    graph = quad.graph_name
+
+    def holds(axiom: Any, predicate: ox.NamedNode, value: Any) -> bool:
+        return next(store.quads_for_pattern(axiom, predicate, value, graph), None) is not None
+
+    source, property_, target = _ANNOTATED
+    return any(
+        holds(each.subject, target, quad.object)
+        and holds(each.subject, property_, quad.predicate)
+        and not holds(each.subject, _MARK, None)
+        for each in store.quads_for_pattern(None, source, quad.subject, graph)
+    )
 
 
 def _hanging_from(store: ox.Store, nodes: set[Any], graph: Graph) -> Iterator[ox.Quad]:

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from owlnets.errors import InputError, warn
 from owlnets.network.vocabulary import XSD
-from owlnets.sources.graphs import is_run
+from owlnets.sources.graphs import is_written
 from owlnets.sources.local import CopiedSource
 from owlnets.sources.options import Options
 from owlnets.sources.spelling import named_node
@@ -111,7 +111,7 @@ class OwlreadySource(CopiedSource):
             # In one graph, a triple that two ontologies state matches once.
             name = (
                 ox.NamedNode(iri)
-                if is_run(iri) or iri in self.options.graphs
+                if is_written(iri) or iri in self.options.graphs
                 else ox.DefaultGraph()
             )
             rows = database.execute("SELECT s, p, o, d FROM quads WHERE c = ?", (ontology.graph.c,))
@@ -126,5 +126,5 @@ class OwlreadySource(CopiedSource):
                 for ontology in held
                 if ontology.base_iri != "http://anonymous/" or len(ontology.graph) > 1
             ]
-        runs = [ontology for ontology in held if is_run(ontology.base_iri)]
+        runs = [ontology for ontology in held if is_written(ontology.base_iri)]
         return list(dict.fromkeys([*self._holder.indirectly_imported_ontologies(), *runs]))

@@ -4,8 +4,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
-from typing import IO
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import IO, TYPE_CHECKING
 
 import polars as pl
 
@@ -14,7 +15,11 @@ from owlnets.errors import InputError, warn
 from owlnets.files import FilePath
 from owlnets.tables.table import flattened
 
+if TYPE_CHECKING:
+    import xlsxwriter
+
 _BYTES_PER_CELL = 32
+_USUAL_WIDTH = 18
 
 
 def read_sheet(path: FilePath) -> pl.DataFrame:
@@ -69,15 +74,32 @@ def _check_size(content: bytes, path: FilePath) -> None:
     files.check_expansion(path, len(content), size)
 
 
-def write_sheet(blocks: Iterable[pl.DataFrame], file: IO[bytes], path: FilePath) -> None:
+@dataclass(frozen=True)
+class Layout:
+    """A sheet to work in. Each setting names columns, and may name some that the table lacks.
+
+    Text wraps in the columns that have `widths`. `choices` are offered in a drop-down list, and
+    each gives its cell a colour.
+    """
+
+    widths: Mapping[str, int]
+    frozen: Collection[str] = ()
+    hidden: Collection[str] = ()
+    choices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+def write_sheet(
+    blocks: Iterable[pl.DataFrame], file: IO[bytes], path: FilePath, layout: Layout | None = None
+) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet, written = book.add_worksheet(), 0
+        sheet, written, columns = book.add_worksheet(), 0, []
         sheet.add_write_handler(str, type(sheet).write_string)
         sheet.freeze_panes(1, 0)
         for block in map(flattened, blocks):
-            sheet.write_row(0, 0, block.columns, book.add_format({"bold": True}))
+            columns = block.columns
+            sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
             for row in block.iter_rows():
                 written += 1
                 if sheet.write_row(written, 0, row):
@@ -85,4 +107,25 @@ def write_sheet(blocks: Iterable[pl.DataFrame], file: IO[bytes], path: FilePath)
                         f"{path}, row {written:,}: a sheet holds 1,048,576 rows, and a cell 32,767 "
                         "characters. Write .tsv or .parquet."
                     )
-        sheet.autofit(400)
+        if layout:
+            _arrange(book, columns, written, layout)
+        else:
+            sheet.autofit(400)
+
+
+def _arrange(book: "xlsxwriter.Workbook", columns: list[str], rows: int, layout: Layout) -> None:
+    [sheet] = book.worksheets()
+    sheet.freeze_panes(1, sum(name in layout.frozen for name in columns))
+    sheet.autofilter(0, 0, rows, len(columns) - 1)
+    for place, name in enumerate(columns):
+        style = book.add_format({"valign": "top", "text_wrap": name in layout.widths})
+        width = layout.widths.get(name, _USUAL_WIDTH)
+        sheet.set_column(place, place, width, style, {"hidden": name in layout.hidden})
+        cells = (1, place, max(rows, 1), place)
+        if choices := layout.choices.get(name, {}):
+            sheet.data_validation(*cells, {"validate": "list", "source": list(choices)})
+        for word, colour in choices.items():
+            rule = {"type": "cell", "criteria": "==", "value": f'"{word}"'}
+            sheet.conditional_format(
+                *cells, rule | {"format": book.add_format({"bg_color": colour})}
+            )

@@ -1,5 +1,7 @@
 from .filling import to_owl as to_owl
 from .owl import Owl as Owl
+from .promotion import Promotion as Promotion
+from .promotion import promote as promote
 from .records import Run as Run
 from .records import runs as runs
 from .records import undo as undo

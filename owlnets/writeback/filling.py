@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -17,6 +18,7 @@ from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
 from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.vocabulary import (
+    DCTERMS,
     MINTED_PREFIX,
     OWLNETS,
     PROV,
@@ -85,12 +87,7 @@ def prepared(
     network: Network | FilePath | None, links: Links | pl.DataFrame | FilePath | None
 ) -> tuple[Network | None, pl.DataFrame, Mapping[str, Any]]:
     """The network, the rows to fill in, and the parameters that made them."""
-    if isinstance(links, Network) or (
-        isinstance(links, str | os.PathLike) and extension(links) == ".nets"
-    ):
-        raise InputError(
-            "A network stands in the place of the links. Give the network first, and then the links."
-        )
+    require_links(links)
     if isinstance(network, str | os.PathLike) and is_network_file(network):
         network = as_network(network)
     if isinstance(network, Network) and links is not None:
@@ -101,6 +98,7 @@ def prepared(
         else as_links(links, network if isinstance(network, Network) else None).affirmed()
     )
     if given is not None:
+        _warn_of_undecided(given)
         net = None if network is None else _network_for(given, network)
         return net, _with_known(fit(given, net), net), given.parameters
     if network is None:
@@ -113,6 +111,23 @@ def prepared(
         ),
         {},
     )
+
+
+def require_links(links: object) -> None:
+    if isinstance(links, Network) or (
+        isinstance(links, str | os.PathLike) and extension(links) == ".nets"
+    ):
+        raise InputError(
+            "A network stands in the place of the links. Give the network first, then the links."
+        )
+
+
+def _warn_of_undecided(links: Links) -> None:
+    if 0 < (undecided := links.decisions.null_count()) < len(links):
+        warn(
+            f"Beside the accepted links, this writes {counted(undecided, 'undecided one')}. "
+            "All are marked as predictions; `promote` takes only the accepted ones."
+        )
 
 
 def _network_for(links: Links, network: Any) -> Network:
@@ -144,13 +159,8 @@ def filled(
     *,
     standalone: bool = False,
 ) -> Owl:
-    kinds = edge_types_of(network)
-    shapes = {name: templates.checked(kinds[name]) for name in rows["edge_type"].unique().sort()}
-    if standalone:
-        shapes = {name: templates.with_blank_restrictions(shape) for name, shape in shapes.items()}
-    for iri in pl.concat([rows["source"], rows["target"]]).unique(maintain_order=True):
-        require_iri(iri)
-    digest = _digest(rows, shapes)
+    shapes = templates_for(rows, network, standalone=standalone)
+    digest = digest_of(rows, shapes, (*LINK_COLUMNS, "predicted"))
     body, declared = _body(rows, shapes, digest, standalone)
     run = RUN_PREFIX + digest if rows["predicted"].any() else None
     about = [(f"<{run or MINTED_PREFIX + digest}>", TYPE, owl("Ontology"))]
@@ -160,7 +170,22 @@ def filled(
         (term, TYPE, owl("AnnotationProperty")) for term in used if term.startswith(f"<{OWLNETS}")
     }
     table = pl.concat([as_table([*about, *sorted(declared)]), body])
-    return Owl(table, rows.select(LINK_COLUMNS), run, _prefixes(network))
+    return Owl(table, rows.select(LINK_COLUMNS), run, prefixes_of(network))
+
+
+def templates_for(
+    rows: pl.DataFrame, network: Network | None, *, standalone: bool = False
+) -> dict[str, Template]:
+    """The template of each edge type among the rows, which must be fit to fill them."""
+    kinds = edge_types_of(network)
+    shapes = {name: templates.checked(kinds[name]) for name in rows["edge_type"].unique().sort()}
+    if standalone:
+        shapes = {name: templates.with_blank_restrictions(shape) for name, shape in shapes.items()}
+    varying = [name for name, shape in shapes.items() if RELATION in chain(*shape.triples)]
+    relations = rows.filter(pl.col("edge_type").is_in(varying))["relation"]
+    for iri in pl.concat([rows["source"], rows["target"], relations]).unique(maintain_order=True):
+        require_iri(iri)
+    return shapes
 
 
 def _body(
@@ -171,25 +196,26 @@ def _body(
     for group in rows.with_row_index("link").partition_by("edge_type", "predicted", "known"):
         name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
         template = templates.with_types(shapes[name])
-        if any(RELATION in triple for triple in template.triples):
-            for relation in group["relation"].unique(maintain_order=True):
-                require_iri(relation)
-        declared |= _declarations(templates.object_properties(template), "ObjectProperty", group)
-        declared |= _declarations(templates.classes(template) if standalone else (), "Class", group)
-        parts += _fill(
-            templates.with_marks(template, known=known) if predicted else template, group, digest
-        )
+        declared |= declarations(templates.object_properties(template), "ObjectProperty", group)
+        declared |= declarations(templates.classes(template) if standalone else (), "Class", group)
+        evidence = {
+            templates.RUN_SLOT: pl.lit(f"<{RUN_PREFIX}{digest}>"),
+            templates.SCORE_SLOT: pl.format(f'"{{}}"^^<{XSD}double>', "score"),
+            templates.METHOD_SLOT: literals(group["method"]),
+        }
+        marked = templates.with_marks(template, known=known) if predicted else template
+        parts += fill(marked, group, digest, evidence)
     return pl.concat(parts).sort("link", maintain_order=True), declared
 
 
-def _digest(rows: pl.DataFrame, shapes: Mapping[str, Template]) -> str:
-    """A hash of the links and their templates. Stored runs are known by it, so its input must never change."""
+def digest_of(rows: pl.DataFrame, shapes: Mapping[str, Template], columns: Sequence[str]) -> str:
+    """A hash of links and their templates. Stored runs are known by it, so it must never change."""
     content = [{name: sorted(shape.triples) for name, shape in shapes.items()}]
-    content += [rows[column].to_list() for column in (*LINK_COLUMNS, "predicted")]  # type: ignore[misc]
+    content += [rows[column].to_list() for column in columns]  # type: ignore[misc]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _declarations(terms: Collection[str], kind: str, links: pl.DataFrame) -> set[Triple]:
+def declarations(terms: Collection[str], kind: str, links: pl.DataFrame) -> set[Triple]:
     """For those of a template's terms that exist already: its constants, and the links' ends and relations."""
     existing = {term for term in terms if term.startswith("<")}
     for slot in {SOURCE, RELATION, TARGET} & set(terms):
@@ -197,14 +223,18 @@ def _declarations(terms: Collection[str], kind: str, links: pl.DataFrame) -> set
     return {(term, TYPE, owl(kind)) for term in existing if not term.startswith(BUILT_IN)}
 
 
-def _fill(template: Template, links: pl.DataFrame, digest: str) -> list[pl.DataFrame]:
-    """One table for each triple of the template, with a row for each link."""
-    methods = {method: text(method) for method in links["method"].drop_nulls().unique()}
+def literals(texts: pl.Series) -> pl.Expr:
+    """The column of this name as RDF terms."""
+    return pl.col(texts.name).replace({each: text(each) for each in texts.drop_nulls().unique()})
+
+
+def fill(
+    template: Template, links: pl.DataFrame, digest: str, slots: Mapping[str, pl.Expr]
+) -> list[pl.DataFrame]:
+    """One table for each triple of the template, with a row for each link that has its value."""
     values = {
         **{term: pl.format("<{}>", term.removeprefix("?")) for term in (SOURCE, RELATION, TARGET)},
-        templates.RUN_SLOT: pl.lit(f"<{RUN_PREFIX}{digest}>"),
-        templates.SCORE_SLOT: pl.format(f'"{{}}"^^<{XSD}double>', "score"),
-        templates.METHOD_SLOT: pl.col("method").replace(methods),
+        **slots,
     }
     for number, node in enumerate(template.inner_nodes):
         name = f"{digest}-{{}}-{number}{re.sub('[^A-Za-z]', '', node)[:30]}"
@@ -242,12 +272,13 @@ def _description(
     return [(f"<{run}>", *fact) for fact in facts]
 
 
-def _prefixes(network: Network | None) -> dict[str, str]:
+def prefixes_of(network: Network | None) -> dict[str, str]:
     """Those that every RDF format can declare."""
     standard = {
         **STANDARD_PREFIXES,
         "owlnets": OWLNETS,
         "prov": PROV,
+        "dcterms": DCTERMS,
         "minted": MINTED_PREFIX,
         "run": RUN_PREFIX,
     }

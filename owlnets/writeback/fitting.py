@@ -13,7 +13,7 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.network import EdgeType, Links, Network
 from owlnets.network.candidates import SIDES, Mask, role_of
 from owlnets.network.identifiers import CURIE, well_known_iri
-from owlnets.network.links import LINK_COLUMNS, SIMILARITY
+from owlnets.network.links import LINK_COLUMNS, SIMILARITY, link_key
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
 from owlnets.writeback.templates import SIMILARITY_TYPE
@@ -39,7 +39,20 @@ def edge_types_of(network: Network | None) -> Mapping[str, EdgeType]:
 
 def fit(links: Links, network: Network | None) -> pl.DataFrame:
     """The columns of `Links`, each link once for each method, in an order that the input's does not change."""
-    table = _as_meant(links.table)
+    best_first = fit_rows(links, network).drop("row")
+    best_first = best_first.sort("score", "source", descending=[True, False], nulls_last=True)
+    kept = best_first.filter(pl.struct(identity(network), "method").is_first_distinct())
+    return kept.sort("edge_type", "source", "target", "relation", "method")
+
+
+def identity(network: Network | None) -> pl.Expr:
+    """The same for the fitted rows of one link."""
+    return link_key([name for name, kind in edge_types_of(network).items() if kind.two_way])
+
+
+def fit_rows(links: Links, network: Network | None) -> pl.DataFrame:
+    """The columns of `Links` for every row, in any order, and its place in `links` as `row`."""
+    table = _as_meant(links.table).with_row_index("row")
     if table["source"].has_nulls() or table["target"].has_nulls():
         raise InputError("A link has no source or no target. Fill it in or delete the row.")
     for source, target, score in (
@@ -58,9 +71,7 @@ def fit(links: Links, network: Network | None) -> pl.DataFrame:
                 "so it needs the network (.nets) that holds its template."
             )
         parts.append(_Fitter(network).fit(_with_iris(others, network, similarities=False)))
-    return _once(
-        pl.concat(parts), [name for name, kind in edge_types_of(network).items() if kind.two_way]
-    )
+    return pl.concat(parts).select(*LINK_COLUMNS, "row")
 
 
 def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
@@ -72,19 +83,6 @@ def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
         pl.coalesce(pl.when(is_similarity()).then(f"{end}_id"), end).alias(end) for end in ends
     )
     return table.with_columns(meant).select(LINK_COLUMNS)
-
-
-def _once(links: pl.DataFrame, two_way: list[str]) -> pl.DataFrame:
-    swapped = pl.col("edge_type").is_in(two_way) & (pl.col("source") > pl.col("target"))
-    ends = [
-        pl.when(swapped).then(b).otherwise(a).alias(a)
-        for a, b in (("source", "target"), ("target", "source"))
-    ]
-    best_first = links.sort("score", "source", descending=[True, False], nulls_last=True)
-    kept = best_first.filter(
-        pl.struct(*ends, "relation", "edge_type", "method").is_first_distinct()
-    )
-    return kept.sort("edge_type", "source", "target", "relation", "method")
 
 
 def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bool) -> pl.DataFrame:
@@ -164,7 +162,7 @@ class _Fitter:
                 group, first["edge_type"], first["relation"], roles
             ):
                 parts.append(self._fitted(part, kinds, first["relation"], roles))
-        return pl.concat(parts).select(LINK_COLUMNS)
+        return pl.concat(parts).select("row", *LINK_COLUMNS)
 
     def _with_types(
         self, links: pl.DataFrame, name: str | None, typed: str | None, roles: _Roles

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 TRIPLE_COLUMNS = ("subject", "predicate", "object")
 _SCHEMA = {"link": pl.UInt32, **dict.fromkeys(TRIPLE_COLUMNS, pl.String)}
-_FORMATS = {
+RDF_FORMATS = {
     ".ttl": RdfFormat.TURTLE,
     ".nt": RdfFormat.N_TRIPLES,
     ".owl": RdfFormat.RDF_XML,
@@ -38,11 +38,11 @@ _FORMATS = {
 
 
 def format_of(path: FilePath) -> RdfFormat:
-    if files.extension(path) not in _FORMATS:
+    if files.extension(path) not in RDF_FORMATS:
         raise InputError(
-            f"Cannot tell an RDF format from the name {path}. End it in {listing(_FORMATS, most=9)}."
+            f"Cannot tell an RDF format from the name {path}. End it in {listing(RDF_FORMATS, most=9)}."
         )
-    return _FORMATS[files.extension(path)]
+    return RDF_FORMATS[files.extension(path)]
 
 
 def as_table(triples: Iterable[Triple]) -> pl.DataFrame:

@@ -11,11 +11,13 @@ from owlnets.network.vocabulary import owl
 from owlnets.sources import Source
 from owlnets.version import __version__
 from owlnets.writeback import terms
-from owlnets.writeback.owl import Owl, as_table
-from owlnets.writeback.records import Run
+from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl, as_table
+from owlnets.writeback.records import Run, time_properties
 from owlnets.writeback.targets import Target
 from owlnets.writeback.terms import TYPE, prov, typed
 
+# The graphs of a store are one ontology, which can have only one header.
+_IS_HEADER = (pl.col("object") == owl("Ontology")) & pl.col("link").is_null()
 _GENERATED_BY = prov("wasGeneratedBy")
 _KINDS = {
     prov("Activity"): owl("Class"),
@@ -35,6 +37,7 @@ def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
         "method": str,
         "started": str,
         "version": str,
+        "holds": str,
     }
     rows = [
         (
@@ -44,6 +47,7 @@ def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
             ", ".join(run.methods),
             run.started,
             run.version,
+            "facts" if run.promoted else "predictions",
         )
         for run in runs
     ]
@@ -64,10 +68,8 @@ def with_provenance(filled: Owl, target: Target) -> Owl:
         (terms.TRIPLE_COUNT, TYPE, owl("AnnotationProperty")),
         (terms.MARK, TYPE, owl("AnnotationProperty")),
     ]
-    # The graphs of a store are one ontology, which can have only one header.
-    is_header = (pl.col("object") == owl("Ontology")) & pl.col("link").is_null()
     is_repeated = (pl.col("subject") == terms.MARK) & pl.col("link").is_null()
-    own = filled.table.filter(~is_repeated, ~is_header | target.runs_are_ontologies)
+    own = filled.table.filter(~is_repeated, ~_IS_HEADER | target.runs_are_ontologies)
     generated = own.filter(pl.col("predicate") == terms.MARK, _carries_evidence())
     generated = generated.with_columns(predicate=pl.lit(_GENERATED_BY))
     if declared.get(_GENERATED_BY) == owl("ObjectProperty"):
@@ -78,6 +80,23 @@ def with_provenance(filled: Owl, target: Target) -> Owl:
     activity.append((run, terms.TRIPLE_COUNT, typed(total, "integer")))
     table = pl.concat([as_table(activity), own, generated]).sort("link", maintain_order=True)
     return Owl(table, filled.links, filled.run, filled.prefixes)
+
+
+def with_record(promoted: Owl, run: str, target: Target) -> Owl:
+    """As `with_provenance` for a promotion, whose record is only annotations."""
+    record = [
+        *beginning(run),
+        (f"<{run}>", terms.PROMOTION_STARTED, _now()),
+        (f"<{run}>", terms.LINK_COUNT, typed(promoted.links.height, "integer")),
+    ]
+    used = [*(term for _, term, _ in record), terms.TRIPLE_COUNT, terms.PROMOTION_ENDED]
+    record += [(term, TYPE, owl("AnnotationProperty")) for term in used]
+    if target.runs_are_ontologies:
+        record.append((f"<{run}>", TYPE, owl("Ontology")))
+    own = promoted.table.filter(~_IS_HEADER)
+    total = own.n_unique(TRIPLE_COLUMNS) + len(record) + len(ending(run)) + 1
+    record.append((f"<{run}>", terms.TRIPLE_COUNT, typed(total, "integer")))
+    return Owl(pl.concat([as_table(record), own]), promoted.links, run, promoted.prefixes)
 
 
 def _declared_in(source: Source) -> dict[str, str]:
@@ -114,7 +133,7 @@ def beginning(run: str) -> list[Triple]:
 
 
 def ending(run: str) -> list[Triple]:
-    return [(f"<{run}>", terms.ENDED, _now())]
+    return [(f"<{run}>", time_properties(run)[1], _now())]
 
 
 def _now() -> str:

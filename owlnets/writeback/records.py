@@ -4,11 +4,12 @@ import re
 from typing import Any, Self
 
 from owlnets.errors import InputError, SourceError, counted, listing
-from owlnets.network.vocabulary import RUN_PREFIX
+from owlnets.network.vocabulary import PROMOTION_PREFIX, RUN_PREFIX
+from owlnets.sources.graphs import is_promotion
 from owlnets.writeback import terms
 from owlnets.writeback.targets import Target, open_target
 
-RUN_NAME = re.compile(re.escape(RUN_PREFIX) + "[0-9a-f]+")
+RUN_NAME = re.compile(f"(?:{RUN_PREFIX}|{PROMOTION_PREFIX})[0-9a-f]+")
 
 
 class Run(str):
@@ -27,6 +28,11 @@ class Run(str):
         run = super().__new__(cls, iri)
         vars(run).update(facts)
         return run
+
+    @property
+    def promoted(self) -> bool:
+        """Whether it holds facts that `promote` wrote, and not predictions."""
+        return is_promotion(self)
 
 
 def runs(target: Any, **options: Any) -> list[Run]:
@@ -52,7 +58,8 @@ def undo(target: Any, run: str, *, force: bool = False, **options: Any) -> Run:
         shown = re.sub(r"(?<=://).*@|\?.*", "", name)
         raise InputError(
             f"{shown} is not a run of owlnets, so it is left as it is. "
-            f"A run is named {RUN_PREFIX}HASH, and `owlnets runs TARGET` lists them."
+            f"A run is named {RUN_PREFIX}HASH or {PROMOTION_PREFIX}HASH, "
+            "and `owlnets runs TARGET` lists them."
         )
     opened = open_target(target, **options)
     with opened.writing():
@@ -78,18 +85,26 @@ def read_run(target: Target, name: str) -> tuple[Run | None, int]:
             f"The run {name} was written by a later release of owlnets. Upgrade owlnets."
         )
     expected = numbers.get(terms.TRIPLE_COUNT)
+    started, ended = time_properties(name)
     run = Run(
         name,
-        complete=terms.ENDED in first and expected is not None and size >= expected,
+        complete=ended in first and expected is not None and size >= expected,
         link_count=numbers.get(terms.LINK_COUNT),
         triple_count=expected,
         methods=tuple(value for predicate, value in facts if predicate == terms.METHOD),
-        started=first.get(terms.STARTED),
+        started=first.get(started),
         version=first.get(terms.VERSION),
         parameters=first.get(terms.PARAMETERS),
         query=first.get(terms.QUERY),
     )
     return run, size
+
+
+def time_properties(run: str) -> tuple[str, str]:
+    """Those by which the run records its start and its end."""
+    if is_promotion(run):
+        return terms.PROMOTION_STARTED, terms.PROMOTION_ENDED
+    return terms.STARTED, terms.ENDED
 
 
 def own_run(target: Target, name: str) -> tuple[Run | None, int]:

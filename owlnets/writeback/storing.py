@@ -6,6 +6,7 @@ import polars as pl
 
 from owlnets.errors import SourceError
 from owlnets.progress import task
+from owlnets.sources.graphs import is_promotion
 from owlnets.writeback.owl import Owl, as_lines, as_table
 from owlnets.writeback.provenance import beginning, ending
 from owlnets.writeback.records import Run, expect_size, own_run, read_run, remove_run
@@ -27,7 +28,8 @@ def store(target: Target, filled: Owl) -> tuple[Run, bool]:
             found, _ = read_run(target, name)
         except SourceError as error:
             raise SourceError(
-                f"{error}\nIf a part of the run {name} went in, repeat the write-back to finish it, or undo it."
+                f"{error}\nIf a part of the run {name} went in, repeat the "
+                f"{'promotion' if is_promotion(name) else 'write-back'} to finish it, or undo it."
             ) from None
     if found is None:
         raise SourceError(

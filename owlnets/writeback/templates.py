@@ -1,7 +1,7 @@
 """From an edge type's template to all that one link writes: the types that OWL tools need, and the marks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pyoxigraph import RdfFormat, parse
 
@@ -125,23 +125,33 @@ def with_marks(template: Template, *, known: bool = False) -> Template:
     For an edge that is `known` already, a triple between existing nodes gets no mark, which would disown the fact.
     """
     inner = template.inner_nodes
+    marks = [(node, MARK, RUN_SLOT) for node in inner if node.startswith("?")]
+    marks += [
+        (axiom, MARK, RUN_SLOT)
+        for axiom, triple in _axioms(template).items()
+        if not known or set(triple) & set(inner)
+    ]
     evidence = [(METHOD, METHOD_SLOT), (SCORE, SCORE_SLOT)]
-    tops = _top_triples(template)
-    added = [(node, MARK, RUN_SLOT) for node in inner if node.startswith("?")]
-    if not tops:
-        added += [(_hub(template), *pair) for pair in evidence]
-    for number, (s, p, o) in enumerate(tops):
-        mark = [] if known and not {s, p, o} & set(inner) else [(MARK, RUN_SLOT)]
-        about = [
-            (owl("annotatedSource"), s),
-            (owl("annotatedProperty"), p),
-            (owl("annotatedTarget"), o),
-        ]
-        added += [
-            (f"_:axiom-{number}", *pair)
-            for pair in [(TYPE, owl("Axiom")), *about, *mark, *evidence]
-        ]
-    return _by_subject([*template.triples, *added])
+    return with_annotations(template, evidence, marks)
+
+
+def with_annotations(
+    template: Template, annotations: Sequence[tuple[str, str]], more: Sequence[Triple] = ()
+) -> Template:
+    """Puts each property and value on the link's axioms, or else on the node that stands for it."""
+    axioms = _axioms(template)
+    parts = [owl(f"annotated{part}") for part in ("Source", "Property", "Target")]
+    reified = [
+        (axiom, *pair)
+        for axiom, triple in axioms.items()
+        for pair in [(TYPE, owl("Axiom")), *zip(parts, triple, strict=True)]
+    ]
+    said = [(node, *pair) for node in axioms or [_hub(template)] for pair in annotations]
+    return _by_subject([*template.triples, *reified, *more, *said])
+
+
+def _axioms(template: Template) -> dict[str, Triple]:
+    return {f"_:axiom-{number}": triple for number, triple in enumerate(_top_triples(template))}
 
 
 def _top_triples(template: Template) -> list[Triple]:

@@ -3,9 +3,12 @@
 from pyoxigraph import Literal
 
 from owlnets.network.vocabulary import (
+    DCTERMS,
+    OBO_IN_OWL,
     OWL,
     OWLNETS,
     PREDICTED_BY,
+    PROMOTED_AT,
     PROV,
     RDF,
     RDFS,
@@ -44,6 +47,9 @@ FORMAT, LINK_COUNT = ours("formatVersion"), ours("linkCount")
 VERSION, PARAMETERS, QUERY = ours("owlnetsVersion"), ours("runParameters"), ours("runQuery")
 TRIPLE_COUNT = ours("tripleCount")
 STARTED, ENDED = prov("startedAtTime"), prov("endedAtTime")
+# A promotion is among the facts, where PROV's individuals would pass for data.
+PROMOTION_STARTED, PROMOTION_ENDED = f"<{PROMOTED_AT}>", ours("completedAt")
+REVIEWER, REFERENCE = f"<{DCTERMS}contributor>", f"<{OBO_IN_OWL}source>"
 
 CLASS_AXIOMS = frozenset({rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")})
 CLASS_FILLERS = frozenset({owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")})

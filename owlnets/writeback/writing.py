@@ -17,7 +17,7 @@ from owlnets.writeback.provenance import with_provenance
 from owlnets.writeback.records import Run
 from owlnets.writeback.returning import returned
 from owlnets.writeback.storing import store
-from owlnets.writeback.targets import open_target
+from owlnets.writeback.targets import Target, open_target
 
 _IS_REFUSED = pl.col("verdict").is_in(checking.REFUSALS).fill_null(False)
 _MOST_NAMED = 20
@@ -32,7 +32,7 @@ class Refused(InputError):
 
 
 class Outcome(Run):
-    """What `write_back` did. It is the run's IRI, so `undo` takes it.
+    """What `write_back` or `promote` did. It is the run's IRI, so `undo` takes it.
 
     Attributes:
         owl: The triples for the run's graph.
@@ -54,7 +54,7 @@ class Outcome(Run):
     def summary(self) -> str:
         links = counted(self.owl.links.height, "link")
         if self.changed:
-            parts = [f"Wrote {links}."]
+            parts = [f"{'Promoted' if self.promoted else 'Wrote'} {links}."]
         elif self.complete:
             parts = [f"This run of {links} is there already, so nothing changed."]
         else:
@@ -116,20 +116,38 @@ def write_back(
         raise InputError("There are no links to write.")
     owl = filled(rows, net, parameters)
     checks = checking.checked(owl, net, opened.source, check)
-    report = owl.links.with_columns(checks.table).with_columns(returned=pl.lit(None, pl.Boolean))
-    refused = report.select(_IS_REFUSED).to_series()
-    _complain(report, net, may_leave_out=bool(check))
-    if refused.any():
-        owl = filled(rows.filter(~refused), net, parameters)
-    owl = with_provenance(owl, opened)
-    run, changed = (Run(str(owl.run)), False) if dry_run else store(opened, owl)
-    back = returned(report, net, opened.source) if verify and net and not dry_run else None
-    if net and back is not None:
-        report = report.with_columns(returned=pl.when(~refused).then(back))
-        _warn_of_lost(report.filter(~pl.col("returned")), net)
-    shared = opened.shows_to_others(run, is_written=not dry_run)
-    found = {"links": _labelled(report, net), "checks": checks, "shared": shared}
-    return Outcome(run, **vars(run), owl=owl, changed=changed, **found)
+    refused = refusals(owl.links, checks.table, net, may_leave_out=bool(check))
+    kept = filled(rows.filter(~refused), net, parameters) if refused.any() else owl
+    graph = with_provenance(kept, opened)
+    return write_run(graph, opened, net, owl.links, checks, dry_run=dry_run, verify=verify)
+
+
+def write_run(
+    graph: Owl,
+    target: Target,
+    network: Network | None,
+    links: pl.DataFrame,
+    checks: checking.Checks,
+    *,
+    dry_run: bool,
+    verify: bool,
+) -> Outcome:
+    """Store a run's graph, and report on all the `links` that were checked for it."""
+    report = _report(links, checks.table)
+    run, changed = (Run(str(graph.run)), False) if dry_run else store(target, graph)
+    if verify and network and not dry_run:
+        # A promoted link must come back as a fact, and not by an earlier prediction.
+        source = (run.promoted and target.source.asserted()) or target.source
+        if (back := returned(report, network, source)) is not None:
+            report = report.with_columns(returned=pl.when(~_IS_REFUSED).then(back))
+            _warn_of_lost(report.filter(~pl.col("returned")), network)
+    shared = target.shows_to_others(run, is_written=not dry_run)
+    found = {"links": _labelled(report, network), "checks": checks, "shared": shared}
+    return Outcome(run, **vars(run), owl=graph, changed=changed, **found)
+
+
+def _report(links: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
+    return links.with_columns(verdicts).with_columns(returned=pl.lit(None, pl.Boolean))
 
 
 def _labelled(report: pl.DataFrame, network: Network | None) -> pl.DataFrame:
@@ -138,13 +156,17 @@ def _labelled(report: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     return table.select(pl.exclude("reason"), "reason")
 
 
-def _complain(report: pl.DataFrame, network: Network | None, *, may_leave_out: bool) -> None:
+def refusals(
+    links: pl.DataFrame, verdicts: pl.DataFrame, network: Network | None, *, may_leave_out: bool
+) -> pl.Series:
+    """Which links the checks refuse. They are named in a warning, or in `Refused`."""
+    report = _report(links, verdicts)
     refused = report.filter(_IS_REFUSED)
     count, named = counted(refused.height, "link"), _lines(refused, network)
     if refused.height and not may_leave_out:
         raise Refused(
             f"Nothing was written: the check refuses {count} of {report.height:,}.{named}\n"
-            "Delete these rows from the links (--report lists them all), or add --check "
+            "Reject or delete these rows (--report lists them all), or add --check "
             "(check=True in Python) to write the others without them.",
             _labelled(report, network),
         )
@@ -158,11 +180,12 @@ def _complain(report: pl.DataFrame, network: Network | None, *, may_leave_out: b
             f"OWL allows {counted(unwanted.height, 'link')} that you may not want:"
             f"{_lines(unwanted, network)}"
         )
+    return report.select(_IS_REFUSED).to_series()
 
 
 def _warn_of_lost(lost: pl.DataFrame, network: Network) -> None:
     if not lost.is_empty():
-        name = _namer(network)
+        name = namer(network)
         ends = (f"{name(a)} → {name(b)}" for a, b in lost.select("source", "target").rows())
         warn(
             f"The query does not give back {counted(lost.height, 'written link')}: "
@@ -170,7 +193,7 @@ def _warn_of_lost(lost: pl.DataFrame, network: Network) -> None:
         )
 
 
-def _namer(network: Network | None) -> Callable[[str], str]:
+def namer(network: Network | None) -> Callable[[str], str]:
     prefixes = network.curies if network else Prefixes({})
     labels = dict(network.nodes.select("iri", "label").rows()) if network else {}
 
@@ -187,7 +210,7 @@ def _lines(links: pl.DataFrame, network: Network | None) -> str:
     """A line for each link, with what speaks against it."""
     if links.is_empty():
         return ""
-    name, lines = _namer(network), []
+    name, lines = namer(network), []
     for link in links.head(_MOST_NAMED).to_dicts():
         classes = listing(dict.fromkeys(map(name, link["unsatisfiable"] or ())), most=3)
         effect = f"{classes} unsatisfiable" if classes else "the ontology inconsistent"

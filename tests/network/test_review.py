@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from owlnets.errors import InputError
-from owlnets.network import Links
+from owlnets.network import Links, read_links
 from owlnets.network.review import Review
 
 
@@ -50,3 +50,16 @@ def test_only_a_two_way_link_is_the_same_from_its_other_end(edge_type, status):
     )
     review = decided(Review(frozenset({"near"})).proposing(forth), "a", "accepted")
     assert len(review.written(back, "urn:run").having(status)) == 1
+
+
+def test_a_saved_review_loads_with_its_decisions_and_notes(tmp_path):
+    review = decided(Review().proposing(links("bcd", "katz")), "b", "accepted")
+    review = decided(review, "c", "rejected").noting(list(review.proposals)[2], note=" ask Jo ")
+    review.links().write(tmp_path / "review.tsv")
+    loaded = Review().loading(read_links(tmp_path / "review.tsv")).proposing(links("e", "l3"))
+    assert loaded.links().table.select("target", "decision", "note").rows() == [
+        ("e", None, None),
+        ("b", "accepted", None),
+        ("c", "rejected", None),
+        ("d", None, "ask Jo"),
+    ]

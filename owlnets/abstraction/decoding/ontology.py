@@ -8,6 +8,7 @@ import polars as pl
 from owlnets.network.vocabulary import (
     OWL,
     OWLNETS,
+    PROMOTION_PREFIX,
     RDF,
     RDFS,
     RUN_PREFIX,
@@ -82,7 +83,8 @@ class Ontology:
     """
 
     def __init__(self, triples: pl.DataFrame) -> None:
-        if (is_record := triples["subject"].str.starts_with(f"<{RUN_PREFIX}")).any():
+        starts_with = triples["subject"].str.starts_with
+        if (is_record := starts_with(f"<{RUN_PREFIX}") | starts_with(f"<{PROMOTION_PREFIX}")).any():
             triples = triples.filter(~is_record)
         self._none = triples.clear()
         self._by_predicate = {

@@ -12,11 +12,11 @@ from owlnets.cli.source_options import with_source_options
 @table_output
 @with_source_options
 def command(target: str, output: str | None, source_options: dict[str, Any]) -> None:
-    """List the write-back runs in a store or an endpoint."""
+    """List the runs of write-back and promote in a store or an endpoint."""
     from owlnets.writeback import runs
     from owlnets.writeback.provenance import runs_table
 
     found = runs(target, **source_options)
     show_table(runs_table(found), output)
     if not all(run.complete for run in found):
-        note("An incomplete run was cut off. Repeat its write-back to finish it, or undo it.")
+        note("An incomplete run was cut off. Repeat its command to finish it, or undo it.")

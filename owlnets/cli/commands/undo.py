@@ -17,9 +17,10 @@ from owlnets.cli.source_options import with_source_options
 def command(
     target: str, run: str, update_url: str | None, force: bool, source_options: dict[str, Any]
 ) -> None:
-    """Remove a write-back run from a store or an endpoint.
+    """Remove a run from a store or an endpoint.
 
-    RUN is the IRI that `write-back` printed, and that `runs` lists. Any other graph is refused.
+    RUN is the IRI that `write-back` or `promote` printed, and that `runs` lists. Any other graph
+    is refused.
     """
     from owlnets.writeback import undo
 

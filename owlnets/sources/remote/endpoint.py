@@ -20,7 +20,7 @@ from owlnets.sources.remote.copying import copy_of
 from owlnets.sources.remote.guards import Guards
 from owlnets.sources.remote.scope import Scope
 from owlnets.sources.remote.server import Server
-from owlnets.sources.remote.survey import survey
+from owlnets.sources.remote.survey import promotions, survey
 from owlnets.sources.source import SelectQuery, Source
 
 
@@ -61,6 +61,10 @@ class Endpoint(Source):
         return survey(self._server, self._chosen)
 
     @cached_property
+    def _promotions(self) -> tuple[str, ...]:
+        return promotions(self._server)
+
+    @cached_property
     def _copy(self) -> Source | SourceError:
         """The data in a local store, or why it cannot be had."""
         try:
@@ -79,7 +83,7 @@ class Endpoint(Source):
         return None
 
     def refresh(self) -> None:
-        for learned in ("_scope", "_copy", "_copy_for_paths"):
+        for learned in ("_scope", "_promotions", "_copy", "_copy_for_paths"):
             vars(self).pop(learned, None)
 
     def runs(self) -> list[str]:
@@ -123,7 +127,7 @@ class Endpoint(Source):
         return without if self._scope.runs or without.sees_marks else None
 
     def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
-        return with_runs(clauses, self._scope.runs)
+        return with_runs(clauses, self._scope.runs + self._promotions)
 
 
 class _Asserted(Endpoint):
@@ -180,4 +184,4 @@ class _Asserted(Endpoint):
         return self._guards.guarded(where) if self.sees_marks else where
 
     def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
-        return without_runs(clauses)
+        return with_runs(without_runs(clauses), self._whole._promotions)

@@ -43,9 +43,12 @@ class _Unguardable(Exception):
 def _annotated(triple: Triple) -> list[Element]:
     """A marked axiom annotates the triple."""
     axiom = next(_fresh)
+    return [*_axiom_of(triple, axiom), Triple(axiom, _MARK, next(_fresh))]
+
+
+def _axiom_of(triple: Triple, axiom: str) -> list[Element]:
     parts = {"Source": triple.subject, "Target": triple.object, "Property": str(triple.predicate)}
-    stated = [Triple(axiom, owl(f"annotated{part}"), term) for part, term in parts.items()]
-    return [*stated, Triple(axiom, _MARK, next(_fresh))]
+    return [Triple(axiom, owl(f"annotated{part}"), term) for part, term in parts.items()]
 
 
 def _hanging(depth: int, triple: Triple) -> list[Element]:
@@ -161,8 +164,10 @@ class Guards:
 
     @cached_property
     def _confirmed(self) -> set[str]:
-        """The properties of predicted triples that some other graph states with no mark."""
-        found: set[str] = set()
+        """The properties of predicted triples that another graph or axiom states with no mark."""
+        axiom = next(_fresh)
+        unmarked = self._unless(Triple(axiom, _MARK, next(_fresh)))
+        found = self._properties([*_annotated(_ANY), *_axiom_of(_ANY, axiom), unmarked])
         for shape in (_annotated, partial(_hanging, 0)):
             marked = shape(_ANY)
             marked_there = in_graph("?g", *marked)

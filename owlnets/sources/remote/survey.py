@@ -6,9 +6,9 @@ from dataclasses import replace
 import polars as pl
 
 from owlnets.errors import InputError, listing
-from owlnets.network.vocabulary import SIGNS_OF_RUNS
+from owlnets.network.vocabulary import PROMOTED_AT, SIGNS_OF_RUNS
 from owlnets.query.syntax import Element, Filter, Group, Select, Triple, either, in_graph
-from owlnets.sources.graphs import is_run
+from owlnets.sources.graphs import is_promotion, is_run
 from owlnets.sources.remote.forming import Form
 from owlnets.sources.remote.refusals import NoNamedGraphs
 from owlnets.sources.remote.scope import Scope
@@ -32,7 +32,7 @@ def survey(server: Server, chosen: Sequence[str]) -> Scope:
                 f"{server.name} has nothing in the graph {listing(absent)}. Check its IRI."
             )
         runs = _runs(server)
-        return Scope(runs, graphs=tuple(dict.fromkeys([*chosen, *runs])))
+        return Scope(runs, graphs=tuple(dict.fromkeys([*chosen, *runs, *promotions(server)])))
     try:
         if server.dialect.default_is_union:
             # To list the graphs would read them all, and nothing depends on the list.
@@ -92,6 +92,11 @@ def _graph_names(server: Server, element: Element, most: int | None = None) -> l
 def _runs(server: Server) -> tuple[str, ...]:
     signs = either(in_graph("?g", Triple("?s", f"<{sign}>", "?o")) for sign in SIGNS_OF_RUNS)
     return tuple(sorted(graph for graph in _graph_names(server, signs) if graph and is_run(graph)))
+
+
+def promotions(server: Server) -> tuple[str, ...]:
+    graphs = _graph_names(server, in_graph("?g", Triple("?s", f"<{PROMOTED_AT}>", "?o")))
+    return tuple(sorted(graph for graph in graphs if graph and is_promotion(graph)))
 
 
 def _finds(server: Server, *elements: Element, parameters: Form = ()) -> bool:

@@ -5,11 +5,12 @@ import polars as pl
 from owlnets.network import Network, Schema
 from owlnets.network.entailment import Entailment
 from owlnets.sources import Source
+from owlnets.writeback.terms import PROMOTION_STARTED
 
 COLUMNS = {"verdict": pl.String, "reason": pl.String}
 
 
-def objections(links: pl.DataFrame, network: Network | None, source: Source) -> pl.DataFrame:
+def objections(links: pl.DataFrame, network: Network | None, source: Source | None) -> pl.DataFrame:
     """For each link the `reason` against it, if any, and a `verdict` if that refuses it.
 
     Of links that clash only with each other, the best-scored stays.
@@ -18,9 +19,9 @@ def objections(links: pl.DataFrame, network: Network | None, source: Source) -> 
     asked = links.with_row_index().filter(pl.col("edge_type").is_in(_types(network)))
     if network is None or asked.is_empty():
         return pl.DataFrame(rows, COLUMNS, orient="row")
-    has_runs = bool(source.runs())
-    network = _with_ends(_as_in_target(network, source, has_runs), asked)
-    logic = Entailment(network, include_predicted=has_runs)
+    has_runs = source is not None and _has_runs(source)
+    network = network if source is None else _as_in_target(network, source, has_runs)
+    logic = Entailment(_with_ends(network, asked), include_predicted=has_runs)
     selection = logic.selection()
     for place, *link in _best_first(asked, logic).iter_rows():
         found = selection.contradiction(*link)
@@ -30,6 +31,10 @@ def objections(links: pl.DataFrame, network: Network | None, source: Source) -> 
             rows[place] = None, found and found.reason
             selection.add(*link)
     return pl.DataFrame(rows, COLUMNS, orient="row")
+
+
+def _has_runs(source: Source) -> bool:
+    return bool(source.runs() or source.find("?run", PROMOTION_STARTED, "?time", most=1).height)
 
 
 def _types(network: Network | None) -> list[str]:
@@ -48,8 +53,8 @@ def _as_in_target(network: Network, source: Source, has_runs: bool) -> Network:
     from owlnets.abstraction.decoding import decode
 
     now = decode(source, metadata=False, **network.about.get("options", {}))
-    predicted = now.edges.filter("predicted", pl.col("edge_type").is_in(_types(network)))
-    edges = pl.concat([network.edges.filter(~pl.col("predicted")), predicted])
+    held = now.edges.filter(pl.col("edge_type").is_in(_types(network)))
+    edges = pl.concat([network.edges.filter(~pl.col("predicted")), held])
     return network.replace(edges=edges, schema=network.schema if has_schema else now.schema)
 
 

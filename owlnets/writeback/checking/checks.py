@@ -38,9 +38,13 @@ class Checks:
         return f"Checked with the built-in rules and with HermiT: {verdicts}."
 
 
-def checked(filled: Owl, network: Network | None, source: Source, reasoner: bool | None) -> Checks:
+def checked(
+    filled: Owl, network: Network | None, source: Source | None, reasoner: bool | None
+) -> Checks:
     """`reasoner` is True to insist on HermiT, False to do without, and None to use it if it can."""
     own = objections(filled.links, network, source)
+    if source is None:
+        return _alone(own, "there is no target to reason over")
     refused = own["verdict"].is_not_null().arg_true().to_list()
     if reasoner:
         return _merged(own, Reasoning(filled, source, refused).verdicts())

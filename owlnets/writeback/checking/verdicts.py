@@ -13,7 +13,7 @@ from owlnets.writeback.checking.hermit import INCONSISTENT, unsatisfiable
 from owlnets.writeback.checking.logic import PREDICATE, SUBJECT, class_name, for_reasoner, of_type
 from owlnets.writeback.checking.probes import Probes, probes_for
 from owlnets.writeback.owl import TRIPLE_COLUMNS, Owl
-from owlnets.writeback.terms import MARK, METHOD, SCORE
+from owlnets.writeback.terms import MARK, METHOD, REFERENCE, REVIEWER, SCORE
 
 REFUSALS = ("inconsistent", "unsatisfiable")
 
@@ -103,7 +103,8 @@ def _warn_of_imports(base: pl.DataFrame) -> None:
 def _statements(filled: Owl) -> pl.DataFrame:
     axioms = of_type(filled.table, owl("Axiom"))
     return filled.table.drop_nulls("link").filter(
-        ~SUBJECT.is_in(axioms.implode()), ~PREDICATE.is_in([MARK, SCORE, METHOD])
+        ~SUBJECT.is_in(axioms.implode()),
+        ~PREDICATE.is_in([MARK, SCORE, METHOD, REVIEWER, REFERENCE]),
     )
 
 

@@ -35,7 +35,8 @@ def open_target(target: Any, **options: Any) -> Target:
     mend = (
         "Use an rdflib Dataset, or add the OWL yourself: `graph += owlnets.to_owl(net, links).to_rdflib()`."
         if isinstance(source, RdflibSource)
-        else "Get the OWL to add beside it with `owlnets to-owl NET LINKS -o predicted.ttl`, "
+        else "Get the OWL to add beside it with `owlnets to-owl NET LINKS -o predicted.ttl` "
+        "or `owlnets promote NET LINKS -o accepted.ttl`, "
         "or put it in a store with `owlnets load STORE FILE...` and write to that."
     )
     raise InputError(

@@ -6,7 +6,7 @@ from typing import Any
 import owlready2
 
 from owlnets.sources import Source
-from owlnets.sources.graphs import is_run
+from owlnets.sources.graphs import is_written
 from owlnets.writeback.targets.target import Target
 
 _PARENT_PREDICATES = (owlready2.rdfs_subclassof, owlready2.rdfs_subpropertyof, owlready2.rdf_type)
@@ -71,7 +71,7 @@ class WorldTarget(Target):
         return [
             row
             for entity, row in loaded
-            if entity is not None and not is_run(entity.namespace.ontology.base_iri)
+            if entity is not None and not is_written(entity.namespace.ontology.base_iri)
         ]
 
     def _update_object(self, subject: int, predicate: int, value: Any, *, holds: bool) -> None:
