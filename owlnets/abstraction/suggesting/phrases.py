@@ -49,7 +49,8 @@ class Phrases:
 
     def _short(self, term: str) -> str:
         short = self._prefixes.shorten(term[1:-1]).removeprefix(":")
-        return short if "/" not in short else re.split("[/#]", short.rstrip("/#"))[-1]
+        last = re.split("[/#]", short.rstrip("/#"))[-1]
+        return short if last.isdecimal() else last
 
     def _as_example(self, pair: tuple[str, str]) -> tuple[int, int, tuple[str, str]]:
         """Names, and none so long as to fill the table."""

@@ -1,4 +1,7 @@
-from typing import Any
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -7,12 +10,28 @@ from owlnets.cli.options import OutputFile
 from owlnets.cli.output import note, show_table
 from owlnets.cli.source_options import with_source_options
 
+if TYPE_CHECKING:
+    import polars as pl
+
 
 def _numbers(ctx: click.Context, param: click.Parameter, typed: tuple[str, ...]) -> list[int]:
     parts = [part for each in typed for part in each.replace(",", " ").split()]
     if not all(part.isdecimal() and len(part) < 10 for part in parts):
         raise click.BadParameter("give numbers from the table, such as --pick 1 --pick 3.")
     return list(map(int, parts))
+
+
+def _narrow(table: pl.DataFrame) -> pl.DataFrame:
+    """A terminal has no room for eight columns, so the example goes under its link."""
+    import polars as pl
+
+    return table.select(
+        "number",
+        link=pl.format("{}\n  e.g. {}", "link", "example"),
+        count="count",
+        writable="writable",
+        picked=pl.concat_str("picked", "note", separator=": ", ignore_nulls=True),
+    )
 
 
 @click.command("suggest")
@@ -45,7 +64,7 @@ def command(
     if not found.kinds:
         raise InputError(found.why_no_query)
     note(found.found)
-    show_table(found.table)
+    show_table(_narrow(found.table) if sys.stdout.isatty() else found.table)
     if found.is_sampled:
         note('Counts with "about" or "at least" are estimates, and a rare kind may be missing.')
     if found.is_ontology:
