@@ -1,4 +1,4 @@
-"""All that each node reaches, in time that grows with the answer and not with the depth of the hierarchy."""
+"""All that each node reaches, in time that grows with the answer and not with the depth."""
 
 from collections.abc import Callable, Iterator
 
@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 
 def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
-    """Row i marks i and all that the steps lead to from it. `check_size` sees the count of marks as it grows."""
+    """Row i marks i and all that the steps lead to from it. `check_size` sees their count grow."""
     size = steps.shape[0]
     count, cycle = connected_components(steps, connection="strong")
     members = csr_array(
@@ -73,7 +73,10 @@ class _Rows:
 
 
 def two_steps(order: csr_array) -> csr_array:
-    """`order @ order` for a strict order. Steps that pass over a node's deepest ancestor add nothing, and are many."""
+    """`order @ order` for a strict order.
+
+    Steps that pass over a node's deepest ancestor add nothing, and are many.
+    """
     depths = np.diff(order.indptr)
     if not order.nnz:
         return order

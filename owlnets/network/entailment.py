@@ -70,7 +70,7 @@ class Entailment:
 
     @cached_property
     def parents(self) -> csr_array:
-        """Node by node: row i marks the nearest nodes above i. A class that is no node is passed."""
+        """Node by node: row i marks the nearest nodes above i, past any class that is no node."""
         steps, count = self._facts.matrix(PARENT), self._facts.node_count
         found = steps[:count, :count]
         if (leaving := steps[:count, count:]).nnz:
@@ -141,7 +141,7 @@ class Entailment:
     def contradiction(
         self, edge_type: str, relation: str, source: int, target: int
     ) -> Contradiction | None:
-        """What speaks against one statement, in words. Nothing does against one that is entailed."""
+        """What speaks against one statement, in words. Nothing does against an entailed one."""
         return self._unchanged.contradiction(edge_type, relation, source, target)
 
     def selection(self) -> Selection:
@@ -149,7 +149,7 @@ class Entailment:
         return Selection(self, self._prepared_facts)
 
     def novel(self, statements: Iterable[Statement]) -> Iterator[int]:
-        """The positions of the statements that a new `selection` keeps. It reads no further ahead."""
+        """The positions of the statements that a new `selection` keeps, read lazily."""
         selection = self.selection()
         return (place for place, each in enumerate(statements) if selection.offer(*each))
 

@@ -14,7 +14,8 @@ from tests.needs import shared
 from tests.writeback.examples import EX, KB, links, network, store_of
 
 ANIMALS = """
-    ex:cat owl:disjointWith ex:dog . ex:tabby rdfs:subClassOf ex:cat . ex:pug rdfs:subClassOf ex:dog .
+    ex:cat owl:disjointWith ex:dog . ex:tabby rdfs:subClassOf ex:cat .
+    ex:pug rdfs:subClassOf ex:dog .
     ex:stray a owl:Class . ex:pet a owl:Class . ex:wild a owl:Class .
     [ a owl:Class ; owl:intersectionOf (ex:pet ex:wild) ] rdfs:subClassOf owl:Nothing ."""
 

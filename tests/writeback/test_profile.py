@@ -27,8 +27,10 @@ class Check {
 }"""
 ONTOLOGY = """
     ex:kb a owl:Ontology . ex:a a owl:Class . ex:b a owl:Class . ex:c a owl:Class .
-    ex:r a owl:ObjectProperty . ex:x a owl:NamedIndividual ; ex:r ex:y . ex:y a owl:NamedIndividual .
-    ex:a rdfs:subClassOf ex:b , [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:b ] .
+    ex:r a owl:ObjectProperty . ex:x a owl:NamedIndividual ; ex:r ex:y .
+    ex:y a owl:NamedIndividual .
+    ex:a rdfs:subClassOf ex:b ,
+        [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:b ] .
 """
 USES_PROV = f"<{PROV}wasGeneratedBy> a owl:ObjectProperty . <{PROV}Activity> a owl:Class ."
 

@@ -65,7 +65,7 @@ def command(
         "update_url": update_url,
     }
     try:
-        run = write_back(net, *names[-2:], **options, **source_options)  # type: ignore[arg-type]
+        run = write_back(net, names[-2], names[-1], **options, **source_options)  # type: ignore[arg-type]
     except Refused as refusal:
         if report:
             show_table(refusal.links, report)

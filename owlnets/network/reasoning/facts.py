@@ -58,7 +58,7 @@ def stated(reading: Reading) -> Key:
 
 
 class Facts:
-    """Each set of pairs is sorted when it is first asked for, so an unused relation costs little."""
+    """Each set of pairs is sorted when first asked for, so an unused relation costs little."""
 
     def __init__(self, network: Network, *, include_predicted: bool) -> None:
         self.network, schema = network, network.schema

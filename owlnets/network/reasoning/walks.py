@@ -24,7 +24,7 @@ class _Ways:
 
 
 class Walks(Generic[S]):
-    """A set that a walk reaches holds every ancestor of its members; backwards, every descendant."""
+    """What a walk reaches comes with its ancestors; backwards, with its descendants."""
 
     def __init__(self, sets: Operations[S]) -> None:
         self.sets, self.properties = sets, sets.facts.properties
