@@ -19,8 +19,8 @@ from owlnets.network.reasoning.readings import Reading
 
 # No more sources than this are walked from at once, which bounds the memory.
 BLOCK = 4_096
-# Up to so many pairs, a dictionary of all is quicker than looking nodes up.
-_FEW_PAIRS = 10_000
+# A dictionary of all pairs is quicker than looking nodes up: for so few, and so many in all.
+_FEW_PAIRS, _PAIRS_IN_DICTIONARIES = 10_000, 100_000
 _LOW = 0xFFFFFFFF
 
 
@@ -160,9 +160,9 @@ def _times(nodes: Packed, matrix: csr_array) -> Packed:
 class _Neighbours(dict[int, list[int]]):
     """Looks each node up once, so that a few questions never pay for a whole relation."""
 
-    def __init__(self, pairs: list[tuple[Rows, Rows]]) -> None:
+    def __init__(self, pairs: list[tuple[Rows, Rows]], *, at_once: bool) -> None:
         self._pairs = [each for each in pairs if len(each[0])]
-        if sum(len(sources) for sources, _ in pairs) <= _FEW_PAIRS:
+        if at_once:
             self._pairs = []
             for sources, targets in pairs:
                 for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
@@ -183,7 +183,7 @@ class OneSet:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.keys = facts, facts.filed()
         self.empty: set[int] = set()
-        self._size = facts.size
+        self._size, self._room = facts.size, _PAIRS_IN_DICTIONARIES
         self._neighbours: dict[tuple[Key, bool], _Neighbours] = {}
 
     def add(self, reading: Reading, source: int, target: int) -> None:
@@ -216,7 +216,10 @@ class OneSet:
         if (key, backwards) not in self._neighbours:
             keys = (PARENT, IMPLIED_PARENT) if key == PARENT else (key,)
             pairs = [self.facts.pairs(each, backwards) for each in keys]
-            self._neighbours[key, backwards] = _Neighbours(pairs)
+            count = sum(len(sources) for sources, _ in pairs)
+            if at_once := count <= min(_FEW_PAIRS, self._room):
+                self._room -= count
+            self._neighbours[key, backwards] = _Neighbours(pairs, at_once=at_once)
         return self._neighbours[key, backwards]
 
     def _mint(self, count: int) -> Rows:
