@@ -25,6 +25,7 @@ from .prediction import evaluate as evaluate
 from .prediction import fit as fit
 from .prediction import predict as predict
 from .prediction import predictors as predictors
+from .releases import diff as diff
 from .similarity import Similarity as Similarity
 from .similarity import enrich as enrich
 from .similarity.across import CrossSimilarity as CrossSimilarity
@@ -38,7 +39,9 @@ from .workflow import Results as Results
 from .workflow import demo as demo
 from .workflow import run as run
 from .writeback import Owl as Owl
+from .writeback import Promotion as Promotion
 from .writeback import Run as Run
+from .writeback import promote as promote
 from .writeback import runs as runs
 from .writeback import to_owl as to_owl
 from .writeback import undo as undo

@@ -129,12 +129,15 @@ def write_network(network: Network, path: FilePath) -> None:
 
 
 def write_links(links: Links, path: FilePath, network: Network | None = None) -> None:
-    """Write a table, KGX or SSSOM. The last two take prefixes and derived names from the links' `network`."""
+    """Write a table, a sheet to review, KGX or SSSOM, with names from the links' `network`.
+
+    A new list that replaces a review keeps the rows that were worked on.
+    """
     check_links_path(path)
     if ending := _ending(path, _LINK_WRITERS):
         _function(_LINK_WRITERS[ending])(links.affirmed(), path, network)
     else:
-        tables.write_table(links.saved_table, path)
+        _function("review_sheet.write")(links, path, network)
 
 
 def check_network_path(path: FilePath) -> None:

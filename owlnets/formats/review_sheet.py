@@ -16,6 +16,7 @@ from owlnets.network.decisions import (
     is_worked_on,
     short_score,
 )
+from owlnets.network.links import SIMILARITY
 from owlnets.tables.xlsx import Layout, read_sheet, write_sheet
 
 _ENDS = ("source", "target")
@@ -31,6 +32,8 @@ _WIDTHS = {
     "reviewer": 14,
     "reference": 16,
     "note": 24,
+    "status": 12,
+    "reason": 40,
     "evidence": 70,
 }
 _LAYOUT = Layout(
@@ -43,7 +46,17 @@ _HEAD_BYTES = 1 << 16
 
 
 def write(links: Links, path: FilePath, network: Network | None) -> None:
-    table = as_review(links.saved_table)
+    """As a plain table. Only .xlsx is laid out for review, and similarities only if they are one."""
+    links = _with_earlier_work(links, path)
+    table = links.saved_table
+    are_similarities = len(links) and table["edge_type"].eq_missing(SIMILARITY).all()
+    if files.extension(path) == ".xlsx" and ("decision" in table.columns or not are_similarities):
+        _write_sheet(as_review(table), path, network)
+    else:
+        tables.write_table(table, path)
+
+
+def _write_sheet(table: pl.DataFrame, path: FilePath, network: Network | None) -> None:
     table = _described(table, network) if network else table
     table = table.with_columns(
         short_score(pl.col("score")), pl.col("score").cast(pl.String).alias(FULL_SCORE)
@@ -70,7 +83,7 @@ def _described(links: pl.DataFrame, network: Network) -> pl.DataFrame:
     )
 
 
-def with_earlier_work(links: Links, path: FilePath) -> Links:
+def _with_earlier_work(links: Links, path: FilePath) -> Links:
     """A new list, after the rows that a curator worked on in the file that it is to replace."""
     if "decision" in links.table.columns or not is_review(path):
         return links
