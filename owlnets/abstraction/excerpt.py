@@ -1,4 +1,4 @@
-"""The triples of a server that some patterns can match, in memory, for a query that the server answers wrongly."""
+"""A copy of the triples that some patterns can match, for a query that a server gets wrong."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ from owlnets.sources.source import SelectQuery, Source
 
 
 class _Part(NamedTuple):
-    """One triple pattern, with `?s`, `?p` and `?o` for its variables. `graph` is `?g`, an IRI, or empty."""
+    """One pattern, with `?s`, `?p` and `?o` as variables. `graph` is `?g`, an IRI, or empty."""
 
     subject: str = "?s"
     predicate: str = "?p"
@@ -42,7 +42,7 @@ class _Part(NamedTuple):
 
 
 class Excerpt(StoreSource):
-    """Its default graph is the one that the query sees on the server. That server's blank nodes must keep labels."""
+    """Its default graph is what the query sees on the server, whose blank nodes keep labels."""
 
     def __init__(self, server: Source, query: Query) -> None:
         super().__init__(ox.Store(), Options(allow_service=server.allow_service))

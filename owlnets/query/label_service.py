@@ -76,7 +76,7 @@ def _is_call(clause: Clause) -> bool:
 def _lookups(
     call: Clause, selected: Sequence[str], known: set[str], place: str
 ) -> list[LabelLookup]:
-    """What the call's own patterns ask for; with none, `?xLabel` and its like in the SELECT list."""
+    """What the call's own patterns ask for; with none, `?xLabel` and its like in SELECT."""
     triples = [each for each in call.group.elements if isinstance(each, Triple)]
     asked = [each for each in triples if each.subject != _PARAMETER]
     lists = (each.object for each in triples if each.predicate == _LANGUAGE)

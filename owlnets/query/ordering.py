@@ -198,7 +198,7 @@ class Orderer:
             estimator.count_up_to(cap, elements)
             if min(map(estimator.size, elements)) < cap:
                 break
-        # A search that must read more than this cannot beat the smallest start, however few it keeps.
+        # A search that reads more than this cannot beat the smallest start, whatever it keeps.
         affordable = int(min(KEPT_ROW_COST * min(map(estimator.size, elements)), COUNT_CAPS[-1]))
         shares = [
             estimator.share_kept(join.element, _filters_on(join, filters), affordable)

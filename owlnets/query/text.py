@@ -66,7 +66,8 @@ class Writer:
                 rows = (
                     " ".join(self.term(value or "UNDEF") for value in row) for row in element.rows
                 )
-                return f"VALUES ({' '.join(element.variables)}) {{ {' '.join(f'({row})' for row in rows)} }}"
+                table = " ".join(f"({row})" for row in rows)
+                return f"VALUES ({' '.join(element.variables)}) {{ {table} }}"
             case Group():
                 only_select = len(element.elements) == 1 and isinstance(element.elements[0], Select)
                 return self.body(element) if only_select else _braced(self.body(element))
@@ -103,9 +104,8 @@ class Writer:
 
     def _select(self, select: Select) -> str:
         items = " ".join(map(self._item, select.projection or select.selected)) or "*"
-        lines = [
-            f"SELECT {'DISTINCT ' * select.distinct}{items} WHERE {_braced(self.body(select.where))}"
-        ]
+        keyword = "SELECT DISTINCT" if select.distinct else "SELECT"
+        lines = [f"{keyword} {items} WHERE {_braced(self.body(select.where))}"]
         for keyword, keys in (
             ("GROUP BY", [self._item(key) for key in select.group_by]),
             ("HAVING", [self.expression(condition) for condition in select.having]),

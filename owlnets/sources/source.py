@@ -93,7 +93,7 @@ class PagedBlankNodes(SourceError):
 
 
 class Source(ABC):
-    """Where triples live. Terms come back in N-Triples syntax: `<iri>`, `_:label`, `"text"@en`, `"1"^^<iri>`."""
+    """Where triples live. Terms are in N-Triples syntax: `<iri>`, `_:label`, `"text"@en`."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -106,7 +106,7 @@ class Source(ABC):
     @property
     @abstractmethod
     def origin(self) -> object:
-        """What to write to: the user's own object or URL, a store folder's `Path`, or a tuple of files or parts."""
+        """What to write to: the user's object or URL, a folder's `Path`, or a tuple of parts."""
 
     @property
     @abstractmethod
@@ -187,7 +187,7 @@ class Source(ABC):
         ]
 
     def refresh(self) -> None:  # noqa: B027
-        """Forget what was learned about data that can change. `open` calls it, so each job starts afresh."""
+        """Forget what was learned about data that can change. `open` calls it for each job."""
 
     @abstractmethod
     def runs(self) -> list[str]:
@@ -199,4 +199,4 @@ class Source(ABC):
 
     @abstractmethod
     def asserted(self) -> Source | None:
-        """This source without its predicted triples (see `vocabulary.PREDICTED_BY`), or None if it has none."""
+        """This source without its predicted triples, or None if it has none. See `marks`."""

@@ -17,7 +17,7 @@ _TIME_LIMIT = re.compile(
 
 
 class Dialect:
-    """How to recognise an engine, hold a join order on it, read its errors and reach its updates."""
+    """How to recognise an engine, hold its join order, read its errors and reach its updates."""
 
     name = "standard"
     title = "Another engine"
@@ -113,4 +113,4 @@ def java_cause(text: str) -> str | None:
     """The innermost exception of a stack trace, or the time-out that interrupted it."""
     exceptions = [_PACKAGE.sub("", line[:1000]) for line in _EXCEPTION.findall(text[-100_000:])]
     time_outs = [line for line in exceptions if _TIME_LIMIT.search(line)]
-    return (time_outs or exceptions or [None])[-1]
+    return (time_outs or exceptions)[-1] if exceptions else None

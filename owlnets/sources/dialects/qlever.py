@@ -7,7 +7,7 @@ from owlnets.sources.dialects.dialect import Dialect
 
 
 class QLever(Dialect):
-    """It finds the best join order by itself. Updates go to the query URL, with its access token."""
+    """It finds a good join order by itself. Updates go to the query URL, with an access token."""
 
     name, title = "qlever", "QLever"
 

@@ -1,7 +1,7 @@
 """Say the same in a way that Virtuoso answers rightly, or tell that there is no such way.
 
-Virtuoso 7 silently loses rows, or makes some up, in many uses of a closure such as `p*`. Where the closure is a
-required pattern on one property, rewriting mends that; `mistrusted` finds the other uses.
+Virtuoso 7 silently loses rows, or makes some up, in many uses of a closure such as `p*`. Where the
+closure is a required pattern on one property, rewriting fixes that; `mistrusted` finds the others.
 """
 
 import itertools
@@ -50,7 +50,7 @@ def mistrusted(where: Group) -> Triple | Values | None:
 
 
 def _plainly_joined(element: Element, counted: bool = False) -> Iterator[Triple]:
-    """The patterns that every solution matches, outside GRAPH, and whose repeated rows would change nothing."""
+    """The patterns that every solution matches, outside GRAPH, whose repeats change nothing."""
     if isinstance(element, Select):
         counted = element.aggregated or not element.distinct
     if isinstance(element, Triple) and not counted:
@@ -96,7 +96,7 @@ def _with_first_steps(where: Group) -> Group:
 
 
 def _with_safe_limits(element: AnyElement) -> AnyElement:
-    """Virtuoso moves an outer DISTINCT within a LIMIT. So limit whole solutions, which `exposed` has made distinct."""
+    """Virtuoso moves an outer DISTINCT within a LIMIT. So limit whole, distinct solutions."""
     element = with_children(element, _with_safe_limits)
     if (
         isinstance(element, Select)
@@ -111,7 +111,7 @@ def _with_safe_limits(element: AnyElement) -> AnyElement:
 
 
 def _with_safe_exists(element: AnyElement) -> AnyElement:
-    """Held to an order of joins, Virtuoso can lose track of the variables of a filter beside a bare EXISTS."""
+    """Held to a join order, Virtuoso can lose the variables of a filter beside a bare EXISTS."""
     if isinstance(element, Filter) and any(
         isinstance(part, Group) for part in element.condition.parts
     ):
@@ -120,7 +120,7 @@ def _with_safe_exists(element: AnyElement) -> AnyElement:
 
 
 def opaque(each: Filter) -> Filter:
-    """The same filter, which Virtuoso then only tests, and does not turn into joins and unions of its own."""
+    """The same filter, which Virtuoso then only tests, and does not turn into joins."""
     return Filter(Expression(("(", "IF", "(", *each.condition.parts, ",", "1", ",", "0", ")", ")")))
 
 

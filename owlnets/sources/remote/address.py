@@ -25,7 +25,7 @@ _HEADER_VALUE = re.compile(r"[\t\x20-\x7e\xa0-\xff]*")
 
 @dataclass(frozen=True)
 class Address:
-    """`url` is fit to show. All else may be secret: API keys travel as parameters and headers too."""
+    """`url` is fit to show. All else may be secret: API keys travel as parameters and headers."""
 
     url: str
     parameters: tuple[tuple[str, str], ...] = field(default=(), repr=False)
@@ -86,7 +86,8 @@ def shown(url: str) -> str:
     except ValueError:
         pass
     raise InputError(
-        "The endpoint's address is not a valid URL. Write it as http://host:port/path, and keep a password in .netrc."
+        "The endpoint's address is not a valid URL. Write it as http://host:port/path, "
+        "and keep a password in .netrc."
     )
 
 
@@ -96,7 +97,7 @@ def origin_of(url: str) -> tuple[str, str | None, int]:
 
 
 def _login(url: str, options: Options) -> tuple[str, str] | None:
-    """The environment names no host, so it is read only when `auth` asks for a login to this one."""
+    """The environment names no host, so it is read only when `auth` asks for a login here."""
     parts = urlsplit(url.strip())
     user = options.user or unquote(parts.username or "")
     password = options.password or unquote(parts.password or "")
@@ -108,7 +109,8 @@ def _login(url: str, options: Options) -> tuple[str, str] | None:
         return entry
     if options.auth or options.password:
         raise InputError(
-            f"There is no user and password for {shown(url)}. Set OWLNETS_USER and OWLNETS_PASSWORD, "
+            f"There is no user and password for {shown(url)}. "
+            "Set OWLNETS_USER and OWLNETS_PASSWORD, "
             f"or add 'machine {parts.hostname} login USER password PASSWORD' to .netrc."
         )
     return (user, "") if user else None
@@ -139,7 +141,7 @@ def _netrc_entry(host: str) -> tuple[str, str] | None:
 
 
 def configuration_of(wrapper: Any, options: Options) -> tuple[str, Options]:
-    """The URL and options that a SPARQLWrapper is set up with; `options` that the user gave come first."""
+    """The URL and options of a SPARQLWrapper. `options` that the user gave come first."""
     extra = [
         f"{quote(name)}={quote(str(value))}"
         for name, values in wrapper.parameters.items()

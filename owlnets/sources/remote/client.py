@@ -1,4 +1,4 @@
-"""The SPARQL protocol over HTTP: logins, redirects, retries, time-outs and bodies that break off."""
+"""The SPARQL protocol over HTTP: logins, redirects, retries, time-outs and broken bodies."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from owlnets.sources.options import Options
 from owlnets.sources.remote import refusals
 from owlnets.sources.remote.address import Address, origin_of, shown
 from owlnets.sources.remote.forming import Form, Operation
-from owlnets.sources.remote.refusals import NARROW, NoNamedGraphs, Refusal, Reply, TransientError
+from owlnets.sources.remote.refusals import NARROW, Refusal, Reply, TransientError
 from owlnets.sources.waiting import interruptibly
 
 LONGEST_GET = 2000
@@ -51,7 +51,7 @@ class _Anonymous(AuthBase):
 
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """Even when told not to follow a redirect, requests would read its body without limit, and parse its target."""
+        """Even if it follows no redirect, requests would read all its body and parse its target."""
 
 
 class Client:
@@ -73,7 +73,7 @@ class Client:
         )
 
     def update(self, text: str) -> None:
-        """Not repeated after a failure: it may have been applied, and its blank nodes would then double."""
+        """Not repeated after a failure: if it was applied, its blank nodes would double."""
         method = "post-direct" if self._options.http_method == "post-direct" else "post"
         self._with_retries(Operation(text, method, is_update=True), threading.Event())
 
@@ -134,7 +134,8 @@ class Client:
                 trusted = trusted and origin_of(url) == origin_of(self.address.url)
                 if operation.is_update and not (trusted and reply.status in (307, 308)):
                     raise SourceError(
-                        f"{self.address.url} redirected the update to {self._quoted(url)}, and it was not sent there. "
+                        f"{self.address.url} redirected the update to {self._quoted(url)}, "
+                        "and it was not sent there. "
                         "If that is the place for updates, give it as --update-url."
                     )
                 # A target often repeats the request, whose parameters may hold a key.
@@ -144,7 +145,8 @@ class Client:
             else:
                 return self._checked(reply, operation, url, trusted)
         raise SourceError(
-            f"{self.address.url} redirects more than {MOST_REDIRECTS} times. Give the endpoint's own URL."
+            f"{self.address.url} redirects more than {MOST_REDIRECTS} times. "
+            "Give the endpoint's own URL."
         )
 
     def _target(self, url: str, reply: Reply) -> tuple[str, Form]:
@@ -221,8 +223,9 @@ class Client:
                 raise TimeoutError
             if is_packed and len(body) > max(ALWAYS_EXPANDS_TO, MAX_EXPANSION * stream.tell()):
                 raise SourceError(
-                    f"The answer of {self.address.url} unpacks to more than {MAX_EXPANSION} times its size, which real "
-                    "data does not. If you trust it, give --header 'Accept-Encoding: identity'."
+                    f"The answer of {self.address.url} unpacks to more than {MAX_EXPANSION} "
+                    "times its size, which real data does not. "
+                    "If you trust it, give --header 'Accept-Encoding: identity'."
                 )
         return bytes(body)
 
@@ -251,8 +254,7 @@ class Client:
         if dialect.wants_login(reply.status, cause):
             return Refusal(f"{message} {self._about_login(cause, trusted)}", reply)
         mend = refusals.advice(reply.status, cause, is_update=operation.is_update)
-        kind = NoNamedGraphs if refusals.lacks_graphs(reply.status, cause) else Refusal
-        return kind(f"{message} {mend}".strip(), reply)
+        return Refusal(f"{message} {mend}".strip(), reply)
 
     def _about_login(self, cause: str, trusted: bool) -> str:
         if not trusted:

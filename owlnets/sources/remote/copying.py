@@ -1,6 +1,7 @@
 """A server's data in a local store, for what SPARQL cannot ask of that server.
 
-No query follows a path from the default graph into a named one, or around a given triple; and some servers ignore FROM.
+No query follows a path from the default graph into a named one, or around a given triple; and some
+servers ignore FROM.
 """
 
 from collections.abc import Callable
@@ -25,7 +26,7 @@ QUAD = ("s", "p", "o", "g")
 
 
 def copy_of(server: Server, scope: Scope) -> StoreSource:
-    """The graphs in scope. Raises `SourceError` if they are too large, or the server cannot give them whole."""
+    """The graphs in scope. Raises `SourceError` if they are too large, or cannot be had whole."""
     where = _quads_in(scope)
     if capped_count(server.select, where) > MOST_COPIED_TRIPLES:
         raise SourceError(

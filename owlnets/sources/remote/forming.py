@@ -1,4 +1,4 @@
-"""SPARQLWrapper forms each request. Its own transport leaks logins across redirects, so `Client` sends them."""
+"""SPARQLWrapper forms each request. `Client` sends it, as SPARQLWrapper would leak logins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _HEADERS = {
 
 @dataclass(frozen=True)
 class Operation:
-    """A query or an update, with the protocol's parameters. `method` is one of `options.METHODS`."""
+    """A query or an update, with the protocol's parameters. `method` is in `options.METHODS`."""
 
     text: str
     method: str
@@ -36,7 +36,7 @@ class Operation:
         wrapper.setOnlyConneg(True)
         wrapper.setMethod(GET if self.method == "get" else POST)
         wrapper.setRequestMethod(POSTDIRECTLY if self.method == "post-direct" else URLENCODED)
-        # `setQuery` would guess the kind from the text, and can take a word in an IRI for an update's keyword.
+        # `setQuery` would guess the kind, and can take a word in an IRI for an update's keyword.
         wrapper.queryString, wrapper.queryType = self.text, INSERT if self.is_update else SELECT
         for name, value in self.parameters:
             wrapper.addParameter(name, value)

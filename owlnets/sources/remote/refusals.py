@@ -12,9 +12,7 @@ from owlnets.sources.dialects import DIALECTS, Dialect
 BUSY_STATUSES = (408, 429, 502, 503, 504)
 NARROW = "Narrow the query, or load a dump of the data with `owlnets load`."
 
-_NO_GRAPHS = re.compile(
-    r"in triples mode|(graph|quad)s?\b.{0,60}(not |un)supported|unsupported.{0,30}graph", re.I
-)
+_NO_GRAPHS = re.compile(r"in triples mode|\bgraphs?\b.{0,60}not supported", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,10 @@ class Refusal(SourceError):
         super().__init__(message)
         self.status, self.dialect = reply.status, reply.dialect
 
-
-class NoNamedGraphs(Refusal):
-    """The server is a store of triples only, as Wikidata's is."""
+    @property
+    def is_unsupported(self) -> bool:
+        """Whether the server lacks a feature that the request needs, such as named graphs."""
+        return self.status == 501 or re.search("(not |un)supported", str(self), re.I) is not None
 
 
 class TransientError(SourceError):
@@ -61,10 +60,6 @@ class TransientError(SourceError):
     def __init__(self, message: str, pause: float = 0, status: int | None = None) -> None:
         super().__init__(message)
         self.pause, self.status = pause, status
-
-
-def lacks_graphs(status: int, cause: str) -> bool:
-    return status == 501 or _NO_GRAPHS.search(cause) is not None
 
 
 def advice(status: int, cause: str, *, is_update: bool) -> str:

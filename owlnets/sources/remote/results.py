@@ -68,7 +68,8 @@ class _Terms:
                 value.replace("nodeID://", "nodeID-"),
             )
         if kind == "triple":
-            return f"<<( {' '.join(self.of(value[part]) for part in ('subject', 'predicate', 'object'))} )>>"
+            parts = (self.of(value[part]) for part in ("subject", "predicate", "object"))
+            return f"<<( {' '.join(parts)} )>>"
         quoted = str(ox.Literal(str(value)))
         if language := cell.get("xml:lang"):
             return f"{quoted}@{re.sub('[^a-z0-9]+', '-', language.lower())}"

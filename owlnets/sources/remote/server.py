@@ -41,7 +41,7 @@ class Server:
         return self._client.dialect
 
     def _recognised(self) -> Dialect:
-        """By its headers, or, since proxies replace those, by how it takes probes that read no data.
+        """By its headers, or, since proxies replace those, by probes that read no data.
 
         Most engines refuse the first probe in words of their own, which ends the search.
         """

@@ -10,7 +10,7 @@ from owlnets.network.vocabulary import PROMOTED_AT, SIGNS_OF_RUNS
 from owlnets.query.syntax import Element, Filter, Group, Select, Triple, either, in_graph
 from owlnets.sources.graphs import is_promotion, is_run
 from owlnets.sources.remote.forming import Form
-from owlnets.sources.remote.refusals import NoNamedGraphs
+from owlnets.sources.remote.refusals import Refusal
 from owlnets.sources.remote.scope import Scope
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import SelectQuery
@@ -38,8 +38,10 @@ def survey(server: Server, chosen: Sequence[str]) -> Scope:
             # To list the graphs would read them all, and nothing depends on the list.
             return Scope(_runs(server), excluded=server.dialect.own_graphs, has_other_graphs=True)
         return _sampled(server)
-    except NoNamedGraphs:
-        return Scope()
+    except Refusal as refusal:
+        if not refusal.is_unsupported:
+            raise
+        return Scope()  # a store of triples only, such as Wikidata's
 
 
 def _sampled(server: Server) -> Scope:
