@@ -95,13 +95,13 @@ def _meeting(conditions: Conditions, asker: Asker, nodes: pl.Series) -> pl.Serie
 def _groups(conditions: Conditions, asker: Asker, nodes: pl.Series) -> Iterator[Group]:
     """The conditions whole if they have few matches, and otherwise for batches of the nodes."""
     variable, own = conditions.variable, Group(conditions.own)
-    where = conditions.with_exists if asker.traits.is_oxigraph else conditions.joined
+    where = conditions.with_exists
     # With EXISTS, the cost goes by the matches of the end's own patterns alone.
-    whole, counted = (
-        (where, own)
-        if asker.traits.is_oxigraph and variable in bound(own, always=True)
-        else (conditions.joined, conditions.joined)
-    )
+    whole, counted = where, own
+    if asker.source.dialect.mistrusted(where):
+        where = whole = counted = conditions.joined
+    elif variable not in bound(own, always=True):
+        whole = counted = conditions.joined
     most = len(nodes) + MOST_FURTHER_MATCHES
     if variable in bound(counted, always=True) and _count(counted, asker, most + 1) <= most:
         yield whole
