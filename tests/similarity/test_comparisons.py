@@ -220,7 +220,7 @@ def test_rank_prints_the_best_items(cli):
     ("arguments", "status", "complaint"),
     [
         ([], 2, "Say what to compare"),
-        (["--all", "Seizure"], 2, "only one of the three"),
+        (["--all", "Seizure"], 2, "in one way only"),
         (["--pairs", "pairs.tsv", "--top", 3], 2, "neither --top"),
         (["--measure", "resnick", "Seizure"], 1, "Did you mean 'resnik'"),
         (["--all", "-o", "all.docx"], 1, "all.docx"),
