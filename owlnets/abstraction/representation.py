@@ -1,4 +1,4 @@
-"""The OWL representation network: the triples that a query's solutions use, with all their inner nodes."""
+"""The OWL representation network: the triples that a query's solutions use, inner nodes and all."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -38,8 +38,8 @@ def owl_graph(
 ) -> Network:
     """One edge for each triple that a solution matches, and one edge type for each predicate.
 
-    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles. A triple
-    that only the solutions with predictions match is flagged as predicted.
+    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles.
+    A triple that only the solutions with predictions match is flagged as predicted.
     """
     explanation, opened = explain(query, nodes), sources.open(source)
     asserted = opened.asserted()

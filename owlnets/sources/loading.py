@@ -41,7 +41,7 @@ _MOVING = ox.NamedNode(f"{RUN_PREFIX}moving")
 def load(
     store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool = False
 ) -> DiskSource:
-    """Add RDF or OBO files to the store in this folder, which is made if need be, and return it as a source.
+    """Add RDF or OBO files to the store in this folder, made if need be, and return the store.
 
     The files go into a draft first, so a bad file or Ctrl-C changes nothing. Nor does a file that
     the store holds already, under whatever name. Predictions go into the graphs of their runs.
@@ -55,7 +55,8 @@ def load(
     ]
     if any(map(looks_like_url, [store, *paths])):
         raise InputError(
-            "`load` takes a folder and files, and no URL. Download a file first; an endpoint is a source."
+            "`load` takes a folder and files, and no URL. "
+            "Download a file first; an endpoint is a source."
         )
     folder = path_of(store)
     if folder.is_file():

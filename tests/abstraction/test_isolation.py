@@ -188,6 +188,14 @@ def test_no_drug_loses_a_target_to_a_prediction(enriched, patterns, ending):
     assert_isolated(before, owlnets.abstract(query, enriched))
 
 
+def test_a_predicted_target_adds_no_support_to_drugs_that_share_one(enriched):
+    shared = f"{BINDS.format('?drug', '?shared')} {BINDS.format('?target', '?shared')}"
+    query = PROLOGUE + TARGETS.format(shared, "FILTER (?drug != ?target)", "")
+    before, after = (owlnets.abstract(query, each, weight="support") for each in (DRUGS, enriched))
+    assert before.edges["weight"].max() > 1
+    assert_isolated(before, after)
+
+
 def test_the_owl_graph_flags_the_triples_that_predictions_add(enriched):
     before, after = (owlnets.owl_graph(DRUG_QUERY, source) for source in (DRUGS, enriched))
     assert_isolated(before, after)

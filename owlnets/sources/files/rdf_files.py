@@ -36,7 +36,8 @@ Header = tuple[set[str], set[str]]
 class RdfFiles:
     """RDF, OWL and OBO files, gzipped or not. A missing or unknown file is refused at once.
 
-    With `imports`, the local copies of what they import are read too, and a warning names the imports without one.
+    With `imports`, the local copies of what they import are read too, and a warning names the
+    imports without one.
     """
 
     def __init__(self, paths: FilePath | Iterable[FilePath], imports: bool = False) -> None:
@@ -55,7 +56,7 @@ class RdfFiles:
 
     @property
     def prefixes(self) -> dict[str, str]:
-        """Those that the files declare, known after a read. The first file to declare a prefix wins."""
+        """Those that the files declare, known after a read. The first to declare one wins."""
         documents = reversed(self._named + self._imported)
         return {name: iri for document in documents for name, iri in document.prefixes.items()}
 
@@ -97,7 +98,7 @@ class RdfFiles:
         self._read_all(read)
 
     def triples(self) -> pl.DataFrame:
-        """`subject`, `predicate` and `object` in N-Triples syntax, from every graph. Rows may repeat."""
+        """`subject`, `predicate` and `object` in N-Triples syntax, of all graphs. May repeat."""
         tables: list[pl.DataFrame] = []
 
         def read(document: Document) -> Header:
@@ -137,8 +138,9 @@ class RdfFiles:
                     take(self._imported[-1], importers)
         if missing := sorted({iri for iri, _ in wanted if iri.rstrip("/#") not in present}):
             warn(
-                f"{self.name}: imports left out, since nothing is fetched: {listing(missing, most=100)}. "
-                "Put copies beside the file, list them in catalog-v001.xml, or name them as sources too."
+                f"{self.name}: imports left out, since nothing is fetched: "
+                f"{listing(missing, most=100)}. Put copies beside the file, list them in "
+                "catalog-v001.xml, or name them as sources too."
             )
 
 
