@@ -40,6 +40,7 @@ from owlnets.prediction.novelty import with_reasoning
 from owlnets.prediction.pairs.candidates import Candidates
 from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.pairs.trial import MAX_PAIRS, TrialResult, trial
+from owlnets.prediction.predictor import Predictor
 
 DEFAULT_HOLD_OUT = 0.1
 DEFAULT_REPEATS = 5
@@ -137,11 +138,9 @@ def evaluate(
     >>> table.filter("best")["method"].item()
     'jaccard'
     """
-    chosen = [
-        *dict.fromkeys(
-            map(checked_method, as_list(methods) or (FORMULAS if paper else predictors()))
-        )
-    ]
+    given = [methods] if isinstance(methods, str | Predictor) else list(methods or ())
+    chosen = [checked_method(each) for each in given or (FORMULAS if paper else predictors())]
+    chosen = [each for place, each in enumerate(chosen) if each not in chosen[:place]]
     if len(set(map(method_name, chosen))) < len(chosen):
         raise InputError(
             "Two of the methods have one name. Give each predictor a `name` of its own."
@@ -215,10 +214,8 @@ def _check_measurable(plan: _Plan) -> None:
         raise InputError(
             "The network links only one pair, so none is left to learn from when it is hidden."
         )
-    gold = [] if plan.gold is None else _new_pairs(graph, plan.gold)
-    closed = distinct(
-        np.concatenate([graph.linked, graph.barred, gold], dtype=np.int64, casting="unsafe")
-    )
+    gold = _new_pairs(graph, plan.gold or Statements.joined())
+    closed = distinct(np.r_[graph.linked, graph.barred, gold])
     candidates = Candidates(graph, closed)
     total = int(candidates.counts().sum())
     if total == candidates.fit(*graph.ends(closed)).sum():

@@ -87,7 +87,7 @@ def _learned(graph: Graph) -> StatementScorer | None:
     from owlnets.prediction.pairs.learned.stack import Stack
 
     stack = Stack.fitted(graph)
-    return stack and PairAdapter(graph, stack)
+    return PairAdapter(graph, stack) if stack else None
 
 
 def _pairs_suffice(graph: Graph) -> bool:

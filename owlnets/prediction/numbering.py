@@ -1,6 +1,7 @@
 """From a network's nodes to the numbers that predictors work on, and from names to those."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,11 @@ from owlnets.network import Network
 from owlnets.prediction.graph import Cached, Keys, Nodes, distinct, pair_keys
 
 UNKNOWN = -1
-TEXTS = {"label": pl.String, "synonyms": pl.List(pl.String), "definition": pl.String}
+TEXTS: dict[str, Any] = {
+    "label": pl.String,
+    "synonyms": pl.List(pl.String),
+    "definition": pl.String,
+}
 _ROUNDS = 4
 
 

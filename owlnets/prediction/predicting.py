@@ -100,7 +100,12 @@ def predict(
     ('b', 'd', 1.0, 'b - a - d; b - c - d')
     """
     model = Model(network, method, exclude=exclude, **settings)
-    asked = {"pairs": pairs, "complete": complete, "new_terms": new_terms, "edge_type": edge_type}
+    asked: dict[str, Any] = {
+        "pairs": pairs,
+        "complete": complete,
+        "new_terms": new_terms,
+        "edge_type": edge_type,
+    }
     return model.predict(
         top, from_nodes=from_nodes, max_per_node=max_per_node, evidence=evidence, **asked
     )

@@ -1,16 +1,18 @@
 """Parts of sparse products, for when the whole product would be too large."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float32]
+# Kernels get 32-bit arrays, which `ints` and `rows_of` see to.
+Ints = NDArray[Any]
+Floats = NDArray[Any]
 
-kernel = numba.njit(cache=True, nogil=True)
+kernel: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(cache=True, nogil=True)
 
 
 class Rows(NamedTuple):

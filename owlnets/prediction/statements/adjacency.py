@@ -35,7 +35,7 @@ class Adjacency(NamedTuple):
         np.bitwise_or.at(bits, nodes, 1 << (steps & 63))
         node_groups = np.searchsorted(nodes, np.arange(size + 1))
         starts = np.r_[first, len(targets)]
-        return cls(*map(ints, (node_groups, nodes, steps, starts, targets)), bits)
+        return cls(ints(node_groups), ints(nodes), ints(steps), ints(starts), ints(targets), bits)
 
     def with_last_nodes(
         self, count: int, source: NDArray, step: NDArray, target: NDArray

@@ -32,8 +32,10 @@ from owlnets.prediction.sparse import (
     top_of_rows,
 )
 from owlnets.prediction.statements import rules, traits
+from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.patterns import FAMILIES
 from owlnets.prediction.statements.view import View, statements_of
+from owlnets.prediction.statements.wording import Wording
 
 Features = Iterator[tuple[str, np.ndarray]]
 # How many answers a source describes, and how many of those become candidates.
@@ -71,9 +73,9 @@ class Search:
         self._ask_walks()
         self._ask_priors()
         if view.embedding:
-            self._ask_embedding()
+            self._ask_embedding(view.embedding)
         if view.wording:
-            self._ask_words()
+            self._ask_words(view.wording)
 
     def _unanswered(self, nodes: Ints) -> Ints:
         """The first nodes of each row that are nobody's answer to its step yet, such as orphans."""
@@ -124,8 +126,7 @@ class Search:
             np.where(view.step_facts["loops"][self.steps] > 0, self.sources, -1)[:, None],
         ]
 
-    def _ask_embedding(self) -> None:
-        embedding = self.view.embedding
+    def _ask_embedding(self, embedding: Embedding) -> None:
         logits = embedding.questions(self.sources, self.steps) @ embedding.nodes.T
         logits[self._known.nonzero()] = -np.inf
         logits -= np.maximum(logits.max(axis=1, keepdims=True), -1e9)
@@ -134,8 +135,8 @@ class Search:
         likely = csr_array(self._chances * (self._chances > 1 / self.view.size))
         self._lists.append(top_of_rows(likely, 2 * _MANY).nodes)
 
-    def _ask_words(self) -> None:
-        view, wording = self.view, self.view.wording
+    def _ask_words(self, wording: Wording) -> None:
+        view = self.view
         self._suggested = wording.suggestions.of(self.sources, self.steps, _DESCRIBED)
         question, table = self._suggested
         cells = table["confidence"].to_numpy() ** 2, (question, table["target"].to_numpy())
@@ -216,7 +217,7 @@ class Search:
         if view.design.has_hierarchy:
             yield from self._hierarchy_features(question, node)
         if view.embedding:
-            yield from self._embedding_features(question, node)
+            yield from self._embedding_features(view.embedding, question, node)
         if view.wording:
             yield from view.wording.features(self.sources[question], node)
             yield from self._pattern_features(question, node)
@@ -296,8 +297,8 @@ class Search:
         )
         yield "votes above", ratio(row_products(self._votes, question, above, node)[0], total)
 
-    def _embedding_features(self, question: Ints, node: Ints) -> Features:
-        view, embedding = self.view, self.view.embedding
+    def _embedding_features(self, embedding: Embedding, question: Ints, node: Ints) -> Features:
+        view = self.view
         yield "embedding", self._chances[question, node]
         # Each answer is asked in return, and the source must beat that step's commonest answers.
         back, chances = view.inverse[self.steps[question]], np.zeros(len(node), np.float32)

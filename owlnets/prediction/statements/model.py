@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
-from scipy.special import expit
 
 from owlnets import parallel
 from owlnets.errors import counted
 from owlnets.network.evidence import Reason
 from owlnets.prediction.graph import UNTYPED, Graph, Keys, Mask, Nodes, Scores, Statements
-from owlnets.prediction.models import COPIES_OF_A_REJECTION, Scaling, Trees
+from owlnets.prediction.models import COPIES_OF_A_REJECTION, Scaling
 from owlnets.prediction.scoring import (
     Questions,
     Scored,
@@ -19,6 +20,7 @@ from owlnets.prediction.scoring import (
 )
 from owlnets.prediction.sparse import Floats, Ints, ints
 from owlnets.prediction.statements import pool, training
+from owlnets.prediction.statements.chance import Chance, leading
 from owlnets.prediction.statements.features import Candidates, Search
 from owlnets.prediction.statements.ranker import Lists, Ranker
 from owlnets.prediction.statements.reasons import reasons
@@ -45,10 +47,10 @@ class StatementModel(StatementScorer):
         """None where too few hidden edges can be found again to learn from."""
         design, folds = Design.of(graph), training.fold_count(graph)
         jobs = [*range(folds), None]
-        *parts, view = parallel.each(
+        *done, view = parallel.each(
             _prepare, (graph, design, folds), jobs, "Learning from known edges"
         )
-        parts = [part for fold in parts for part in fold]
+        parts = [part for fold in done for part in fold]
         if sum(part.right.sum() for part in parts) < _LEAST_ANSWERED:
             return None
         return cls(view, training.Examples.joined(parts))
@@ -72,7 +74,7 @@ class StatementModel(StatementScorer):
             f"trained on {counted(int(examples.right.sum()), 'hidden answer')}"
         )
 
-    def _fit_chance(self, lists: Lists, examples: training.Examples, half: Ints) -> Trees | float:
+    def _fit_chance(self, lists: Lists, examples: training.Examples, half: Ints) -> Chance:
         tables, right, weights = [], [], []
         for number, ranker in enumerate(self._rankers):
             unseen = np.flatnonzero(half != number)
@@ -80,7 +82,7 @@ class StatementModel(StatementScorer):
                 if len(batch):
                     rows, own = lists.rows(batch), lists.take(batch)
                     share = np.where(examples.right[rows], 1, examples.kept[rows])
-                    first, table = _leading(own, ranker(own), 1 / share)
+                    first, table = leading(own, ranker(own), 1 / share)
                     tables.append(table)
                     right.append(examples.right[rows[first]])
                     weights.append(examples.weights[batch])
@@ -88,21 +90,15 @@ class StatementModel(StatementScorer):
             table = np.repeat(self._as_leading(rejected), COPIES_OF_A_REJECTION, axis=0)
             tables, right = [*tables, table], [*right, np.zeros(len(table), bool)]
             weights.append(np.full(len(table), np.concatenate(weights).mean()))
-        positive, weight = np.concatenate(right), np.concatenate(weights)
-        if positive.all() or not positive.any():
-            return (positive.sum() + 1) / (len(positive) + 2)
-        rounds, leaves = (
-            round(np.interp(np.log10(len(positive)), (2, 4), span)) for span in ((20, 80), (4, 12))
-        )
-        seed = self.graph.settings.seed
-        return Trees(np.concatenate(tables), positive, rounds, leaves, seed, weight / weight.mean())
+        table, positive, weight = map(np.concatenate, (tables, right, weights))
+        return Chance(table, positive, weight, self.graph.settings.seed)
 
     def _as_leading(self, statements: Statements) -> Floats:
         """What the trees would be told if each statement led the answers to its question."""
         sources, steps, answers = pool.asked_as(self.view, statements)
         found = Search(self.view, sources, steps).describe((np.arange(len(sources)), answers))
         lists, logits = self._ranked(found, steps)
-        return _leading(
+        return leading(
             lists, logits, found.listed, np.flatnonzero(found.node == answers[found.question])
         )[1]
 
@@ -116,7 +112,7 @@ class StatementModel(StatementScorer):
             self._scaling(context),
             steps[asked],
         )
-        logits = sum(ranker(lists) for ranker in self._rankers) / np.float32(len(self._rankers))
+        logits = np.mean([ranker(lists) for ranker in self._rankers], axis=0)
         if "denial" in found.features:
             # No class is a kind of its own opposite. Examples of that are too few to learn it from.
             is_hierarchy = self.view.design.hierarchical[steps[found.question] // 2]
@@ -127,12 +123,8 @@ class StatementModel(StatementScorer):
         if not len(found.node):
             return np.zeros(0)
         lists, logits = self._ranked(found, steps)
-        first, table = _leading(lists, logits, _rivals(found, lists.starts[:-1]))
-        chance = (
-            expit(self._chance(table))
-            if isinstance(self._chance, Trees)
-            else np.full(len(first), self._chance)
-        )
+        first, table = leading(lists, logits, _rivals(found, lists.starts[:-1]))
+        chance = self._chance(table)
         behind = logits.astype(float) - np.repeat(logits[first], lists.sizes)
         return np.minimum(np.repeat(chance, lists.sizes) * np.exp(np.minimum(behind, 0)), 1)
 
@@ -195,7 +187,8 @@ class StatementModel(StatementScorer):
         return reasons(self.view, statements)
 
 
-def _prepare(shared: tuple[Graph, Design, int], fold: int | None) -> list[training.Examples] | View:
+def _prepare(shared: tuple[Graph, Design, int], fold: int | None) -> Any:
+    """A fold's examples, or for None the view of the whole graph, which is built beside them."""
     graph, design, folds = shared
     if fold is None:
         return View(graph, design, graph.random(training.FOLDS, training.FOLDS))
@@ -216,26 +209,6 @@ def _rivals(found: Candidates, starts: Nodes) -> Mask:
     """The rows that set a question's standard: the listed ones, so that asking changes no score."""
     sizes = np.diff(starts, append=len(found.node))
     return found.listed | ~np.repeat(np.logical_or.reduceat(found.listed, starts), sizes)
-
-
-def _leading(
-    lists: Lists, logits: Floats, weights: Scores, first: Nodes | None = None
-) -> tuple[Nodes, Floats]:
-    """Each list's first row, and that row's features with its logit and its lead over the rest."""
-    starts, sizes = lists.starts[:-1], lists.sizes
-    counted_logits = np.where(weights > 0, logits, -np.inf)
-    if first is None:
-        best = np.repeat(np.maximum.reduceat(counted_logits, starts), sizes)
-        first = np.minimum.reduceat(
-            np.where(counted_logits == best, np.arange(len(logits)), len(logits)), starts
-        )
-    odds = np.exp(np.minimum(counted_logits - np.repeat(logits[first], sizes), 30))
-    odds[first] = 0
-    rest, second = np.add.reduceat(odds * weights, starts), np.maximum.reduceat(odds, starts)
-    lead = np.log(np.c_[rest, second] + 1e-6) / 3
-    table = np.c_[lists.features[first], logits[first] / 4, lead]
-    # Few distinct values spare scikit-learn its weighted quantiles, which take longer than the trees.
-    return first, np.clip(np.round(5 * table), -25, 35).astype(np.float32)
 
 
 def _answer(model: StatementModel, piece: tuple[Questions, Nodes, Nodes, int, bool]) -> Scored:

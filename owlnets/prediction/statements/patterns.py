@@ -15,7 +15,7 @@ LABEL, SYNONYM, DEFINITION = 0, 1, 2
 _IN_NAME, _IN_DEFINITION = pl.col("field") != DEFINITION, pl.col("field") == DEFINITION
 _BEFORE, _AFTER = pl.col("words_before").clip(0, 3), pl.col("words_after").clip(0, 3)
 # Each family of patterns: the mentions that it applies to, and what two must share to be alike.
-_MENTIONS = {
+_MENTIONS: dict[str, tuple[pl.Expr, list[str | pl.Expr]]] = {
     "name frame": (_IN_NAME, ["frame", _BEFORE == 0, _AFTER == 0]),
     "name context": (_IN_NAME, ["before", "after", "widest", "field"]),
     "name place": (_IN_NAME, [_BEFORE, _AFTER, "widest", "field", "by"]),
@@ -31,7 +31,7 @@ _UNSEEN = 2
 _KEY = ["family", "pattern"]
 
 
-def _instances(table: pl.DataFrame, family: int, alike: list) -> pl.DataFrame:
+def _instances(table: pl.DataFrame, family: int, alike: list[str | pl.Expr]) -> pl.DataFrame:
     """`source`, `target`, `family`, `pattern`, and the `row` of the table that it comes from."""
     fields = [
         (pl.col(each) if isinstance(each, str) else each).alias(str(n))

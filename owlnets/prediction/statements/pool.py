@@ -15,6 +15,7 @@ _FURTHER_STEPS = 4
 _LEAST_PROMISE = 0.05
 _MOST_ASKED, _MOST_SCREENED = 15_000, 120_000
 _SCREENED_AT_ONCE, _SCREENED_ANSWERS = 2000, 8
+_ROOT_SHARE = 0.01
 _BACKWARDS_FROM = 3
 
 
@@ -31,9 +32,8 @@ def likely_questions(view: View) -> tuple[Keys, Scores]:
     # A node without an edge may lack any of the commonest steps.
     alone = np.flatnonzero(view.degree[: view.graph.size] == 0)
     common = np.argsort(-own.sum(axis=0), kind="stable")[:_FURTHER_STEPS]
-    promise = promise.maximum(
-        ones(*(each.ravel() for each in np.meshgrid(alone, common)), own.shape) * 0.5
-    )
+    node, step = np.repeat(alone, len(common)), np.tile(common, len(alone))
+    promise = promise.maximum(ones(node, step, own.shape) * 0.5)
     if view.wording:
         source, step, confidence = view.wording.suggestions.surest()
         promise = promise.maximum(csr_array((confidence, (source, step)), shape=own.shape))
@@ -55,6 +55,9 @@ def promising(view: View, relations: Nodes, count: int) -> Keys:
     keys, promise = likely_questions(view)
     steps = keys // view.size
     own = np.isin(steps // 2, relations) & is_asking(view, steps)
+    # A class with no parent and much of the network below it is a root, and no orphan.
+    is_large = view.ancestors.sum(axis=0) > max(_ROOT_SHARE * view.size, 10)
+    own &= ~(asks_for_an_orphan(view, keys) & is_large[keys % view.size])
     keys, promise = keys[own], promise[own]
     most = max(_MOST_ASKED, min(count, _MOST_SCREENED) // 2)
     if len(keys) <= most:
@@ -80,6 +83,12 @@ def _sureness(view: View, keys: Keys) -> Scores:
     sureness = np.zeros(len(keys))
     np.maximum.at(sureness, question[novel], support[novel])
     return sureness
+
+
+def asks_for_an_orphan(view: View, keys: Keys) -> Mask:
+    """Whether each question asks for the parent of a class that has none."""
+    steps, sources = np.divmod(keys, view.size)
+    return view.step_facts["upward"][steps] & (np.diff(view.parents.indptr)[sources] == 0)
 
 
 def is_asking(view: View, steps: Nodes) -> Mask:

@@ -11,7 +11,7 @@ from owlnets.prediction import novelty
 from owlnets.prediction.graph import Graph, Keys, Mask, Statements, distinct, is_among
 from owlnets.prediction.sparse import Floats, Ints, ints
 from owlnets.prediction.statements.features import Search
-from owlnets.prediction.statements.pool import is_asking, likely_questions
+from owlnets.prediction.statements.pool import asks_for_an_orphan, is_asking, likely_questions
 from owlnets.prediction.statements.view import Design, View, both_ways
 
 FOLDS = 10
@@ -100,7 +100,8 @@ def _empty_questions(view: View, answerable: Keys, fold: int, folds: int) -> tup
     list of the best links asks are drawn most.
     """
     keys, promise = likely_questions(view)
-    is_empty = ~is_among(keys, answerable)
+    # An orphan does lack a parent, so its best answer is no example of a wrong one.
+    is_empty = ~is_among(keys, answerable) & ~asks_for_an_orphan(view, keys)
     keys, promise = keys[is_empty], promise[is_empty]
     steps, sources = np.divmod(keys, view.size)
     chance = np.minimum(2 * promise, 1) * np.where(is_asking(view, steps), 1, 0.2)

@@ -201,9 +201,8 @@ def similar_labels(numbering: Numbering) -> csr_array:
     size = len(numbering.rows)
     if numbering.labels.count() < size / 2:
         return csr_array((size, size), dtype=np.float32)
-    texts = Texts(
-        numbering.texts().with_columns(pl.col("synonyms", "definition").filter(False).first())
-    )
+    table = numbering.texts()
+    texts = Texts(table.clear(size).with_columns(table["label"]))
     spelling = Spelling(texts)
     similar = spelling.similar(spelling.vectors(texts), is_own=True)
     similar = similar.multiply(similar > _LEAST_COSINE)
