@@ -20,14 +20,20 @@ from owlnets import Model, Network
 from owlnets.network.vocabulary import SUBCLASS_OF
 
 STATEMENT = ["source", "relation", "target"]
-TARGETS = {"hidden edges in the top 100": 80, "later edges, hits@10": 0.55, "new terms, right parent first": 0.55}
+TARGETS = {
+    "hidden edges in the top 100": 80,
+    "later edges, hits@10": 0.55,
+    "new terms, right parent first": 0.55,
+}
 
 
 def measure(quick: bool) -> Iterator[Figure]:
     warnings.simplefilter("ignore", owlnets.OwlnetsWarning)
     results = defaultdict(list)
     for name in ("so",) if quick else ("cl", "xao", "so"):
-        old, new = (owlnets.decode(shared(f"releases/{name}/{age}.obo.gz")) for age in ("old", "new"))
+        old, new = (
+            owlnets.decode(shared(f"releases/{name}/{age}.obo.gz")) for age in ("old", "new")
+        )
         start = time.perf_counter()
         model = owlnets.fit(old)
         yield Figure(f"{name}: fit", time.perf_counter() - start)
@@ -43,7 +49,9 @@ def measure(quick: bool) -> Iterator[Figure]:
 def hidden_in_top(network: Network) -> int:
     edges = network.edges
     is_hidden = np.random.default_rng(0).permutation(edges.height) < edges.height / 10
-    links = owlnets.predict(network.replace(edges=edges.filter(~is_hidden)), top=100, evidence=False)
+    links = owlnets.predict(
+        network.replace(edges=edges.filter(~is_hidden)), top=100, evidence=False
+    )
     return links.table.join(edges.filter(is_hidden), on=STATEMENT, how="semi").height
 
 
@@ -62,20 +70,28 @@ def in_old_terms(old: Network, new: Network) -> pl.DataFrame:
 def later_edges(model: Model, new: Network) -> tuple[float, int]:
     old = model.network
     is_old = pl.all_horizontal(pl.col("source", "target").is_in(old.nodes["iri"].implode()))
-    added = in_old_terms(old, new).filter(is_old, pl.col("relation").is_in(old.edges["relation"].implode()))
+    added = in_old_terms(old, new).filter(
+        is_old, pl.col("relation").is_in(old.edges["relation"].implode())
+    )
     added = added.filter(~model.predict(pairs=added, evidence=False).table["known"])
     questions = added.select("source", "relation", target=None).unique(maintain_order=True)
     answers = model.predict(complete=questions, top=50, evidence=False).table
-    answers = answers.join(added.with_columns(right=True), on=STATEMENT, how="left", maintain_order="left")
+    answers = answers.join(
+        added.with_columns(right=True), on=STATEMENT, how="left", maintain_order="left"
+    )
     wrong_before = pl.col("right").is_null().cum_sum().over("row")
     return answers.filter(wrong_before < 10, "right").height / added.height, added.height
 
 
 def new_terms(model: Model, new: Network) -> tuple[float, int]:
     old = model.network.nodes["iri"].implode()
-    parents = new.facts().filter(~pl.col("source").is_in(old), pl.col("target").is_in(old), relation=SUBCLASS_OF)
+    parents = new.facts().filter(
+        ~pl.col("source").is_in(old), pl.col("target").is_in(old), relation=SUBCLASS_OF
+    )
     terms = new.nodes.filter(pl.col("iri").is_in(parents["source"].implode())).drop_nulls("label")
-    table = terms.select(name="label", synonyms=pl.col("synonyms").list.join("|"), definition="definition")
+    table = terms.select(
+        name="label", synonyms=pl.col("synonyms").list.join("|"), definition="definition"
+    )
     first = model.predict(new_terms=table, top=1, evidence=False).table.filter(rank=1)
     first = first.with_columns(source=terms["iri"].gather(first["row"] - 1))
     return first.join(parents, on=STATEMENT, how="semi").height / terms.height, terms.height

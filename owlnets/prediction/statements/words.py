@@ -31,6 +31,7 @@ _LONGEST_MENTION, _LONGEST_SWAP = 8, 3
 # A name that more nodes share, or a frame that more labels share, points to none of them.
 _MOST_NAMESAKES, _MOST_IN_FRAME = 4, 30
 _SIMILAR, _LEAST_COSINE = 24, 0.3
+_UNKNOWN = 64
 _COMMONEST_GRAM, _COMMONEST_WORD = 1000, 3000
 
 _COUNTED = {"named in": NAME_FRAME, "defined by": DEFINITION_CONTEXT, "swapped": SWAP}
@@ -141,13 +142,19 @@ class Vocabulary:
 
     def __init__(self, tokens: pl.DataFrame, nodes: int) -> None:
         counts = tokens.unique().group_by("token").len().sort("len", "token")
+        # A new term's unknown tokens get these numbers, so that they weigh as a rare token does.
+        unknown = pl.DataFrame({"token": [None] * _UNKNOWN, "len": [1] * _UNKNOWN}, counts.schema)
+        counts = pl.concat([unknown, counts])
         self._numbers = counts.select("token").with_row_index("number")
         self.counts = counts["len"].to_numpy()
         self.weights = np.log1p(nodes / self.counts).astype(np.float32)
 
     def matrix(self, tokens: pl.DataFrame, texts: Texts) -> csr_array:
-        """A row of ones for each of the texts' nodes. Unknown tokens are left out."""
-        cells = tokens.join(self._numbers, on="token")
+        """A row of ones for each of the texts' nodes."""
+        cells = tokens.join(self._numbers, on="token", how="left")
+        if cells["number"].has_nulls():
+            place = pl.col("number").is_null().cum_sum().over("node") % _UNKNOWN
+            cells = cells.unique().with_columns(pl.col("number").fill_null(place))
         rows = cells["node"].to_numpy() - texts.first
         return ones(rows, cells["number"].to_numpy(), (texts.count, len(self.weights)))
 
@@ -155,7 +162,7 @@ class Vocabulary:
         return self._numbers["token"][number]
 
     def numbers(self, tokens: pl.Series) -> NDArray:
-        numbers = self._numbers
+        numbers = self._numbers[_UNKNOWN:]
         return tokens.replace_strict(numbers["token"], numbers["number"], default=0).to_numpy()
 
     def opposites(self) -> csr_array:
