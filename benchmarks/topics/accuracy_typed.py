@@ -13,12 +13,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from benchmarks.graphs import angiogenesis, edge_list
 from benchmarks.harness import Figure, shared
 from owlnets import Network, parallel
-from owlnets.prediction.pairs.candidates import Candidates
-from owlnets.prediction.pairs.formulas import FORMULAS
+from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Graph, Nodes, Scores, Settings
 from owlnets.prediction.methods import scorer_for
-from owlnets.prediction.numbering import Numbering, graph_of
 from owlnets.prediction.pairs.blocks import Block, Pairs
+from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.pairs.scorer import PairScorer
 from owlnets.prediction.pairs.trial import MAX_PAIRS, trial
 
@@ -65,7 +65,7 @@ def measure(quick: bool) -> Iterator[Figure]:
 
 
 def _compared(name: str, network: Network, quick: bool) -> Iterator[Figure]:
-    graph = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
+    graph = graph_of(network, Settings())
     repeats = 1 if quick else 100 if len(graph.linked) < 200 else 10
     means = np.nanmean(list(parallel.each(_split, graph, range(repeats), name)), axis=0)
     for figure, (ours, degrees, *singles) in zip(
@@ -95,7 +95,7 @@ def _split(graph: Graph, repeat: int) -> list[tuple[float, float]]:
         graph.linked, round(len(graph.linked) / 10), replace=False
     )
     rest = graph.without(hidden)
-    scorers = [scorer_for("auto", rest), Degrees(rest), *FORMULAS.values()]
+    scorers = [scorer_for("auto", rest).pair_scorer(), Degrees(rest), *FORMULAS.values()]
     return [
         (each.attached.auc(), each.overall.precision())
         for each in trial(rest, scorers, hidden, {}, MAX_PAIRS)

@@ -1,7 +1,7 @@
 """`owlnets predict` with `auto` on generated networks with hubs and groups, each run as a command of its own.
 
-For the recall of the shortlist, the same fitted model ranks the shortlist and then every pair: on the smaller generated
-network, and on the decoded Disease Ontology.
+For the recall of the shortlist, the same fitted model ranks the shortlist and then every pair of the smaller network.
+The command fits twice, the second time for its sentence on accuracy.
 """
 
 import tempfile
@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.graphs import generated
-from benchmarks.harness import Figure, process, shared
-from owlnets import Network, decode
-from owlnets.prediction.pairs.candidates import Candidates
+from benchmarks.harness import Figure, process
+from owlnets import Network
+from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Settings
 from owlnets.prediction.methods import scorer_for
-from owlnets.prediction.numbering import Numbering, graph_of
+from owlnets.prediction.pairs.candidates import Candidates
 from owlnets.prediction.pairs.scorer import PairScorer
 
 
@@ -40,13 +40,14 @@ def measure(quick: bool) -> Iterator[Figure]:
             )
         if nodes == sizes[0]:
             yield from recall(network, size)
-    if not quick:
-        yield from recall(decode(shared("disease/doid-2019-03-01.obo.gz")), "Disease Ontology")
 
 
 def recall(network: Network, title: str) -> Iterator[Figure]:
-    graph = graph_of(Numbering(network, 0), Settings(), "typed", include_predicted=False)
-    candidates, stack = Candidates(graph, graph.linked, attached=True), scorer_for("auto", graph)
+    graph = graph_of(network, Settings())
+    candidates, stack = (
+        Candidates(graph, graph.linked, attached=True),
+        scorer_for("auto", graph).pair_scorer(),
+    )
     found, (keys, scores) = (
         stack.top_k(candidates, 10_000)[0],
         PairScorer.top_k(stack, candidates, 1000),
