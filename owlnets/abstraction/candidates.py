@@ -15,7 +15,17 @@ from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import Explanation
 from owlnets.query.conditions import Conditions, end_conditions
 from owlnets.query.edges import NetsEdge
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Select, Values, bound
+from owlnets.query.syntax import (
+    MADE_UP,
+    Bind,
+    Expression,
+    Group,
+    Path,
+    Select,
+    Values,
+    bound,
+    patterns,
+)
 
 # Where an end's conditions have this many more matches than the network has nodes, only the
 # network's own nodes are asked about.
@@ -103,13 +113,26 @@ def _groups(conditions: Conditions, asker: Asker, nodes: pl.Series) -> Iterator[
     elif variable not in bound(own, always=True):
         whole = counted = conditions.joined
     most = len(nodes) + MOST_FURTHER_MATCHES
-    if variable in bound(counted, always=True) and _count(counted, asker, most + 1) <= most:
+    can_count = variable in bound(counted, always=True)
+    if asker.traits.may_page and _has_open_path(counted):
+        can_count = False
+    if can_count and _count(counted, asker, most + 1) <= most:
         yield whole
         return
     rows = [(f"<{iri}>",) for iri in nodes.sort() if is_iri(iri)]
     size = asker.source.dialect.values_per_query
     for start in range(0, len(rows), size):
         yield Group((Values((variable,), tuple(rows[start : start + size])), *where.elements))
+
+
+def _has_open_path(where: Group) -> bool:
+    """A server follows a path that has no start from all its nodes, whatever the LIMIT."""
+    triples = patterns(where)
+    paths = [
+        each for each in triples if isinstance(each.predicate, Path) and len(each.variables) == 2
+    ]
+    started = {name for each in triples if each not in paths for name in each.variables}
+    return any(started.isdisjoint(each.variables) for each in paths)
 
 
 def _count(where: Group, asker: Asker, limit: int) -> int:

@@ -32,10 +32,10 @@ def test_a_copied_wikidata_query_runs_unedited_once_and_nothing_is_scanned(serve
     assert network.edges.height == 4
     assert sorted(network.nodes["label"]) == ["ABCG2 gene", "IL33", "Q13", "asthma", "gout"]
     assert sum("P2293> ?gene" in query for query in server.queries) == 1
-    assert not any(
-        re.search(r"SERVICE|COUNT|\?\w+ \?\w+ \?\w+ \.", query) for query in server.queries
-    )
-    assert len(server.requests) <= 12
+    assert not any(re.search(r"SERVICE|\?\w+ \?\w+ \?\w+ \.", query) for query in server.queries)
+    paths = [query for query in server.queries if "P279>*" in query]
+    assert all("P2293> ?gene" in query or "VALUES (?ill)" in query for query in paths)
+    assert len(server.requests) <= 20
 
 
 @pytest.mark.parametrize("server", ["blazegraph", "qlever", "rdf4j"], indirect=True)
