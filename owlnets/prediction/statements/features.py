@@ -89,7 +89,9 @@ class Search:
         self.trait_rules, self.voters, self._profiles = {}, {}, {}
         self._votes = csr_array(self._known.shape, dtype=np.float32)
         for name, each in view.traits.items():
-            answers, voters = each.follow(view.edges, self.sources, self.steps, _DESCRIBED)
+            answers, voters = each.follow(
+                view.edges, self.sources, self.steps, _DESCRIBED, len(view.traits)
+            )
             alike = voters.matrix(view.size)
             groups = view.edges.groups(
                 ints(alike.indices), np.repeat(self.steps, np.diff(alike.indptr))

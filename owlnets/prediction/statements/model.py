@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from owlnets import parallel
@@ -24,16 +22,17 @@ from owlnets.prediction.statements.chance import Chance, leading
 from owlnets.prediction.statements.features import Candidates, Search
 from owlnets.prediction.statements.ranker import Lists, Ranker
 from owlnets.prediction.statements.reasons import reasons
-from owlnets.prediction.statements.view import Design, View
+from owlnets.prediction.statements.view import View
 
 _LEAST_ANSWERED = 30
+_RANKERS = 4
 _DENIAL = np.float32(6)
 _LEAST_ANSWERS, _MOST_ANSWERS = 20, 1_000_000
 _ROWS_FOR_SCALING = 50_000
 
 
 class StatementModel(StatementScorer):
-    """Two rankers order each question's answers, and trees give the chance that the first is right.
+    """Rankers order each question's answers, and trees give the chance that the first is right.
 
     The other answers' chances fall off from that as the rankers say. A chance is that of being a
     missing edge, if one edge in ten is missing.
@@ -45,15 +44,9 @@ class StatementModel(StatementScorer):
     @classmethod
     def fitted(cls, graph: Graph) -> StatementModel | None:
         """None where too few hidden edges can be found again to learn from."""
-        design, folds = Design.of(graph), training.fold_count(graph)
-        jobs = [*range(folds), None]
-        *done, view = parallel.each(
-            _prepare, (graph, design, folds), jobs, "Learning from known edges"
-        )
-        parts = [part for fold in done for part in fold]
-        if sum(part.right.sum() for part in parts) < _LEAST_ANSWERED:
-            return None
-        return cls(view, training.Examples.joined(parts))
+        view, examples = training.prepare(graph)
+        is_enough = examples is not None and examples.right.sum() >= _LEAST_ANSWERED
+        return cls(view, examples) if examples and is_enough else None
 
     def __init__(self, view: View, examples: training.Examples) -> None:
         super().__init__(view.graph)
@@ -63,21 +56,23 @@ class StatementModel(StatementScorer):
             self._scaling(each, out=each) for each in (examples.features, examples.context)
         )
         lists = Lists(features, np.r_[0, np.cumsum(examples.sizes)], context, examples.steps)
-        # Each ranker learns from half of the nodes, so that the other half shows how good it is.
-        half = examples.sources % 2
-        shared = (view.graph, lists, examples.right, examples.kept, half)
-        self._rankers = list(parallel.each(_fit_ranker, shared, (0, 1), "Learning to rank"))
-        self._chance = self._fit_chance(lists, examples, half)
+        # Each ranker leaves out a part of the nodes, whose questions then show how good it is.
+        part = examples.sources % _RANKERS
+        shared = (view.graph, lists, examples.right, examples.kept, part)
+        self._rankers = list(
+            parallel.each(_fit_ranker, shared, range(_RANKERS), "Learning to rank")
+        )
+        self._chance = self._fit_chance(lists, examples, part)
         self.description = (
             f"{counted(len(view.rules), 'path rule')} and {len(self._names)} features"
             f"{', with words' if view.wording else ''}, "
             f"trained on {counted(int(examples.right.sum()), 'hidden answer')}"
         )
 
-    def _fit_chance(self, lists: Lists, examples: training.Examples, half: Ints) -> Chance:
+    def _fit_chance(self, lists: Lists, examples: training.Examples, part: Ints) -> Chance:
         tables, right, weights = [], [], []
         for number, ranker in enumerate(self._rankers):
-            unseen = np.flatnonzero(half != number)
+            unseen = np.flatnonzero(part == number)
             for batch in np.array_split(unseen, 1 + len(unseen) // training.BATCH):
                 if len(batch):
                     rows, own = lists.rows(batch), lists.take(batch)
@@ -187,21 +182,13 @@ class StatementModel(StatementScorer):
         return reasons(self.view, statements)
 
 
-def _prepare(shared: tuple[Graph, Design, int], fold: int | None) -> Any:
-    """A fold's examples, or for None the view of the whole graph, which is built beside them."""
-    graph, design, folds = shared
-    if fold is None:
-        return View(graph, design, graph.random(training.FOLDS, training.FOLDS))
-    return training.fold_examples(graph, design, fold, folds)
-
-
 def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints], number: int) -> Ranker:
-    graph, lists, right, kept, half = shared
+    graph, lists, right, kept, part = shared
     ranker = Ranker(
         lists.features.shape[1], 2 * len(graph.relations), graph.random(len(right), number)
     )
     answered = np.logical_or.reduceat(right, lists.starts[:-1])
-    ranker.fit(lists, np.flatnonzero(answered & (half == number)), right, -np.log(kept))
+    ranker.fit(lists, np.flatnonzero(answered & (part != number)), right, -np.log(kept))
     return ranker
 
 

@@ -7,14 +7,16 @@ from owlnets import parallel
 from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, Statements, ratio, scaled
 from owlnets.prediction.novelty import is_novel
 from owlnets.prediction.sparse import Ints, ints, ones, top_of_product
+from owlnets.prediction.statements.rules import Rules
 from owlnets.prediction.statements.view import View, statements_of
 
 # Beside the steps that a node has: so many that go with those, so many that its neighbours have,
 # and so many whose surest rules start with them.
 _FURTHER_STEPS = 4
 _LEAST_PROMISE = 0.05
-_MOST_ASKED, _MOST_SCREENED = 15_000, 120_000
+_MOST_ASKED, _MOST_SCREENED = 10_000, 150_000
 _SCREENED_AT_ONCE, _SCREENED_ANSWERS = 2000, 8
+_SURE = 0.15
 _ROOT_SHARE = 0.01
 _BACKWARDS_FROM = 3
 
@@ -65,14 +67,19 @@ def promising(view: View, relations: Nodes, count: int) -> Keys:
     lot = view.graph.random(len(keys)).random(len(keys))
     keys = np.sort(keys[np.lexsort((lot, -promise))[:_MOST_SCREENED]])
     batches = np.array_split(keys, 1 + len(keys) // _SCREENED_AT_ONCE)
-    sureness = np.concatenate(list(parallel.each(_sureness, view, batches, "Choosing questions")))
+    sureness = np.concatenate(
+        list(
+            parallel.each(_sureness, (view, view.rules.above(_SURE)), batches, "Choosing questions")
+        )
+    )
     return np.sort(keys[np.lexsort((lot[: len(keys)], -sureness))[:most]])
 
 
-def _sureness(view: View, keys: Keys) -> Scores:
+def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
     """The strongest support that rules or words give to a novel answer to each question."""
+    view, rules = shared
     steps, sources = map(ints, np.divmod(keys, view.size))
-    best = view.rules.apply(view.paths, sources, steps, _SCREENED_ANSWERS)
+    best = rules.apply(view.paths, sources, steps, _SCREENED_ANSWERS)
     question, place = np.nonzero(best.nodes >= 0)
     node, support = best.nodes[question, place], np.sqrt(best.values[question, place, 0])
     if view.wording:

@@ -16,7 +16,7 @@ _WIDTHS = (96, 48)
 _BATCH = 64
 _HUB_DISCOUNT = 0.25
 _RATE, _DECAY = 4e-3, 0.5
-_EPOCHS, _LEAST_UPDATES = 6, 300
+_EPOCHS, _LEAST_UPDATES = 4, 300
 
 
 @dataclass(frozen=True)

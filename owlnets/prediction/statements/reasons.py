@@ -47,7 +47,7 @@ def _of_batch(view: View, sources: Ints, steps: Ints, answers: Ints) -> list[lis
 
     rules = best(view.rules.apply(view.paths, sources, steps, _DESCRIBED))
     traits = {
-        name: best(each.follow(view.edges, sources, steps, _DESCRIBED)[0])
+        name: best(each.follow(view.edges, sources, steps, _DESCRIBED, len(view.traits))[0])
         for name, each in view.traits.items()
         if name != "definition"
     }

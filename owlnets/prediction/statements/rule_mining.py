@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from owlnets.prediction.sparse import Ints, ints, kernel
 from owlnets.prediction.statements.adjacency import Adjacency
+from owlnets.prediction.statements.effort import Effort
 
 _WALKS_PER_EDGE, _MOST_WALKS = 100, 4_000_000
-_RULES_OF_A_HEAD = (20, 800)
+_LEAST_RULES = 20
 
 
 def mine(
-    edges: Adjacency, heads: int, longest: int, random: np.random.Generator
+    edges: Adjacency, heads: int, effort: Effort, random: np.random.Generator
 ) -> tuple[Ints, Ints]:
     """Heads, and for each the steps of a body, padded with -1.
 
@@ -21,14 +22,16 @@ def mine(
     it has there. A step from `heads` on is no relation, and counts twice towards a length beyond 3.
     """
     base = int(edges.steps.max(initial=0)) + 2
-    longest = min(longest, int(62 / np.log2(base)))
+    longest = min(effort.longest_rule, int(62 / np.log2(base)))
     sizes = np.bincount(edges.steps, edges.sizes, heads)[:heads]
     degree = np.bincount(edges.nodes, edges.sizes * (edges.steps < heads), len(edges.step_bits))
     total = min(_WALKS_PER_EDGE * sizes.sum(), _MOST_WALKS)
     walks = (total * np.sqrt(degree) / max(np.sqrt(degree).sum(), 1)).astype(np.int32)
     found = np.empty((4, 2 * int(total)), np.int64)
     count = _walk(edges, heads, walks, longest, base, random.integers(1, 2**62), found)
-    quota = pl.lit(pl.Series(np.clip(5 * np.sqrt(sizes), *_RULES_OF_A_HEAD))).gather(pl.col("head"))
+    quota = pl.lit(pl.Series(np.clip(5 * np.sqrt(sizes), _LEAST_RULES, effort.most_rules))).gather(
+        pl.col("head")
+    )
     # Whole numbers, so that the order in which they are added changes nothing.
     gain = (1000 / pl.col("width").min() ** 0.25).cast(pl.Int64)
     rules = (

@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from owlnets.prediction.sparse import Floats, Ints, Shortlist, ints
 from owlnets.prediction.statements import rule_kernels as kernels
 from owlnets.prediction.statements.adjacency import Adjacency
-from owlnets.prediction.statements.rule_kernels import BANDS, LONGEST, Merits, Tree
+from owlnets.prediction.statements.effort import Effort
+from owlnets.prediction.statements.rule_kernels import BANDS, Merits, Tree
 from owlnets.prediction.statements.rule_mining import mine
 
 FEATURES = (
@@ -25,8 +26,6 @@ FEATURES = (
 _UNSEEN = 5
 _LEAST_CONFIDENCE, _LEAST_HITS = 0.003, 2
 _SURE = 0.3
-_DENSE_DEGREE = 12
-_MOST_TRIALS = 30_000
 
 
 @dataclass(frozen=True)
@@ -40,27 +39,39 @@ class Rules:
     merits: Merits
 
     @classmethod
-    def learn(cls, edges: Adjacency, heads: int, random: np.random.Generator) -> "Rules":
+    def learn(
+        cls, edges: Adjacency, heads: int, effort: Effort, random: np.random.Generator
+    ) -> "Rules":
         """Rules for the steps below `heads`. Their bodies may use any step."""
-        longest, trials = _effort(edges, heads)
-        head, bodies = _with_prefixes(*mine(edges, heads, longest, random))
-        tree = _tree(head, bodies, heads)
-        record, flow = (
-            np.zeros((len(head), BANDS, 2), np.float32),
-            np.zeros((len(head), 2), np.float32),
+        head, bodies = _with_prefixes(*mine(edges, heads, effort, random))
+        tree, record = _tree(head, bodies, heads), np.zeros((len(head), BANDS, 2), np.float32)
+        flow = np.zeros((len(head), 2), np.float32)
+        kernels.count_cases(
+            edges, tree, *_questions(edges, heads, effort.trials, random), record, flow
         )
-        kernels.count_cases(edges, tree, *_questions(edges, heads, trials, random), record, flow)
-        merits = _merits(record, flow)
-        is_useful = (merits.confidence.max(axis=1) >= _LEAST_CONFIDENCE) & (
-            merits.support >= _LEAST_HITS
+        rules = cls(bodies, record, tree, _merits(record, flow)).above(_LEAST_CONFIDENCE)
+        questions = _questions(edges, heads, 2 * effort.trials, random)
+        kernels.fit_weights(edges, rules.tree, *questions, rules.merits.weight)
+        return rules
+
+    @property
+    def heads(self) -> Ints:
+        return np.repeat(np.arange(len(self.tree.starts) - 1), np.diff(self.tree.starts))
+
+    def above(self, confidence: float) -> "Rules":
+        """The rules that are at least so sure in some band, and the beginnings of their bodies."""
+        is_sure = (self.merits.confidence.max(axis=1) >= confidence) & (
+            self.merits.support >= _LEAST_HITS
         )
-        useful_before = np.r_[0, np.cumsum(is_useful)]
-        kept = useful_before[tree.ends] > useful_before[:-1]
-        tree, merits = _tree(head[kept], bodies[kept], heads), _merits(record[kept], flow[kept])
-        kernels.fit_weights(
-            edges, tree, *_questions(edges, heads, 2 * trials, random), merits.weight
+        sure_before = np.r_[0, np.cumsum(is_sure)]
+        kept = sure_before[self.tree.ends] > sure_before[:-1]
+        tree = _tree(self.heads[kept], self.bodies[kept], len(self.tree.starts) - 1)
+        return Rules(
+            self.bodies[kept],
+            self.record[kept],
+            tree,
+            Merits(*(each[kept] for each in self.merits)),
         )
-        return cls(bodies[kept], record[kept], tree, merits)
 
     def __len__(self) -> int:
         return int((self.merits.support >= _LEAST_HITS).sum())
@@ -72,8 +83,7 @@ class Rules:
 
     def openings(self) -> csr_array:
         """Step by head: the confidence of the surest rule that starts with the step, if it is high."""
-        heads = len(self.tree.starts) - 1
-        head = np.repeat(np.arange(heads), np.diff(self.tree.starts))
+        heads, head = len(self.tree.starts) - 1, self.heads
         first, overall = self.bodies[:, 0], self.merits.overall
         sure = np.flatnonzero((overall >= _SURE) & (first < heads))
         sure = sure[np.argsort(-overall[sure], kind="stable")]
@@ -95,18 +105,6 @@ def _merits(record: Floats, flow: Floats) -> Merits:
     banded = (hits + _UNSEEN * overall[:, None]) / (cases + 2 * _UNSEEN)
     arriving = flow[:, 1] / (flow[:, 0] + _UNSEEN)
     return Merits(banded, np.zeros_like(banded), overall, arriving, hits.sum(axis=1))
-
-
-def _effort(edges: Adjacency, heads: int) -> tuple[int, int]:
-    """The longest body, and from how many nodes to try the rules.
-
-    Where nodes have many edges, or words link them too, long paths lead everywhere and cost much.
-    """
-    nodes = len(np.unique(edges.nodes))
-    few = min(_MOST_TRIALS, 2000 + 30 * heads + nodes // 5)
-    if edges.sizes[edges.steps < heads].sum() > _DENSE_DEGREE * nodes:
-        return 3, few
-    return (4, few) if (edges.steps >= heads + 2).any() else (LONGEST, _MOST_TRIALS)
 
 
 def _with_prefixes(heads: Ints, bodies: Ints) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from owlnets import parallel
 from owlnets.prediction import novelty
 from owlnets.prediction.graph import Graph, Keys, Mask, Statements, distinct, is_among
 from owlnets.prediction.sparse import Floats, Ints, ints
@@ -19,8 +20,8 @@ BATCH = 512
 # The share of hidden edges that go with all the edges of their pair; that leave their node under
 # its grandparents; and the share of leaves that lose every edge, as new terms have none.
 _WHOLE_PAIRS, _RAISED, _NEW_TERMS = 0.2, 0.4, 0.06
-_WANTED_EDGES, _MOST_FOLDS = 12_000, 10
-_EMPTY_QUESTIONS = 10_000
+_DOWNWARD = 0.3
+_MOST_EMPTY = 10_000
 # Few classes really lack a closer parent, and nearly all have a sibling that could pass for one.
 _WEIGHT_OF_RAISED = 0.2
 # An answer is kept with a chance that falls with its best place on a list.
@@ -54,8 +55,31 @@ class Examples:
         )
 
 
-def fold_count(graph: Graph) -> int:
-    return int(np.clip(round(FOLDS * _WANTED_EDGES / len(graph.edges)), 1, _MOST_FOLDS))
+@dataclass(frozen=True)
+class Fold:
+    """A view without some edges, the `keys` and `weights` of its questions, and their `answers`."""
+
+    view: View
+    keys: Keys
+    weights: Floats
+    answers: Keys
+
+
+def prepare(graph: Graph) -> tuple[View, Examples | None]:
+    """The view of the whole graph, and what to learn from."""
+    design = Design.of(graph)
+    count = int(np.clip(round(FOLDS * design.effort.questions / (2 * len(graph.edges))), 1, FOLDS))
+    jobs = [None, *range(count)]
+    whole, *folds = parallel.each(_fold, (graph, design, count), jobs, "Finding rules")
+    batches = [
+        (number, start)
+        for number, fold in enumerate(folds)
+        for start in range(0, len(fold.keys), BATCH)
+    ]
+    parts = [
+        part for part in parallel.each(_examples, folds, batches, "Asking for hidden edges") if part
+    ]
+    return whole.view, Examples.joined(parts) if parts else None
 
 
 def hide(graph: Graph, design: Design, fold: int) -> tuple[Graph, Statements, Mask]:
@@ -74,23 +98,29 @@ def hide(graph: Graph, design: Design, fold: int) -> tuple[Graph, Statements, Ma
     return novelty.thinned(graph, hidden, raised), edges[hidden], raised[hidden]
 
 
-def fold_examples(whole: Graph, design: Design, fold: int, folds: int) -> list[Examples]:
-    graph, hidden, raised = hide(whole, design, fold)
-    random = whole.random(FOLDS, fold, 1)
+def _fold(shared: tuple[Graph, Design, int], number: int | None) -> Fold:
+    """With no number, nothing is hidden and nothing asked."""
+    whole, design, folds = shared
+    if number is None:
+        nothing = np.zeros(0, np.int64)
+        return Fold(View(whole, design, whole.random(FOLDS, FOLDS)), nothing, nothing, nothing)
+    graph, hidden, raised = hide(whole, design, number)
+    random = whole.random(FOLDS, number, 1)
     view = View(graph, design, random)
     source, step, target = both_ways(graph, hidden)
     asked = step.astype(np.int64) * view.size + source
-    answers, answerable = np.sort(asked * view.size + target), distinct(asked)
-    count = min(len(answerable), 2 * _WANTED_EDGES // folds)
-    keys = random.choice(answerable, count, replace=False)
-    weights = np.where(np.isin(keys, asked[np.tile(raised, 2)]), _WEIGHT_OF_RAISED, 1.0)
-    empty, chance = _empty_questions(view, answerable, fold, folds)
-    weights = np.r_[weights * len(answerable) / max(count, 1), 1 / chance].astype(np.float32)
-    keys = np.r_[keys, empty]
+    answerable = distinct(asked)
+    # A curator asks for a class's parents far more often than for its children.
+    chance = np.where(view.step_facts["downward"][answerable // view.size], _DOWNWARD, 1)
+    chance *= min(1, design.effort.questions / folds / max(chance.sum(), 1))
+    is_drawn = random.random(len(chance)) < chance
+    weights = (
+        np.where(np.isin(answerable, asked[np.tile(raised, 2)]), _WEIGHT_OF_RAISED, 1) / chance
+    )
+    empty, chance = _empty_questions(view, answerable, number, folds)
+    keys, weights = np.r_[answerable[is_drawn], empty], np.r_[weights[is_drawn], 1 / chance]
     order = np.argsort(keys)
-    batches = (order[start : start + BATCH] for start in range(0, len(keys), BATCH))
-    parts = (_examples(view, keys[batch], weights[batch], answers, random) for batch in batches)
-    return [part for part in parts if part]
+    return Fold(view, keys[order], weights[order], np.sort(asked * view.size + target))
 
 
 def _empty_questions(view: View, answerable: Keys, fold: int, folds: int) -> tuple[Keys, Floats]:
@@ -105,15 +135,17 @@ def _empty_questions(view: View, answerable: Keys, fold: int, folds: int) -> tup
     keys, promise = keys[is_empty], promise[is_empty]
     steps, sources = np.divmod(keys, view.size)
     chance = np.minimum(2 * promise, 1) * np.where(is_asking(view, steps), 1, 0.2)
-    chance *= min(1, _EMPTY_QUESTIONS / max(chance.sum(), 1)) / folds
+    most = min(_MOST_EMPTY, 0.7 * view.design.effort.questions)
+    chance *= min(1, most / max(chance.sum(), 1)) / folds
     lots = view.graph.random(FOLDS, FOLDS, 1).random(view.size + view.steps)
     lot = (lots[sources] + lots[view.size + steps] + fold / folds) % 1
     return keys[lot < chance], chance[lot < chance]
 
 
-def _examples(
-    view: View, keys: Keys, weights: Floats, answers: Keys, random: np.random.Generator
-) -> Examples | None:
+def _examples(folds: list[Fold], batch: tuple[int, int]) -> Examples | None:
+    fold, rows = folds[batch[0]], slice(batch[1], batch[1] + BATCH)
+    view, keys, weights, answers = fold.view, fold.keys[rows], fold.weights[rows], fold.answers
+    random = view.graph.random(FOLDS, *batch, 2)
     steps, sources = map(ints, np.divmod(keys, view.size))
     found = Search(view, sources, steps).describe()
     if not len(found.node):

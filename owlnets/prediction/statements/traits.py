@@ -30,8 +30,10 @@ FEATURES = (
     "trait lift",
 )
 _UNSEEN = 5
-# One question looks at so many of a trait's holders, and at so many of their edges in all.
-_MOST_HOLDERS, _MOST_EDGES = 500, 30_000
+# One question looks at so many of a trait's holders. Its visits to holders in all, and to their
+# edges, are shared among the kinds of trait.
+_MOST_HOLDERS = 500
+_HOLDER_VISITS, _EDGE_VISITS = 10_000, 30_000
 _MOST_TRAITS = 200
 _VOTERS, _PROFILE = 40, 40
 
@@ -82,7 +84,7 @@ class Traits:
         )
 
     def follow(
-        self, edges: Adjacency, sources: Ints, steps: Ints, length: int
+        self, edges: Adjacency, sources: Ints, steps: Ints, length: int, kinds: int
     ) -> tuple[Shortlist, Shortlist]:
         """Rules with a constant, and voters.
 
@@ -93,7 +95,9 @@ class Traits:
         answers = Shortlist.empty(len(sources), length, len(FEATURES) + 1)
         voters = Shortlist.empty(len(sources), _VOTERS)
         held, holders = rows_of(self.held), rows_of(self.holders)
-        _follow(edges, held, holders, self.weights, self.lengths, sources, steps, answers, voters)
+        _follow(
+            edges, held, holders, self.weights, self.lengths, sources, steps, kinds, answers, voters
+        )
         return answers, voters
 
     def profile(self, known: csr_array) -> csr_array:
@@ -117,6 +121,7 @@ def _follow(
     lengths: Floats,
     sources: Ints,
     heads: Ints,
+    kinds: int,
     answers: Shortlist,
     voters: Shortlist,
 ) -> None:
@@ -131,11 +136,16 @@ def _follow(
     for question in range(len(sources)):
         source, head = sources[question], heads[question]
         first, last = held.starts[source], held.starts[source + 1]
-        count, alike_count, budget = np.int64(0), np.int64(0), _MOST_EDGES
+        count, alike_count, budget = np.int64(0), np.int64(0), _EDGE_VISITS // kinds
+        visits = _HOLDER_VISITS // kinds
         for entry in range(first, last):
             trait, allowance = held.columns[entry], budget // (last - entry)
             start, seen, having, spent, ends = holders.starts[trait], 0, 0, 0, 0
-            for place in range(start, min(holders.starts[trait + 1], start + _MOST_HOLDERS)):
+            most = min(
+                holders.starts[trait + 1] - start, max(visits // (last - entry), 20), _MOST_HOLDERS
+            )
+            visits -= most
+            for place in range(start, start + most):
                 node, group = holders.columns[place], -1
                 if node == source:
                     continue
@@ -156,7 +166,7 @@ def _follow(
                         reached[ends] = targets[edge]
                         ends += hits[targets[edge]] == 0
                         hits[targets[edge]] += 1
-            budget = max(budget - spent, _MOST_EDGES // 10)
+            budget = max(budget - spent, _EDGE_VISITS // kinds // 10)
             for place in range(ends):
                 end = reached[place]
                 sure = hits[end] / np.float32(having + _UNSEEN)

@@ -14,6 +14,7 @@ from owlnets.prediction import novelty
 from owlnets.prediction.graph import Graph, Statements, ratio, scaled
 from owlnets.prediction.sparse import Floats, Ints, first_of_rows, ints, ones
 from owlnets.prediction.statements.adjacency import Adjacency
+from owlnets.prediction.statements.effort import Effort
 from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.rules import Rules
 from owlnets.prediction.statements.traits import Traits
@@ -22,8 +23,6 @@ from owlnets.prediction.statements.words import SPARE_NODES, Lexicon, lexicon_of
 
 # Links that are no relation of the network, and that rules may follow all the same.
 EXTRA_STEPS = ("is a kind of", "is named after", "is defined by", "mentions", "is named like")
-# Embeddings need several edges for each node, and past the upper limit they take too long.
-_EMBEDDING_DEGREE, _EMBEDDING_EDGES = 3, range(1000, 400_000)
 _EMBEDDING_EXAMPLES, _EPOCHS = 2_400_000, (4, 10)
 _LONGEST_ROW = 500
 
@@ -35,15 +34,18 @@ class Design:
     lexicon: Lexicon | None
     hierarchical: np.ndarray
     has_hierarchy: bool
-    has_embedding: bool
+    effort: Effort
 
     @classmethod
     def of(cls, graph: Graph) -> Design:
         lexicon = graph.numbering.cached(lexicon_of)
-        count = len(graph.edges)
-        dense = count in _EMBEDDING_EDGES and count >= _EMBEDDING_DEGREE * (graph.degree > 0).sum()
         has_hierarchy = graph.cached(novelty.parents).nnz > 0
-        return cls(lexicon, graph.cached(novelty.hierarchical), has_hierarchy, bool(dense))
+        return cls(
+            lexicon,
+            graph.cached(novelty.hierarchical),
+            has_hierarchy,
+            Effort.of(graph, lexicon is not None),
+        )
 
 
 def inverse_steps(graph: Graph) -> Ints:
@@ -84,9 +86,9 @@ class View:
         self._index()
         self.wording = Wording.learn(design.lexicon, self) if design.lexicon else None
         self.paths = self._with_extra_steps()
-        self.rules = Rules.learn(self.paths, self.steps, random)
+        self.rules = Rules.learn(self.paths, self.steps, design.effort, random)
         self.traits = self._traits()
-        self.embedding = self._embedding(random) if design.has_embedding else None
+        self.embedding = self._embedding(random) if design.effort.embedding else None
 
     def with_terms(self, terms: pl.DataFrame) -> View:
         """A copy in which the spare nodes have these texts. Nothing is learned from them."""
