@@ -1,9 +1,10 @@
-"""`auto` with its defaults on the standard splits of knowledge graph completion, each in a fresh process.
+"""`auto` with its defaults on the standard splits of knowledge graph completion, each in a fresh
+process.
 
-It learns from `train` alone, with every entity and relation renamed at random. Each test triple is asked for from
-both ends, leaving out the other answers that any split holds. An answer that is not among the 100 best of the rest
-counts as not found, which lowers the figures a little. The peers' figures are published, and not measured here.
-Time and memory include learning and answering.
+It learns from `train` alone, with every entity and relation renamed at random. Each test triple is
+asked for from both ends, leaving out the other answers that any split holds. An answer that is not
+among the 100 best of the rest counts as not found, which lowers the figures a little. The peers'
+figures are published, and not measured here. Time and memory include learning and answering.
 """
 
 import json
@@ -34,7 +35,8 @@ def measure(quick: bool) -> Iterator[Figure]:
             float(np.mean(1 / ranks)),
             published.filter(graph=name).top_k(1, by="mrr").row(0, named=True),
         )
-        job = f"{name}: filtered MRR (hits@1 {np.mean(ranks <= 1):.3f}, hits@10 {np.mean(ranks <= 10):.3f})"
+        hits = ", ".join(f"hits@{k} {np.mean(ranks <= k):.3f}" for k in (1, 10))
+        job = f"{name}: filtered MRR ({hits})"
         yield Figure(
             job,
             mrr,
@@ -75,7 +77,8 @@ def filtered_ranks(name: str, split: str) -> list[float]:
     for end, given in (("target", "source"), ("source", "target")):
         question = [given, "relation"]
         sizes = others.group_by(question).len().join(asked, on=question, how="semi").sort(question)
-        # The other right answers take places in the list, so a question with many needs a longer one.
+        # The other right answers take places in the list, so a question with many needs a longer
+        # one.
         sizes = sizes.with_columns(top=DEPTH + 8 ** pl.col("len").log(8).ceil().cast(pl.Int64))
         answers = pl.concat(
             model.predict(

@@ -1,8 +1,8 @@
 """What `auto` costs on ontologies and on networks with many relations.
 
-Each `predict` is a command of its own, and fits twice, the second time for its sentence on accuracy. The generated
-networks are those of `predict_large`, with a relation drawn for each edge. Later questions are put to a model that
-`owlnets.fit` made, and each is the median of five.
+Each `predict` is a command of its own, and fits twice, the second time for its sentence on
+accuracy. The generated networks are those of `predict_large`, with a relation drawn for each edge.
+Later questions are put to a model that `owlnets.fit` made, and each is the median of five.
 """
 
 import tempfile

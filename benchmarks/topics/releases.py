@@ -1,9 +1,10 @@
 """`auto` on three ontologies, against hidden edges and against what their curators added later.
 
 "Top 100" hides a tenth of the old release's edges, and counts them among the best 100 links. "Later
-edges" are those that the new release adds between old terms and that the old one does not entail; each is
-asked for as (source, relation, ?), leaving out the other right answers. "New terms" are those that the new
-release adds under an old term: from the name, synonyms and definition, does one of those parents come first?
+edges" are those that the new release adds between old terms and that the old one does not entail;
+each is asked for as (source, relation, ?), leaving out the other right answers. "New terms" are
+those that the new release adds under an old term: from the name, synonyms and definition, does one
+of those parents come first?
 """
 
 import time

@@ -188,7 +188,8 @@ def check_splits(fractions: Iterable[float], repeats: int) -> None:
     for fraction in fractions:
         if not 0 < fraction < 1:
             raise InputError(
-                f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does not."
+                f"A hold-out fraction lies between 0 and 1, such as 0.1 for 10%; {fraction} does "
+                "not."
             )
 
 
@@ -225,11 +226,13 @@ def _check_measurable(plan: _Plan) -> None:
             else ""
         )
         raise InputError(
-            f"Every candidate pair has an edge, so there is no missing edge to compare with.{advice}"
+            "Every candidate pair has an edge, so there is no missing edge to compare "
+            f"with.{advice}"
         )
     if total > plan.max_pairs:
         warn(
-            f"There are {total:,} candidate pairs, so the figures are estimates from about {plan.max_pairs:,} of them. "
+            f"There are {total:,} candidate pairs, so the figures are estimates from about "
+            f"{plan.max_pairs:,} of them. "
             "To count them all, raise --max-pairs of `owlnets evaluate`."
         )
 
@@ -312,7 +315,10 @@ def _of_pairs(result: TrialResult, plan: _Plan) -> dict[str, float]:
 
 
 def _summary(trials: list[dict[str, Any]]) -> pl.DataFrame:
-    """Means over the repeats in which a figure exists. `best` marks the highest `auc_attached` of each fraction."""
+    """Means over the repeats in which a figure exists.
+
+    `best` marks the highest `auc_attached` of each fraction.
+    """
     table = pl.DataFrame(
         trials, schema_overrides={"edge_type": pl.String, "relation": pl.String}
     ).fill_nan(None)

@@ -1,4 +1,5 @@
-"""The usual test of knowledge graph completion: ask for each end of a statement, given the other."""
+"""The usual test of knowledge graph completion: ask for each end of a statement, given the
+other."""
 
 from collections.abc import Sequence
 

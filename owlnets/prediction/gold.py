@@ -63,6 +63,7 @@ def _candidates(graph: Graph, statements: Statements) -> Statements:
         )
     if unfit := len(np.unique(graph.keys(x, y)[~is_linked & ~is_candidate])):
         warn(
-            f"Left out {counted(unfit, 'new pair')} that no edge type fits, or that are known to be false."
+            f"Left out {counted(unfit, 'new pair')} that no edge type fits, or that are known to "
+            "be false."
         )
     return statements[usable]

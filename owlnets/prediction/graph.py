@@ -86,7 +86,10 @@ class RelationType:
 
 @dataclass(frozen=True)
 class Statements:
-    """Triples by number. `relation` indexes a graph's `relations`, and is `UNTYPED` for a bare pair."""
+    """Triples by number.
+
+    `relation` indexes a graph's `relations`, and is `UNTYPED` for a bare pair.
+    """
 
     source: Nodes
     relation: Nodes

@@ -114,7 +114,8 @@ def _pairs_suffice(graph: Graph) -> bool:
 
 
 def best_formula(graph: Graph) -> PairScorer:
-    """The formula that best finds the graph's own edges, a tenth at a time, among attached pairs."""
+    """The formula that best finds the graph's own edges, a tenth at a time, among attached
+    pairs."""
     scorers = sorted(FORMULAS.values(), key=lambda scorer: scorer.name != _FIRST_CHOICE)
     merit = np.zeros(len(scorers))
     for fold in np.array_split(graph.random(_FOLDS).permutation(graph.linked), _FOLDS):

@@ -13,7 +13,8 @@ COPIES_OF_A_REJECTION = 10
 
 
 class Scaling:
-    """Brings counts and chances of any size to a common scale: a logarithm, then mean 0 and spread 1."""
+    """Brings counts and chances of any size to a common scale: a logarithm, then mean 0 and spread
+    1."""
 
     def __init__(self, table: Scores) -> None:
         sizes = (np.abs(column[column != 0]) for column in table.T)
@@ -68,7 +69,8 @@ class Trees:
 
 
 def _one_thread() -> Any:
-    """Threads add up their sums in any order, which would make trees depend on the number of cores."""
+    """Threads add up their sums in any order, which would make trees depend on the number of
+    cores."""
     return _thread_pools().limit(limits=1, user_api="openmp")
 
 

@@ -1,4 +1,5 @@
-"""Which statements would be news: neither asserted nor entailed, and against nothing that is known."""
+"""Which statements would be news: neither asserted nor entailed, and against nothing that is
+known."""
 
 from collections.abc import Iterator
 from dataclasses import replace

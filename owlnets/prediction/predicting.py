@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -16,24 +15,26 @@ from owlnets.errors import InputError, counted, listing, warn
 from owlnets.files import FilePath
 from owlnets.formats import NetworkLike, as_network
 from owlnets.network import Links, Network, as_links
-from owlnets.network.evidence import EVIDENCE_DATA, Reason, as_json, as_text
+from owlnets.network.evidence import EVIDENCE_DATA
 from owlnets.prediction import requests
 from owlnets.prediction.accuracy import Accuracy, HeldOutTest
-from owlnets.prediction.facts import excluding, graph_of, table_of
-from owlnets.prediction.graph import Graph, Nodes, Settings, Statements, is_among, places_in_groups
+from owlnets.prediction.facts import excluding, graph_of
+from owlnets.prediction.graph import Nodes, Settings, is_among, places_in_groups
+from owlnets.prediction.link_tables import described, numbered, oriented, parameters_of
 from owlnets.prediction.methods import (
     AUTO,
-    LEAST_TO_LEARN,
     Method,
     checked_method,
-    method_name,
     repeatable_arithmetic,
     scorer_for,
 )
 from owlnets.prediction.novelty import with_reasoning
-from owlnets.prediction.pairs.formulas import FORMULAS, katz_damping
+from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.scoring import Scored, StatementScorer
 from owlnets.prediction.top_links import TopLinks
+
+if TYPE_CHECKING:
+    from owlnets.prediction.statements.model import StatementModel
 
 DEFAULT_TOP, DEFAULT_TOP_OF_A_TERM = 20, 5
 _ENDS = ("source", "target")
@@ -86,7 +87,8 @@ def predict(
     evidence
         Whether to say what speaks for each link.
     **settings
-        `candidates`, `weighted`, `include_predicted`, `katz_beta`, `restart` and `seed`, as in `fit`.
+        `candidates`, `weighted`, `include_predicted`, `katz_beta`, `restart` and `seed`, as in
+        `fit`.
 
     Returns
     -------
@@ -165,7 +167,9 @@ def fit(
 
 
 class Model:
-    """A predictor and the network that it is fitted to. `fit` makes one, and takes the same arguments.
+    """A predictor and the network that it is fitted to.
+
+    `fit` makes one, and takes the same arguments.
 
     Attributes
     ----------
@@ -267,7 +271,9 @@ class Model:
             min(top, graph.size**2 * len(relations)), relations, around, barred, max_per_node
         )
         _warn_of_empty_ranking(found, self._scorer)
-        return self._links(self._described(_oriented(graph, found, around), evidence))
+        return self._links(
+            described(self._scorer, self._method, oriented(graph, found, around), evidence)
+        )
 
     def score(self, statements: LinksLike) -> np.ndarray:
         """The score of each link, or NaN where it names no two nodes. See `pairs` of `predict`."""
@@ -295,18 +301,22 @@ class Model:
         names = [self.network.edge_type(name).name for name in as_list(edge_types)]
         for name in sorted(set(names) - set(types)):
             raise InputError(
-                f"The edge type {name!r} has no edge that says a relation holds, so it cannot be predicted."
+                f"The edge type {name!r} has no edge that says a relation holds, so it cannot be "
+                "predicted."
             )
         return np.flatnonzero(np.isin(types, names) | (not names))
 
     def _score_rows(self, rows: pl.DataFrame, relations: Nodes, evidence: bool) -> Links:
-        """The user's own names and columns, beside the answers. Their `score` becomes `given_score`."""
+        """The user's own names and columns, beside the answers.
+
+        Their `score` becomes `given_score`.
+        """
         found, known = requests.score_rows(self._scorer, rows, relations)
         own = [name for name in _ANSWERS if name in rows.columns and rows[name].is_not_null().any()]
         rows = rows.with_columns(pl.col(own).name.prefix("given_")).drop(
             EVIDENCE_DATA, strict=False
         )
-        links = self._described(found, evidence)
+        links = described(self._scorer, self._method, found, evidence)
         links = links.with_columns(
             known, *rows.select(_ENDS), source_id="source", target_id="target"
         )
@@ -327,7 +337,7 @@ class Model:
                 ~is_among(graph.keys(found.statements.source, found.statements.target), barred)
             ]
             found = found[places_in_groups(found.question) < top]
-        return self._links(_numbered(self._described(found, evidence), found))
+        return self._links(numbered(described(self._scorer, self._method, found, evidence), found))
 
     def _place(self, terms: pl.DataFrame, relations: Nodes, top: int, evidence: bool) -> Links:
         from owlnets.prediction.statements.new_terms import place
@@ -338,61 +348,28 @@ class Model:
             self._placer, terms.rename({"name": "label"}), relations, top, evidence
         )
         names = terms["name"].gather(found.question)
-        links = self._described(found, evidence, reasons).with_columns(
+        links = described(self._scorer, self._method, found, evidence, reasons).with_columns(
             source=names, source_label=names
         )
-        return self._links(_numbered(links, found))
+        return self._links(numbered(links, found))
 
     @cached_property
-    def _placer(self) -> Any:
+    def _placer(self) -> StatementModel:
         from owlnets.prediction.statements.new_terms import model_for_terms
 
         if self._method != AUTO:
             raise InputError("Only the method auto reads words, so only it can place new terms.")
         return model_for_terms(self._graph, self._scorer)
 
-    def _described(
-        self, found: Scored, evidence: bool, reasons: list[list[Reason]] | None = None
-    ) -> pl.DataFrame:
-        name, used = method_name(self._method), self._scorer.name
-        links = table_of(self._graph, found.statements).with_columns(
-            score=pl.Series(found.scores).fill_nan(None).round_sig_figs(11),
-            method=pl.lit(name if used == name or reasons is not None else f"{name}:{used}"),
-        )
-        links = self._graph.numbering.network.labelled(links)
-        if not evidence:
-            return links
-        if reasons is None:
-            explained = iter(self._scorer.explain(found.statements[~np.isnan(found.scores)]))
-            reasons = [[] if np.isnan(score) else next(explained) for score in found.scores]
-        return links.with_columns(
-            pl.Series("evidence", map(as_text, reasons), pl.String),
-            pl.Series(EVIDENCE_DATA, map(as_json, reasons), pl.String),
-        )
-
     def _links(self, table: pl.DataFrame) -> Links:
-        graph, scorer, settings = self._graph, self._scorer, self._graph.settings
-        parameters = {
-            "method": method_name(self._method),
-            "candidates": self._options["candidates"],
-        }
-        parameters |= {"seed": settings.seed, "weighted": settings.weighted}
-        if scorer.name == "katz":
-            parameters["katz_beta"] = graph.cached(katz_damping)[0]
-        if scorer.name == "rooted-pagerank":
-            parameters["restart"] = settings.restart
-        if self._method == AUTO:
-            is_small = len(graph.linked) < LEAST_TO_LEARN
-            cause = "the network is too small" if is_small else "its edges give too little"
-            fallback = f"{scorer.name}, the best single score, since {cause} to learn from"
-            parameters["used"] = scorer.description if scorer.learned else fallback
-        return Links(table, parameters, self.network)
+        return Links(table, parameters_of(self._scorer, self._method), self.network)
 
 
 def _check_request(asked: list[str], top: int | None, max_per_node: int | None) -> None:
     if "pairs" in asked and ("from_nodes" in asked or top is not None):
         raise InputError(
-            "A list of pairs is scored whole and in order, so it goes with neither --from nor --top."
+            "A list of pairs is scored whole and in order, so it goes with neither --from nor "
+            "--top."
         )
     if len(asked) > 1:
         raise InputError("Give only one of --from, --pairs, --complete and --new-terms.")
@@ -400,28 +377,6 @@ def _check_request(asked: list[str], top: int | None, max_per_node: int | None) 
         raise InputError("--max-per-node is at least 1, and is for a list of the best links only.")
     if top is not None:
         check_top(top)
-
-
-def _numbered(links: pl.DataFrame, found: Scored) -> pl.DataFrame:
-    return links.with_columns(row=found.question + 1, rank=places_in_groups(found.question) + 1)
-
-
-def _oriented(graph: Graph, found: Scored, around: Nodes | None) -> Scored:
-    """A two-way link follows its roles. Where they allow both ways, a node that was asked about
-    comes first, and otherwise the lesser IRI."""
-    links, (masks, sides) = found.statements, graph.allowed_ends
-    source, target, (first, second) = links.source, links.target, sides[links.relation].T
-    is_bare = links.relation < 0
-    as_is = is_bare | (masks[first, source] & masks[second, target])
-    turned = is_bare | (masks[first, target] & masks[second, source])
-    place = graph.numbering.rows - graph.size * np.isin(
-        np.arange(graph.size), [] if around is None else around
-    )
-    swap = graph.two_way[links.relation] & turned & (~as_is | (place[target] < place[source]))
-    statements = Statements(
-        np.where(swap, target, source), links.relation, np.where(swap, source, target)
-    )
-    return replace(found, statements=statements)
 
 
 def _warn_of_empty_ranking(found: Scored, scorer: StatementScorer) -> None:
@@ -435,5 +390,6 @@ def _warn_of_empty_ranking(found: Scored, scorer: StatementScorer) -> None:
             else ""
         )
         warn(
-            f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support at all.{advice}"
+            f"{scorer.name} gives {counted(zeros, 'link')} here a score of 0, which is no support "
+            f"at all.{advice}"
         )

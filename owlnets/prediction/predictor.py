@@ -41,7 +41,8 @@ class Predictor(Protocol):
         """Learn from the network's facts. In an evaluation it lacks the hidden edges."""
 
     def score(self, statements: pl.DataFrame) -> ArrayLike:
-        """A number for each row of `source`, `relation`, `target` and `edge_type`: higher is likelier."""
+        """A number for each row of `source`, `relation`, `target` and `edge_type`: higher is
+        likelier."""
 
 
 def name_of(predictor: Predictor) -> str:

@@ -70,7 +70,8 @@ def relations_of_rows(
 
 
 def likeliest(graph: Graph, statements: Statements, row: Nodes, most: int) -> Nodes:
-    """The places of each row's statements that fit: the known ones first, then as degrees favour."""
+    """The places of each row's statements that fit: the known ones first, then as degrees
+    favour."""
     fitting = np.flatnonzero(graph.fits(statements) | graph.has(statements))
     own = statements[fitting]
     order = fitting[np.lexsort((-affinity(graph, own), ~graph.has(own), row[fitting]))]
@@ -80,7 +81,8 @@ def likeliest(graph: Graph, statements: Statements, row: Nodes, most: int) -> No
 def score_rows(
     scorer: StatementScorer, rows: pl.DataFrame, relations: Nodes
 ) -> tuple[Scored, pl.Series]:
-    """A statement for each row, with NaN as the score of one that has none, and whether it is known."""
+    """A statement for each row, with NaN as the score of one that has none, and whether it is
+    known."""
     graph = scorer.graph
     source, target = graph.numbering.find_pairs(rows, "Pairs with no score")
     found = (source != UNKNOWN) & (target != UNKNOWN)
@@ -92,7 +94,8 @@ def score_rows(
     row, relation, unmet = relations_of_rows(graph, rows, relations)
     if unmet:
         warn(
-            f"Rows get no edge type where theirs, or their relation, is not among those to predict: {listing(unmet)}."
+            "Rows get no edge type where theirs, or their relation, is not among those to "
+            f"predict: {listing(unmet)}."
         )
     row, relation = row[usable[row]], relation[usable[row]]
     tried = likeliest(
@@ -154,7 +157,8 @@ def complete(scorer: StatementScorer, rows: pl.DataFrame, relations: Nodes, top:
     found = Scored(found.statements, found.scores, row[found.question]).best_of_each(graph, top)
     if unanswered := len(np.setdiff1d(row, found.question)):
         warn(
-            f"No answer to {counted(unanswered, 'question')}: the node cannot stand at that end, or has every link."
+            f"No answer to {counted(unanswered, 'question')}: the node cannot stand at that end, "
+            "or has every link."
         )
     return found
 

@@ -23,7 +23,8 @@ _MOST_CANDIDATES = 50_000_000
 
 @dataclass(frozen=True)
 class Questions:
-    """Statements with one end open: the target of `node` where `forward`, and otherwise its source."""
+    """Statements with one end open: the target of `node` where `forward`, and otherwise its
+    source."""
 
     node: Nodes
     relation: Nodes
@@ -101,7 +102,10 @@ class StatementScorer(ABC):
         self.score(self.graph.edges[:1])
 
     def score_table(self, questions: Questions, usable: Mask) -> Scores:
-        """Question by node: the score of each `usable` answer. The other cells may hold anything."""
+        """Question by node: the score of each `usable` answer.
+
+        The other cells may hold anything.
+        """
         table, (question, node) = np.zeros(usable.shape), np.nonzero(usable)
         if len(node):
             table[question, node] = self.score(questions[question].answered(node))
@@ -149,7 +153,8 @@ class StatementScorer(ABC):
         if total > _MOST_CANDIDATES:
             raise InputError(
                 f"{self.name} would have to score {total:,} candidates, and the limit is "
-                f"{_MOST_CANDIDATES:,}. Name some nodes or edge types, or give questions to complete."
+                f"{_MOST_CANDIDATES:,}. Name some nodes or edge types, or give questions to "
+                "complete."
             )
         relation, node = np.nonzero(masks[sides[relations, 0]])
         return Questions(node, relations[relation], np.ones(len(node), bool))

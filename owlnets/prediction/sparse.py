@@ -111,7 +111,8 @@ def row_products(left: csr_array, rows: Ints, right: csr_array, others: Ints) ->
 
 @kernel
 def keep_best(scores: Floats, touched: Ints, count: int, best: Shortlist, row: int) -> None:
-    """Move the `touched` rows of `scores` with the highest value 0 to `best`, and clear them all."""
+    """Move the `touched` rows of `scores` with the highest value 0 to `best`, and clear them
+    all."""
     nodes, values = best.nodes[row], best.values[row]
     merits, kept = np.empty(len(nodes), np.float32), 0
     # A heap with the weakest on top, which is then sorted by taking that off again and again.

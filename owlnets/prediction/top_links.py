@@ -54,7 +54,10 @@ class TopLinks:
 def _chosen(
     graph: Graph, ranked: Statements, top: int, max_per_node: int | None, around: Nodes | None
 ) -> Nodes:
-    """The first `top` that are news beside those before them. A node that was asked about has no limit."""
+    """The first `top` that are news beside those before them.
+
+    A node that was asked about has no limit.
+    """
     has_logic = novelty.has_logic(graph)
     if not has_logic and not max_per_node and graph.two_way.all():
         return np.arange(min(top, len(ranked)))

@@ -97,7 +97,8 @@ def test_each_edge_type_is_ranked_among_its_own_candidates():
     table = evaluate(
         pharmacy(), "common-neighbors", against=gold(("d1", "p3"), ("p1", "p2")), by_edge_type=True
     )
-    # p1 and p2 share two drugs, more than any other proteins. d1 and p3 share nothing, like three other such pairs.
+    # p1 and p2 share two drugs, more than any other proteins. d1 and p3 share nothing, like three
+    # other such pairs.
     assert table.select("edge_type", "positives", "negatives").rows() == [
         (None, 2, 9),
         ("binds", 1, 4),

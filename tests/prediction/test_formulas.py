@@ -86,7 +86,8 @@ def test_distances_in_a_deep_network(length):
 def test_community_is_the_density_between_groups_corrected_for_degree():
     graph = named(nx.barbell_graph(5, 0))
     graph.remove_edge("n0", "n1")
-    # The halves have degrees that add up to 19 and 21. The first holds 9 edges, and one edge joins the two.
+    # The halves have degrees that add up to 19 and 21. The first holds 9 edges, and one edge joins
+    # the two.
     expected = [3 * 3 * 18 / 19**2, 3 * 4 * 1 / (19 * 21)]
     assert scored(graph, "community", [("n0", "n1"), ("n0", "n9")]) == pytest.approx(expected)
 

@@ -131,7 +131,8 @@ def test_auto_learns_direction():
 
 
 def test_auto_uses_a_hierarchy():
-    """Each drug acts on proteins of one family, which only the hierarchy shows: no protein has two drugs."""
+    """Each drug acts on proteins of one family, which only the hierarchy shows: no protein has two
+    drugs."""
     rows = [
         (f"p{f}.{s}.{i}", "is a", f"p{f}.{s}")
         for f in range(30)
@@ -247,7 +248,22 @@ def test_the_trees_add_to_the_linear_model():
 
 def test_names_stand_in_for_missing_neighbours():
     """The members of a family have one partner each, and only their names show the family."""
-    words = "alpha bravo cedar delta ember fjord grove heron ivory jumbo kayak lemon mango nylon".split()
+    words = [
+        "alpha",
+        "bravo",
+        "cedar",
+        "delta",
+        "ember",
+        "fjord",
+        "grove",
+        "heron",
+        "ivory",
+        "jumbo",
+        "kayak",
+        "lemon",
+        "mango",
+        "nylon",
+    ]
     families = [f"{one} {other}" for one in words for other in words if one < other][:40]
     graph = nx.Graph(
         (f"{family} {n}", f"hub{f}") for f, family in enumerate(families) for n in range(8)

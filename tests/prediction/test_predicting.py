@@ -118,9 +118,11 @@ def test_nothing_is_proposed_that_is_inherited_or_that_disjointness_forbids(tmp_
     (tmp_path / "food.ttl").write_text(f"""
         @prefix : <{EX}> . @prefix owl: <{OWL}> . @prefix rdfs: <{RDFS}> .
         :Pizza a owl:Class ; owl:disjointWith :Topping ;
-            rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :has ; owl:someValuesFrom :Cheese ] .
+            rdfs:subClassOf [ a owl:Restriction ;
+                owl:onProperty :has ; owl:someValuesFrom :Cheese ] .
         :Margherita a owl:Class ;
-            rdfs:subClassOf :Pizza, [ a owl:Restriction ; owl:onProperty :has ; owl:someValuesFrom :Olive ] .
+            rdfs:subClassOf :Pizza, [ a owl:Restriction ;
+                owl:onProperty :has ; owl:someValuesFrom :Olive ] .
         :Topping a owl:Class .
         :Cheese a owl:Class ; rdfs:subClassOf :Topping .
         :Brie a owl:Class ; rdfs:subClassOf :Cheese .

@@ -152,7 +152,8 @@ def test_the_sentence_counts_hidden_edges_and_says_when_that_is_low(model):
 
 
 def test_chances_match_how_often_links_are_right():
-    """One rule holds nine times in ten and another half of the time; a tenth of the edges is hidden."""
+    """One rule holds nine times in ten and another half of the time; a tenth of the edges is
+    hidden."""
     random, rows = np.random.default_rng(0), []
     for number in range(3000):
         cue, chance = ("sure", 0.95) if number % 2 else ("vague", 0.3)

@@ -111,14 +111,16 @@ def _conclude(table: pl.DataFrame, paper: bool) -> None:
         table.filter(pl.col("method") == "auto", pl.col("used") != "auto")["used"].unique().sort()
     ):
         note(
-            f"Where too few edges were left to learn from, auto fell back on a single score. It used: {used}."
+            "Where too few edges were left to learn from, auto fell back on a single score. It "
+            f"used: {used}."
         )
     if table["method"].n_unique() == 1:
         return
     least = table.filter(pl.col("hold_out") == pl.col("hold_out").min()).drop_nulls("filtered_mrr")
     for row in least.top_k(1, by="filtered_mrr").iter_rows(named=True):
         note(
-            f"Best on statements{_where(row)}: {row['method']}, with the right answer in its top 10 for {row['filtered_hits_at_10']:.0%} of the questions."
+            f"Best on statements{_where(row)}: {row['method']}, with the right answer in its top "
+            f"10 for {row['filtered_hits_at_10']:.0%} of the questions."
         )
     half = table.filter(pl.col("hold_out") == 0.5).sort(
         "auc", descending=True, nulls_last=True, maintain_order=True
@@ -130,7 +132,8 @@ def _conclude(table: pl.DataFrame, paper: bool) -> None:
     )
     for row in firsts.iter_rows(named=True) if paper else ():
         note(
-            f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} ({row['auc']:.3f})."
+            f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} "
+            f"({row['auc']:.3f})."
         )
     for row in table.filter("best", pl.col("hold_out") == pl.col("hold_out").min()).iter_rows(
         named=True

@@ -27,7 +27,8 @@ _TRIPLES_AT_ONCE = 1_000_000
 
 
 class PairAdapter(StatementScorer):
-    """A formula gives each statement its pair's score, and degrees choose among a pair's statements.
+    """A formula gives each statement its pair's score, and degrees choose among a pair's
+    statements.
 
     A learned chance is shared out among the statements that fit the pair, by the same degrees.
     """
@@ -77,8 +78,8 @@ class PairAdapter(StatementScorer):
     def best(self, count: int, relations: Nodes, around: Nodes | None) -> Scored:
         graph, is_all = self.graph, len(relations) == len(self.graph.relations)
         fitting = None if is_all else [graph.relations[relation] for relation in relations]
-        # A model's features would see the edge of a linked pair. And it has learned that a node with
-        # no edge lacks one, which says nothing of a node that really has none.
+        # A model's features would see the edge of a linked pair. And it has learned that a node
+        # with no edge lacks one, which says nothing of a node that really has none.
         closed = graph.linked if self.learned else spent_pairs(graph, relations)
         candidates = Candidates(
             graph, closed, fitting, around, attached=self.learned and around is None

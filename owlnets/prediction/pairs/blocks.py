@@ -31,7 +31,8 @@ class Block(Cached):
         self.shape = (graph.size, len(nodes))
 
     def product(self, *matrices: csr_array) -> Any:
-        """The block's columns of a product of matrices; the last is given transposed, as its rows are cheap to cut."""
+        """The block's columns of a product of matrices; the last is given transposed, as its rows
+        are cheap to cut."""
         key = tuple(map(id, matrices))
         if key not in self._cache:
             rest = self.product(*matrices[1:]) if len(matrices) > 1 else None
@@ -93,7 +94,10 @@ class Pairs(Cached):
         return self.through(None)
 
     def through(self, worth: Callable[[Graph], Scores] | None) -> Scores:
-        """Σ worth(z) over the common neighbours z. With weights, each term is times the mean of its two edges'."""
+        """Σ worth(z) over the common neighbours z.
+
+        With weights, each term is times the mean of its two edges'.
+        """
         graph = self.graph
         valued = graph.neighbors if worth is None else graph.cached(_valued, worth)
         if not graph.settings.weighted:
@@ -115,7 +119,8 @@ class Pairs(Cached):
         )
 
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
-        """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the block."""
+        """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the
+        block."""
         return self.pick(self.block.cached(columns, *arguments))
 
     def pick(self, matrix: Any) -> Scores:
@@ -133,7 +138,8 @@ def _valued(graph: Graph, worth: Callable[[Graph], Scores]) -> csr_array:
 def grouped(
     graph: Graph, x: Nodes, y: Nodes
 ) -> Iterator[tuple[NDArray[np.int64], Nodes, NDArray[np.int64]]]:
-    """A list of pairs by blocks of x: where its pairs stand in the list, the block's nodes, and their cells in it."""
+    """A list of pairs by blocks of x: where its pairs stand in the list, the block's nodes, and
+    their cells in it."""
     order = np.argsort(x, kind="stable")
     in_order = x[order]
     for nodes in in_blocks(graph, np.unique(x)):

@@ -1,4 +1,7 @@
-"""Which pairs may be proposed. Each pair has one owner among its two ends, so that it is scored once."""
+"""Which pairs may be proposed.
+
+Each pair has one owner among its two ends, so that it is scored once.
+"""
 
 from collections.abc import Sequence
 
@@ -8,7 +11,10 @@ from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, RelationType, dis
 
 
 class Fit:
-    """Whether two nodes can stand at the ends of one of some kinds of edge, either way round. No kinds: any two."""
+    """Whether two nodes can stand at the ends of one of some kinds of edge, either way round.
+
+    No kinds: any two.
+    """
 
     def __init__(self, size: int, kinds: Sequence[RelationType], among: Mask | None = None) -> None:
         among = np.ones(size, bool) if among is None else among
@@ -18,7 +24,8 @@ class Fit:
         self.sides = [(one & among, other & among) for one, other in sides.values()] or [
             (among, among)
         ]
-        # Nodes with the same roles form a group, and the question is settled once for each two groups.
+        # Nodes with the same roles form a group, and the question is settled once for each two
+        # groups.
         self.group = np.zeros(size, np.int64)
         for holds in (holds for side in self.sides for holds in side):
             _, examples, self.group = np.unique(
@@ -45,7 +52,8 @@ class Fit:
 class Candidates:
     """The pairs that fit, less those that are `closed`.
 
-    With `around`, only those that touch one of these nodes. With `attached`, only those whose ends both have an edge.
+    With `around`, only those that touch one of these nodes. With `attached`, only those whose ends
+    both have an edge.
     """
 
     def __init__(

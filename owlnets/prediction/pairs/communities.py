@@ -10,7 +10,8 @@ _MOST_SWEEPS = 20
 
 
 def blocks_of(graph: Graph) -> tuple[Nodes, csr_array]:
-    """Each node's community, and for two communities the edges between them over the product of their degrees."""
+    """Each node's community, and for two communities the edges between them over the product of
+    their degrees."""
     community, between = np.arange(graph.size), graph.adjacency
     while True:
         strength = between.sum(axis=1)
@@ -32,7 +33,8 @@ def blocks_of(graph: Graph) -> tuple[Nodes, csr_array]:
 
 @numba.njit(cache=True, nogil=True)
 def _move_nodes(starts: Nodes, neighbors: Nodes, weights: Scores, strength: Scores) -> Nodes:
-    """Move each node in turn to the neighbouring community that raises modularity most, until none moves."""
+    """Move each node in turn to the neighbouring community that raises modularity most, until none
+    moves."""
     community, total, pull = np.arange(len(strength)), strength.copy(), np.zeros(len(strength))
     cost = 1 / max(strength.sum(), 1e-300)
     for _ in range(_MOST_SWEEPS):

@@ -11,7 +11,8 @@ _MOST_LEVELS = 127
 
 
 def distances(neighbors: csr_array, starts: Nodes, most: int | None = None) -> NDArray[np.integer]:
-    """The number of steps to each node (rows) from each start (columns); 0 where no path of at `most` steps leads."""
+    """The number of steps to each node (rows) from each start (columns); 0 where no path of at
+    `most` steps leads."""
     size, words = neighbors.shape[0], -(-len(starts) // 64)
     bits = np.zeros((size, 8 * words), np.uint8)
     column = np.arange(len(starts))

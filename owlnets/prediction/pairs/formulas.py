@@ -28,7 +28,10 @@ FORMULAS: dict[str, Formula] = {}
 
 
 def formula(*, local: bool = False) -> Callable[[Function], Function]:
-    """Registers a predictor under its function's name. The first line of the docstring describes it to users."""
+    """Registers a predictor under its function's name.
+
+    The first line of the docstring describes it to users.
+    """
 
     def register(function: Function) -> Function:
         scorer = Formula(function, local)
@@ -161,7 +164,8 @@ def katz_damping(graph: Graph) -> tuple[float, float]:
         )
     if asked and asked * largest >= 1 - 1e-9:
         raise InputError(
-            f"Katz's sum has no limit with beta {asked} here. Choose a beta below {1 / largest:.4g}."
+            f"Katz's sum has no limit with beta {asked} here. Choose a beta below "
+            f"{1 / largest:.4g}."
         )
     beta = asked or (PAPER_BETA if PAPER_BETA * largest < 1 - 1e-9 else 0.5 / largest)
     return beta, beta * largest

@@ -1,7 +1,7 @@
 """Columns of (D − N)⁻¹, the sum over all walks that Katz, PageRank and diffusion share.
 
-Nodes of low degree are eliminated exactly, a whole independent set at a time, which leaves little of most networks.
-What is left is inverted if it is small, and otherwise solved by iteration.
+Nodes of low degree are eliminated exactly, a whole independent set at a time, which leaves little
+of most networks. What is left is inverted if it is small, and otherwise solved by iteration.
 """
 
 from dataclasses import dataclass
@@ -11,13 +11,17 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from owlnets.prediction.graph import Nodes, Scores, scaled
 
-# A level pays for itself if the nodes that it takes, times the square of those there were, come to this.
+# A level pays for itself if the nodes that it takes, times the square of those there were, come to
+# this.
 _LEAST_SAVING = 20_000_000
 
 
 @dataclass(frozen=True)
 class Effort:
-    """A core of up to `dense_core` nodes is inverted. A larger one takes `steps` at most to reach the `tolerance`."""
+    """A core of up to `dense_core` nodes is inverted.
+
+    A larger one takes `steps` at most to reach the `tolerance`.
+    """
 
     dense_core: int
     tolerance: float
@@ -29,7 +33,8 @@ ROUGH = Effort(dense_core=1500, tolerance=0.05, steps=16)
 
 
 class Resolvent:
-    """`off` is symmetric and not negative; `radius` < 1 bounds the eigenvalues of `off` over `diagonal`.
+    """`off` is symmetric and not negative; `radius` < 1 bounds the eigenvalues of `off` over
+    `diagonal`.
 
     The columns have the precision of `diagonal` and `off`.
     """
@@ -87,7 +92,8 @@ class Resolvent:
         return csr_array((values, level, np.arange(len(level) + 1)), shape=(len(level), self._size))
 
     def _inflows(self) -> list[tuple[Nodes, csr_array]]:
-        """For each level after the first, and for the core, what its nodes take from those eliminated earlier."""
+        """For each level after the first, and for the core, what its nodes take from those
+        eliminated earlier."""
         if not self._levels:
             return []
         order = np.concatenate([level for level, _, _ in self._levels])
@@ -104,7 +110,8 @@ class Resolvent:
         if self._inverse is not None:
             reached = np.flatnonzero(given.any(axis=1))
             return self._inverse[reached].T @ given[reached]
-        # Chebyshev iteration. It stops when every entry has settled, however small, since far pairs are ranked too.
+        # Chebyshev iteration. It stops when every entry has settled, however small, since far pairs
+        # are ranked too.
         start = given / self._diagonal[:, None]
         before, now, pace = np.zeros_like(start), start.copy(), 2.0
         for step in range(1, self._effort.steps + 1):
@@ -121,7 +128,8 @@ class Resolvent:
 
 
 def _independent(off: csr_array, most_neighbors: int) -> Nodes:
-    """Nodes of lower degree than all their neighbours, or none if they are too few to be worth a level."""
+    """Nodes of lower degree than all their neighbours, or none if they are too few to be worth a
+    level."""
     size, degree = off.shape[0], np.diff(off.indptr).astype(np.int64)
     priority = degree * size + np.arange(size)
     owner = np.repeat(np.arange(size), degree)

@@ -1,4 +1,4 @@
-"""What every predictor offers: scores for the pairs of a block, for a list of pairs, and the best pairs of all."""
+"""Scores for the pairs of a block, for a list of pairs, and the best pairs of all."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from owlnets.prediction.pairs.ties import best_of, lowest_of_best
 
 
 class PairScorer(ABC):
-    """Scores are symmetric and not negative. A `local` one is 0 for pairs with no common neighbour."""
+    """Scores are symmetric and not negative.
+
+    A `local` one is 0 for pairs with no common neighbour.
+    """
 
     name: str
     description: str

@@ -1,4 +1,5 @@
-"""Choose the best pairs, with ties broken by lot: repeatably, and by nothing that a node's name or place says."""
+"""Choose the best pairs, with ties broken by lot: repeatably, and by nothing that a node's name or
+place says."""
 
 import numpy as np
 

@@ -1,4 +1,5 @@
-"""One trial: score from a graph, and rank some pairs that are true against every other candidate."""
+"""One trial: score from a graph, and rank some pairs that are true against every other
+candidate."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +17,17 @@ from owlnets.prediction.pairs.scorer import PairScorer
 
 # Above the 257 million pairs of the paper's largest network.
 MAX_PAIRS = 300_000_000
-# The scorer's place in the list, the group (None for all together), and whether both ends have an edge.
+# The scorer's place in the list, the group (None for all together), and whether both ends have an
+# edge.
 _Part = tuple[int, Any, bool]
 
 
 @dataclass(frozen=True)
 class TrialResult:
-    """`attached` keeps to the pairs whose two ends both have an edge. `share` of the pairs were looked at."""
+    """`attached` keeps to the pairs whose two ends both have an edge.
+
+    `share` of the pairs were looked at.
+    """
 
     scorer: int
     group: Any
@@ -46,7 +51,8 @@ def trial(
     groups: Mapping[Any, tuple[Nodes, Keys]],
     max_pairs: int,
 ) -> Iterator[TrialResult]:
-    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part, true or not.
+    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part,
+    true or not.
 
     Each of the `groups`, which has some relations and their true pairs, is also ranked apart.
     """

@@ -13,7 +13,8 @@ class Adjacency(NamedTuple):
     """A group is one node's edges of one step.
 
     A node has the groups from `node_groups[node]`, in the order of their `steps`, and a group has
-    the `targets` from `starts[group]`. `step_bits` has bit `step % 64` set for each of a node's steps.
+    the `targets` from `starts[group]`. `step_bits` has bit `step % 64` set for each of a node's
+    steps.
     """
 
     node_groups: Ints
@@ -40,7 +41,8 @@ class Adjacency(NamedTuple):
     def with_last_nodes(
         self, count: int, source: NDArray, step: NDArray, target: NDArray
     ) -> "Adjacency":
-        """A copy in which the last nodes, which have no edge here and are counted from 0, have these."""
+        """A copy in which the last nodes, which have no edge here and are counted from 0, have
+        these."""
         last, first = Adjacency.of(count, source, step, target), len(self.step_bits) - count
         return Adjacency(
             ints(np.r_[self.node_groups[:first], last.node_groups + len(self.steps)]),

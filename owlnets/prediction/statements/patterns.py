@@ -74,7 +74,8 @@ def analogies(sources: pl.DataFrame, related: pl.DataFrame, targets: pl.DataFram
 
 @dataclass(frozen=True)
 class Patterns:
-    """`record` has the `cases` of each pattern, and its `hits` for each `step` that it has any for."""
+    """`record` has the `cases` of each pattern, and its `hits` for each `step` that it has any
+    for."""
 
     record: pl.DataFrame
 

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from owlnets import parallel
 from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, Statements, ratio, scaled
-from owlnets.prediction.novelty import is_novel
+from owlnets.prediction.novelty import is_implied
 from owlnets.prediction.sparse import Ints, ints, ones, top_of_product
 from owlnets.prediction.statements.rules import Rules
 from owlnets.prediction.statements.view import View, statements_of
@@ -86,7 +86,7 @@ def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
         asked, table = view.wording.suggestions.of(sources, steps, _SCREENED_ANSWERS)
         question, node = np.r_[question, asked], np.r_[node, table["target"].to_numpy()]
         support = np.r_[support, table["confidence"].to_numpy()]
-    novel = is_novel(view.graph, statements_of(sources[question], steps[question], node))
+    novel = ~is_implied(view.graph, statements_of(sources[question], steps[question], node))
     sureness = np.zeros(len(keys))
     np.maximum.at(sureness, question[novel], support[novel])
     return sureness
@@ -103,7 +103,8 @@ def is_asking(view: View, steps: Nodes) -> Mask:
 
 
 def _asking_steps(view: View) -> Ints:
-    """For each relation, the step that has fewer answers: a class has fewer parents than children."""
+    """For each relation, the step that has fewer answers: a class has fewer parents than
+    children."""
     forward = np.arange(0, view.steps, 2)
     fan_out, fan_in = (view.step_facts[name][forward] for name in ("fan-out", "fan-in"))
     return ints(np.where(fan_out > _BACKWARDS_FROM * fan_in, view.inverse[forward], forward))

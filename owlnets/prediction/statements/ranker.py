@@ -133,7 +133,8 @@ class Ranker:
 
 
 def _softmax_gradient(logits: Floats, right: NDArray[np.bool_], lists: Lists) -> Floats:
-    """Each right answer competes with the wrong ones of its list, and not with the other right ones."""
+    """Each right answer competes with the wrong ones of its list, and not with the other right
+    ones."""
     starts, sizes = lists.starts[:-1], lists.sizes
     odds = np.exp(np.maximum(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes), -30))
     wrong = np.repeat(np.add.reduceat(odds * ~right, starts), sizes)

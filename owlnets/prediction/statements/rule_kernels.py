@@ -115,7 +115,8 @@ def _band(share: float) -> int:
 def count_cases(
     edges: Adjacency, tree: Tree, sources: Ints, heads: Ints, record: Floats, flow: Floats
 ) -> None:
-    """Add to each rule's `record` of cases and hits by band, and to its `flow` of walks and hits."""
+    """Add to each rule's `record` of cases and hits by band, and to its `flow` of walks and
+    hits."""
     fronts, known = _new_fronts(len(edges.step_bits)), np.full(len(edges.step_bits), -1, np.int32)
     nodes, shares = fronts.nodes, fronts.shares
     for question in range(len(sources)):

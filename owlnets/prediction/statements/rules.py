@@ -82,7 +82,8 @@ class Rules:
         return int(cases), int(hits)
 
     def openings(self) -> csr_array:
-        """Step by head: the confidence of the surest rule that starts with the step, if it is high."""
+        """Step by head: the confidence of the surest rule that starts with the step, if it is
+        high."""
         heads, head = len(self.tree.starts) - 1, self.heads
         first, overall = self.bodies[:, 0], self.merits.overall
         sure = np.flatnonzero((overall >= _SURE) & (first < heads))

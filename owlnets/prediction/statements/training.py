@@ -48,11 +48,14 @@ class Examples:
 
     @classmethod
     def joined(cls, parts: list[Examples]) -> Examples:
-        arrays = [name for name in vars(parts[0]) if name != "names"]
-        return cls(
-            parts[0].names,
-            *(np.concatenate([vars(part)[name] for part in parts]) for name in arrays),
-        )
+        """Empties the list as it goes, so that the features are never held twice."""
+        names, small = parts[0].names, [*vars(parts[0])][2:]
+        arrays = [np.concatenate([vars(part)[name] for part in parts]) for name in small]
+        features, end = np.empty((len(arrays[0]), len(names)), np.float32), len(arrays[0])
+        while parts:
+            last = parts.pop().features
+            features[end - len(last) : end], end = last, end - len(last)
+        return cls(names, features, *arrays)
 
 
 @dataclass(frozen=True)

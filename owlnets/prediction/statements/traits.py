@@ -1,4 +1,7 @@
-"""What nodes with the same traits do. A trait is a neighbour by a relation, an ancestor or a word."""
+"""What nodes with the same traits do.
+
+A trait is a neighbour by a relation, an ancestor or a word.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -204,7 +204,8 @@ class Spelling:
 
 
 def similar_labels(numbering: Numbering) -> csr_array:
-    """Symmetric: the cosine of two labels, where it is high and one is among the most like the other."""
+    """Symmetric: the cosine of two labels, where it is high and one is among the most like the
+    other."""
     size = len(numbering.rows)
     if numbering.labels.count() < size / 2:
         return csr_array((size, size), dtype=np.float32)
@@ -274,7 +275,8 @@ class Lexicon:
         )
 
     def cases(self, reading: Reading) -> dict[str, csr_array]:
-        """For the pairs with a mention or a swap: how common its pattern is, whatever it goes with."""
+        """For the pairs with a mention or a swap: how common its pattern is, whatever it goes
+        with."""
         texts, matrices = reading.texts, {}
         for name, family in _COUNTED.items():
             own = reading.instances.filter(family=family).join(

@@ -1,1 +1,1 @@
-"""The `auto` predictor: boosted trees over many scores, trained on edges that it hides from itself."""
+"""What `auto` learns where a pair says which statement it is: a model over many scores."""

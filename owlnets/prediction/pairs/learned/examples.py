@@ -1,7 +1,9 @@
-"""Examples to learn from: edges hidden in inner folds, and pairs without an edge, described by what is left.
+"""Examples to learn from: edges hidden in inner folds, and pairs without an edge, described by what
+is left.
 
-Nearly all pairs are far apart and teach little, so most negatives are drawn by short random walks. How often each
-pair would be drawn is known, and `log_rate` takes that back out of the odds (Fithian and Hastie 2014).
+Nearly all pairs are far apart and teach little, so most negatives are drawn by short random walks.
+How often each pair would be drawn is known, and `log_rate` takes that back out of the odds (Fithian
+and Hastie 2014).
 """
 
 import numpy as np
@@ -16,7 +18,8 @@ from owlnets.prediction.pairs.learned.listed import PairList
 
 FOLDS = 10
 _WANTED_POSITIVES, _MOST_POSITIVES, _MOST_FOLDS = 8000, 20_000, 30
-# Negatives drawn for each positive: from all candidates alike, and by walks of two and of three steps.
+# Negatives drawn for each positive: from all candidates alike, and by walks of two and of three
+# steps.
 _UNIFORM, _WALKS = 4, 2
 _ROWS_OF_NEGATIVES = 300
 
@@ -24,7 +27,8 @@ Examples = tuple[dict[str, Scores], Mask]
 
 
 def inner_folds(graph: Graph) -> list[Keys]:
-    """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small one."""
+    """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small
+    one."""
     count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 1, _MOST_FOLDS))
     deals = (
         graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS))
@@ -85,7 +89,10 @@ def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str
 def _negatives(
     candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator
 ) -> Keys:
-    """Pairs with no edge. Where each row costs much, they come from the hidden edges' rows and from few others."""
+    """Pairs with no edge.
+
+    Where each row costs much, they come from the hidden edges' rows and from few others.
+    """
     graph = candidates.graph
     kept = np.clip(_ROWS_OF_NEGATIVES / len(candidates.owners), 0.05, 1) if by_rows else 1.0
     count = share / kept * len(graph.linked) / FOLDS
@@ -98,7 +105,10 @@ def _negatives(
 
 
 def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
-    """Pairs that fit, all equally likely. One that fits in several ways is drawn more often, and kept less often."""
+    """Pairs that fit, all equally likely.
+
+    One that fits in several ways is drawn more often, and kept less often.
+    """
     sides = [(np.flatnonzero(one), np.flatnonzero(other)) for one, other in fit.sides]
     sizes = np.array([len(one) * len(other) for one, other in sides], float)
     found = np.zeros((2, 0), np.int64)
@@ -117,7 +127,10 @@ def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
 
 
 def _walked(graph: Graph, length: int, count: int, random: np.random.Generator) -> Nodes:
-    """The two ends of random walks from the end of a random edge. As in "flow 3", three steps avoid giant hubs."""
+    """The two ends of random walks from the end of a random edge.
+
+    As in "flow 3", three steps avoid giant hubs.
+    """
     ones = graph.neighbors
     path = [random.choice(ones.indices, count)]
     for _ in range(length):

@@ -18,7 +18,8 @@ from owlnets.prediction.pairs.learned.listed import PairList
 AnyPairs = Pairs | PairList
 Features = Iterator[tuple[str, Scores]]
 
-# Whole rows of walks cost about this many steps at most; beyond it, features come from near the two ends.
+# Whole rows of walks cost about this many steps at most; beyond it, features come from near the two
+# ends.
 ROW_BUDGET = 300_000_000
 _LONGEST_ROW = 50_000
 _MOST_KINDS = 6
@@ -27,7 +28,10 @@ _FARTHEST = 30
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """Which features a network has. It is settled once, so that every fold gives the same columns."""
+    """Which features a network has.
+
+    It is settled once, so that every fold gives the same columns.
+    """
 
     whole_rows: bool
     weights: bool
@@ -141,7 +145,8 @@ def _nearby(p: AnyPairs) -> Features:
     yield "l3", p.product(ones, damped, ones)
     yield "flow 3", walks
     yield "walk 3", walks * light_pair
-    # How like x, by the cosine of their neighbours, the neighbours of y are; and the other way round.
+    # How like x, by the cosine of their neighbours, the neighbours of y are; and the other way
+    # round.
     like_x, like_y = (
         p.product(to_few, plain, ones) * light_x,
         p.product(ones, plain, to_few) * light_y,
@@ -216,7 +221,8 @@ def _names(p: AnyPairs) -> Features:
 
 
 def _activity_factors(graph: Graph) -> tuple[Scores, Scores]:
-    """Factors of the number of edges, of any kind and either way, that the two ends' degrees lead one to expect."""
+    """Factors of the number of edges, of any kind and either way, that the two ends' degrees lead
+    one to expect."""
     sending, taking = [], []
     for number in np.argsort(
         -np.bincount(graph.edges.relation, minlength=len(graph.relations)), kind="stable"

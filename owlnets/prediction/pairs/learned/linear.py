@@ -21,7 +21,10 @@ def some_rows(columns: Columns, rows: NDArray[Any]) -> Columns:
 
 
 class Linear:
-    """Logistic regression on compressed columns. It is steadier than trees where examples are few."""
+    """Logistic regression on compressed columns.
+
+    It is steadier than trees where examples are few.
+    """
 
     def __init__(self, columns: Columns, positive: Mask) -> None:
         self._scales = {
@@ -32,7 +35,8 @@ class Linear:
         table = np.stack(
             [_compressed(columns[name], scale) for name, scale in self._scales.items()], 1
         ).astype(float)
-        # Columns this narrow get a strong penalty from the default one, whose argument differs between versions.
+        # Columns this narrow get a strong penalty from the default one, whose argument differs
+        # between versions.
         mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) * _NARROWING
         fitted = LogisticRegression(solver="newton-cholesky", tol=1e-5).fit(
             (table - mean) / spread, positive

@@ -1,4 +1,5 @@
-"""Pairs given as a list, which is far quicker than blocks of whole rows where few of a row's pairs are wanted."""
+"""Pairs given as a list, which is far quicker than blocks of whole rows where few of a row's pairs
+are wanted."""
 
 import numba
 import numpy as np
@@ -9,13 +10,19 @@ from owlnets.prediction.sparse import Ints, Rows, rows_of
 
 
 class PairList(Cached):
-    """Like `Pairs`, with only what can be found near the two ends. Quickest where equal x stand together."""
+    """Like `Pairs`, with only what can be found near the two ends.
+
+    Quickest where equal x stand together.
+    """
 
     def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
         self.graph, self.x, self.y, self._cache = graph, x, y, {}
 
     def product(self, *matrices: csr_array) -> Scores:
-        """Entry [y, x] of a product of up to three matrices, the last one transposed. A middle one is symmetric."""
+        """Entry [y, x] of a product of up to three matrices, the last one transposed.
+
+        A middle one is symmetric.
+        """
         identity = self.graph.cached(_identity)
         first = matrices[0] if len(matrices) > 1 else identity
         middle = matrices[1] if len(matrices) > 2 else identity
@@ -48,7 +55,10 @@ def _entries(first: Rows, middle: Rows, last: Rows, x: Nodes, y: Nodes) -> Score
 
 @numba.njit(cache=True, nogil=True)
 def spread(out: Rows, onward: Rows, node: int, reached: Scores, touched: Ints) -> int:
-    """Add a row of `out @ onward` to `reached`, which is zero. Lists the nodes in `touched` and gives their number."""
+    """Add a row of `out @ onward` to `reached`, which is zero.
+
+    Lists the nodes in `touched` and gives their number.
+    """
     count = 0
     for edge in range(out[0][node], out[0][node + 1]):
         via, share = out[1][edge], out[2][edge]

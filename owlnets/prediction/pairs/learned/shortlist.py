@@ -1,4 +1,5 @@
-"""The pairs of a large network that are worth a closer look: each node's best by two steps and by three, and hubs."""
+"""The pairs of a large network that are worth a closer look: each node's best by two steps and by
+three, and hubs."""
 
 import numba
 import numpy as np
@@ -31,7 +32,8 @@ def shortlist(candidates: Candidates) -> Keys:
 
 
 def rows_of_the_best(candidates: Candidates, keys: Keys, scores: Scores) -> tuple[Nodes, Nodes]:
-    """The other candidates of the nodes whose shortlisted pairs scored most, where good ones were likeliest missed."""
+    """The other candidates of the nodes whose shortlisted pairs scored most, where good ones were
+    likeliest missed."""
     graph = candidates.graph
     listed = graph.matrix(keys, scores)
     nodes = np.argsort(-listed.sum(axis=1), kind="stable")[: _PAIRS_IN_BEST_ROWS // graph.size]
@@ -95,7 +97,8 @@ def _partners(
 
 @numba.njit(cache=True, nogil=True)
 def _keep_best(nodes: Ints, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
-    """Fill `best` with the nodes whose `reached`, times `factor` if there is one, is highest and above 0."""
+    """Fill `best` with the nodes whose `reached`, times `factor` if there is one, is highest and
+    above 0."""
     count = 0
     for node in nodes:
         value = reached[node] * factor[node] if len(factor) else reached[node]

@@ -28,14 +28,16 @@ _LEAST_ODDS_FOR_TREES = -3.0
 
 
 class Stack(PairScorer):
-    """A score is the chance that the link is real and missing, if one edge in ten is missing at random."""
+    """A score is the chance that the link is real and missing, if one edge in ten is missing at
+    random."""
 
     name = "auto"
     learned = True
 
     @classmethod
     def fitted(cls, graph: Graph) -> "Stack | None":
-        """None where nearly every candidate has an edge, so that there are too few without one to learn from."""
+        """None where nearly every candidate has an edge, so that there are too few without one to
+        learn from."""
         chosen = FeatureSet.of(graph)
         columns, positive = examples(graph, chosen)
         return (
@@ -71,14 +73,18 @@ class Stack(PairScorer):
     def _chance(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
         by_linear = self.linear(columns)
-        # The trees take far longer, and have little to add on the many pairs that are plainly apart.
+        # The trees take far longer, and have little to add on the many pairs that are plainly
+        # apart.
         close, odds = np.flatnonzero(by_linear > _LEAST_ODDS_FOR_TREES), by_linear.astype(float)
         by_trees = self.trees(_table(columns, close)) + np.log(self._rate_for_trees(odds[close]))
         odds[close] += (1 - self.linear_share) * (by_trees - odds[close])
         return expit(odds + columns["log rate"])
 
     def _rate_for_trees(self, linear_odds: Scores) -> Scores:
-        """The chance that a negative reaches the trees. Easy ones teach little, and would take most of the time."""
+        """The chance that a negative reaches the trees.
+
+        Easy ones teach little, and would take most of the time.
+        """
         return np.clip(2 * expit(linear_odds), self._least_rate, 1)
 
     def score_pairs(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:

@@ -1,4 +1,4 @@
-"""What the features need to know about a graph as a whole. Each is worked out once, through `Graph.once`."""
+"""What the features need to know about a graph as a whole. `Graph.cached` keeps each."""
 
 from collections.abc import Callable
 
@@ -35,7 +35,10 @@ def is_ordinary(graph: Graph) -> Mask:
 
 
 def middle(graph: Graph, view: Callable[..., csr_array], *arguments: float) -> csr_array:
-    """A view without the edges of giant hubs, for the middle of a path. Such paths say little, and are too many."""
+    """A view without the edges of giant hubs, for the middle of a path.
+
+    Such paths say little, and are too many.
+    """
     matrix, ordinary = graph.cached(view, *arguments), is_ordinary(graph)
     if not ordinary.all():
         matrix = scaled(matrix, ordinary, ordinary).copy()
@@ -48,7 +51,8 @@ def _refilled(matrix: csr_array, values: Scores) -> csr_array:
 
 
 def embedded(graph: Graph) -> csr_array:
-    """On each edge, the share of the lesser end's other neighbours that the two ends have in common."""
+    """On each edge, the share of the lesser end's other neighbours that the two ends have in
+    common."""
     ones = graph.cached(steps, 0, 0)
     x, y = np.repeat(np.arange(graph.size), graph.degree), ones.indices
     return _refilled(
@@ -94,7 +98,8 @@ def diffusion(graph: Graph) -> Resolvent:
 
 
 def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
-    """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned down."""
+    """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned
+    down."""
     values, vectors = graph.cached(_spectrum)
     return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(
         vectors[:, :rank]
@@ -102,7 +107,8 @@ def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
 
 
 def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
-    """The largest eigenvalues by size and their vectors, by subspace iteration from a random start."""
+    """The largest eigenvalues by size and their vectors, by subspace iteration from a random
+    start."""
     matrix = graph.cached(steps, 0.25, 0.25)
     basis = graph.random(_SPECTRUM).standard_normal((graph.size, _SPECTRUM), np.float32)
     for _ in range(_POWER_STEPS):
@@ -113,7 +119,10 @@ def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
 
 
 def sketches(graph: Graph) -> dict[int, Scores]:
-    """Random directions, smoothed along the edges so many times. Two nodes' cosine says how alike their walks are."""
+    """Random directions, smoothed along the edges so many times.
+
+    Two nodes' cosine says how alike their walks are.
+    """
     lazy = (graph.cached(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
     points = graph.random(_SKETCH_WIDTH).standard_normal((graph.size, _SKETCH_WIDTH), np.float32)
     points *= graph.cached(damping, 0.5)[:, None]
