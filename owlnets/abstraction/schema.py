@@ -11,6 +11,7 @@ from owlnets import progress
 from owlnets.errors import SourceError, warn
 from owlnets.network import Network
 from owlnets.network.edge_types import STEP_SEPARATOR, is_iri
+from owlnets.network.reaching import is_reached
 from owlnets.network.reasoning.properties import INVERSE
 from owlnets.network.schema import ANTISYMMETRIC, CHARACTERISTICS, Chain, Group, Pair, Schema
 from owlnets.network.vocabulary import OWL, RDF, RDFS, SKOS, owl, rdf, rdfs
@@ -68,8 +69,6 @@ class _Fetcher:
         self._used = set(source.select(query)["used"])
 
     def schema(self, network: Network) -> Schema:
-        from owlnets.network.closure import is_reached
-
         schema, nodes = self._of_properties(_relations(network)), network.nodes["iri"]
         steps = self._hierarchy(nodes, schema.classes())
         classes = {*nodes, *schema.classes(), *steps["source"], *steps["target"]}

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import connected_components
 
 
 def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
@@ -85,13 +84,3 @@ def two_steps(order: csr_array) -> csr_array:
     deepest = (np.maximum.reduceat(ranked, order.indptr[rows]) % len(depths)).astype(np.int32)
     passed = csr_array((np.ones(len(rows), bool), (rows, deepest)), shape=order.shape) @ order
     return (order > passed) @ order
-
-
-def is_reached(sources: pl.Series, targets: pl.Series, starts: pl.Series) -> NDArray[np.bool_]:
-    """For each step from a source to a target, whether a path from one of the starts takes it."""
-    numbers = pl.concat([sources, targets, starts]).rank("dense").to_numpy().astype(np.int32)
-    first, second = np.split(numbers, [len(sources)])
-    # Ranks begin at 1, which leaves 0 for a node that leads to all the starts.
-    leaving, size = np.pad(first, (0, len(starts))), numbers.max(initial=0) + 1
-    steps = csr_array((np.ones(len(second), bool), (leaving, second)), shape=(size, size))
-    return np.isin(first, breadth_first_order(steps, 0, return_predecessors=False))

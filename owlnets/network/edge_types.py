@@ -12,6 +12,8 @@ Triple = tuple[str, str, str]
 SOURCE, TARGET, RELATION = "?source", "?target", "?relation"
 # Between the properties of a chain. No IRI holds a space.
 STEP_SEPARATOR = " / "
+# The edge type of a similarity. Its template is built in, so it needs no network.
+SIMILARITY = "similarity"
 
 # An edge of these quantifiers says that the relation holds; one of NEGATIVE says that it does not. Any other
 # ("only", "max", "union", "domain", ...) says neither, and takes no part in prediction.

@@ -23,7 +23,7 @@ from owlnets.network.decisions import (
     with_decisions,
     with_full_scores,
 )
-from owlnets.network.edge_types import NEGATIVE
+from owlnets.network.edge_types import NEGATIVE, SIMILARITY
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.tables import Columns, Schema, Table, TableFile
@@ -43,8 +43,6 @@ _LINKS = Schema(
     tables.end_columns,
     tables.DENIAL,
 )
-# The edge type of a similarity. Its template is built in, so it needs no network.
-SIMILARITY = "similarity"
 
 
 class Links:

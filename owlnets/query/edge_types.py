@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from owlnets.network.edge_types import POSITIVE, STEP_SEPARATOR, EdgeType
-from owlnets.network.links import SIMILARITY
+from owlnets.network.edge_types import POSITIVE, SIMILARITY, STEP_SEPARATOR, EdgeType
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge, relation_text

@@ -13,6 +13,7 @@ from owlnets.abstraction.decoding.forms import DIFFERENT, Form, bare
 from owlnets.abstraction.decoding.ledger import Axioms
 from owlnets.abstraction.decoding.ontology import Ontology, among, names_something
 from owlnets.network.edge_types import STEP_SEPARATOR
+from owlnets.network.reaching import is_reached
 from owlnets.network.schema import (
     ANTISYMMETRIC,
     CHARACTERISTICS,
@@ -100,8 +101,6 @@ def schema_of(
     )
     statements = _statements(axioms, is_edge, ontology.deprecated)
     if nodes is not None and statements.height:
-        from owlnets.network.closure import is_reached
-
         named = pl.Series(schema.classes(), dtype=pl.String)
         starts = pl.concat([nodes.str.head(-1).str.slice(1), named])
         reached = is_reached(statements["source"], statements["target"], starts)
