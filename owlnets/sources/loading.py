@@ -24,7 +24,8 @@ from owlnets.sources.disk import (
     not_a_store,
     open_for_writing,
 )
-from owlnets.sources.marks import moves_to_runs
+from owlnets.sources.graphs import holds_run
+from owlnets.sources.marks import Graph, moves_to_runs
 from owlnets.sources.opening import looks_like_url
 from owlnets.sources.options import Options
 from owlnets.sources.waiting import interruptibly
@@ -102,12 +103,24 @@ def _extend(folder: Path, documents: RdfFiles) -> None:
             _fill(draft, documents, lambda document: earlier.is_in(store, document))  # noqa: F821
             loaded = ox.Store.read_only(str(draft))
             _make_way(store, loaded)
+            held = _runs_held(store, loaded)
             with progress.task(f"Adding to {folder}", len(loaded)) as advance:
-                store.bulk_extend(_counted(loaded, advance))
+                quads = _counted(loaded, advance)
+                store.bulk_extend((q for q in quads if q.graph_name not in held) if held else quads)
             earlier.record(documents.documents)
-            del loaded  # Windows cannot remove open files
+            del loaded, quads  # Windows cannot remove open files
     finally:
         del store  # a traceback that someone keeps would hold the lock
+
+
+def _runs_held(store: ox.Store, loaded: ox.Store) -> set[Graph]:
+    """A run's name is a hash of its links, so a second copy would only repeat its blank nodes."""
+
+    def size(within: ox.Store, graph: Graph) -> int:
+        return sum(1 for _ in within.quads_for_pattern(None, None, None, graph))
+
+    runs = filter(holds_run, loaded.named_graphs())
+    return {run for run in runs if size(store, run) >= size(loaded, run)}
 
 
 def _make_way(store: ox.Store, loaded: ox.Store) -> None:

@@ -42,7 +42,7 @@ def runs_table(runs: Iterable[Run]) -> pl.DataFrame:
     rows = [
         (
             str(run),
-            "complete" if run.complete else "incomplete",
+            run.state,
             run.link_count,
             ", ".join(run.methods),
             run.started,

@@ -30,6 +30,14 @@ class Run(str):
         return run
 
     @property
+    def state(self) -> str:
+        """`complete`, `incomplete`, or `loaded` from a file of `to_owl`, which records no times."""
+        if self.complete:
+            return "complete"
+        is_loaded = self.link_count is not None and not (self.started or self.triple_count)
+        return "loaded" if is_loaded else "incomplete"
+
+    @property
     def promoted(self) -> bool:
         """Whether it holds facts that `promote` wrote, and not predictions."""
         return is_promotion(self)

@@ -119,3 +119,19 @@ def test_loaded_predictions_can_be_undone(tmp_path):
         )
         owlnets.undo(store, owl.run)
         assert quads(store) == before
+
+
+@pytest.mark.parametrize("state", ["loaded", "complete"])
+def test_a_run_that_the_store_holds_is_not_loaded_again_from_another_file(tmp_path, state):
+    store = tmp_path / "store"
+    network = owlnets.decode(owlnets.load(store, FIXTURES / "heart.ttl"))
+    links = owlnets.predict(network, method="katz", top=3)
+    for name in ("predicted.ttl", "predicted.owl"):
+        owlnets.to_owl(network, links).write(tmp_path / name)
+    owlnets.load(store, tmp_path / "predicted.ttl")
+    if state == "complete":
+        owlnets.write_back(network, links, store, check=False)
+    once = quads(store)
+    owlnets.load(store, tmp_path / "predicted.owl")
+    assert quads(store) == once
+    assert [run.state for run in owlnets.runs(store)] == [state]

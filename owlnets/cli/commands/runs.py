@@ -18,5 +18,5 @@ def command(target: str, output: str | None, source_options: dict[str, Any]) -> 
 
     found = runs(target, **source_options)
     show_table(runs_table(found), output)
-    if not all(run.complete for run in found):
+    if any(run.state == "incomplete" for run in found):
         note("An incomplete run was cut off. Repeat its command to finish it, or undo it.")
