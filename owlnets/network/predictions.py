@@ -9,6 +9,7 @@ import polars as pl
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import EdgeType
 from owlnets.network.network import Network
+from owlnets.network.vocabulary import OWL, OWLNETS, PROV, RUN_PREFIX
 
 
 def with_predictions(facts: Network, whole: Network) -> Network:
@@ -22,7 +23,7 @@ def with_predictions(facts: Network, whole: Network) -> Network:
     added = (
         whole.edges.with_columns(pl.col("edge_type").replace(names), predicted=True)
         .join(facts.edges, on=EDGE_KEY, how="anti")
-        .filter(~pl.col("mirror"))
+        .filter(~pl.col("mirror"), ~_is_about_a_run())
     )
     if added.is_empty():
         return facts
@@ -54,6 +55,15 @@ def without_predictions(network: Network) -> Network:
     return network.replace(
         edges=edges.filter(~pl.col("predicted")), nodes=network.nodes.filter(~is_brought)
     )
+
+
+def _is_about_a_run() -> pl.Expr:
+    """A query with an open predicate also finds a run's record, and the terms that it declares."""
+    source, target = pl.col("source").str, pl.col("target").str
+    is_declaration = (source.starts_with(PROV) | source.starts_with(OWLNETS)) & (
+        target.starts_with(OWL)
+    )
+    return is_declaration | source.starts_with(RUN_PREFIX) | target.starts_with(RUN_PREFIX)
 
 
 def _is_end(edges: pl.DataFrame) -> pl.Expr:

@@ -26,6 +26,7 @@ SIMILARITY_TYPE = EdgeType(
 )
 # Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.
 RUN_SLOT, SCORE_SLOT, METHOD_SLOT = "$run", "$score", "$method"
+_ANNOTATED = [owl(f"annotated{part}") for part in ("Source", "Property", "Target")]
 
 
 class Unwritable(InputError):
@@ -67,6 +68,8 @@ def _is_triple(terms: list[str]) -> bool:
 
 def with_types(template: Template) -> Template:
     """Types the inner nodes that are restrictions or classes. Queries often leave that out; OWL tools need it."""
+    # OWL reads an annotated axiom only beside the triple that it annotates.
+    template = Template((*_own_axioms(template).values(), *template.triples))
     triples = template.triples
     restrictions = {s for s, p, _ in triples if p == owl("onProperty")}
     expressions = {s for s, p, _ in triples if p in CLASS_OPERATORS}
@@ -129,7 +132,7 @@ def with_marks(template: Template, *, known: bool = False) -> Template:
     marks += [
         (axiom, MARK, RUN_SLOT)
         for axiom, triple in _axioms(template).items()
-        if not known or set(triple) & set(inner)
+        if not known or {axiom, *triple} & set(inner)
     ]
     evidence = [(METHOD, METHOD_SLOT), (SCORE, SCORE_SLOT)]
     return with_annotations(template, evidence, marks)
@@ -140,18 +143,32 @@ def with_annotations(
 ) -> Template:
     """Puts each property and value on the link's axioms, or else on the node that stands for it."""
     axioms = _axioms(template)
-    parts = [owl(f"annotated{part}") for part in ("Source", "Property", "Target")]
     reified = [
         (axiom, *pair)
         for axiom, triple in axioms.items()
-        for pair in [(TYPE, owl("Axiom")), *zip(parts, triple, strict=True)]
+        for pair in [(TYPE, owl("Axiom")), *zip(_ANNOTATED, triple, strict=True)]
     ]
     said = [(node, *pair) for node in axioms or [_hub(template)] for pair in annotations]
     return _by_subject([*template.triples, *reified, *more, *said])
 
 
 def _axioms(template: Template) -> dict[str, Triple]:
-    return {f"_:axiom-{number}": triple for number, triple in enumerate(_top_triples(template))}
+    """OWL has no axioms about axioms, so one that is part of the template annotates for itself."""
+    own = _own_axioms(template)
+    rest = Template(tuple(triple for triple in template.triples if triple[0] not in own))
+    tops = [triple for triple in _top_triples(rest) if triple not in own.values()]
+    return own | {f"_:axiom-{number}": triple for number, triple in enumerate(tops)}
+
+
+def _own_axioms(template: Template) -> dict[str, Triple]:
+    """The inner nodes that annotate a triple, each with that triple."""
+    objects = {(s, p): o for s, p, o in template.triples}
+    source, property_, target = _ANNOTATED
+    return {
+        node: (objects[node, source], objects[node, property_], objects[node, target])
+        for node in template.inner_nodes
+        if all((node, part) in objects for part in _ANNOTATED)
+    }
 
 
 def _top_triples(template: Template) -> list[Triple]:

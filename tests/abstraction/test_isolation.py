@@ -13,7 +13,7 @@ from owlnets.errors import SourceError
 from owlnets.network.predictions import without_predictions
 from owlnets.network.statistics import statistics
 from owlnets.sources.remote import copying
-from tests.abstraction.generated import EX, PROLOGUE, Link, cases
+from tests.abstraction.generated import EX, PROLOGUE, Link, cases, constructs
 from tests.needs import FIXTURES, QUERIES
 
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.OwlnetsWarning")
@@ -71,7 +71,7 @@ def restricted(case, name):
 @st.composite
 def scenarios(draw, restrictions=tuple(RESTRICTIONS)):
     """Links of every writable type, some of them asserted already and some to a new node."""
-    case = draw(cases())
+    case = draw(cases() | constructs(writable=True))
     network = owlnets.abstract(case.query(), store_of(case.turtle()))
     concept = st.integers(0, 4).map(lambda n: f"{EX}c{n}")
     rows = [
@@ -261,3 +261,36 @@ def test_a_later_release_turns_a_prediction_into_a_fact(tmp_path):
     for ontology in (both, network):
         assert (owlnets.Similarity(ontology).matrix(terms, terms, measure="lin") == expected).all()
     assert statistics(network) == statistics(owlnets.decode(both[0]))
+
+
+ANNOTATED = (
+    "a owl:Axiom ; owl:annotatedSource {} ; owl:annotatedProperty {} ; owl:annotatedTarget {}"
+)
+ANNOTATED_SOURCE = ox.NamedNode("http://www.w3.org/2002/07/owl#annotatedSource")
+NEW_LINK = pl.DataFrame({"source": [f"{EX}a"], "target": [f"{EX}d"]})
+AXIOMS = PROLOGUE + "".join(
+    f"{a} ex:p {b} . [] {ANNOTATED.format(a, 'ex:p', b)} ."
+    for a, b in [("ex:a", "ex:b"), ("ex:c", "ex:d")]
+)
+
+
+@pytest.mark.parametrize("stated", ["", "?a ex:p ?b ."])
+def test_a_link_that_is_itself_an_annotated_axiom_is_no_fact_in_a_merged_file(stated):
+    query = f"{PROLOGUE} SELECT ?a ?b {{ {stated} [] {ANNOTATED.format('?a', 'ex:p', '?b')} }}"
+    network = owlnets.abstract(query, store_of(AXIOMS))
+    link = NEW_LINK.with_columns(edge_type=pl.lit(max(network.edge_types)))
+    written = owlnets.to_owl(network, link).turtle()
+    assert len(list(store_of(written).quads_for_pattern(None, ANNOTATED_SOURCE, None))) == 1
+    for each in (query, f"{PROLOGUE} SELECT ?a ?b {{ ?a ex:p ?b }}"):
+        before, after = (owlnets.abstract(each, store_of(AXIOMS + more)) for more in ("", written))
+        assert_isolated(before, after)
+        assert after.edges.filter("predicted").select("source", "target").unique().equals(NEW_LINK)
+
+
+@pytest.mark.parametrize("pattern", ["[] " + ANNOTATED.format("?a", "?p", "?b"), "?a ?p ?b"])
+def test_the_record_of_a_run_gives_no_edge(pattern):
+    store = store_of(AXIOMS)
+    network = owlnets.abstract(f"{PROLOGUE} SELECT ?a ?b {{ ?a ex:p ?b }}", store)
+    owlnets.write_back(network, NEW_LINK, store, check=False)
+    edges = owlnets.abstract(f"{PROLOGUE} SELECT ?a ?b {{ {pattern} }}", store).edges
+    assert edges.filter("predicted").select("source", "target").equals(NEW_LINK)

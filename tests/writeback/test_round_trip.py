@@ -15,6 +15,8 @@ from tests.needs import FIXTURES, QUERIES, shared
 from tests.writeback.examples import EX, PROLOGUE, store_of
 
 SOME = "owl:onProperty ex:p ; owl:someValuesFrom"
+AXIOM = """[] a owl:Axiom ;
+    owl:annotatedSource {a} ; owl:annotatedProperty ex:p ; owl:annotatedTarget {b}"""
 # For each shape, the pattern that joins ?a to ?b, and the Turtle for the edge number {n} from {a} to {b}.
 SHAPES = {
     "triple": ("?a ex:p ?b", "{a} ex:p {b} ."),
@@ -31,6 +33,7 @@ SHAPES = {
         f"{{a}} rdfs:subClassOf [ {SOME} [ {SOME} {{b}} ] ] .",
     ),
     "blank record": ("[] ex:from ?a ; ex:to ?b", "[] ex:from {a} ; ex:to {b} ."),
+    "annotated axiom": (AXIOM.format(a="?a", b="?b"), "{a} ex:p {b} . " + AXIOM + " ."),
     "fan": (
         f"?event rdfs:subClassOf [ {SOME} ?a ] , [ {SOME} ?b ]",
         f"ex:event{{n}} rdfs:subClassOf [ {SOME} {{a}} ] , [ {SOME} {{b}} ] .",
@@ -39,14 +42,14 @@ SHAPES = {
 PAIRS = st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=5)
 
 
-def case(shape, edges):
+def case(shape, edges, form="SELECT ?a ?b"):
     pattern, statement = SHAPES[shape]
     kinds = "".join(f"ex:a{n} a ex:A . ex:b{n} a ex:B . " for n in range(4))
     statements = "".join(
         statement.format(n=n, a=f"ex:a{a}", b=f"ex:b{b}") for n, (a, b) in enumerate(edges)
     )
     return (
-        f"{PROLOGUE} SELECT ?a ?b {{ ?a a ex:A . ?b a ex:B . {pattern} }}",
+        f"{PROLOGUE} {form} {{ ?a a ex:A . ?b a ex:B . {pattern} }}",
         PROLOGUE + kinds + statements,
     )
 
@@ -60,9 +63,9 @@ def as_rows(pairs, *, both_ways=False):
     return rows + [row[::-1] for row in rows if both_ways]
 
 
-def round_trip(place_with, shape, edges, guesses, *, verify):
+def round_trip(place_with, shape, edges, guesses, *, verify, construct=False):
     """Links come back flagged beside every old edge, are written once, and can be undone."""
-    query, turtle = case(shape, edges)
+    query, turtle = case(shape, edges, "CONSTRUCT { ?a ex:r ?b }" if construct else "SELECT ?a ?b")
     place = place_with(turtle)
     kb, before = owlnets.open(place.target, **place.options), place.quads()
     net = abstract(query, kb)
@@ -71,7 +74,7 @@ def round_trip(place_with, shape, edges, guesses, *, verify):
     written = place.quads()
     assert write_back(net, links.reverse(), kb, check=False, verify=False) == run
     assert place.quads() == written
-    two_way = shape == "fan"
+    two_way = shape == "fan" and not construct
     expected = dict.fromkeys(as_rows(guesses, both_ways=two_way), True)
     assert flags(abstract(query, kb)) == expected | dict.fromkeys(
         as_rows(edges, both_ways=two_way), False
@@ -94,9 +97,9 @@ def test_any_links_make_the_round_trip(place_with, request):
     is_in_memory = request.node.callspec.params["place_with"] == "store"
 
     @settings(max_examples=24 if is_in_memory else 6, phases=[Phase.generate])
-    @given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS)
-    def check(shape, edges, guesses):
-        round_trip(place_with, shape, edges, guesses, verify=is_in_memory)
+    @given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS, construct=st.booleans())
+    def check(shape, edges, guesses, construct):
+        round_trip(place_with, shape, edges, guesses, verify=is_in_memory, construct=construct)
 
     check()
 
@@ -164,7 +167,7 @@ def test_angiogenesis_makes_the_round_trip(place_with, angiogenesis):
     triples, query, net, links = angiogenesis
     place = place_with(triples)
     kb, before = owlnets.open(place.target, **place.options), place.quads()
-    run = write_back(net, links, kb, verify=False)
+    run = write_back(net, links, kb, check=False, verify=False)
     after = abstract(query, kb).edges
     assert (
         after.filter(~pl.col("predicted"))
