@@ -1,4 +1,4 @@
-"""Errors and warnings meant for users. Each message names the cause, the place and the mend."""
+"""Errors and warnings meant for users. Each message names the cause, the place and the fix."""
 
 import difflib
 import warnings
@@ -6,23 +6,64 @@ from collections.abc import Collection, Iterable
 
 
 class OwlnetsError(Exception):
-    """Something that the user can mend. The command line shows it without a traceback."""
+    """Something that the user can fix. The command line shows it without a traceback.
+
+    Examples
+    --------
+    >>> all(issubclass(error, OwlnetsError) for error in (InputError, QueryError, SourceError))
+    True
+    """
 
 
 class InputError(OwlnetsError, ValueError):
-    """A file, a name or an option that cannot be used."""
+    """A file, a name or an option that cannot be used.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> owlnets.read_network("heart.ttl")
+    Traceback (most recent call last):
+    owlnets.errors.InputError: heart.ttl is RDF or OBO, not a network...
+    """
 
 
 class QueryError(InputError):
-    """A query that does not parse, or that describes no network."""
+    """A query that does not parse, or that describes no network.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> owlnets.explain("SELECT * { ?a ?b }")
+    Traceback (most recent call last):
+    owlnets.errors.QueryError: ...line 1...
+    """
 
 
 class SourceError(OwlnetsError):
-    """A store or a server that failed, or that gave less than the whole answer."""
+    """A store or a server that failed, or that gave less than the whole answer.
+
+    The same call may work later, which is not so after an `InputError`.
+
+    Examples
+    --------
+    >>> issubclass(SourceError, InputError)
+    False
+    """
 
 
 class OwlnetsWarning(UserWarning):
-    """The result is right, but something was left out of it or assumed."""
+    """The result is right, but something was left out of it or assumed.
+
+    Examples
+    --------
+    To make every such warning an error:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=OwlnetsWarning):
+    ...     warn("Left out 2 links.")
+    Traceback (most recent call last):
+    owlnets.errors.OwlnetsWarning: Left out 2 links.
+    """
 
 
 def warn(message: str) -> None:
@@ -30,7 +71,7 @@ def warn(message: str) -> None:
 
 
 def choose(kind: str, name: str, choices: Collection[str]) -> str:
-    """The choice that `name` spells, in any letter case and with `_` for `-`; otherwise an error that lists them."""
+    """The choice that `name` spells, in any case and with `_` for `-`; else an error."""
     if name in choices:
         return name
     spellings = {choice.casefold().replace("_", "-"): choice for choice in choices}

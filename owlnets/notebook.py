@@ -1,4 +1,4 @@
-"""`explain` as users call it: its result draws itself in a notebook, with `report`, which `query` may not import."""
+"""`explain` as users call it. In a notebook it draws with `report`, which is above `query`."""
 
 from collections.abc import Sequence
 from html import escape
@@ -15,9 +15,24 @@ class Explanation(explanation.Explanation):
 
 
 def explain(query: explanation.QueryInput, nodes: Sequence[str] = ()) -> Explanation:
-    """Find the NETS nodes and edges of a query, given as text or as a file.
+    """Find the NETS nodes and edges of a query, without running it.
 
-    `nodes` names the variables that stand for concepts, in place of those that the query marks.
+    Parameters
+    ----------
+    query
+        A SPARQL SELECT or CONSTRUCT query, as text or as a file.
+    nodes
+        The variables that stand for concepts, in place of those that the query marks.
+
+    Returns
+    -------
+    The `nodes` and `edges`. Printing it gives the reason for each and the augmented query, and a
+    notebook draws it.
+
+    Examples
+    --------
+    >>> len(explain("queries/drug-target-pathway.rq").edges)
+    3
     """
     found = explanation.explain(query, nodes)
     return Explanation(found.graph, found.nodes, found.edges, found.attributes, found.labels)

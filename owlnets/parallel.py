@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from owlnets import progress
 from owlnets.errors import InputError, SourceError, warn
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Shared = TypeVar("Shared")
 Piece = TypeVar("Piece")
@@ -30,8 +33,28 @@ def threads() -> int:
 
 
 @contextmanager
-def workers(count: int | None = None, *, scheduler: Any = None) -> Iterator[None]:
-    """Within the block, use `count` local threads, or the Dask cluster that `scheduler` (address or client) names."""
+def workers(count: int | None = None, *, scheduler: "str | Client | None" = None) -> Iterator[None]:
+    """Choose where the work inside a `with` block runs. Results do not depend on it.
+
+    Parameters
+    ----------
+    count
+        The number of local threads.
+    scheduler
+        A Dask cluster's address or client.
+
+    Returns
+    -------
+    A context manager.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> with workers(1):
+    ...     links = owlnets.predict([("a", "b"), ("b", "c")], "jaccard")
+    >>> len(links)
+    1
+    """
     if count is not None and count < 1:
         raise InputError(f"The number of workers must be at least 1, not {count}.")
     with ExitStack() as stack:

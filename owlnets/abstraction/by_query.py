@@ -33,7 +33,7 @@ from owlnets.version import __version__
 
 def abstract(
     query: QueryInput,
-    source: Any,
+    source: sources.SourceLike,
     *,
     nodes: Sequence[str] = (),
     weight: str | None = None,
@@ -42,12 +42,35 @@ def abstract(
     label_properties: str | Sequence[str] = (),
     plan: bool = True,
 ) -> Network:
-    """The abstraction network of a query, given as text or as a file, on anything that `owlnets.open` takes.
+    """Build the abstraction network of a query (OWL-NETS, Callahan et al. 2018).
 
-    `nodes` names the variables that stand for concepts, where the query does not mark them. `weight` is a variable
-    such as "?score", or "support" for the number of OWL structures behind each edge. `names` gives edge types the
-    phrases that people read. `label_properties` are IRIs or CURIEs of properties that hold labels,
-    and come before the usual ones. With `plan` off, the patterns run as written.
+    Parameters
+    ----------
+    query
+        A SPARQL SELECT or CONSTRUCT query, as text or as a file.
+    source
+        Anything that `owlnets.open` takes.
+    nodes
+        The variables that stand for concepts, where the query does not mark them.
+    weight
+        A variable such as "?score", or "support" for the number of OWL structures behind each edge.
+    names
+        For edge types, the phrases that people read.
+    language
+        The preferred language of labels.
+    label_properties
+        IRIs or CURIEs of properties that hold labels. They come before the usual ones.
+    plan
+        Whether to choose the join order. Otherwise the patterns run as written.
+
+    Returns
+    -------
+    The network. An edge that rests on a predicted triple is flagged as predicted.
+
+    Examples
+    --------
+    >>> print(abstract("queries/obo-relations.rq", "fixtures/heart.ttl"))
+    6 nodes, 6 edges, 2 edge types
     """
     parsed = read_query(query)
     options = {

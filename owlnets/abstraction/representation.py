@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import polars as pl
 
@@ -29,17 +28,31 @@ from owlnets.version import __version__
 
 def owl_graph(
     query: QueryInput,
-    source: Any,
+    source: sources.SourceLike,
     *,
     nodes: Sequence[str] = (),
     language: str = "en",
     label_properties: str | Sequence[str] = (),
     plan: bool = True,
 ) -> Network:
-    """One edge for each triple that a solution matches, and one edge type for each predicate.
+    """Build the network of the triples that a query matches, before any abstraction.
 
-    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles.
-    A triple that only the solutions with predictions match is flagged as predicted.
+    Literals are left out, and a path such as `p*` is one edge. NETS nodes keep their roles. A
+    triple that only the solutions with predictions match is flagged as predicted.
+
+    Parameters
+    ----------
+    query, source, nodes, language, label_properties, plan
+        As in `abstract`.
+
+    Returns
+    -------
+    A network with one edge for each triple, and one edge type for each predicate.
+
+    Examples
+    --------
+    >>> print(owl_graph("queries/obo-relations.rq", "fixtures/heart.ttl"))
+    17 nodes, 21 edges, 7 edge types
     """
     explanation, opened = explain(query, nodes), sources.open(source)
     asserted = opened.asserted()

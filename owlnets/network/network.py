@@ -32,18 +32,42 @@ _RETIRED = {"iri": pl.String, "label": pl.String, "replaced_by": pl.String}
 
 
 class Network:
-    """Nodes, directed edges, and the edge types that tie them to OWL. Immutable; the order of the input never shows.
+    """Nodes, directed edges, and the edge types that tie them to OWL.
 
-    `edges` needs `source` and `target`. The other columns have defaults: `relation`, `edge_type`, `weight` (1),
-    `predicted` (false) and `mirror` (false; true on the backward row of a two-way edge). Missing mirror rows are
-    added. Repeated edges merge, with the greatest weight; a predicted one gives way to a fact.
+    A network is immutable, and the order of its input never shows. Missing mirror rows are added.
+    Repeated edges merge, with the greatest weight; a predicted one gives way to a fact. Each end of
+    an edge is a node, and holds the role that the edge's type gives it, unless the edge is
+    predicted.
 
-    `nodes` has `iri`, and may have `label`, `identifiers`, `roles` and more. Each end of an edge is a node, and holds
-    the role that the edge's type gives it, unless the edge is predicted.
+    Parameters
+    ----------
+    edges
+        Needs `source` and `target`. The other columns have defaults: `relation`, `edge_type`,
+        `weight` (1), `predicted` (false) and `mirror` (false; true on the backward row of a two-way
+        edge).
+    nodes
+        Has `iri`, and may have `label`, `identifiers`, `roles` and more.
+    edge_types
+        What the names in the column `edge_type` mean.
+    relation_labels
+        The label of each relation's IRI.
+    prefixes
+        The namespace of each CURIE prefix.
+    retired
+        Identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be
+        null.
+    about
+        How the network was made, as JSON values.
+    schema
+        The axioms that are no edges.
+    candidates
+        Which nodes a new link may join, where the roles do not say.
 
-    `retired` lists identifiers that are not nodes any more: `iri`, `label` and `replaced_by`, which may be null.
-    `about` says how the network was made (JSON values). `schema` has the axioms that are no edges.
-    `candidates` says which nodes a new link may join, where the roles do not.
+    Examples
+    --------
+    >>> import polars as pl
+    >>> print(Network(pl.DataFrame({"source": ["a", "b"], "target": ["b", "c"]})))
+    3 nodes, 2 edges, 1 edge type
     """
 
     def __init__(
@@ -91,22 +115,27 @@ class Network:
 
     @property
     def edge_types(self) -> Mapping[str, EdgeType]:
+        """Each `EdgeType` by its name."""
         return MappingProxyType(self._edge_types)
 
     @property
     def relation_labels(self) -> Mapping[str, str]:
+        """The label of each relation's IRI."""
         return MappingProxyType(self._relation_labels)
 
     @property
     def prefixes(self) -> Mapping[str, str]:
+        """The namespace of each CURIE prefix."""
         return MappingProxyType(self._prefixes)
 
     @property
     def retired(self) -> pl.DataFrame:
+        """Identifiers that are not nodes any more: `iri`, `label` and `replaced_by`."""
         return self._retired.clone()
 
     @property
     def about(self) -> Mapping[str, Any]:
+        """How the network was made: the query, the sources and the options."""
         return MappingProxyType(self._about)
 
     @property
@@ -121,25 +150,63 @@ class Network:
 
     @cached_property
     def masks(self) -> Masks:
+        """The Boolean arrays behind `allowed_ends`, cached."""
         return Masks(self._candidates, self._nodes)
 
     @cached_property
     def curies(self) -> Prefixes:
+        """Expands CURIEs and shortens IRIs with the network's `prefixes`."""
         return Prefixes(self._prefixes)
 
     @cached_property
     def names(self) -> NodeNames:
+        """Finds a node by IRI, CURIE, identifier or label: `names.row("heart")` is its row."""
         return NodeNames(self._nodes, self._retired, self.curies)
 
     def facts(self, *, include_predicted: bool = False) -> pl.DataFrame:
-        """The `indexed_edges` that say that a relation holds: none of `only` or negation, and none predicted."""
+        """The edges that say that a relation holds: none of `only` or negation.
+
+        Parameters
+        ----------
+        include_predicted
+            Whether predicted edges count too.
+
+        Returns
+        -------
+        Those rows of `indexed_edges`.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> edges = pl.DataFrame({"source": "a", "target": ["b", "c"], "predicted": [False, True]})
+        >>> Network(edges).facts()["target"].to_list()
+        ['b']
+        """
         positive = [name for name, kind in self._edge_types.items() if kind.positive]
         return self._indexed.filter(
             pl.col("edge_type").is_in(positive), ~pl.col("predicted") | include_predicted
         )
 
     def adjacency(self, *, weighted: bool = False, include_predicted: bool = False) -> csr_array:
-        """The symmetric matrix of `facts`, without self-loops. A pair with several edges takes the greatest weight."""
+        """The symmetric adjacency matrix of `facts`, without self-loops.
+
+        Parameters
+        ----------
+        weighted
+            Whether an entry is the greatest weight of the pair's edges, and not 1.
+        include_predicted
+            Whether predicted edges count too.
+
+        Returns
+        -------
+        A sparse matrix with rows and columns in the order of `nodes`.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> Network(pl.DataFrame({"source": ["a"], "target": ["b"]})).adjacency().toarray().tolist()
+        [[0.0, 1.0], [1.0, 0.0]]
+        """
         from scipy.sparse import csr_array
 
         pairs = (
@@ -159,20 +226,49 @@ class Network:
         )
 
     def edge_type(self, name: str) -> EdgeType:
+        """Look up an edge type.
+
+        Parameters
+        ----------
+        name
+            Its name, in any letter case.
+
+        Returns
+        -------
+        The edge type. An unknown name is an `InputError` that lists the known ones.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> edges = pl.DataFrame({"source": ["aspirin"], "target": ["pain"], "edge_type": "treats"})
+        >>> Network(edges).edge_type("Treats").name
+        'treats'
+        """
         return self._edge_types[choose("edge type", name, self._edge_types)]
 
     def allowed_ends(self, edge_type: str, *, alike: bool = False) -> tuple[Mask, Mask]:
-        """Which nodes may be the source, and which the target, of a link of the type so named.
+        """Which nodes may be the source, and which the target, of a new link.
 
         After `abstract` they are those for which the query would give the link back once written,
-        and after `decode` any class or any individual. Otherwise they hold the type's roles.
-        A link of a two-way type may also be given from its target to its source.
+        and after `decode` any class or any individual. Otherwise they hold the type's roles. A link
+        of a two-way type may also be given from its target to its source.
 
-        A query that asks nothing of an end allows any node there, a drug as a pathway too. `alike`
-        leaves out a node unless it has no role, or one that some node at that end also has.
+        Parameters
+        ----------
+        edge_type
+            The name of the link's edge type.
+        alike
+            Leave out a node unless it has no role, or one that some node at that end also has.
+            Otherwise a query that asks nothing of an end allows any node there, a drug as a pathway
+            too.
 
-        Returns two Boolean arrays over the rows of `nodes`.
+        Returns
+        -------
+        Two Boolean arrays over the rows of `nodes`.
 
+        Examples
+        --------
+        >>> import polars as pl
         >>> edges = pl.DataFrame({"source": ["aspirin"], "target": ["pain"], "edge_type": "treats"})
         >>> network = Network(edges, edge_types=[EdgeType("treats", "drug", "disease")])
         >>> network.allowed_ends("treats")
@@ -183,9 +279,20 @@ class Network:
         return sources, targets
 
     def with_unlinked(self) -> Network:
-        """A copy with a node for each concept that may stand at an end but is in no solution.
+        """Add a node for each concept that may stand at an end but is in no solution.
 
         A drug with no target so far is one. These nodes have no edge and no role.
+
+        Returns
+        -------
+        A network with the same edges.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.abstract("queries/obo-relations.rq", "fixtures/heart.ttl")
+        >>> network.nodes.height, network.with_unlinked().nodes.height
+        (5, 10)
         """
         added = self._candidates.unlinked.join(self._nodes, on="iri", how="anti")
         if added.is_empty():
@@ -193,7 +300,26 @@ class Network:
         return self.replace(nodes=pl.concat([self._nodes, added], how="diagonal_relaxed"))
 
     def relation_label(self, relation: str, edge_type: str | None = None) -> str:
-        """What people read for a relation: the edge type's derived name, the property's label, or its CURIE."""
+        """What people read for a relation.
+
+        Parameters
+        ----------
+        relation
+            The IRI of a property, or a chain of them as the edge table has it.
+        edge_type
+            The name of the edge's type.
+
+        Returns
+        -------
+        The edge type's derived name, or else the property's label, or else its CURIE.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.decode("fixtures/heart.ttl")
+        >>> network.relation_label("http://purl.obolibrary.org/obo/BFO_0000050")
+        'part of'
+        """
         kind = self._edge_types.get(edge_type or "")
         if kind and kind.derived_name:
             return kind.derived_name
@@ -204,7 +330,24 @@ class Network:
         )
 
     def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """A table of `source`, `relation`, `target` and `edge_type`, with labels for the first three."""
+        """Add labels to a table of edges or links.
+
+        Parameters
+        ----------
+        pairs
+            A table with `source`, `relation`, `target` and `edge_type`.
+
+        Returns
+        -------
+        Its rows in order, with `source_label`, `relation_label` and `target_label`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.decode("fixtures/heart.ttl", relations="part of")
+        >>> network.labelled(network.edges).select("^.*_label$").row(0)
+        ('atrium', 'part of', 'heart')
+        """
         kinds = pairs.select("relation", "edge_type").unique()
         phrases = [
             None if relation is None else self.relation_label(relation, kind)
@@ -221,14 +364,48 @@ class Network:
         return pairs
 
     def replace(self, **changes: Any) -> Network:
-        """A copy with some of the constructor's arguments changed."""
+        """Copy the network with some parts changed.
+
+        Parameters
+        ----------
+        changes
+            Arguments of `Network`.
+
+        Returns
+        -------
+        A new network.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.decode("fixtures/heart.ttl")
+        >>> network.replace(edges=network.edges.head(2)).edges.height
+        2
+        """
         kept = ("edges", "nodes", "relation_labels", "prefixes", "retired", "about", "schema")
         arguments: dict[str, Any] = {name: getattr(self, name) for name in kept}
         arguments |= {"edge_types": self._edge_types.values(), "candidates": self._candidates}
         return Network(**arguments | changes)
 
     def with_derived_names(self, names: Mapping[str, str]) -> Network:
-        """A copy in which these edge types are read, and exported as RDF or KGX, by the given phrase or IRI."""
+        """Choose how edge types are read, and exported as RDF or KGX.
+
+        Parameters
+        ----------
+        names
+            A phrase or an IRI for each edge type to rename.
+
+        Returns
+        -------
+        A new network.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> network = Network(pl.DataFrame({"source": ["a"], "target": ["b"], "edge_type": "ppi"}))
+        >>> network.with_derived_names({"ppi": "interacts with"}).edge_type("ppi").derived_name
+        'interacts with'
+        """
         chosen = {self.edge_type(name).name: phrase for name, phrase in names.items()}
         return self.replace(
             edge_types=[
@@ -238,18 +415,61 @@ class Network:
         )
 
     def write(self, path: FilePath) -> None:
-        """Save in the format that the extension names. Only `.nets` keeps everything."""
+        """Save the network.
+
+        Parameters
+        ----------
+        path
+            The file. Its extension names the format; only `.nets` keeps everything.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.decode("fixtures/heart.ttl")
+        >>> network.write("heart.nets")
+        >>> owlnets.read_network("heart.nets") == network
+        True
+        """
         from owlnets.formats import write_network
 
         write_network(self, path)
 
     def to_networkx(self) -> networkx.MultiDiGraph:
+        """Convert to networkx.
+
+        Returns
+        -------
+        A graph whose nodes are the IRIs, with the tables' columns as attributes.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> list(Network(pl.DataFrame({"source": ["a"], "target": ["b"]})).to_networkx().edges())
+        [('a', 'b')]
+        """
         from owlnets.formats.graphs import to_networkx
 
         return to_networkx(self)
 
     @classmethod
     def from_networkx(cls, graph: networkx.Graph) -> Network:
+        """Convert from networkx.
+
+        Parameters
+        ----------
+        graph
+            Any kind of graph. The edges of an undirected one become two-way.
+
+        Returns
+        -------
+        The network.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> print(Network.from_networkx(networkx.path_graph("abc")))
+        3 nodes, 4 edges, 1 edge type
+        """
         from owlnets.formats.graphs import from_networkx
 
         return from_networkx(graph)

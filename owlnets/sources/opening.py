@@ -15,16 +15,36 @@ from owlnets.sources.disk import DiskSource
 from owlnets.sources.local import FileSource, LocalSource, MergedSource, StoreSource
 from owlnets.sources.objects import OwlreadySource, RdflibSource
 from owlnets.sources.options import Options
-from owlnets.sources.source import Source
+from owlnets.sources.source import Source, SourceLike
 
 _URL = re.compile(r"\s*https?://", re.IGNORECASE)
 _ANY_URL = re.compile(r"\s*(\w\w+:/|[^/\\:]+:[^/\\]*@|[\w.-]+:\d+/)")
 
 
-def open(*sources: Any, **options: Any) -> Source:
-    """RDF or OBO files, a store folder, an endpoint's URL, or an rdflib, owlready2, pyoxigraph or SPARQLWrapper object.
+def open(*sources: SourceLike, **options: Any) -> Source:
+    """Open the triples to work on.
 
-    Several local sources merge. `options` are the fields of `Options`; None stands for the default.
+    Parameters
+    ----------
+    sources
+        RDF or OBO files, a store folder, an endpoint's URL, or an rdflib, owlready2, pyoxigraph or
+        SPARQLWrapper object. Several local sources merge.
+    options
+        `graphs`, `imports` and `allow_service`; for an endpoint also `update_url`, `engine`,
+        `contact`, `auth`, `user`, `password`, `token`, `headers`, `http_method`, `timeout`,
+        `retries` and `page_size`. The guides to sources and to endpoints explain them. None stands
+        for the default.
+
+    Returns
+    -------
+    A source that several jobs can share, so that the data is read once.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> source = owlnets.open("fixtures/heart.ttl")
+    >>> source.select("SELECT ?property { ?property a owl:ObjectProperty }").height
+    2
     """
     names = [field.name for field in fields(Options)]
     chosen = Options(

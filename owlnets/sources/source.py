@@ -129,11 +129,20 @@ class Source(ABC):
         return False
 
     def select(self, query: SelectQuery | str) -> pl.DataFrame:
-        """The distinct rows of a query: all of them, or a `SourceError`.
+        """Run a SELECT query.
 
-        There is one text column for each variable, null where it is unbound. A blank node has one
-        label throughout an answer. Text is for small queries, whose patterns run as written.
+        Parameters
+        ----------
+        query
+            The query. Text is for small queries, whose patterns run as written.
 
+        Returns
+        -------
+        All the distinct rows, or else a `SourceError`. There is one text column for each variable,
+        null where it is unbound. A blank node has one label throughout an answer.
+
+        Examples
+        --------
         >>> import owlnets
         >>> source = owlnets.open("fixtures/heart.ttl")
         >>> source.select("SELECT ?class { ?class a owl:Class } LIMIT 2").shape
@@ -154,12 +163,25 @@ class Source(ABC):
         named: Sequence[str] = (),
         most: int | None = None,
     ) -> pl.DataFrame:
-        """The matches of one triple pattern, with a column for each `?variable`.
+        """Match one triple pattern.
 
-        `among` is a variable and the terms that it may take; any number of them can be given.
-        The variables in `named` take no blank node, which a server could not give in pages.
-        `most` stops each query after that many matches.
+        Parameters
+        ----------
+        subject, predicate, object_
+            Terms or `?variables`.
+        among
+            A variable and the terms that it may take; any number of them can be given.
+        named
+            Variables that take no blank node, which a server could not give in pages.
+        most
+            Stops each query after that many matches.
 
+        Returns
+        -------
+        The matches, with a column for each variable.
+
+        Examples
+        --------
         >>> import owlnets
         >>> owlnets.open("fixtures/heart.ttl").find("?s", "?p", "?o", most=1).columns
         ['s', 'p', 'o']

@@ -55,10 +55,31 @@ def to_owl(
     edge_types: Iterable[str] | None = None,
     standalone: bool = False,
 ) -> Owl:
-    """The OWL for these links, marked as predictions; without links, for the network's own edges.
+    """Fill in the OWL templates of links, or of a network's own edges.
 
-    Similarities need no network. `edge_types` keeps only the edges or links of those types. `standalone` is for
-    a tool that opens the OWL by itself: it declares the existing classes too, and makes every restriction blank.
+    Parameters
+    ----------
+    network
+        The network that holds the templates. Similarities need none.
+    links
+        The links, or their file. Their OWL is marked as predicted. By default, the network's edges
+        are taken.
+    edge_types
+        Keeps only the edges or links of these types.
+    standalone
+        For a tool that opens the OWL by itself: declares the existing classes too, and makes every
+        restriction blank.
+
+    Returns
+    -------
+    The triples, to iterate over or to write.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> network = owlnets.decode("fixtures/heart.ttl", relations="part of")
+    >>> "owl:someValuesFrom ex:heart" in to_owl(network).turtle()
+    True
     """
     net, rows, parameters = prepared(network, links)
     if edge_types is not None:

@@ -64,7 +64,7 @@ class _Options:
 
 
 def decode(
-    source: Any,
+    source: sources.SourceLike,
     *,
     keep: Names = (),
     entailed: bool = False,
@@ -78,23 +78,47 @@ def decode(
     metadata: bool | Names = True,
     imports: bool = True,
 ) -> Network:
-    """The network of an ontology: its live classes and individuals, and the edges between them that it entails.
+    """Build the network of a whole ontology, with no query.
 
-    `source` is anything that `owlnets.open` takes, or a list of files. `about["axioms"]` accounts for every logical
-    axiom.
+    Parameters
+    ----------
+    source
+        Anything that `owlnets.open` takes, or a list of files.
+    keep
+        Adds edges that are not plain facts, marked by their type's quantifier: "only", "union",
+        "negation", "max", "disjoint", "domain", "range" or "all".
+    entailed
+        Adds what follows from the hierarchies, transitivity, symmetry, inverses and chains.
+    prune
+        Does so too, and then drops each edge that the others imply.
+    inverses
+        Adds each relation's edges backwards.
+    relations
+        Keeps only these relations: `is_a`, labels, CURIEs or IRIs.
+    prefixes
+        Keeps only the nodes in these namespaces.
+    under
+        Keeps only these terms, with their subclasses and instances.
+    language
+        The preferred language of labels, synonyms and definitions.
+    label_properties
+        IRIs or CURIEs of properties that hold labels. They come before the usual ones.
+    metadata
+        What nodes get beside their labels: all, nothing, or any of "identifiers", "synonyms",
+        "definition", "namespace" and "xrefs".
+    imports
+        Follows `owl:imports` to local files. A source that is already open keeps its own setting.
 
-    - `keep` adds edges that are not plain facts, marked by their type's quantifier: "only", "union", "negation",
-      "max", "disjoint", "domain", "range" or "all".
-    - `entailed` adds what follows from the hierarchies, transitivity, symmetry, inverses and chains. `prune` does so
-      too, and then drops each edge that the others imply.
-    - `inverses` adds each relation's edges backwards.
-    - `relations` keeps only these (`is_a`, a label, a CURIE or an IRI); `prefixes` only the nodes in these namespaces;
-      `under` only these terms with their subclasses and instances.
-    - `language` picks labels, synonyms and definitions.
-    - `label_properties` are IRIs or CURIEs of properties that hold labels, before the usual ones.
-    - `metadata` is what nodes get beside their labels: all, nothing, or any of "identifiers", "synonyms", "definition",
-      "namespace" and "xrefs".
-    - `imports` follows `owl:imports` to local files. A source that is already open keeps its own setting.
+    Returns
+    -------
+    The live classes and individuals, and the edges between them that the ontology entails.
+    `about["axioms"]` accounts for every logical axiom.
+
+    Examples
+    --------
+    >>> network = decode("fixtures/heart.ttl", relations="develops from")
+    >>> network.labelled(network.edges).select("source_label", "target_label").rows()
+    [('heart', 'heart tube'), ('ventricle', 'heart tube')]
     """
     choices = {choose("kind to keep", name, [*KEEPABLE, "all"]) for name in _listed(keep)}
     kept = sorted(KEEPABLE if "all" in choices else choices)

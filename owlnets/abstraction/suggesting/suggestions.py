@@ -67,8 +67,28 @@ class Suggestion:
 class Suggestions:
     """The kinds of link in a source, the best first. Iterate over it for each `Suggestion`.
 
-    `found` says in a sentence what was read. `is_ontology` says that the links are mostly axioms
-    between classes, which `decode` reads in full. `picked` are the numbers that `query` is for.
+    Attributes
+    ----------
+    kinds
+        The suggestions.
+    picked
+        The numbers, from 1, of those that `query` is for.
+    source_name
+        What messages call the source.
+    found
+        What was read, in a sentence.
+    is_sampled
+        Whether only a sample of the source was read.
+    is_ontology
+        Whether the links are mostly axioms between classes, which `decode` reads in full.
+    prefixes
+        The namespace of each prefix that the query may use.
+
+    Examples
+    --------
+    >>> found = suggest("fixtures/heart.ttl")
+    >>> found.is_ontology, found.is_sampled
+    (True, False)
     """
 
     kinds: tuple[Suggestion, ...]
@@ -112,7 +132,22 @@ class Suggestions:
         return pl.DataFrame(rows, schema, orient="row")
 
     def pick(self, numbers: Iterable[int]) -> Suggestions:
-        """The same kinds, with these picked in place of the default ones."""
+        """Choose the kinds of link that `query` is for.
+
+        Parameters
+        ----------
+        numbers
+            Their numbers in `table`, from 1.
+
+        Returns
+        -------
+        The same kinds, with these picked in place of the default ones.
+
+        Examples
+        --------
+        >>> suggest("fixtures/heart.ttl").pick([2, 1]).picked
+        (1, 2)
+        """
         picked = tuple(sorted(set(numbers)))
         if not self.kinds and picked:
             raise InputError(self.why_no_query)
@@ -147,21 +182,47 @@ class Suggestions:
         return query_text(branches, heading, self.prefixes)
 
     def write(self, path: FilePath) -> None:
-        """Save the query."""
+        """Save the query.
+
+        Parameters
+        ----------
+        path
+            The file, such as `query.rq`.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> suggest("fixtures/heart.ttl", pick=[1]).write("heart.rq")
+        >>> len(owlnets.explain("heart.rq").edges)
+        1
+        """
         text = self.query
         with files.writing(path) as file:
             file.write(text.encode())
 
 
-def suggest(source: object, *, pick: Iterable[int] = (), language: str = "en") -> Suggestions:
+def suggest(
+    source: sources.SourceLike, *, pick: Iterable[int] = (), language: str = "en"
+) -> Suggestions:
     """Find the kinds of link that a source holds, and a query for them.
 
-    `source` is anything that `owlnets.open` takes. A large one is sampled, with a bounded number
-    of limited queries. `pick` chooses kinds by number, in place of the default ones. `language`
-    chooses among labels. Returns the ranked `Suggestions`, whose `query` suits `owlnets.abstract`.
+    Parameters
+    ----------
+    source
+        Anything that `owlnets.open` takes. A large one is sampled, with a bounded number of limited
+        queries.
+    pick
+        The numbers of the kinds to query, in place of the default ones.
+    language
+        The preferred language of labels.
 
-    >>> import owlnets
-    >>> found = owlnets.suggest(owlnets.examples.DEMO_SOURCE)
+    Returns
+    -------
+    The ranked `Suggestions`, whose `query` suits `owlnets.abstract`.
+
+    Examples
+    --------
+    >>> found = suggest("fixtures/drug-target-pathway.ttl")
     >>> [kind.link for kind in found if kind.default][0]
     'drug – molecularly interacts with – protein'
     """

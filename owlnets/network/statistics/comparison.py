@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from owlnets import parallel
 from owlnets.errors import InputError, choose, counted
-from owlnets.formats import as_network
+from owlnets.formats import NetworkLike, as_network
 from owlnets.network.network import Network
 from owlnets.network.predictions import without_predictions
 from owlnets.network.statistics.summary import UNBOUNDED, Statistics, of_matrix
@@ -33,8 +33,8 @@ class _Sampled:
 
 
 def compare(
-    first: Any,
-    second: Any,
+    first: NetworkLike,
+    second: NetworkLike,
     *,
     role: str | None = None,
     samples: int = 100,
@@ -42,10 +42,37 @@ def compare(
     seed: int = 0,
     exact: bool = False,
 ) -> pl.DataFrame:
-    """Draw `size` nodes that both networks have, `samples` times, and test each statistic of their surroundings.
+    """Test whether two networks differ around the nodes that they share.
 
-    The nodes hold `role` in either network. Their surroundings reach to the nearest nodes that both networks have:
-    in an abstraction network, the neighbours; in its OWL representation, those and the OWL in between.
+    Each sample draws nodes that both networks have. Their surroundings reach to the nearest such
+    nodes: in an abstraction network, the neighbours; in its OWL representation, those and the OWL
+    in between.
+
+    Parameters
+    ----------
+    first, second
+        The networks. Their predicted edges are left out.
+    role
+        Draw only nodes that hold this role in either network.
+    samples
+        How many samples to draw.
+    size
+        How many nodes each has.
+    seed
+        Fixes the samples.
+    exact
+        As in `statistics`.
+
+    Returns
+    -------
+    A row for each statistic of the surroundings, with its test.
+
+    Examples
+    --------
+    >>> import networkx
+    >>> tests = compare(networkx.path_graph(9), networkx.wheel_graph(9), samples=5, size=2)
+    >>> "mean_degree" in tests["statistic"]
+    True
     """
     networks = without_predictions(as_network(first)), without_predictions(as_network(second))
     pool = _pool(*networks, role)

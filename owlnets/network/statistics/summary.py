@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from owlnets import parallel, progress
-from owlnets.formats import as_network
+from owlnets.formats import NetworkLike, as_network
 from owlnets.network.predictions import without_predictions
 from owlnets.network.statistics.power_law import fit_power_law
 
@@ -64,9 +64,31 @@ class Statistics:
 
 
 def statistics(
-    network: Any, *, seed: int = 0, exact: bool = False, include_predicted: bool = False
+    network: NetworkLike, *, seed: int = 0, exact: bool = False, include_predicted: bool = False
 ) -> Statistics:
-    """All the statistics of a network. Paths and cliques are bounded unless `exact`; `seed` picks the sample."""
+    """Describe a network: its size, degrees, paths, clustering, cliques and power law.
+
+    Parameters
+    ----------
+    network
+        The network.
+    seed
+        Fixes the sample from which a large network's paths are estimated.
+    exact
+        Search all paths and cliques, however long that takes.
+    include_predicted
+        Whether predicted edges count too.
+
+    Returns
+    -------
+    The values as attributes. `estimates` says which are not exact.
+
+    Examples
+    --------
+    >>> found = statistics([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")])
+    >>> found.diameter, found.largest_clique
+    (2, 3)
+    """
     network = as_network(network)
     measured = network if include_predicted else without_predictions(network)
     return of_matrix(
