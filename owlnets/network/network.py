@@ -290,9 +290,10 @@ class Network:
         Examples
         --------
         >>> import owlnets
-        >>> network = owlnets.abstract("queries/obo-relations.rq", "fixtures/heart.ttl")
+        >>> query = "queries/protein-localisation.rq"
+        >>> network = owlnets.abstract(query, "fixtures/protein-localisation.ttl")
         >>> network.nodes.height, network.with_unlinked().nodes.height
-        (5, 10)
+        (13, 14)
         """
         added = self._candidates.unlinked.join(self._nodes, on="iri", how="anti")
         if added.is_empty():
