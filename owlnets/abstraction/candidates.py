@@ -108,7 +108,8 @@ def _groups(conditions: Conditions, asker: Asker, nodes: pl.Series) -> Iterator[
     where = conditions.with_exists
     # With EXISTS, the cost goes by the matches of the end's own patterns alone.
     whole, counted = where, own
-    if asker.source.dialect.mistrusted(where):
+    dialect = asker.source.dialect
+    if dialect.mistrusted(where) or not dialect.suits_long_exists:
         where = whole = counted = conditions.joined
     elif variable not in bound(own, always=True):
         whole = counted = conditions.joined

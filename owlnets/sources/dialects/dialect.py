@@ -37,6 +37,8 @@ class Dialect:
     repeats_rows = False
     # Whether it follows a path with no known start.
     has_open_paths = True
+    # False where a join order can be held in a group, but not within an EXISTS.
+    suits_long_exists = True
 
     # Limits. `marks_end` needs an ORDER BY over a whole answer; see `paging`.
     values_per_query = 500

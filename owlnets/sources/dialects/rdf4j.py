@@ -28,6 +28,7 @@ class Rdf4j(Dialect):
     probe = "SELECT ?x WHERE { BIND(rdf4j:nil AS ?x) }"
 
     keeps_order = True
+    suits_long_exists = False
     marks_end = True
 
     default_is_union = True
