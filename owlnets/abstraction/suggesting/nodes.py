@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from owlnets.abstraction.suggesting import words
 from owlnets.abstraction.suggesting.graph import INSTANCE, SUBCLASS, Arc, Graph, Step
@@ -92,13 +92,26 @@ class Nodes:
         ]
         joined = len(links) + len(graph.incoming.get(node, ()))
         for step, end in links:
-            names_property = end in graph.schema or self._names_relation(step.predicate)
+            names_property = (
+                end in graph.schema or step in self._effects or self._names_relation(step.predicate)
+            )
             if names_property and joined > 2 and end.startswith("<") and not step.restriction:
                 return step, end
         for predicate in graph.values.get(node, ()):
             if joined > 1 and self._names_relation(predicate):
                 return Step((predicate,)), graph.literals[node, predicate]
         return None
+
+    @cached_property
+    def _effects(self) -> set[Step]:
+        """The steps that lead mostly to bare words such as "activates" and "inhibits"."""
+        graph, ends = self.graph, defaultdict(list)
+        for end, arcs in graph.incoming.items():
+            is_bare = not graph.links.get(end) and not words.is_opaque(end)
+            is_effect = is_bare and words.EFFECT.match(graph.phrase(end)) is not None
+            for step in {step for step, _ in arcs}:
+                ends[step].append(is_effect)
+        return {step for step, own in ends.items() if mostly(own, 0.5)}
 
     def _names_relation(self, predicate: str) -> bool:
         said = self.graph.phrase(predicate).removesuffix(" type").split()

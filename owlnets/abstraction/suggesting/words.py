@@ -19,7 +19,13 @@ def _words(text: str) -> frozenset[str]:
 LABEL = _words("name label title symbol")
 IDENTIFIER = _words("id identifier accession notation code")
 PROSE = _words("comment description note definition abstract date created source url version")
-RELATION = _words("predicate relation relationship")
+RELATION = _words("predicate relation relationship verb")
+# What one thing does to another. Statements that differ in this must not become one kind of link.
+EFFECT = re.compile(
+    r"(up |down |up|down|de|in|positively |negatively )?"
+    r"(activat|inhibit|regulat|increas|decreas|induc|repress|suppress|stimulat|phosphorylat"
+    r"|bind|block|treat|caus|prevent|promot|support|oppos)(e?s|ion)\b"
+)
 # A class whose members stand for a link between other things.
 LINKING_CLASS = _words(
     "association interaction statement reaction catalysis control conversion transport modulation "

@@ -166,3 +166,17 @@ def test_run_tells_a_query_from_a_source(cli, tmp_path):
     assert "query first" in cli("run", DRUGS, query, "-o", tmp_path, status=1).stderr
     cli("run", OBAN, FIXTURES / "styles" / "skos.ttl", "-o", tmp_path, *QUICK)
     assert owlnets.read_network(tmp_path / "network.nets").edges.height == 18
+
+
+def test_statements_of_opposite_effects_are_two_kinds_whatever_the_property_is_called(tmp_path):
+    lines = [f'ex:g{n} a ex:Gene ; rdfs:label "gene {n}" .' for n in range(12)]
+    lines += [
+        f"[] ex:from ex:g{n} ; ex:how ex:{effect} ; ex:to ex:g{(n + shift) % 12} ."
+        for shift, effect in enumerate(["activates", "inhibits"], 1)
+        for n in range(12)
+    ]
+    prefixes = "PREFIX ex: <urn:x:> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>"
+    (tmp_path / "kb.ttl").write_text("\n".join([prefixes, *lines]))
+    network = owlnets.abstract(owlnets.suggest(tmp_path / "kb.ttl").query, tmp_path / "kb.ttl")
+    leaving = network.edges.filter(source="urn:x:g0").select("relation", "target")
+    assert leaving.rows() == [("urn:x:activates", "urn:x:g1"), ("urn:x:inhibits", "urn:x:g2")]
