@@ -87,9 +87,13 @@ class Patterns:
         confidence = pl.col("hits") / (pl.col("cases") + _UNSEEN)
         return cls(hits.join(cases, on=_KEY).with_columns(confidence=confidence.cast(pl.Float32)))
 
-    def apply(self, instances: pl.DataFrame, inverse: Ints) -> pl.DataFrame:
-        """The statements that the instances suggest, each from both of its ends."""
+    def apply(
+        self, instances: pl.DataFrame, inverse: Ints, edges: pl.DataFrame | None = None
+    ) -> pl.DataFrame:
+        """The statements that the instances suggest beside the `edges`, each from both ends."""
         found = instances.join(self.record, on=_KEY).filter(pl.col("confidence") >= 0.002)
+        if edges is not None:
+            found = found.join(edges, on=["source", "step", "target"], how="anti")
         found = found.with_columns(backwards=False)
         steps = pl.Series(inverse[found["step"].to_numpy()])
         turned = found.with_columns(source="target", target="source", step=steps, backwards=True)

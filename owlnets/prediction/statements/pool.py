@@ -4,10 +4,19 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from owlnets import parallel
-from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, Statements, ratio, scaled
+from owlnets.prediction.graph import (
+    Keys,
+    Mask,
+    Nodes,
+    Scores,
+    Statements,
+    places_in_groups,
+    ratio,
+    scaled,
+)
 from owlnets.prediction.novelty import is_implied
 from owlnets.prediction.sparse import Ints, ints, ones, top_of_product
-from owlnets.prediction.statements.rules import Rules
+from owlnets.prediction.statements.rules import FEATURES, Rules
 from owlnets.prediction.statements.view import View, statements_of
 
 # Beside the steps that a node has: so many that go with those, so many that its neighbours have,
@@ -15,8 +24,9 @@ from owlnets.prediction.statements.view import View, statements_of
 _FURTHER_STEPS = 4
 _LEAST_PROMISE = 0.05
 _MOST_ASKED, _MOST_SCREENED = 10_000, 150_000
-_SCREENED_AT_ONCE, _SCREENED_ANSWERS = 2000, 8
+_SCREENED_AT_ONCE, _SCREENED_ANSWERS = 2000, 12
 _SURE = 0.15
+_BEST_RULE = FEATURES.index("best rule")
 _ROOT_SHARE = 0.01
 _BACKWARDS_FROM = 3
 
@@ -67,12 +77,13 @@ def promising(view: View, relations: Nodes, count: int) -> Keys:
     lot = view.graph.random(len(keys)).random(len(keys))
     keys = np.sort(keys[np.lexsort((lot, -promise))[:_MOST_SCREENED]])
     batches = np.array_split(keys, 1 + len(keys) // _SCREENED_AT_ONCE)
-    sureness = np.concatenate(
-        list(
-            parallel.each(_sureness, (view, view.rules.above(_SURE)), batches, "Choosing questions")
-        )
-    )
-    return np.sort(keys[np.lexsort((lot[: len(keys)], -sureness))[:most]])
+    shared = view, view.rules.above(_SURE)
+    sureness = np.concatenate(list(parallel.each(_sureness, shared, batches, "Choosing questions")))
+    # Rules are surer for some relations than for others, and those must not crowd the rest out.
+    order = np.lexsort((lot[: len(keys)], -sureness, keys // view.size))
+    keys, sureness, steps = keys[order], sureness[order], keys[order] // view.size
+    turn = places_in_groups(steps) / np.sqrt(view.step_facts["step edges"][steps] + 1)
+    return np.sort(keys[np.lexsort((turn, sureness < _SURE))[:most]])
 
 
 def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
@@ -81,7 +92,7 @@ def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
     steps, sources = map(ints, np.divmod(keys, view.size))
     best = rules.apply(view.paths, sources, steps, _SCREENED_ANSWERS)
     question, place = np.nonzero(best.nodes >= 0)
-    node, support = best.nodes[question, place], np.sqrt(best.values[question, place, 0])
+    node, support = best.nodes[question, place], best.values[question, place, _BEST_RULE]
     if view.wording:
         asked, table = view.wording.suggestions.of(sources, steps, _SCREENED_ANSWERS)
         question, node = np.r_[question, asked], np.r_[node, table["target"].to_numpy()]

@@ -161,7 +161,7 @@ def _examples(folds: list[Fold], batch: tuple[int, int]) -> Examples | None:
     taken = right | (random.random(len(kept)) < kept)
     taken[starts] |= ~np.logical_or.reduceat(taken, starts)
     sizes = np.bincount(found.question[taken], minlength=len(keys))[asked]
-    rows = np.ascontiguousarray(table[:, taken].T), right[taken], kept[taken]
+    of_rows = np.ascontiguousarray(table[:, taken].T), right[taken], kept[taken]
     return Examples(
-        list(found.features), *rows, sizes, context, sources[asked], steps[asked], weights[asked]
+        list(found.features), *of_rows, sizes, context, sources[asked], steps[asked], weights[asked]
     )

@@ -57,7 +57,7 @@ class Wording:
             [reading.instances, analogies(reading.mentions, related, reading.mentions)]
         )
         patterns = Patterns.learn(instances, edges)
-        suggestions = Suggestions(patterns.apply(instances, view.inverse), view.steps)
+        suggestions = Suggestions(patterns.apply(instances, view.inverse, edges), view.steps)
         rows = _rows(
             lexicon, reading, view, csr_array(view.ancestors @ reading.names > 0, dtype=np.float32)
         )

@@ -88,9 +88,14 @@ class Texts:
         self.text = np.repeat(np.arange(texts.height), np.diff(self.starts))
         self.hashes: Hashes = self.words.hash().to_numpy()
         self._sums = np.r_[np.uint64(0), np.cumsum(self.hashes)]
+        self._pair_sums = np.r_[np.uint64(0), np.cumsum(self.hashes[:-1] * (self.hashes[1:] >> 1))]
 
     def hash(self, start: NDArray, end: NDArray) -> Hashes:
         return self._sums[end] - self._sums[start]
+
+    def name(self, start: NDArray, end: NDArray) -> Hashes:
+        """A hash that also heeds the order: "G0 to G1" is not "G1 to G0"."""
+        return self.hash(start, end) + self._pair_sums[end - 1] - self._pair_sums[start]
 
     def whole(self, text: NDArray) -> Hashes:
         return self.hash(self.starts[text], self.starts[text + 1])
@@ -328,7 +333,8 @@ def lexicon_of(numbering: Numbering) -> Lexicon | None:
 
 def _names(texts: Texts) -> pl.DataFrame:
     named = np.flatnonzero(texts.field != DEFINITION)
-    table = {"name": texts.whole(named), "target": texts.node[named], "by": texts.field[named]}
+    name = texts.name(texts.starts[named], texts.starts[named + 1])
+    table = {"name": name, "target": texts.node[named], "by": texts.field[named]}
     names = pl.DataFrame(table).unique(["name", "target"], keep="first", maintain_order=True)
     return names.filter(pl.len().over("name") <= _MOST_NAMESAKES)
 
@@ -338,7 +344,7 @@ def _mentions(texts: Texts, names: pl.DataFrame) -> pl.DataFrame:
     found = []
     for length in range(1, _LONGEST_MENTION + 1):
         start = texts.spans(length, np.ones(len(texts.node), bool))
-        spans = pl.DataFrame({"start": start, "name": texts.hash(start, start + length)})
+        spans = pl.DataFrame({"start": start, "name": texts.name(start, start + length)})
         found.append(spans.join(names, on="name").with_columns(end=pl.col("start") + length))
     table = pl.concat(found)
     text = texts.text[table["start"].to_numpy()]
@@ -350,7 +356,7 @@ def _mentions(texts: Texts, names: pl.DataFrame) -> pl.DataFrame:
     start, end, text = (table[name].to_numpy() for name in ("start", "end", "text"))
     return table.with_columns(
         order=pl.col("is_new").cum_sum().over("text").clip(0, 4),
-        frame=texts.whole(text) - table["name"].to_numpy(),
+        frame=texts.whole(text) - texts.hash(start, end),
         words_before=start - texts.starts[text],
         words_after=texts.starts[text + 1] - end,
         earlier=texts.word_at(start - 2, text),
