@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import IO, TYPE_CHECKING
@@ -125,7 +126,7 @@ class Owl(CopiedSource):
         if file and syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
             file.write(text)
             return None
-        used = {name: iri for name, iri in self.prefixes.items() if f"<{iri}".encode() in text}
+        used = {name: iri for name, iri in self.prefixes.items() if _shortens(iri, text)}
         if syntax == RdfFormat.RDF_XML and file:
             file.write(_rdf_xml(self._triples, used))
             return None
@@ -142,6 +143,13 @@ class Owl(CopiedSource):
 
     def __repr__(self) -> str:
         return f"<Owl: {counted(len(self), 'triple')} for {counted(self.links.height, 'edge')}>"
+
+
+def _shortens(namespace: str, text: bytes) -> bool:
+    r"""The OWL API keeps the backslash of a name such as `obo:cl\#part_of`, so none may need one."""
+    start = f"<{namespace}".encode()
+    needs_escape = re.escape(start) + rb"[^>]*?[~!$&'()*+,;=/?#@%]"
+    return start in text and not re.search(needs_escape, text)
 
 
 def _converted(
