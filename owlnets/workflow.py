@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import os
 import shlex
+import shutil
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,11 +18,15 @@ from owlnets import examples, files, sources, tables
 from owlnets.abstraction import abstract, owl_graph
 from owlnets.abstraction.decoding import decode
 from owlnets.abstraction.emptiness import EmptyResult
+from owlnets.abstraction.metadata import describe
+from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.suggesting import Suggestions, suggest
 from owlnets.arguments import as_list
 from owlnets.errors import InputError, SourceError, counted, listing, warn
 from owlnets.files import FilePath
+from owlnets.formats.review_sheet import is_review
 from owlnets.network import Links, Network
+from owlnets.network.vocabulary import OWL, RDF, RDFS
 from owlnets.prediction import Accuracy, Model, evaluate
 from owlnets.prediction.evaluation import check_splits
 from owlnets.prediction.facts import candidates_name
@@ -47,6 +52,7 @@ class Results:
 
     A part is None where the network was too small for it, or no link could be written. A run with
     no query has `suggestions`, says in `notice` what it did, and has no `explanation` if it decoded.
+    `names` has the labels of the IRIs in the query.
     """
 
     explanation: Explanation | None
@@ -59,6 +65,7 @@ class Results:
     notice: str = ""
     suggestions: Suggestions | None = None
     accuracy: Accuracy | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
 
     def write(self, directory: FilePath) -> list[Path]:
         """Save each part, and remove the file that an earlier run left for a part that this one lacks."""
@@ -69,7 +76,8 @@ class Results:
                 name: getattr(self, name)
                 for name in ("explanation", "network", "owl_network", "evaluation", "accuracy")
             }
-            write_report(path, **parts, links=self.links, command=self.command, notice=self.notice)
+            texts = {"names": self.names, "command": self.command, "notice": self.notice}
+            write_report(path, **parts, **texts, links=self.links)
 
         evaluation = self.evaluation
         writers: dict[str, Callable[[Path], None] | None] = {
@@ -87,6 +95,8 @@ class Results:
             writers = {SAVED_QUERY: self.suggestions.write, **writers}
             _set_aside(files.path_of(directory) / SAVED_QUERY, self.suggestions.query)
         with files.writing_together(directory, writers) as drafts:
+            if is_review(earlier := files.path_of(directory) / "predictions.tsv"):
+                shutil.copy(earlier, drafts)  # writing the links there keeps its decisions
             for name, write in writers.items():
                 if write:
                     write(drafts / name)
@@ -160,6 +170,7 @@ def run(
         "" if found is None else _what_was_taken(found, is_decoded=parsed is None),
         found,
         accuracy,
+        {} if explanation is None else _names_in(explanation, opened, network),
     )
     if output is not None:
         results.write(output)
@@ -221,6 +232,16 @@ def _networks(
         explain(query, options.get("nodes", ()), literals=network.about.get("literals", ())),
         _if_possible("OWL representation", lambda: owl_graph(query, source, **for_both)),
     )
+
+
+def _names_in(explanation: Explanation, source: sources.Source, network: Network) -> dict[str, str]:
+    terms = {term for arc in explanation.graph.arcs for term in (*arc.ends, *arc.predicates)}
+    iris = sorted(term[1:-1] for term in terms if term.startswith("<"))
+    options = network.about["options"]
+    properties = NameProperties.named(options.get("label_properties", []), network.prefixes)
+    own = [iri for iri in iris if not iri.startswith((OWL, RDF, RDFS))]
+    labels = describe(source, own, options["language"], properties).select("iri", "label")
+    return dict(labels.drop_nulls().rows())
 
 
 def _what_was_taken(found: Suggestions, is_decoded: bool) -> str:

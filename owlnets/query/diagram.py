@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Literal
 
 from owlnets.network.edge_types import EdgeType
+from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph, restrictions
 from owlnets.query.nodes import NetsNode, candidates, never_concepts
-from owlnets.query.syntax import is_made_up, is_variable
+from owlnets.query.syntax import Path, is_made_up, is_variable
 from owlnets.query.text import Writer
 
 if TYPE_CHECKING:
@@ -63,9 +64,18 @@ def diagram(
     nodes: Sequence[NetsNode] = (),
     edges: Sequence[NetsEdge] = (),
     types: Sequence[EdgeType] = (),
+    names: Mapping[str, str] | None = None,
 ) -> Diagram:
-    """Works with no nodes too, for a query that gives no edge type yet."""
-    writer = Writer(graph.query.prefixes)
+    """Works with no nodes too, for a query that gives no edge type yet.
+
+    `names` has what people read for IRIs and for edge types. Common relations need none.
+    """
+    writer, words = Writer(graph.query.prefixes), {**RELATION_NAMES, **(names or {})}
+
+    def spelled(term: str | Path) -> str:
+        is_iri = isinstance(term, str) and term.startswith("<")
+        return (is_iri and words.get(str(term)[1:-1])) or writer.term(term)
+
     kinds: dict[str, VertexKind] = dict.fromkeys(never_concepts(graph), "metadata")
     kinds |= dict.fromkeys(restrictions(graph.arcs), "restriction")
     kinds |= dict.fromkeys((node.term for node in nodes), "nets node")
@@ -77,7 +87,7 @@ def diagram(
     def vertex(term: str) -> str:
         key = term if is_variable(term) or term in kinds else f"{term} {len(vertices)}"
         kind = kinds.get(term, "variable" if is_variable(term) else "constant")
-        label = "[ ]" if is_made_up(term) else writer.term(term)
+        label = "[ ]" if is_made_up(term) else spelled(term)
         vertices.setdefault(key, Vertex(key, label, kind, term[1:] if term in choosable else None))
         return key
 
@@ -88,12 +98,17 @@ def diagram(
         if not arc.implied and (arc.predicate, arc.object) != (owl.TYPE, owl.RESTRICTION)
     )
     arcs = dict.fromkeys(
-        Arrow(vertex(arc.subject), vertex(arc.object), writer.term(arc.predicate)) for arc in drawn
+        Arrow(vertex(arc.subject), vertex(arc.object), spelled(arc.predicate)) for arc in drawn
     )
     for node in nodes:
         vertex(node.term)  # a head can name a node that no pattern has
     joined = dict.fromkeys(
-        Arrow(edge.route.start.term, edge.route.end.term, kind.name, kind.two_way)
+        Arrow(
+            edge.route.start.term,
+            edge.route.end.term,
+            words.get(kind.name, kind.name),
+            kind.two_way,
+        )
         for edge, kind in zip(edges, types, strict=True)
     )
     return Diagram(tuple(vertices.values()), tuple(arcs), tuple(joined))

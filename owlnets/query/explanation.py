@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -101,11 +101,11 @@ class Explanation:
 
         return as_dict(self)
 
-    def diagram(self) -> Diagram:
-        """Plain vertices and arcs, for drawing."""
+    def diagram(self, names: Mapping[str, str] | None = None) -> Diagram:
+        """Plain vertices and arcs, for drawing. `names` has labels for IRIs and edge types."""
         from owlnets.query.diagram import diagram
 
-        return diagram(self.graph, self.nodes, self.edges, self.edge_types)
+        return diagram(self.graph, self.nodes, self.edges, self.edge_types, names)
 
     def to_networkx(self) -> networkx.MultiDiGraph:
         return self.diagram().to_networkx()

@@ -21,9 +21,9 @@ MEASURES = {
 _MARKED_METHODS = 5
 
 
-def plot_degrees(networks: Any) -> Figure:
+def plot_degrees(networks: Any, *, narrow: bool = False) -> Figure:
     """The degree CCDF and its power-law fit, of one network or of a mapping from titles to networks."""
-    figure = Figure(figsize=(5.6, 4.6), layout="constrained")
+    figure = Figure(figsize=(style.NARROW_INCHES if narrow else 5.6, 4.6), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log")
     legend = []
     titled = networks if isinstance(networks, Mapping) else {"network": networks}
@@ -48,13 +48,18 @@ def plot_degrees(networks: Any) -> Figure:
         axis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     style.chart_axes(axes, "Degree k", "Share of nodes with degree ≥ k")
-    style.add_legend(figure, legend, 2)
+    style.add_legend(figure, legend, 1 if narrow else 2)
     return figure
 
 
-def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
-    """Each method of `owlnets.evaluate` against the hidden fraction. The best are in colour, and the rest in grey."""
-    if absent := {"method", "hold_out", *MEASURES} - set(evaluation.columns):
+def plot_evaluation(
+    evaluation: pl.DataFrame, *, measures: Mapping[str, str] = MEASURES, narrow: bool = False
+) -> Figure:
+    """Each method of `owlnets.evaluate` against the hidden fraction, with the best in colour.
+
+    `measures` has a title for each column to draw.
+    """
+    if absent := {"method", "hold_out", "auc", "auc_attached", *measures} - set(evaluation.columns):
         raise InputError(
             f"This is not a table from `owlnets evaluate`: it lacks {listing(sorted(absent))}."
         )
@@ -65,10 +70,11 @@ def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
         for n, name in enumerate(methods.head(_MARKED_METHODS))
     }
     rest = {"color": style.FAINT, "marker": ".", "linestyle": "-", "zorder": 1}
-    figure = Figure(figsize=(11, 3.9), layout="constrained")
-    for axes, (column, title) in zip(
-        figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True
-    ):
+    size = (style.NARROW_INCHES, 2.2 * len(measures) + 0.7) if narrow else (11, 3.9)
+    figure = Figure(figsize=size, layout="constrained")
+    grid = (len(measures), 1) if narrow else (1, len(measures))
+    panels = figure.subplots(*grid, squeeze=False).ravel()
+    for axes, (column, title) in zip(panels, measures.items(), strict=True):
         for name in methods.reverse():
             rows = table.filter(pl.col("method") == name)
             axes.plot(
@@ -78,7 +84,7 @@ def plot_evaluation(evaluation: pl.DataFrame) -> Figure:
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         style.chart_axes(axes, "Edges hidden", title)
     others = [("other methods", rest)] if len(methods) > len(legend) else []
-    style.add_legend(figure, [*legend.items(), *others], 6)
+    style.add_legend(figure, [*legend.items(), *others], 2 if narrow else 6)
     return figure
 
 

@@ -18,11 +18,16 @@ from owlnets.report.layout import positions
 
 MAX_DRAWN = 1000
 _MOST_LABELS = 40
+_MARGIN = 0.14
 _MOST_ARROWS = 250
+_SIDE_BY_SIDE = (0, 0.1, 0.58, 0.81), (0.6, 0.1, 0.4, 0.81)
+_ONE_ABOVE_THE_OTHER = (0, 0.52, 1, 0.42), (0, 0.11, 1, 0.34)
 _INNER = {"color": style.ORANGE, "marker": "."}
 
 
-def plot_network(network: Any, *, around: Iterable[str] = (), most: int = 80) -> Figure:
+def plot_network(
+    network: Any, *, around: Iterable[str] = (), most: int = 80, narrow: bool = False
+) -> Figure:
     """Draw up to `most` nodes, spreading from those named in `around`, or else from the best connected."""
     network = as_network(network)
     if not 1 <= most <= MAX_DRAWN:
@@ -30,22 +35,23 @@ def plot_network(network: Any, *, around: Iterable[str] = (), most: int = 80) ->
     starts = network.names.rows([around] if isinstance(around, str) else around).tolist()
     rows, styles = _part(network, starts, most), _role_styles(network)
     width = float(np.clip(1.15 * len(rows) ** 0.5, 7.5, 20))
-    figure = Figure(figsize=(width, 0.68 * width))
-    _draw(figure.add_axes((0, 0.08, 1, 0.86)), network, rows, styles, stressed=starts)
-    style.add_legend(figure, list(styles.items()), 5)
+    figure = Figure(figsize=(style.NARROW_INCHES, 6) if narrow else (width, 0.68 * width))
+    foot = 0.02 + 0.035 * len(styles) if narrow else 0.08
+    _draw(figure.add_axes((0, foot, 1, 0.94 - foot)), network, rows, styles, stressed=starts)
+    style.add_legend(figure, list(styles.items()), 1 if narrow else 5)
     return figure
 
 
-def plot_representations(network: Any, owl_network: Any) -> Figure:
+def plot_representations(network: Any, owl_network: Any, *, narrow: bool = False) -> Figure:
     """The same few concepts twice: joined by their OWL, and joined by the abstraction's edges."""
     network, owl = as_network(network), as_network(owl_network)
-    rows = _part(network, [], 9)
-    figure = Figure(figsize=(11, 5.4))
-    left, right = figure.add_axes((0, 0.1, 0.58, 0.81)), figure.add_axes((0.6, 0.1, 0.4, 0.81))
+    rows = _part(network, [], 6 if narrow else 9)
+    figure = Figure(figsize=(style.NARROW_INCHES, 7.5) if narrow else (11, 5.4))
+    left, right = map(figure.add_axes, _ONE_ABOVE_THE_OTHER if narrow else _SIDE_BY_SIDE)
     styles = _role_styles(network)
     _draw(left, owl, _owl_part(owl, network, rows), styles, "OWL representation\n")
     _draw(right, network, rows, styles, "Abstraction network\n")
-    style.add_legend(figure, [*styles.items(), ("OWL structure", _INNER)], 6)
+    style.add_legend(figure, [*styles.items(), ("OWL structure", _INNER)], 2 if narrow else 6)
     return figure
 
 
@@ -144,7 +150,7 @@ def _draw(
         places = 0.5 + (places - (places.min(0) + places.max(0)) / 2) / np.maximum(
             np.ptp(places, axis=0), 1
         )
-    axes.set(xlim=(-0.14, 1.14), ylim=(-0.09, 1.09))
+    axes.set(xlim=(-_MARGIN, 1 + _MARGIN), ylim=(-0.09, 1.09))
     _draw_edges(axes, network, edges, places[pairs])
     nodes = network.nodes[rows]
     roles = [
@@ -214,6 +220,9 @@ def _draw_labels(axes: Axes, places: np.ndarray, labels: list[str]) -> None:
     for place, label in zip(places, labels, strict=True):
         lines = style.shown(label, 20, lines=2).split("\n")
         extent = np.array([0.07 * max(map(len, lines)), 0.14 * len(lines)]) / inches
+        # A long label at the rim moves inwards, or it would be cut off.
+        overhang = max(0, abs(place[0] - 0.5) + extent[0] / 2 - 0.5 - _MARGIN)
+        place = place - (np.sign(place[0] - 0.5) * overhang, 0)
         below, above = (place + np.array([0, side * (extent[1] / 2 + 0.016)]) for side in (-1, 1))
         for middle in (below, above):
             if all((abs(middle - at) > (extent + other) / 2).any() for at, other in taken):

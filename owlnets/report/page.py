@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Mapping
+from functools import partial
 from importlib.resources import files as resources
 from typing import TYPE_CHECKING, Any
 
@@ -18,13 +20,18 @@ from owlnets.report.charts import best_first, plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
 from owlnets.report.style import figure_address
+from owlnets.report.wording import MEASURES, STATISTICS, link_kinds
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from owlnets.prediction import Accuracy
     from owlnets.query import Explanation
 
 _TOP = 20
+# A picture that would have to shrink further scrolls sideways.
+_LEAST_PIXELS_PER_INCH = 76
 
 
 def write_report(
@@ -36,22 +43,32 @@ def write_report(
     evaluation: pl.DataFrame | None = None,
     links: Links | None = None,
     accuracy: Accuracy | None = None,
+    names: Mapping[str, str] | None = None,
     command: str = "",
     notice: str = "",
 ) -> None:
-    """Write the report of one run, from the parts that it has. `command` repeats it; `notice` stands at the top."""
+    """Write the report of one run, from the parts that it has.
+
+    `names` has labels for the IRIs in the query. `command` repeats the run, and `notice` stands at
+    the top.
+    """
     import jinja2
 
-    networks = {"Abstraction": network} | ({} if owl_network is None else {"OWL": owl_network})
-    pictures = {
-        "query": explanation and plot_query(explanation),
-        "network": plot_network(network),
-        "representations": None
-        if owl_network is None
-        else plot_representations(network, owl_network),
-        "degrees": plot_degrees(networks),
-        "evaluation": None if evaluation is None else plot_evaluation(evaluation),
+    from owlnets.prediction import predictors
+
+    networks = {"Network": network} | ({} if owl_network is None else {"OWL": owl_network})
+    plots = {
+        "network": partial(_plot_part, network),
+        "degrees": partial(plot_degrees, networks),
     }
+    if explanation:
+        plots["query"] = partial(plot_query, explanation, names=_names(network, names or {}))
+    if owl_network is not None:
+        plots["representations"] = partial(plot_representations, network, owl_network)
+    measures = _measures(evaluation)
+    if evaluation is not None and evaluation["hold_out"].n_unique() > 1:
+        titles = {column: heading for column, (heading, _) in measures.items()}
+        plots["evaluation"] = partial(plot_evaluation, evaluation, measures=titles)
     template = jinja2.Template(
         resources(__package__).joinpath("report.html").read_text("utf-8"),
         autoescape=True,
@@ -59,11 +76,14 @@ def write_report(
         trim_blocks=True,
     )
     page = template.render(
-        pictures={name: figure and figure_address(figure) for name, figure in pictures.items()},
+        pictures={name: _picture(plot) for name, plot in plots.items()},
         network=network,
-        counts=dict(network.edges["edge_type"].value_counts().rows()),
+        kinds=link_kinds(network),
         statistics={title: statistics(each) for title, each in networks.items()},
+        statistic_words=STATISTICS,
+        measures=measures,
         methods=[] if evaluation is None else _ranking(evaluation),
+        descriptions=predictors(),
         links=links,
         accuracy=accuracy,
         predictions=[] if links is None else _predictions(network, links),
@@ -77,8 +97,38 @@ def write_report(
         file.write(page.encode())
 
 
+def _picture(plot: Callable[..., Figure]) -> dict[str, Any]:
+    """Drawn twice, since a picture for a desktop shrinks to unreadable text on a phone."""
+    wide, narrow = plot(), plot(narrow=True)
+    least = round(_LEAST_PIXELS_PER_INCH * narrow.get_figwidth())
+    return {"wide": figure_address(wide), "narrow": figure_address(narrow), "least": least}
+
+
+def _plot_part(network: Network, *, narrow: bool = False) -> Figure:
+    return plot_network(network, most=20 if narrow else 50, narrow=narrow)
+
+
+def _names(network: Network, of_iris: Mapping[str, str]) -> dict[str, str]:
+    """What people read for each IRI of the query, and for each edge type of one relation."""
+    of_types = {
+        name: network.relation_label(kind.relation, name)
+        for name, kind in network.edge_types.items()
+        if kind.relation
+    }
+    return {**of_iris, **network.relation_labels, **of_types}
+
+
+def _measures(evaluation: pl.DataFrame | None) -> dict[str, tuple[str, str]]:
+    held = [] if evaluation is None else [column.name for column in evaluation if column.count()]
+    return {column: words for column, words in MEASURES.items() if column in held}
+
+
 def _ranking(evaluation: pl.DataFrame) -> list[dict[str, Any]]:
-    return best_first(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min()).to_dicts()
+    """The rows of the least hidden fraction, best first at naming the missing end of a link."""
+    rows = best_first(evaluation).filter(pl.col("hold_out") == pl.col("hold_out").min())
+    if "filtered_mrr" in rows.columns:
+        rows = rows.sort("filtered_mrr", descending=True, nulls_last=True, maintain_order=True)
+    return rows.to_dicts()
 
 
 def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
@@ -99,7 +149,6 @@ def _predictions(network: Network, links: Links) -> list[dict[str, Any]]:
 def _settings(network: Network, links: Links | None) -> dict[str, str]:
     about = network.about
     values = {
-        "sources": about.get("sources"),
         **about.get("options", {}),
         **(links.parameters if links else {}),
     }
@@ -108,5 +157,5 @@ def _settings(network: Network, links: Links | None) -> dict[str, str]:
         if isinstance(value, str)
         else json.dumps(value, ensure_ascii=False, sort_keys=True)
         for name, value in sorted(values.items())
-        if value is not None
+        if value not in (None, [], {}) and value is not False
     }

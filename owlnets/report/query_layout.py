@@ -76,7 +76,7 @@ class Drawing:
 def lay_out(diagram: Diagram, *, narrow: bool = False) -> Drawing:
     """For a `narrow` place, which can grow down but not sideways, a long graph stands upright."""
     row = {vertex.id: number for number, vertex in enumerate(diagram.vertices)}
-    texts = [shown(vertex.label, 22) for vertex in diagram.vertices]
+    texts = [shown(vertex.label) for vertex in diagram.vertices]
     # The same whatever a vertex's kind, so that a click moves nothing.
     halves = np.array([(3.7 * len(text) + 11, 13) for text in texts])
     places = positions(len(row), [(row[arc.source], row[arc.target]) for arc in diagram.arcs])

@@ -1,5 +1,6 @@
 """The query graph, with its NETS nodes, restrictions and NETS edges marked."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,16 +32,23 @@ _PIXELS_PER_INCH = 96
 _LEAST_INCHES, _MOST_INCHES, _LEGEND_INCHES = (9.5, 2), 30, 0.5
 
 
-def plot_query(query: Any) -> Figure:
-    """Draw an `Explanation`, or a query as text or a file."""
+def plot_query(
+    query: Any, *, names: Mapping[str, str] | None = None, narrow: bool = False
+) -> Figure:
+    """Draw an `Explanation`, or a query as text or a file.
+
+    `names` has labels for its IRIs and edge types. A `narrow` drawing suits a phone.
+    """
     from owlnets.query import Explanation, explain
 
-    drawing = lay_out((query if isinstance(query, Explanation) else explain(query)).diagram())
+    explanation = query if isinstance(query, Explanation) else explain(query)
+    drawing = lay_out(explanation.diagram(names), narrow=narrow)
+    least, legend = ((style.NARROW_INCHES, 2), 0.8) if narrow else (_LEAST_INCHES, _LEGEND_INCHES)
     per_inch = max(_PIXELS_PER_INCH, *drawing.size / _MOST_INCHES)
-    inches = np.maximum(drawing.size / per_inch, _LEAST_INCHES)
+    inches = np.maximum(drawing.size / per_inch, least)
     centre, half = drawing.corner + drawing.size / 2, inches * per_inch / 2
-    figure = Figure(figsize=(inches[0], inches[1] + _LEGEND_INCHES))
-    foot = _LEGEND_INCHES / figure.get_figheight()
+    figure = Figure(figsize=(inches[0], inches[1] + legend))
+    foot = legend / figure.get_figheight()
     axes = figure.add_axes((0, foot, 1, 1 - foot))
     axes.set(
         xlim=(centre[0] - half[0], centre[0] + half[0]),
@@ -60,9 +68,8 @@ def plot_query(query: Any) -> Figure:
         (look.legend, {"marker": "s", "ms": 9, "mfc": look.fill, "mec": look.outline})
         for look in looks
     ]
-    style.add_legend(
-        figure, [*marks, ("NETS edge", {"color": style.VERMILION, "linestyle": "-", "lw": 2})], 6
-    )
+    marks.append(("NETS edge", {"color": style.VERMILION, "linestyle": "-", "lw": 2}))
+    style.add_legend(figure, marks, 2 if narrow else 6)
     return figure
 
 

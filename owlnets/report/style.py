@@ -28,6 +28,8 @@ BLUE, VERMILION, GREEN, PURPLE, SKY, ORANGE = (
     "#E69F00",
 )
 COLOURS = (BLUE, GREEN, PURPLE, VERMILION, SKY)
+# The width of a `narrow` figure, whose text can be read on a phone.
+NARROW_INCHES = 3.9
 MARKERS = "os^DvP"
 INK, GREY, FAINT = "#1c2530", "#66727f", "#c4cbd3"
 # Without a date, the same figure gives the same bytes.

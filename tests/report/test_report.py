@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -12,7 +13,7 @@ import pytest
 
 import owlnets
 from owlnets import report
-from tests.needs import QUERIES
+from tests.needs import FIXTURES, QUERIES, program
 
 QUERY = QUERIES / "drug-target-pathway.rq"
 EVALUATION = pl.DataFrame(
@@ -62,12 +63,68 @@ def test_the_report_is_repeatable_self_contained_and_inert(page, varied_network)
     text = page(**parts)
     assert text == page(**parts)
     assert "&lt;script&gt;" in text and "owlnets run &lt;x&gt;" in text and "someValuesFrom" in text
-    assert "<li>a -[r]- b; c</li>" in text
-    assert not re.search(r'<script|(src|href)="(?!data:|#)', text)
+    assert "<li>a -[r]- b; c; a -[r]-&gt; d" in text
+    assert not re.search(r'<script|(src|srcset|href)="(?!data:|#)', text)
     assert [
         ElementTree.fromstring(base64.b64decode(x)).tag[-3:]
         for x in re.findall(r'base64,([^"]+)', text)
-    ] == ["svg"] * 5
+    ] == ["svg"] * 10
+
+
+@pytest.fixture(scope="module")
+def drugs(tmp_path_factory):
+    """The results of a run, and its report."""
+    folder = tmp_path_factory.mktemp("run")
+    results = owlnets.run(QUERY, FIXTURES / "drug-target-pathway.ttl", folder, method="l3", top=3)
+    return results, folder / "report.html"
+
+
+def test_the_report_opens_with_the_question_the_source_the_finding_and_the_trust(drugs):
+    results, path = drugs
+    opening = " ".join(re.sub("<[^>]*>", "", path.read_text("utf-8").split("<nav>")[0]).split())
+    best = " ".join(results.links.table.select("^.*_label$").row(0))
+    pairs = {frozenset(pair) for pair in results.network.edges.select("source", "target").rows()}
+    parts = ["drug shares interaction with other drug", "Source drug-target-pathway.ttl"]
+    parts += [f"{len(pairs)} such links", f"led by: {best}", str(results.accuracy)]
+    assert [part for part in parts if part not in opening] == []
+
+
+def test_the_reports_query_graph_has_names_for_identifiers(drugs):
+    text = drugs[1].read_text("utf-8")
+    picture = re.search(r'base64,([^"]+)" alt="The query as a graph', text)[1]
+    labels = set(ElementTree.fromstring(base64.b64decode(picture)).itertext())
+    assert {"has participant", "drug interaction", "shares interaction with"} <= labels
+    assert [label for label in labels if re.search(r"_\d{4}", label)] == []
+
+
+def test_the_report_fits_a_phone(drugs):
+    from playwright.sync_api import sync_playwright
+
+    code = """[document.documentElement.scrollWidth,
+        Math.min(...[...document.images].map(image => image.width / image.naturalWidth))]"""
+    executable = program("chromium")
+    with ThreadPoolExecutor(1) as thread:  # other tests may hold this thread's Playwright
+
+        def measure():
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=executable)
+                page = browser.new_page(viewport={"width": 375, "height": 700})
+                page.goto(drugs[1].as_uri())
+                return page.evaluate(code)
+
+        width, least_scale = thread.submit(measure).result()
+    assert width == 375
+    assert least_scale > 0.75
+
+
+def test_a_new_run_keeps_the_decisions_in_its_predictions(drugs):
+    results, path = drugs[0], drugs[1].with_name("predictions.tsv")
+    results.links.table[:1].with_columns(decision=pl.lit("rejected")).write_csv(
+        path, separator="\t"
+    )
+    with pytest.warns(owlnets.OwlnetsWarning, match="keeps its 1 reviewed row"):
+        results.write(path.parent)
+    assert owlnets.read_links(path).decisions.to_list() == ["rejected", None, None]
 
 
 def test_a_network_too_small_to_evaluate_has_a_report(page):
