@@ -96,7 +96,8 @@ def _with_earlier_work(links: Links, path: FilePath) -> Links:
     kept = Links(as_review(earlier.saved_table), network=links.network).filter(is_worked_on())
     if not len(kept):
         return links
-    warn(f"{path} keeps its {counted(len(kept), 'reviewed row')}. The new links follow.")
+    rows = counted(len(kept), "reviewed row")
+    warn(f"{files.path_of(path).name} keeps its {rows}. The new links follow.")
     new = tables.flattened(links.saved_table).filter(~links.is_among(kept))
     return Links(pl.concat([kept.table, new], how="diagonal_relaxed"), network=links.network)
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError, choose, warn
-from owlnets.network import Network
+from owlnets.network import Links, Network
 from owlnets.network.predictions import without_predictions
 from owlnets.prediction.graph import (
     UNTYPED,
@@ -64,11 +64,8 @@ def excluding(graph: Graph, links: pl.DataFrame) -> Graph:
 
     In a review, the undecided rows stay open and the accepted ones reject nothing.
     """
-    decision = links.get_column(
-        "decision", default=pl.Series([None] * links.height, dtype=pl.String)
-    )
-    decision = decision.cast(pl.String).str.strip_chars().str.to_lowercase().replace("", None)
-    if decision.is_not_null().any():
+    decision = Links(links).decisions
+    if "decision" in links.columns:
         links, decision = links.filter(decision.is_not_null()), decision.drop_nulls()
     source, target = graph.numbering.find_pairs(links, "Links that exclude nothing")
     found = (source != UNKNOWN) & (target != UNKNOWN)
@@ -106,7 +103,7 @@ def table_of(graph: Graph, statements: Statements) -> pl.DataFrame:
     """`source`, `relation`, `target` and `edge_type`; null for what is unknown or untyped."""
 
     def places(numbers: np.ndarray) -> pl.Series:
-        return pl.Series(numbers).set(pl.Series((numbers < 0)), None)
+        return pl.Series(numbers).set(pl.Series(numbers < 0), None)
 
     types = graph.cached(relation_table).select(pl.all().gather(places(statements.relation)))
     iris = pl.concat([graph.numbering.iris, pl.Series([None], dtype=pl.String)])

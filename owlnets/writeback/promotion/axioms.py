@@ -79,7 +79,7 @@ def _axioms(link: Mapping[str, Any], template: Template, stem: str) -> Iterator[
         if s.startswith("_:") and blanks.setdefault(s, {}).setdefault(p, o) != o:
             raise unsayable(link["edge_type"])
     said = link["edge_type"], tuple(link["reviewer"]), tuple(link["reference"])
-    for subject, predicate, value in (triple for triple in triples if triple[0] not in blanks):
+    for subject, predicate, value in [triple for triple in triples if triple[0] not in blanks]:
         restrictions = []
         while value in blanks and (found := _restriction(blanks.pop(value))):
             restrictions.append(found[0])

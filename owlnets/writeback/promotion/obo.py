@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from owlnets.network import Network
-from owlnets.network.vocabulary import DCTERMS, OBO, OWL, SUBCLASS_OF
+from owlnets.network.vocabulary import OBO, OWL, SUBCLASS_OF
 from owlnets.writeback.promotion.axioms import Axiom, labels_of, obo_curie, unsayable
 
 _TAGS = {
@@ -44,8 +44,9 @@ def as_text(axioms: list[Axiom], network: Network) -> str:
 def _clause(axiom: Axiom, names: Mapping[str, str], labels: Mapping[str, str]) -> str:
     if axiom.mints or axiom.predicate not in _TAGS or len(axiom.restrictions) > 1:
         raise unsayable(axiom.edge_type, "OBO")
+    # The OWL API puts a qualifier's name after `oboInOwl:`, even if it is an IRI.
     qualifiers = [
-        *((DCTERMS + "contributor", reviewer) for reviewer in axiom.reviewers),
+        *(("contributor", reviewer) for reviewer in axiom.reviewers),
         *(("source", reference) for reference in axiom.references),
     ]
     start, named = f"{_TAGS[axiom.predicate]}:", [axiom.value]
