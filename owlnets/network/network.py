@@ -312,7 +312,8 @@ class Network:
 
         Returns
         -------
-        The edge type's derived name, or else the property's label, or else its CURIE.
+        The edge type's derived name, or else the property's label, or else its CURIE, or
+        else the last part of its address.
 
         Examples
         --------
@@ -326,9 +327,13 @@ class Network:
             return kind.derived_name
         labels = _BUILT_IN_LABELS | self._relation_labels
         return STEP_SEPARATOR.join(
-            labels.get(step) or derived_phrase(step) or self.curies.shorten(step)
+            labels.get(step) or derived_phrase(step) or self._short_name(step)
             for step in relation.split(STEP_SEPARATOR)
         )
+
+    def _short_name(self, relation: str) -> str:
+        # A plain name may hold slashes too, as Freebase's do.
+        return self.curies.brief(relation) if "://" in relation else self.curies.shorten(relation)
 
     def labelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Add labels to a table of edges or links.

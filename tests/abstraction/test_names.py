@@ -171,3 +171,11 @@ def test_the_proteins_of_angiogenesis_are_known_by_symbol_and_accession():
     )
     rows = network.names.rows(["VEGFA", "A0A024RD33_HUMAN", "SRF", "P49767"])
     assert network.nodes["label"].gather(rows).to_list() == ["VEGFA", "VEGFA", "SRF", "VRP"]
+
+
+def test_a_relation_with_no_label_and_no_prefix_goes_by_its_last_part(tmp_path):
+    (tmp_path / "kb.nt").write_text(f"<{EX}a> <{EX}food#eats> <{EX}b> .")
+    network = owlnets.abstract("SELECT ?a ?b { ?a ?p ?b }", tmp_path / "kb.nt")
+    assert network.relation_label(f"{EX}food#eats") == "eats"
+    (tmp_path / "links.tsv").write_text("source\trelation\ttarget\na\teats\ta\n")
+    assert owlnets.to_owl(network, tmp_path / "links.tsv").links["relation"][0] == f"{EX}food#eats"
