@@ -140,7 +140,8 @@ def run(
     if output is not None and files.path_of(output).is_file():
         raise InputError(f"{output} is a file. Name a folder for the results.")
     parsed, opened = None if query is None else read_query(query), sources.open(source)
-    found = None if parsed else suggest(opened, language=options.get("language", "en"))
+    naming = {name: options[name] for name in ("language", "label_properties") if name in options}
+    found = None if parsed else suggest(opened, **naming)
     needs_query = any(options.get(name) for name in ("nodes", "weight", "names"))
     if found is not None and (needs_query or not found.is_ontology):
         parsed = parse(found.query, SAVED_QUERY)

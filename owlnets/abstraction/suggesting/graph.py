@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from owlnets.abstraction.descriptions import best_labels
 from owlnets.abstraction.name_properties import LABELS
 from owlnets.abstraction.suggesting import words
 from owlnets.abstraction.suggesting.sampling import Sample
@@ -80,6 +81,19 @@ def _is_expression(node: str, arcs: dict[str, list[str]]) -> bool:
     return owl.ON_PROPERTY in arcs or (is_intersection and owl.SUBCLASS_OF not in arcs)
 
 
+def _best_first(literals: pl.DataFrame, language: str) -> list[tuple[str, str, str, str]]:
+    """Each triple with its text. Of a node's labels, the one that its network shows comes first."""
+    term = pl.col("object")
+    literals = literals.with_columns(text=text_of(term), rank=language_rank(term, language))
+    labels = literals.filter(pl.col("predicate").is_in(LABELS)).drop_nulls("text")
+    labels = labels.filter(pl.col("rank") == pl.col("rank").min().over("subject"))
+    best = best_labels(labels.filter(pl.col("subject").is_duplicated())).with_columns(is_best=True)
+    literals = literals.join(best, on=["subject", "text"], how="left")
+    return (
+        literals.sort("rank", "is_best", "object", nulls_last=True).drop("rank", "is_best").rows()
+    )
+
+
 class Graph:
     """For each node: its `links` and `parents` with their reverses, and its literal `values`.
 
@@ -113,8 +127,7 @@ class Graph:
     def _read(self, triples: pl.DataFrame, language: str) -> None:
         term = pl.col("object")
         is_literal = term.str.starts_with('"')
-        literals = triples.filter(is_literal).sort(language_rank(term, language), "object")
-        for subject, predicate, literal, text in literals.with_columns(text=text_of(term)).rows():
+        for subject, predicate, literal, text in _best_first(triples.filter(is_literal), language):
             if text and text.strip() and predicate not in self.values[subject]:
                 self.values[subject][predicate] = " ".join(text.split())
                 self.literals[subject, predicate] = literal

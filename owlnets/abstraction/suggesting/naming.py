@@ -14,7 +14,7 @@ def mostly(holds: Iterable[object], share: float = 0.8) -> bool:
     return bool(answers) and sum(answers) >= share * len(answers)
 
 
-def name_predicates(graph: Graph) -> tuple[list[str], list[str]]:
+def name_predicates(graph: Graph, chosen: tuple[str, ...] = ()) -> tuple[list[str], list[str]]:
     """Those that give labels, and those that give identifiers; in each, the best first."""
     texts = defaultdict(list)
     for node, values in graph.values.items():
@@ -32,7 +32,7 @@ def name_predicates(graph: Graph) -> tuple[list[str], list[str]]:
             if 2 * len(set(texts[each])) > len(texts[each])
         ]
 
-    labels = like(LABELS, words.LABEL)
+    labels = like(tuple(dict.fromkeys(chosen + LABELS)), words.LABEL)
     labelled = sum(len(texts[each]) for each in labels)
     labels += [
         each

@@ -25,10 +25,10 @@ class Nodes:
     - `denied` are the connectors which say that their link is false.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, chosen_labels: tuple[str, ...] = ()) -> None:
         self.graph = graph
         self.is_record = cache(graph.bookkeeping)
-        self.labels, identifiers = name_predicates(graph)
+        self.labels, identifiers = name_predicates(graph, chosen_labels)
         self._namings = self.labels + identifiers
         mentioned = {*graph.links, *graph.incoming, *graph.parents, *graph.children}
         nodes = sorted(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from owlnets import files, progress, sources
+from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.suggesting.categories import Categories
 from owlnets.abstraction.suggesting.counting import Accuracy, Count, estimates
 from owlnets.abstraction.suggesting.graph import Graph
@@ -20,6 +21,7 @@ from owlnets.abstraction.suggesting.probing import Probe
 from owlnets.abstraction.suggesting.query_text import Branch, query_text
 from owlnets.abstraction.suggesting.ranking import Rank, Verdict, judge
 from owlnets.abstraction.suggesting.sampling import sample
+from owlnets.arguments import as_list
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
 from owlnets.network.prefixes import Prefixes
@@ -202,7 +204,11 @@ class Suggestions:
 
 
 def suggest(
-    source: sources.SourceLike, *, pick: Iterable[int] = (), language: str = "en"
+    source: sources.SourceLike,
+    *,
+    pick: Iterable[int] = (),
+    language: str = "en",
+    label_properties: str | Sequence[str] = (),
 ) -> Suggestions:
     """Find the kinds of link that a source holds, and a query for them.
 
@@ -215,6 +221,8 @@ def suggest(
         The numbers of the kinds to query, in place of the default ones.
     language
         The preferred language of labels.
+    label_properties
+        The IRIs or CURIEs of properties that hold labels, before the usual ones.
 
     Returns
     -------
@@ -228,9 +236,12 @@ def suggest(
     """
     opened = sources.open(source)
     probe, prefixes = Probe(opened), Prefixes(opened.prefixes)
+    names = NameProperties.named(as_list(label_properties), opened.prefixes)
     read = sample(probe)
+    if read.is_whole:
+        names.check_used(set(read.triples["predicate"]), opened.name)
     with progress.task("Finding the kinds of link"):
-        nodes = Nodes(Graph(read, language))
+        nodes = Nodes(Graph(read, language), names.chosen)
         categories = Categories(nodes)
         verdicts = judge(find_kinds(nodes, categories), nodes, categories)
         main = [kind for kind, verdict in verdicts.items() if verdict.rank == Rank.MAIN]

@@ -45,12 +45,14 @@ def _narrow(table: pl.DataFrame) -> pl.DataFrame:
 )
 @click.option("-o", "--output", cls=OutputFile, metavar="QUERY", help="Write the query here.")
 @query_options.language
+@query_options.label_properties
 @with_source_options
 def command(
     sources: tuple[str, ...],
     pick: list[int],
     output: str | None,
     language: str,
+    label_properties: tuple[str, ...],
     source_options: dict[str, Any],
 ) -> None:
     """Find the kinds of link in the data, and write a query for them.
@@ -60,7 +62,12 @@ def command(
     import owlnets
     from owlnets.errors import InputError, counted
 
-    found = owlnets.suggest(owlnets.open(*sources, **source_options), pick=pick, language=language)
+    found = owlnets.suggest(
+        owlnets.open(*sources, **source_options),
+        pick=pick,
+        language=language,
+        label_properties=label_properties,
+    )
     if not found.kinds:
         raise InputError(found.why_no_query)
     note(found.found)

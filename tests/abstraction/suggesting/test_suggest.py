@@ -180,3 +180,14 @@ def test_statements_of_opposite_effects_are_two_kinds_whatever_the_property_is_c
     network = owlnets.abstract(owlnets.suggest(tmp_path / "kb.ttl").query, tmp_path / "kb.ttl")
     leaving = network.edges.filter(source="urn:x:g0").select("relation", "target")
     assert leaving.rows() == [("urn:x:activates", "urn:x:g1"), ("urn:x:inhibits", "urn:x:g2")]
+
+
+def test_an_example_has_the_labels_that_the_network_shows(tmp_path):
+    label = "<http://www.w3.org/2000/01/rdf-schema#label>"
+    (tmp_path / "kb.ttl").write_text(
+        f"""<urn:a> {label} "A0A1_HUMAN", "SRF" ; <urn:symbol> "one" ; <urn:binds> <urn:b> .
+            <urn:b> {label} "B4D2_HUMAN", "ELK1" ; <urn:symbol> "two" ."""
+    )
+    assert owlnets.suggest(tmp_path / "kb.ttl").table["example"].to_list() == ["SRF – ELK1"]
+    chosen = owlnets.suggest(tmp_path / "kb.ttl", label_properties="urn:symbol")
+    assert chosen.table["example"].to_list() == ["one – two"]
