@@ -25,31 +25,78 @@ NEGATIVE = frozenset({"not", "max 0", "disjoint"})
 class Template:
     """The triples behind one edge.
 
-    A term is a constant in N-Triples syntax, `?source`, `?target` or `?relation`, or an inner node to mint:
-    `_:name` as a blank node and `?name` as an IRI.
+    Parameters
+    ----------
+    triples
+        Each term is a constant in N-Triples syntax, `?source`, `?target` or `?relation`, or an
+        inner node to mint: `_:name` as a blank node and `?name` as an IRI.
+
+    Examples
+    --------
+    >>> Template((("?source", "<urn:has>", "_:x"), ("_:x", "<urn:on>", "?target"))).inner_nodes
+    ('_:x',)
     """
 
     triples: tuple[Triple, ...]
 
     @property
     def inner_nodes(self) -> tuple[str, ...]:
+        """The terms to mint, in the order of their first use."""
         terms = dict.fromkeys(
             term for triple in self.triples for term in triple if term.startswith(("?", "_:"))
         )
         return tuple(term for term in terms if term not in (SOURCE, TARGET, RELATION))
 
     def fill(self, values: Mapping[str, str]) -> list[Triple]:
+        """Substitute terms.
+
+        Parameters
+        ----------
+        values
+            What takes the place of each term. Other terms stay.
+
+        Returns
+        -------
+        The triples.
+
+        Examples
+        --------
+        >>> template = Template((("?source", "<urn:treats>", "?target"),))
+        >>> template.fill({"?source": "<urn:aspirin>", "?target": "<urn:pain>"})
+        [('<urn:aspirin>', '<urn:treats>', '<urn:pain>')]
+        """
         return [(values.get(s, s), values.get(p, p), values.get(o, o)) for s, p, o in self.triples]
 
 
 @dataclass(frozen=True)
 class EdgeType:
-    """One kind of edge, from a node of `source_role` to one of `target_role`.
+    """What the edges of one type mean, and the OWL that they stand for.
 
-    `relation` is None where each edge has its own. A two-way edge also has a mirror row from its target, whose
-    relation is `reverse_relation`, or the same if that is None. `derived_name` is set where an edge is not a
-    statement of its relation (a fan, a chain, `only`), and is what people read. `unwritable` says why there is
-    no template.
+    Parameters
+    ----------
+    name
+        What the column `edge_type` holds.
+    source_role, target_role
+        The roles of the two ends.
+    relation
+        The property's IRI, or None where each edge has its own.
+    two_way
+        Whether each edge also has a mirror row from its target.
+    reverse_relation
+        The relation of the mirror row, if it is another.
+    quantifier
+        Such as "plain", "some", "only" or "not".
+    derived_name
+        What people read, where an edge is not a statement of its relation (a fan, a chain, `only`).
+    template
+        The triples behind an edge.
+    unwritable
+        Why there is no template.
+
+    Examples
+    --------
+    >>> EdgeType("lacks", "cell", "organelle", quantifier="not").negative
+    True
     """
 
     name: str
@@ -65,15 +112,17 @@ class EdgeType:
 
     @property
     def positive(self) -> bool:
+        """Whether an edge says that its relation holds."""
         return self.quantifier in POSITIVE
 
     @property
     def negative(self) -> bool:
+        """Whether an edge says that its relation does not hold."""
         return self.quantifier in NEGATIVE
 
     @property
     def derived_iri(self) -> str | None:
-        """The predicate for exports as plain statements, where the relation itself would say something false."""
+        """The predicate for exports as plain statements, where the relation would be false."""
         if self.derived_name is None or (is_iri(self.derived_name) and "//" in self.derived_name):
             return self.derived_name
         return DERIVED_RELATION_PREFIX + quote(self.derived_name.replace(" ", "_"), safe="")

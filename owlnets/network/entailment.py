@@ -50,10 +50,15 @@ class Entailment:
 
     It reads the asserted edges and `network.schema`. Nothing is computed before it is asked for.
 
-    Args:
-        network: Any network. In a plain table, `is_a` and its like are the hierarchy.
-        include_predicted: Whether predicted edges count as facts too.
+    Parameters
+    ----------
+    network
+        Any network. In a plain table, `is_a` and its like are the hierarchy.
+    include_predicted
+        Whether predicted edges count as facts too.
 
+    Examples
+    --------
     >>> import polars as pl
     >>> rows = [("a", "is_a", "b"), ("b", "part_of", "c"), ("c", "part_of", "d")]
     >>> edges = pl.DataFrame(rows, ["source", "relation", "target"], orient="row")

@@ -46,11 +46,26 @@ _LINKS = Schema(
 
 
 class Links:
-    """A table of `source`, `relation`, `target`, `edge_type`, `score`, `method` and perhaps more.
+    """Scored statements. A two-way link is one row.
 
-    A two-way link is one row. `parameters` records how the scores were made (JSON values), for
-    provenance. `network` is the one that they were scored on, where known; exports take its
-    prefixes and derived names.
+    Iterating gives each row as a dictionary.
+
+    Parameters
+    ----------
+    table
+        Needs `source` and `target`. `relation`, `edge_type`, `score` and `method` are null where it
+        lacks them, and further columns are kept.
+    parameters
+        How the scores were made, as JSON values, for provenance.
+    network
+        The network that they were scored on. Exports take its prefixes and derived names.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> links = Links(pl.DataFrame({"source": ["a"], "target": ["b"], "score": [0.9]}))
+    >>> [(link["target"], link["score"]) for link in links]
+    [('b', 0.9)]
     """
 
     def __init__(
@@ -75,6 +90,7 @@ class Links:
 
     @property
     def table(self) -> pl.DataFrame:
+        """`source`, `relation`, `target`, `edge_type`, `score`, `method`, and any more."""
         return self._table.clone()
 
     @property
@@ -84,6 +100,24 @@ class Links:
         return self._table.with_columns(parameters=pl.lit(text)) if self.parameters else self.table
 
     def filter(self, *conditions: pl.Expr | pl.Series) -> Links:
+        """Keep some links.
+
+        Parameters
+        ----------
+        conditions
+            Expressions or Boolean series over `table`, all of which must hold.
+
+        Returns
+        -------
+        Those links, with the same parameters and network.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> links = Links(pl.DataFrame({"source": "a", "target": ["b", "c"], "score": [0.9, 0.2]}))
+        >>> len(links.filter(pl.col("score") > 0.5))
+        1
+        """
         return Links(self._table.filter(*conditions), self.parameters, self.network)
 
     @property
@@ -97,7 +131,24 @@ class Links:
         return as_review(self._table.with_columns(self.decisions))
 
     def affirmed(self, *, quietly: bool = False) -> Links:
-        """Without the rows that are negated, and the links that a curator rejected in any row."""
+        """Leave out the rows that are negated, and the links that a curator rejected in any row.
+
+        Parameters
+        ----------
+        quietly
+            Do not warn of how many were left out.
+
+        Returns
+        -------
+        The other links, whether accepted or undecided.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> review = {"source": "a", "target": ["b", "c"], "decision": ["rejected", None]}
+        >>> Links(pl.DataFrame(review)).affirmed(quietly=True).table["target"].to_list()
+        ['c']
+        """
         decisions = self.decisions
         is_rejected = self.is_among(self.filter(decisions == REJECTED))
         if disputed := (is_rejected & (decisions == ACCEPTED)).sum():
@@ -108,7 +159,24 @@ class Links:
         return self.filter(~left_out)
 
     def is_among(self, others: Links) -> pl.Series:
-        """For each link, whether `others` has it, by any method and, if two-way, from either end."""
+        """Find the links that another list has too, by any method.
+
+        Parameters
+        ----------
+        others
+            The other list. A two-way link matches from either end.
+
+        Returns
+        -------
+        A Boolean for each link.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> links = Links(pl.DataFrame({"source": "a", "target": ["b", "c"]}))
+        >>> links.is_among(links.head(1)).to_list()
+        [True, False]
+        """
         kinds = self.network.edge_types.values() if self.network else ()
         key = link_key([SIMILARITY, *(kind.name for kind in kinds if kind.two_way)])
         theirs = others.table.select(key).unique().with_columns(found=True)
@@ -120,10 +188,41 @@ class Links:
         return tables.table_of(marks, "The links")
 
     def head(self, count: int = 10) -> Links:
+        """Keep the first links, which in a ranked list are the best.
+
+        Parameters
+        ----------
+        count
+            How many.
+
+        Returns
+        -------
+        Those links, with the same parameters and network.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> len(Links(pl.DataFrame({"source": "a", "target": ["b", "c"]})).head(1))
+        1
+        """
         return Links(self._table.head(count), self.parameters, self.network)
 
     def write(self, path: FilePath) -> None:
-        """Save in the format that the extension names."""
+        """Save the links.
+
+        Parameters
+        ----------
+        path
+            The file. Its extension names the format: a table, a sheet to review (`.xlsx`), KGX or
+            SSSOM.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> Links(pl.DataFrame({"source": "a", "target": ["b", "c"]})).write("links.tsv")
+        >>> len(read_links("links.tsv"))
+        2
+        """
         from owlnets.formats import write_links
 
         write_links(self, path, self.network)

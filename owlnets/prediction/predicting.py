@@ -169,7 +169,10 @@ def fit(
 class Model:
     """A predictor and the network that it is fitted to.
 
-    `fit` makes one, and takes the same arguments.
+    Parameters
+    ----------
+    network, method, exclude, candidates, settings
+        As in `fit`, which makes one.
 
     Attributes
     ----------
@@ -228,10 +231,26 @@ class Model:
         evidence: bool = True,
         **settings: Any,
     ) -> Links:
-        """The links that `owlnets.predict` gives with these options.
+        """Rank links, without fitting again.
 
-        Here `exclude` only keeps links out of the list; give it to `fit` to learn from it. A method
-        or a setting other than the model's own makes it fit again.
+        Parameters
+        ----------
+        top, from_nodes, pairs, complete, new_terms, edge_type, max_per_node, evidence
+            As in `owlnets.predict`.
+        exclude
+            Links to keep out of the list. Give them to `fit` to learn from them.
+        settings
+            A method or a setting other than the model's own makes it fit again.
+
+        Returns
+        -------
+        The links that `owlnets.predict` gives with these options.
+
+        Examples
+        --------
+        >>> model = fit([("a", "b"), ("b", "c")], "common-neighbors")
+        >>> model.predict(top=1).table.select("source", "target").rows()
+        [('a', 'c')]
         """
         asked: dict[str, Any] = {
             "from_nodes": as_list(from_nodes) or None,
@@ -276,7 +295,22 @@ class Model:
         )
 
     def score(self, statements: LinksLike) -> np.ndarray:
-        """The score of each link, or NaN where it names no two nodes. See `pairs` of `predict`."""
+        """Score given links.
+
+        Parameters
+        ----------
+        statements
+            The links, as `pairs` of `predict` takes them.
+
+        Returns
+        -------
+        The score of each, or NaN where it names no two nodes.
+
+        Examples
+        --------
+        >>> fit([("a", "b"), ("b", "c")], "jaccard").score([("a", "c")]).tolist()
+        [1.0]
+        """
         return self.predict(pairs=statements, evidence=False).table["score"].to_numpy()
 
     @repeatable_arithmetic()
@@ -287,9 +321,26 @@ class Model:
         edge_type: Iterable[str] | str | None = None,
         max_per_node: int | None = None,
     ) -> Accuracy:
-        """How many of the `top` links (10 to 100) are right when a tenth of the edges is hidden.
+        """Test the method with a tenth of the edges hidden.
 
-        The first call fits the method again, without those edges. The options are `predict`'s.
+        The first call fits the method again, without those edges.
+
+        Parameters
+        ----------
+        top
+            How many of the best links to look at, from 10 to 100.
+        edge_type, max_per_node
+            As in `predict`.
+
+        Returns
+        -------
+        How many of those links are right.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> fit(networkx.karate_club_graph(), "jaccard").accuracy(top=10).top
+        10
         """
         return self._held_out.accuracy(top, self._relations(edge_type), max_per_node)
 

@@ -38,11 +38,40 @@ class Predictor(Protocol):
     """
 
     def fit(self, network: Network) -> object:
-        """Learn from the network's facts. In an evaluation it lacks the hidden edges."""
+        """Learn from a network's facts.
+
+        Parameters
+        ----------
+        network
+            The network. In an evaluation it lacks the hidden edges.
+
+        Returns
+        -------
+        Anything; it is not used.
+
+        Examples
+        --------
+        >>> def fit(self, network):
+        ...     self.targets = set(network.facts()["target"])
+        """
 
     def score(self, statements: pl.DataFrame) -> ArrayLike:
-        """A number for each row of `source`, `relation`, `target` and `edge_type`: higher is
-        likelier."""
+        """Score candidate statements.
+
+        Parameters
+        ----------
+        statements
+            A table of `source`, `relation`, `target` and `edge_type`.
+
+        Returns
+        -------
+        A number for each row: higher is likelier.
+
+        Examples
+        --------
+        >>> def score(self, statements):
+        ...     return [float(target in self.targets) for target in statements["target"]]
+        """
 
 
 def name_of(predictor: Predictor) -> str:

@@ -23,16 +23,22 @@ def diff(
 
     A relation that keeps its name under another IRI is the same relation.
 
-    Args:
-        old, new: Networks, their files, or ontologies to decode.
-        links: Links that were proposed for `old`, such as a review.
+    Parameters
+    ----------
+    old, new
+        Networks, their files, or ontologies to decode.
+    links
+        Links that were proposed for `old`, such as a review.
 
-    Returns:
-        Without `links`, a row for each `change` ("added", "removed" or "renamed") of an `item`
-        ("node", "edge" or "relation"), with any `reason`. With them, the links in their order, each
-        with a `reason` and a `status`: "confirmed" if `new` asserts it, "entailed",
-        "contradicted", "stale" if an end is gone, or "open".
+    Returns
+    -------
+    Without `links`, a row for each `change` ("added", "removed" or "renamed") of an `item` ("node",
+    "edge" or "relation"), with any `reason`. With them, the links in their order, each with a
+    `reason` and a `status`: "confirmed" if `new` asserts it, "entailed", "contradicted", "stale" if
+    an end is gone, or "open".
 
+    Examples
+    --------
     >>> def tree(*rows):
     ...     return Network(pl.DataFrame(list(rows), ["source", "relation", "target"], orient="row"))
     >>> old = tree(("a", "is_a", "d"), ("b", "is_a", "d"), ("c", "is_a", "d"))

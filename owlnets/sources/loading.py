@@ -42,10 +42,29 @@ _MOVING = ox.NamedNode(f"{RUN_PREFIX}moving")
 def load(
     store: FilePath, *files: FilePath | Sequence[FilePath], imports: bool = False
 ) -> DiskSource:
-    """Add RDF or OBO files to the store in this folder, made if need be, and return the store.
+    """Add RDF or OBO files to a store on disk.
 
     The files go into a draft first, so a bad file or Ctrl-C changes nothing. Nor does a file that
     the store holds already, under whatever name. Predictions go into the graphs of their runs.
+
+    Parameters
+    ----------
+    store
+        The store's folder, which is made if need be.
+    files
+        The files.
+    imports
+        Whether to follow `owl:imports` to local files.
+
+    Returns
+    -------
+    The store, as a source.
+
+    Examples
+    --------
+    >>> store = load("heart-store", "fixtures/heart.ttl")
+    >>> store.select("SELECT ?property { ?property a owl:ObjectProperty }").height
+    2
     """
     from owlnets.sources.files import RdfFiles
 

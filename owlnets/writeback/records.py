@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from owlnets.errors import InputError, SourceError, counted, listing
 from owlnets.network.vocabulary import PROMOTION_PREFIX, RUN_PREFIX
+from owlnets.sources import SourceLike
 from owlnets.sources.graphs import is_promotion
 from owlnets.writeback import terms
 from owlnets.writeback.targets import Target, open_target
@@ -13,7 +14,35 @@ RUN_NAME = re.compile(f"(?:{RUN_PREFIX}|{PROMOTION_PREFIX})[0-9a-f]+")
 
 
 class Run(str):
-    """A run's IRI, with what its target records of it. A run that is not `complete` was cut off, or not written."""
+    """A run's IRI, with what its target records of it. `runs` lists them.
+
+    Attributes
+    ----------
+    complete
+        False if the run was cut off, or not written.
+    link_count, triple_count
+        Its size.
+    methods
+        The methods that scored its links.
+    started
+        When it was written.
+    version
+        The version of owlnets that wrote it.
+    parameters
+        How the scores were made.
+    query
+        The query of its network.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> store = owlnets.load("run-store", "fixtures/heart.ttl")
+    >>> network = owlnets.decode(store)
+    >>> links = owlnets.predict(network, "katz", top=1)
+    >>> written = owlnets.write_back(network, links, store, check=False)
+    >>> [(run.complete, run.link_count, run.methods) for run in runs(store)]
+    [(True, 1, ('katz',))]
+    """
 
     complete: bool = False
     link_count: int | None = None
@@ -43,8 +72,26 @@ class Run(str):
         return is_promotion(self)
 
 
-def runs(target: Any, **options: Any) -> list[Run]:
-    """The runs in a target, oldest first. `options` are those of `open`."""
+def runs(target: SourceLike, **options: Any) -> list[Run]:
+    """List the runs that a target holds.
+
+    Parameters
+    ----------
+    target
+        A store, an endpoint, an rdflib Dataset or an owlready2 world.
+    options
+        Those of `open`.
+
+    Returns
+    -------
+    The runs, oldest first.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> [run.complete for run in runs(owlnets.load("runs-store", "fixtures/version-1-run.trig"))]
+    [True]
+    """
     return _runs(open_target(target, **options))
 
 
@@ -53,10 +100,31 @@ def _runs(target: Target) -> list[Run]:
     return sorted(filter(None, found), key=lambda run: (run.started or "", run))
 
 
-def undo(target: Any, run: str, *, force: bool = False, **options: Any) -> Run:
-    """Remove a run, whole or cut off, and return it. `options` are those of `open`.
+def undo(target: SourceLike, run: str, *, force: bool = False, **options: Any) -> Run:
+    """Remove a run, whole or cut off. A graph that is not a run is refused.
 
-    A graph that is not a run is refused. So is a run to whose graph someone has added triples, unless by `force`.
+    Parameters
+    ----------
+    target
+        A store, an endpoint, an rdflib Dataset or an owlready2 world.
+    run
+        The run's IRI.
+    force
+        Remove it even if someone has added triples to its graph.
+    options
+        Those of `open`.
+
+    Returns
+    -------
+    The run that was removed.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> store = owlnets.load("undo-store", "fixtures/version-1-run.trig")
+    >>> removed = undo(store, runs(store)[0])
+    >>> runs(store)
+    []
     """
     name = str(run).strip().removeprefix("<").removesuffix(">")
     if isinstance(target, str) and RUN_NAME.fullmatch(target):

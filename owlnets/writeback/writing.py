@@ -10,6 +10,7 @@ from owlnets.files import FilePath
 from owlnets.network import Links, Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import MINTED_PREFIX
+from owlnets.sources import SourceLike
 from owlnets.writeback import checking
 from owlnets.writeback.filling import filled, prepared
 from owlnets.writeback.owl import Owl
@@ -73,7 +74,7 @@ class Outcome(Run):
 def write_back(
     network: Network | FilePath | None,
     links: Links | pl.DataFrame | FilePath,
-    target: Any,
+    target: SourceLike,
     *,
     dry_run: bool = False,
     check: bool | None = None,
@@ -84,23 +85,36 @@ def write_back(
 
     No existing triple changes, writing twice equals once, and `undo` takes the run out again.
 
-    Args:
-        network: The network that holds the links' templates. Similarities need none.
-        links: The links, or their file.
-        target: A store, an endpoint, an rdflib Dataset or an owlready2 world.
-        dry_run: Check, and write nothing.
-        check: The built-in rules always check the links. By default HermiT does too, under a time
-            limit, if there is Java and the target is small. False does without HermiT. True
-            insists on it, and leaves out the links that are refused in place of stopping.
-        verify: Make the network again afterwards, and warn of links that do not come back.
-        options: Those of `open`.
+    Parameters
+    ----------
+    network
+        The network that holds the links' templates. Similarities need none.
+    links
+        The links, or their file.
+    target
+        A store, an endpoint, an rdflib Dataset or an owlready2 world.
+    dry_run
+        Check, and write nothing.
+    check
+        The built-in rules always check the links. By default HermiT does too, under a time limit,
+        if there is Java and the target is small. False does without HermiT. True insists on it, and
+        leaves out the links that are refused in place of stopping.
+    verify
+        Make the network again afterwards, and warn of links that do not come back.
+    options
+        Those of `open`.
 
-    Returns:
-        The run's IRI, with what became of each link.
+    Returns
+    -------
+    The run's IRI, with what became of each link.
 
-    Raises:
-        Refused: If a link would make a class unsatisfiable, or the target inconsistent.
+    Raises
+    ------
+    Refused
+        If a link would make a class unsatisfiable, or the target inconsistent.
 
+    Examples
+    --------
     >>> import owlnets, pyoxigraph
     >>> store = pyoxigraph.Store()
     >>> store.load(path="fixtures/heart.ttl")

@@ -14,6 +14,7 @@ from owlnets.network import Links, Network, Template, as_links
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.links import LINK_COLUMNS
 from owlnets.network.vocabulary import MINTED_PREFIX, PROMOTION_PREFIX, owl, rdfs
+from owlnets.sources import SourceLike
 from owlnets.writeback import checking, filling, templates
 from owlnets.writeback.owl import RDF_FORMATS, Owl, as_table
 from owlnets.writeback.promotion import kgcl, obo, robot
@@ -34,9 +35,25 @@ _COMMENT = [(rdfs("comment"), text("Accepted in review."))]
 
 
 class Promotion(Owl):
-    """Accepted links as plain axioms. As `Owl`, and `write` also takes the editors' formats.
+    """Accepted links as plain axioms, as `promote` gives them.
 
-    `links` has each link's `reviewer` and `reference` as lists.
+    It is an `Owl` whose `write` also takes the editors' formats. `links` has each link's `reviewer`
+    and `reference` as lists.
+
+    Parameters
+    ----------
+    rows
+        The accepted links.
+    network
+        The network that holds their templates.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> network = owlnets.decode("fixtures/heart.ttl")
+    >>> proposed = owlnets.predict(network, "katz", top=1)
+    >>> promote(network, proposed, accept_all=True).links.height
+    1
     """
 
     def __init__(self, rows: pl.DataFrame, network: Network) -> None:
@@ -46,7 +63,22 @@ class Promotion(Owl):
         super().__init__(table, rows, None, filling.prefixes_of(network))
 
     def write(self, path: FilePath) -> None:
-        """Save as RDF, a ROBOT template (.robot.tsv), KGCL (.kgcl) or OBO stanzas (.obo)."""
+        """Save the axioms.
+
+        Parameters
+        ----------
+        path
+            The file: RDF, a ROBOT template (`.robot.tsv`), KGCL (`.kgcl`) or OBO stanzas (`.obo`).
+
+        Examples
+        --------
+        >>> import owlnets, pathlib
+        >>> network = owlnets.decode("fixtures/heart.ttl")
+        >>> proposed = owlnets.predict(network, "katz", top=1)
+        >>> promote(network, proposed, accept_all=True).write("accepted.kgcl")
+        >>> "create edge" in pathlib.Path("accepted.kgcl").read_text("utf-8")
+        True
+        """
         ending = ending_of(path)
         if ending in RDF_FORMATS:
             super().write(path)
@@ -82,7 +114,7 @@ def promote(
 def promote(
     network: Network | FilePath,
     links: Links | pl.DataFrame | FilePath,
-    target: object,
+    target: SourceLike,
     *,
     accept_all: bool = False,
     dry_run: bool = False,
@@ -95,7 +127,7 @@ def promote(
 def promote(
     network: Network | FilePath,
     links: Links | pl.DataFrame | FilePath,
-    target: object = None,
+    target: "SourceLike | None" = None,
     *,
     accept_all: bool = False,
     dry_run: bool = False,
@@ -108,21 +140,32 @@ def promote(
     The reviewer and the reference annotate each axiom. A link that the network already asserts
     is left out.
 
-    Args:
-        network: The network that holds the links' templates.
-        links: The review, or its file.
-        target: A store, an endpoint, an rdflib Dataset or an owlready2 world, to write into as a
-            run that `undo` takes out.
-        accept_all: Take every row that is not rejected, also without a `decision` column.
-        dry_run, check, verify, options: As in `write_back`. Without a target, the built-in rules
-            check the links against the network.
+    Parameters
+    ----------
+    network
+        The network that holds the links' templates.
+    links
+        The review, or its file.
+    target
+        A store, an endpoint, an rdflib Dataset or an owlready2 world, to write into as a run that
+        `undo` takes out.
+    accept_all
+        Take every row that is not rejected, also without a `decision` column.
+    dry_run, check, verify, options
+        As in `write_back`. Without a target, the built-in rules check the links against the
+        network.
 
-    Returns:
-        The axioms, to `write` to a file. With a target, the run's IRI, as `write_back` gives it.
+    Returns
+    -------
+    The axioms, to `write` to a file. With a target, the run's IRI, as `write_back` gives it.
 
-    Raises:
-        Refused: If a link would make a class unsatisfiable, or the facts inconsistent.
+    Raises
+    ------
+    Refused
+        If a link would make a class unsatisfiable, or the facts inconsistent.
 
+    Examples
+    --------
     >>> import owlnets
     >>> network = owlnets.decode("fixtures/heart.ttl")
     >>> proposed = owlnets.predict(network, "katz", top=1).table
