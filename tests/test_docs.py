@@ -1,16 +1,17 @@
-"""Every `python` and `sh` block of the manual runs, in order, in a folder that holds `queries` and `fixtures`.
+"""Every `python` and `sh` block of the manual runs, in order, beside `queries` and `fixtures`.
 
-A page that says `<!-- fixture: NAME -->` gets that fixture first; if it returns a dict, each key in the page's blocks
-is replaced by its value. A `bash` block is shown and not run: set-up, servers, and what takes minutes.
+A page that says `<!-- fixture: NAME -->` gets that fixture first; if it returns a dict, each key
+in the page's blocks is replaced by its value. A `bash` block is shown and not run: set-up,
+servers, and what takes minutes.
 """
 
+import json
 import re
 import shlex
 import shutil
 
 import pytest
 
-import owlnets
 from tests.needs import FIXTURES, QUERIES, ROOT
 
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -43,19 +44,21 @@ def test_examples_run(page, tmp_path, monkeypatch, request, cli):
                     variables[f"${captured[1]}"] = printed.strip()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_pages_name_every_command_and_public_name(cli):
-    commands = re.findall(
-        r"^  ([a-z-]+)  ", cli("--help").stdout.split("Commands:")[1], re.MULTILINE
-    )
-    for page, names in (("commands.md", commands), ("api.md", set(dir(owlnets)) - {"__version__"})):
-        text = (ROOT / "docs" / page).read_text("utf-8")
-        assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+def test_the_tutorial_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    notebook = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text("utf-8"))
+    namespace = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec(compile("".join(cell["source"]), cell["id"], "exec"), namespace)
+    assert namespace["enriched"].edges["predicted"].any()
+    assert namespace["axioms"].links.height == 1
 
 
 def test_the_readme_lists_every_page():

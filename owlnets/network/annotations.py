@@ -44,11 +44,14 @@ class Annotations:
 
     Parameters
     ----------
-    hierarchy : the terms.
-    items : `id` (as the file has it), `curie` (with its database, where the file names one),
-        `symbol` (or a disease's name; may be null) and `synonyms`, sorted by `id`.
-    rows : `item` and `term`, which are rows of `items` and of the hierarchy, and `evidence`, which
-        may be null.
+    hierarchy
+        The terms.
+    items
+        `id` (as the file has it), `curie` (with its database, where the file names one), `symbol`
+        (or a disease's name; may be null) and `synonyms`, sorted by `id`.
+    rows
+        `item` and `term`, which are rows of `items` and of the hierarchy, and `evidence`, which may
+        be null.
 
     Examples
     --------
@@ -75,9 +78,12 @@ class Annotations:
 
         Parameters
         ----------
-        source : a file, a DataFrame, a dict of each item's terms, or the edges of a `Network`.
-        hierarchy : the terms that they are to.
-        evidence, without_evidence : the evidence codes to keep, and those to drop.
+        source
+            A file, a DataFrame, a dict of each item's terms, or the edges of a `Network`.
+        hierarchy
+            The terms that they are to.
+        evidence, without_evidence
+            The evidence codes to keep, and those to drop.
 
         Returns
         -------

@@ -32,9 +32,12 @@ class Hierarchy:
 
     Parameters
     ----------
-    size : how many terms there are.
-    child, parent : the two ends of each step.
-    is_a : for each step, whether it is one of subsumption. By default all are.
+    size
+        How many terms there are.
+    child, parent
+        The two ends of each step.
+    is_a
+        For each step, whether it is one of subsumption. By default all are.
 
     Examples
     --------
@@ -59,10 +62,12 @@ class Hierarchy:
 
         Parameters
         ----------
-        network : any network. A term is a row of its `nodes`.
-        relations : `is_a`, `part_of`, or any relation or edge type of the network. The default is
-            `is_a`, with `part_of` too between terms of the Gene Ontology. No step leads from one of
-            GO's aspects to another.
+        network
+            Any network. A term is a row of its `nodes`.
+        relations
+            `is_a`, `part_of`, or any relation or edge type of the network. The default is `is_a`,
+            with `part_of` too between terms of the Gene Ontology. No step leads from one of GO's
+            aspects to another.
 
         Returns
         -------
@@ -187,7 +192,8 @@ class Hierarchy:
 
         Parameters
         ----------
-        terms : their numbers.
+        terms
+            Their numbers.
 
         Returns
         -------

@@ -107,7 +107,7 @@ def evaluate(
     network
         A `Network`, a file, a networkx graph or a table of edges.
     methods
-        Names from `predictors()`, or `Predictor`s of your own. By default, every name.
+        Names from `predictors()`, or a `Predictor` of your own. By default, every name.
     hold_out, repeats
         The fractions of the linked pairs to hide (0.1), and how many times each (5).
     seed, candidates, weighted, include_predicted, katz_beta, restart

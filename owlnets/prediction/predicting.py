@@ -339,8 +339,8 @@ class Model:
         Examples
         --------
         >>> import networkx
-        >>> fit(networkx.karate_club_graph(), "jaccard").accuracy(top=10).top
-        10
+        >>> fit(networkx.karate_club_graph(), "jaccard").accuracy(top=10).hidden
+        8
         """
         return self._held_out.accuracy(top, self._relations(edge_type), max_per_node)
 

@@ -20,9 +20,11 @@ def plot_enrichment(enrichment: pl.DataFrame, top: int = 20) -> Figure:
 
     Parameters
     ----------
-    enrichment : a table from `owlnets.enrich`. One list is drawn against fold enrichment, and
-        several side by side.
-    top : how many terms to draw. Several lists share them out.
+    enrichment
+        A table from `owlnets.enrich`. One list is drawn against fold enrichment, and several side
+        by side.
+    top
+        How many terms to draw. Several lists share them out.
 
     Returns
     -------

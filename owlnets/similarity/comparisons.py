@@ -46,7 +46,8 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        first, second : two lists of names, of one length.
+        first, second
+            Two lists of names, of one length.
 
         Returns
         -------
@@ -66,7 +67,8 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        rows, columns : lists of names. The columns default to the rows, and those to `everything`.
+        rows, columns
+            Lists of names. The columns default to the rows, and those to `everything`.
 
         Returns
         -------
@@ -98,7 +100,8 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        first, second : two lists of names, of one length.
+        first, second
+            Two lists of names, of one length.
 
         Returns
         -------
@@ -128,7 +131,8 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        pairs : a file, a DataFrame or a list of pairs: `source` and `target`, or two columns.
+        pairs
+            A file, a DataFrame or a list of pairs: `source` and `target`, or two columns.
 
         Returns
         -------
@@ -151,9 +155,11 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        names : a list, or the `Path` of one; by default, everything. A few unknown ones are left
-            out, with a warning.
-        min_score : leave out the pairs that score less.
+        names
+            A list, or the `Path` of one; by default, everything. A few unknown ones are left out,
+            with a warning.
+        min_score
+            Leave out the pairs that score less.
 
         Returns
         -------
@@ -175,9 +181,12 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        names : those to find them for, as for `among`.
-        top : how many for each.
-        min_score : leave out the pairs that score less.
+        names
+            Those to find them for, as for `among`.
+        top
+            How many for each.
+        min_score
+            Leave out the pairs that score less.
 
         Returns
         -------
@@ -208,7 +217,8 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        names, min_score : as for `among`.
+        names, min_score
+            As for `among`.
 
         Returns
         -------
@@ -228,8 +238,10 @@ class Comparison(ABC):
 
         Parameters
         ----------
-        path : a .tsv, .csv or .parquet file.
-        min_score : leave out the pairs that score less.
+        path
+            A .tsv, .csv or .parquet file.
+        min_score
+            Leave out the pairs that score less.
 
         Examples
         --------
@@ -315,7 +327,8 @@ class SetComparison(Comparison):
 
         Parameters
         ----------
-        names : the items.
+        names
+            The items.
 
         Returns
         -------

@@ -35,12 +35,18 @@ def gold_auc(
 
     Parameters
     ----------
-    similarity : the two sides and their genes.
-    gold : a table of the known pairs.
-    measures : names in `MEASURES`. By default, all.
-    repeats : how many times to draw the random pairs.
-    negatives : how many to draw for each known pair.
-    seed : for the draws.
+    similarity
+        The two sides and their genes.
+    gold
+        A table of the known pairs.
+    measures
+        Names in `MEASURES`. By default, all.
+    repeats
+        How many times to draw the random pairs.
+    negatives
+        How many to draw for each known pair.
+    seed
+        For the draws.
 
     Returns
     -------
@@ -97,10 +103,14 @@ def correlation(
 
     Parameters
     ----------
-    similarity : the two sides and their genes.
-    outside : a table of two terms and a `score`.
-    measures : names in `MEASURES`. By default, all.
-    weighting : "tf-idf" or "mutual-information". The table then has counts, or is a .hpoa file for
+    similarity
+        The two sides and their genes.
+    outside
+        A table of two terms and a `score`.
+    measures
+        Names in `MEASURES`. By default, all.
+    weighting
+        "tf-idf" or "mutual-information". The table then has counts, or is a .hpoa file for
         `co_occurrences`.
 
     Returns
@@ -152,7 +162,8 @@ def tf_idf(counts: TableLike) -> pl.DataFrame:
 
     Parameters
     ----------
-    counts : a table of two terms and a `count`. With no counts, each row counts once.
+    counts
+        A table of two terms and a `count`. With no counts, each row counts once.
 
     Returns
     -------
@@ -176,7 +187,8 @@ def mutual_information(counts: TableLike) -> pl.DataFrame:
 
     Parameters
     ----------
-    counts : a table of two terms and a `count`. With no counts, each row counts once.
+    counts
+        A table of two terms and a `count`. With no counts, each row counts once.
 
     Returns
     -------
@@ -197,9 +209,11 @@ def co_occurrences(similarity: CrossSimilarity, annotations: AnnotationsLike) ->
 
     Parameters
     ----------
-    similarity : the two sides and their genes.
-    annotations : the entries' terms of one side, such as `phenotype.hpoa`. The other side's terms
-        have the entries as identifiers or cross-references.
+    similarity
+        The two sides and their genes.
+    annotations
+        The entries' terms of one side, such as `phenotype.hpoa`. The other side's terms have the
+        entries as identifiers or cross-references.
 
     Returns
     -------

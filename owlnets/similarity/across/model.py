@@ -44,20 +44,31 @@ class CrossSimilarity:
 
     Parameters
     ----------
-    ontologies, annotations : each one, or a list of two, in the forms that `Similarity` takes.
-    gene_network : any network, weighted or not.
-    source, target : narrow a side to an aspect of GO ("process", "function", "component") or to a
-        term's branch. With GO alone they are process and function.
-    relations : what makes the hierarchies, as in `Similarity`.
-    weight : the network's column of weights.
-    gene_map : a table that has a gene's names side by side, or a dict.
-    least_joined : if a smaller share of the genes is found in the network, the files are taken not
-        to belong together. `joins` says how many were.
-    evidence, without_evidence : the evidence codes to keep, and those to drop. As in the paper
-        (Cheng et al. 2018), IEA is dropped.
-    propagate : also give each term the genes of its descendants.
-    damping : the chance that InfAcrOnt's walk goes on.
-    top_genes : keep only that many genes in each term's vector.
+    ontologies, annotations
+        Each one, or a list of two, in the forms that `Similarity` takes.
+    gene_network
+        Any network, weighted or not.
+    source, target
+        Narrow a side to an aspect of GO ("process", "function", "component") or to a term's branch.
+        With GO alone they are process and function.
+    relations
+        What makes the hierarchies, as in `Similarity`.
+    weight
+        The network's column of weights.
+    gene_map
+        A table that has a gene's names side by side, or a dict.
+    least_joined
+        If a smaller share of the genes is found in the network, the files are taken not to belong
+        together. `joins` says how many were.
+    evidence, without_evidence
+        The evidence codes to keep, and those to drop. As in the paper (Cheng et al. 2018), IEA is
+        dropped.
+    propagate
+        Also give each term the genes of its descendants.
+    damping
+        The chance that InfAcrOnt's walk goes on.
+    top_genes
+        Keep only that many genes in each term's vector.
 
     Examples
     --------
@@ -133,8 +144,10 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        sources, targets : two lists of terms, of one length.
-        measure : "infacront", "asr", "vsm" or "crogo".
+        sources, targets
+            Two lists of terms, of one length.
+        measure
+            "infacront", "asr", "vsm" or "crogo".
 
         Returns
         -------
@@ -159,8 +172,10 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        rows, columns : lists of terms.
-        measure : "infacront", "asr", "vsm" or "crogo".
+        rows, columns
+            Lists of terms.
+        measure
+            "infacront", "asr", "vsm" or "crogo".
 
         Returns
         -------
@@ -194,9 +209,12 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        pairs : a file, a DataFrame or a list of pairs.
-        measure : "infacront", "asr", "vsm" or "crogo".
-        genes : list that many of the genes that contribute most to each score, with their shares.
+        pairs
+            A file, a DataFrame or a list of pairs.
+        measure
+            "infacront", "asr", "vsm" or "crogo".
+        genes
+            List that many of the genes that contribute most to each score, with their shares.
 
         Returns
         -------
@@ -227,10 +245,14 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        terms : those to find them for. By default, the source side.
-        top : how many for each. Only scores above 0 count.
-        measure, genes : as for `links_of`.
-        min_score : leave out the pairs that score less.
+        terms
+            Those to find them for. By default, the source side.
+        top
+            How many for each. Only scores above 0 count.
+        measure, genes
+            As for `links_of`.
+        min_score
+            Leave out the pairs that score less.
 
         Returns
         -------
@@ -260,7 +282,8 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        measure, min_score, genes : as for `neighbors`.
+        measure, min_score, genes
+            As for `neighbors`.
 
         Returns
         -------
@@ -282,9 +305,12 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        source, target : the two terms.
-        measure : "infacront", "asr", "vsm" or "crogo".
-        top : how many genes.
+        source, target
+            The two terms.
+        measure
+            "infacront", "asr", "vsm" or "crogo".
+        top
+            How many genes.
 
         Returns
         -------
@@ -312,7 +338,8 @@ class CrossSimilarity:
 
         Parameters
         ----------
-        name : a name in `MEASURES`.
+        name
+            A name in `MEASURES`.
 
         Returns
         -------

@@ -54,18 +54,26 @@ class Division:
 
     Parameters
     ----------
-    ontology, relations, annotations, evidence, without_evidence : as for `Similarity`.
-    branches : the classes, highest first. By default those at the first fork below `under`, the
-        largest first. A term in several branches, or in none, has no class: it is not learned
-        from, but it is placed.
-    under : keep to this term and those below it.
-    vectors : any of "structure", "labels" and "annotations". By default, all that there is.
-    features : in place of those, a table of a term and its numbers, or a dict.
-    to : another ontology, from which the nearest terms come. `annotations` is then a list of two,
+    ontology, relations, annotations, evidence, without_evidence
+        As for `Similarity`.
+    branches
+        The classes, highest first. By default those at the first fork below `under`, the largest
+        first. A term in several branches, or in none, has no class: it is not learned from, but it
+        is placed.
+    under
+        Keep to this term and those below it.
+    vectors
+        Any of "structure", "labels" and "annotations". By default, all that there is.
+    features
+        In place of those, a table of a term and its numbers, or a dict.
+    to
+        Another ontology, from which the nearest terms come. `annotations` is then a list of two,
         and structure is not among the default vectors, since the two do not share it.
-    seed : for the choice of held-out terms, and for the kernel's approximation.
-    **settings : those of `MultiDividingSVM`. Here C is 1,000 / (terms learned from) by default,
-        and the tolerance 0.001.
+    seed
+        For the choice of held-out terms, and for the kernel's approximation.
+    **settings
+        Those of `MultiDividingSVM`. Here C is 1,000 / (terms learned from) by default, and the
+        tolerance 0.001.
 
     Examples
     --------
@@ -173,10 +181,13 @@ class Division:
 
         Parameters
         ----------
-        terms : those to find them for. By default, all.
-        top : how many for each.
-        measure : "multi-dividing" is the paper's closeness on the line, 1 / (1 + |f(u) − f(v)|).
-            "cosine" compares the vectors. "blended" is cosine × closeness ^ `order_weight`.
+        terms
+            Those to find them for. By default, all.
+        top
+            How many for each.
+        measure
+            "multi-dividing" is the paper's closeness on the line, `1 / (1 + |f(u) − f(v)|)`. "cosine"
+            compares the vectors. "blended" is cosine × closeness ^ `order_weight`.
 
         Returns
         -------
@@ -223,11 +234,14 @@ class Division:
 
         Parameters
         ----------
-        hold_out : the share of each class to test on.
-        at : each N of P@N. A term's right neighbours are the N that share most of their ancestors
+        hold_out
+            The share of each class to test on.
+        at
+            Each N of P@N. A term's right neighbours are the N that share most of their ancestors
             with it, and any that tie.
-        gold : a table of pairs, which gives the right neighbours instead, for the terms in its
-            first column.
+        gold
+            A table of pairs, which gives the right neighbours instead, for the terms in its first
+            column.
 
         Returns
         -------
@@ -270,7 +284,8 @@ class Division:
 
         Parameters
         ----------
-        figures : what `evaluate` gave.
+        figures
+            What `evaluate` gave.
 
         Returns
         -------

@@ -92,7 +92,8 @@ class Ranker:
 
         Parameters
         ----------
-        X : samples by features, dense or sparse.
+        X
+            Samples by features, dense or sparse.
 
         Returns
         -------
@@ -113,8 +114,10 @@ class Ranker:
 
         Parameters
         ----------
-        X : samples by features, dense or sparse.
-        y : each sample's class.
+        X
+            Samples by features, dense or sparse.
+        y
+            Each sample's class.
 
         Returns
         -------
@@ -194,7 +197,8 @@ def multi_dividing_auc(scores: ArrayLike, classes: ArrayLike) -> float:
 
     Parameters
     ----------
-    scores, classes : one of each for every sample.
+    scores, classes
+        One of each for every sample.
 
     Returns
     -------

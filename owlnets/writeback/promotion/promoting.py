@@ -75,8 +75,8 @@ class Promotion(Owl):
         >>> import owlnets, pathlib
         >>> network = owlnets.decode("fixtures/heart.ttl")
         >>> proposed = owlnets.predict(network, "katz", top=1)
-        >>> promote(network, proposed, accept_all=True).write("accepted.kgcl")
-        >>> "create edge" in pathlib.Path("accepted.kgcl").read_text("utf-8")
+        >>> promote(network, proposed, accept_all=True).write("accepted.ttl")
+        >>> "owl:Restriction" in pathlib.Path("accepted.ttl").read_text("utf-8")
         True
         """
         ending = ending_of(path)
