@@ -68,6 +68,24 @@ def test_resniks_shortcut_gives_what_scoring_every_pair_does(monkeypatch):
     assert quick["p_value"].n_unique() > 10
 
 
+def test_a_sample_of_terms_gives_near_p_values_and_the_smallest_exactly(monkeypatch):
+    terms, steps, annotations = random_case(600, 40)
+    query = [*annotations[max(annotations, key=lambda item: len(annotations[item]))], *terms[::200]]
+
+    def p_values():
+        ranking = Similarity(network_of(steps), annotations).rank(query, "lin", top=None)
+        return ranking["p_value"].to_numpy()
+
+    exact = p_values()
+    monkeypatch.setattr(random_queries, "_MOST_PAIRS", 0)
+    monkeypatch.setattr(random_queries, "_SMALLEST_SAMPLE", 200)
+    monkeypatch.setattr(random_queries, "_SMALL_P", 0.02)
+    sampled = p_values()
+    assert sampled.min() == pytest.approx(exact.min())
+    assert sampled != pytest.approx(exact)
+    assert sampled == pytest.approx(exact, abs=0.15)
+
+
 def test_p_values_tell_a_patient_from_noise(hpo):
     patient = hpo.rank(MARFAN, top=None).sort("p_value")
     assert "Marfan" in patient["target_label"][0]
