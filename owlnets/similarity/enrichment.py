@@ -55,20 +55,20 @@ _Columns = dict[str, NDArray]
 
 
 class Enrichment:
-    """Tests lists against one background. Row i of `sets` marks the terms of item i."""
+    """Tests lists against one background. Row i of `propagated` marks all terms of item i."""
 
     def __init__(
         self,
         scorer: TermScorer,
         terms: Catalog,
         items: Catalog,
-        sets: csr_array,
+        propagated: csr_array,
         background: Rows,
         settings: EnrichmentSettings,
     ) -> None:
         self._scorer, self._settings = scorer, settings
         hierarchy = scorer.stats.hierarchy
-        self._propagated = propagated = sets @ hierarchy.ancestors
+        self._propagated = propagated
         counts = _column_counts(propagated[background])[terms.everything]
         is_tested = (counts >= max(1, settings.min_size)) & (
             counts <= (settings.max_size or np.inf)

@@ -7,6 +7,7 @@ import os
 import numpy as np
 from numpy.typing import NDArray
 
+from owlnets import files
 from owlnets.formats import is_network_file, read_network
 from owlnets.network import Network
 from owlnets.network.hierarchy import Hierarchy
@@ -17,6 +18,8 @@ from owlnets.tables import heading_of
 
 # What finds a term by its name, and tells GO's aspects apart.
 _METADATA = ("identifiers", "synonyms", "namespace")
+# Annotations in these formats give each term by its identifier.
+_BY_IDENTIFIER = (".gaf", ".gpad", ".gpa", ".hpoa")
 # Each aspect of GO: its root, and what people call it.
 _ASPECTS = {
     "biological_process": ("GO_0008150", "process", "bp", "p"),
@@ -27,13 +30,25 @@ _ASPECTS = {
 
 def as_ontology(ontology: OntologyLike, *more_metadata: str) -> Network:
     """The asserted part of a network, of a network file, or of any other source as decoded."""
+    return _loaded(ontology, (*_METADATA, *more_metadata))
+
+
+def ontology_for(ontology: OntologyLike, annotations: object) -> Network:
+    """`as_ontology`, where only the annotations name terms. A release needs no synonyms."""
+    is_file = isinstance(annotations, str | os.PathLike)
+    if is_file and files.extension(str(annotations)) in _BY_IDENTIFIER:
+        return _loaded(ontology, ("identifiers", "namespace"))
+    return as_ontology(ontology)
+
+
+def _loaded(ontology: OntologyLike, metadata: tuple[str, ...]) -> Network:
     if isinstance(ontology, Network):
         return without_predictions(ontology)
     if isinstance(ontology, str | os.PathLike) and is_network_file(ontology):
         return without_predictions(read_network(ontology))
     from owlnets.abstraction.decoding import decode
 
-    return without_predictions(decode(ontology, metadata=(*_METADATA, *more_metadata)))
+    return without_predictions(decode(ontology, metadata=metadata))
 
 
 def branch(hierarchy: Hierarchy, name: str) -> tuple[str, NDArray[np.bool_]]:

@@ -36,7 +36,7 @@ from owlnets.similarity.lists import (
     terms_best_first,
 )
 from owlnets.similarity.measures import DEFAULT_MEASURE, MEASURES
-from owlnets.similarity.ontology import as_ontology, branch
+from owlnets.similarity.ontology import as_ontology, branch, ontology_for
 from owlnets.similarity.overlap import Scores, sizes
 from owlnets.similarity.ranking import EXCLUSION_PENALTY, ItemRanking
 from owlnets.similarity.scorers import SetScorer, TermScorer
@@ -326,7 +326,10 @@ class Similarity:
         settings = EnrichmentSettings(test, min_size, max_size, max_p, summarize, similarity)
         population = background_rows(self._items, background)
         scorer = self._term_scorer(SUMMARY_MEASURE)
-        enrichment = Enrichment(scorer, self._terms, self._items, self._sets, population, settings)
+        propagated = self._corpus.propagated
+        if "under" in self._parameters:
+            propagated = self._sets @ self.hierarchy.ancestors
+        enrichment = Enrichment(scorer, self._terms, self._items, propagated, population, settings)
         return enrichment.table(study_rows(self._items, items, population, max_unknown))
 
     def summarize(
@@ -438,8 +441,9 @@ def enrich(
     >>> table["label"][0], round(table["p_value"][0], 3)
     ('Short stature', 0.018)
     """
+    under = as_list(under)
     similarity = Similarity(
-        ontology,
+        ontology if under else ontology_for(ontology, annotations),
         annotations,
         relations=relations,
         evidence=evidence,

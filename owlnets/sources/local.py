@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -202,7 +202,10 @@ class FileSource(LocalSource):
         return self._loaded
 
     def triples(self) -> pl.DataFrame:
-        return super().triples() if self.options.graphs else self._files.triples()
+        return self.needed_triples(())
+
+    def needed_triples(self, unneeded: Collection[str]) -> pl.DataFrame:
+        return super().triples() if self.options.graphs else self._files.triples(unneeded)
 
 
 class CopiedSource(LocalSource):

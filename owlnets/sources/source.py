@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -218,6 +218,10 @@ class Source(ABC):
     @abstractmethod
     def triples(self) -> pl.DataFrame:
         """Every triple of every graph, as `subject`, `predicate` and `object`. Rows may repeat."""
+
+    def needed_triples(self, unneeded: Collection[str]) -> pl.DataFrame:
+        """`triples`, less any with these predicates that it saves time to leave out."""
+        return self.triples()
 
     @abstractmethod
     def asserted(self) -> Source | None:

@@ -26,7 +26,7 @@ from owlnets.abstraction.decoding.forms import (
     Form,
     candidates_of,
 )
-from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms
+from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms, unread_properties
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
 from owlnets.abstraction.decoding.patterns import Patterns
 from owlnets.abstraction.decoding.schema import property_axioms, schema_of
@@ -144,7 +144,8 @@ def decode(
 
 def _decoded(source: sources.Source, options: _Options, metadata: list[str]) -> Network:
     """The network of the source's facts, with the edges that its predictions add."""
-    triples = source.triples()
+    finds_names = options.under or options.label_properties
+    triples = source.needed_triples(() if finds_names else unread_properties(metadata))
     # Asking first would load files into a store, which decoding does not otherwise need.
     has_runs = triples["predicate"].is_in([f"<{sign}>" for sign in SIGNS_OF_RUNS]).any()
     whole = Ontology(triples)

@@ -1,6 +1,6 @@
 """What describes an ontology's nodes, and the identifiers that are retired."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
@@ -13,12 +13,25 @@ from owlnets.abstraction.decoding.ontology import (
     where,
 )
 from owlnets.abstraction.descriptions import Descriptions, texts_of
-from owlnets.abstraction.name_properties import ALTERNATIVE_ID, NameProperties
-from owlnets.network.vocabulary import OBO, rdfs
+from owlnets.abstraction.name_properties import (
+    ALTERNATIVE_ID,
+    DEFINITIONS,
+    SYNONYMS,
+    XREFS,
+    NameProperties,
+)
+from owlnets.network.vocabulary import OBO, OBO_IN_OWL, rdfs
 from owlnets.sources.files.obo_text import Identifiers
 from owlnets.sources.terms import iri_of, is_iri
 
 _REPLACED_BY = (f"<{OBO}IAO_0100001>", "<http://purl.org/dc/terms/isReplacedBy>")
+_EDITORS_NOTES = (rdfs("comment"), f"<{OBO_IN_OWL}created_by>", f"<{OBO_IN_OWL}creation_date>")
+
+
+def unread_properties(metadata: Collection[str]) -> set[str]:
+    """Common annotation properties that nodes with only this metadata take nothing from."""
+    columns = {"synonyms": SYNONYMS, "definition": DEFINITIONS, "xrefs": XREFS}
+    return {*_EDITORS_NOTES}.union(*(columns[name] for name in columns if name not in metadata))
 
 
 def descriptions_of(ontology: Ontology, properties: NameProperties, language: str) -> Descriptions:

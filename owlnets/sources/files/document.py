@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -39,6 +40,10 @@ class Document(ABC):
     @abstractmethod
     def triples(self) -> pl.DataFrame:
         """The triples in N-Triples syntax."""
+
+    def needed_triples(self, unneeded: Collection[str]) -> pl.DataFrame:
+        """`triples`, less any with these predicates that it saves time to leave out."""
+        return self.triples()
 
     def load_into(self, store: ox.Store, bulk: bool) -> None:
         lines = self.triples().select(pl.format("{} {} {} .\n", *TRIPLE).str.join("")).item()

@@ -1,6 +1,6 @@
 """OBO clauses as the triples of their OWL form, after the OBO 1.4 mapping. Annotations on axioms are left out."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -73,11 +73,31 @@ _CHARACTERISTICS = {
     )
 }
 _OLDER_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in _SYNONYMS}
+_DEFINITION, _XREF = OBO + "IAO_0000115", OBO_IN_OWL + "hasDbXref"
+# The tags that only describe, which are most of a file, and the predicates that each can give.
+_DESCRIPTIVE_TAGS = {
+    "def": [_DEFINITION],
+    "xref": [_XREF],
+    "synonym": [*_SYNONYMS.values()],
+    **{tag: [predicate] for tag, predicate in _TEXT_TAGS.items()},
+}
 
 
 class OboDocument(Document):
     def triples(self) -> pl.DataFrame:
+        return self.needed_triples(())
+
+    def needed_triples(self, unneeded: Collection[str]) -> pl.DataFrame:
         clauses, kinds = clauses_of(self.path, *self._lines())
+        skipped = [
+            tag
+            for tag, predicates in _DESCRIPTIVE_TAGS.items()
+            if all(f"<{predicate}>" in unneeded for predicate in predicates)
+        ]
+        if skipped:
+            # A relation's xref is its identifier, and the last clause tells of a file cut off.
+            is_kept = ~_TAG.is_in(skipped) | (pl.col("line") == pl.col("line").last())
+            clauses = clauses.filter(is_kept | (kinds != "term").gather(clauses["stanza"]))
         translation = _Translation(self.path, self.name, clauses, kinds)
         self.prefixes = translation.idspaces
         header = clauses.head(clauses["stanza"].search_sorted(1))
@@ -243,9 +263,9 @@ class _Translation:
                 yield _words(rows, predicate)
         if (rows := self._rows("xref", "xref_analog")).height:
             xrefs = bare(rows["value"].str.splitn(' "', 2).struct[0]).str.strip_chars()
-            yield _stated(rows, _SUBJECT, OBO_IN_OWL + "hasDbXref", literal(xrefs))
+            yield _stated(rows, _SUBJECT, _XREF, literal(xrefs))
         if (rows := self._quoted("def")).height:
-            yield _stated(rows, _SUBJECT, OBO + "IAO_0000115", literal(rows["text"]))
+            yield _stated(rows, _SUBJECT, _DEFINITION, literal(rows["text"]))
         if (rows := self._quoted("synonym", *_OLDER_SYNONYMS)).height:
             scope = word(pl.col("rest").str.strip_chars_start())
             scope = pl.when(_TAG == "synonym").then(scope).otherwise(_TAG)

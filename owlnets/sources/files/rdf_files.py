@@ -1,7 +1,7 @@
 """Several files read as one graph."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -97,12 +97,12 @@ class RdfFiles:
 
         self._read_all(read)
 
-    def triples(self) -> pl.DataFrame:
+    def triples(self, unneeded: Collection[str] = ()) -> pl.DataFrame:
         """`subject`, `predicate` and `object` in N-Triples syntax, of all graphs. May repeat."""
         tables: list[pl.DataFrame] = []
 
         def read(document: Document) -> Header:
-            tables.append(document.triples())
+            tables.append(document.needed_triples(unneeded))
             header = _header_of(tables[-1]) if self._imports else (set(), set())
             if header[1] or len(self._named) > 1 or len(tables) > 1:
                 tables[-1] = _with_own_blanks(tables[-1], len(tables))
