@@ -48,11 +48,38 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Results:
-    """What a run made.
+    """What `run` made.
 
-    A part is None where the network was too small for it, or no link could be written. A run with
-    no query has `suggestions`, says in `notice` what it did, and has no `explanation` if it decoded.
-    `names` has the labels of the IRIs in the query.
+    A part is None where the network was too small for it, or no link could be written.
+
+    Attributes
+    ----------
+    explanation
+        The query's nodes and edges. None if an ontology was decoded.
+    network
+        The abstraction network.
+    owl_network
+        Its OWL representation, as `owl_graph` gives it.
+    evaluation
+        The table of `evaluate`.
+    links
+        The predictions.
+    owl
+        Their OWL.
+    command
+        The command that repeats the run.
+    notice
+        What a run with no query did.
+    suggestions
+        The kinds of link that such a run chose from.
+    accuracy
+        How the predictor did on hidden edges.
+
+    Examples
+    --------
+    >>> results = run("fixtures/heart.ttl", method="jaccard", top=1, repeats=1)
+    >>> results.explanation is None, results.suggestions.is_ontology
+    (True, True)
     """
 
     explanation: Explanation | None
@@ -68,7 +95,25 @@ class Results:
     names: Mapping[str, str] = field(default_factory=dict)
 
     def write(self, directory: FilePath) -> list[Path]:
-        """Save each part, and remove the file that an earlier run left for a part that this one lacks."""
+        """Save each part, and the report.
+
+        The file that an earlier run left for a part that this one lacks is removed.
+
+        Parameters
+        ----------
+        directory
+            The folder, which is made if need be.
+
+        Returns
+        -------
+        The files that were written.
+
+        Examples
+        --------
+        >>> results = run("fixtures/heart.ttl", method="jaccard", top=1, repeats=1)
+        >>> "report.html" in [path.name for path in results.write("results")]
+        True
+        """
         from owlnets.report import write_report
 
         def report(path: Path) -> None:
@@ -104,8 +149,8 @@ class Results:
 
 
 def run(
-    query: Any = None,
-    source: Any = None,
+    query: QueryInput | sources.SourceLike | None = None,
+    source: sources.SourceLike | None = None,
     output: FilePath | None = None,
     *,
     method: Method = "auto",
@@ -117,13 +162,35 @@ def run(
     seed: int = 0,
     **options: Any,
 ) -> Results:
-    """From a source to a network, ranked predictions and their OWL, saved in the folder `output`.
+    """Go from a source to a network, ranked predictions and their OWL.
 
     Call it as `run(query, source, output)`, or with no query as `run(source, output)`. Then it
-    takes the query of `owlnets.suggest`, or decodes a plain ontology. `options` are those of
-    `owlnets.abstract`.
+    takes the query of `owlnets.suggest`, or decodes a plain ontology.
 
-    >>> results = run("fixtures/drug-target-pathway.ttl", method="jaccard", top=3)
+    Parameters
+    ----------
+    query
+        A SPARQL query, as text or as a file.
+    source
+        Anything that `owlnets.open` takes.
+    output
+        The folder to save the results in. Without it nothing is saved.
+    method, top, max_per_node
+        As in `predict`.
+    hold_out, repeats
+        As in `evaluate`.
+    candidates, seed
+        As in both.
+    options
+        Those of `abstract`.
+
+    Returns
+    -------
+    All that was made.
+
+    Examples
+    --------
+    >>> results = run("fixtures/drug-target-pathway.ttl", method="jaccard", top=3, repeats=1)
     >>> len(results.network.edge_types), len(results.links)
     (3, 3)
     """
@@ -179,7 +246,24 @@ def run(
 
 
 def demo(output: FilePath | None = None) -> Results:
-    """The whole job on the bundled drugs, targets and pathways, which are an illustration and not research data."""
+    """Do the whole job on the bundled drugs, targets and pathways.
+
+    They are an illustration, and not research data.
+
+    Parameters
+    ----------
+    output
+        The folder to save the results in. Without it nothing is saved.
+
+    Returns
+    -------
+    All that was made.
+
+    Examples
+    --------
+    >>> len(demo().network.edge_types)
+    3
+    """
     results = replace(
         run(examples.DEMO_QUERY, examples.DEMO_SOURCE),
         command="owlnets demo",

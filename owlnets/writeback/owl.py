@@ -61,11 +61,29 @@ def as_lines(triples: pl.DataFrame, graph: str | None = None) -> bytes:
 
 
 class Owl(CopiedSource):
-    """OWL triples. Iterating gives `pyoxigraph.Triple`s, printing gives Turtle, and `open` takes it as a source.
+    """OWL triples, as `to_owl` gives them.
 
-    `run` is the IRI that the predicted triples are marked with, or None if there are none. `links` has the rows
-    that were filled in, with full IRIs. `table` has the triples in N-Triples syntax, and as `link` the row of `links`
-    that each belongs to; that is null for the declarations and the description of the whole.
+    Iterating gives each `pyoxigraph.Triple`, printing gives Turtle, and `open` takes it as a
+    source.
+
+    Parameters
+    ----------
+    table
+        The triples in N-Triples syntax, and as `link` the row of `links` that each belongs to. That
+        is null for the declarations and the description of the whole.
+    links
+        The rows that were filled in, with full IRIs.
+    run
+        The IRI that the predicted triples are marked with, or None if there are none.
+    prefixes
+        The namespace of each prefix to write with.
+
+    Examples
+    --------
+    >>> import owlnets
+    >>> owl = owlnets.to_owl(owlnets.decode("fixtures/heart.ttl", relations="develops from"))
+    >>> owl.links.height, owl.run
+    (2, None)
     """
 
     def __init__(
@@ -104,18 +122,62 @@ class Owl(CopiedSource):
         )
 
     def write(self, path: FilePath) -> None:
-        """Save in the format that the extension names. In TriG and N-Quads the run names the graph."""
+        """Save the triples.
+
+        Parameters
+        ----------
+        path
+            The file. Its extension names the format. In TriG and N-Quads the run names the graph.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> network = owlnets.decode("fixtures/heart.ttl", relations="develops from")
+        >>> owlnets.to_owl(network, standalone=True).write("edges.owl")
+        >>> owlnets.decode("edges.owl").edges.height
+        2
+        """
         syntax = format_of(path)
         with files.writing(path) as file:
             self._serialize(syntax, file)
 
     def turtle(self, *, header: bool = True) -> str:
-        """Without the `header` only the links' own triples show, as in a preview."""
+        """Write the triples as Turtle.
+
+        Parameters
+        ----------
+        header
+            Without it only the links' own triples show, as in a preview.
+
+        Returns
+        -------
+        The text.
+
+        Examples
+        --------
+        >>> import owlnets
+        >>> owl = owlnets.to_owl(owlnets.decode("fixtures/heart.ttl", relations="develops from"))
+        >>> owl.turtle(header=False).count("owl:someValuesFrom")
+        2
+        """
         table = self.table if header else self.table.drop_nulls("link")
         written = Owl(table, self.links, self.run, self.prefixes)._serialize(RdfFormat.TURTLE, None)
         return (written or b"").decode()
 
     def to_rdflib(self) -> rdflib.Graph:
+        """Convert to rdflib.
+
+        Returns
+        -------
+        A new graph with the triples.
+
+        Examples
+        --------
+        >>> import owlnets, rdflib
+        >>> owl = owlnets.to_owl(owlnets.decode("fixtures/heart.ttl", relations="develops from"))
+        >>> len(list(owl.to_rdflib().subjects(rdflib.OWL.someValuesFrom)))
+        2
+        """
         import rdflib
 
         return rdflib.Graph().parse(data=self.turtle(), format="turtle")
