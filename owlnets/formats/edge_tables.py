@@ -56,7 +56,8 @@ def read_cells(source: object, weight: str | None = None, schema: Schema = EDGES
 
 
 def from_table(table: Table, nodes: pl.DataFrame | None = None) -> Network:
-    if table.format == "SIF":
+    if table.format == "SIF" and (middle := table.column("relation", *table.free)):
+        table = table if middle == "relation" else table.with_roles({"relation": middle})
         is_lone = table.cells["relation"].is_null() & table.cells["target"].is_null()
         nodes = table.cells.filter(is_lone).select(iri="source").unique()
         table = table.filter(~is_lone)

@@ -68,10 +68,9 @@ def _with_type_names(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _symmetric_types(rows: pl.DataFrame) -> list[str]:
-    """The types in which every edge has its reverse. Self-loops show nothing either way."""
-    edges = rows.select(*_ENDS, "relation", "edge_type").filter(
-        pl.col("source") != pl.col("target")
-    )
+    """The types in which every edge has its reverse, of one weight. Self-loops show nothing."""
+    edges = rows.select(*_ENDS, "relation", "edge_type", pl.col("weight").fill_null(1))
+    edges = edges.filter(pl.col("source") != pl.col("target"))
     reverses = edges.rename({"source": "target", "target": "source"})
     one_way = edges.join(reverses, on=edges.columns, how="anti")
     return list(set(edges["edge_type"].unique()) - set(one_way["edge_type"].unique()))

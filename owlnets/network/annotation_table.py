@@ -22,6 +22,7 @@ from owlnets.tables.headings import (
 )
 from owlnets.tables.lists import ITEM_HEADINGS
 from owlnets.tables.phenopackets import read_phenopackets
+from owlnets.tables.table import ABSENT
 
 _LABELS = (
     *("symbol", "gene_symbol", "db_object_symbol", "entrez_gene_symbol", "gene_name", "item_label"),
@@ -71,7 +72,7 @@ _ANNOTATIONS = Schema(
     },
     ("item", "term"),
     _find,
-    denial=f"{tables.DENIAL}|neg|excluded|absent|not[ _](observed|present)",
+    denial="|".join([tables.DENIAL, *ABSENT, "not[ _](observed|present)"]),
 )
 
 
@@ -123,7 +124,7 @@ def _warn_of_unread(columns: list[str], table: Table) -> None:
         name
         for name in columns
         if not (table.has_header and (is_known(name) or ROW_NUMBERS.fullmatch(name)))
-        or table.cells[name].str.contains(r"(?i)^(no?|false|negative|denied|ruled.out)$").any()
+        or table.cells[name].str.contains(r"(?i)^(no?|false)$").any()
     ]
     if doubtful:
         warn(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -12,15 +12,6 @@ from owlnets.errors import InputError, listing, warn
 from owlnets.network import Links
 from owlnets.network.names import NodeNames
 from owlnets.tables import Schema, Table
-from owlnets.tables.headings import Knows
-
-
-def _find(table: Table, knows: Knows | None) -> dict[str, str]:
-    """Where no names are at hand, a list with no header is two terms and a count."""
-    if not table.has_header and not knows and len(table.free) == 3:
-        return {"source": table.free[0], "target": table.free[1]}
-    return tables.end_columns(table, knows)
-
 
 _PAIRS = Schema(
     {
@@ -29,7 +20,7 @@ _PAIRS = Schema(
         "weight": "",
     },
     ("source", "target"),
-    _find,
+    tables.end_columns,
 )
 
 
@@ -46,7 +37,8 @@ class PairTable:
         """From a file, a DataFrame, `Links`, or a list of rows. The pairs are of these `names`."""
         knows = (lambda cell: any(each.matches(cell) for each in names)) if names else None
         source = pairs.table if isinstance(pairs, Links) else pairs
-        table = tables.read_table(source, _PAIRS, knows, name="the table of pairs")
+        schema = _PAIRS if names else replace(_PAIRS, in_order=("source", "target", "count"))
+        table = tables.read_table(source, schema, knows, name="the table of pairs")
         return cls(table, table.filled("source"), table.filled("target"))
 
     def check(
@@ -76,8 +68,8 @@ class PairTable:
         return self._numbers(column)
 
     def counts(self) -> pl.Series:
-        """The column named as a count, or a third with no name; otherwise ones."""
-        column = self.table.column("count", "weight", "column_3")
+        """The column named as a count, or the third where there is no header; otherwise ones."""
+        column = self.table.column("count", "weight")
         if column is None:
             if self.table.cells.width > 2:
                 warn(f"{self.table.name} has no column 'count', so each of its rows counts once.")

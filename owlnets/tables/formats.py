@@ -16,6 +16,7 @@ class Format:
     `fields` names its columns by place, with `-` for one to skip; if the last `repeats`, a line
     gives a row for each further cell. Of a big release, only the columns in `reads` are read.
     `columns` are made from the format's own, where it has them. Rows that fail `where` say nothing.
+    A row that stops short of `reaches` is cut off.
     """
 
     name: str
@@ -26,6 +27,7 @@ class Format:
     fields: str = ""
     repeats: bool = False
     reads: str = ""
+    reaches: str = ""
     columns: Mapping[str, pl.Expr] = field(default_factory=dict)
     where: pl.Expr | None = None
 
@@ -42,7 +44,11 @@ def _interactor(end: str, side: str, other: str) -> dict[str, pl.Expr]:
 
 
 def _ctd(*entities: tuple[str, str]) -> Format:
-    columns = {"relation": col("directevidence").fill_null("inferred")}
+    # `Interaction` is a sentence about its row.
+    columns = {
+        "relation": col("directevidence").fill_null("inferred"),
+        "interaction": col("interactionactions"),
+    }
     for end, (role, label) in zip(("source", "target"), entities, strict=True):
         columns |= {end: col(f"{role}id"), f"{end}_label": col(label), f"{end}_role": lit(role)}
     own = [heading for role, label in entities for heading in (f"{role}id", label)]
@@ -112,6 +118,7 @@ FORMATS = (
         file=r"\.gaf$",
         fields="db item symbol qualifier term - evidence - - - synonyms",
         reads="db item symbol qualifier term evidence synonyms",
+        reaches="evidence",
         columns={"negated": NOT},
     ),
     Format(
@@ -120,6 +127,7 @@ FORMATS = (
         comment=r"gpad?-version: *2",
         fields="item qualifier - term - evidence",
         reads="item qualifier term evidence",
+        reaches="evidence",
         columns={
             "db": col("item").str.extract("^([^:]+):"),
             "item": col("item").str.replace("^[^:]+:", ""),
@@ -133,6 +141,7 @@ FORMATS = (
         file=r"\.gpad?$",
         fields="db item qualifier term - evidence",
         reads="db item qualifier term evidence",
+        reaches="evidence",
         columns={"negated": NOT},
     ),
     Format(
@@ -169,7 +178,12 @@ FORMATS = (
     ),
     Format("GMT", file=r"\.gmt$", fields="term - item", repeats=True, where=col("item") != ""),
     Format("SIF", file=r"\.sif$", fields="source relation target", repeats=True),
-    Format("triples", file=r"\.triples(\.tsv)?$", fields="source relation target"),
+    Format(
+        "triples",
+        header=r"^(h\tr\tt|(source|subj|head)\t(edge|link|rel|pred)\t(target|obj|tail))$",
+        file=r"\.triples(\.tsv)?$",
+        fields="source relation target",
+    ),
     Format("OpenKE", file=r"(train|test|valid|triple)2id\.txt$", fields="source target relation"),
     Format("NCOL", file=r"\.(ncol|edgelist)$", fields="source target weight"),
 )

@@ -6,6 +6,7 @@ only to stop and ask.
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 
 import polars as pl
 
@@ -25,13 +26,13 @@ _THINGS = (
     "node|vertex|entity|gene|protein|drug|disease|compound|chemical|interactor|participant|term"
     "|bait|prey|regulator|tf|mirna|ligand|receptor|kinase|substrate|pathway|phenotype|finding|item"
     "|patient|case|parent|child|cell|tissue|process|function|component|go|hpo|doid|locus"
-    "|entry|target"
+    "|entry|target|sample|proband"
 )
 # What a column may say about the thing that another holds, as `drug_name` does about `drug_id`.
 _ASPECTS = "id|iri|uri|curie|accession|index|symbol|name|label|type|category|kind"
 _DETAILS = (
     "weight|score|similarity|value|count|frequency|occurrences|confidence|rank|method|pmid|pubmed"
-    "|reference|evidence|note|remark|comment|description|date|year|species|organism"
+    "|reference|evidence|note|remark|comment|description|date|year|species|organism|cas|casrn"
     "|relation|predicate|p_?value|pval|padj|fdr|logfc|log2fc|log2foldchange"
 )
 _WORDS = (
@@ -47,38 +48,38 @@ _SIDE = re.compile(r"\d+|^(source|target|from|to|head|tail)(?=.)|(?<![a-z])[abxy
 _VALUE = re.compile(rf"{NUMBER}|\w+:(\S*\d|//)")
 # Genes are named SRC, DST, TF, ID1 and HPO, and vertices v1.
 _SYMBOL = re.compile(r"[A-Z]{1,3}\d?|[a-z]\d?")
+# BAX and g1, but not RO:0002434.
+_CODE = r"^([A-Z]{2,5}|[^:/]*\d[^:/]*)$"
+# The headings that pandas and R make up.
+_MADE_UP = re.compile(r"\t0\t1(\t\d+)*$|\tx$|unnamed:_0\b|x\tv1\tv2\b")
 _MOST_TITLES = 12
 
 
 def find_header(
     lines: Lines, file: TableFile, known: Collection[str], knows: Knows | None, asks: bool
 ) -> Row | None:
-    """The header, if there is one. Where the first row may be either, stop if `asks`."""
-    top, named = lines.top, [name for _, name in file.entries if name and not name.isdecimal()]
-    if file.header is False:
-        return None
+    """The header, if there is one. Where the first row may be either, stop if `asks`.
+
+    `known` are the caller's own headings, and `knows` tells whether a cell names a node.
+    """
+    top, named = lines.top, {name for _, name in file.entries if name and not name.isdecimal()}
+    knows, is_list = knows if asks else None, all(row.width == 1 for row in top)
     for number, row in enumerate(top[:_MOST_TITLES]):
-        are_titles = all(above.width < row.width for above in top[:number])
-        if _is_certain(row, named):
-            if are_titles or file.header or top[number - 1].line + 1 < row.line:
+        above, below = top[:number], top[number + 1 :]
+        are_titles = all(title.width < row.width for title in above)
+        heads_list = is_list and heading_of(row.cells[0]) in known
+        if _is_certain(row, named) or (heads_list and _is_header(row, below, known, knows)):
+            if are_titles or file.header or _are_apart(above, row, knows):
                 return row
             raise InputError(
                 f"{file}, line {row.line} is a header, and the rows above may be titles or data. "
                 "Delete them or move them below it, or give --header to pass over them."
             )
-        is_title = row.width == 1 and top[-1].width > 1
-        if (
-            are_titles
-            and not is_title
-            and _is_header(row, top[number + 1 :], known, knows if asks else None)
-        ):
+        if are_titles and (is_list or row.width > 1) and _is_header(row, below, known, knows):
             return row
-    top = without_titles(top)
-    for row in reversed([row for row in lines.comments if row.width > 1]):
-        fits = all(first.width <= row.width <= len(first.cells) for first in top[:1])
-        is_format = recognised(header="\t".join(map(heading_of, row.cells)))
-        if is_format or (fits and (_is_certain(row, named) or _is_header(row, top, known, None))):
-            return row
+    top = without_titles(top, knows)
+    if row := _among_comments(lines.comments, top, known, named):
+        return row
     if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
         raise InputError(
             f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header "
@@ -87,26 +88,46 @@ def find_header(
     return top[0] if top and file.header else None
 
 
-def without_titles(top: list[Row]) -> list[Row]:
-    """With no header to go by, a title is a single cell that is set off by `#` or an empty row."""
-    for number, row in enumerate(top[:_MOST_TITLES]):
-        last = top[number - 1]
-        if row.width > 1:
-            is_set_off = last.line + 1 < row.line or last.cells[0].startswith("#")
-            return top[number:] if is_set_off else top
+def _among_comments(
+    comments: list[Row], top: list[Row], known: Collection[str], named: set[str]
+) -> Row | None:
+    for row in reversed([row for row in comments if row.width > 1]):
+        fits = all(first.width <= row.width <= len(first.cells) for first in top[:1])
+        is_format = recognised(header="\t".join(map(heading_of, row.cells)))
+        if is_format or (fits and (_is_certain(row, named) or _is_header(row, top, known, None))):
+            return row
+    return None
+
+
+def _are_apart(above: list[Row], row: Row, knows: Knows | None) -> bool:
+    """Whether they name no node or, with no names at hand, an empty row sets them off."""
+    if knows:
+        return not any(knows(cell) for title in above for cell in title.cells if cell)
+    return above[-1].line + 1 < row.line
+
+
+def without_titles(top: list[Row], knows: Knows | None) -> list[Row]:
+    """With no header to go by, a title is a single cell that is set off by `#` or an empty row.
+
+    Above a list of single cells, it must also be several words that name nothing.
+    """
+    for number, (last, row) in enumerate(pairwise(top[:_MOST_TITLES]), 1):
+        if last.width > 1:
+            break
+        is_set_off = last.line + 1 < row.line or last.cells[0].startswith("#")
+        is_phrase = number == 1 and knows and " " in last.cells[0] and not knows(last.cells[0])
+        if is_set_off and (row.width > 1 or (is_phrase and top[-1].width == 1)):
+            return top[number:]
     return top
 
 
-def _is_certain(row: Row, named: Collection[str]) -> bool:
+def _is_certain(row: Row, named: set[str]) -> bool:
     headings = [heading_of(cell) for cell in row.cells]
     has_pair = any(set(pair.split()) <= set(headings) for pair in _PAIRS)
-    numbers_columns = headings == ["", *map(str, range(max(2, len(headings) - 1)))]
     return bool(
         (has_pair and not {"SRC", "DST"} <= set(row.cells))
-        or (named and set(named) <= set(headings))
-        or numbers_columns
-        or headings[0] == "unnamed:_0"
-        or row.cells[:3] == ["X", "V1", "V2"]
+        or (named and named <= set(headings))
+        or _MADE_UP.match("\t".join(headings))
         or recognised(header="\t".join(headings))
     )
 
@@ -114,24 +135,24 @@ def _is_certain(row: Row, named: Collection[str]) -> bool:
 def _is_header(
     row: Row, below: list[Row], known: Collection[str], knows: Knows | None
 ) -> bool | None:
-    """True, False, or None where it may be either. `knows` tells whether a cell names a node."""
+    """True, False, or None where it may be either."""
     cells = [cell for cell in row.cells if cell]
-    hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
-    sure = [cell for cell in hits if not _SYMBOL.fullmatch(cell)]
     others = [later.cells[:3] for later in below if later.cells != row.cells]
     if any(map(_VALUE.match, cells)):
         return None if not knows and _stands_out(row, others) else False
     if not row.cells[0] and others and all(later[0].isdecimal() for later in others):
         return True  # the empty corner above row numbers
+    hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
+    sure = [heading_of(cell) for cell in hits if not _SYMBOL.fullmatch(cell)]
     # `gene1` heads a column, unless `gene3` is in one.
     stems = {_stem(cell) for later in others for cell in later}
     if again := [cell for cell in hits if _stem(cell) in stems]:
         return None if len(hits) > 1 and all(_stem(cell) == cell for cell in again) else False
-    if sure and (len(hits) > 1 or heading_of(sure[0]) in ("weight", "score")):
-        return None if knows and all(map(knows, cells)) else True
+    if sure and (len(hits) > 1 or sure[0] in ("weight", "score")):
+        return None if knows and len(sure) < 3 and all(map(knows, cells)) else True
     if knows:
         return bool(hits) and not any(map(knows, cells))
-    if len(cells) == 1 and sure and heading_of(sure[0]) in known:
+    if len(cells) == 1 and sure and sure[0] in known:
         return True
     return None if sure or len(hits) > 1 or _stands_out(row, others) else False
 
@@ -189,17 +210,20 @@ def _by_place(table: Table, knows: Knows | None) -> dict[str, str]:
 
 
 def _may_be_triples(first: pl.Series, second: pl.Series, third: pl.Series) -> bool:
-    """Not if the third column may hold weights or relations, or the second nodes."""
-    numbers = [_most(cells.head(1000).str.contains(NUMBER)) for cells in (first, second, third)]
-    if numbers[2] and (numbers != [True, False, True] or third.str.contains("[.,]").any()):
-        return False
+    """Not if the third column may hold weights, references or relations, or the second nodes."""
     nodes, middle, last = (cells.drop_nulls().unique() for cells in (first, second, third))
+    numbers = [_mostly(cells, NUMBER) for cells in (nodes, middle, last)]
+    if numbers[2] and (numbers != [True, False, True] or last.str.contains("[.,]").any()):
+        return False
     in_middle, in_last = (cells.is_in(nodes.implode()).sum() for cells in (middle, last))
-    return in_middle <= in_last and (in_last > 0 or len(last) >= len(middle) or third.has_nulls())
+    if in_middle or in_last:
+        return in_middle <= in_last
+    is_few = len(middle) <= len(last) or third.has_nulls()
+    return is_few and (len(middle) == 1 or not _mostly(middle, _CODE))
 
 
-def _most(flags: pl.Series) -> bool:
-    return 2 * flags.sum() > flags.count()
+def _mostly(cells: pl.Series, pattern: str) -> bool:
+    return 2 * cells.str.contains(pattern).sum() > len(cells)
 
 
 def names_things(table: Table, column: str, knows: Knows) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -137,9 +138,9 @@ class Lines:
 
 def separator_in(text: str, candidates: str) -> str:
     """The candidate that splits most opening lines. Spaces come last, since labels have them."""
-    opening = text[:200_000].split("\n")
-    lines = [line for line in opening if re.match(r"\s*[^\s#!%]", line)][:_SAMPLE_ROWS]
-    lines = lines or [text[:200_000].strip().rpartition("\n")[2]]
+    opening = text[:200_000].rstrip("\n").split("\n")
+    rows = (line for line in opening if re.match(r"\s*[^\s#!%]", line))
+    lines = list(islice(rows, _SAMPLE_ROWS)) or opening[-1:]
     lines = [re.sub(r'(?<![^\t;,| ])"[^"]*"', "x", line).strip(" ") for line in lines]
     counts = {mark: sum(mark in line for line in lines) for mark in candidates}
     best = max(candidates.replace(" ", ""), key=counts.__getitem__)

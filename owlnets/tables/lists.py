@@ -13,7 +13,7 @@ ITEM_HEADINGS = (
     "ncbi_gene_id database_id databaseid item_id db_object_id gene_product_id entrez entrezid "
     "entrez_id entrez_gene_id gene_id geneid gene_stable_id ensembl_gene_id gene protein "
     "disease_id diseaseid disease patient_id patient subject source gene_symbol symbol "
-    "items genes gene_ids symbols proteins"
+    "items genes gene_ids symbols proteins sample_id sample proband"
 )
 _ITEMS = Schema(
     {"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"}, ("item",), may_be_list=True

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -17,11 +16,14 @@ from owlnets.tables.headings import ROW_NUMBERS, Knows, find_header, without_tit
 from owlnets.tables.lines import Lines, Row, separator_in
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.releases import opening_of, read_release
-from owlnets.tables.table import Table, heading_of, table_of
+from owlnets.tables.table import ABSENT, Table, heading_of, table_of
 from owlnets.tables.xlsx import read_sheet
 
 # The headings of a column that negates its row, and the cells that do so in any column.
-NEGATED = "negative negation is_negated predicate_modifier not excluded"
+NEGATED = " ".join(
+    ["negation predicate_modifier"]
+    + [start + heading_of(word) for word in ABSENT for start in ("", "is", "is_")]
+)
 DENIAL = r"not(\|.*)?|negated"
 _COMBINING = r"[\p{M}\u1160-\u11ff]"  # accents, and the parts of a Hangul syllable
 
@@ -32,7 +34,8 @@ class Schema:
 
     `roles` are the columns that it can use, each with its other headings in order of preference.
     `find` gives the columns of the `required` ones, unless the user has. A cell that matches
-    `denial` negates its row. A table that `may_be_list` is split only where that is sure.
+    `denial` negates its row. A table that `may_be_list` is split only where that is sure. With no
+    header, a table has the roles `in_order`, if it has as many columns.
     """
 
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -40,6 +43,7 @@ class Schema:
     find: Callable[[Table, Knows | None], Mapping[str, str]] | None = None
     denial: str = ""
     may_be_list: bool = False
+    in_order: tuple[str, ...] = ()
 
     def headings(self, role: str) -> list[str]:
         return [role, *self.roles.get(role, "").split()]
@@ -64,10 +68,8 @@ def read_table(
     else:
         table = source if isinstance(source, Table) else _read_frame(file or source, name)
         form = recognised(header="\t".join(table.cells.columns)) or PLAIN
-    if form.name.startswith(("GAF", "GPAD")):
-        table.refuse(
-            table.cells["evidence"].is_null(), "evidence", "is missing: the row is cut off"
-        )
+    if column := form.reaches:
+        table.refuse(table.cells[column].is_null(), column, "is missing: the row is cut off")
     chosen = chosen_columns(table, entries, schema.required, [*schema.required, *schema.roles])
     is_stated = not chosen.keys().isdisjoint(schema.required)
     table = replace(
@@ -105,55 +107,57 @@ def _lines_of(text: str, file: TableFile, schema: Schema) -> Lines:
 def _read_text(
     file: TableFile, schema: Schema, knows: Knows | None, reads_all: bool
 ) -> tuple[Table, Format]:
-    is_sheet = files.extension(file) == ".xlsx"
-    if not (reads_all or is_sheet) and (opening := opening_of(file)):
-        # The opening may end inside a quoted cell. Any true fault is met again below.
-        with suppress(InputError):
-            lines = _lines_of(opening, file, schema)
-            form, names, header, first = _layout(lines, file, schema, knows)
-            is_release = form.reads and lines.separator == "\t" and names[0] in form.reads.split()
-            if is_release and (
-                table := read_release(file, first, names, form.reads.split(), bool(header))
-            ):
-                return table, form
-    lines = (
-        Lines.of_sheet(read_sheet(file), str(file))
-        if is_sheet
-        else _lines_of(files.read_text(file), file, schema)
-    )
+    if files.extension(file) == ".xlsx":
+        lines = Lines.of_sheet(read_sheet(file, len(schema.required)), str(file))
+    elif not reads_all and (release := _read_release(file, schema)):
+        return release
+    else:
+        lines = _lines_of(files.read_text(file), file, schema)
     form, names, header, first = _layout(lines, file, schema, knows)
     rows = lines.below(header) if header else lines.starting(first)
     rows = lines.unfolded(rows) if form.repeats else rows
     return lines.table(rows, names, () if reads_all else form.reads.split(), bool(header)), form
 
 
+def _read_release(file: TableFile, schema: Schema) -> tuple[Table, Format] | None:
+    if not (opening := opening_of(file)):
+        return None
+    try:
+        lines = _lines_of(opening, file, schema)
+        form, names, header, first = _layout(lines, file, schema, None)
+    except InputError:  # a true fault is met again in the whole file
+        return None
+    wanted = form.reads.split()
+    if not wanted or lines.separator != "\t" or names[0] not in wanted:
+        return None
+    table = read_release(file, first, names, wanted, bool(header))
+    return (table, form) if table else None
+
+
 def _layout(
     lines: Lines, file: TableFile, schema: Schema, knows: Knows | None
 ) -> tuple[Format, list[str], Row | None, int]:
     """The format, the names of the columns, the header, and the table's first line."""
-    top = without_titles(lines.top)
+    top = without_titles(lines.top, knows)
     form = recognised(
         row="\t".join(top[0].cells if top else ()),
         comment=" ".join(row.cells[0] for row in lines.comments),
         file=re.sub(r"(?i)\.gz$", "", str(file)),
     )
     known = {heading for role in schema.roles for heading in schema.headings(role)}
-    header = find_header(lines, file, known, knows, asks=form is None)
-    if header:
+    if file.header is not False and (header := find_header(lines, file, known, knows, not form)):
         names = [heading_of(cell) for cell in header.cells]
-        repeating = form if form and form.repeats and header.width == 3 else None
-        form = recognised(header="\t".join(names)) or repeating or PLAIN
-        if form.fields and not repeating:
-            names = form.fields.split()[: len(names)]
-    elif top:
-        form = form or PLAIN
-        names = form.fields.split()
-    else:
+        headed = recognised(header="\t".join(names)) or PLAIN
+        names = headed.fields.split()[: len(names)] or names
+        form = form if form and form.repeats and header.width == 3 else headed
+        return form, names, header, header.line
+    if not top:
         raise InputError(f"{file} has no rows.")
+    form = form or PLAIN
     # In SIF a single cell is a node, and in OpenKE it is the count of the rows.
-    first = header or (lines.top if form.repeats else top)[0]
-    counts = form.name == "OpenKE" and first.width == 1
-    return form, names, header, first.line + counts
+    first = (lines.top if form.repeats else top)[0]
+    is_count = form.name == "OpenKE" and first.width == 1
+    return form, form.fields.split(), None, first.line + is_count
 
 
 def _composed(table: Table) -> Table:
@@ -176,6 +180,8 @@ def _by_rules(table: Table, form: Format) -> Table:
 def _with_roles(
     table: Table, schema: Schema, chosen: Mapping[str, str | None], knows: Knows | None
 ) -> Table:
+    if not (table.has_header or chosen) and table.cells.width == len(schema.in_order):
+        return table.with_roles(dict(zip(schema.in_order, table.cells.columns, strict=True)))
     table = table.with_roles(chosen)
     for role in schema.roles:
         # `target` means one thing beside `source` and another beside `drug`.

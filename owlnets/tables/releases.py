@@ -11,14 +11,14 @@ from owlnets.tables.table import Table
 OPENING_BYTES = 1 << 17
 
 
-def opening_of(path: FilePath) -> str | None:
-    """The first lines of a file that has many more, and that can be read again."""
+def opening_of(path: FilePath) -> str:
+    """The first lines of a file that has many more, and that can be read again; or else none."""
     if not files.path_of(path).is_file():
-        return None
+        return ""
     with files.reading(path) as file:
         start = file.read(OPENING_BYTES)
     text = start.decode("utf-8-sig", "replace").rpartition("\n")[0]
-    return text if len(start) == OPENING_BYTES else None
+    return text if len(start) == OPENING_BYTES else ""
 
 
 def read_release(

@@ -12,9 +12,9 @@ NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _TRUE = ["true", "t", "yes", "y", "1", "1.0"]
 _FALSE = ["false", "f", "no", "n", "0", "0.0", "-"]
 # What else the columns `negated` and `observed` may say.
-_ABSENT = ["not", "neg", "negated", "negative", "excluded", "absent"]
+ABSENT = ["not", "neg", "negated", "negative", "excluded", "absent", "denied", "ruled out"]
 _PRESENT = ["pos", "positive", "observed", "present"]
-_MARKS = {"negated": (_ABSENT, _PRESENT), "observed": (_PRESENT, _ABSENT)}
+_MARKS = {"negated": (ABSENT, _PRESENT), "observed": (_PRESENT, ABSENT)}
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 _BYTES_PER_CELL = 32
 _USUAL_WIDTH = 18
+_NOTES = re.compile(r"(?i)(read.?me|notes?|legends?|about|info|cover|contents|instructions)\b")
 
 
-def read_sheet(path: FilePath) -> pl.DataFrame:
-    """The first visible sheet that holds anything, from its first row."""
+def read_sheet(path: FilePath, width: int = 1) -> pl.DataFrame:
+    """The first visible sheet that has `width` columns and is not named as notes."""
     import fastexcel
 
     with files.reading(path) as file:
@@ -38,13 +39,14 @@ def read_sheet(path: FilePath) -> pl.DataFrame:
         sheets = [sheet for sheet in sheets if sheet.visible == "visible" and sheet.width]
         if not sheets:
             raise InputError(f"{path} has no rows.")
+        sheets.sort(key=lambda sheet: (sheet.width < width, bool(_NOTES.match(sheet.name))))
         first = sheets[0].name
         numbers = book.load_sheet(first, header_row=None, skip_rows=0, dtypes="float").to_polars()
         texts = sheets[0].to_polars()
     except (zipfile.BadZipFile, zlib.error, RuntimeError, fastexcel.FastExcelError) as error:
         raise InputError(f"{path} is cut off or is not .xlsx ({error}). Save it again.") from None
     if len(sheets) > 1:
-        warn(f"{path} has {len(sheets)} sheets. Only the first, {first!r}, was read.")
+        warn(f"{path} has {len(sheets)} sheets. Only {first!r} was read.")
     # fastexcel's text for a number stops at nine decimal places, which would make 1e-12 zero.
     return pl.DataFrame(
         number.cast(pl.String).zip_with(

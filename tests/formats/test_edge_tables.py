@@ -139,6 +139,7 @@ def test_nodes_may_be_named_like_headings(read, text, edges):
         ("a\tb\tup\t31452104\n", "--columns"),
         ("a\tb\tknows\nb\tc\tknows\n", "--columns"),
         ("1\t0\t2\n2\t0\t3\n", "--columns"),
+        ("aspirin\tPTGS1\tPMID:7\nnaproxen\tPTGS2\tPMID:8\n", "--columns"),
         ("0,1\na,b\nc,d\n", "--header or --no-header"),
         ("SRC,DST\nEGFR,GRB2\n", "--header or --no-header"),
         ("gene,partner of\nEGFR,GRB2\n", "--header or --no-header"),
@@ -251,6 +252,11 @@ def test_a_relation_is_two_way_when_every_edge_has_its_reverse(read):
         "leads": False,
     }
     assert network.edges.height == 5
+
+
+def test_opposite_edges_keep_their_own_weights(read):
+    network = read("source,relation,target,weight\na,pays,b,1\nb,pays,a,5\n")
+    assert network.edges["source", "weight"].rows() == [("a", 1), ("b", 5)]
 
 
 def test_the_relation_may_come_last(read):

@@ -71,7 +71,7 @@ def test_mitab_gives_interactors_and_keeps_negative_results_apart(saved, header)
     assert network.nodes["label"].to_list() == [None, "Abc1", None]
 
 
-@pytest.mark.parametrize("heading", ["negated", "Negative", "qualifier", "polarity"])
+@pytest.mark.parametrize("heading", ["negated", "Negative", "isNegated", "qualifier", "polarity"])
 def test_a_negation_counts_under_any_heading(saved, heading):
     path = saved("a.csv", f"source,target,edge_type,{heading}\na,b,binds,NOT\nb,c,binds,\n")
     assert facts(read_network(path)) == [("b", "c")]
@@ -92,11 +92,19 @@ def test_ctd_joins_the_two_things_of_its_file(saved, separator):
     ]
 
 
+def test_the_relation_in_ctd_is_the_action_and_not_the_sentence(saved):
+    header = "ChemicalName,ChemicalID,GeneSymbol,GeneID,Interaction,InteractionActions\n"
+    network = read_network(saved("a.csv", header + "salt,C1,A,19,salt binds A,affects^binding\n"))
+    assert edges(network, "relation") == [("C1", "19", "affects^binding")]
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
         ("a.triples", "4\t0\t9\n9\t1\t2\n"),
         ("a.triples.tsv", "head\ttail\trelation\n4\t9\t0\n9\t2\t1\n"),
+        ("a.triples", "h r t\n4 0 9\n9 1 2\n"),
+        ("a.sif", "source verb target\n4 0 9\n9 1 2\n"),
         ("valid2id.txt", "2\n4 9 0\n9 2 1\n"),
         ("a.sif", "node1 interaction node2\n4 0 9\n9 1 2\n"),
     ],
@@ -207,11 +215,23 @@ def test_stray_quotation_marks_swallow_no_rows(saved, separator, first):
     [
         ("a.txt", "fever, type 2\nSRC\n"),
         ("a.txt", "# my list\nGene\nfever, type 2\n\nSRC\n"),
+        ("a.txt", "Our list\n\nGene\nfever, type 2\nSRC\n"),
+        ("a.csv", '"","x"\n"1","fever, type 2"\n"2","SRC"\n'),
         ("a.csv", 'symbol,p value\n"fever, type 2",0.1\nSRC,0.2\n'),
     ],
 )
 def test_a_list_of_items(saved, name, text):
     assert tables.read_items(saved(name, text)) == ["fever, type 2", "SRC"]
+
+
+def test_known_names_tell_the_title_of_a_list_from_an_item(saved):
+    def read(text):
+        return tables.read_items(saved("a.txt", text), {"red cell", "SRC"}.__contains__)
+
+    assert read("Our list\nSymbol\nSRC\n") == read("Our list\n\nSRC\n") == ["SRC"]
+    assert read("red cell\n\nSRC\n") == ["red cell", "SRC"]
+    with pytest.raises(InputError, match="line 3 is a header"):
+        read("red cell\n\nSymbol\nSRC\n")
 
 
 def test_a_table_of_names(saved):
@@ -226,14 +246,16 @@ def test_a_table_of_names(saved):
     assert tables.read_names(["x"]).rows() == [("x", [], None)]
 
 
-def test_a_second_sheet_is_not_passed_over_in_silence(tmp_path):
+def test_sheets_of_notes_are_passed_over_but_not_in_silence(tmp_path):
     import xlsxwriter
 
     with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write(0, 0, "Supplement 2")
+        book.add_worksheet("Read me").write_row(0, 0, ["Column", "Description"])
         sheet = book.add_worksheet("Edges")
         sheet.write(0, 0, "Our screen")
         sheet.write_row(2, 1, ["Source", "Target", "Weight"])
         sheet.write_row(3, 1, [7157, "007", 1.25e-12])
         book.add_worksheet().write(0, 0, "notes")
-    with pytest.warns(OwlnetsWarning, match="Only the first, 'Edges'"):
+    with pytest.warns(OwlnetsWarning, match="Only 'Edges'"):
         assert edges(read_network(path), "weight") == [("7157", "007", 1.25e-12)]
