@@ -9,6 +9,7 @@ import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -85,9 +86,15 @@ def _workbench(source: str) -> Iterator[tuple[Page, str]]:
     if chromium is None:
         raise Unavailable("needs chromium on the PATH")
     command = [sys.executable, "-m", "owlnets", "serve", source]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
+    with (
+        tempfile.TemporaryDirectory() as project,
+        subprocess.Popen(
+            [*command, "--project", project],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as server,
+    ):
         try:
             with (
                 sync_playwright() as playwright,

@@ -1,9 +1,12 @@
 """Find a network's nodes by a part of their names, and list what is next to each."""
 
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
+from owlnets.errors import counted
+from owlnets.network.links import link_key
 from owlnets.network.names import obo_curies
 from owlnets.network.network import Network
 
@@ -11,12 +14,13 @@ _MOST_WORDS = 12
 
 
 class Explorer:
-    """Indexes a network once, so that a search or a neighbourhood is quick enough to follow typing."""
+    """Indexes a network once, so that a search or a neighbourhood can follow typing."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
         network.names.matches("")  # indexes the names now, and not at the first keystroke
         self._edges = network.indexed_edges
+        self.two_way = [kind.name for kind in network.edge_types.values() if kind.two_way]
         pairs = [self._edges.select(row=a, other=b) for a, b in (_ROWS, _ROWS[::-1])]
         degrees = (
             pl.concat(pairs)
@@ -60,10 +64,10 @@ class Explorer:
         )
 
     def search(self, text: str, most: int | None = 20) -> pl.DataFrame:
-        """`iri`, `curie`, `label`, `roles` and `neighbours` of the nodes whose names hold each word, in any case.
+        """`iri`, `curie`, `label`, `roles` and `neighbours` of the nodes with each word in a name.
 
-        A node that the text names comes first, then labels that begin with it, then labels that hold it; among
-        equals, the best connected. So no text at all gives the hubs.
+        A node that the text names comes first, then labels that begin with it, then labels that
+        hold it; among equals, the best connected. So no text at all gives the hubs.
         """
         typed = pl.select(_folded(pl.lit(" ".join(text.split())))).item()
         label, named = (
@@ -90,12 +94,11 @@ class Explorer:
     def neighbourhood(self, name: str) -> pl.DataFrame:
         """A row for each edge of a node, grouped by relation, and best connected neighbour first.
 
-        `direction` is `out`, `in` or `both`. The columns of `search` describe the neighbour.
+        `direction` is `out`, `both` or `in`, in that order, so that a term's parents lead. The
+        columns of `search` describe the neighbour.
         """
         row, edges = self.network.names.row(name), self._edges.filter(~pl.col("mirror"))
-        two_way = pl.col("edge_type").is_in(
-            [kind.name for kind in self.network.edge_types.values() if kind.two_way]
-        )
+        two_way = pl.col("edge_type").is_in(self.two_way)
         outward = pl.col("source_row") == row
         own = edges.filter(outward | (pl.col("target_row") == row))
         return (
@@ -113,7 +116,11 @@ class Explorer:
             .unique(["row", "direction", "relation_label", "edge_type"], keep="first")
             .join(self._nodes.select("row", *_SHOWN), on="row")
             .sort(
-                "direction", "relation_label", -pl.col("neighbours").cast(int), "iri", "edge_type"
+                pl.col("direction").cast(pl.Enum(["out", "both", "in"])),
+                "relation_label",
+                -pl.col("neighbours").cast(int),
+                "iri",
+                "edge_type",
             )
             .select(
                 "direction",
@@ -133,9 +140,27 @@ class Explorer:
             held.group_by("roles").len().sort("len", "roles", descending=[True, False]).rows()
         )
 
+    @cached_property
+    def _each_once(self) -> pl.DataFrame:
+        """A two-way edge is one, as in a neighbourhood, though it has two rows."""
+        edges = self._edges.filter(~pl.col("mirror"))
+        return edges.filter(link_key(self.two_way).is_first_distinct()) if self.two_way else edges
+
+    @cached_property
+    def size(self) -> str:
+        """The numbers of nodes and edges in words, with a two-way edge counted once."""
+        edges = self._each_once
+        counts = {
+            "two-way": edges["edge_type"].is_in(self.two_way).sum(),
+            "predicted": edges["predicted"].sum(),
+        }
+        among = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        whole = f"{counted(self._nodes.height, 'node')}, {counted(edges.height, 'edge')}"
+        return f"{whole} ({among})" if among else whole
+
     def relations(self) -> pl.DataFrame:
         """The number of `edges` of each `edge_type` and `relation_label`, most first."""
-        counts = self._edges.group_by("relation", "edge_type").len("edges")
+        counts = self._each_once.group_by("relation", "edge_type").len("edges")
         labels = [
             self.network.relation_label(relation, kind) for relation, kind, _ in counts.rows()
         ]

@@ -14,33 +14,48 @@ from owlnets.errors import InputError
 from owlnets.network.decisions import REVIEW_COLUMNS, as_review
 from owlnets.network.links import Links
 
-Status = Literal["open", "accepted", "rejected", "written"]
+Status = Literal["open", "accepted", "rejected", "written", "promoted"]
+ACCEPTED_STATUSES: tuple[Status, ...] = ("accepted", "written", "promoted")
+
+
+@dataclass(frozen=True)
+class Place:
+    """The run that holds a link. A link in a run that was cut off is still only accepted."""
+
+    run: str
+    status: Status
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """A row of `Links`, the parameters that scored it, and the `run` that it was written in, if any.
+    """A row of `Links`, the parameters that scored it, the decision, and where it is written.
 
     The row may hold a `reviewer`, a `reference` and a `note`.
     """
 
     link: Mapping[str, Any]
     parameters: Mapping[str, Any]
-    status: Status = "open"
-    run: str | None = None
+    decided: Status = "open"
+    place: Place | None = None
+
+    @property
+    def status(self) -> Status:
+        return self.place.status if self.place else self.decided
 
     @property
     def decision(self) -> str | None:
-        return {"open": None, "written": "accepted"}.get(self.status, self.status)
+        if self.status == "open":
+            return None
+        return "accepted" if self.status in ACCEPTED_STATUSES else "rejected"
 
     @property
     def is_worked_on(self) -> bool:
-        return self.status != "open" or any(map(self.link.get, REVIEW_COLUMNS))
+        return self.status != "open" or any(map(self.link.get, ("reference", "note")))
 
 
 @dataclass(frozen=True)
 class Review:
-    """Proposals by a key: those of the latest round in its order, then those decided in earlier ones.
+    """Proposals by a key: those of the latest round in its order, then those of earlier ones.
 
     `two_way` names the edge types whose links are the same from either end.
     """
@@ -49,51 +64,48 @@ class Review:
     proposals: Mapping[str, Proposal] = field(default_factory=dict)
 
     def proposing(self, links: Links) -> Review:
-        """A new round. It replaces the open proposals; a decided one stays as the curator saw it."""
+        """A new round. It replaces the open proposals; a decided one stays as it was seen."""
         decided = {key: each for key, each in self.proposals.items() if each.is_worked_on}
-        return replace(
-            self,
-            proposals={self._key(link): Proposal(link, links.parameters) for link in links}
-            | decided,
-        )
+        proposed = {self.key(link): Proposal(link, links.parameters) for link in links}
+        return replace(self, proposals=proposed | decided)
 
     def deciding(self, key: str, status: Status) -> Review:
-        if key not in self.proposals:
-            raise InputError("That prediction is no longer listed: a newer round has replaced it.")
-        if self.proposals[key].run:
-            raise InputError("That prediction is written. Undo its run to decide on it again.")
-        return self._with([key], status=status)
+        if self.listed(key).place:
+            raise InputError("That link is written. Undo its run to decide on it again.")
+        return self._with([key], decided=status)
 
     def noting(self, key: str, **texts: str | None) -> Review:
         """With this `reviewer`, `reference` or `note` on one link."""
-        if key not in self.proposals:
-            raise InputError("That prediction is no longer listed: a newer round has replaced it.")
         given = {name: (text or "").strip() or None for name, text in texts.items()}
-        return self._with([key], link={**self.proposals[key].link, **given})
+        return self._with([key], link={**self.listed(key).link, **given})
 
     def loading(self, links: Links) -> Review:
-        """With a saved review. Its decisions replace those here, except on a written link."""
+        """With a saved review. What it says replaces what is here, and its empty cells do not.
+
+        A link that is written keeps its decision.
+        """
         proposals = dict(self.proposals)
         for row in links.review_table.iter_rows(named=True):
-            status = row.pop("decision") or "open"
-            loaded, key = Proposal(row, links.parameters, status), self._key(row)
-            held = proposals.get(key)
-            if held is None or (not held.run and (status != "open" or not held.is_worked_on)):
-                proposals[key] = loaded
+            decision, key = row.pop("decision"), self.key(row)
+            held = proposals.get(key, Proposal(row, links.parameters))
+            texts = {name: row[name] for name in REVIEW_COLUMNS if row.get(name)}
+            decided = held.decided if held.place or not decision else decision
+            proposals[key] = replace(held, link={**held.link, **texts}, decided=decided)
         return replace(self, proposals=proposals)
 
-    def written(self, links: Links, run: str) -> Review:
-        return self._with(
-            self.proposals.keys() & map(self._key, links), status="written", run=str(run)
-        )
+    def placed(self, places: Mapping[str, Place]) -> Review:
+        """With the links of these keys in these runs, and all others in none."""
+        moved = {
+            key: replace(each, place=places.get(key))
+            for key, each in self.proposals.items()
+            if each.place != places.get(key)
+        }
+        return replace(self, proposals={**self.proposals, **moved})
 
-    def undone(self, run: str) -> Review:
-        """The run's links count as accepted again."""
-        return self._with(
-            (key for key, each in self.proposals.items() if each.run == run),
-            status="accepted",
-            run=None,
-        )
+    def listed(self, key: str) -> Proposal:
+        if key not in self.proposals:
+            raise InputError("That prediction is no longer listed: a newer round has replaced it.")
+        return self.proposals[key]
 
     def having(self, *statuses: Status) -> dict[str, Proposal]:
         return {key: each for key, each in self.proposals.items() if each.status in statuses}
@@ -106,7 +118,7 @@ class Review:
         changed = {key: replace(self.proposals[key], **changes) for key in keys}
         return replace(self, proposals={**self.proposals, **changed})
 
-    def _key(self, link: Mapping[str, Any]) -> str:
+    def key(self, link: Mapping[str, Any]) -> str:
         """The same for a link whichever method proposed it."""
         ends = [link["source"], link["target"]]
         identity = [

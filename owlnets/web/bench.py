@@ -1,170 +1,127 @@
 """All that the workbench holds. It lives in the server, so a reload or a second tab loses nothing."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import polars as pl
 
-from owlnets.abstraction.suggesting import Suggestions
 from owlnets.errors import InputError
-from owlnets.network import Links, Network
+from owlnets.network import Links
 from owlnets.network.exploring import Explorer
-from owlnets.network.review import Review
-from owlnets.network.statistics import Statistics
-from owlnets.query import Explanation
 from owlnets.similarity import Similarity
-from owlnets.sources import Source
 from owlnets.web.jobs import Job, Keep
 from owlnets.web.notices import Notice, redirecting_warnings
-from owlnets.writeback import Run
-
-Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Made(Generic[Value]):
-    """A result, the settings that its form shows again, and the command that repeats it."""
-
-    value: Value
-    command: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass
-class Opened:
-    """A source, with the `words` that name it in a command. `loading` is the command that made its store."""
-
-    source: Source
-    title: str
-    words: list[str]
-    loading: str | None = None
-    example: Path | None = None
-    suggestions: Suggestions | None = None
-    runs: list[Run] | None = None  # until they are listed
-    # One for each set of edge types, so that building again, or building something else, costs no decision.
-    reviews: dict[object, Review] = field(default_factory=dict)
-
-    @property
-    def kind(self) -> str:
-        origin = self.source.origin
-        return (
-            "store"
-            if isinstance(origin, Path)
-            else "endpoint"
-            if isinstance(origin, str)
-            else "files"
-        )
-
-
-@dataclass
-class Built:
-    """A network, the source that it came from, and what was made from it."""
-
-    explorer: Explorer
-    opened: Opened
-    command: str
-    explanation: Explanation | None = None
-    nodes: tuple[str, ...] = ()  # the variables that the user chose
-    statistics: Statistics | None = None
-    evaluation: Made[pl.DataFrame] | None = None
-    prediction: Made[Links] | None = None
-
-    @property
-    def network(self) -> Network:
-        return self.explorer.network
-
-    @property
-    def review(self) -> Review:
-        kinds = tuple(self.network.edge_types.values())
-        return self.opened.reviews.get(kinds) or Review(
-            frozenset(kind.name for kind in kinds if kind.two_way)
-        )
-
-    @review.setter
-    def review(self, review: Review) -> None:
-        self.opened.reviews[tuple(self.network.edge_types.values())] = review
+from owlnets.web.opened import Opened
+from owlnets.web.project import Made, Project
+from owlnets.web.saving import Projects
 
 
 @dataclass
 class LoadedOntology:
-    """What the similarity view has loaded, the `words` that name it in a command, and the latest answers."""
+    """What the similarity view has loaded, and the latest answers.
+
+    `words` name it in a command, and `typed` is its form. `unknown` is what was entered as a term
+    and named none. `edition` is that of the network, if it came from there.
+    """
 
     similarity: Similarity
     explorer: Explorer
     title: str
     words: list[str]
+    typed: dict[str, str]
+    edition: str | None = None
     terms: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     similar: Made[Links] | None = None
     ranking: Made[pl.DataFrame] | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Bench:
-    """Read and change it under `lock`. `folder` is private to the user, and goes when the workbench stops."""
+    """Read and change it under `lock`. `folder` holds the projects and the uploaded files."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.uploads = folder, folder / "uploads"
+        self.projects, self.uploads = Projects(folder), folder / "uploads"
+        self.uploaded: set[str] = set()
         self.lock = threading.RLock()
         self.notices: list[Notice] = []
         self.job: Job | None = None
-        self.opened: Opened | None = None
-        self.known: dict[object, Opened] = {}
-        self.query = ""
-        # Counts the times that the query was put there and not typed, when the editor must give up its own text.
+        self.side_job: Job | None = None
+        self.project = Project()
+        # Counts the times that a query was put in the editor, which must then give up its text.
         self.query_version = 0
-        self.nodes: tuple[str, ...] = ()
-        # The suggestions that were last ticked, their query, and the user's own that it replaced.
-        self.picked: Suggestions | None = None
-        self.suggested = self.own_query = ""
-        self.built: Built | None = None
         self.ontology: LoadedOntology | None = None
 
     @contextmanager
     def working(self) -> Iterator[Self]:
-        """Warnings go to the page within the block. On leaving it, a job that writes is given time to end."""
+        """Warnings go to the page within the block. At its end, a job that writes may finish."""
         with redirecting_warnings(self.notices):
             try:
                 yield self
             finally:
-                if self.job:
-                    self.job.cancel()
-                    self.job.over.wait()
+                while job := self.running:
+                    job.cancel()
+                    job.over.wait()
+                self.projects.release()
 
     @property
     def running(self) -> Job | None:
-        return self.job if self.job and not self.job.over.is_set() else None
+        return next((job for job in (self.job, self.side_job) if job and job.is_running), None)
 
     def start(self, title: str, work: Callable[[], Keep], *, cancellable: bool = True) -> None:
-        if job := self.running:
-            raise InputError(
-                f"The workbench is still {job.title.lower()}. Wait for that, or cancel it."
-            )
-        self.job = Job(title, work, self.notices, self.lock, cancellable)
+        self.need_rest()
+        self.job = self._started(title, work, cancellable)
 
-    def set_query(self, text: str) -> None:
-        self.query, self.nodes = text, ()
+    def start_aside(self, title: str, work: Callable[[], Keep]) -> None:
+        """Start a job that gives way to the next one."""
+        self.side_job = self._started(title, work, cancellable=True)
+
+    def need_rest(self) -> None:
+        if self.job and self.job.is_running:
+            advice = "Wait for that, or cancel it." if self.job.cancellable else "Wait for that."
+            raise InputError(f"The workbench is still {self.job.title.lower()}. {advice}")
+
+    def _started(self, title: str, work: Callable[[], Keep], cancellable: bool) -> Job:
+        if self.side_job:
+            self.side_job.cancel(quietly=True)
+        return Job(title, work, self.notices, self.lock, cancellable, after=self.save)
+
+    def save(self) -> None:
+        with self.lock:
+            self.projects.save(self.project)
+
+    def look_at_target(self) -> None:
+        """Call it without the lock. A job that writes looks by itself when it ends."""
+        if not (self.job and self.job.is_running and not self.job.cancellable):
+            self.project.look_at_target()
+
+    def project_of(self, opened: Opened) -> Project:
+        """The present project, if it is this source's, and otherwise the saved one."""
+        if self.project.folder == self.projects.folder_of(opened.origin):
+            return self.project
+        return self.projects.load(opened)
+
+    def switch_to(self, project: Project, opened: Opened) -> None:
+        """A query of the user's own comes along, unless the project has one."""
+        earlier, self.project, project.opened = self.project, project, opened
+        if project is earlier:
+            return
+        self.projects.release(but=project.folder)
         self.query_version += 1
+        project.reviewer = project.reviewer or earlier.reviewer
+        if earlier.has_own_query and not project.query.strip():
+            project.query, project.nodes = earlier.query, earlier.nodes
+        elif earlier.has_own_query and earlier.folder is None:
+            project.own_query = earlier.query
 
-    def take(self, picked: Suggestions) -> None:
-        """The query follows the ticks."""
-        if self.query != self.suggested:
-            self.own_query = self.query.strip() and self.query
-        self.picked, self.suggested = picked, picked.query if picked.picked else ""
-        self.set_query(self.suggested)
-
-    def need_source(self) -> Opened:
-        if self.opened is None:
-            raise InputError("Choose a source first.")
-        return self.opened
-
-    def need_network(self) -> Built:
-        if self.built is None:
-            raise InputError("Build a network first.")
-        return self.built
+    def give_query(self, text: str, picked: Sequence[int] = ()) -> None:
+        self.project.give_query(text, picked)
+        self.query_version += 1
 
     def need_ontology(self) -> LoadedOntology:
         if self.ontology is None:
@@ -172,7 +129,6 @@ class Bench:
         return self.ontology
 
     def located(self, typed: str) -> str:
-        """An uploaded file by its bare name; any other path as typed, less the quotes that copying can add."""
+        """A file that was just uploaded, by its name; any other path as typed, less its quotes."""
         name = typed.strip().strip("\"'")
-        uploaded = {path.name: path for path in self.uploads.glob("*")}
-        return str(uploaded.get(name, name))
+        return str(self.uploads / name) if name in self.uploaded else name

@@ -25,9 +25,10 @@ class _Stage:
 
 
 class Job:
-    """`work` changes nothing on the bench. What it returns does, under `lock`, unless the job was cancelled.
+    """`work` changes nothing on the bench. What it returns does, under `lock`, and `after` follows.
 
-    So a cancelled job is over at once for the user, though its thread runs on to the library's next report of progress.
+    A cancelled job does neither. It is over at once for the user, though its thread runs on to the
+    library's next report of progress.
     """
 
     def __init__(
@@ -37,18 +38,24 @@ class Job:
         notices: list[Notice],
         lock: threading.RLock,
         cancellable: bool,
+        after: Callable[[], None],
     ) -> None:
         self.title, self.cancellable, self.succeeded = title, cancellable, False
         self.over = threading.Event()
-        self._notices, self._lock = notices, lock
+        self._notices, self._lock, self._after = notices, lock, after
         self._stages: list[_Stage] = []
         self.thread = threading.Thread(target=self._run, args=(work,), name=title, daemon=True)
         self.thread.start()
 
-    def cancel(self) -> None:
+    @property
+    def is_running(self) -> bool:
+        return not self.over.is_set()
+
+    def cancel(self, *, quietly: bool = False) -> None:
         with self._lock:
             if self.cancellable and not self.over.is_set():
-                self._notices.append(Notice("warning", f"Cancelled: {self.title.lower()}."))
+                if not quietly:
+                    self._notices.append(Notice("warning", f"Cancelled: {self.title.lower()}."))
                 self.over.set()
 
     def status(self) -> dict[str, Any]:
@@ -76,7 +83,9 @@ class Job:
     def _finish(self, keep: Keep | None, notices: list[Notice]) -> None:
         if keep:
             with collecting(notices):
-                if said := keep():
+                said = keep()
+                self._after()
+                if said:
                     notices.insert(0, Notice("done", said))
                 self.succeeded = True
         self._notices.extend(notices)

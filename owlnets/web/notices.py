@@ -21,7 +21,7 @@ _collected: ContextVar[list[Notice] | None] = ContextVar("notices", default=None
 
 @contextmanager
 def collecting(notices: list[Notice]) -> Iterator[None]:
-    """Within the block, this thread's warnings become notices, and so does the error that ends it."""
+    """Within the block, this thread's warnings become notices, as does the error that ends it."""
     token = _collected.set(notices)
     try:
         yield
@@ -40,7 +40,7 @@ def collecting(notices: list[Notice]) -> Iterator[None]:
 
 @contextmanager
 def redirecting_warnings(strays: list[Notice]) -> Iterator[None]:
-    """Python has one hook for all threads. What the library's own threads warn of goes to `strays`."""
+    """Python has one hook for all threads. Warnings of the library's own go to `strays`."""
     usual = warnings.showwarning
 
     def show(

@@ -1,5 +1,6 @@
-"""Fills the templates. They escape every value, and nothing in the workbench marks a value as safe."""
+"""Fills the templates. They escape every value, and nothing here marks a value as safe."""
 
+import os
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ import jinja2
 from owlnets.errors import counted
 from owlnets.network.prefixes import Prefixes
 from owlnets.version import __version__
+from owlnets.web.advice import for_the_page
 from owlnets.web.bench import Bench
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.view import Context, Form, View
@@ -35,6 +37,7 @@ class Pages:
             "figure": _figure,
             "curie": Prefixes({}).shorten,
             "brief": _brief,
+            "plain": self._plain,
         }
 
     def page(self, view: View, form: Form) -> str:
@@ -49,7 +52,13 @@ class Pages:
             (each, each.status(bench) if each.is_ready(bench) else "") for each in VIEWS.values()
         ]
         return self._templates.get_template(template).render(
-            context, bench=bench, view=view, menu=menu, notices=self._tidy(notices)
+            context,
+            bench=bench,
+            project=bench.project,
+            changes=bench.project.why_out_of_date(),
+            view=view,
+            menu=menu,
+            notices=list(dict.fromkeys(notices)),
         )
 
     def fragment(self, name: str, context: Context, form: Form) -> str:
@@ -58,12 +67,14 @@ class Pages:
         with collecting(notices):
             arguments = context(self._bench, form)
         shown = "" if arguments is None else getattr(macros, name)(**arguments)
-        return macros.notice_list(self._tidy(notices)) + shown  # type: ignore[attr-defined]
+        return macros.notice_list(list(dict.fromkeys(notices))) + shown  # type: ignore[attr-defined]
 
-    def _tidy(self, notices: list[Notice]) -> list[Notice]:
-        """Each once, and with uploaded files under the names that the user knows."""
-        folder = str(self._bench.uploads / "x").removesuffix("x")
-        return list(dict.fromkeys(Notice(kind, text.replace(folder, "")) for kind, text in notices))
+    def _plain(self, message: str) -> str:
+        """With the page's own advice, and with files under the names that the user knows."""
+        message = message.replace(f"{self._bench.uploads}{os.sep}", "")
+        if (opened := self._bench.project.opened) and opened.origin.example:
+            message = message.replace(opened.origin.places[0], opened.origin.title)
+        return for_the_page(message)
 
     def _url(self, path: str = "", **fields: Any) -> str:
         given = {name: value for name, value in fields.items() if value not in (None, "")}
@@ -71,7 +82,7 @@ class Pages:
 
 
 def _brief(curie: str) -> str:
-    """An identifier that fits beside a label. One with no prefix is still a whole IRI, of which the end is shown."""
+    """An identifier that fits beside a label. Of a whole IRI, the end is shown."""
     end = curie.rstrip("/").rpartition("/")[2] if "//" in curie else curie
     return end if len(end) <= 28 else f"{end[:16]}…"
 

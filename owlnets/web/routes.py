@@ -1,9 +1,11 @@
-"""The workbench's few routes. Each takes the name of what a view offers: an action, a fragment, a plot or a file."""
+"""The routes. Each takes the name of what a view offers: an action, a fragment, a plot or a file."""
 
+import filecmp
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
@@ -21,7 +23,7 @@ from owlnets.web.bench import Bench
 from owlnets.web.guard import PLOT_HEADERS
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.pages import Pages
-from owlnets.web.view import Action, Form
+from owlnets.web.view import Action, Form, Question
 from owlnets.web.views import ACTIONS, FRAGMENTS, PLOTS, VIEWS
 
 MAX_FORM_BYTES = 16 << 20
@@ -52,12 +54,12 @@ class _Site:
 
     def __init__(self, bench: Bench, pages: Pages) -> None:
         self._bench, self._pages = bench, pages
-        self._first = "query" if bench.job else "source"
         self._shown: list[Notice] = []
 
     def page(self, request: Request) -> Response:
         form = Form(request.query_params.multi_items())
         notices = self._bench.notices
+        self._bench.look_at_target()
         with self._bench.lock:
             # A notice stays while its page updates itself, and goes when the user moves on.
             if form.text("notices") != "keep":
@@ -66,7 +68,9 @@ class _Site:
                 ]
             self._shown = notices.copy()
             return HTMLResponse(
-                self._pages.page(_offered(VIEWS, form.text("view") or self._first), form)
+                self._pages.page(
+                    _offered(VIEWS, form.text("view") or _first_view(self._bench)), form
+                )
             )
 
     def fragment(self, request: Request) -> Response:
@@ -81,26 +85,31 @@ class _Site:
             if len(body) > MAX_FORM_BYTES:
                 raise HTTPException(413, f"A form may hold up to {MAX_FORM_BYTES >> 20} MB.")
         form = Form(parse_qsl(body.decode(errors="replace")))
-        return JSONResponse({"accepted": await run_in_threadpool(self._act, action, form)})
+        return JSONResponse(await run_in_threadpool(self._act, action, form))
 
-    def _act(self, action: Action, form: Form) -> bool:
-        bench, accepted = self._bench, False
+    def _act(self, action: Action, form: Form) -> dict[str, Any]:
+        bench, reply = self._bench, {"accepted": False}
+        bench.look_at_target()
         with bench.lock:
             bench.notices.clear()
-            earlier = bench.job
+            earlier = bench.running
             with collecting(bench.notices):
-                action(bench, form)
-                accepted = True
-        if bench.job and bench.job is not earlier:
-            bench.job.over.wait(MOMENT_SECONDS)
-        return accepted
+                try:
+                    action(bench, form)
+                except Question as question:
+                    return question.reply
+                bench.save()
+                reply = {"accepted": True}
+        if (job := bench.running) and job is not earlier:
+            job.over.wait(MOMENT_SECONDS)
+        return reply
 
     async def job(self, request: Request) -> Response:
-        if job := self._bench.running:
-            return JSONResponse({"running": True, **job.status()})
-        return JSONResponse(
-            {"running": False, "succeeded": bool(self._bench.job and self._bench.job.succeeded)}
-        )
+        """`succeeded` is about the last job that the user waited for."""
+        job, last = self._bench.running, self._bench.job
+        status = {"title": job.title, **job.status()} if job else {}
+        succeeded = bool(last and last.succeeded)
+        return JSONResponse({"running": bool(job), "succeeded": succeeded, **status})
 
     def cancel(self, request: Request) -> Response:
         if job := self._bench.running:
@@ -118,7 +127,7 @@ class _Site:
     def download(self, request: Request) -> Response:
         """The file; or, if it cannot be made, an empty answer and a notice that says why."""
         bench, name = self._bench, request.path_params["name"]
-        with collecting(bench.notices), tempfile.TemporaryDirectory(dir=bench.folder) as drafts:
+        with collecting(bench.notices), tempfile.TemporaryDirectory(prefix="owlnets-") as drafts:
             with bench.lock:
                 offers = [view.files(bench) for view in VIEWS.values() if view.is_ready(bench)]
             write = next((offer[name] for offer in offers if name in offer), None)
@@ -134,21 +143,45 @@ class _Site:
         return Response(status_code=204)
 
     async def upload(self, request: Request) -> Response:
-        name = request.path_params["name"]
+        name, uploads = request.path_params["name"], self._bench.uploads
         try:
             # Windows has the widest idea of what leads to another folder.
             if PureWindowsPath(name).name != name or not name.strip(".") or not name.isprintable():
                 raise InputError(f"{name!r} cannot be a file's name. Rename the file.")
-            with (
-                files.writing_together(self._bench.uploads, [name]) as drafts,
-                (drafts / name).open("wb") as file,
-            ):
-                async for chunk in request.stream():
-                    await run_in_threadpool(file.write, chunk)
+            with files.writing_together(uploads, [name]) as drafts:
+                with (drafts / name).open("wb") as file:
+                    async for chunk in request.stream():
+                        await run_in_threadpool(file.write, chunk)
+                form = Form(request.query_params.multi_items())
+                await run_in_threadpool(_check_upload, drafts / name, uploads / name, form)
+        except Question as question:
+            return JSONResponse(question.reply)
         except (InputError, ClientDisconnect) as error:
             self._bench.notices[:] = [Notice("error", f"The upload failed. {error}")]
             return JSONResponse({"accepted": False})
+        self._bench.uploaded.add(name)
         return JSONResponse({"accepted": True})
+
+
+def _first_view(bench: Bench) -> str:
+    """Where the work stopped."""
+    if bench.project.built:
+        return "predict" if bench.project.decisions.proposals else "explore"
+    return "query" if bench.project.opened or bench.job else "source"
+
+
+def _check_upload(new: Path, earlier: Path, form: Form) -> None:
+    if not new.stat().st_size:
+        raise InputError(f"{new.name} is empty, so nothing has changed.")
+    if earlier.exists() and filecmp.cmp(new, earlier, shallow=False):
+        # The same file again must not make a network look out of date.
+        shutil.copystat(earlier, new)
+    elif earlier.exists():
+        form.confirm(
+            f"You uploaded another {new.name} before. Replace it, as with a new release? "
+            "Decisions that were made on it stay. To keep both, rename this one.",
+            "Replace it",
+        )
 
 
 def _offered(offers: Mapping[str, Offer], name: str) -> Offer:

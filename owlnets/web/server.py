@@ -1,23 +1,23 @@
-"""Runs the workbench on loopback, with a private folder that goes when it stops."""
+"""Runs the workbench on loopback."""
 
 import secrets
 import signal
 import socket
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
+import platformdirs
 import uvicorn
 
 from owlnets.errors import InputError
+from owlnets.files import FilePath, path_of
 from owlnets.web.bench import Bench
 from owlnets.web.guard import Guard
 from owlnets.web.routes import application
-from owlnets.web.views.source import open_named
+from owlnets.web.views.source import open_named, resume
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,20 +26,32 @@ def serve(
     sources: Sequence[str] = (),
     *,
     port: int = 0,
+    project: FilePath | None = None,
     announce: Callable[[str], None] = print,
     **options: Any,
 ) -> None:
-    """Run the workbench until it is interrupted. `announce` gets its address; `options` are those of `open`."""
+    """Run the workbench until it is interrupted.
+
+    Args:
+        sources: What to open. With none, it goes on with the last project.
+        port: The port to listen on, or 0 for any free one.
+        project: The folder that keeps the work; by default, the user's data folder.
+        announce: Gets the workbench's address.
+        options: Those of `open`.
+    """
     token = secrets.token_hex(24)
+    folder = path_of(project or platformdirs.user_data_path("owlnets", appauthor=False))
     with (
         _listening(port) as listener,
         _stopping_cleanly(),
-        tempfile.TemporaryDirectory(prefix="owlnets-", ignore_cleanup_errors=True) as folder,
-        Bench(Path(folder)).working() as bench,
+        Bench(folder.resolve()).working() as bench,
     ):
         port = listener.getsockname()[1]
-        if sources:
-            open_named(bench, sources, options)
+        with bench.lock:
+            if sources:
+                open_named(bench, sources, options, at_once=True)
+            else:
+                resume(bench)
         config = uvicorn.Config(
             Guard(application(bench, token), port, token),
             access_log=False,  # each address holds the token
@@ -69,7 +81,7 @@ def _listening(port: int) -> socket.socket:
 
 @contextmanager
 def _stopping_cleanly() -> Iterator[None]:
-    """Being terminated, or losing the terminal, removes the private folder just as Ctrl-C does."""
+    """Being terminated, or losing the terminal, lets a write finish, just as Ctrl-C does."""
     in_charge = threading.current_thread() is threading.main_thread()
     numbers = [
         getattr(signal, name)

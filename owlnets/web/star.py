@@ -1,4 +1,4 @@
-"""A node's neighbours in columns, where even long labels can be read. `drawings.html` turns them into SVG."""
+"""A node's neighbours in columns, where long labels can be read. `drawings.html` draws them."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _ROW, _HEADING, _MARGIN = 22, 30, 14
 
 @dataclass(frozen=True)
 class Branch:
-    """One relation of a node, with the neighbours that are drawn. `side` is 1 for right and -1 for left."""
+    """One relation of a node, with the neighbours that are drawn. `side` is 1 right, -1 left."""
 
     direction: str
     relation: str
@@ -34,9 +34,11 @@ class Star:
 
 
 def star(edges: pl.DataFrame, sides: int, most: int = 18) -> Star:
-    """`edges` is a neighbourhood. About `most` neighbours go on a side, shared fairly among the relations."""
+    """`edges` is a neighbourhood. About `most` go on a side, shared fairly among the relations."""
     groups = edges.partition_by("direction", "relation_label")
-    groups = sorted(groups, key=len, reverse=True)[: 5 * sides]
+    # A node's own statements, such as its parents, are few and matter most.
+    groups = sorted(groups, key=lambda group: (group["direction"][0] == "in", -len(group)))
+    groups = groups[: 5 * sides]
     each = max(
         size
         for size in range(1, most * sides + 1)

@@ -1,9 +1,6 @@
 """What a view of the workbench consists of."""
 
 import math
-import os
-import shlex
-import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +10,14 @@ from matplotlib.figure import Figure
 
 from owlnets.errors import InputError
 from owlnets.web.bench import Bench
+
+
+class Question(Exception):
+    """The page asks it, and sends the action again if the user presses `yes`."""
+
+    def __init__(self, text: str, yes: str) -> None:
+        super().__init__(text)
+        self.reply = {"accepted": False, "question": text, "yes": yes}
 
 
 class Form:
@@ -39,6 +44,11 @@ class Form:
             raise InputError(f"Give a whole number of at least {least} for {name}, not {typed!r}.")
         return int(typed)
 
+    def confirm(self, question: str, yes: str) -> None:
+        """Stop the action, unless the user has agreed to this."""
+        if not self.text("confirmed"):
+            raise Question(question, yes)
+
 
 Action = Callable[[Bench, Form], None]
 Context = Callable[[Bench, Form], Mapping[str, Any]]
@@ -49,9 +59,10 @@ Files = dict[str, Callable[[Path], object]]
 
 @dataclass
 class View:
-    """A page, drawn by the template of its `name`. A view that `needs_network` is empty until there is one.
+    """A page, drawn by the template of its `name`.
 
-    `status` is its line in the menu, `files` are its downloads, and `commands` repeat its steps in a terminal.
+    `status` is its line in the menu, `files` are its downloads, and `commands` repeat its steps in
+    a terminal. A view that `needs_network` is empty until there is one.
     """
 
     name: str
@@ -71,28 +82,12 @@ class View:
         return function
 
     def fragment(self, function: Context) -> Context:
-        """Gives the arguments for the template macro of its name, which the page fetches by itself."""
+        """Gives the arguments for the macro of its name, which the page fetches by itself."""
         self.fragments[function.__name__] = function
         return function
 
     def is_ready(self, bench: Bench) -> bool:
-        return bench.built is not None or not self.needs_network
-
-
-def flags(**options: Any) -> list[str]:
-    """Options as words of a command line. A list repeats its flag; what is false or empty is left out."""
-    words = []
-    for name, values in options.items():
-        for value in values if isinstance(values, list | tuple) else [values] if values else []:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return words
-
-
-def command(*words: object) -> str:
-    """Quoted for the user's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(
-        ["owlnets", *map(str, words)]
-    )
+        return bench.project.built is not None or not self.needs_network
 
 
 @dataclass(frozen=True)
@@ -103,8 +98,8 @@ class Paging:
     total: int
 
 
-def paged(rows: Any, form: Form, size: int) -> tuple[Any, Paging]:
+def paged(rows: Any, form: Form, size: int, name: str = "page") -> tuple[Any, Paging]:
     """The rows of the page that the address asks for."""
     last = max(1, math.ceil(len(rows) / size))
-    page = min(form.number("page", 1), last)
+    page = min(form.number(name, 1), last)
     return rows[(page - 1) * size : page * size], Paging(page, last, (page - 1) * size, len(rows))

@@ -50,10 +50,10 @@ def test_a_neighbourhood_has_each_edge_once_with_its_direction(explorer):
     assert explorer.neighbourhood("Focal seizure").select(
         "direction", "curie", "neighbours"
     ).rows() == [
-        ("both", "HP:1", 2),
-        ("in", "HP:3", 1),
         ("out", "HP:0", 3),
         ("out", "HP:2", 2),
+        ("both", "HP:1", 2),
+        ("in", "HP:3", 1),
     ]
     assert explorer.neighbourhood("HP:4").is_empty()
     with pytest.raises(InputError, match="Nearest: Seizure"):
@@ -62,4 +62,5 @@ def test_a_neighbourhood_has_each_edge_once_with_its_direction(explorer):
 
 def test_counts_of_roles_and_relations(explorer):
     assert explorer.roles() == {"node": 4}
-    assert explorer.relations().select("edge_type", "edges").rows() == [("is", 4), ("near", 2)]
+    assert explorer.relations().select("edge_type", "edges").rows() == [("is", 4), ("near", 1)]
+    assert explorer.size == "5 nodes, 5 edges (1 two-way)"

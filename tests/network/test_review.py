@@ -3,7 +3,7 @@ import pytest
 
 from owlnets.errors import InputError
 from owlnets.network import Links, read_links
-from owlnets.network.review import Review
+from owlnets.network.review import Place, Review
 
 
 def links(targets, method):
@@ -32,24 +32,24 @@ def test_decisions_outlast_a_new_round_and_open_proposals_do_not():
         second.deciding(list(first.proposals)[2], "accepted")
 
 
-def test_a_written_link_is_fixed_until_its_own_run_is_undone():
+def test_a_written_link_is_fixed_while_a_run_holds_it():
     review = decided(Review().proposing(links("bc", "katz")), "b", "accepted")
-    written = review.written(review.links("accepted"), "urn:run")
+    written = review.placed(dict.fromkeys(review.having("accepted"), Place("urn:run", "written")))
     assert len(written.links("accepted")) == 0
     with pytest.raises(InputError, match="Undo its run"):
         decided(written, "b", "rejected")
-    assert written.undone("urn:other") == written
-    assert written.undone("urn:run") == review
+    assert written.links().table["decision"].to_list() == ["accepted", None]
+    assert written.placed({}) == review
 
 
-@pytest.mark.parametrize(("edge_type", "status"), [("near", "written"), ("inside", "accepted")])
-def test_only_a_two_way_link_is_the_same_from_its_other_end(edge_type, status):
+@pytest.mark.parametrize(("edge_type", "count"), [("near", 1), ("inside", 2)])
+def test_only_a_two_way_link_is_the_same_from_its_other_end(edge_type, count):
     forth, back = (
         Links(pl.DataFrame([{"source": a, "target": b, "edge_type": edge_type}]))
         for a, b in ("ba", "ab")
     )
     review = decided(Review(frozenset({"near"})).proposing(forth), "a", "accepted")
-    assert len(review.written(back, "urn:run").having(status)) == 1
+    assert len(review.proposing(back).proposals) == count
 
 
 def test_a_saved_review_loads_with_its_decisions_and_notes(tmp_path):
@@ -62,4 +62,15 @@ def test_a_saved_review_loads_with_its_decisions_and_notes(tmp_path):
         ("b", "accepted", None),
         ("c", "rejected", None),
         ("d", None, "ask Jo"),
+    ]
+
+
+def test_the_empty_cells_of_a_loaded_review_erase_nothing():
+    review = decided(Review().proposing(links("bc", "katz")), "b", "accepted")
+    review = review.noting(list(review.proposals)[1], note="ask Jo")
+    cells = {"decision": pl.Series([None, "rejected"]), "reference": pl.Series(["PMID:1", None])}
+    loaded = review.loading(Links(links("bc", "katz").table.with_columns(**cells)))
+    assert loaded.links().table.select("decision", "reference", "note").rows() == [
+        ("accepted", "PMID:1", None),
+        ("rejected", None, "ask Jo"),
     ]

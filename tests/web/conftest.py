@@ -11,6 +11,10 @@ from urllib.parse import quote
 
 import pytest
 import requests
+from playwright.sync_api import sync_playwright
+
+from tests.needs import program
+from tests.web.browsing import watched
 
 
 @dataclass
@@ -47,9 +51,8 @@ class Workbench:
     def notices(self):
         while self.request("GET", "/job").json()["running"]:
             time.sleep(0.05)
-        found = re.findall(
-            r'<div class="notice (\w+)"[^>]*>(.*?)</div>', self.page("source"), re.DOTALL
-        )
+        shown = self.page("source").partition('id="notices"')[2]
+        found = re.findall(r'<div class="notice (\w+)"[^>]*>(.*?)</div>', shown, re.DOTALL)
         return {
             kind: html.unescape(" ".join(text for each, text in found if each == kind))
             for kind, _ in found
@@ -68,18 +71,22 @@ class Workbench:
         assert reply.status_code == 200, self.notices()
         return reply.content
 
+    def kill(self):
+        self.process.kill()
+        self.process.wait(60)
+
     def stop(self):
         self.process.terminate()
-        return self.process.wait(30)
+        return self.process.wait(120)
 
 
 @contextmanager
 def serving(home, *arguments):
-    """The working folder is `home/work`, temporary files go in `home/temp`, and standard error in `home/log`."""
+    """In `home`: the working folder `work`, `temp`, the user's `data` folder, and the `log`."""
     for name in ("work", "temp"):
-        (home / name).mkdir()
+        (home / name).mkdir(exist_ok=True)
     command = [sys.executable, "-m", "owlnets", "serve", *map(str, arguments)]
-    environment = os.environ | {"TMPDIR": str(home / "temp")}
+    environment = os.environ | {"TMPDIR": str(home / "temp"), "XDG_DATA_HOME": str(home / "data")}
     with (
         (home / "log").open("w") as log,
         subprocess.Popen(
@@ -99,8 +106,8 @@ def serving(home, *arguments):
 @pytest.fixture
 def serve(tmp_path_factory):
     with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(
-            serving(tmp_path_factory.mktemp("workbench"), *arguments)
+        yield lambda *arguments, home=None: stack.enter_context(
+            serving(home or tmp_path_factory.mktemp("workbench"), *arguments)
         )
 
 
@@ -109,3 +116,32 @@ def idle(tmp_path_factory):
     """A workbench with no source, for the tests that leave it so."""
     with serving(tmp_path_factory.mktemp("workbench")) as workbench:
         yield workbench
+
+
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """One workbench for the tests that each open a source of their own, and so a project."""
+    with serving(tmp_path_factory.mktemp("workbench")) as workbench:
+        yield workbench
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path) as launched,
+    ):
+        yield launched
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a workbench's page."""
+    with ExitStack() as stack:
+        yield lambda workbench: stack.enter_context(watched(browser, workbench))

@@ -1,85 +1,21 @@
-"""The page in a real browser. Each test also fails on a console error, and on a request to another host."""
+"""The whole job in a real browser."""
 
 import re
 import threading
-from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.needs import FIXTURES, program
+from owlnets.web.views import VIEWS
+from tests.needs import FIXTURES
+from tests.web.browsing import build, go, predict, press, says
 
-PATIENCE_MS = 60_000
 MARKUP = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path) as launched,
-    ):
-        yield launched
-
-
-@contextmanager
-def watched(browser, workbench):
-    trouble = []
-
-    def check(request):
-        if not request.url.removeprefix("blob:").startswith(
-            workbench.origin + "/"
-        ) or request.headers.get("referer"):
-            trouble.append(request.url)
-
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on(
-            "console",
-            lambda message: message.type in ("error", "warning") and trouble.append(message.text),
-        )
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", check)
-        page.goto(workbench.address)
-        yield page
-        assert context.cookies() == []
-    assert trouble == []
 
 
 @pytest.fixture
-def visit(browser, serve):
-    with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(watched(browser, serve(*arguments)))
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=isinstance(name, str)).click()
-
-
-def go(page, step):
-    page.locator("nav").get_by_role("link", name=step).click()
-    expect(page).to_have_title(f"{step} · owlnets")
-
-
-def says(page, kind, text):
-    expect(page.locator(f"#notices .{kind}")).to_contain_text(text)
-
-
-def build(page):
-    press(page, "Build the network")
-    expect(page.locator("#network-summary")).to_be_visible()
-    return page.locator("#network-summary").inner_text()
-
-
-def predict(page):
-    go(page, "Predict")
-    page.select_option("#method", "l3")
-    press(page, "Predict")
-    expect(page.locator(".proposal").first).to_be_visible()
-    return page.locator(".proposal")
+def visit(show, serve):
+    return lambda *arguments: show(serve(*arguments))
 
 
 def test_ticking_the_suggested_links_writes_the_query(visit):
@@ -140,7 +76,7 @@ def test_from_a_query_to_write_back_and_undo(visit):
     expect(page.locator("#runs")).to_contain_text("There is none")
     press(page, "Write back 2 links")
     press(page, "Write")
-    says(page, "done", "Wrote 2 links. The query gives back 2 of 2.")
+    says(page, "done", re.compile("Wrote 2 links.*The query gives back 2 of 2."))
     go(page, "Query")
     assert "predicted" in build(page)
 
@@ -219,6 +155,6 @@ def test_cancel_then_decode_and_compare_terms_in_a_narrow_window(visit, oxigraph
     press(page, re.compile("^Focal seizure"))
     expect(page.locator("#ranking tbody tr").first).to_contain_text("Amber syndrome")
     expect(page.locator(".similar")).to_contain_text("Febrile seizure")
-    for step in ("Source", "Query", "Explore", "Evaluate", "Predict", "Write back", "Similarity"):
+    for step in (view.title for view in VIEWS.values()):
         go(page, step)
         assert page.evaluate("document.documentElement.scrollWidth") == 390, step

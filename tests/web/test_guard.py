@@ -79,11 +79,11 @@ def test_an_oversized_form_is_refused(idle):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="modes and SIGTERM are POSIX's")
-def test_all_that_it_stores_is_private_and_goes_when_it_stops(serve):
+def test_all_that_it_stores_is_private_and_in_the_data_folder(serve):
     workbench = serve()
     workbench.upload("kb.ttl", b"<urn:a> <urn:b> <urn:c> .")
     assert workbench.act("open_example", example="drug-target-pathway") == {}
-    (folder,) = (workbench.home / "temp").iterdir()
+    (folder,) = (workbench.home / "data").iterdir()
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     assert list(folder.rglob("kb.ttl"))
     assert workbench.stop() == 0

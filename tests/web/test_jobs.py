@@ -48,7 +48,7 @@ def test_a_cancelled_job_frees_the_bench_at_once_and_its_late_result_is_dropped(
 
 
 @pytest.mark.parametrize(
-    ("error", "said"), [(InputError("Mend it."), "Mend it."), (KeyError("x"), "A fault in")]
+    ("error", "said"), [(InputError("Fix it."), "Fix it."), (KeyError("x"), "A fault in")]
 )
 def test_warnings_and_errors_become_notices(bench, error, said):
     def work():

@@ -14,7 +14,7 @@ from tests.needs import FIXTURES, QUERIES
 KB = FIXTURES / "drug-target-pathway.ttl"
 QUERY = (QUERIES / "drug-target-pathway.rq").read_text("utf-8")
 LINKS, SEEN, RUNS = r'id="link-(\w+)"', r'name="seen" value="(\w+)"', r'name="run" value="([^"]+)"'
-COMMANDS, FILES = r'data-copies="([^"]+)"', r'class="file" data-download="([^"]+)"'
+COMMANDS, FILES = r'data-copies="([^"]+)"', r'class="file" data-download="([^"]+)">'
 
 
 def review(workbench):
@@ -45,9 +45,8 @@ def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp
     workbench = serve()
     workbench.act("open_example", example="drug-target-pathway")
     review(workbench)
-    assert (
-        "1 pair that you rejected" in workbench.act("run_prediction", method="katz", top=7)["done"]
-    )
+    assert workbench.act("run_prediction", method="katz", top=7) == {}
+    assert workbench.act("follow_up") == {}
     assert (
         workbench.act(
             "run_evaluation", method=["katz", "l3"], hold_out=[0.1, 0.5], repeats=2, seed=3
@@ -66,13 +65,14 @@ def test_the_commands_that_it_shows_make_the_files_that_it_gives(serve, cli, tmp
     given = {
         name: workbench.download(name) for view in VIEWS for name in workbench.values(view, FILES)
     }
-    assert all(given.values())
+    assert all(given.values()) and {"review.xlsx", "accepted.ttl"} <= set(given)
     monkeypatch.chdir(tmp_path)
-    for name in ("query.rq", "accepted.tsv", "rejected.tsv"):
+    for name in ("query.rq", "accepted.tsv", "excluded.tsv", "decided.tsv"):
         (tmp_path / name).write_bytes(given[name])
     for line in dict.fromkeys(line for view in VIEWS for line in workbench.values(view, COMMANDS)):
         cli(*shlex.split(line)[1:])
-    for name in ("edges", "statistics", "evaluation", "predictions", "similar-terms", "ranking"):
+    tables = ("edges", "statistics", "evaluation", "predictions", "similar-terms", "ranking")
+    for name in (*tables, "follow-up"):
         made, downloaded = (
             pl.read_csv(file, separator="\t") for file in (f"{name}.tsv", given[f"{name}.tsv"])
         )
@@ -150,7 +150,7 @@ def test_an_endpoint_takes_the_round_trip_and_its_credentials_show_nowhere(serve
 def test_a_query_file_is_read_as_windows_saves_it_and_typed_text_is_never_a_path(idle):
     path = QUERIES / "obo-hierarchy.rq"
     idle.upload("Query.RQ", b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    assert idle.act("open_query", uploaded="Query.RQ") == {}
+    assert idle.act("open_query", uploaded="Query.RQ", confirmed="yes") == {}
     assert idle.download("query.rq") == path.read_bytes()
     idle.act("type_query", query=path)
     assert "line 1, column" in idle.page("query")
@@ -160,7 +160,8 @@ def test_a_ranking_shows_its_p_values_and_goes_on_without_an_unknown_term(serve)
     workbench = serve()
     assert "error" not in workbench.act("load_ontology", example=1)
     notices = workbench.act("compare", adding=1, search="DEMO:0012 DEMO:0043 DEMO:7777")
-    assert "Left out 1 of 3 terms" in notices["warning"]
+    assert notices == {}
+    assert "“DEMO:7777” names no one term" in workbench.page("similarity")
     best = pl.read_csv(workbench.download("ranking.tsv"), separator="\t").row(0, named=True)
     shown = workbench.values("similarity", r'<td class="number">([^<]+)')[1:3]
     assert shown == [f"{best['p_value']:.2g}", f"{best['p_adjusted']:.2g}"]

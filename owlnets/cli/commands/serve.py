@@ -17,16 +17,26 @@ from owlnets.errors import InputError
     metavar="N",
     help="The port to listen on. [default: any free one]",
 )
+@click.option(
+    "--project",
+    metavar="DIR",
+    help="The folder that keeps the work, to go on from. [default: your data folder]",
+)
 @click.option("--update-url", metavar="URL", help="Where the endpoint takes updates.")
 @with_source_options
 def command(
-    sources: tuple[str, ...], port: int, update_url: str | None, source_options: dict[str, Any]
+    sources: tuple[str, ...],
+    port: int,
+    project: str | None,
+    update_url: str | None,
+    source_options: dict[str, Any],
 ) -> None:
     """Start the workbench, and print the address to open in a browser.
 
+    It saves your work as you go, and with no SOURCE goes on with the last one.
     It answers only on this computer, and only to those who have the token in that address.
     """
-    if not all(map(find_spec, ("starlette", "uvicorn"))):
+    if not all(map(find_spec, ("filelock", "platformdirs", "starlette", "uvicorn"))):
         raise InputError(
             "The workbench needs the 'web' extra. Install it with: pip install 'owlnets[web]'"
         )
@@ -37,8 +47,6 @@ def command(
 
     def announce(address: str) -> None:
         click.echo(address)
-        note(
-            "Open that address in a browser. Ctrl-C stops the workbench; download what you want to keep before that."
-        )
+        note("Open that address in a browser. Your work is saved as you go, and Ctrl-C stops.")
 
-    serve(sources, port=port, announce=announce, **options)
+    serve(sources, port=port, project=project, announce=announce, **options)

@@ -6,6 +6,8 @@
 //   data-fragment  markup to fetch into the element data-into, while the user types or when a <details> opens
 //   data-fills     the text field that gets an uploaded file's name
 //   data-opens     the dialog that a button opens; data-copies is the text that it copies
+//   data-visits    where a form goes, with its fields added to the address
+//   data-empties   a field whose text is taken when its form adds something
 //   data-key       the key that clicks this button, in the card that has the focus
 
 const TYPING_PAUSE_MS = 150;
@@ -24,7 +26,7 @@ let unsent = null;
 
 async function ask(url, options) {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("The workbench does not answer. Start it again with owlnets serve, and open the new address.");
+    throw new Error("The workbench does not answer. Start it again, and open the new address. Your work is saved.");
   });
   if (!response.ok) throw new Error(await response.text());
   byId("trouble").textContent = "";
@@ -57,28 +59,48 @@ function patch(before, after, live) {
 async function update() {
   const response = await ask(`/${location.search}&notices=keep`);
   const fresh = parse(await response.text()).querySelector("#app");
-  const focused = document.activeElement?.id;
+  const focused = document.activeElement;
   patch(served, fresh, byId("app"));
   served = fresh;
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+  if (focused?.id && !focused.isConnected) refocus(focused, byId(focused.id));
+  shown();
+}
+
+// A field that was replaced while the user typed in it keeps the text.
+function refocus(earlier, later) {
+  if (later && earlier.matches("input:not([type=file])") && earlier.value !== earlier.defaultValue) {
+    later.value = earlier.value;
+  }
+  later?.focus({ preventScroll: true });
+}
+
+function shown() {
+  numberLines();
   if (byId("job")) watch().catch(complain);
 }
 
+function numberLines() {
+  const [editor, numbers] = [byId("query"), byId("line-numbers")];
+  if (!editor) return;
+  numbers.textContent = editor.value.split("\n").map((_, line) => line + 1).join("\n");
+  numbers.scrollTop = editor.scrollTop;
+}
+
 // Goes to another view or node with one request, where loading the page anew would take five.
-async function visit(url, { remember = true, notices = "drop" } = {}) {
+async function visit(url, { remember = true, notices = "drop", toTop = true } = {}) {
   const page = parse(await (await ask(`${url}&notices=${notices}`)).text());
   if (remember) history.pushState(null, "", url);
   destination = null;
   served = page.querySelector("#app");
   byId("app").replaceWith(document.importNode(served, true));
   document.title = page.ownerDocument.title;
-  scrollTo(0, 0);
-  if (byId("job")) watch().catch(complain);
+  if (toTop) scrollTo(0, 0);
+  shown();
 }
 
 async function settle() {
   await update();
-  if (!destination || byId("job")) return;
+  if (!destination || byId("job")?.matches(":not([data-aside])")) return;
   const { succeeded } = await (await ask(address("job"))).json();
   if (succeeded) await visit(destination, { notices: "keep" });
   destination = null;
@@ -90,6 +112,7 @@ async function watch() {
   try {
     for (let job; (job = await (await ask(address("job"))).json()).running; await pause(POLL_MS)) {
       if (!byId("job")) continue;
+      if (job.title !== byId("job").dataset.title) break;
       byId("job-stage").textContent = job.stage;
       if (job.fraction) byId("job-progress").value = job.fraction;
       else byId("job-progress").removeAttribute("value");
@@ -100,10 +123,26 @@ async function watch() {
   inTurn(settle);
 }
 
+// Sends a request; and if the server asks a question in place of acting, again once the user agrees.
+async function insist(request) {
+  const reply = await (await request(false)).json();
+  if (!reply.question) return reply.accepted;
+  const dialog = byId("question");
+  byId("question-text").textContent = reply.question;
+  byId("question-yes").textContent = reply.yes;
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  return dialog.returnValue === "yes" && (await (await request(true)).json()).accepted;
+}
+
 async function act({ action, then }, fields) {
   // Encoding a FormData directly would turn the query's line ends into CRLF.
   const body = new URLSearchParams(typeof fields === "string" ? fields : [...(fields ?? [])]);
-  const { accepted } = await (await ask(address(`actions/${action}`), { method: "POST", body })).json();
+  const accepted = await insist((confirmed) => {
+    if (confirmed) body.set("confirmed", "yes");
+    return ask(address(`actions/${action}`), { method: "POST", body });
+  });
   if (accepted && then) destination = then;
   await settle();
 }
@@ -127,8 +166,9 @@ async function upload(input, files) {
   zone.classList.add("busy");
   try {
     for (const file of files) {
-      const response = await ask(address(`uploads/${encodeURIComponent(file.name)}`), { method: "PUT", body: file });
-      if (!(await response.json()).accepted) return await update();
+      const url = address(`uploads/${encodeURIComponent(file.name)}`);
+      const put = (confirmed) => ask(confirmed ? `${url}&confirmed=yes` : url, { method: "PUT", body: file });
+      if (!(await insist(put))) return await inTurn(update);
     }
   } finally {
     zone.classList.remove("busy");
@@ -171,8 +211,10 @@ function steer(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
   const cards = [...document.querySelectorAll(".proposal")];
   const card = event.target.closest(".proposal");
-  const button = [...(card?.querySelectorAll("[data-key]") ?? [])].find(({ dataset }) => dataset.key === event.key);
-  const step = button ? 1 : { j: 1, k: -1 }[event.key];
+  const key = event.key.toLowerCase();
+  const button = [...(card?.querySelectorAll("[data-key]") ?? [])].find(({ dataset }) => dataset.key === key);
+  if (button && event.repeat) return;
+  const step = button ? 1 : { j: 1, k: -1 }[key];
   if (step) cards[card ? cards.indexOf(card) + step : 0]?.focus();
   if (button?.ariaPressed === "false") button.click();
 }
@@ -189,14 +231,34 @@ function on(type, selector, handle) {
 on("submit", "form[data-action]", (form, event) => {
   event.preventDefault();
   form.closest("dialog")?.close();
-  return send(form, new FormData(form, event.submitter));
+  const fields = new FormData(form, event.submitter);
+  const taken = form.querySelector("[data-empties]");
+  if (taken && (fields.has("add") || fields.has("adding"))) {
+    taken.value = "";
+    taken.focus();
+    byId(taken.dataset.into).replaceChildren();
+  }
+  return send(form, fields);
+});
+on("submit", "form[data-visits]", (form, event) => {
+  event.preventDefault();
+  const url = `${form.dataset.visits}&${new URLSearchParams(new FormData(form))}`;
+  return inTurn(() => visit(url, { toTop: false }));
 });
 on("submit", "form[role=search]", (form, event) => {
   event.preventDefault();
-  return fill(form.elements.search).then(() => form.querySelector("a")?.click());
+  return fill(form.elements.search).then(() => form.querySelector(".choices a")?.click());
 });
-on("click", ":is(button, g)[data-action]", (element) => send(element, element.dataset.fields));
-on("change", "select[data-action]", (select) => send(select, [[select.name, select.value]]));
+// The second click of a double click may land on the button that has moved into the first one's place.
+on("click", "button[data-action]", (button, event) => event.detail < 2 && send(button, button.dataset.fields));
+on("click", "g[data-action]", (vertex) => send(vertex, vertex.dataset.fields));
+on("change", "select[data-action]", (select) => {
+  const fields = [[select.name, select.value]];
+  select.selectedIndex = 0;
+  return send(select, fields);
+});
+on("input", "#query", numberLines);
+on("scroll", "#query", (editor) => (byId("line-numbers").scrollTop = editor.scrollTop));
 on("change", "[data-sends-form]", (field) => field.form.requestSubmit());
 on("input", "textarea[data-action]", (editor) => {
   clearTimeout(unsent?.timer);
@@ -229,4 +291,4 @@ on("keydown", "g[data-action]", (vertex, event) => {
 on("keydown", "body", (_, event) => steer(event));
 addEventListener("popstate", () => inTurn(() => visit(`/${location.search}`, { remember: false })));
 
-if (byId("job")) watch().catch(complain);
+shown();

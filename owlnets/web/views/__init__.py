@@ -1,11 +1,19 @@
 """The views, in the order of the menu, and all that they offer by name."""
 
-from owlnets.web.views import evaluate, explore, predict, query, similarity, source, write
+from owlnets.web.views import (
+    evaluate,
+    explore,
+    follow_up,
+    new_terms,
+    predict,
+    query,
+    similarity,
+    source,
+    write,
+)
 
-VIEWS = {
-    module.view.name: module.view
-    for module in (source, query, explore, evaluate, predict, write, similarity)
-}
+_MENU = (source, query, explore, evaluate, predict, new_terms, write, follow_up, similarity)
+VIEWS = {module.view.name: module.view for module in _MENU}
 ACTIONS = {name: action for view in VIEWS.values() for name, action in view.actions.items()}
 ACTIONS["dismiss"] = lambda bench, form: bench.notices.clear()
 FRAGMENTS = {name: fragment for view in VIEWS.values() for name, fragment in view.fragments.items()}

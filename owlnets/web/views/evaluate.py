@@ -10,15 +10,17 @@ from owlnets.prediction import evaluate, predictors
 from owlnets.report import plot_evaluation, save_figure
 from owlnets.report.charts import best_first
 from owlnets.tables import write_table
-from owlnets.web.bench import Bench, Made
+from owlnets.web.bench import Bench
+from owlnets.web.commands import command, flags
 from owlnets.web.jobs import Keep
-from owlnets.web.view import Files, Form, View, command, flags
+from owlnets.web.project import Made
+from owlnets.web.view import Files, Form, View
 
 FRACTIONS = {str(fraction): fraction for fraction in (0.05, 0.1, 0.3, 0.5, 0.7, 0.9)}
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
-    made = bench.need_network().evaluation
+    made = bench.project.results.get("evaluation")
     usual = {
         "method": list(predictors()),
         "hold_out": [0.1],
@@ -28,6 +30,7 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
     }
     ranked = best_first(made.value) if made else None
     return {
+        "made": made,
         "predictors": predictors(),
         "fractions": FRACTIONS.values(),
         "settings": made.settings if made else usual,
@@ -38,12 +41,12 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
 
 
 def _status(bench: Bench) -> str:
-    made = bench.need_network().evaluation
+    made = bench.project.results.get("evaluation")
     return f"best: {best_first(made.value)['method'][0]}" if made else ""
 
 
 def _files(bench: Bench) -> Files:
-    made = bench.need_network().evaluation
+    made = bench.project.results.get("evaluation")
     if made is None:
         return {}
     return {
@@ -53,12 +56,12 @@ def _files(bench: Bench) -> Files:
 
 
 def _commands(bench: Bench) -> list[str]:
-    made = bench.need_network().evaluation
+    made = bench.project.results.get("evaluation")
     return [made.command] if made else []
 
 
 def _plot(bench: Bench) -> Figure:
-    made = bench.need_network().evaluation
+    made = bench.project.results.get("evaluation")
     if made is None:
         raise InputError("Evaluate first.")
     return plot_evaluation(made.value)
@@ -78,7 +81,7 @@ view = View(
 
 @view.action
 def run_evaluation(bench: Bench, form: Form) -> None:
-    built, methods = bench.need_network(), form.texts("method")
+    built, methods = bench.project.need_network(), form.texts("method")
     options: dict[str, Any] = {
         "hold_out": [
             FRACTIONS[choose("fraction", typed, FRACTIONS)] for typed in form.texts("hold_out")
@@ -93,9 +96,8 @@ def run_evaluation(bench: Bench, form: Form) -> None:
     repeat = command("evaluate", "network.nets", *chosen, "-o", "evaluation.tsv")
 
     def work() -> Keep:
-        made = Made(
-            evaluate(built.network, methods, **options), repeat, {"method": methods, **options}
-        )
-        return partial(setattr, built, "evaluation", made)
+        table = evaluate(built.network, methods, **options)
+        made = Made(table, repeat, {"method": methods, **options}, built.edition)
+        return partial(bench.project.results.update, evaluation=made)
 
     bench.start("Evaluating", work)

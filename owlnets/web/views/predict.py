@@ -1,96 +1,135 @@
 """Go through the predictions with their evidence, and accept or reject each."""
 
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+import polars as pl
+
 from owlnets.abstraction import owl_graph
-from owlnets.errors import InputError, SourceError, choose, counted, warn
+from owlnets.errors import InputError, OwlnetsError, choose, counted, warn
 from owlnets.network import Links, Network
 from owlnets.network.evidence import reasons_of
-from owlnets.network.review import Status, as_one
-from owlnets.prediction import predict, predictors
+from owlnets.network.review import ACCEPTED_STATUSES, Proposal, Review, Status, as_one
+from owlnets.prediction import Accuracy, Model, predictors
 from owlnets.report import write_report
-from owlnets.web.bench import Bench, Built, Made
+from owlnets.web.bench import Bench
+from owlnets.web.commands import command, flags
 from owlnets.web.jobs import Keep
-from owlnets.web.view import Files, Form, View, command, flags, paged
+from owlnets.web.models import decided_in, model_for
+from owlnets.web.notices import Notice
+from owlnets.web.obstacles import ASSERTED, obstacles, writable
+from owlnets.web.project import Made, Project
+from owlnets.web.reviews import read_review
+from owlnets.web.view import Files, Form, View, paged
 from owlnets.writeback import to_owl
 
 STATUSES = get_args(Status)
+SUGGESTED = 8
+_USUAL = {"method": "auto", "top": 20, "from": "", "edge_type": None, "candidates": "typed"}
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
-    built = bench.need_network()
-    review, shown = built.review, form.text("show")
-    usual = {"method": "auto", "top": 20, "from": "", "edge_type": None, "candidates": "typed"}
-    listed = review.having(*([choose("status", shown, STATUSES)] if shown else STATUSES))
-    proposals, pages = paged(list(listed.items()), form, 20)
+    project = bench.project
+    built, made = project.need_network(), project.results.get("prediction")
+    tabs = _tabs(project.review, made)
+    shown = choose("tab", form.text("show"), tabs) if form.text("show") else next(iter(tabs))
+    proposals, pages = paged(list(tabs[shown].items()), form, 20)
     return {
         "built": built,
+        "made": made,
+        "accuracy": _accuracy(made),
         "predictors": predictors(),
-        "settings": {**(built.prediction.settings if built.prediction else usual)}
-        | ({"from": form.text("from")} if form.text("from") else {}),
-        "counts": {status: len(review.having(status)) for status in STATUSES},
+        "settings": made.settings if made else _USUAL,
+        "counts": {name: len(tab) for name, tab in tabs.items()},
+        "to_write": len(writable(project, "accepted")),
         "shown": shown,
         "cards": [(key, each, reasons_of(each.link)) for key, each in proposals],
+        "obstacles": obstacles(built, dict(proposals)),
+        "asserted": ASSERTED,
+        "ties": dict(made.value["score"].value_counts().rows()) if made else {},
         "pages": pages,
     }
 
 
+def _tabs(review: Review, made: Made[pl.DataFrame] | None) -> dict[str, dict[str, Proposal]]:
+    tabs = {"all": dict(review.proposals)} | {name: review.having(name) for name in STATUSES}
+    if made is None:
+        return tabs
+    keys = [key for key in made.facts["keys"] if key in review.proposals]
+    return {"latest": {key: review.proposals[key] for key in keys}} | tabs
+
+
+def _accuracy(made: Made[pl.DataFrame] | None) -> Accuracy | None:
+    return Accuracy(**made.facts["accuracy"]) if made and "accuracy" in made.facts else None
+
+
 def _status(bench: Bench) -> str:
-    review = bench.need_network().review
+    review = bench.project.review
     decided = len(review.proposals) - len(review.having("open"))
     return f"{decided:,} of {len(review.proposals):,} decided" if review.proposals else ""
 
 
 def _files(bench: Bench) -> Files:
-    built = bench.need_network()
-    tables = {
-        "predictions.tsv": built.prediction and built.prediction.value,
-        "accepted.tsv": built.review.links("accepted") or built.review.links("written"),
-        "rejected.tsv": built.review.links("rejected"),
+    project, made = bench.project, bench.project.results.get("prediction")
+    review, network = project.review, project.need_network().whole
+    tables = {name: list(review.proposals.values()) for name in ("review.xlsx", "review.tsv")}
+    tables["accepted.tsv"] = list(review.having(*ACCEPTED_STATUSES).values())
+    tables["rejected.tsv"] = list(review.having("rejected").values())
+    if made:
+        excluded = (review.proposals.get(key) for key in made.facts["excluded"])
+        tables["excluded.tsv"] = [each for each in excluded if each]
+    offers: Files = {
+        name: partial(write_proposals, rows, network) for name, rows in tables.items() if rows
     }
-    offers: Files = {name: links.write for name, links in tables.items() if links}
-    if built.prediction:
-        offers["report.html"] = partial(_write_report, built, built.prediction)
+    if made:
+        offers["predictions.tsv"] = Links(made.value, made.facts["parameters"], network).write
+    if made and project.is_current(made):
+        offers["report.html"] = partial(_write_report, project, made)
     return offers
 
 
-def _write_report(built: Built, prediction: Made[Links], path: Path) -> None:
-    evaluation = built.evaluation
-    steps = [
-        built.opened.loading,
-        built.command,
-        evaluation and evaluation.command,
-        prediction.command,
-    ]
+def write_proposals(proposals: list[Proposal], network: Network, path: Path) -> None:
+    links = as_one(proposals)
+    Links(links.table, links.parameters, network).write(path)
+
+
+def _write_report(project: Project, prediction: Made[pl.DataFrame], path: Path) -> None:
+    built, evaluation = project.need_network(), project.results.get("evaluation")
+    if evaluation and not project.is_current(evaluation):
+        evaluation = None
+    steps = [made.command for made in (evaluation, prediction) if made]
+    is_example = project.need_source().origin.example
     write_report(
         path,
         explanation=built.explanation,
         network=built.network,
-        owl_network=_owl_representation(built),
+        owl_network=_owl_representation(project),
         evaluation=evaluation.value if evaluation else None,
-        links=prediction.value,
-        command="\n".join(step for step in steps if step),
-        notice="This example is an illustration, not research data."
-        if built.opened.example
-        else "",
+        links=Links(prediction.value, prediction.facts["parameters"], built.network),
+        accuracy=_accuracy(prediction),
+        command="\n".join([*project.building_commands(), *steps]),
+        notice="This example is an illustration, not research data." if is_example else "",
     )
 
 
-def _owl_representation(built: Built) -> Network | None:
+def _owl_representation(project: Project) -> Network | None:
     """Only the report shows it, so the source is asked for it only then."""
+    built, opened = project.need_network(), project.need_source()
     if built.explanation is None:
         return None
     try:
-        return owl_graph(built.explanation.query, built.opened.source, nodes=built.nodes)
-    except (InputError, SourceError) as reason:
+        if built.stamp.files != opened.stamp().files:
+            raise InputError("the source has changed since the network was built.")
+        return owl_graph(built.explanation.query, opened.source(), nodes=built.recipe.nodes)
+    except OwlnetsError as reason:
         warn(f"The report has no OWL representation: {reason}")
         return None
 
 
 def _commands(bench: Bench) -> list[str]:
-    made = bench.need_network().prediction
+    made = bench.project.results.get("prediction")
     return [made.command] if made else []
 
 
@@ -99,44 +138,110 @@ view = View("predict", "Predict", _context, _status, _files, _commands, needs_ne
 
 @view.action
 def run_prediction(bench: Bench, form: Form) -> None:
-    built, around = bench.need_network(), form.text("from")
-    rejected = built.review.links("rejected") or None
-    options: dict[str, Any] = {
-        "method": form.text("method") or "auto",
-        "top": form.number("top", 20),
-        "edge_type": form.text("edge_type") or None,
-        "candidates": form.text("candidates") or "typed",
-    }
-    settings = options | {"from": around}
-    chosen = flags(**settings, exclude=rejected and "rejected.tsv")
+    settings = {name: form.text(name) or usual for name, usual in _USUAL.items()}
+    settings["top"] = form.number("top", 20)
+    _start_predicting(bench, settings, relearn=bool(form.text("relearn")))
+
+
+@view.action
+def predict_node(bench: Bench, form: Form) -> None:
+    """With the method of the last round."""
+    made = bench.project.results.get("prediction")
+    asked = {"from": form.text("from"), "edge_type": None}
+    _start_predicting(bench, {**(made.settings if made else _USUAL), **asked})
+
+
+def _start_predicting(bench: Bench, settings: dict[str, Any], *, relearn: bool = False) -> None:
+    project = bench.project
+    built, review, around = project.need_network(), project.review, settings["from"]
+    decided = decided_in(built, review)
+    chosen = flags(**settings, exclude=decided and "excluded.tsv")
     repeat = command("predict", "network.nets", *chosen, "-o", "predictions.tsv")
 
     def work() -> Keep:
-        links = predict(built.network, from_nodes=around or None, exclude=rejected, **options)
+        method, candidates = settings["method"], settings["candidates"]
+        model, unlearned = model_for(built, review, method, candidates, relearn=relearn)
+        links = model.predict(
+            settings["top"],
+            from_nodes=around or None,
+            edge_type=settings["edge_type"],
+            exclude=as_one(decided.values()) if decided else None,
+        )
+        facts = {
+            "keys": [review.key(link) for link in links],
+            "excluded": list(decided),
+            "unlearned": unlearned,
+            "parameters": links.parameters,
+            "around": around
+            and (built.whole.nodes["label"][built.whole.names.row(around)] or around),
+        }
+        made = Made(links.table, repeat, settings, built.edition, facts)
 
-        def keep() -> str | None:
-            built.prediction, built.review = (
-                Made(links, repeat, settings),
-                built.review.proposing(links),
-            )
-            return rejected and f"Left out the {counted(len(rejected), 'pair')} that you rejected."
+        def keep() -> None:
+            project.results["prediction"], project.decisions = made, project.review.proposing(links)
+            if len(links):
+                bench.start_aside("Testing the predictions", partial(_test, project, model, made))
 
         return keep
 
     bench.start("Predicting links", work)
 
 
+def _test(project: Project, model: Model, made: Made[pl.DataFrame]) -> Keep:
+    accuracy = model.accuracy(made.settings["top"], edge_type=made.settings["edge_type"])
+    tested = replace(made, facts={**made.facts, "accuracy": asdict(accuracy)})
+    return partial(project.results.update, prediction=tested)
+
+
 @view.action
 def decide(bench: Bench, form: Form) -> None:
-    built = bench.need_network()
-    status = choose("decision", form.text("status"), ("open", "accepted", "rejected"))
-    built.review = built.review.deciding(form.text("link"), status)  # type: ignore[arg-type]
+    project, key = bench.project, form.text("link")
+    status: Any = choose("decision", form.text("status"), ("open", "accepted", "rejected"))
+    reviewer = None if status == "open" else project.reviewer
+    project.decisions = project.review.deciding(key, status).noting(key, reviewer=reviewer)
+
+
+@view.action
+def annotate(bench: Bench, form: Form) -> None:
+    texts = {name: form.text(name) for name in ("reference", "note")}
+    bench.project.decisions = bench.project.review.noting(form.text("link"), **texts)
+
+
+@view.action
+def name_reviewer(bench: Bench, form: Form) -> None:
+    bench.project.reviewer = form.text("reviewer")
+
+
+@view.action
+def upload_review(bench: Bench, form: Form) -> None:
+    project, name = bench.project, form.text("uploaded")
+    links = read_review(bench.located(name), project.need_network().whole)
+    before, after = project.review, project.review.loading(links)
+    changed = sum(
+        each.decision not in (None, after.proposals[key].decision)
+        for key, each in before.proposals.items()
+    )
+    if changed:
+        form.confirm(f"{name} reverses {counted(changed, 'decision')} here.", "Take the file's")
+    rejected = links.filter(links.decisions == "rejected")
+    if held := sum(after.proposals[after.key(link)].place is not None for link in rejected):
+        warn(f"{name} rejects {counted(held, 'written link')}. Undo the run, and upload it again.")
+    project.decisions = after
+    decided = len(links) - links.decisions.null_count()
+    bench.notices.append(
+        Notice("done", f"Read {counted(len(links), 'link')}, {decided:,} decided.")
+    )
+
+
+@view.fragment
+def node_choices(bench: Bench, form: Form) -> dict[str, Any]:
+    explorer = bench.project.need_network().explorer
+    return {"rows": explorer.search(form.text("search"), SUGGESTED).to_dicts()}
 
 
 @view.fragment
 def owl_preview(bench: Bench, form: Form) -> dict[str, Any]:
-    built = bench.need_network()
-    proposal = built.review.proposals.get(form.text("link"))
-    if proposal is None:
-        raise InputError("That prediction is no longer listed. Reload the page.")
-    return {"turtle": to_owl(built.network, as_one([proposal])).turtle(header=False)}
+    project = bench.project
+    links = as_one([project.review.listed(form.text("link"))])
+    undecided = Links(links.table.drop("decision"), links.parameters)
+    return {"turtle": to_owl(project.need_network().network, undecided).turtle(header=False)}

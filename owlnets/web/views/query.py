@@ -1,27 +1,27 @@
 """Tick suggested links or write a query, then build the network; or decode the source."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 from owlnets import files
-from owlnets.abstraction import abstract
-from owlnets.abstraction.decoding import decode
 from owlnets.abstraction.decoding.forms import KEEPABLE
 from owlnets.errors import InputError, QueryError, choose, counted
-from owlnets.network.exploring import Explorer
 from owlnets.query import Explanation, explain
 from owlnets.query.diagram import Diagram, diagram
 from owlnets.query.graph import query_graph
 from owlnets.query.nodes import NetsNode, candidates, how_to_name
 from owlnets.query.parser import parse
 from owlnets.report.query_layout import Drawing, lay_out
-from owlnets.web.bench import Bench, Built, Opened
+from owlnets.web.bench import Bench
+from owlnets.web.commands import command, flags
 from owlnets.web.examples import bundled
 from owlnets.web.jobs import Keep
 from owlnets.web.notices import Notice, collecting
-from owlnets.web.view import Files, Form, View, command, flags
-from owlnets.web.views.source import open_example
+from owlnets.web.project import Built, Project, Recipe
+from owlnets.web.saving import remove_other_networks, store_network
+from owlnets.web.view import Files, Form, View
+from owlnets.web.views.source import start_example
 
 MOST_VERTICES = 200
 _HOW_TO_CHOOSE = "Click the variables that stand for concepts: at least two, joined by a path."
@@ -64,54 +64,54 @@ def _read(text: str, nodes: tuple[str, ...]) -> _Reading:
     return reading
 
 
+def _reading(project: Project) -> _Reading:
+    return _read(project.query, tuple(project.nodes))
+
+
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
-    reading = _read(bench.query, bench.nodes)
+    project = bench.project
+    reading = _reading(project)
     return {
         "reading": reading,
         "account": reading.explanation and reading.explanation.to_dict(),
         "examples": bundled(),
         "keepable": KEEPABLE,
-        "ticked": _ticked(bench),
+        "decoding": project.built.recipe.decoding if project.built else {},
+        "ticked": _ticked(project),
     }
 
 
-def _ticked(bench: Bench) -> tuple[int, ...]:
+def _ticked(project: Project) -> list[int]:
     """The suggestions that the query stands for; none once it has been edited."""
-    found, picked = bench.opened.suggestions if bench.opened else None, bench.picked
-    if found is None or picked is None or found.kinds != picked.kinds:
-        return ()
-    return picked.picked if bench.query == bench.suggested else ()
+    return [] if project.query != project.given_query else list(project.picked)
 
 
 def _status(bench: Bench) -> str:
-    if bench.built and bench.built.explanation is None:
+    if bench.project.built and bench.project.built.recipe.query is None:
         return "decoded, with no query"
-    explanation = _read(bench.query, bench.nodes).explanation
+    explanation = _reading(bench.project).explanation
     return counted(len(set(explanation.edge_types)), "edge type") if explanation else ""
 
 
 def _files(bench: Bench) -> Files:
-    text = bench.query
+    text = bench.project.query
     return {"query.rq": lambda path: path.write_text(text, "utf-8")} if text.strip() else {}
 
 
 def _commands(bench: Bench) -> list[str]:
-    reading = _read(bench.query, bench.nodes)
-    lines = (
-        [command("explain", "query.rq", *flags(node=reading.named))] if reading.explanation else []
-    )
-    if bench.opened and (ticked := _ticked(bench)):
-        suggesting = command("suggest", *bench.opened.words, *flags(pick=ticked), "-o", "query.rq")
-        lines = [*filter(None, [bench.opened.loading]), suggesting, *lines]
-    if lines and bench.opened:
-        lines += filter(None, [bench.opened.loading, _abstracting(bench.opened, reading.named)])
-    return list(dict.fromkeys(lines)) + (
-        [bench.built.command] if bench.built and bench.built.explanation is None else []
-    )
-
-
-def _abstracting(opened: Opened, nodes: tuple[str, ...]) -> str:
-    return command("abstract", "query.rq", *opened.words, "-o", "network.nets", *flags(node=nodes))
+    project, lines = bench.project, []
+    reading, origin = _reading(project), project.opened.origin if project.opened else None
+    if origin and origin.loading:
+        lines.append(origin.loading)
+    if origin and (ticked := _ticked(project)):
+        lines.append(command("suggest", *origin.words, *flags(pick=ticked), "-o", "query.rq"))
+    if reading.explanation:
+        lines.append(command("explain", "query.rq", *flags(node=reading.named)))
+    if origin and reading.explanation:
+        lines.append(Recipe(project.query, reading.named).command(origin))
+    if origin and project.built and project.built.recipe.query is None:
+        lines.append(project.built.recipe.command(origin))
+    return lines
 
 
 view = View("query", "Query", _context, _status, _files, _commands)
@@ -119,86 +119,126 @@ view = View("query", "Query", _context, _status, _files, _commands)
 
 @view.action
 def type_query(bench: Bench, form: Form) -> None:
-    bench.query = form.verbatim("query")
+    bench.project.query = form.verbatim("query")
+
+
+def _confirm_replacing(project: Project, form: Form) -> None:
+    if project.has_own_query:
+        form.confirm("Put this query in place of the one that you wrote?", "Replace my query")
 
 
 @view.action
 def pick_query(bench: Bench, form: Form) -> None:
     """Someone who is trying the examples gets the query's own example to run it on."""
-    example = bundled()[choose("example", form.text("example"), bundled())]
-    bench.set_query(example.text)
-    if bench.opened and bench.opened.example not in (None, example.source):
-        open_example(bench, form)
+    example, opened = (
+        bundled()[choose("example", form.text("example"), bundled())],
+        bench.project.opened,
+    )
+    _confirm_replacing(bench.project, form)
+    if opened and example.source and opened.origin.example not in (None, example.source.name):
+        start_example(bench, example, insists_on_query=True)
+    else:
+        bench.give_query(example.text)
 
 
 @view.action
 def pick_links(bench: Bench, form: Form) -> None:
-    found = bench.need_source().suggestions
+    found = bench.project.need_source().suggestions
     if found is None:
         raise InputError("This source has no suggestions.")
     numbers = {str(kind.number): kind.number for kind in found}
-    bench.take(found.pick(numbers[choose("link", each, numbers)] for each in form.texts("pick")))
+    picked = found.pick(numbers[choose("link", each, numbers)] for each in form.texts("pick"))
+    bench.give_query(picked.query if picked.picked else "", picked.picked)
 
 
 @view.action
 def restore_query(bench: Bench, form: Form) -> None:
-    if bench.own_query:
-        bench.set_query(bench.own_query)
-        bench.own_query = ""
+    """If the editor holds another of the user's own, the two change places."""
+    project = bench.project
+    if text := project.own_query:
+        project.own_query = ""
+        bench.give_query(text)
+        project.given_query = ""
 
 
 @view.action
 def open_query(bench: Bench, form: Form) -> None:
-    bench.set_query(files.read_text(bench.located(form.text("uploaded"))))
+    text = files.read_text(bench.located(form.text("uploaded")))
+    _confirm_replacing(bench.project, form)
+    bench.give_query(text)
+    bench.project.given_query = ""
 
 
 @view.action
 def toggle_node(bench: Bench, form: Form) -> None:
-    reading, clicked = _read(bench.query, bench.nodes), form.text("variable")
+    """Nodes that the query marks by itself are no choice, so that a later one is found too."""
+    project = bench.project
+    nodes = _nodes_of(_reading(project))
+    clicked = form.text("variable")
+    chosen = [name for name in nodes if name != clicked] if clicked in nodes else [*nodes, clicked]
+    project.nodes = () if set(chosen) == set(_nodes_of(_read(project.query, ()))) else chosen
+
+
+def _nodes_of(reading: _Reading) -> list[str]:
     vertices = reading.diagram.vertices if reading.diagram else ()
-    nodes = [
-        vertex.variable for vertex in vertices if vertex.kind == "nets node" and vertex.variable
-    ]
-    bench.nodes = (
-        tuple(name for name in nodes if name != clicked) if clicked in nodes else (*nodes, clicked)
-    )
+    return [each.variable for each in vertices if each.kind == "nets node" and each.variable]
 
 
 @view.action
 def reset_nodes(bench: Bench, form: Form) -> None:
-    bench.nodes = ()
+    bench.project.nodes = ()
 
 
 @view.action
 def build(bench: Bench, form: Form) -> None:
     """From the text that this tab shows, whatever another has typed since."""
-    bench.query = form.verbatim("query")
-    opened, text, nodes = bench.need_source(), bench.query, _read(bench.query, bench.nodes).named
-    if not text.strip():
+    bench.project.query = form.verbatim("query")
+    _build_by_query(bench)
+
+
+@view.action
+def rebuild(bench: Bench, form: Form) -> None:
+    recipe = bench.project.need_network().recipe
+    if recipe.query is None:
+        _start_building(bench, "Decoding the source", recipe)
+    else:
+        _build_by_query(bench)
+
+
+def _build_by_query(bench: Bench) -> None:
+    project = bench.project
+    project.need_source()
+    if not project.query.strip():
         raise InputError("Tick a kind of link, write a query, or pick an example.")
-
-    def work() -> Keep:
-        parsed = parse(text)
-        network = abstract(parsed, opened.source, nodes=nodes)
-        explanation = explain(parsed, nodes, literals=network.about.get("literals", ()))
-        return _keeping(
-            bench, Built(Explorer(network), opened, _abstracting(opened, nodes), explanation, nodes)
-        )
-
-    bench.start("Building the network", work)
+    project.nodes = _reading(project).named
+    _start_building(bench, "Building the network", Recipe(project.query, project.nodes))
 
 
 @view.action
 def decode_source(bench: Bench, form: Form) -> None:
-    opened = bench.need_source()
-    options: dict[str, Any] = {"entailed": bool(form.text("entailed")), "keep": form.texts("keep")}
-    as_opened = flags(no_imports=opened.kind == "files" and not opened.source.options.imports)
-    repeat = command("decode", *opened.words, "-o", "network.nets", *flags(**options), *as_opened)
-    bench.start(
-        "Decoding the source",
-        lambda: _keeping(bench, Built(Explorer(decode(opened.source, **options)), opened, repeat)),
-    )
+    options = {"entailed": bool(form.text("entailed")), "keep": form.texts("keep")}
+    _start_building(bench, "Decoding the source", Recipe(decoding=options))
 
 
-def _keeping(bench: Bench, built: Built) -> Keep:
-    return partial(setattr, bench, "built", built)
+def _start_building(bench: Bench, title: str, recipe: Recipe) -> None:
+    project, opened = bench.project, bench.project.need_source()
+    folder = bench.projects.folder_of(opened.origin)
+
+    def work() -> Keep:
+        # Taken first, so that a change during the build counts as a change.
+        opened.ask(insist=True)
+        stamp = opened.stamp()
+        network = recipe.network(opened.source())
+        built = Built(network, recipe, stamp, store_network(network, folder))
+
+        def keep() -> None:
+            if project.built and project.built.edition == built.edition:
+                project.built = replace(project.built, recipe=recipe, stamp=stamp)
+            else:
+                project.built = built
+            bench.save()
+            remove_other_networks(folder, built.edition)
+
+        return keep
+
+    bench.start(title, work)

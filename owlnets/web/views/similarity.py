@@ -6,33 +6,54 @@ from pathlib import Path
 from typing import Any
 
 from owlnets import examples
-from owlnets.errors import InputError
+from owlnets.errors import InputError, choose
 from owlnets.network.exploring import Explorer
 from owlnets.similarity import COMBINERS, MEASURES, Similarity
 from owlnets.similarity.combiners import DEFAULT_COMBINER
 from owlnets.similarity.measures import DEFAULT_MEASURE
 from owlnets.tables import write_table
-from owlnets.web.bench import Bench, LoadedOntology, Made
+from owlnets.web.bench import Bench, LoadedOntology
+from owlnets.web.commands import command, flags
 from owlnets.web.jobs import Keep
-from owlnets.web.view import Files, Form, View, command, flags
+from owlnets.web.project import Made
+from owlnets.web.view import Files, Form, View
 
-SUGGESTED = 8
+SUGGESTED, OFFERED = 8, 3
 # Spaces separate identifiers only: labels have spaces of their own.
 _LIST_SEPARATOR = re.compile(r"\s*[,;]\s*|(?<=\d)\s+(?=\w+:\w)")
+_IN_WORDS = {
+    "resnik": "How specific the closest ancestor of two terms is: 0 for the root, and no top.",
+    "lin": "How specific their closest ancestor is, against the two terms themselves: 0 to 1.",
+    "relevance": "As lin, but lower where the closest ancestor is a common one: 0 to 1.",
+    "jiang-conrath": "How little two terms add to their closest ancestor: 0 to 1.",
+    "information-coefficient": "As lin, but lower near the root: 0 to 1.",
+    "graphic": "The share of their ancestors in common, specific ones counting more: 0 to 1.",
+    "wang": "The share of their ancestors in common, near ones counting more: 0 to 1.",
+    "jaccard": "The share of their ancestors that two terms have in common: 0 to 1.",
+    "phenodigm": "The geometric mean of resnik and jaccard.",
+    "bodenreider": "How far the same items are annotated to both terms: 0 to 1.",
+    "mathur-dinakarpandian": "How far the same items have both terms, rare terms counting more.",
+}
 _EXAMPLE = examples.FIXTURES / "phenotypes.obo", examples.FIXTURES / "phenotypes-of-diseases.tsv"
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
     ontology = bench.ontology
     if ontology is None:
-        return {"ontology": None}
+        return {"ontology": None, "typed": {}}
     usual = {"measure": DEFAULT_MEASURE, "combine": DEFAULT_COMBINER, "top": 10}
+    measure = ontology.settings.get("measure", DEFAULT_MEASURE)
     similar = ontology.similar.value.table.partition_by("source") if ontology.similar else []
     return {
         "ontology": ontology,
+        "typed": ontology.typed,
+        "unknown": {
+            name: ontology.explorer.search(name, OFFERED).to_dicts() for name in ontology.unknown
+        },
         "terms": [ontology.explorer.node(term) for term in ontology.terms],
         "settings": usual | ontology.settings,
         "measures": MEASURES,
+        "explained": _IN_WORDS.get(measure) or f"{MEASURES[measure].__doc__}.",
         "combiners": COMBINERS,
         "similar": [table.to_dicts() for table in similar],
         "ranking": ontology.ranking.value.to_dicts() if ontology.ranking else [],
@@ -71,9 +92,10 @@ def load_ontology(bench: Bench, form: Form) -> None:
         if form.text("example")
         else (form.text("ontology"), form.text("annotations"))
     )
-    if not name and bench.built is None:
+    if not name and bench.project.built is None:
         raise InputError("Choose an ontology file, or build a network first.")
-    given = bench.located(name) if name else bench.need_network().network
+    built = None if name else bench.project.need_network()
+    given = built.network if built else bench.located(name)
     relations = [
         relation.strip() for relation in form.text("relations").split(",") if relation.strip()
     ]
@@ -82,12 +104,10 @@ def load_ontology(bench: Bench, form: Form) -> None:
     def work() -> Keep:
         similarity = Similarity(given, bench.located(annotations) or None, relations=relations)
         explorer = Explorer(similarity.hierarchy.network)
-        return partial(
-            setattr,
-            bench,
-            "ontology",
-            LoadedOntology(similarity, explorer, Path(words[0]).name, words),
-        )
+        typed = {"ontology": name, "annotations": annotations, "relations": form.text("relations")}
+        edition = built.edition if built else None
+        loaded = LoadedOntology(similarity, explorer, Path(words[0]).name, words, typed, edition)
+        return partial(setattr, bench, "ontology", loaded)
 
     bench.start("Loading the ontology", work)
 
@@ -105,29 +125,38 @@ def term_matches(bench: Bench, form: Form) -> dict[str, Any]:
 
 @view.action
 def compare(bench: Bench, form: Form) -> None:
+    """The list changes at once and the answers follow, so that terms can be typed briskly."""
     ontology = bench.need_ontology()
-    terms = [
-        term for term in (*ontology.terms, *_added(ontology, form)) if term != form.text("remove")
-    ]
     settings: dict[str, Any] = {
-        name: form.text(name) for name in ("measure", "combine") if form.text(name)
+        name: choose(name, form.text(name), choices)
+        for name, choices in (("measure", MEASURES), ("combine", COMBINERS))
+        if form.text(name)
     }
-    settings["top"] = form.number("top", 10)
-    bench.start("Comparing terms", partial(_answer, ontology, list(dict.fromkeys(terms)), settings))
-
-
-def _added(ontology: LoadedOntology, form: Form) -> list[str]:
-    """The suggestion that was clicked, or what was typed: a term, a list, or part of a term."""
-    typed = form.text("add") or (
-        "" if form.text("remove") or not form.text("adding") else form.text("search")
+    settings["top"] = form.number("top", ontology.settings.get("top", 10))
+    added, unknown = _added(ontology, form)
+    gone = (form.text("remove"), form.text("instead_of"))
+    ontology.terms = tuple(dict.fromkeys(t for t in (*ontology.terms, *added) if t not in gone))
+    ontology.unknown = tuple(
+        dict.fromkeys(t for t in (*ontology.unknown, *unknown) if t not in gone)
     )
-    if not typed:
-        return []
-    network, names = ontology.explorer.network, [typed]
-    if not network.names.matches(typed):
-        found = ontology.explorer.search(typed, 1)["iri"].to_list()
-        names = found or [name for name in _LIST_SEPARATOR.split(typed) if name]
-    return network.nodes["iri"].gather(network.names.usable_rows(names, "term")).to_list()
+    ontology.settings, ontology.similar, ontology.ranking = ontology.settings | settings, None, None
+
+    def work(terms: list[str], settings: dict[str, Any]) -> Keep:
+        with ontology.lock:
+            return _answer(ontology, terms, settings)
+
+    bench.start_aside("Comparing terms", partial(work, list(ontology.terms), ontology.settings))
+
+
+def _added(ontology: LoadedOntology, form: Form) -> tuple[list[str], list[str]]:
+    """The terms that were clicked or named, and what was typed and names no one term."""
+    typed = form.text("add") or (form.text("search") if form.text("adding") else "")
+    network = ontology.explorer.network
+    names = [typed] if network.names.matches(typed) else _LIST_SEPARATOR.split(typed)
+    names = [name for name in names if name]
+    rows = network.names.find(names)
+    unknown = [name for name, row in zip(names, rows, strict=True) if row < 0]
+    return network.nodes["iri"].gather(rows[rows >= 0]).to_list(), unknown
 
 
 def _answer(ontology: LoadedOntology, terms: list[str], settings: dict[str, Any]) -> Keep:
@@ -149,7 +178,6 @@ def _answer(ontology: LoadedOntology, terms: list[str], settings: dict[str, Any]
         ranking = Made(similarity.rank(terms, **settings), repeat)
 
     def keep() -> None:
-        ontology.terms, ontology.settings = tuple(terms), settings
         ontology.similar, ontology.ranking = similar, ranking
 
     return keep

@@ -1,64 +1,80 @@
-"""Choose where the triples are: an example, files, a store or an endpoint."""
+"""Choose where the triples are: an example, files, a store, an endpoint, or a saved project."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from owlnets import sources
-from owlnets.abstraction.suggesting import Suggestions, suggest
-from owlnets.errors import InputError, OwlnetsError, choose, listing, warn
-from owlnets.sources import Source
+from owlnets.abstraction.suggesting import suggest
+from owlnets.errors import InputError, OwlnetsError, choose, warn
 from owlnets.sources.dialects import DIALECTS
-from owlnets.web.bench import Bench, Opened
-from owlnets.web.examples import bundled
+from owlnets.web.bench import Bench
+from owlnets.web.commands import command
+from owlnets.web.examples import Example, bundled
 from owlnets.web.jobs import Keep
-from owlnets.web.view import Form, View, command, flags
-from owlnets.writeback import runs
+from owlnets.web.notices import collecting
+from owlnets.web.opened import Opened, Origin
+from owlnets.web.project import Project
+from owlnets.web.view import Form, View
 
 
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
     firsts = {
         example.source: name for name, example in reversed(bundled().items()) if example.source
     }
+    saved = bench.projects.origins()
+    named = [origin for origin in saved.values() if not origin.example]
     return {
         "examples": {
             name: example for name, example in bundled().items() if name in firsts.values()
         },
         "engines": {"": "automatic"} | {name: each.title for name, each in DIALECTS.items()},
+        "saved": saved,
+        "local": next((each for each in named if each.kind != "endpoint"), None),
+        "remote": next((each for each in named if each.kind == "endpoint"), None),
     }
+
+
+def _commands(bench: Bench) -> list[str]:
+    opened = bench.project.opened
+    return [opened.origin.loading] if opened and opened.origin.loading else []
 
 
 view = View(
     "source",
     "Source",
     _context,
-    status=lambda bench: bench.opened.title if bench.opened else "",
+    status=lambda bench: bench.project.opened.origin.title if bench.project.opened else "",
     files=lambda bench: {},
-    commands=lambda bench: [bench.opened.loading] if bench.opened and bench.opened.loading else [],
+    commands=_commands,
 )
 
 
 @view.action
 def open_example(bench: Bench, form: Form) -> None:
-    """On a store of the workbench's own, so that it takes write-back and the bundled file stays as it is."""
-    example = bundled()[choose("example", form.text("example"), bundled())]
+    start_example(bench, bundled()[choose("example", form.text("example"), bundled())])
+
+
+def start_example(bench: Bench, example: Example, *, insists_on_query: bool = False) -> None:
+    """In a store of its project, so that it takes write-back and the bundled file stays as it is."""
     path = example.source
     if path is None:
         raise InputError("That query has no example to run on.")
+    bench.need_rest()
+    loading = command("load", "store", path)
+    origin = Origin("store", [], ["store"], f"{path.stem} (example)", {}, False, loading, path.name)
+    store = bench.projects.take(origin) / "store"
 
     def work() -> Keep:
-        opened = bench.known.get(path) or into_store(
-            Path(tempfile.mkdtemp(dir=bench.folder)), [path], "store"
-        )
-        opened.title, opened.example = f"{path.stem} (example)", path
-        opened.suggestions = _suggestions(opened.source)
+        source = sources.open(store) if bench.projects.has(origin) else sources.load(store, path)
+        opened = Opened(replace(origin, places=[str(store)]), source)
+        project = _read(bench, opened)
 
         def keep() -> None:
-            is_bundled = bench.query in (each.text for each in bundled().values())
-            _adopt(bench, path, opened)
-            if is_bundled or bench.query == bench.suggested:
-                bench.set_query(example.text)
+            bench.switch_to(project, opened)
+            if insists_on_query or not project.query.strip():
+                bench.give_query(example.text)
 
         return keep
 
@@ -67,7 +83,7 @@ def open_example(bench: Bench, form: Form) -> None:
 
 @view.action
 def open_files(bench: Bench, form: Form) -> None:
-    names = form.texts("uploaded") or form.lines("paths")
+    names = [bench.located(name) for name in form.texts("uploaded") or form.lines("paths")]
     open_named(bench, names, {"imports": True} if form.text("imports") else {})
 
 
@@ -86,64 +102,70 @@ def open_endpoint(bench: Bench, form: Form) -> None:
     open_named(bench, [url], options | {"graphs": form.text("graphs").split()})
 
 
-def open_named(bench: Bench, names: Sequence[str], options: Mapping[str, Any]) -> None:
-    source = sources.open(*map(bench.located, names), **options)
-    # An endpoint's own name leaves out its credentials.
-    shown = (
-        [source.name] if isinstance(source.origin, str) else [name.strip("\"'") for name in names]
-    )
-    title = (
-        source.name
-        if isinstance(source.origin, str)
-        else listing((Path(name).name or name for name in shown), 3)
-    )
-    opened = Opened(source, title, [*shown, *_flags(source)])
-
-    def work() -> Keep:
-        if source.find("?s", "?p", "?o", most=1).is_empty():
-            warn(f"{title} holds no triple.")
-        if opened.kind == "store":
-            opened.runs = runs(source)
-        opened.suggestions = _suggestions(source)
-        return lambda: _adopt(bench, source.name, opened)
-
-    bench.start("Opening the source", work)
+@view.action
+def open_project(bench: Bench, form: Form) -> None:
+    saved = bench.projects.origins()
+    _go_on(bench, Opened(saved[choose("project", form.text("project"), saved)]))
 
 
-def _suggestions(source: Source) -> Suggestions | None:
-    """A source that cannot be sampled may still answer a query."""
+def resume(bench: Bench) -> None:
+    """Go on with the last project, if there is one."""
+    if last := next(iter(bench.projects.origins().values()), None):
+        with collecting(bench.notices):
+            _go_on(bench, Opened(last))
+
+
+def open_named(
+    bench: Bench, names: Sequence[str], options: Mapping[str, Any], *, at_once: bool = False
+) -> None:
+    """A source replaces the present one only when it has answered, unless `at_once` it resumes."""
+    source = sources.open(*names, **options)
+    opened = Opened(Origin.of(source, names, bench.uploads), source)
+    if at_once and bench.projects.has(opened.origin):
+        _go_on(bench, opened)
+    else:
+        bench.start(
+            "Opening the source", lambda: partial(_adopt, bench, _read(bench, opened), opened)
+        )
+
+
+def _go_on(bench: Bench, opened: Opened) -> None:
+    """The review can go on at once, also if the source is slow, gone or in need of its login."""
+    bench.need_rest()
+    project = bench.project_of(opened)
+    if project is bench.project and project.opened:
+        opened = project.opened
+    bench.switch_to(project, opened)
+    bench.save()
+    if not opened.needs_login:
+        bench.start(
+            "Opening the source", lambda: partial(_adopt, bench, _read(bench, opened), opened)
+        )
+
+
+def _read(bench: Bench, opened: Opened) -> Project:
+    """Ask the source for its runs and its kinds of link, and give its project."""
+    source = opened.source()
+    if source.find("?s", "?p", "?o", most=1).is_empty():
+        warn(f"{opened.origin.title} holds no triple.")
+    opened.ask()
     try:
-        return suggest(source)
+        opened.suggestions = suggest(source)
     except OwlnetsError as reason:
+        # A source that cannot be sampled may still answer a query.
         warn(f"No suggestions: {reason}")
-        return None
+    return bench.project_of(opened)
 
 
-def into_store(
-    folder: Path, paths: Sequence[Path], shown: str, names: Sequence[str] = (), **options: Any
-) -> Opened:
-    """Load files into a store folder that commands call `shown`."""
-    source = sources.load(folder, *paths, **options)
-    loading = command("load", shown, *(names or paths), *flags(**options))
-    return Opened(source, folder.name, [shown], loading, runs=runs(source))
-
-
-def _adopt(bench: Bench, key: object, opened: Opened) -> None:
-    """Coming back to a source brings back the decisions that were made on it."""
-    if key in bench.known:
-        opened.reviews = bench.known[key].reviews
-    bench.known[key] = opened
-    if opened is not bench.opened:
-        bench.opened, bench.built = opened, None
-    if opened.suggestions is not None and bench.query.strip() in ("", bench.suggested.strip()):
-        bench.take(opened.suggestions)
-
-
-def _flags(source: Source) -> list[str]:
-    """Never a header or a credential."""
-    given = source.options.changes()
-    plain = ["imports", "allow_service", "engine", "contact", "auth", "http_method"]
-    plain += ["timeout", "retries", "page_size"]
-    return flags(
-        graph=source.options.graphs, **{name: given[name] for name in plain if name in given}
-    )
+def _adopt(bench: Bench, project: Project, opened: Opened) -> None:
+    bench.switch_to(project, opened)
+    found = opened.suggestions
+    if found is None:
+        return
+    if not project.query.strip() and found.picked:
+        bench.give_query(found.query, found.picked)
+    elif project.picked and (
+        max(project.picked) > len(found) or found.pick(project.picked).query != project.given_query
+    ):
+        # The source has changed, and the numbers stand for other links.
+        project.picked = ()

@@ -1,0 +1,156 @@
+"""Work that lasts: saved projects, uploaded reviews, promotion and the next release."""
+
+import json
+import shutil
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+import owlnets
+from owlnets.errors import InputError
+from owlnets.web.advice import for_the_page
+from owlnets.web.opened import Opened, Origin
+from owlnets.web.reviews import read_review
+from owlnets.web.saving import Projects
+from tests.prediction import ontology
+from tests.web.browsing import build, downloaded, go, predict, press, says, upload
+from tests.web.test_views import KB, LINKS, QUERY, review, write
+
+
+def origin_of(*names, **options):
+    return Origin.of(owlnets.open(*names, **options), list(map(str, names)), KB / "no uploads")
+
+
+def test_review_stop_go_on_promote_and_see_the_next_release(serve, show, tmp_path):
+    path = shutil.copy(KB, tmp_path)
+    first = serve(path, "--project", tmp_path / "mine")
+    page = show(first)
+    build(page)
+    cards = predict(page)
+    page.fill("#reviewer", "Curator 1")
+    press(cards.nth(0), "Accept")
+    cards.nth(0).get_by_label("Reference").fill("PMID:1")
+    press(cards.nth(1), "Reject")
+    expect(page.locator(".tabs")).to_contain_text("Rejected 1")
+    accuracy, sheet = page.inner_text("#accuracy"), downloaded(page, "review.xlsx")
+    page.close()
+    first.kill()
+
+    second = serve("--project", tmp_path / "mine")
+    second.notices()
+    page = show(second)
+    expect(page.locator("#accuracy")).to_have_text(accuracy)
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["Accept", "Reject"])
+    expect(page.locator("#out-of-date")).to_have_count(0)
+    press(page.locator(".proposal").nth(0), "Reject")
+    press(page.locator(".proposal").nth(2), "Accept")
+    upload(page, "#review-file", "review.xlsx", sheet)
+    expect(page.locator("#question")).to_contain_text("reverses 1 decision")
+    press(page, "Take the file's")
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["Accept", "Reject", "Accept"])
+
+    go(page, "Write back")
+    press(page, "Check them")
+    says(page, "done", "No contradiction was found in 2 links")
+    axioms = downloaded(page, "promoted.ttl")
+    assert b"PMID:1" in axioms and b"Curator 1" in axioms and b"predictedBy" not in axioms
+    go(page, "Follow up")
+    upload(page, "[data-fills=release]", "next.ttl", KB.read_bytes() + axioms)
+    expect(page.locator("#release")).to_have_value("next.ttl")
+    press(page, "Compare")
+    expect(page.locator("#confirmed")).to_have_text("2")
+
+    go(page, "Write back")
+    page.get_by_label("Store folder").fill(str(tmp_path / "store"))
+    press(page, "Load into a store")
+    press(page, "Promote 2 links")
+    press(page, "Promote")
+    says(page, "done", "Promoted 2 links")
+    press(page, "Build it again")
+    expect(page.locator("#out-of-date")).to_have_count(0)
+    go(page, "Predict")
+    expect(page.get_by_text("now a fact in the source")).to_have_count(2)
+    expect(page.locator(".earlier")).to_be_visible()
+    assert not (first.home / "data").exists()
+
+
+def test_an_endpoint_resumes_without_its_login_which_is_saved_nowhere(serve, oxigraph, faulty, cli):
+    proxy, first = faulty(oxigraph.load(KB)), serve()
+    addresses = {"url": f"{proxy.url}?key=hush-1", "update_url": f"{proxy.update_url}?key=hush-2"}
+    first.act("open_endpoint", **addresses, user="hush-3", secret="hush-4")
+    links = review(first)
+    assert "Wrote 1 link" in write(first)["done"]
+    folder = first.home / "data" / "owlnets"
+    assert "Another workbench" in cli("serve", proxy.url, "--project", folder, status=1).stderr
+    first.kill()
+    saved = [path for path in folder.rglob("*") if path.is_file()]
+    assert saved and not any(b"hush" in path.read_bytes() for path in saved)
+
+    asked, second = len(proxy.requests), serve(home=first.home)
+    assert "never saved" in second.page("predict")
+    assert "Undo its run" in second.act("decide", link=links[0], status="rejected")["error"]
+    assert len(proxy.requests) == asked
+    second.act("open_endpoint", **addresses)
+    assert second.values("predict", LINKS, show="written") == links[:1]
+
+
+def test_new_terms_get_parents(busy, show, tmp_path):
+    ontology.network(tmp_path, without=["femur wall"])
+    busy.act("open_files", paths=tmp_path / "toy.obo")
+    busy.act("decode_source")
+    assert "error" not in busy.act("place_terms", terms="femur wall | A wall.", top=3)
+    page = show(busy)
+    go(page, "New terms")
+    expect(page.locator("#placements").get_by_role("link", name="bone wall")).to_be_visible()
+
+
+def test_one_source_is_one_project_however_it_is_spelled(tmp_path, monkeypatch):
+    one, other = (shutil.copy(KB, tmp_path / name) for name in ("one.ttl", "other.ttl"))
+    (tmp_path / "link").symlink_to(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert origin_of(one, other).key == origin_of("./other.ttl", "link/one.ttl").key
+    assert origin_of(one).key != origin_of(other).key
+    urls = ("http://localhost:80/kb/", "http://me:pw@127.0.0.1/kb?key=1", "http://localhost/other")
+    keys = [origin_of(url).key for url in urls]
+    assert keys[0] == keys[1] != keys[2]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [('{"version": 1, "pro', "is damaged"), (json.dumps({"version": 2}), "later release")],
+)
+def test_a_project_that_cannot_be_read_is_named_and_left_alone(tmp_path, content, said):
+    projects, opened = Projects(tmp_path), Opened(origin_of(KB))
+    projects.save(projects.load(opened))
+    path = projects.folder_of(opened.origin) / "review.json"
+    path.write_text(content)
+    with pytest.raises(InputError, match=f"review.json.*{said}"):
+        projects.load(opened)
+    assert path.read_text() == content
+
+
+def test_an_uploaded_review_may_use_labels_and_a_disputed_link_is_rejected(tmp_path):
+    network = owlnets.abstract(QUERY, KB)
+    rows = ["Source;Target;Decision", "imatinib;BRAF;Yes", "imatinib;EGFR;y", "imatinib;EGFR;no"]
+    (tmp_path / "review.csv").write_text("\n".join(rows))
+    table = read_review(str(tmp_path / "review.csv"), network).table
+    assert table["decision"].to_list() == ["accepted", "rejected", "rejected"]
+    assert table.select(pl.col("edge_type").is_in(list(network.edge_types)).all()).item()
+    assert table["target_label"].to_list() == ["BRAF", "EGFR", "EGFR"]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("It is slow (--check waits for it).", "It is slow."),
+        ("It is cut. Give --header or --no-header. Save it again.", "It is cut. Save it again."),
+        (
+            "It refused. Give that as --update-url.",
+            "It refused. Give that as the update address under Source.",
+        ),
+        ("Unknown node 'a--b' (line 3).", "Unknown node 'a--b' (line 3)."),
+    ],
+)
+def test_advice_for_a_terminal_is_left_out(message, shown):
+    assert for_the_page(message) == shown
