@@ -101,4 +101,4 @@ def test_a_taken_port_and_a_missing_source_stop_it_at_once(cli, tmp_path):
 
 def test_without_the_extra_it_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    assert "owlnets[web]" in cli("serve", status=1).stderr
+    assert ".[web]" in cli("serve", status=1).stderr

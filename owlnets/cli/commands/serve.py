@@ -38,7 +38,7 @@ def command(
     """
     if not all(map(find_spec, ("filelock", "platformdirs", "starlette", "uvicorn"))):
         raise InputError(
-            "The workbench needs the 'web' extra. Install it with: pip install 'owlnets[web]'"
+            "The workbench needs the 'web' extra. In the clone, run: pip install -e '.[web]'"
         )
     options = source_options | ({"update_url": update_url} if update_url else {})
     if options and not sources:
