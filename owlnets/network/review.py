@@ -140,4 +140,5 @@ def as_one(proposals: Iterable[Proposal]) -> Links:
         if all(each.parameters.get(name) == value for each in chosen)
     }
     rows = [{**each.link, "decision": each.decision} for each in chosen]
-    return Links(as_review(pl.DataFrame(rows, infer_schema_length=None)), shared)
+    table = as_review(pl.DataFrame(rows, infer_schema_length=None))
+    return Links(table.select(pl.exclude(REVIEW_COLUMNS), *REVIEW_COLUMNS), shared)
