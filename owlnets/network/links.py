@@ -27,7 +27,6 @@ from owlnets.network.edge_types import NEGATIVE, SIMILARITY
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
 from owlnets.tables import Columns, Schema, Table, TableFile
-from owlnets.tables.headings import Knows
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
 _LINKS = Schema(
@@ -300,7 +299,7 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
     if isinstance(links, pl.DataFrame) and {"source", "target"} <= given and not marks & given:
         # With the types of its columns, such as lists of evidence.
         return Links(links, network=network)
-    schema = replace(_LINKS, find=_question_columns) if open_ends else _LINKS
+    schema = replace(_LINKS, in_order=("source", "relation", "target")) if open_ends else _LINKS
     table = tables.read_table(links, schema, network.names.matches if network else None)
     # An empty cell comes back from R as NA. Among nodes that may be a name; here it cannot.
     optional = pl.col("^(score|relation|edge_type|decision|negated)$").replace("NA", None)
@@ -321,12 +320,6 @@ def as_links(links: object, network: Network | None = None, *, open_ends: bool =
     cells = cells.with_columns(negated) if table.column("negated") or negated.any() else cells
     parameters = _shared_parameters(cells["parameters"]) if table.column("parameters") else {}
     return Links(cells.drop("parameters") if parameters else cells, parameters, network)
-
-
-def _question_columns(table: Table, knows: Knows | None) -> Mapping[str, str]:
-    if not table.has_header and table.cells.width == 3:
-        return dict(zip(("source", "relation", "target"), table.cells.columns, strict=True))
-    return tables.end_columns(table, knows)
 
 
 def sssom_prefixes(table: Table) -> dict[str, str]:

@@ -150,11 +150,6 @@ class NodeNames:
                     return same
         return rows
 
-    def is_pair(self, row: list[str]) -> bool:
-        """Whether a table's row starts with the names of two nodes, and so is no header."""
-        usual_header = {cell.casefold() for cell in row} >= {"source", "target"}
-        return len(row) > 1 and not usual_header and all(map(self.matches, row[:2]))
-
     def _loosely(self, folded: str) -> list[int]:
         """A name counts only in the most trusted way that it occurs. Indexes are built lazily."""
         for way, (column, spellings) in _WAYS.items():

@@ -1,6 +1,5 @@
 """How the user says what a table holds: `--columns` and `--header`, or a `TableFile`."""
 
-import difflib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -71,9 +70,7 @@ def chosen_columns(
     elif is_picked and set(names) <= set(roles):
         listed = [(name, name) for name in names]
     else:
-        # Roles in order. Any other name skips its column, unless it may be a role mistyped.
-        near = [name for name in names if difflib.get_close_matches(name, roles, cutoff=0.8)]
-        listed = [(name, str(n)) for n, name in enumerate(names, 1) if name in (near or names)]
+        listed = [(role, str(n)) for n, role in enumerate(names, 1) if role.strip("_")]
     return {
         choose("role in --columns", role, dict.fromkeys(roles)): (
             columns[choose(f"column of {table.name}", name, columns)] if name else None
