@@ -6,7 +6,7 @@ from html import escape
 from owlnets.query import explanation
 
 
-class Explanation(explanation.Explanation):
+class NotebookExplanation(explanation.Explanation):
     def _repr_html_(self) -> str:
         from owlnets.report import plot_query, style
 
@@ -14,7 +14,7 @@ class Explanation(explanation.Explanation):
         return f"{picture}<pre>{escape(str(self))}</pre>"
 
 
-def explain(query: explanation.QueryInput, nodes: Sequence[str] = ()) -> Explanation:
+def explain(query: explanation.QueryInput, nodes: Sequence[str] = ()) -> NotebookExplanation:
     """Find the NETS nodes and edges of a query, without running it.
 
     Parameters
@@ -35,4 +35,6 @@ def explain(query: explanation.QueryInput, nodes: Sequence[str] = ()) -> Explana
     3
     """
     found = explanation.explain(query, nodes)
-    return Explanation(found.graph, found.nodes, found.edges, found.attributes, found.labels)
+    return NotebookExplanation(
+        found.graph, found.nodes, found.edges, found.attributes, found.labels
+    )

@@ -17,7 +17,7 @@ from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Graph, Nodes, Scores, Settings
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.pairs.blocks import Block, Pairs
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.pairs.scorer import PairScorer
 from owlnets.prediction.pairs.trial import MAX_PAIRS, trial
@@ -27,7 +27,7 @@ class Degrees(PairScorer):
     name = "degrees"
 
     def __init__(self, graph: Graph) -> None:
-        random, candidates = np.random.default_rng(0), Candidates(graph, graph.linked)
+        random, candidates = np.random.default_rng(0), CandidatePairs(graph, graph.linked)
         absent = Block(graph, candidates.owners).pairs(candidates.owned_by(candidates.owners))
         rows, labels = [], []
         for fold in np.array_split(random.permutation(graph.linked), 10):

@@ -16,7 +16,7 @@ from owlnets import Network
 from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Settings
 from owlnets.prediction.methods import scorer_for
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.scorer import PairScorer
 
 
@@ -45,7 +45,7 @@ def measure(quick: bool) -> Iterator[Figure]:
 def recall(network: Network, title: str) -> Iterator[Figure]:
     graph = graph_of(network, Settings())
     candidates, stack = (
-        Candidates(graph, graph.linked, attached=True),
+        CandidatePairs(graph, graph.linked, attached=True),
         scorer_for("auto", graph).pair_scorer(),
     )
     found, (keys, scores) = (

@@ -25,7 +25,7 @@ from owlnets.network.reasoning.derived import derive, exceeds_limit
 from owlnets.network.reasoning.facts import PARENT, UNSATISFIABLE, Facts, Rows, check_size
 from owlnets.network.reasoning.node_sets import BLOCK, ManySets, OneSet, Packed
 from owlnets.network.reasoning.properties import INVERSE
-from owlnets.network.reasoning.readings import Reading, reading_of
+from owlnets.network.reasoning.readings import EdgeMeaning, reading_of
 from owlnets.network.reasoning.walks import Walks
 
 _BLOCK_STATEMENTS = 500_000
@@ -71,7 +71,7 @@ class Entailment:
 
     def __init__(self, network: Network, *, include_predicted: bool = False) -> None:
         self.network, self._include_predicted = network, include_predicted
-        self._readings: dict[tuple[str, str], Reading] = {}
+        self._readings: dict[tuple[str, str], EdgeMeaning] = {}
 
     @cached_property
     def parents(self) -> csr_array:
@@ -97,7 +97,7 @@ class Entailment:
         rows, _ = self._prepared_facts.pairs(UNSATISFIABLE)
         return rows[rows < self._facts.node_count]
 
-    def reading(self, edge_type: str, relation: str) -> Reading:
+    def reading(self, edge_type: str, relation: str) -> EdgeMeaning:
         """What such an edge means, and which way each of its ends generalises."""
         if (edge_type, relation) not in self._readings:
             kind = self.network.edge_type(edge_type)

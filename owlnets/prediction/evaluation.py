@@ -37,7 +37,7 @@ from owlnets.prediction.methods import (
     scorer_for,
 )
 from owlnets.prediction.novelty import with_reasoning
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.formulas import FORMULAS
 from owlnets.prediction.pairs.trial import MAX_PAIRS, TrialResult, trial
 from owlnets.prediction.predictor import Predictor
@@ -217,7 +217,7 @@ def _check_measurable(plan: _Plan) -> None:
         )
     gold = _new_pairs(graph, plan.gold or Statements.joined())
     closed = distinct(np.r_[graph.linked, graph.barred, gold])
-    candidates = Candidates(graph, closed)
+    candidates = CandidatePairs(graph, closed)
     total = int(candidates.counts().sum())
     if total == candidates.fit(*graph.ends(closed)).sum():
         advice = (

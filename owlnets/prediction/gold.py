@@ -11,7 +11,7 @@ from owlnets.network import Links, as_links
 from owlnets.network.vocabulary import LINKED_TO
 from owlnets.prediction.graph import UNTYPED, Graph, Statements, is_among
 from owlnets.prediction.numbering import UNKNOWN
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.requests import likeliest, relations_of_rows
 
 
@@ -55,7 +55,7 @@ def _edges(against: NetworkLike) -> pl.DataFrame:
 def _candidates(graph: Graph, statements: Statements) -> Statements:
     x, y = statements.source, statements.target
     is_linked = is_among(graph.keys(x, y), graph.linked)
-    is_candidate = Candidates(graph, graph.linked).hold(x, y)
+    is_candidate = CandidatePairs(graph, graph.linked).hold(x, y)
     usable = is_candidate | (is_linked & (statements.relation != UNTYPED))
     if not usable.any():
         raise InputError(

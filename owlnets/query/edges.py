@@ -9,7 +9,7 @@ from owlnets.network.edge_types import NEGATIVE, POSITIVE, STEP_SEPARATOR
 from owlnets.query import fans, owl
 from owlnets.query.graph import Arc, inverses, leads_to_filler, restrictions
 from owlnets.query.routes import Route
-from owlnets.query.statements import Step, negations, steps_of
+from owlnets.query.statements import RouteStep, negations, steps_of
 from owlnets.query.syntax import Path, Triple, is_made_up, is_variable
 
 # The steps of a relation: each a term or a choice of terms, and whether it is followed backwards.
@@ -136,7 +136,7 @@ def _shown(node: str) -> str:
     return "an unnamed node" if is_made_up(node) else node
 
 
-def _deciding_steps(route: Route) -> list[Step]:
+def _deciding_steps(route: Route) -> list[RouteStep]:
     """The steps that give the direction and the relation. The others only lead to them."""
     steps, fillers = steps_of(route), _filler_steps(route)
     if fillers:
@@ -152,9 +152,9 @@ def _deciding_steps(route: Route) -> list[Step]:
     return steps
 
 
-def _filler_steps(route: Route) -> list[Step]:
+def _filler_steps(route: Route) -> list[RouteStep]:
     known = restrictions(route.arcs)
-    return [Step(arc, forward) for arc, forward in route.steps if leads_to_filler(arc, known)]
+    return [RouteStep(arc, forward) for arc, forward in route.steps if leads_to_filler(arc, known)]
 
 
 def _deciders(route: Route) -> list[str]:
@@ -169,7 +169,7 @@ def _deciders(route: Route) -> list[str]:
     return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
 
 
-def _relation(steps: list[Step], route: Route) -> Relation:
+def _relation(steps: list[RouteStep], route: Route) -> Relation:
     fillers = {step.arc for step in _filler_steps(route)}
     relation: list[tuple[str, bool]] = []
     for step in steps:
@@ -195,7 +195,7 @@ def _predicates(arc: Arc) -> Relation:
     return arc.predicate.steps or ((re.sub(r"^\((.*)\)[*+?]?$", r"\1", arc.predicate.text), False),)
 
 
-def _hub(route: Route, deciding: list[Step]) -> str:
+def _hub(route: Route, deciding: list[RouteStep]) -> str:
     """The vertex at which the path first turns, between the two deciding steps that disagree."""
     turn = next(place for place, step in enumerate(deciding) if step.forward != deciding[0].forward)
     steps = steps_of(route)

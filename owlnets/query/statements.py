@@ -18,7 +18,7 @@ _STATEMENT_PROPERTY = "<http://wikiba.se/ontology#statementProperty>"
 _NEGATED = {vocabulary.negated for vocabulary in REIFICATIONS}
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
     """An arc, and whether the path runs along it. With a `statement` node it stands for two."""
 
     arc: Arc
@@ -27,12 +27,12 @@ class Step(NamedTuple):
     vocabulary: Reification | None = None
 
 
-def steps_of(route: Route) -> list[Step]:
+def steps_of(route: Route) -> list[RouteStep]:
     """The steps from the route's start to its end."""
     nodes = statement_nodes((arc.subject, arc.predicate) for arc in route.path)
-    steps: list[Step] = []
+    steps: list[RouteStep] = []
     for arc, forward in route.steps:
-        step = Step(arc, forward)
+        step = RouteStep(arc, forward)
         if steps and not steps[-1].statement:
             whole = _reified(steps[-1], step, nodes, route) or _wikibase(steps[-1], step, route)
             if whole:
@@ -52,7 +52,9 @@ def wikibase_variables(route: Route) -> set[str]:
     return {arc.object for arc in route.graph.arcs if arc.predicate == _STATEMENT_PROPERTY}
 
 
-def _reified(first: Step, second: Step, nodes: dict[str, Reification], route: Route) -> Step | None:
+def _reified(
+    first: RouteStep, second: RouteStep, nodes: dict[str, Reification], route: Route
+) -> RouteStep | None:
     node = second.arc.subject
     if node not in nodes or node != first.arc.subject:
         return None
@@ -66,10 +68,12 @@ def _reified(first: Step, second: Step, nodes: dict[str, Reification], route: Ro
     )
     # Of several, a constant comes first. A literal is no property.
     predicate = min((term for term in predicates if term[0] != '"'), default=f"<{LINKED_TO}>")
-    return Step(Arc(subject.arc.object, predicate, object_.arc.object), forward, node, vocabulary)
+    return RouteStep(
+        Arc(subject.arc.object, predicate, object_.arc.object), forward, node, vocabulary
+    )
 
 
-def _wikibase(first: Step, second: Step, route: Route) -> Step | None:
+def _wikibase(first: RouteStep, second: RouteStep, route: Route) -> RouteStep | None:
     if first.forward != second.forward:
         return None
     claim, value = (first.arc, second.arc) if first.forward else (second.arc, first.arc)
@@ -80,4 +84,4 @@ def _wikibase(first: Step, second: Step, route: Route) -> Step | None:
     if not (_TO_VALUE.fullmatch(predicate) or (is_open and predicate in wikibase_variables(route))):
         return None
     direct = predicate.replace(WIKIBASE_VALUE, WIKIBASE_DIRECT)
-    return Step(Arc(claim.subject, direct, value.object), first.forward, claim.object)
+    return RouteStep(Arc(claim.subject, direct, value.object), first.forward, claim.object)

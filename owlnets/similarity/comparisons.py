@@ -26,9 +26,9 @@ from owlnets.similarity.pair_table import PairTable
 from owlnets.similarity.scorers import (
     Cells,
     Operands,
-    PairScorer,
     RankedCells,
     SetScorer,
+    SimilarityScorer,
     TermScorer,
 )
 from owlnets.similarity.term_pairs import TermPairs
@@ -38,7 +38,7 @@ from owlnets.tables import write_blocks
 class Comparison(ABC):
     """One measure, ready to be asked. `Similarity.terms` and `Similarity.sets` make these."""
 
-    def __init__(self, scorer: PairScorer, catalog: Catalog, parameters: Parameters) -> None:
+    def __init__(self, scorer: SimilarityScorer, catalog: Catalog, parameters: Parameters) -> None:
         self._scorer, self._catalog, self.parameters = scorer, catalog, dict(parameters)
 
     def pairs(self, first: Names, second: Names) -> Scores:

@@ -41,7 +41,7 @@ class RankedCells(NamedTuple):
     tied: Rows
 
 
-class PairScorer(Protocol):
+class SimilarityScorer(Protocol):
     @property
     def stats(self) -> TermStatistics: ...
 
@@ -58,7 +58,7 @@ class PairScorer(Protocol):
     def terms_in_strip(self, columns: Operands) -> int:
         """How many terms the rows of one strip may hold."""
 
-    def tie_breaker(self) -> "PairScorer":
+    def tie_breaker(self) -> "SimilarityScorer":
         """What orders equal scores. `graphic` counts all that differs, which Resnik ignores."""
 
 
@@ -113,12 +113,12 @@ class SetScorer:
         return replace(self, measure=graphic, combiner=bma)
 
 
-def score_list(scorer: PairScorer, a: Operands, b: Operands) -> Scores:
+def score_list(scorer: SimilarityScorer, a: Operands, b: Operands) -> Scores:
     pieces = [(a[span], b[span]) for span in spans(scorer.sizes(a) * scorer.sizes(b), LIST_BLOCK)]
     return np.concatenate([np.empty(0), *parallel.each(_score_piece, scorer, pieces, _TITLE)])
 
 
-def score_matrix(scorer: PairScorer, rows: Operands, columns: Operands) -> Scores:
+def score_matrix(scorer: SimilarityScorer, rows: Operands, columns: Operands) -> Scores:
     strips = _strips(scorer, rows, columns)
     if len(strips) == 1:  # a copy into fresh memory would take as long as the scoring
         return np.ascontiguousarray(scorer.score_grid(rows, scorer.columns(columns)))
@@ -129,7 +129,9 @@ def score_matrix(scorer: PairScorer, rows: Operands, columns: Operands) -> Score
     return matrix
 
 
-def score_triangle(scorer: PairScorer, operands: Operands, min_score: float) -> Iterator[Cells]:
+def score_triangle(
+    scorer: SimilarityScorer, operands: Operands, min_score: float
+) -> Iterator[Cells]:
     """Each operand with each later one, where they score at least `min_score`."""
     return parallel.each(
         _triangle, (scorer, operands, min_score), _strips(scorer, operands, operands), _TITLE
@@ -137,7 +139,12 @@ def score_triangle(scorer: PairScorer, operands: Operands, min_score: float) -> 
 
 
 def score_nearest(
-    scorer: PairScorer, rows: Operands, columns: Operands, own: Rows, top: int, min_score: float
+    scorer: SimilarityScorer,
+    rows: Operands,
+    columns: Operands,
+    own: Rows,
+    top: int,
+    min_score: float,
 ) -> Iterator[RankedCells]:
     """The `top_k` of each row, without the column that is its `own`."""
     shared = scorer, rows, columns, scorer.columns(columns), own, top, min_score
@@ -145,7 +152,7 @@ def score_nearest(
 
 
 def top_k(
-    scorer: PairScorer,
+    scorer: SimilarityScorer,
     rows: Operands,
     columns: Operands,
     scores: Scores,
@@ -201,20 +208,20 @@ def _runs(*keys: NDArray) -> tuple[Rows, Rows]:
     return np.repeat(starts, lengths), np.repeat(lengths, lengths)
 
 
-def _strips(scorer: PairScorer, rows: Operands, columns: Operands) -> list[slice]:
+def _strips(scorer: SimilarityScorer, rows: Operands, columns: Operands) -> list[slice]:
     return spans(scorer.sizes(rows), scorer.terms_in_strip(columns)) if columns.shape[0] else []
 
 
-def _score_piece(scorer: PairScorer, piece: tuple[Operands, Operands]) -> Scores:
+def _score_piece(scorer: SimilarityScorer, piece: tuple[Operands, Operands]) -> Scores:
     return scorer.score_pairs(*piece)
 
 
-def _strip(shared: tuple[PairScorer, Operands, Any], strip: slice) -> Scores:
+def _strip(shared: tuple[SimilarityScorer, Operands, Any], strip: slice) -> Scores:
     scorer, rows, columns = shared
     return scorer.score_grid(rows[strip], columns)
 
 
-def _triangle(shared: tuple[PairScorer, Operands, float], strip: slice) -> Cells:
+def _triangle(shared: tuple[SimilarityScorer, Operands, float], strip: slice) -> Cells:
     scorer, operands, min_score = shared
     scores = scorer.score_grid(operands[strip], scorer.columns(operands[strip.start :]))
     row, column = np.nonzero(np.triu(scores >= min_score, 1))
@@ -222,7 +229,7 @@ def _triangle(shared: tuple[PairScorer, Operands, float], strip: slice) -> Cells
 
 
 def _nearest(
-    shared: tuple[PairScorer, Operands, Operands, Any, Rows, int, float], strip: slice
+    shared: tuple[SimilarityScorer, Operands, Operands, Any, Rows, int, float], strip: slice
 ) -> RankedCells:
     scorer, rows, columns, prepared, own, top, min_score = shared
     scores = scorer.score_grid(rows[strip], prepared)

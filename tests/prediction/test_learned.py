@@ -13,7 +13,7 @@ from owlnets.network.vocabulary import SUBCLASS_OF
 from owlnets.prediction.graph import Statements
 from owlnets.prediction.methods import scorer_for
 from owlnets.prediction.pairs.blocks import Block
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.learned.examples import _negatives, describe
 from owlnets.prediction.pairs.learned.features import FeatureSet
 from owlnets.prediction.pairs.learned.listed import PairList
@@ -210,7 +210,7 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
 def test_negatives_are_drawn_as_often_as_the_odds_are_corrected_for(giant_degree, monkeypatch):
     monkeypatch.setattr("owlnets.prediction.pairs.learned.views._GIANT_DEGREE", giant_degree)
     _, graph = numbered(mixed())
-    candidates, random = Candidates(graph, graph.linked), np.random.default_rng(0)
+    candidates, random = CandidatePairs(graph, graph.linked), np.random.default_rng(0)
     drawn = _negatives(candidates, graph.linked[:0], 2000, False, random)
     pairs = Block(graph, candidates.owners).pairs(candidates.owned_by(candidates.owners))
     counts = np.bincount(drawn, minlength=graph.size**2)[graph.keys(pairs.x, pairs.y)]
@@ -316,7 +316,7 @@ def test_the_shortlist_holds_the_best_of_all_pairs(network, as_if_large, monkeyp
 def test_the_shortlist_and_the_best_rows_give_each_candidate_once(monkeypatch):
     monkeypatch.setattr("owlnets.prediction.pairs.learned.shortlist._HUBS", 5)
     _, graph = numbered(nx.powerlaw_cluster_graph(100, 2, 0.5, seed=0))
-    candidates = Candidates(graph, graph.linked)
+    candidates = CandidatePairs(graph, graph.linked)
     keys = shortlist(candidates)
     rest = graph.keys(*rows_of_the_best(candidates, keys, np.zeros(len(keys))))
     assert 0 < len(keys) < len(rest)

@@ -15,7 +15,7 @@ from owlnets.abstraction.decoding.forms import (
     INVERSE,
     SAME,
     SUBCLASS,
-    Form,
+    EdgeForm,
 )
 from owlnets.abstraction.decoding.ledger import Axioms, Ledger, Row, Rule
 from owlnets.abstraction.decoding.ontology import (
@@ -33,11 +33,11 @@ from owlnets.abstraction.decoding.ontology import (
     names_something,
     where,
 )
-from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.patterns import CommonAxioms
 from owlnets.network.vocabulary import OBO, OBO_IN_OWL, PREDICTED_BY, owl, rdf, rdfs
 from owlnets.sources.terms import is_iri
 
-_SOME = Form("some")
+_SOME = EdgeForm("some")
 _IS_DATA = OBJECT.str.starts_with('"')
 # Ontologies use these for annotations, often without declaring them.
 _ANNOTATING = (OBO_IN_OWL, OBO + "IAO_", "http://purl.org/dc/", "http://creativecommons.org/ns#")
@@ -53,7 +53,7 @@ _CHARACTERISTICS = ("Functional", "InverseFunctional", "Asymmetric", "Reflexive"
 
 
 def read_axioms(
-    ontology: Ontology, patterns: Patterns, expressions: Expressions, keep: Collection[str]
+    ontology: Ontology, patterns: CommonAxioms, expressions: Expressions, keep: Collection[str]
 ) -> Axioms:
     ledger = Ledger(keep)
     reader = _Reader(ontology, expressions, ledger)
@@ -69,7 +69,13 @@ class _Reader:
         self._ontology, self._expressions, self._ledger = ontology, expressions, ledger
 
     def _split(
-        self, kind: str, triples: pl.DataFrame, form: Form, rule: Rule, *, both_ways: bool = False
+        self,
+        kind: str,
+        triples: pl.DataFrame,
+        form: EdgeForm,
+        rule: Rule,
+        *,
+        both_ways: bool = False,
     ) -> None:
         """An axiom between two names gives `form`, with no step in Python. Any other goes through `rule`."""
         if triples.is_empty():
@@ -83,7 +89,7 @@ class _Reader:
         if not simple.all():
             self._ledger.each(kind, ends_of(triples.filter(~simple)), rule)
 
-    def class_axioms(self, patterns: Patterns) -> None:
+    def class_axioms(self, patterns: CommonAxioms) -> None:
         ontology, ledger, is_datatype = (
             self._ontology,
             self._ledger,
@@ -133,7 +139,7 @@ class _Reader:
         for member in members:
             yield from self._subclass(member, name)
             if self._expressions.is_named(member) and self._expressions.is_named(name):
-                yield name, Form("union"), member
+                yield name, EdgeForm("union"), member
         yield from self._pairwise(members, DISJOINT)
 
     def assertions(self) -> None:
@@ -171,7 +177,7 @@ class _Reader:
                 raise Broken(reasons.ANONYMOUS)
             yield (
                 source,
-                Form("not value", (self._expressions.step(relation),), of_individual=True),
+                EdgeForm("not value", (self._expressions.step(relation),), of_individual=True),
                 target,
             )
 
@@ -230,7 +236,7 @@ class _Reader:
             self._ledger.each(kind, listed, self._all_apart(form))
             self._ledger.skip(kind, groups.difference(dict(listed)), reasons.BROKEN_LIST)
 
-    def _all_apart(self, form: Form) -> Rule:
+    def _all_apart(self, form: EdgeForm) -> Rule:
         return lambda _, cell: self._pairwise(self._expressions.items(cell), form)
 
     def _disjoint(self, left: str, right: str) -> Iterator[Row]:
@@ -238,7 +244,7 @@ class _Reader:
             if members := self._expressions.sufficient(one):
                 yield from _said_of(members, self._expressions.negated(other))
 
-    def _pairwise(self, members: list[str], form: Form) -> Iterator[Row]:
+    def _pairwise(self, members: list[str], form: EdgeForm) -> Iterator[Row]:
         if form.quantifier in self._ledger.left_out:
             yield from ((member, reasons.not_kept("disjoint"), "") for member in members[:1])
             return
@@ -253,8 +259,8 @@ class _Reader:
     def property_axioms(self) -> None:
         ontology, ledger = self._ontology, self._ledger
         for kind, predicate, rule in (
-            ("domain", rdfs("domain"), self._limits(Form("domain"))),
-            ("range", rdfs("range"), self._limits(Form("range"))),
+            ("domain", rdfs("domain"), self._limits(EdgeForm("domain"))),
+            ("range", rdfs("range"), self._limits(EdgeForm("range"))),
             ("subproperty", rdfs("subPropertyOf"), _for_entailment),
             ("equivalent properties", owl("equivalentProperty"), _for_entailment),
         ):
@@ -289,7 +295,7 @@ class _Reader:
         ledger.table("key", distinct(ontology.rows(owl("hasKey"))), reasons.NO_FORM)
         ledger.skip("rule", ontology.typed(f"<{SWRL}Imp>"), reasons.RULE)
 
-    def _limits(self, form: Form) -> Rule:
+    def _limits(self, form: EdgeForm) -> Rule:
         def rule(relation: str, kind: str) -> Iterator[Row]:
             for inner, target in self._expressions.necessary(kind):
                 fits = inner == SUBCLASS and self._expressions.is_named(relation)
@@ -323,13 +329,13 @@ def _said_of(members: Iterable[tuple[str, bool]], claims: Claims) -> list[Row]:
     ]
 
 
-def _said_of_individual(individual: str, form: Form | str, target: str) -> Row:
+def _said_of_individual(individual: str, form: EdgeForm | str, target: str) -> Row:
     if isinstance(form, str):
         return individual, form, target
     if form.quantifier not in ("value", "self") or len(form.steps) > 1:
         return individual, form._replace(of_individual=True), target
     (step,), target = form.steps, target or individual
-    assertion = Form("plain", (step.removeprefix(INVERSE),), of_individual=True)
+    assertion = EdgeForm("plain", (step.removeprefix(INVERSE),), of_individual=True)
     return (
         (target, assertion, individual)
         if step.startswith(INVERSE)

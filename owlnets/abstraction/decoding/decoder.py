@@ -21,14 +21,14 @@ from owlnets.abstraction.decoding.forms import (
     KEEPABLE,
     SAME,
     SUBCLASS,
+    EdgeForm,
     Edges,
     EdgeTypes,
-    Form,
     candidates_of,
 )
 from owlnets.abstraction.decoding.nodes import descriptions_of, retired_terms, unread_properties
 from owlnets.abstraction.decoding.ontology import SUBJECT, Ontology, among, distinct_terms
-from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.patterns import CommonAxioms
 from owlnets.abstraction.decoding.schema import property_axioms, schema_of
 from owlnets.abstraction.decoding.spelling import warn_of_misspellings
 from owlnets.abstraction.decoding.summary import account, warn_of_malformed
@@ -178,7 +178,7 @@ def _is_minted(terms: pl.Expr) -> pl.Expr:
 class _Decoding:
     def __init__(self, ontology: Ontology, prefixes: Mapping[str, str], options: _Options) -> None:
         self._ontology, self._prefixes, self._options = ontology, prefixes, options
-        patterns = Patterns(ontology)
+        patterns = CommonAxioms(ontology)
         self._expressions = Expressions(ontology, patterns)
         self._axioms = axioms = read_axioms(ontology, patterns, self._expressions, options.keep)
         self._forms = axioms.forms
@@ -197,11 +197,11 @@ class _Decoding:
             reason=pl.coalesce(given.gather(axioms.rows["form"]), *found)
         )
 
-    def _has_form(self, test: Callable[[Form], bool]) -> pl.Expr:
+    def _has_form(self, test: Callable[[EdgeForm], bool]) -> pl.Expr:
         numbers = [
             number
             for number, form in enumerate(self._forms)
-            if isinstance(form, Form) and test(form)
+            if isinstance(form, EdgeForm) and test(form)
         ]
         return pl.col("form").is_in(numbers)
 
@@ -220,7 +220,7 @@ class _Decoding:
         return {
             form: ends.slice(start, count)
             for form, start, count in places
-            if count and isinstance(form, Form)
+            if count and isinstance(form, EdgeForm)
         }
 
     @cached_property
@@ -302,7 +302,7 @@ class _Decoding:
         own = labels.filter(among(SUBJECT, properties)).select(iri_of(SUBJECT), "label")
         return usual | dict(own.rows())
 
-    def _chosen_forms(self) -> set[Form]:
+    def _chosen_forms(self) -> set[EdgeForm]:
         forms = set(self.all_edges)
         if not self._options.relations:
             return forms
@@ -322,7 +322,7 @@ class _Decoding:
         return pl.all_horizontal(among(pl.col(*_ENDS), nodes["subject"])) if is_filtered else None
 
     def _chosen_edges(
-        self, forms: set[Form], inside: pl.Expr | None, asserted: Edges | None
+        self, forms: set[EdgeForm], inside: pl.Expr | None, asserted: Edges | None
     ) -> Edges:
         # Pruning reads the class hierarchy even where the user does not want its edges.
         hierarchy = {
@@ -342,7 +342,7 @@ class _Decoding:
             edges = {form: _flagged(form, rows, asserted) for form, rows in edges.items()}
         return _with_inverses(edges, self._ontology.inverses) if self._options.inverses else edges
 
-    def _edge_types(self, edges: Edges, labels: dict[str, str]) -> dict[Form, EdgeType]:
+    def _edge_types(self, edges: Edges, labels: dict[str, str]) -> dict[EdgeForm, EdgeType]:
         """Named in English, so that the names do not change with the language of the labels."""
         english = (
             labels
@@ -392,7 +392,7 @@ class _Decoding:
         )
 
 
-def _edge_table(edges: Edges, types: Mapping[Form, EdgeType]) -> pl.DataFrame:
+def _edge_table(edges: Edges, types: Mapping[EdgeForm, EdgeType]) -> pl.DataFrame:
     if not types:
         return pl.DataFrame(schema=dict.fromkeys(_ENDS, pl.String))
     kinds = pl.DataFrame(
@@ -405,13 +405,13 @@ def _edge_table(edges: Edges, types: Mapping[Form, EdgeType]) -> pl.DataFrame:
     return table.with_columns(pl.col(*_ENDS).str.head(-1).str.slice(1))
 
 
-def _flagged(form: Form, rows: pl.DataFrame, asserted: Edges) -> pl.DataFrame:
+def _flagged(form: EdgeForm, rows: pl.DataFrame, asserted: Edges) -> pl.DataFrame:
     """The rows with `predicted`: true for those that the source does not give without its predictions."""
     known = _stated_or_entailed(asserted, form, rows).unique().with_columns(predicted=False)
     return rows.join(known, on=_ENDS, how="left").with_columns(pl.col("predicted").fill_null(True))
 
 
-def _stated_or_entailed(edges: Edges, form: Form, alike: pl.DataFrame) -> pl.DataFrame:
+def _stated_or_entailed(edges: Edges, form: EdgeForm, alike: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(
         edges.get(form._replace(entailed=entailed), alike.clear()) for entailed in (False, True)
     )
@@ -424,7 +424,7 @@ def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
         if not form.positive or not form.steps or form.steps == SAME.steps:
             continue
         backwards = rows.with_columns(source="target", target="source")
-        inverse = Form("inverse", form.steps, entailed=form.entailed)
+        inverse = EdgeForm("inverse", form.steps, entailed=form.entailed)
         if form.quantifier == "plain" and form.steps[0] in named:
             inverse = form._replace(steps=(named[form.steps[0]],), entailed=True)
             backwards = backwards.join(

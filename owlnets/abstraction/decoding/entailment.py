@@ -15,8 +15,8 @@ from owlnets.abstraction.decoding.forms import (
     INVERSE,
     SAME,
     SUBCLASS,
+    EdgeForm,
     Edges,
-    Form,
     inverted,
 )
 from owlnets.abstraction.decoding.ontology import BUILT_IN
@@ -57,7 +57,7 @@ class _Graph:
         for form, rows in edges.items():
             self._add(form, *self.ends(form, rows))
 
-    def ends(self, form: Form, rows: pl.DataFrame) -> list[np.ndarray]:
+    def ends(self, form: EdgeForm, rows: pl.DataFrame) -> list[np.ndarray]:
         kinds = {
             "source": self._of_kind[form.of_individual],
             "target": self._of_kind[_ends_at_individual(form)],
@@ -67,7 +67,7 @@ class _Graph:
             for end, (terms, start) in kinds.items()
         ]
 
-    def _add(self, form: Form, sources: np.ndarray, targets: np.ndarray) -> None:
+    def _add(self, form: EdgeForm, sources: np.ndarray, targets: np.ndarray) -> None:
         if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME):
             self.subsumptions = self.subsumptions + self._matrix(sources, targets)
             return
@@ -83,11 +83,11 @@ class _Graph:
     def _matrix(self, sources: np.ndarray, targets: np.ndarray) -> csr_array:
         return csr_array((np.ones(len(sources), bool), (sources, targets)), shape=self.empty.shape)
 
-    def edges(self, matrix: csr_array, step: str | None) -> Iterator[tuple[Form, pl.DataFrame]]:
+    def edges(self, matrix: csr_array, step: str | None) -> Iterator[tuple[EdgeForm, pl.DataFrame]]:
         """A relation's matrix, or with no step that of subsumption, as edges between named things."""
         sources, targets = matrix[: self.named, : self.named].nonzero()
         from_one, to_one = self.is_individual[sources], self.is_individual[targets]
-        forms: dict[tuple[bool, bool], Form] = {
+        forms: dict[tuple[bool, bool], EdgeForm] = {
             (False, False): SUBCLASS,
             (True, False): INSTANCE,
             (True, True): SAME,
@@ -100,7 +100,7 @@ class _Graph:
                 (True, True): "plain",
             }
             forms = {
-                kinds: Form(each, (step,), of_individual=kinds[0])
+                kinds: EdgeForm(each, (step,), of_individual=kinds[0])
                 for kinds, each in quantifiers.items()
             }
         for kinds, form in forms.items():
@@ -115,7 +115,7 @@ class _Graph:
                 )
 
 
-def _ends_at_individual(form: Form) -> bool:
+def _ends_at_individual(form: EdgeForm) -> bool:
     return form.to_individual or (form.quantifier == "self" and form.of_individual)
 
 

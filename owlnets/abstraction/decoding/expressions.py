@@ -8,7 +8,7 @@ from functools import lru_cache
 import polars as pl
 
 from owlnets.abstraction.decoding import reasons
-from owlnets.abstraction.decoding.forms import DISJOINT, SUBCLASS, Form, inverted
+from owlnets.abstraction.decoding.forms import DISJOINT, SUBCLASS, EdgeForm, inverted
 from owlnets.abstraction.decoding.ontology import (
     BUILT_IN,
     CONNECTIVES,
@@ -18,7 +18,7 @@ from owlnets.abstraction.decoding.ontology import (
     names_something,
     where,
 )
-from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.patterns import CommonAxioms
 from owlnets.network.vocabulary import owl, rdf
 from owlnets.sources.terms import is_iri
 
@@ -26,7 +26,7 @@ MAX_DEPTH = 100
 MAX_CLAIMS = 100_000
 
 # A form with its target, or a reason why there is no edge, with an empty one.
-Claim = tuple[Form | str, str]
+Claim = tuple[EdgeForm | str, str]
 Claims = tuple[Claim, ...]
 
 _AND, _OR, _ONE_OF, _NOT = CONNECTIVES
@@ -41,7 +41,7 @@ _NIL, _THING = rdf("nil"), owl("Thing")
 _BUILT_IN_CLASS = re.compile(
     "(?:[Tt]hing|Resource|Class|Property|Restriction|Ontology|Statement|List|Container)>$"
 )
-_THE_ONE = Form("one of", number=1)
+_THE_ONE = EdgeForm("one of", number=1)
 _AMBIGUOUS = ""
 
 
@@ -64,7 +64,7 @@ def _lookup(rows: pl.DataFrame) -> dict[str, str]:
 
 
 class Expressions:
-    def __init__(self, ontology: Ontology, patterns: Patterns) -> None:
+    def __init__(self, ontology: Ontology, patterns: CommonAxioms) -> None:
         self._property = _lookup(patterns.others(owl("onProperty")))
         self._on_class = _lookup(ontology.rows(owl("onClass")))
         self._first, self._rest = (
@@ -189,11 +189,11 @@ class Expressions:
         if predicate == _ONLY:
             return self._through(_only, step, value)
         if predicate == _VALUE:
-            return (self._individual(Form("value", (step,)), value),)
+            return (self._individual(EdgeForm("value", (step,)), value),)
         if predicate == _SELF:
             return (
                 (
-                    Form("self", (step,))
+                    EdgeForm("self", (step,))
                     if re.match(r'(?i)"(true|1)"', value)
                     else reasons.NO_FILLER,
                     "",
@@ -202,11 +202,11 @@ class Expressions:
         return self._counted(term, step, predicate, value)
 
     def _through(
-        self, rule: Callable[[str, Form | str], Form | str], step: str, filler: str
+        self, rule: Callable[[str, EdgeForm | str], EdgeForm | str], step: str, filler: str
     ) -> Claims:
         return tuple([(rule(step, form), target) for form, target in self.necessary(filler)])
 
-    def _individual(self, form: Form, term: str) -> Claim:
+    def _individual(self, form: EdgeForm, term: str) -> Claim:
         return (
             (form, term)
             if self.is_named(term)
@@ -218,7 +218,7 @@ class Expressions:
             return self.negated(value)
         members = list(dict.fromkeys(self.items(value)))
         if connective == _ONE_OF:
-            form = _THE_ONE if len(members) == 1 else Form("one of")
+            form = _THE_ONE if len(members) == 1 else EdgeForm("one of")
             return [self._individual(form, member) for member in members]
         claims: list[Claim] = []
         for member in members:
@@ -234,16 +234,18 @@ class Expressions:
         claims = list(self._bounded(DISJOINT, term)) if term not in self._property else []
         for predicate, value in self._parts.get(term, ()) if not claims else ():
             if predicate == _SOME:
-                claims += self._bounded(Form("not", (self.step(self._property.get(term)),)), value)
+                claims += self._bounded(
+                    EdgeForm("not", (self.step(self._property.get(term)),)), value
+                )
             elif predicate == _VALUE:
                 claims.append(
                     self._individual(
-                        Form("not value", (self.step(self._property.get(term)),)), value
+                        EdgeForm("not value", (self.step(self._property.get(term)),)), value
                     )
                 )
         return tuple(claims) or ((reasons.NO_FORM, ""),)
 
-    def _bounded(self, form: Form, filler: str) -> Iterator[Claim]:
+    def _bounded(self, form: EdgeForm, filler: str) -> Iterator[Claim]:
         """An upper bound on the members of a class also bounds each named class in it."""
         if filler in self._datatypes or filler.startswith(BUILT_IN):
             return iter(self.necessary(filler))
@@ -261,10 +263,10 @@ class Expressions:
         if quantifier == "min" and number == 0:
             return ((reasons.TRIVIAL, ""),)
         if quantifier == "max" or number == 0:
-            form = Form("max" if number else "max 0", (step,), number)
+            form = EdgeForm("max" if number else "max 0", (step,), number)
             return tuple(self._bounded(form, filler)) or ((reasons.NO_FORM, ""),)
         # Exactly n of an intersection are only at least n of each of its parts.
-        form = Form(quantifier if self.is_named(filler) else "min", (step,), number)
+        form = EdgeForm(quantifier if self.is_named(filler) else "min", (step,), number)
         return tuple(
             (form if inner == SUBCLASS else _some(step, inner), end)
             for inner, end in self.necessary(filler)
@@ -272,22 +274,22 @@ class Expressions:
 
 
 @lru_cache(maxsize=1 << 12)
-def _some(step: str, inner: Form | str) -> Form | str:
+def _some(step: str, inner: EdgeForm | str) -> EdgeForm | str:
     """What `step some X` gives, where `inner` holds of X."""
     if isinstance(inner, str):
         return inner
     if inner == _THE_ONE:
-        return Form("value", (step,))
+        return EdgeForm("value", (step,))
     if inner.quantifier in ("value", "union", "one of"):
-        return Form(inner.quantifier, (step, *inner.steps))
+        return EdgeForm(inner.quantifier, (step, *inner.steps))
     return (
-        Form("some", (step, *inner.steps))
+        EdgeForm("some", (step, *inner.steps))
         if inner.positive and inner.quantifier != "self"
         else reasons.NO_FORM
     )
 
 
-def _only(step: str, inner: Form | str) -> Form | str:
+def _only(step: str, inner: EdgeForm | str) -> EdgeForm | str:
     if isinstance(inner, str):
         return inner
     quantifier = {
@@ -296,14 +298,14 @@ def _only(step: str, inner: Form | str) -> Form | str:
         "one of": "only value",
         "disjoint": "not",
     }.get(inner.quantifier)
-    return Form(quantifier, (step,)) if quantifier and not inner.steps else reasons.NO_FORM
+    return EdgeForm(quantifier, (step,)) if quantifier and not inner.steps else reasons.NO_FORM
 
 
-def _possibly(inner: Form | str) -> Form | str:
+def _possibly(inner: EdgeForm | str) -> EdgeForm | str:
     """What a union gives, where `inner` holds of one of its alternatives."""
     if isinstance(inner, str):
         return inner
     if inner.quantifier in ("value", "one of"):
-        return Form("one of", inner.steps)
+        return EdgeForm("one of", inner.steps)
     may_hold = inner.quantifier == "union" or (inner.positive and inner.quantifier != "self")
-    return Form("union", inner.steps) if may_hold else reasons.NO_FORM
+    return EdgeForm("union", inner.steps) if may_hold else reasons.NO_FORM

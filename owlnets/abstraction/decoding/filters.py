@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
-from owlnets.abstraction.decoding.forms import INVERSE, Form
+from owlnets.abstraction.decoding.forms import INVERSE, EdgeForm
 from owlnets.abstraction.decoding.ontology import SUBJECT
 from owlnets.errors import InputError, choose, listing
 from owlnets.network.names import NodeNames
@@ -22,7 +22,7 @@ _BUILT_IN_NAMES = {
 }
 
 
-def properties_of(form: Form) -> set[str]:
+def properties_of(form: EdgeForm) -> set[str]:
     """The properties that an edge of this form rests on."""
     if form.steps:
         return {step.removeprefix(INVERSE) for step in form.steps}

@@ -35,7 +35,7 @@ KEEPABLE = {
 }
 
 
-class Form(NamedTuple):
+class EdgeForm(NamedTuple):
     """`source steps quantifier target`. Each step is a property's term, after `^` if it is followed backwards.
 
     With no steps the target is a class that the source is in ("plain"), may be in ("union") or is not in ("disjoint").
@@ -58,12 +58,12 @@ class Form(NamedTuple):
 
 
 # The edges of each form, as `source` and `target`.
-Edges = dict[Form, pl.DataFrame]
+Edges = dict[EdgeForm, pl.DataFrame]
 
-SUBCLASS, INSTANCE = Form("plain"), Form("plain", of_individual=True)
-SAME = Form("plain", (owl("sameAs"),), of_individual=True)
-DIFFERENT = Form("disjoint", (owl("differentFrom"),), of_individual=True)
-DISJOINT = Form("disjoint")
+SUBCLASS, INSTANCE = EdgeForm("plain"), EdgeForm("plain", of_individual=True)
+SAME = EdgeForm("plain", (owl("sameAs"),), of_individual=True)
+DIFFERENT = EdgeForm("disjoint", (owl("differentFrom"),), of_individual=True)
+DISJOINT = EdgeForm("disjoint")
 
 _FIXED = {
     SUBCLASS: ("subclass of", rdfs("subClassOf"), CLASS, "superclass"),
@@ -71,8 +71,8 @@ _FIXED = {
     SAME: ("same as", owl("sameAs"), "aliased individual", "aliased individual"),
     DISJOINT: ("disjoint with", owl("disjointWith"), CLASS, CLASS),
     DIFFERENT: ("different from", owl("differentFrom"), INDIVIDUAL, INDIVIDUAL),
-    Form("domain"): ("domain", rdfs("domain"), "property", CLASS),
-    Form("range"): ("range", rdfs("range"), "property", CLASS),
+    EdgeForm("domain"): ("domain", rdfs("domain"), "property", CLASS),
+    EdgeForm("range"): ("range", rdfs("range"), "property", CLASS),
 }
 BUILT_IN_LABELS = {predicate[1:-1]: name for name, predicate, *_ in _FIXED.values()}
 _QUANTIFIERS = {"only one of": "only", "only value": "only", "one of": "union", "not value": "not"}
@@ -106,7 +106,7 @@ class EdgeTypes:
     """Names forms after the labels of their properties. Properties that share a label are told apart by IRI."""
 
     def __init__(
-        self, forms: Iterable[Form], labels: Mapping[str, str], inverses: Mapping[str, str]
+        self, forms: Iterable[EdgeForm], labels: Mapping[str, str], inverses: Mapping[str, str]
     ) -> None:
         self._inverses = inverses
         properties = {step.removeprefix(INVERSE) for form in forms for step in form.steps}
@@ -119,7 +119,7 @@ class EdgeTypes:
             term: word if uses[word] == 1 else f"{word} {term}" for term, word in words.items()
         }
 
-    def of(self, form: Form) -> EdgeType:
+    def of(self, form: EdgeForm) -> EdgeType:
         base = form._replace(entailed=False)
         suffix = " (entailed)" if form.entailed else ""
         if base in _FIXED:
@@ -145,7 +145,7 @@ class EdgeTypes:
             unwritable=None if triples else _why_unwritable(base),
         )
 
-    def _phrase(self, form: Form) -> str:
+    def _phrase(self, form: EdgeForm) -> str:
         if not form.steps:
             return f"{'instance' if form.of_individual else 'subclass'} of {_CLASS_PHRASES[form.quantifier]}"
         words = [self._words.get(step) or f"inverse {self._words[step[1:]]}" for step in form.steps]
@@ -156,7 +156,7 @@ class EdgeTypes:
             f"individual {phrase}" if form.of_individual and form.quantifier != "plain" else phrase
         )
 
-    def _relation(self, form: Form) -> str:
+    def _relation(self, form: EdgeForm) -> str:
         if not form.steps:
             return bare(rdf("type") if form.of_individual else rdfs("subClassOf"))
         steps: Iterable[str] = form.steps
@@ -171,7 +171,7 @@ def _short(iri: str) -> str:
     return last_part(iri)
 
 
-def _roles(form: Form, name: str) -> tuple[str, str]:
+def _roles(form: EdgeForm, name: str) -> tuple[str, str]:
     """A relation's roles are held by the nodes that it leaves, and by those that it reaches."""
     if form.positive:
         return f"source of {name}", f"target of {name}"
@@ -180,11 +180,11 @@ def _roles(form: Form, name: str) -> tuple[str, str]:
     return _sorts(form)
 
 
-def _sorts(form: Form) -> tuple[str, str]:
+def _sorts(form: EdgeForm) -> tuple[str, str]:
     return INDIVIDUAL if form.of_individual else CLASS, INDIVIDUAL if form.to_individual else CLASS
 
 
-def candidates_of(types: Mapping[Form, EdgeType]) -> Candidates:
+def candidates_of(types: Mapping[EdgeForm, EdgeType]) -> Candidates:
     """Any class may get a relation between classes, and any individual one between individuals."""
     return Candidates.of(
         End(kind.name, side, role)
@@ -194,7 +194,7 @@ def candidates_of(types: Mapping[Form, EdgeType]) -> Candidates:
     )
 
 
-def _why_unwritable(form: Form) -> str:
+def _why_unwritable(form: EdgeForm) -> str:
     reasons = {
         "self": "a Self restriction joins a class only to itself",
         "inverse": "the inverse is not stated in OWL",
@@ -202,7 +202,7 @@ def _why_unwritable(form: Form) -> str:
     return reasons.get(form.quantifier, "the edge stands for one of several alternatives")
 
 
-def _triples(form: Form) -> tuple[Triple, ...]:
+def _triples(form: EdgeForm) -> tuple[Triple, ...]:
     if form.quantifier == "plain":
         return ((SOURCE, form.steps[0], TARGET),)
     triples: list[Triple] = []

@@ -7,11 +7,11 @@ import polars as pl
 
 from owlnets.abstraction.decoding import reasons
 from owlnets.abstraction.decoding.expressions import Broken
-from owlnets.abstraction.decoding.forms import KEEPABLE, SUBCLASS, Form
+from owlnets.abstraction.decoding.forms import KEEPABLE, SUBCLASS, EdgeForm
 from owlnets.abstraction.decoding.ontology import OBJECT, PREDICATE, SUBJECT
 
 # A source, a form and a target; or a subject, the reason why it has no edge, and "".
-Row = tuple[str, Form | str, str]
+Row = tuple[str, EdgeForm | str, str]
 Rule = Callable[[str, str], Iterable[Row]]
 
 _SCHEMA = {
@@ -32,8 +32,8 @@ class Axioms:
     """
 
     rows: pl.DataFrame
-    forms: list[Form | str]
-    all_forms: list[Form | str]
+    forms: list[EdgeForm | str]
+    all_forms: list[EdgeForm | str]
 
 
 class Ledger:
@@ -44,20 +44,20 @@ class Ledger:
         self.left_out = {
             each: choice for choice in KEEPABLE.keys() - keep for each in KEEPABLE[choice]
         }
-        self._numbers: dict[Form | str, int] = {}
+        self._numbers: dict[EdgeForm | str, int] = {}
         self._tables: list[pl.DataFrame] = []
         self._rows: list[tuple[int, str, str, int, str]] = []
         self._count = 0
 
     def table(
-        self, kind: str, triples: pl.DataFrame, form: Form | str, *, both_ways: bool = False
+        self, kind: str, triples: pl.DataFrame, form: EdgeForm | str, *, both_ways: bool = False
     ) -> None:
         """Each triple is an axiom that gives this form, or this reason, from its subject to its object."""
         if triples.height:
             self._enter(kind, triples, pl.lit(self._number(form)), both_ways=both_ways)
 
     def by_predicate(
-        self, kind: str, triples: pl.DataFrame, form: Form, *, keyed: bool = False
+        self, kind: str, triples: pl.DataFrame, form: EdgeForm, *, keyed: bool = False
     ) -> None:
         """The same with each row's predicate as the form's one step, or as `SUBCLASS` where it has none.
 
@@ -91,7 +91,7 @@ class Ledger:
         )
 
     def axioms(self) -> Axioms:
-        def kept(form: Form | str) -> Form | str:
+        def kept(form: EdgeForm | str) -> EdgeForm | str:
             choice = None if isinstance(form, str) else self.left_out.get(form.quantifier)
             return reasons.not_kept(choice) if choice else form
 
@@ -99,7 +99,7 @@ class Ledger:
         rows = pl.concat([*self._tables, single], rechunk=True)
         return Axioms(rows, [kept(form) for form in self._numbers], list(self._numbers))
 
-    def _number(self, form: Form | str) -> int:
+    def _number(self, form: EdgeForm | str) -> int:
         return self._numbers.setdefault(form, len(self._numbers))
 
     def _enter(

@@ -33,7 +33,7 @@ _NOT_LOGIC = (
 )
 
 
-class Patterns:
+class CommonAxioms:
     """`existentials` and `definitions` have a row for each edge: `axiom` (a key), `subject`, `predicate` and `object`.
 
     The predicate is null where the object is a superclass. Blank nodes are joined by their hashes, as `key`.

@@ -9,7 +9,7 @@ from typing import TypeVar
 import polars as pl
 
 from owlnets.abstraction.decoding.expressions import Broken, Expressions
-from owlnets.abstraction.decoding.forms import DIFFERENT, Form, bare
+from owlnets.abstraction.decoding.forms import DIFFERENT, EdgeForm, bare
 from owlnets.abstraction.decoding.ledger import Axioms
 from owlnets.abstraction.decoding.ontology import Ontology, among, names_something
 from owlnets.network.edge_types import STEP_SEPARATOR
@@ -89,8 +89,8 @@ def schema_of(
     different = _groups(ontology, expressions, "AllDifferent")
     schema = replace(
         property_axioms(ontology, expressions),
-        domains=_pairs(axioms, Form("domain").__eq__),
-        ranges=_pairs(axioms, Form("range").__eq__),
+        domains=_pairs(axioms, EdgeForm("domain").__eq__),
+        ranges=_pairs(axioms, EdgeForm("range").__eq__),
         disjoint_classes=(*pairs, *groups),
         different_individuals=(*_pairs(axioms, DIFFERENT.__eq__), *different),
         only=tuple(_universals(axioms)),
@@ -128,12 +128,12 @@ def _groups(ontology: Ontology, expressions: Expressions, kind: str, *more: str)
     return list(_readable(members, chosen, set()))
 
 
-def _rows(axioms: Axioms, test: Callable[[Form], bool]) -> list[tuple[int, str, Form, str]]:
+def _rows(axioms: Axioms, test: Callable[[EdgeForm], bool]) -> list[tuple[int, str, EdgeForm, str]]:
     """The axiom's number, the source, the form and the target of each row of such a form."""
     forms = {
         number: form
         for number, form in enumerate(axioms.all_forms)
-        if isinstance(form, Form) and test(form)
+        if isinstance(form, EdgeForm) and test(form)
     }
     if not forms:
         return []
@@ -144,11 +144,11 @@ def _rows(axioms: Axioms, test: Callable[[Form], bool]) -> list[tuple[int, str, 
     ]
 
 
-def _pairs(axioms: Axioms, test: Callable[[Form], bool]) -> tuple[Pair, ...]:
+def _pairs(axioms: Axioms, test: Callable[[EdgeForm], bool]) -> tuple[Pair, ...]:
     return tuple((source, target) for _, source, _, target in _rows(axioms, test))
 
 
-def _is_maximum(form: Form) -> bool:
+def _is_maximum(form: EdgeForm) -> bool:
     return form.quantifier in ("max", "exactly") and len(form.steps) == 1
 
 
@@ -173,7 +173,7 @@ def _statements(axioms: Axioms, is_edge: pl.Series, deprecated: pl.Series) -> pl
     kinds = [
         (number, _relation(form), _QUANTIFIERS[form.quantifier])
         for number, form in enumerate(axioms.all_forms)
-        if isinstance(form, Form) and form.quantifier in _QUANTIFIERS
+        if isinstance(form, EdgeForm) and form.quantifier in _QUANTIFIERS
     ]
     columns = {"form": pl.UInt32, "relation": pl.String, "quantifier": pl.String}
     ends = pl.col("source", "target")
@@ -185,7 +185,7 @@ def _statements(axioms: Axioms, is_edge: pl.Series, deprecated: pl.Series) -> pl
     )
 
 
-def _relation(form: Form) -> str:
+def _relation(form: EdgeForm) -> str:
     if form.steps:
         return STEP_SEPARATOR.join(map(bare, form.steps))
     return RDF + "type" if form.of_individual else SUBCLASS_OF

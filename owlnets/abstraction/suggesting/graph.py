@@ -40,7 +40,7 @@ PROVENANCE = "provenance"
 _POSITION = f"<{vocabulary.RDF}_"
 
 
-class Restriction(NamedTuple):
+class SampledRestriction(NamedTuple):
     """`filler` is the predicate that leads on, and `cardinality` stands beside owl:onClass."""
 
     on_property: str
@@ -48,14 +48,14 @@ class Restriction(NamedTuple):
     cardinality: tuple[str, ...] = ()
 
 
-class Step(NamedTuple):
+class SampleStep(NamedTuple):
     """A sequence of predicates, which may end in a restriction.
 
     Where each link has a property of its own, `family` is how that points to the general one.
     """
 
     path: tuple[str, ...]
-    restriction: tuple[Restriction, ...] = ()
+    restriction: tuple[SampledRestriction, ...] = ()
     family: tuple[str, ...] = ()
 
     @property
@@ -71,8 +71,8 @@ class Step(NamedTuple):
         return owl.SUBCLASS_OF if INTERSECTION in self.path else self.path[0]
 
 
-Arc = tuple[Step, str]
-INSTANCE, SUBCLASS = Step((owl.TYPE,)), Step((owl.SUBCLASS_OF,))
+Arc = tuple[SampleStep, str]
+INSTANCE, SUBCLASS = SampleStep((owl.TYPE,)), SampleStep((owl.SUBCLASS_OF,))
 
 
 def _is_expression(node: str, arcs: dict[str, list[str]]) -> bool:
@@ -94,7 +94,7 @@ def _best_first(literals: pl.DataFrame, language: str) -> list[tuple[str, str, s
     )
 
 
-class Graph:
+class SampleGraph:
     """For each node: its `links` and `parents` with their reverses, and its literal `values`.
 
     `facts` go in a node's pattern, and no path follows them: OWL's types, and cardinalities.
@@ -114,8 +114,8 @@ class Graph:
         self.schema = set(sample.triples["predicate"])
         self._raw: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self._nested: set[str] = set()
-        self._pending: list[tuple[str, Step, str]] = []
-        self._added: set[tuple[str, Step, str]] = set()
+        self._pending: list[tuple[str, SampleStep, str]] = []
+        self._added: set[tuple[str, SampleStep, str]] = set()
         self._read(sample.triples, language)
         for node, arcs in self._raw.items():
             if not self._is_syntax(node, arcs):
@@ -156,7 +156,7 @@ class Graph:
             family = self._family(predicate)
             if family or predicate.startswith(_POSITION):
                 for object_ in objects:
-                    self._add(node, Step((ANY,), family=family), object_)
+                    self._add(node, SampleStep((ANY,), family=family), object_)
             elif predicate in _BUILT_IN_LINKS or not words.is_built_in(predicate):
                 for object_ in objects:
                     for step, end in self._steps((predicate,), object_):
@@ -168,7 +168,7 @@ class Graph:
                 return link, general[0]
         return ()
 
-    def _add(self, node: str, step: Step, end: str) -> None:
+    def _add(self, node: str, step: SampleStep, end: str) -> None:
         if end.startswith('"') or (step.is_a and words.is_built_in(end)):
             self.facts[node].append((step, end))
         elif end != node:
@@ -206,7 +206,7 @@ class Graph:
             for members in arcs.get(INTERSECTION, ()):
                 yield from self._steps((*path, INTERSECTION), members)
         else:
-            yield Step(path), node
+            yield SampleStep(path), node
 
     def _members(self, cell: str) -> Iterator[str]:
         seen = set()
@@ -229,9 +229,9 @@ class Graph:
         for filler, quantifier in owl.FILLERS.items():
             if filler in arcs and quantifier != "only" and (counts or quantifier != "count"):
                 count = counts[0] if quantifier == "count" else ()
-                yield Step(path, (Restriction(name, filler, count),)), arcs[filler][0]
+                yield SampleStep(path, (SampledRestriction(name, filler, count),)), arcs[filler][0]
         if counts and not arcs.keys() & owl.FILLERS.keys():
-            yield Step(path, (Restriction(name, counts[0][0]),)), counts[0][1]
+            yield SampleStep(path, (SampledRestriction(name, counts[0][0]),)), counts[0][1]
 
     def label(self, term: str) -> str | None:
         """By the usual label properties."""

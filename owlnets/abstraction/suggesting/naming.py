@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from owlnets.abstraction.name_properties import IDENTIFIERS, LABELS
 from owlnets.abstraction.suggesting import words
-from owlnets.abstraction.suggesting.graph import Graph
+from owlnets.abstraction.suggesting.graph import SampleGraph
 
 
 def mostly(holds: Iterable[object], share: float = 0.8) -> bool:
@@ -14,7 +14,9 @@ def mostly(holds: Iterable[object], share: float = 0.8) -> bool:
     return bool(answers) and sum(answers) >= share * len(answers)
 
 
-def name_predicates(graph: Graph, chosen: tuple[str, ...] = ()) -> tuple[list[str], list[str]]:
+def name_predicates(
+    graph: SampleGraph, chosen: tuple[str, ...] = ()
+) -> tuple[list[str], list[str]]:
     """Those that give labels, and those that give identifiers; in each, the best first."""
     texts = defaultdict(list)
     for node, values in graph.values.items():

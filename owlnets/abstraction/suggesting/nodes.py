@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
 from owlnets.abstraction.suggesting import words
-from owlnets.abstraction.suggesting.graph import INSTANCE, SUBCLASS, Arc, Graph, Step
+from owlnets.abstraction.suggesting.graph import INSTANCE, SUBCLASS, Arc, SampleGraph, SampleStep
 from owlnets.abstraction.suggesting.naming import mostly, name_predicates
 from owlnets.query import owl
 
 # A step, and whether a node is its subject.
-Role = tuple[Step, bool]
+Role = tuple[SampleStep, bool]
 _DEPRECATED_RANK = "<http://wikiba.se/ontology#DeprecatedRank>"
 
 
@@ -25,7 +25,7 @@ class Nodes:
     - `denied` are the connectors which say that their link is false.
     """
 
-    def __init__(self, graph: Graph, chosen_labels: tuple[str, ...] = ()) -> None:
+    def __init__(self, graph: SampleGraph, chosen_labels: tuple[str, ...] = ()) -> None:
         self.graph = graph
         self.is_record = cache(graph.bookkeeping)
         self.labels, identifiers = name_predicates(graph, chosen_labels)
@@ -99,11 +99,11 @@ class Nodes:
                 return step, end
         for predicate in graph.values.get(node, ()):
             if joined > 1 and self._names_relation(predicate):
-                return Step((predicate,)), graph.literals[node, predicate]
+                return SampleStep((predicate,)), graph.literals[node, predicate]
         return None
 
     @cached_property
-    def _effects(self) -> set[Step]:
+    def _effects(self) -> set[SampleStep]:
         """The steps that lead mostly to bare words such as "activates" and "inhibits"."""
         graph, ends = self.graph, defaultdict(list)
         for end, arcs in graph.incoming.items():
@@ -133,7 +133,7 @@ class Nodes:
             if not self.is_record(step.predicate) or self.is_side(step, node if outward else end)
         ]
 
-    def is_side(self, step: Step, hub: str) -> bool:
+    def is_side(self, step: SampleStep, hub: str) -> bool:
         said = self.graph.words
         return "source" in said(step.predicate) and any(
             said(other.predicate) & {"target", "destination"} for other, _ in self.graph.links[hub]

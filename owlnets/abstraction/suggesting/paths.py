@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from owlnets.abstraction.suggesting import words
 from owlnets.abstraction.suggesting.categories import Categories
-from owlnets.abstraction.suggesting.graph import ANY, Arc, Step
+from owlnets.abstraction.suggesting.graph import ANY, Arc, SampleStep
 from owlnets.abstraction.suggesting.nodes import Nodes
 from owlnets.network import vocabulary
 from owlnets.query import owl
@@ -24,7 +24,7 @@ MOST_SPLITS = 6
 _DECLARATIONS = {owl.CLASS, owl.RESTRICTION, vocabulary.owl("Thing"), vocabulary.rdfs("Resource")}
 
 
-Hops = tuple[tuple[Step, bool], ...]
+Hops = tuple[tuple[SampleStep, bool], ...]
 
 
 class Marks(NamedTuple):
@@ -51,7 +51,7 @@ class Shape(NamedTuple):
         return range(self.hops[0][0].is_a, len(self.hops) - self.hops[-1][0].is_a)
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SampleStep]:
         return [self.hops[place][0] for place in self.core]
 
     @property
@@ -120,7 +120,7 @@ def _ends_in_record(kind: Kind, nodes: Nodes) -> bool:
     return any(nodes.is_record(step.predicate) for step in kind.shape.steps[1:])
 
 
-def side(nodes: Nodes, step: Step) -> int:
+def side(nodes: Nodes, step: SampleStep) -> int:
     """1 for a leg that sounds like the start of a link, -1 for its end, and otherwise 0."""
     said = nodes.graph.phrase(step.predicate).split()
     # "Refers to" and "derived from" name no side.
@@ -199,7 +199,7 @@ class _Walker:
             if node in nodes.connectors and len(path) <= MOST_CONNECTORS:
                 yield from islice(self._onward((*hops, hop), (*path, node)), MOST_PATHS_BY_ARC)
 
-    def _choices(self, hops: Hops, path: Path) -> Iterator[tuple[tuple[Step, bool], str]]:
+    def _choices(self, hops: Hops, path: Path) -> Iterator[tuple[tuple[SampleStep, bool], str]]:
         """A path turns once at most: where legs fan out, or where two concepts meet."""
         node, ways = path[-1], [ahead for _, ahead in hops]
         legs, incoming = self._legs(node), self._graph.incoming.get(node, [])

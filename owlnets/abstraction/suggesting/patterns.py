@@ -7,13 +7,13 @@ from functools import cached_property
 
 from owlnets.abstraction.name_properties import LABELS
 from owlnets.abstraction.suggesting.categories import Categories
-from owlnets.abstraction.suggesting.graph import INSTANCE, Arc, Step
+from owlnets.abstraction.suggesting.graph import INSTANCE, Arc, SampleStep
 from owlnets.abstraction.suggesting.nodes import Nodes
 from owlnets.abstraction.suggesting.paths import Kind
 from owlnets.query import owl
 
 # A place on the path, a step from it, and a place or a constant.
-Line = tuple[int, Step, int | str]
+Line = tuple[int, SampleStep, int | str]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Pattern:
     labels: tuple[tuple[int, str], ...]
 
 
-class Patterns:
+class PatternBuilder:
     """Adds a condition only where the sample has a node that would otherwise match by mistake."""
 
     def __init__(self, nodes: Nodes, categories: Categories) -> None:
@@ -98,7 +98,7 @@ class Patterns:
         )
 
     @cached_property
-    def _players(self) -> Mapping[tuple[Step, bool], set[str]]:
+    def _players(self) -> Mapping[tuple[SampleStep, bool], set[str]]:
         """The subjects, and the objects, of each step."""
         players = defaultdict(set)
         for arcs in (self._graph.links, self._graph.parents):

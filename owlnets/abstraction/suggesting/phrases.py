@@ -17,7 +17,7 @@ _IDENTIFIER = re.compile(r"[/#]([A-Za-z][A-Za-z0-9]*)[_:][A-Za-z]*\d+>$")
 
 
 @dataclass(frozen=True)
-class Wording:
+class LinkPhrase:
     """`nouns` has one for each node of the path. `predicate` is the relation's IRI, as a term."""
 
     nouns: tuple[str, ...]
@@ -32,11 +32,11 @@ class Phrases:
         self._nodes, self._graph = nodes, nodes.graph
         self._categories, self._prefixes = categories, prefixes
 
-    def of(self, kind: Kind) -> Wording:
+    def of(self, kind: Kind) -> LinkPhrase:
         inner = [self._inner(kind, place) for place in range(1, len(kind.shape.hops))]
         relation, predicate = self._relation(kind, inner)
         source, target = min(kind.pairs, key=self._as_example)
-        return Wording(
+        return LinkPhrase(
             (self._end(kind, 0), *inner, self._end(kind, -1)),
             relation,
             predicate,

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
-from owlnets.abstraction.suggesting.graph import ANY, MEMBER, Step
+from owlnets.abstraction.suggesting.graph import ANY, MEMBER, SampleStep
 from owlnets.abstraction.suggesting.patterns import Condition, Pattern
-from owlnets.abstraction.suggesting.phrases import Wording
+from owlnets.abstraction.suggesting.phrases import LinkPhrase
 from owlnets.abstraction.suggesting.words import is_opaque
 from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX, RDF, STANDARD_PREFIXES, XSD, rdfs
 from owlnets.query import owl
@@ -18,15 +18,15 @@ _WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Branch:
+class UnionBranch:
     """One kind of link, with the lines of the comment above it."""
 
     pattern: Pattern
-    wording: Wording
+    wording: LinkPhrase
     comment: tuple[str, ...]
 
 
-def query_text(branches: Sequence[Branch], heading: str, declared: Mapping[str, str]) -> str:
+def query_text(branches: Sequence[UnionBranch], heading: str, declared: Mapping[str, str]) -> str:
     terms = _Terms(declared)
     head, blocks = [], []
     labels: dict[str, None] = {}
@@ -76,7 +76,7 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name}{number}" for number in count(2))
 
 
-def _variables(branches: Sequence[Branch]) -> list[list[str]]:
+def _variables(branches: Sequence[UnionBranch]) -> list[list[str]]:
     """A row that binds both ends of a line of the head gives its edge, so no two share both."""
     pairs: list[tuple[str, str]] = []
     for branch in branches:
@@ -176,7 +176,7 @@ class _Terms:
         taken = {*self._known.values(), *self.used.values()}
         return next(name for name in _numbered((telling or ["ns"])[-1]) if name not in taken)
 
-    def step(self, step: Step, end: str) -> str:
+    def step(self, step: SampleStep, end: str) -> str:
         path = "/".join(map(self.predicate, step.path))
         if not step.restriction:
             return f"{path} {end}"

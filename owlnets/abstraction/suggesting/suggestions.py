@@ -11,14 +11,14 @@ from owlnets import files, progress, sources
 from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.suggesting.categories import Categories
 from owlnets.abstraction.suggesting.counting import Accuracy, Count, estimates
-from owlnets.abstraction.suggesting.graph import Graph
+from owlnets.abstraction.suggesting.graph import SampleGraph
 from owlnets.abstraction.suggesting.nodes import Nodes
 from owlnets.abstraction.suggesting.overview import MOST_KINDS, is_plain_ontology, what_was_found
 from owlnets.abstraction.suggesting.paths import Kind, find_kinds
-from owlnets.abstraction.suggesting.patterns import Pattern, Patterns
+from owlnets.abstraction.suggesting.patterns import Pattern, PatternBuilder
 from owlnets.abstraction.suggesting.phrases import Phrases
 from owlnets.abstraction.suggesting.probing import Probe
-from owlnets.abstraction.suggesting.query_text import Branch, query_text
+from owlnets.abstraction.suggesting.query_text import UnionBranch, query_text
 from owlnets.abstraction.suggesting.ranking import Rank, Verdict, judge
 from owlnets.abstraction.suggesting.sampling import sample
 from owlnets.arguments import as_list
@@ -51,7 +51,7 @@ class Suggestion:
     default: bool
     note: str
     unwritable: str | None
-    branch: Branch = field(repr=False)
+    branch: UnionBranch = field(repr=False)
 
     @property
     def link(self) -> str:
@@ -241,13 +241,13 @@ def suggest(
     if read.is_whole:
         names.check_used(set(read.triples["predicate"]), opened.name)
     with progress.task("Finding the kinds of link"):
-        nodes = Nodes(Graph(read, language), names.chosen)
+        nodes = Nodes(SampleGraph(read, language), names.chosen)
         categories = Categories(nodes)
         verdicts = judge(find_kinds(nodes, categories), nodes, categories)
         main = [kind for kind, verdict in verdicts.items() if verdict.rank == Rank.MAIN]
         counts = {kind: Count(len(kind.pairs), "exact") for kind in verdicts}
         shown = _ranked(verdicts, verdicts, counts)[:MOST_KINDS]
-        patterns = dict(zip(shown, map(Patterns(nodes, categories).of, shown), strict=True))
+        patterns = dict(zip(shown, map(PatternBuilder(nodes, categories).of, shown), strict=True))
         if not read.is_whole:
             counts |= estimates(probe, patterns, len(main))
         numbers = {kind: n for n, kind in enumerate(_ranked(shown, verdicts, counts), 1)}
@@ -296,7 +296,7 @@ def _suggestion(
         f"{number}. {source} – {wording.relation} – {target}: {count}",
         f"For example: {' – '.join(wording.example)}",
     )
-    branch = Branch(pattern, wording, comment)
+    branch = UnionBranch(pattern, wording, comment)
     edge_types = explain(query_text([branch], "", {})).edge_types
     return Suggestion(
         number,

@@ -16,7 +16,7 @@ from owlnets.network.reasoning.facts import (
 )
 from owlnets.network.reasoning.node_sets import S
 from owlnets.network.reasoning.properties import Path, inverted
-from owlnets.network.reasoning.readings import Reading
+from owlnets.network.reasoning.readings import EdgeMeaning
 from owlnets.network.reasoning.walks import Walks
 
 
@@ -74,7 +74,7 @@ class Contradictions(Generic[S]):
         self._bounds: list[Key] = []
         self._paths_around = cache(self._properties.paths_around)
 
-    def checks(self, reading: Reading, sources: S, targets: S) -> Iterator[Check[S]]:
+    def checks(self, reading: EdgeMeaning, sources: S, targets: S) -> Iterator[Check[S]]:
         """Lazily, since the first that objects is often enough."""
         meaning = reading.meaning
         if meaning == "superclass":
@@ -117,7 +117,7 @@ class Contradictions(Generic[S]):
         instead = self._sets.instead
         return Check(rule, step, instead(of_source, [0]), instead(of_target, [0]))
 
-    def _of_subclass(self, reading: Reading, sources: S, targets: S) -> Iterator[Check[S]]:
+    def _of_subclass(self, reading: EdgeMeaning, sources: S, targets: S) -> Iterator[Check[S]]:
         sets, walks = self._sets, self._walks
         above = sets.up(targets)
         if DISJOINT in sets.keys or self._upper_bounds():
@@ -157,7 +157,7 @@ class Contradictions(Generic[S]):
     def _apart(self, nodes: S) -> S:
         return self._sets.image(nodes, DISJOINT)
 
-    def _of_pattern(self, reading: Reading, sources: S, targets: S) -> Iterator[Check[S]]:
+    def _of_pattern(self, reading: EdgeMeaning, sources: S, targets: S) -> Iterator[Check[S]]:
         sets = self._sets
         for relation in sorted(self._properties.above(reading.relation)):
             if (key := Key(NOT, relation)) in sets.keys:
@@ -165,7 +165,7 @@ class Contradictions(Generic[S]):
                 fillers = sets.up(targets) if reading.target == "up" else sets.down(targets)
                 yield Check(NEGATED, relation, sets.image(holders, key), fillers)
 
-    def _of_property(self, reading: Reading, sources: S, targets: S) -> Iterator[Check[S]]:
+    def _of_property(self, reading: EdgeMeaning, sources: S, targets: S) -> Iterator[Check[S]]:
         if len(reading.steps) > 1:
             yield from self._of_pattern(reading, sources, targets)
             return

@@ -22,7 +22,7 @@ from owlnets.network.edge_types import EdgeType
 from owlnets.network.network import Network
 from owlnets.network.reasoning.common_relations import with_common_relations
 from owlnets.network.reasoning.properties import INVERSE, Properties, inverted
-from owlnets.network.reasoning.readings import Reading, reading_of
+from owlnets.network.reasoning.readings import EdgeMeaning, reading_of
 from owlnets.network.schema import Schema
 
 Rows = NDArray[np.int64]
@@ -52,7 +52,7 @@ SOME, NOT, ONLY, AT_MOST = "some", "not", "only", "at most"
 Filed = tuple[Key, Rows, Rows]
 
 
-def stated(reading: Reading) -> Key:
+def stated(reading: EdgeMeaning) -> Key:
     """The edges of one type and relation, just as they are."""
     return Key("stated", reading.relation, reading.edge_type.name)
 
@@ -115,7 +115,7 @@ class Facts:
         return [self._rows[iri] for iri in iris]
 
     def said_by(
-        self, reading: Reading, sources: Rows, targets: Rows, mint: Callable[[int], Rows]
+        self, reading: EdgeMeaning, sources: Rows, targets: Rows, mint: Callable[[int], Rows]
     ) -> Iterator[Filed]:
         """All that these edges say. `mint` gives numbers to so many unnamed fillers."""
         yield stated(reading), sources, targets
@@ -168,7 +168,7 @@ class Facts:
             return {}
         return dict(zip(iris, self._numbered(pl.Series(iris)).tolist(), strict=True))
 
-    def _edge_groups(self, edges: pl.DataFrame) -> Iterator[tuple[Reading, Rows, Rows]]:
+    def _edge_groups(self, edges: pl.DataFrame) -> Iterator[tuple[EdgeMeaning, Rows, Rows]]:
         ends = pl.col("source_row", "target_row").cast(pl.Int64)
         groups = edges.select("edge_type", "relation", ends).partition_by(
             "edge_type", "relation", as_dict=True, include_key=False
@@ -177,7 +177,7 @@ class Facts:
             reading = reading_of(self.network.edge_types[name], relation)
             yield reading, rows["source_row"].to_numpy(), rows["target_row"].to_numpy()
 
-    def _statement_groups(self, table: pl.DataFrame) -> Iterator[tuple[Reading, Rows, Rows]]:
+    def _statement_groups(self, table: pl.DataFrame) -> Iterator[tuple[EdgeMeaning, Rows, Rows]]:
         if table.is_empty():
             return
         table = table.with_columns(
@@ -188,7 +188,7 @@ class Facts:
             reading = reading_of(EdgeType("", quantifier=quantifier), relation)
             yield reading, rows["source"].to_numpy(), rows["target"].to_numpy()
 
-    def _file_edges(self, groups: list[tuple[Reading, Rows, Rows]]) -> None:
+    def _file_edges(self, groups: list[tuple[EdgeMeaning, Rows, Rows]]) -> None:
         is_class = np.zeros(self.size, bool)
         for reading, sources, targets in groups:
             if reading.meaning in ("subclass", "superclass"):
@@ -206,7 +206,7 @@ class Facts:
                 self.add(*filed)
             self._file_restrictions(reading, sources, targets)
 
-    def _file_restrictions(self, reading: Reading, sources: Rows, targets: Rows) -> None:
+    def _file_restrictions(self, reading: EdgeMeaning, sources: Rows, targets: Rows) -> None:
         if reading.meaning != "only" and reading.at_most is None:
             return
         for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
@@ -232,7 +232,7 @@ class Facts:
             sources, targets, _ = np.array(limits, np.int64).T
             self.add(Key(AT_MOST, step), sources, targets)
 
-    def _file_inherited_values(self, groups: list[tuple[Reading, Rows, Rows]]) -> None:
+    def _file_inherited_values(self, groups: list[tuple[EdgeMeaning, Rows, Rows]]) -> None:
         """Each individual in `r value x` has r to x, and so x has the inverse to it."""
         for reading, sources, targets in groups:
             is_value = reading.meaning == "property" and reading.edge_type.quantifier == "value"
@@ -259,7 +259,7 @@ def _with_classes(nodes: pl.Series, schema: Schema) -> pl.Series:
     return pl.concat([nodes, others.filter(~others.is_in(nodes.implode())).unique().sort()])
 
 
-def _properties(network: Network, readings: list[Reading]) -> Properties:
+def _properties(network: Network, readings: list[EdgeMeaning]) -> Properties:
     kinds = network.edge_types.values()
     unused = [reading_of(kind, kind.relation) for kind in kinds if kind.relation]
     of_owl = network.about.get("made_by") in ("decode", "abstract")

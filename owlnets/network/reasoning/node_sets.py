@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from owlnets.network.reasoning.facts import IMPLIED_PARENT, PARENT, Facts, Key, Rows
-from owlnets.network.reasoning.readings import Reading
+from owlnets.network.reasoning.readings import EdgeMeaning
 
 # No more sources than this are walked from at once, which bounds the memory.
 BLOCK = 4_096
@@ -186,7 +186,7 @@ class OneSet:
         self._size, self._room = facts.size, _PAIRS_IN_DICTIONARIES
         self._neighbours: dict[tuple[Key, bool], _Neighbours] = {}
 
-    def add(self, reading: Reading, source: int, target: int) -> None:
+    def add(self, reading: EdgeMeaning, source: int, target: int) -> None:
         """One more edge, which the `Facts` never see."""
         ends = np.array([source]), np.array([target])
         for key, sources, targets in self.facts.said_by(reading, *ends, self._mint):

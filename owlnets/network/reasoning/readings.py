@@ -17,7 +17,7 @@ _MAXIMA = tuple(map(owl, ("maxQualifiedCardinality", "qualifiedCardinality")))
 
 
 @dataclass(frozen=True)
-class Reading:
+class EdgeMeaning:
     """A "property" states its `steps`, and the property axioms hold of it.
 
     A "pattern" is any other positive edge, such as two participants of one interaction. Only edges
@@ -41,7 +41,7 @@ class Reading:
         return self.edge_type.quantifier == "plain"
 
     @property
-    def mirror(self) -> "Reading":
+    def mirror(self) -> "EdgeMeaning":
         """The reading of the backward row of a two-way edge."""
         kind = self.edge_type
         is_forward = self.relation != kind.reverse_relation
@@ -51,20 +51,20 @@ class Reading:
         )
 
 
-def reading_of(kind: EdgeType, relation: str) -> Reading:
+def reading_of(kind: EdgeType, relation: str) -> EdgeMeaning:
     """The edge type's quantifier and template decide, and then the relation's name."""
     source, target = _direction(kind, SOURCE), _direction(kind, TARGET)
     if not kind.positive:
         meaning = _non_positive_meaning(kind, source)
-        return Reading(kind, relation, meaning, "fixed", "fixed", _maximum(kind))
+        return EdgeMeaning(kind, relation, meaning, "fixed", "fixed", _maximum(kind))
     role = hierarchy_role(relation) if STEP_SEPARATOR not in relation else None
     if role == "equivalent" and kind.quantifier == "plain":
-        return Reading(kind, relation, role)
+        return EdgeMeaning(kind, relation, role)
     if kind.two_way or relation in (LINKED_TO, SIMILAR_TO) or (source, target) != ("down", "up"):
-        return Reading(kind, relation, "pattern", source, target)
+        return EdgeMeaning(kind, relation, "pattern", source, target)
     if role and kind.quantifier == "plain" and not relation.startswith(INVERSE):
-        return Reading(kind, relation, role)
-    return Reading(kind, relation, "property", at_most=_maximum(kind))
+        return EdgeMeaning(kind, relation, role)
+    return EdgeMeaning(kind, relation, "property", at_most=_maximum(kind))
 
 
 def _direction(kind: EdgeType, end: str) -> Direction:

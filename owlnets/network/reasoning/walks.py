@@ -8,7 +8,7 @@ from typing import Generic
 from owlnets.network.reasoning.facts import SOME, Key, stated
 from owlnets.network.reasoning.node_sets import Operations, S
 from owlnets.network.reasoning.properties import Path
-from owlnets.network.reasoning.readings import Direction, Reading
+from owlnets.network.reasoning.readings import Direction, EdgeMeaning
 from owlnets.network.schema import Chain
 
 
@@ -32,7 +32,7 @@ class Walks(Generic[S]):
         self._chains: dict[str, list[Chain]] = {}
         self._ways: dict[tuple[str, bool], _Ways] = {}
 
-    def entailments(self, reading: Reading, sources: S) -> Iterator[S]:
+    def entailments(self, reading: EdgeMeaning, sources: S) -> Iterator[S]:
         """Sets of targets to which the sources have such an edge, stated or entailed."""
         sets, meaning = self.sets, reading.meaning
         yield sets.image(sources, stated(reading))
@@ -96,7 +96,7 @@ class Walks(Generic[S]):
             return sets.empty
         return repeated(once(nodes), once) if ways.transitive else once(nodes)
 
-    def _pattern_targets(self, reading: Reading, sources: S) -> S:
+    def _pattern_targets(self, reading: EdgeMeaning, sources: S) -> S:
         sets = self.sets
         opposite: dict[Direction, Direction] = {"up": "down", "down": "up", "fixed": "fixed"}
         sources, found = self._spread(sources, opposite[reading.source]), sets.empty

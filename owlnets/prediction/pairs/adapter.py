@@ -16,7 +16,7 @@ from owlnets.prediction.graph import (
 from owlnets.prediction.novelty import is_novel
 from owlnets.prediction.pairs.affinity import affinity, candidate_triples, spent_pairs
 from owlnets.prediction.pairs.blocks import Block
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.scorer import PairScorer
 from owlnets.prediction.scoring import Questions, Scored, StatementScorer
 
@@ -81,7 +81,7 @@ class PairAdapter(StatementScorer):
         # A model's features would see the edge of a linked pair. And it has learned that a node
         # with no edge lacks one, which says nothing of a node that really has none.
         closed = graph.linked if self.learned else spent_pairs(graph, relations)
-        candidates = Candidates(
+        candidates = CandidatePairs(
             graph, closed, fitting, around, attached=self.learned and around is None
         )
         pairs = min(2 * count, graph.size**2) + _SPARE_PAIRS

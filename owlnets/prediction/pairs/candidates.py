@@ -49,7 +49,7 @@ class Fit:
         return np.logical_or.reduce([min(side, key=np.count_nonzero) for side in self.sides])
 
 
-class Candidates:
+class CandidatePairs:
     """The pairs that fit, less those that are `closed`.
 
     With `around`, only those that touch one of these nodes. With `attached`, only those whose ends

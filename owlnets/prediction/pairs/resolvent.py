@@ -17,7 +17,7 @@ _LEAST_SAVING = 20_000_000
 
 
 @dataclass(frozen=True)
-class Effort:
+class SolverEffort:
     """A core of up to `dense_core` nodes is inverted.
 
     A larger one takes `steps` at most to reach the `tolerance`.
@@ -28,8 +28,8 @@ class Effort:
     steps: int
 
 
-EXACT = Effort(dense_core=4000, tolerance=1e-13, steps=2000)
-ROUGH = Effort(dense_core=1500, tolerance=0.05, steps=16)
+EXACT = SolverEffort(dense_core=4000, tolerance=1e-13, steps=2000)
+ROUGH = SolverEffort(dense_core=1500, tolerance=0.05, steps=16)
 
 
 class Resolvent:
@@ -40,7 +40,7 @@ class Resolvent:
     """
 
     def __init__(
-        self, diagonal: Scores, off: csr_array, radius: float, effort: Effort = EXACT
+        self, diagonal: Scores, off: csr_array, radius: float, effort: SolverEffort = EXACT
     ) -> None:
         self._size, self._radius, self._effort = len(diagonal), radius, effort
         self._levels: list[tuple[Nodes, Scores, csr_array]] = []

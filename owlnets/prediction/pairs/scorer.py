@@ -9,7 +9,7 @@ import numpy as np
 from owlnets import parallel
 from owlnets.prediction.graph import Graph, Keys, Nodes, Scores, Statements
 from owlnets.prediction.pairs.blocks import Block, Pairs, grouped, in_blocks
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.ties import best_of, lowest_of_best
 
 
@@ -42,7 +42,7 @@ class PairScorer(ABC):
             scores[members] = part
         return scores
 
-    def top_k(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
+    def top_k(self, candidates: CandidatePairs, count: int) -> tuple[Keys, Scores]:
         """The `count` best candidates, in no order, found without holding the rest."""
         graph = candidates.graph
         self.prepare(graph)
@@ -77,7 +77,9 @@ def _score_cells(shared: tuple[PairScorer, Graph], cells: tuple[Nodes, Nodes]) -
     return scorer(Pairs(Block(graph, cells[0]), cells[1]))
 
 
-def _lead(shared: tuple[PairScorer, Candidates, int, bool], nodes: Nodes) -> tuple[Keys, Scores]:
+def _lead(
+    shared: tuple[PairScorer, CandidatePairs, int, bool], nodes: Nodes
+) -> tuple[Keys, Scores]:
     scorer, candidates, count, near_only = shared
     graph = candidates.graph
     block, chosen = Block(graph, nodes), candidates.owned_by(nodes)

@@ -12,7 +12,7 @@ from owlnets import parallel
 from owlnets.metrics import Ranking
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.pairs.blocks import Block, in_blocks
-from owlnets.prediction.pairs.candidates import Candidates, Fit
+from owlnets.prediction.pairs.candidates import CandidatePairs, Fit
 from owlnets.prediction.pairs.scorer import PairScorer
 
 # Above the 257 million pairs of the paper's largest network.
@@ -38,7 +38,7 @@ class TrialResult:
 
 @dataclass(frozen=True)
 class _Contest:
-    candidates: Candidates
+    candidates: CandidatePairs
     scorers: Sequence[PairScorer]
     positives: Sequence[Scores]
     fits: Mapping[Any, Fit]
@@ -56,7 +56,7 @@ def trial(
 
     Each of the `groups`, which has some relations and their true pairs, is also ranked apart.
     """
-    candidates = Candidates(graph, np.r_[graph.linked, true])
+    candidates = CandidatePairs(graph, np.r_[graph.linked, true])
     owners, share = _sample(candidates, max_pairs)
     x, y = candidates.owner_first(*graph.ends(true))
     taken = np.isin(x, owners)
@@ -81,7 +81,7 @@ def trial(
             )
 
 
-def _sample(candidates: Candidates, max_pairs: int) -> tuple[Nodes, float]:
+def _sample(candidates: CandidatePairs, max_pairs: int) -> tuple[Nodes, float]:
     owners, total = candidates.owners, int(candidates.counts().sum())
     if total <= max_pairs:
         return owners, 1.0

@@ -34,7 +34,7 @@ from owlnets.prediction.sparse import (
 from owlnets.prediction.statements import rules, traits
 from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.patterns import FAMILIES
-from owlnets.prediction.statements.view import View, statements_of
+from owlnets.prediction.statements.view import GraphView, statements_of
 from owlnets.prediction.statements.wording import Wording
 
 Features = Iterator[tuple[str, np.ndarray]]
@@ -45,7 +45,7 @@ _WALK_WIDTH, _RIVALS = 150, 200
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidateAnswers:
     """A row for each answer, by `question`. `rank` is its best place on any source's list.
 
     A row that is not `listed` is there only because it was asked for.
@@ -61,7 +61,7 @@ class Candidates:
 class Search:
     """What each source of answers gives for some questions."""
 
-    def __init__(self, view: View, sources: Ints, steps: Ints) -> None:
+    def __init__(self, view: GraphView, sources: Ints, steps: Ints) -> None:
         self.view, self.sources, self.steps = view, ints(sources), ints(steps)
         self._groups = view.edges.groups(self.sources, self.steps)
         self._known = view.members[self._groups]
@@ -155,7 +155,9 @@ class Search:
             )
             self._lists.append(covered.nodes)
 
-    def describe(self, asked: tuple[Ints, Ints] | None = None, at_least: int = 0) -> Candidates:
+    def describe(
+        self, asked: tuple[Ints, Ints] | None = None, at_least: int = 0
+    ) -> CandidateAnswers:
         """The novel answers on the lists, and the `asked` ones: their questions and nodes.
 
         A question with fewer than `at_least` gets its step's commonest answers too.
@@ -177,7 +179,7 @@ class Search:
         is_listed, every_rank = is_among(every, keys), np.full(len(every), _DESCRIBED, np.int32)
         every_rank[is_listed] = rank
         question, node = map(ints, np.divmod(every, size))
-        return Candidates(
+        return CandidateAnswers(
             question, node, every_rank, is_listed, dict(self._features(question, node))
         )
 

@@ -19,10 +19,10 @@ from owlnets.prediction.scoring import (
 from owlnets.prediction.sparse import Floats, Ints, ints
 from owlnets.prediction.statements import pool, training
 from owlnets.prediction.statements.chance import Chance, leading
-from owlnets.prediction.statements.features import Candidates, Search
+from owlnets.prediction.statements.features import CandidateAnswers, Search
 from owlnets.prediction.statements.ranker import Lists, Ranker
 from owlnets.prediction.statements.reasons import reasons
-from owlnets.prediction.statements.view import View
+from owlnets.prediction.statements.view import GraphView
 
 _LEAST_ANSWERED = 30
 _RANKERS = 4
@@ -48,7 +48,7 @@ class StatementModel(StatementScorer):
         is_enough = examples is not None and examples.right.sum() >= _LEAST_ANSWERED
         return cls(view, examples) if examples and is_enough else None
 
-    def __init__(self, view: View, examples: training.Examples) -> None:
+    def __init__(self, view: GraphView, examples: training.Examples) -> None:
         super().__init__(view.graph)
         self.view, self._names = view, examples.names
         self._scaling = Scaling(examples.features[:: 1 + len(examples.right) // _ROWS_FOR_SCALING])
@@ -97,7 +97,7 @@ class StatementModel(StatementScorer):
             lists, logits, found.listed, np.flatnonzero(found.node == answers[found.question])
         )[1]
 
-    def _ranked(self, found: Candidates, steps: Ints) -> tuple[Lists, Floats]:
+    def _ranked(self, found: CandidateAnswers, steps: Ints) -> tuple[Lists, Floats]:
         table = np.array(list(found.features.values()), np.float32)
         asked, starts = np.unique(found.question, return_index=True)
         context = np.maximum.reduceat(table * _rivals(found, starts), starts, axis=1).T
@@ -114,7 +114,7 @@ class StatementModel(StatementScorer):
             logits -= _DENIAL * (found.features["denial"] & is_hierarchy)
         return lists, logits
 
-    def chances(self, found: Candidates, steps: Ints) -> Scores:
+    def chances(self, found: CandidateAnswers, steps: Ints) -> Scores:
         if not len(found.node):
             return np.zeros(0)
         lists, logits = self._ranked(found, steps)
@@ -192,7 +192,7 @@ def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints], number: int) ->
     return ranker
 
 
-def _rivals(found: Candidates, starts: Nodes) -> Mask:
+def _rivals(found: CandidateAnswers, starts: Nodes) -> Mask:
     """The rows that set a question's standard: the listed ones, so that asking changes no score."""
     sizes = np.diff(starts, append=len(found.node))
     return found.listed | ~np.repeat(np.logical_or.reduceat(found.listed, starts), sizes)

@@ -109,7 +109,7 @@ class Patterns:
         )
 
 
-class Suggestions:
+class PatternMatches:
     """The result of `Patterns.apply`, by question."""
 
     def __init__(self, table: pl.DataFrame, steps: int) -> None:

@@ -17,7 +17,7 @@ from owlnets.prediction.graph import (
 from owlnets.prediction.novelty import is_implied
 from owlnets.prediction.sparse import Ints, ints, ones, top_of_product
 from owlnets.prediction.statements.rules import FEATURES, Rules
-from owlnets.prediction.statements.view import View, statements_of
+from owlnets.prediction.statements.view import GraphView, statements_of
 
 # Beside the steps that a node has: so many that go with those, so many that its neighbours have,
 # and so many whose surest rules start with them.
@@ -31,7 +31,7 @@ _ROOT_SHARE = 0.01
 _BACKWARDS_FROM = 3
 
 
-def likely_questions(view: View) -> tuple[Keys, Scores]:
+def likely_questions(view: GraphView) -> tuple[Keys, Scores]:
     """Questions as `step * size + source`, in order, and roughly how promising each is."""
     own = view.has_step
     mean = scaled(own, ratio(1, np.diff(own.indptr)))
@@ -59,7 +59,7 @@ def likely_questions(view: View) -> tuple[Keys, Scores]:
     return (cells.row.astype(np.int64) * view.size + cells.col)[chosen], cells.data[chosen]
 
 
-def promising(view: View, relations: Nodes, count: int) -> Keys:
+def promising(view: GraphView, relations: Nodes, count: int) -> Keys:
     """The questions to put for the best `count` statements: each relation from one end only.
 
     Where they are many, those on which a rule or a pattern is surest.
@@ -86,7 +86,7 @@ def promising(view: View, relations: Nodes, count: int) -> Keys:
     return np.sort(keys[np.lexsort((turn, sureness < _SURE))[:most]])
 
 
-def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
+def _sureness(shared: tuple[GraphView, Rules], keys: Keys) -> Scores:
     """The strongest support that rules or words give to a novel answer to each question."""
     view, rules = shared
     steps, sources = map(ints, np.divmod(keys, view.size))
@@ -103,17 +103,17 @@ def _sureness(shared: tuple[View, Rules], keys: Keys) -> Scores:
     return sureness
 
 
-def asks_for_an_orphan(view: View, keys: Keys) -> Mask:
+def asks_for_an_orphan(view: GraphView, keys: Keys) -> Mask:
     """Whether each question asks for the parent of a class that has none."""
     steps, sources = np.divmod(keys, view.size)
     return view.step_facts["upward"][steps] & (np.diff(view.parents.indptr)[sources] == 0)
 
 
-def is_asking(view: View, steps: Nodes) -> Mask:
+def is_asking(view: GraphView, steps: Nodes) -> Mask:
     return steps == _asking_steps(view)[steps // 2]
 
 
-def _asking_steps(view: View) -> Ints:
+def _asking_steps(view: GraphView) -> Ints:
     """For each relation, the step that has fewer answers: a class has fewer parents than
     children."""
     forward = np.arange(0, view.steps, 2)
@@ -121,7 +121,7 @@ def _asking_steps(view: View) -> Ints:
     return ints(np.where(fan_out > _BACKWARDS_FROM * fan_in, view.inverse[forward], forward))
 
 
-def asked_as(view: View, statements: Statements) -> tuple[Ints, Ints, Ints]:
+def asked_as(view: GraphView, statements: Statements) -> tuple[Ints, Ints, Ints]:
     """The source and the step of the question that scores each statement, and its answer."""
     steps = _asking_steps(view)[statements.relation]
     forward, source, target = steps % 2 == 0, statements.source, statements.target

@@ -10,7 +10,7 @@ from owlnets.prediction.graph import UNTYPED, Statements
 from owlnets.prediction.sparse import Ints, Shortlist, ints
 from owlnets.prediction.statements import pool
 from owlnets.prediction.statements.patterns import ANALOGY, DEFINITION, LABEL, SWAP
-from owlnets.prediction.statements.view import EXTRA_STEPS, View
+from owlnets.prediction.statements.view import EXTRA_STEPS, GraphView
 from owlnets.prediction.statements.wording import ANCESTOR
 
 _SHOWN = 3
@@ -21,7 +21,7 @@ _WORDS_AROUND = 4
 _LEAST_RECORD = 0.05
 
 
-def reasons(view: View, statements: Statements) -> list[list[Reason]]:
+def reasons(view: GraphView, statements: Statements) -> list[list[Reason]]:
     found: list[list[Reason]] = [[] for _ in range(len(statements))]
     typed = np.flatnonzero(statements.relation != UNTYPED)
     with progress.task("Finding evidence", len(typed)) as advance:
@@ -38,7 +38,7 @@ def reasons(view: View, statements: Statements) -> list[list[Reason]]:
     return found
 
 
-def _of_batch(view: View, sources: Ints, steps: Ints, answers: Ints) -> list[list[Reason]]:
+def _of_batch(view: GraphView, sources: Ints, steps: Ints, answers: Ints) -> list[list[Reason]]:
     rows = ints(np.arange(len(sources)))
 
     def best(listed: Shortlist) -> np.ndarray:
@@ -70,7 +70,7 @@ def _strength(reason: Reason | None) -> float:
     return reason.hits / (reason.cases + 2) if reason and reason.hits and reason.cases else 0
 
 
-def _step(view: View, step: int, node: int) -> Step:
+def _step(view: GraphView, step: int, node: int) -> Step:
     direction: Direction = "backward" if step % 2 else "forward"
     if step >= view.steps:
         return Step(EXTRA_STEPS[(step - view.steps) // 2], direction, view.name(node))
@@ -79,7 +79,7 @@ def _step(view: View, step: int, node: int) -> Step:
     return Step(view.graph.cached(paths.phrase, step // 2), direction, view.name(node))
 
 
-def _by_rule(view: View, rule: int, source: int, answer: int) -> Reason | None:
+def _by_rule(view: GraphView, rule: int, source: int, answer: int) -> Reason | None:
     if rule < 0:
         return None
     body = [int(step) for step in view.rules.bodies[rule] if step >= 0]
@@ -90,7 +90,7 @@ def _by_rule(view: View, rule: int, source: int, answer: int) -> Reason | None:
     return Reason("rule", start=view.name(source), steps=steps, hits=hits, cases=cases)
 
 
-def _path(view: View, path: list[int], body: list[int], end: int) -> list[int] | None:
+def _path(view: GraphView, path: list[int], body: list[int], end: int) -> list[int] | None:
     """A way to the end along these steps. It never spreads out from a hub, which says nothing."""
     reached = view.paths.ends(path[-1], body[0])
     if len(path) > 1 and len(reached) > paths.HUB_DEGREE:
@@ -101,7 +101,7 @@ def _path(view: View, path: list[int], body: list[int], end: int) -> list[int] |
     return next(filter(None, (_path(view, [*path, node], body[1:], end) for node in onward)), None)
 
 
-def _by_words(view: View, source: int, step: int, answer: int) -> list[Reason]:
+def _by_words(view: GraphView, source: int, step: int, answer: int) -> list[Reason]:
     """The surest pattern in the names, and the surest in the definitions."""
     if not view.wording:
         return []
@@ -118,7 +118,7 @@ def _by_words(view: View, source: int, step: int, answer: int) -> list[Reason]:
     return list(found.values())
 
 
-def _words(view: View, family: int, row: int, source: int, target: int) -> tuple[str, bool]:
+def _words(view: GraphView, family: int, row: int, source: int, target: int) -> tuple[str, bool]:
     assert view.wording
     reading, known = view.wording.reading, view.wording.lexicon.own.texts
     if family == ANALOGY:
@@ -146,7 +146,7 @@ def _words(view: View, family: int, row: int, source: int, target: int) -> tuple
 
 
 def _by_trait(
-    view: View, name: str, trait: int, source: int, step: int, answer: int
+    view: GraphView, name: str, trait: int, source: int, step: int, answer: int
 ) -> Reason | None:
     if trait < 0:
         return None
@@ -171,7 +171,7 @@ def _by_trait(
     return Reason("trait", text, hits=hits, cases=int((groups >= 0).sum())) if hits > 1 else None
 
 
-def _likeness(view: View, source: int, answer: int) -> list[Reason]:
+def _likeness(view: GraphView, source: int, answer: int) -> list[Reason]:
     """The words that the two names share, where nothing has a record."""
     shared = view.wording.shared_words(source, answer) if view.wording else []
     return [Reason("words", f'the names share "{" ".join(shared)}"')] if shared else []

@@ -13,7 +13,7 @@ from owlnets.prediction.graph import Graph, Keys, Mask, Statements, distinct, is
 from owlnets.prediction.sparse import Floats, Ints, ints
 from owlnets.prediction.statements.features import Search
 from owlnets.prediction.statements.pool import asks_for_an_orphan, is_asking, likely_questions
-from owlnets.prediction.statements.view import Design, View, both_ways
+from owlnets.prediction.statements.view import Design, GraphView, both_ways
 
 FOLDS = 10
 BATCH = 512
@@ -62,13 +62,13 @@ class Examples:
 class Fold:
     """A view without some edges, the `keys` and `weights` of its questions, and their `answers`."""
 
-    view: View
+    view: GraphView
     keys: Keys
     weights: Floats
     answers: Keys
 
 
-def prepare(graph: Graph) -> tuple[View, Examples | None]:
+def prepare(graph: Graph) -> tuple[GraphView, Examples | None]:
     """The view of the whole graph, and what to learn from."""
     design = Design.of(graph)
     count = int(np.clip(round(FOLDS * design.effort.questions / (2 * len(graph.edges))), 1, FOLDS))
@@ -106,10 +106,10 @@ def _fold(shared: tuple[Graph, Design, int], number: int | None) -> Fold:
     whole, design, folds = shared
     if number is None:
         nothing = np.zeros(0, np.int64)
-        return Fold(View(whole, design, whole.random(FOLDS, FOLDS)), nothing, nothing, nothing)
+        return Fold(GraphView(whole, design, whole.random(FOLDS, FOLDS)), nothing, nothing, nothing)
     graph, hidden, raised = hide(whole, design, number)
     random = whole.random(FOLDS, number, 1)
-    view = View(graph, design, random)
+    view = GraphView(graph, design, random)
     source, step, target = both_ways(graph, hidden)
     asked = step.astype(np.int64) * view.size + source
     answerable = distinct(asked)
@@ -126,7 +126,9 @@ def _fold(shared: tuple[Graph, Design, int], number: int | None) -> Fold:
     return Fold(view, keys[order], weights[order], np.sort(asked * view.size + target))
 
 
-def _empty_questions(view: View, answerable: Keys, fold: int, folds: int) -> tuple[Keys, Floats]:
+def _empty_questions(
+    view: GraphView, answerable: Keys, fold: int, folds: int
+) -> tuple[Keys, Floats]:
     """Some questions with no hidden answer, and the chance with which each was drawn.
 
     They show what looks right and is no edge. No two folds draw the same one, and those that a

@@ -42,7 +42,7 @@ _VOTERS, _PROFILE = 40, 40
 
 
 @dataclass(frozen=True)
-class Traits:
+class NodeTraits:
     """`held` has a row for each node, the rarest traits first, and `holders` one for each trait.
 
     `vectors` are the rows of `held` by TF-IDF, with length 1. `columns` has each trait's number in
@@ -57,7 +57,7 @@ class Traits:
     columns: Ints
 
     @classmethod
-    def of(cls, held: csr_array) -> "Traits":
+    def of(cls, held: csr_array) -> "NodeTraits":
         counts = np.bincount(held.indices, minlength=held.shape[1])
         columns = ints(np.argsort(counts, kind="stable"))
         holders = csr_array(held.T)[columns]
@@ -75,7 +75,7 @@ class Traits:
             columns,
         )
 
-    def with_last_nodes(self, held: csr_array) -> "Traits":
+    def with_last_nodes(self, held: csr_array) -> "NodeTraits":
         """A copy in which the last nodes have these traits, and still count as holders of none."""
         held = csr_array(held[:, self.columns]).sorted_indices()
         lengths = np.maximum(np.sqrt(held @ self.weights**2), np.float32(1e-6))

@@ -17,7 +17,7 @@ from owlnets.prediction.statements.adjacency import Adjacency
 from owlnets.prediction.statements.effort import Effort
 from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.rules import Rules
-from owlnets.prediction.statements.traits import Traits
+from owlnets.prediction.statements.traits import NodeTraits
 from owlnets.prediction.statements.wording import Wording
 from owlnets.prediction.statements.words import SPARE_NODES, Lexicon, lexicon_of
 
@@ -67,7 +67,7 @@ def statements_of(sources: Ints, steps: Ints, answers: Ints) -> Statements:
     return Statements(*(each.astype(np.int64) for each in (source, steps // 2, target)))
 
 
-class View:
+class GraphView:
     """`edges` has the relations' steps, and `paths` has the `EXTRA_STEPS` after them.
 
     `members` has a row for each group of `edges`, and an empty last row for a group of -1.
@@ -90,7 +90,7 @@ class View:
         self.traits = self._traits()
         self.embedding = self._embedding(random) if design.effort.embedding else None
 
-    def with_terms(self, terms: pl.DataFrame) -> View:
+    def with_terms(self, terms: pl.DataFrame) -> GraphView:
         """A copy in which the spare nodes have these texts. Nothing is learned from them."""
         assert self.wording
         view, lexicon = copy.copy(self), self.wording.lexicon
@@ -154,7 +154,7 @@ class View:
             parts += [(source, step, target), (target, step + 1, source)]
         return Adjacency.of(self.size, *map(np.concatenate, zip(*parts, strict=True)))
 
-    def _traits(self) -> dict[str, Traits]:
+    def _traits(self) -> dict[str, NodeTraits]:
         held = {"edge": self.memberships}
         if self.design.has_hierarchy:
             edges = self.graph.edges
@@ -164,7 +164,7 @@ class View:
             held["class"] = csr_array(
                 onward @ self.ancestors + self.ancestors > 0, dtype=np.float32
             )
-        traits = {name: Traits.of(matrix) for name, matrix in held.items()}
+        traits = {name: NodeTraits.of(matrix) for name, matrix in held.items()}
         return traits | (self.design.lexicon.traits if self.design.lexicon else {})
 
     def _embedding(self, random: np.random.Generator) -> Embedding:

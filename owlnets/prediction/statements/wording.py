@@ -21,14 +21,14 @@ from owlnets.prediction.sparse import (
     with_last_rows,
 )
 from owlnets.prediction.statements.patterns import (
+    PatternMatches,
     Patterns,
-    Suggestions,
     analogies,
 )
 from owlnets.prediction.statements.words import DEFINITION, LABEL, Lexicon, Reading
 
 if TYPE_CHECKING:
-    from owlnets.prediction.statements.view import View
+    from owlnets.prediction.statements.view import GraphView
 
 ANCESTOR = -1
 _NAMED_LIKE = 3
@@ -44,20 +44,20 @@ class Wording:
     reading: Reading
     patterns: Patterns
     related: pl.DataFrame
-    suggestions: Suggestions
+    suggestions: PatternMatches
     contrast: csr_array
     rows: dict[str, csr_array]
     head: np.ndarray
 
     @classmethod
-    def learn(cls, lexicon: Lexicon, view: View) -> Wording:
+    def learn(cls, lexicon: Lexicon, view: GraphView) -> Wording:
         reading, edges = lexicon.own, view.edge_table()
         related = _related(view, edges)
         instances = pl.concat(
             [reading.instances, analogies(reading.mentions, related, reading.mentions)]
         )
         patterns = Patterns.learn(instances, edges)
-        suggestions = Suggestions(patterns.apply(instances, view.inverse, edges), view.steps)
+        suggestions = PatternMatches(patterns.apply(instances, view.inverse, edges), view.steps)
         rows = _rows(
             lexicon, reading, view, csr_array(view.ancestors @ reading.names > 0, dtype=np.float32)
         )
@@ -72,7 +72,7 @@ class Wording:
             reading.head,
         )
 
-    def with_reading(self, reading: Reading, view: View) -> Wording:
+    def with_reading(self, reading: Reading, view: GraphView) -> Wording:
         """A copy for questions about new terms."""
         instances = pl.concat(
             [
@@ -84,7 +84,7 @@ class Wording:
         return replace(
             self,
             reading=reading,
-            suggestions=Suggestions(self.patterns.apply(instances, view.inverse), view.steps),
+            suggestions=PatternMatches(self.patterns.apply(instances, view.inverse), view.steps),
             rows={name: with_last_rows(self.rows[name], own) for name, own in rows.items()},
             head=np.r_[self.head[: reading.texts.first], reading.head],
         )
@@ -150,7 +150,7 @@ class Wording:
 
 
 def _rows(
-    lexicon: Lexicon, reading: Reading, view: View, inherited: csr_array
+    lexicon: Lexicon, reading: Reading, view: GraphView, inherited: csr_array
 ) -> dict[str, csr_array]:
     """Matrices with a row for each node of the reading.
 
@@ -177,7 +177,7 @@ def _ends(table: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return table["source"].to_numpy(), table["target"].to_numpy()
 
 
-def _related(view: View, edges: pl.DataFrame) -> pl.DataFrame:
+def _related(view: GraphView, edges: pl.DataFrame) -> pl.DataFrame:
     """Each edge by its step, and each class with those above its parents."""
     forward = edges.filter(
         pl.col("step") % 2 == 0, pl.len().over("source", "step") <= _MOST_RELATED

@@ -22,7 +22,7 @@ from owlnets.prediction.statements.patterns import (
     SYNONYM,
     text_instances,
 )
-from owlnets.prediction.statements.traits import Traits
+from owlnets.prediction.statements.traits import NodeTraits
 
 # After the network's nodes come so many with no text, whose places new terms take.
 SPARE_NODES = 256
@@ -270,8 +270,8 @@ class Lexicon:
         )
         self.label_holders.eliminate_zeros()
         self.traits = {
-            "name": Traits.of(self.own.phrases),
-            "definition": Traits.of(self.own.definition),
+            "name": NodeTraits.of(self.own.phrases),
+            "definition": NodeTraits.of(self.own.definition),
         }
         self._cases = (
             self.own.instances.filter(pl.col("family").is_in(list(_COUNTED.values())))

@@ -26,7 +26,7 @@ from owlnets.similarity.dividing.held_out import (
 )
 from owlnets.similarity.dividing.nearest import Neighbours, by_cosine, on_line
 from owlnets.similarity.dividing.pairs import Floats
-from owlnets.similarity.dividing.ranker import Ranker, multi_dividing_auc
+from owlnets.similarity.dividing.ranker import DividingRanker, multi_dividing_auc
 from owlnets.similarity.dividing.vectors import (
     VECTORS,
     FeaturesLike,
@@ -131,7 +131,7 @@ class Division:
         self._check(named=len(as_list(branches)) > 0)
 
     @cached_property
-    def svm(self) -> Ranker:
+    def svm(self) -> DividingRanker:
         """The model, fitted on every term that has a class."""
         return self._fit(np.flatnonzero(self._classes != NO_CLASS))
 
@@ -354,9 +354,9 @@ class Division:
             )
         return np.array([place[row] for row in rows], np.intp)
 
-    def _fit(self, rows: Rows) -> Ranker:
+    def _fit(self, rows: Rows) -> DividingRanker:
         settings: dict[str, Any] = {"C": COST_OF_A_TERM / len(rows)} | self._settings
-        return Ranker(**settings).fit(self._features[rows], self._classes[rows])
+        return DividingRanker(**settings).fit(self._features[rows], self._classes[rows])
 
     def _neighbours(
         self, measure: str, places: Floats, queries: Rows, candidates: Rows, top: int

@@ -25,7 +25,7 @@ MAX_CLASSES = 2000
 MAX_WINDOWS = 50_000_000
 
 
-class Ranker:
+class DividingRanker:
     """`MultiDividingSVM` without scikit-learn's checks. See that for settings and attributes.
 
     `Division` makes its own samples, and so need not import scikit-learn, which takes longer than

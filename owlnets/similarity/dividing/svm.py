@@ -9,11 +9,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from owlnets.similarity.dividing.pairs import Floats
-from owlnets.similarity.dividing.ranker import Ranker
+from owlnets.similarity.dividing.ranker import DividingRanker
 from owlnets.similarity.matrices import Matrix
 
 
-class MultiDividingSVM(Ranker, BaseEstimator):
+class MultiDividingSVM(DividingRanker, BaseEstimator):
     """Learns one score f that puts ordered classes in order, the first class highest.
 
     It minimises ½‖β‖² + C · Σ max(0, ρ − (f(vi) − f(vj))), over the classes a < b and all i in a

@@ -5,7 +5,7 @@ import pytest
 
 import owlnets
 from owlnets.abstraction.decoding.ontology import Ontology
-from owlnets.abstraction.decoding.patterns import Patterns
+from owlnets.abstraction.decoding.patterns import CommonAxioms
 from tests.abstraction.decoding import generated
 from tests.abstraction.decoding.owl import PROLOGUE, both, decoded, edges, only, same, some, sub
 
@@ -22,7 +22,7 @@ def test_tables_agree_with_the_general_path(seed, tmp_path):
     paths = tmp_path / "once.nt", tmp_path / "twice.nt"
     for times, path in enumerate(paths, 1):
         path.write_bytes(lines * times)
-        patterns = Patterns(Ontology(owlnets.open(path).triples()))
+        patterns = CommonAxioms(Ontology(owlnets.open(path).triples()))
         assert patterns.definitions.is_empty() == patterns.existentials.is_empty() == (times == 2)
     tabled, general = (owlnets.decode(path, keep="all") for path in paths)
     assert tabled == general

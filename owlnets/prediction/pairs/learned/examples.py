@@ -11,7 +11,7 @@ import numpy as np
 from owlnets import parallel
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.models import COPIES_OF_A_REJECTION
-from owlnets.prediction.pairs.candidates import Candidates, Fit
+from owlnets.prediction.pairs.candidates import CandidatePairs, Fit
 from owlnets.prediction.pairs.learned import views
 from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.pairs.learned.listed import PairList
@@ -63,13 +63,13 @@ def log_rate(graph: Graph, features: dict[str, Scores]) -> Scores:
 
 
 def _candidate_count(graph: Graph) -> int:
-    return int(Candidates(graph, graph.linked).counts().sum())
+    return int(CandidatePairs(graph, graph.linked).counts().sum())
 
 
 def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]) -> Examples:
     (whole, chosen, most), (number, hidden) = shared, fold
     graph, random = whole.without(hidden), whole.random(number, len(hidden))
-    candidates, share = Candidates(graph, whole.linked), min(1.0, most / len(hidden))
+    candidates, share = CandidatePairs(graph, whole.linked), min(1.0, most / len(hidden))
     hidden = hidden[:most]
     keys = np.r_[hidden, _negatives(candidates, hidden, share, chosen.whole_rows, random)]
     return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(
@@ -87,7 +87,11 @@ def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str
 
 
 def _negatives(
-    candidates: Candidates, hidden: Keys, share: float, by_rows: bool, random: np.random.Generator
+    candidates: CandidatePairs,
+    hidden: Keys,
+    share: float,
+    by_rows: bool,
+    random: np.random.Generator,
 ) -> Keys:
     """Pairs with no edge.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from owlnets import parallel
 from owlnets.prediction.graph import Keys, Mask, Nodes, Scores, distinct
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.learned import views
 from owlnets.prediction.pairs.learned.listed import spread
 from owlnets.prediction.sparse import Ints, Rows, rows_of
@@ -20,7 +20,7 @@ _NODES_AT_ONCE = 5000
 _PAIRS_IN_BEST_ROWS = 600_000
 
 
-def shortlist(candidates: Candidates) -> Keys:
+def shortlist(candidates: CandidatePairs) -> Keys:
     graph = candidates.graph
     pieces = np.array_split(np.arange(graph.size), -(-graph.size // _NODES_AT_ONCE))
     found = list(parallel.each(_partners_of, candidates, pieces, "Shortlisting pairs"))
@@ -31,7 +31,7 @@ def shortlist(candidates: Candidates) -> Keys:
     return keys[candidates.hold(*graph.ends(keys))]
 
 
-def rows_of_the_best(candidates: Candidates, keys: Keys, scores: Scores) -> tuple[Nodes, Nodes]:
+def rows_of_the_best(candidates: CandidatePairs, keys: Keys, scores: Scores) -> tuple[Nodes, Nodes]:
     """The other candidates of the nodes whose shortlisted pairs scored most, where good ones were
     likeliest missed."""
     graph = candidates.graph
@@ -48,7 +48,7 @@ def rows_of_the_best(candidates: Candidates, keys: Keys, scores: Scores) -> tupl
     return nodes[row[held]], y[held]
 
 
-def _partners_of(candidates: Candidates, nodes: Nodes) -> Keys:
+def _partners_of(candidates: CandidatePairs, nodes: Nodes) -> Keys:
     graph, fit = candidates.graph, candidates.fit
     quota = np.minimum(_LEAST + graph.degree[nodes] // _EDGES_FOR_ONE_MORE, _MOST)
     examples = np.unique(fit.group, return_index=True)[1]

@@ -8,7 +8,7 @@ from owlnets.errors import counted
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.models import Trees
 from owlnets.prediction.pairs.blocks import Pairs
-from owlnets.prediction.pairs.candidates import Candidates
+from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.learned.examples import describe, examples
 from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.pairs.learned.linear import Columns, Linear, some_rows
@@ -99,7 +99,7 @@ class Stack(PairScorer):
         scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
         return scores
 
-    def top_k(self, candidates: Candidates, count: int) -> tuple[Keys, Scores]:
+    def top_k(self, candidates: CandidatePairs, count: int) -> tuple[Keys, Scores]:
         if candidates.counts().sum() <= _SHORTLIST_ABOVE:
             return super().top_k(candidates, count)
         keys = shortlist(candidates)
