@@ -1,10 +1,9 @@
 """An explanation as text for people and as JSON for programs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
+from owlnets.query.analysis import Analysis
 from owlnets.query.edges import NetsEdge, Relation, relation_text
 from owlnets.query.label_service import spelled_out
 from owlnets.query.nodes import NetsNode
@@ -12,12 +11,9 @@ from owlnets.query.planner import without_needless_braces
 from owlnets.query.syntax import is_made_up, is_variable
 from owlnets.query.text import Writer, dataset_text
 
-if TYPE_CHECKING:
-    from owlnets.query.explanation import Explanation
 
-
-def augmented_text(explanation: Explanation) -> str:
-    query, augmented = explanation.query, explanation.augmented()
+def augmented_text(analysis: Analysis) -> str:
+    query, augmented = analysis.query, analysis.augmented()
     where = Writer(query.prefixes).element(without_needless_braces(spelled_out(augmented.where)))
     lines = (
         query.prologue,
@@ -28,10 +24,10 @@ def augmented_text(explanation: Explanation) -> str:
     return "\n".join(line for line in lines if line)
 
 
-def as_dict(explanation: Explanation) -> dict[str, Any]:
+def as_dict(analysis: Analysis) -> dict[str, Any]:
     """A two-way edge is two entries."""
     edges = []
-    for kind, edge in _distinct(explanation).items():
+    for kind, edge in _distinct(analysis).items():
         start, end = edge.route.start, edge.route.end
         for source, target in [(start, end), (end, start)] if edge.two_way else [(start, end)]:
             ends = {"source": _name(source), "target": _name(target)}
@@ -39,35 +35,34 @@ def as_dict(explanation: Explanation) -> dict[str, Any]:
     return {
         "nodes": [
             {"variable": _name(node), "role": node.role, "reason": node.reason}
-            for node in explanation.nodes
+            for node in analysis.nodes
         ],
         "edges": edges,
         "attributes": [
-            {"variable": name[1:], "node": node[1:]}
-            for name, node in explanation.attributes.items()
+            {"variable": name[1:], "node": node[1:]} for name, node in analysis.attributes.items()
         ],
-        "augmented_query": explanation.augmented_query,
+        "augmented_query": augmented_text(analysis),
     }
 
 
-def as_text(explanation: Explanation) -> str:
-    writer = Writer(explanation.query.prefixes)
-    width = max(len(writer.term(node.term)) for node in explanation.nodes)
+def as_text(analysis: Analysis) -> str:
+    writer = Writer(analysis.query.prefixes)
+    width = max(len(writer.term(node.term)) for node in analysis.nodes)
     lines = ["NETS nodes"]
-    for node in explanation.nodes:
-        held = [name for name, owner in explanation.attributes.items() if owner == node.term]
+    for node in analysis.nodes:
+        held = [name for name, owner in analysis.attributes.items() if owner == node.term]
         lines.append(
             f"  {writer.term(node.term):{width}}  {node.reason}"
             + f"; attributes: {' '.join(held)}" * bool(held)
         )
     lines += ["", "NETS edges"]
-    for kind, edge in _distinct(explanation).items():
+    for kind, edge in _distinct(analysis).items():
         lines += _describe(kind, edge, writer)
-    return "\n".join([*lines, "", "Augmented query", explanation.augmented_query])
+    return "\n".join([*lines, "", "Augmented query", augmented_text(analysis)])
 
 
-def _distinct(explanation: Explanation) -> dict[EdgeType, NetsEdge]:
-    return dict(zip(explanation.edge_types, explanation.edges, strict=True))
+def _distinct(analysis: Analysis) -> dict[EdgeType, NetsEdge]:
+    return dict(zip(analysis.edge_types, analysis.edges, strict=True))
 
 
 def _name(node: NetsNode) -> str:

@@ -5,22 +5,19 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from owlnets import files
 from owlnets.errors import QueryError, listing
-from owlnets.network.edge_types import EdgeType
-from owlnets.query.augment import Augmented, Traits, augmented_query
-from owlnets.query.edge_types import edge_types
-from owlnets.query.edges import NetsEdge, nets_edge
+from owlnets.query.account import as_dict, as_text, augmented_text
+from owlnets.query.analysis import Analysis
+from owlnets.query.edges import nets_edge
 from owlnets.query.graph import QueryGraph, query_graph
 from owlnets.query.heads import Head
-from owlnets.query.nodes import NetsNode, attributes, chosen_labels, how_to_name, nets_nodes
+from owlnets.query.nodes import attributes, chosen_labels, how_to_name, nets_nodes
 from owlnets.query.parser import parse
 from owlnets.query.routes import find_routes
-from owlnets.query.syntax import Path, Query, is_variable
+from owlnets.query.syntax import Query
 
 if TYPE_CHECKING:
     import networkx
@@ -45,60 +42,15 @@ _DATA_EXTENSIONS = [
 ]
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """A query's NETS nodes and edges, with the reason for each. `str` gives the account that people read."""
-
-    graph: QueryGraph
-    nodes: tuple[NetsNode, ...]
-    edges: tuple[NetsEdge, ...]
-    # Variables that hold a value of a node, each with that node's variable.
-    attributes: dict[str, str]
-    # Likewise, those that hold the labels that the query chose.
-    labels: dict[str, str]
-
-    @property
-    def query(self) -> Query:
-        return self.graph.query
-
-    @cached_property
-    def edge_types(self) -> list[EdgeType]:
-        """One for each of `edges`. The data may yet split a type, where it decides the quantifier."""
-        return edge_types(self.edges, self.graph)
-
-    @cached_property
-    def closure_ends(self) -> set[str]:
-        """Node variables that a path such as `p*` joins to an inner node, so that they may be that very node."""
-        inner = {name for edge in self.edges for name in edge.route.inner}
-        paths = (
-            arc
-            for arc in self.graph.arcs
-            if isinstance(arc.predicate, Path) and inner.intersection(arc.ends)
-        )
-        return {end for arc in paths for end in arc.ends if is_variable(end)} & {
-            node.term for node in self.nodes
-        }
-
-    def augmented(self, also: Collection[str] = (), traits: Traits = Traits()) -> Augmented:
-        shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
-        # A further variable may be needed in one row with any edge.
-        return augmented_query(
-            self.graph,
-            self.edges,
-            shown,
-            traits=traits._replace(is_oxigraph=False) if also else traits,
-        )
+class Explanation(Analysis):
+    """An `Analysis` that can show itself. `str` gives the account that people read."""
 
     @property
     def augmented_query(self) -> str:
         """As standard SPARQL. When it runs, the planner may reorder its patterns."""
-        from owlnets.query.account import augmented_text
-
         return augmented_text(self)
 
     def to_dict(self) -> dict[str, Any]:
-        from owlnets.query.account import as_dict
-
         return as_dict(self)
 
     def diagram(self, names: Mapping[str, str] | None = None) -> Diagram:
@@ -111,8 +63,6 @@ class Explanation:
         return self.diagram().to_networkx()
 
     def __repr__(self) -> str:
-        from owlnets.query.account import as_text
-
         return as_text(self)
 
 
