@@ -227,7 +227,7 @@ class _Fitter:
         return links.with_columns(relation=pl.lit(relation), edge_type=pl.lit(kind.name))
 
     def _shown(self, links: pl.DataFrame) -> str:
-        source, target = (self._network.curies.shorten(links[side][0]) for side in SIDES)
+        source, target = (self._network.curies.brief(links[side][0]) for side in SIDES)
         return f"from {source} to {target}"
 
     def _decide(self, kind: EdgeType, typed: str | None, roles: _Roles) -> tuple[str, bool]:

@@ -110,8 +110,8 @@ def _restriction(node: Mapping[str, str]) -> tuple[Restriction, str] | None:
 
 def _count(term: str) -> int | None:
     [quad] = parse(f"<urn:x> <urn:x> {term} .", RdfFormat.N_TRIPLES)
-    is_number = isinstance(quad.object, Literal) and quad.object.value.isdecimal()
-    return int(quad.object.value) if is_number else None  # type: ignore[union-attr]
+    digits = quad.object.value if isinstance(quad.object, Literal) else ""
+    return int(digits) if digits.isdecimal() else None
 
 
 def obo_curie(iri: str) -> str | None:
