@@ -121,8 +121,8 @@ class Results:
                 name: getattr(self, name)
                 for name in ("explanation", "network", "owl_network", "evaluation", "accuracy")
             }
-            texts = {"names": self.names, "command": self.command, "notice": self.notice}
-            write_report(path, **parts, **texts, links=self.links)
+            parts |= {"names": self.names, "command": self.command, "notice": self.notice}
+            write_report(path, **parts, links=self.links)
 
         evaluation = self.evaluation
         writers: dict[str, Callable[[Path], None] | None] = {

@@ -43,10 +43,13 @@ _LAYOUT = Layout(
     choices={"decision": {ACCEPTED: "#C6EFCE", REJECTED: "#FFC7CE"}},
 )
 _HEAD_BYTES = 1 << 16
+_SIGN_OF_REVIEW = re.compile(
+    r'(?im)(^|[\t,;|])[\ufeff" ]*(decision|accept(ed)?|reject(ed)?)[" ]*([\t,;|\r]|$)'
+)
 
 
 def write(links: Links, path: FilePath, network: Network | None) -> None:
-    """As a plain table. Only .xlsx is laid out for review, and similarities only if they are one."""
+    """An .xlsx file is laid out for review, unless it holds similarities with no decisions."""
     links = _with_earlier_work(links, path)
     table = links.saved_table
     are_similarities = len(links) and table["edge_type"].eq_missing(SIMILARITY).all()
@@ -103,12 +106,12 @@ def _with_earlier_work(links: Links, path: FilePath) -> Links:
 
 
 def is_review(path: FilePath) -> bool:
-    """Whether the file is there, and has a `decision` column. Of a long text it reads the start."""
+    """Whether the file is there, and has decisions or their column. It reads only the start."""
     if not files.path_of(path).is_file():
         return False
     try:
         if files.extension(path) == ".xlsx":
-            start = read_sheet(path).head(20).write_csv()
+            start = read_sheet(path).head(1000).write_csv()
         elif files.extension(path) == ".parquet":
             start = ",".join(pl.read_parquet_schema(files.path_of(path)))
         else:
@@ -116,4 +119,4 @@ def is_review(path: FilePath) -> bool:
                 start = file.read(_HEAD_BYTES).decode(errors="replace").replace("\0", "")
     except (InputError, pl.exceptions.PolarsError):
         return False
-    return re.search(r'(?im)(^|[\t,;|])\W*decision[" ]*([\t,;|\r]|$)', start) is not None
+    return _SIGN_OF_REVIEW.search(start) is not None

@@ -29,7 +29,7 @@ def decisions_in(table: Table) -> pl.Series:
 
 
 def with_decisions(table: Table) -> Table:
-    """With each decision in its standard word, also where a curator gave the column another name."""
+    """With each decision in its standard word, also where the column has another name."""
     if not table.column("decision"):
         named = (name for name in table.free if _holds_decisions(table.cells[name]))
         if (column := next(named, None)) is None:

@@ -16,7 +16,7 @@ _VERDICT = {"row": pl.UInt32, "status": pl.String, "reason": pl.String}
 
 
 def followed_up(links: Links, renaming: Renaming) -> pl.DataFrame:
-    """A link to a replaced term is judged with its successor, and is stale if that tells nothing."""
+    """A link to a replaced term is judged with its successor, and is otherwise stale."""
     table = links.saved_table.drop("status", "reason", strict=False)
     meant = _with_iris(table.select(LINK_COLUMNS), renaming).with_row_index("row")
     fates = _fates(meant, renaming)

@@ -17,7 +17,7 @@ MEASURES = {
     ),
     "filtered_mrr": (
         "MRR",
-        "The mean reciprocal rank of that answer: 1 if it always comes first, 0.5 if always second.",
+        "The mean reciprocal rank of that answer: 1 if it is always first, 0.5 if always second.",
     ),
     "auc_attached": (
         "AUC",

@@ -16,7 +16,8 @@ from tests.writeback.examples import EX, PROLOGUE, graph_of, store_of
 ONTOLOGY = """
     ex:a a owl:Class . ex:b a owl:Class . ex:c a owl:Class . ex:d a owl:Class .
     ex:r a owl:ObjectProperty . ex:d owl:disjointWith ex:b .
-    ex:a rdfs:subClassOf ex:b , [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:b ] .
+    ex:a rdfs:subClassOf ex:b ,
+        [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:b ] .
 """
 QUERY = PROLOGUE + "SELECT ?x ?y %s { ?x rdfs:subClassOf ?y . ?x a owl:Class . ?y a owl:Class }"
 
@@ -59,7 +60,8 @@ def test_only_accepted_links_are_written_with_all_their_reviewers_and_references
     expected = f"""
         <{DCTERMS}contributor> a owl:AnnotationProperty . oboInOwl:source a owl:AnnotationProperty .
         ex:r a owl:ObjectProperty .
-        ex:c rdfs:subClassOf ex:b, [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:a ] .
+        ex:c rdfs:subClassOf ex:b,
+            [ a owl:Restriction ; owl:onProperty ex:r ; owl:someValuesFrom ex:a ] .
         [] a owl:Axiom ; owl:annotatedSource ex:c ; owl:annotatedProperty rdfs:subClassOf ;
             owl:annotatedTarget ex:b ; <{DCTERMS}contributor> 'the "first"', "second" ;
             oboInOwl:source "PMID:1", "PMID:2" ."""

@@ -54,7 +54,8 @@ import org.semanticweb.owlapi.model.*;
 import org.semanticweb.owlapi.util.*;
 class Read {
     static OWLOntology load(String path) throws Exception {
-        return OWLManager.createOWLOntologyManager().loadOntologyFromOntologyDocument(new File(path));
+        return OWLManager.createOWLOntologyManager()
+            .loadOntologyFromOntologyDocument(new File(path));
     }
     public static void main(String[] paths) throws Exception {
         for (String path : paths) {

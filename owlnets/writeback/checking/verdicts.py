@@ -65,7 +65,7 @@ class Reasoning:
         rows = [
             _verdict(refused.get(link), probes.get(link), before) for link in range(self._count)
         ]
-        columns = {"verdict": pl.String, "unsatisfiable": pl.List(pl.String)}
+        columns = pl.Schema({"verdict": pl.String(), "unsatisfiable": pl.List(pl.String)})
         return pl.DataFrame(rows, schema=columns, orient="row")
 
     def _without_links(self, triples: pl.DataFrame, deadline: float) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""A filled template as the axioms that editors' formats can say: a subject and a simple expression."""
+"""A filled template as the simple axioms that editors' formats can say."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Restriction:
 
 @dataclass(frozen=True)
 class Axiom:
-    """`subject predicate (restrictions, outermost first) value`, with IRIs that have no brackets."""
+    """`subject predicate (restrictions, outermost first) value`, with bare IRIs."""
 
     subject: str
     predicate: str
