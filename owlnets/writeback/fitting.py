@@ -14,7 +14,7 @@ from owlnets.network import EdgeType, Links, Network
 from owlnets.network.candidates import SIDES, Mask, role_of
 from owlnets.network.identifiers import CURIE, well_known_iri
 from owlnets.network.links import LINK_COLUMNS, SIMILARITY, link_key
-from owlnets.network.prefixes import Prefixes, last_part
+from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import OBO, SIMILAR_TO
 from owlnets.writeback.templates import SIMILARITY_TYPE
 
@@ -278,7 +278,7 @@ class _Fitter:
         if typed in (kind.derived_name, kind.derived_iri):
             return kind.relation
         spellings = {
-            each: (network.curies.shorten(each), network.relation_label(each), last_part(each)) for each in seen
+            each: (network.curies.shorten(each), network.relation_label(each)) for each in seen
         }
         found = [each for each in seen if typed.casefold() in map(str.casefold, spellings[each])]
         return found[0] if len(found) == 1 else None
