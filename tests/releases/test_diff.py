@@ -32,7 +32,7 @@ def releases(tmp_path_factory):
         "n": "is_a: T:a",
         "x": "is_obsolete: true",
     }
-    touches = "[Typedef]\nid: touches\n"
+    touches = "[Typedef]\nid: touches\nname: touches\n"
     return (
         ontology(folder / "old.obo", old, PART_OF.format("part_of", "") + touches),
         ontology(folder / "new.obo", new, PART_OF.format("part of", "xref: BFO:0000050\n")),
