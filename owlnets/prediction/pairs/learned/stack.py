@@ -1,5 +1,7 @@
 """The learned predictor, once fitted to a graph."""
 
+import copy
+
 import numpy as np
 from scipy.special import expit
 
@@ -24,7 +26,9 @@ _LISTED_AT_ONCE = 40_000
 _ROWS_FOR_LINEAR = 20_000
 # Of the negatives that the linear model finds easy, the trees still see about this many.
 _EASY_NEGATIVES = 2000
-_LEAST_ODDS_FOR_TREES = -3.0
+# The trees take far longer than the linear model, and add little on pairs that are plainly apart.
+# In a large network, and in the search for the best pairs, they see only those above these odds.
+_LEAST_ODDS, _LARGE = -3.0, 6000
 
 
 class Stack(PairScorer):
@@ -46,6 +50,7 @@ class Stack(PairScorer):
 
     def __init__(self, graph: Graph, chosen: FeatureSet, columns: Columns, positive: Mask) -> None:
         self.graph, self.chosen = graph, chosen
+        self._least_odds = _LEAST_ODDS if graph.size > _LARGE else -np.inf
         random = graph.random(len(positive))
         rows = random.permutation(len(positive))[:_ROWS_FOR_LINEAR]
         self.linear = Linear(some_rows(columns, rows), positive[rows])
@@ -73,9 +78,7 @@ class Stack(PairScorer):
     def _chance(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
         by_linear = self.linear(columns)
-        # The trees take far longer, and have little to add on the many pairs that are plainly
-        # apart.
-        close, odds = np.flatnonzero(by_linear > _LEAST_ODDS_FOR_TREES), by_linear.astype(float)
+        close, odds = np.flatnonzero(by_linear > self._least_odds), by_linear.astype(float)
         by_trees = self.trees(_table(columns, close)) + np.log(self._rate_for_trees(odds[close]))
         odds[close] += (1 - self.linear_share) * (by_trees - odds[close])
         return expit(odds + columns["log rate"])
@@ -100,6 +103,12 @@ class Stack(PairScorer):
         return scores
 
     def top_k(self, candidates: CandidatePairs, count: int) -> tuple[Keys, Scores]:
+        quick = copy.copy(self)
+        quick._least_odds = _LEAST_ODDS
+        keys = quick._search(candidates, count)[0]
+        return keys, self.score_pairs(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
+
+    def _search(self, candidates: CandidatePairs, count: int) -> tuple[Keys, Scores]:
         if candidates.counts().sum() <= _SHORTLIST_ABOVE:
             return super().top_k(candidates, count)
         keys = shortlist(candidates)
