@@ -10,9 +10,9 @@ from owlnets.network.vocabulary import OBO
 HierarchyRole = Literal["subclass", "superclass", "instance", "equivalent"]
 
 _HIERARCHY_NAMES: dict[HierarchyRole, str] = {
-    "subclass": "subclassof isa broader broadertransitive hypernym subtypeof kindof p279",
-    "superclass": "superclassof hassubclass narrower narrowertransitive hyponym inverseisa",
-    "instance": "rdftype instanceof instancehypernym p31",
+    "subclass": "subclassof isa broader broadertransitive subtypeof kindof p279",
+    "superclass": "superclassof hassubclass narrower narrowertransitive inverseisa",
+    "instance": "rdftype instanceof p31",
     "equivalent": "equivalentclass equivalentto sameas",
 }
 _HIERARCHY = {name: role for role, names in _HIERARCHY_NAMES.items() for name in names.split()}
