@@ -21,6 +21,7 @@ from owlnets.abstraction.schema import with_schema
 from owlnets.arguments import as_list
 from owlnets.errors import warn
 from owlnets.network import Network
+from owlnets.network.about import About
 from owlnets.network.predictions import with_predictions
 from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.network.vocabulary import MINTED_PREFIX
@@ -118,7 +119,7 @@ def _abstracted(
         weighed = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
     elif options["weight"]:
         weighed = weights.by_support(found, asker, explanation)
-    about = {
+    about: About = {
         "options": {name: value for name, value in options.items() if value},
         "literals": weighing + literals,
     }
@@ -189,7 +190,7 @@ def _network(
     explanation: Explanation,
     asker: Asker,
     language: str,
-    about: dict[str, Any],
+    about: About,
     *,
     with_candidates: bool,
 ) -> Network:

@@ -13,6 +13,7 @@ import polars as pl
 
 from owlnets.errors import choose, counted, listing
 from owlnets.files import FilePath
+from owlnets.network.about import About
 from owlnets.network.candidates import SIDES, Candidates, Mask, Masks
 from owlnets.network.canonical import canonical
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType, derived_phrase
@@ -79,7 +80,7 @@ class Network:
         relation_labels: Mapping[str, str] | None = None,
         prefixes: Mapping[str, str] | None = None,
         retired: pl.DataFrame | None = None,
-        about: Mapping[str, Any] | None = None,
+        about: About | None = None,
         schema: Schema | None = None,
         candidates: Candidates | None = None,
     ) -> None:
@@ -94,7 +95,7 @@ class Network:
         self._retired = self._retired.sort(*_RETIRED)
         self._relation_labels = dict(sorted((relation_labels or {}).items()))
         self._prefixes = dict(sorted((prefixes or {}).items()))
-        self._about = dict(about or {})
+        self._about: About = {**about} if about else {}
         self._schema = schema or _NO_SCHEMA
         self._candidates = candidates or _BY_ROLES
 
@@ -134,9 +135,9 @@ class Network:
         return self._retired.clone()
 
     @property
-    def about(self) -> Mapping[str, Any]:
+    def about(self) -> About:
         """How the network was made: the query, the sources and the options."""
-        return MappingProxyType(self._about)
+        return self._about.copy()
 
     @property
     def schema(self) -> Schema:

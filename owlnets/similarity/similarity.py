@@ -50,14 +50,20 @@ class Similarity:
 
     Parameters
     ----------
-    ontology : an OBO, OWL or network file, any other source, or a `Network`.
-    annotations : an HPO or GAF file, a table of item and term, a DataFrame, a dict of each item's
-        terms, or a `Network`.
-    relations : what makes the hierarchy. By default `is_a`, and `part_of` too in the Gene Ontology.
-    ic : where information content comes from: "corpus" (the default with annotations), "seco" (the
+    ontology
+        An OBO, OWL or network file, any other source, or a `Network`.
+    annotations
+        An HPO or GAF file, a table of item and term, a DataFrame, a dict of each item's terms, or a
+        `Network`.
+    relations
+        What makes the hierarchy. By default `is_a`, and `part_of` too in the Gene Ontology.
+    ic
+        Where information content comes from: "corpus" (the default with annotations), "seco" (the
         default without), "sanchez", or a table or a dict of term and IC.
-    evidence, without_evidence : the evidence codes to keep, and those to drop.
-    under : terms, such as "biological_process". Items are then compared by their annotations at or
+    evidence, without_evidence
+        The evidence codes to keep, and those to drop.
+    under
+        Terms, such as "biological_process". Items are then compared by their annotations at or
         below those, and neighbours are sought there. Information content stays that of the whole
         corpus.
 
@@ -110,7 +116,8 @@ class Similarity:
 
         Parameters
         ----------
-        measure : a name in `MEASURES`.
+        measure
+            A name in `MEASURES`.
 
         Returns
         -------
@@ -133,8 +140,10 @@ class Similarity:
 
         Parameters
         ----------
-        measure : a name in `MEASURES`.
-        combine : how the scores of two sets' terms become one; a name in `COMBINERS`.
+        measure
+            A name in `MEASURES`.
+        combine
+            How the scores of two sets' terms become one; a name in `COMBINERS`.
 
         Returns
         -------
@@ -154,8 +163,10 @@ class Similarity:
 
         Parameters
         ----------
-        first, second : two lists of terms, of one length.
-        measure : a name in `MEASURES`.
+        first, second
+            Two lists of terms, of one length.
+        measure
+            A name in `MEASURES`.
 
         Returns
         -------
@@ -175,8 +186,10 @@ class Similarity:
 
         Parameters
         ----------
-        rows, columns : lists of terms. The columns default to the rows.
-        measure : a name in `MEASURES`.
+        rows, columns
+            Lists of terms. The columns default to the rows.
+        measure
+            A name in `MEASURES`.
 
         Returns
         -------
@@ -194,7 +207,8 @@ class Similarity:
 
         Parameters
         ----------
-        terms : one term or several.
+        terms
+            One term or several.
 
         Returns
         -------
@@ -222,12 +236,18 @@ class Similarity:
 
         Parameters
         ----------
-        terms : the observed terms, or the path of a phenopacket.
-        measure, combine : as for `sets`.
-        top : how many items to list; None for all.
-        excluded : terms that were looked for and are absent. Items that have them lose score.
-        exclusion_penalty : the share of its score that an item loses if all its terms are excluded.
-        p_values : False leaves them out, which is quicker.
+        terms
+            The observed terms, or the path of a phenopacket.
+        measure, combine
+            As for `sets`.
+        top
+            How many items to list; None for all.
+        excluded
+            Terms that were looked for and are absent. Items that have them lose score.
+        exclusion_penalty
+            The share of its score that an item loses if all its terms are excluded.
+        p_values
+            False leaves them out, which is quicker.
 
         Returns
         -------
@@ -262,8 +282,10 @@ class Similarity:
 
         Parameters
         ----------
-        terms, measure : as for `rank`.
-        item : its identifier, symbol or name.
+        terms, measure
+            As for `rank`.
+        item
+            Its identifier, symbol or name.
 
         Returns
         -------
@@ -300,14 +322,22 @@ class Similarity:
 
         Parameters
         ----------
-        items : a list, or its file. Many lists go in a dict by name, or in a list of lists.
-        background : the items that could have been on the list. By default, all annotated ones.
-        test : "hypergeometric", or "parent-child" (Grossmann et al. 2007).
-        min_size, max_size : test only the terms with so many items of the background.
-        max_p : leave out the terms whose adjusted p-value is greater.
-        summarize : fold each significant term into the row of a better, similar one.
-        similarity : the least Lin similarity for that.
-        max_unknown : stop if more than this share of a list cannot be used.
+        items
+            A list, or its file. Many lists go in a dict by name, or in a list of lists.
+        background
+            The items that could have been on the list. By default, all annotated ones.
+        test
+            "hypergeometric", or "parent-child" (Grossmann et al. 2007).
+        min_size, max_size
+            Test only the terms with so many items of the background.
+        max_p
+            Leave out the terms whose adjusted p-value is greater.
+        summarize
+            Fold each significant term into the row of a better, similar one.
+        similarity
+            The least Lin similarity for that.
+        max_unknown
+            Stop if more than this share of a list cannot be used.
 
         Returns
         -------
@@ -342,9 +372,12 @@ class Similarity:
 
         Parameters
         ----------
-        terms : a list with the best first, a dict of each term's p-value, or a table of either.
-        measure : a name in `MEASURES`.
-        similarity : a term joins the first representative with which it scores at least this.
+        terms
+            A list with the best first, a dict of each term's p-value, or a table of either.
+        measure
+            A name in `MEASURES`.
+        similarity
+            A term joins the first representative with which it scores at least this.
 
         Returns
         -------
@@ -424,10 +457,14 @@ def enrich(
 
     Parameters
     ----------
-    ontology, annotations, relations, evidence, without_evidence, under : as for `Similarity`.
-    items : a list, or its file. Many lists go in a dict by name, or in a list of lists.
-    background : the items that could have been on the list. By default, all annotated ones.
-    **options : those of `Similarity.enrich`, which also spares loading the files again.
+    ontology, annotations, relations, evidence, without_evidence, under
+        As for `Similarity`.
+    items
+        A list, or its file. Many lists go in a dict by name, or in a list of lists.
+    background
+        The items that could have been on the list. By default, all annotated ones.
+    **options
+        Those of `Similarity.enrich`, which also spares loading the files again.
 
     Returns
     -------

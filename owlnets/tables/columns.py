@@ -39,12 +39,30 @@ class TableFile(os.PathLike[str]):
 
     @classmethod
     def of(cls, path: FilePath, columns: Columns = None, header: bool | None = None) -> "TableFile":
-        """The same, keeping what `path` already says if it is a `TableFile`."""
+        """Add to what a path says about its table.
+
+        Parameters
+        ----------
+        path
+            A path, or a `TableFile`.
+        columns, header
+            As in `TableFile`. None keeps what `path` already says.
+
+        Returns
+        -------
+        The path with both.
+
+        Examples
+        --------
+        >>> TableFile.of(TableFile("pairs.tsv", header=False), "source,target").header
+        False
+        """
         said = path if isinstance(path, TableFile) else cls(path)
         return cls(said.path, columns or said.columns, said.header if header is None else header)
 
     @property
     def entries(self) -> list[Entry]:
+        """`columns` in one form, however it was given."""
         if isinstance(self.columns, Mapping):
             return [(role, heading_of(str(name or ""))) for role, name in self.columns.items()]
         listed = self.columns.split(",") if isinstance(self.columns, str) else self.columns or ()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -36,6 +35,7 @@ from owlnets.abstraction.descriptions import METADATA, Descriptions
 from owlnets.abstraction.name_properties import NameProperties
 from owlnets.errors import choose, warn
 from owlnets.network import EdgeType, Network
+from owlnets.network.about import About
 from owlnets.network.names import NodeNames
 from owlnets.network.predictions import with_predictions
 from owlnets.network.prefixes import Prefixes
@@ -354,7 +354,7 @@ class _Decoding:
         naming = EdgeTypes([*self.all_edges, *edges], english, self._ontology.inverses)
         return {form: naming.of(form) for form in sorted(edges)}
 
-    def _about(self, name: str, is_chosen: pl.Expr) -> dict[str, Any]:
+    def _about(self, name: str, is_chosen: pl.Expr) -> About:
         rows = self.rows.with_columns(
             reason=pl.coalesce("reason", pl.when(~is_chosen).then(pl.lit(reasons.FILTERED)))
         )

@@ -1,17 +1,15 @@
 """The account of every logical axiom: decoded, or skipped and why."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 
 from owlnets.abstraction.decoding import reasons
 from owlnets.errors import counted, listing, warn
+from owlnets.network.about import About, AxiomCount
 
 _OUTCOMES = ["decoded", "decoded in part", "used", "skipped"]
 
 
-def account(rows: pl.DataFrame, entailed: bool) -> list[dict[str, Any]]:
+def account(rows: pl.DataFrame, entailed: bool) -> list[AxiomCount]:
     """`axiom`, `outcome`, `reason` and `count`, from rows whose `reason` is null where they are edges."""
     reason = pl.col("reason")
     edges = rows.filter(reason.is_null()).select("axiom", "kind").unique("axiom")
@@ -58,7 +56,7 @@ def warn_of_malformed(rows: pl.DataFrame, name: str) -> None:
         )
 
 
-def summary_text(about: Mapping[str, Any]) -> str:
+def summary_text(about: About) -> str:
     """The account in a decoded network's `about`, as people read it."""
     lines = about["axioms"]
     width = max((len(line["axiom"]) for line in lines), default=0)
