@@ -1,4 +1,4 @@
-"""Turn OWL into networks, find what is similar and what is missing there, and put the findings back as OWL."""
+"""Turn OWL into networks, predict links and similarity there, and put the findings back as OWL."""
 
 import lazy_loader
 

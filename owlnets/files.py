@@ -40,8 +40,8 @@ def is_gzipped(path: FilePath) -> bool:
 def check_expansion(path: FilePath, packed: int, unpacked: int) -> None:
     if unpacked > max(ALWAYS_EXPANDS_TO, MAX_EXPANSION * packed):
         raise InputError(
-            f"{path} unpacks to more than {MAX_EXPANSION} times its size, which real data does not. "
-            "If you trust it, unpack it yourself and give the plain file."
+            f"{path} unpacks to more than {MAX_EXPANSION} times its size, which real data does "
+            "not. If you trust it, unpack it yourself and give the plain file."
         )
 
 
@@ -92,7 +92,10 @@ def read_text(path: FilePath) -> str:
 
 @contextmanager
 def writing(path: FilePath) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only if the block ends well. It is gzipped if the name ends in .gz."""
+    """A file that takes the place of `path` only if the block ends well.
+
+    It is gzipped if the name ends in .gz.
+    """
     named = path_of(path)
     # A device or a pipe, such as /dev/stdout, cannot be replaced.
     in_place = named.exists() and not named.is_file()
@@ -123,7 +126,8 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def writing_together(directory: FilePath, names: Iterable[str]) -> Iterator[Path]:
-    """A folder for drafts. If the block ends well, each of `names` in `directory` becomes its draft, or goes."""
+    """A folder for drafts. If the block ends well, each of `names` in `directory` becomes its
+    draft, or goes."""
     final = path_of(directory)
     try:
         final.mkdir(parents=True, exist_ok=True)

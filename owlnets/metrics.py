@@ -13,16 +13,20 @@ TIE_TOLERANCE = 1e-11
 
 
 def auc(positives: ArrayLike, negatives: ArrayLike) -> float:
-    """(wins + ½ ties) / comparisons, over every pair of a positive and a negative. NaN if either side is empty."""
+    """(wins + ½ ties) / comparisons, over every pair of a positive and a negative.
+
+    NaN if either side is empty.
+    """
     return Ranking.of(positives, negatives).auc()
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Where each positive stands among the negatives: how many are `above` it, and how many are `tied` with it.
+    """Where each positive stands among the negatives: how many are `above` it, and how many are
+    `tied` with it.
 
-    Rankings of the same positives add up, so the negatives can come in blocks and need never be held together.
-    Each figure is NaN where there is nothing to compare.
+    Rankings of the same positives add up, so the negatives can come in blocks and need never be
+    held together. Each figure is NaN where there is nothing to compare.
     """
 
     positives: NDArray[np.float64]
@@ -60,7 +64,8 @@ class Ranking:
         return 1 - _mean(self.above + self.tied / 2) / self.negatives if self.negatives else np.nan
 
     def precision(self, top: int | None = None) -> float:
-        """The share of positives among the `top` best of all; by default, as many as there are positives."""
+        """The share of positives among the `top` best of all; by default, as many as there are
+        positives."""
         top = min(top or len(self.positives), len(self.positives) + self.negatives)
         ahead, level = self.above + self._own.above, self.tied + self._own.tied
         return (

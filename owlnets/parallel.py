@@ -27,7 +27,8 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
 def threads() -> int:
-    """How many local threads the current work may use: 1 inside a piece, since its siblings have the other cores."""
+    """How many local threads the current work may use: 1 inside a piece, since its siblings have
+    the other cores."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return _threads.get() or cores or 1
 
@@ -69,9 +70,11 @@ def workers(count: int | None = None, *, scheduler: "str | Client | None" = None
 def each(
     work: Callable[[Shared, Piece], Result], shared: Shared, pieces: Sequence[Piece], title: str
 ) -> Iterator[Result]:
-    """Yield `work(shared, piece)` for each piece, in order, with only a few results in memory at once.
+    """Yield `work(shared, piece)` for each piece, in order, with only a few results in memory at
+    once.
 
-    For a cluster, `work` must be importable and `shared` picklable; `shared` travels once to each worker.
+    For a cluster, `work` must be importable and `shared` picklable; `shared` travels once to each
+    worker.
     """
     with (
         progress.task(title, len(pieces)) as advance,
@@ -90,7 +93,8 @@ def each(
 def _submitter(
     work: Callable[..., Any], shared: Any, count: int
 ) -> Iterator[tuple[Callable[..., Any], int]]:
-    """A function that starts one piece and gives a way to wait for it, and how many to keep under way."""
+    """A function that starts one piece and gives a way to wait for it, and how many to keep under
+    way."""
     client = _client.get()
     if client is not None:
         with _on_cluster(client, work, shared) as submitter:
@@ -113,7 +117,8 @@ def _submitter(
         future = pool.submit(_alone, work, shared, piece, lambda *_: nullcontext(check))
         return lambda: _awaited(future)
 
-    # BLAS rounds differently on different numbers of threads, so each piece gets one, however many run at once.
+    # BLAS rounds differently on different numbers of threads, so each piece gets one, however many
+    # run at once.
     with threadpool_limits(1, user_api="blas"):
         try:
             yield here if threads() == 1 else (start, threads() + 1)

@@ -40,7 +40,8 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def task(title: str, total: int | None = None) -> AbstractContextManager[Advance]:
-    """Announce a piece of work. Call what it yields with the steps done, or with 0; a listener cancels by raising."""
+    """Announce a piece of work. Call what it yields with the steps done, or with 0; a listener
+    cancels by raising."""
     watched = sys.stderr is not None and sys.stderr.isatty()
     return (_listener.get() or (_on_terminal if watched else silent))(title, total)
 

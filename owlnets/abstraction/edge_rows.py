@@ -34,7 +34,10 @@ class Answer:
         return concept_of(self.value(term))
 
     def columns_for(self, terms: Iterable[str]) -> pl.DataFrame:
-        """The values and kinds of these terms. An answer can have thousands of columns, and each would cost time."""
+        """The values and kinds of these terms.
+
+        An answer can have thousands of columns, and each would cost time.
+        """
         known = (self.augmented.values, self.augmented.kinds)
         names = sorted({columns[term] for term in terms for columns in known if term in columns})
         return pl.DataFrame([self.rows.get_column(name) for name in names], height=self.rows.height)
@@ -64,7 +67,10 @@ class Answer:
 
 @dataclass(frozen=True)
 class Found:
-    """The rows of one edge type, with `source`, `relation` and `target` added. An end is null if it has no IRI."""
+    """The rows of one edge type, with `source`, `relation` and `target` added.
+
+    An end is null if it has no IRI.
+    """
 
     edge: NetsEdge
     rows: pl.DataFrame
@@ -133,7 +139,8 @@ def _relation(answer: Answer, edge: NetsEdge) -> pl.Expr:
 
 
 def _usual_kind(column: pl.Series) -> Kind | None:
-    """Any blank node makes the template mint blank nodes: a rule that no order of rows can change."""
+    """Any blank node makes the template mint blank nodes: a rule that no order of rows can
+    change."""
     seen = set(column.unique())
     kinds: tuple[Kind, ...] = ("blank", "iri", "literal")
     return next((kind for kind in kinds if f'"{kind}"' in seen), None)

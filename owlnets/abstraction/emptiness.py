@@ -27,7 +27,8 @@ from owlnets.query.text import quoted
 
 
 class EmptyResult(OwlnetsWarning, OwlnetsError):
-    """The query gave no edge. The command line stops at this, so that an empty network replaces no file."""
+    """The query gave no edge. The command line stops at this, so that an empty network replaces no
+    file."""
 
 
 def why_no_edge(asker: Asker, *, has_solutions: bool) -> str:
@@ -50,7 +51,8 @@ def _why(asker: Asker, select: Select) -> str:
             if isinstance(element, Select):
                 return _why(asker, element)
             return _unmatched(asker, element, required=True) or _matches_nothing(asker, element)
-    # Each further element can only remove rows, so the first that leaves none is found by bisection.
+    # Each further element can only remove rows, so the first that leaves none is found by
+    # bisection.
     ordered = sorted(elements, key=lambda each: isinstance(each, Filter))
     first = bisect.bisect_left(
         range(len(ordered)), True, key=lambda n: not asker.has_rows(Group(tuple(ordered[: n + 1])))
@@ -61,7 +63,10 @@ def _why(asker: Asker, select: Select) -> str:
         )
     if isinstance(ordered[first], Filter) or _keyword(ordered[first]) == "MINUS":
         return f"{quoted(ordered[first], asker.query.prefixes)} removes every row."
-    return f"{quoted(ordered[first], asker.query.prefixes)} matches nothing together with the patterns before it."
+    return (
+        f"{quoted(ordered[first], asker.query.prefixes)} matches nothing together with the "
+        "patterns before it."
+    )
 
 
 def _unmatched(asker: Asker, element: Element, *, required: bool) -> str | None:

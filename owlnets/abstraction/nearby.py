@@ -1,4 +1,5 @@
-"""The edges that a network's own query gives now at a few nodes, without running it over the whole source."""
+"""The edges that a network's own query gives now at a few nodes, without running it over the whole
+source."""
 
 from dataclasses import replace
 
@@ -14,12 +15,16 @@ from owlnets.query.augment import augmented_query
 from owlnets.query.edges import NetsEdge
 from owlnets.query.syntax import Values, bound
 
-# Past this many nodes the query runs whole, once for all its edges: Virtuoso takes about 4,000 values.
+# Past this many nodes the query runs whole, once for all its edges: Virtuoso takes about 4,000
+# values.
 MOST_LISTED_NODES = 2_000
 
 
 def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> pl.DataFrame:
-    """`source`, `relation`, `target` and `edge_type` of edges, among them each link that is one. No mirror rows."""
+    """`source`, `relation`, `target` and `edge_type` of edges, among them each link that is one.
+
+    No mirror rows.
+    """
     about = network.about
     explanation = explain(
         about["query"], about["options"].get("nodes", ()), literals=about.get("literals", ())

@@ -1,4 +1,5 @@
-"""Edge weights: from a variable of the query, or from the number of OWL structures behind each edge."""
+"""Edge weights: from a variable of the query, or from the number of OWL structures behind each
+edge."""
 
 from dataclasses import replace
 
@@ -49,7 +50,10 @@ def weight_variables(query: Query, weight: str | None) -> list[str]:
 
 
 def by_variable(found: Found, answer: Answer, explanation: Explanation, name: str) -> Found:
-    """The variable weighs the edges whose inner nodes it describes, or all if it describes none. Unbound weighs 1."""
+    """The variable weighs the edges whose inner nodes it describes, or all if it describes none.
+
+    Unbound weighs 1.
+    """
     holders = {arc.subject for arc in explanation.graph.arcs if arc.object == name}
     if (
         any(holders & edge.route.inner for edge in explanation.edges)
@@ -66,14 +70,18 @@ def by_variable(found: Found, answer: Answer, explanation: Explanation, name: st
         wrong.select(answer.value(name), "source", "target").head(1).rows()
     ):
         raise InputError(
-            f"The weight {name} is {value} for the edge from {source} to {target}, and must be a number."
+            f"The weight {name} is {value} for the edge from {source} to {target}, and must be a "
+            "number."
         )
     # An unbound weight must not outweigh a bound one of the same edge.
     return replace(found, rows=rows.with_columns(pl.col("weight").max().over(KEY)))
 
 
 def by_support(found: list[Found], asker: Asker, explanation: Explanation) -> list[Found]:
-    """The number of ways through each edge's inner nodes. The source counts, so that no blank node travels."""
+    """The number of ways through each edge's inner nodes.
+
+    The source counts, so that no blank node travels.
+    """
     counted = {
         each.edge: each.rows
         for edge in explanation.edges

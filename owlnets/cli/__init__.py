@@ -65,8 +65,8 @@ def main() -> None:
 
 def start() -> None:
     """The command line as a process of its own."""
-    # Imports make many objects that last to the end. Python's search for cycles would walk them again and again, and
-    # once more on exit, which comes to a third of a short command's time.
+    # Imports make many objects that last to the end. Python's search for cycles would walk them
+    # again and again, and once more on exit, which comes to a third of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:

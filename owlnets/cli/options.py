@@ -39,7 +39,8 @@ class LazyHelp(click.Option):
 
 
 class OutputFile(click.Option):
-    """A file to write. It may not be one that the command also names elsewhere, such as its input."""
+    """A file to write. It may not be one that the command also names elsewhere, such as its
+    input."""
 
     def handle_parse_result(
         self, ctx: click.Context, opts: Mapping[str, Any], args: list[str]

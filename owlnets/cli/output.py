@@ -40,7 +40,8 @@ def show_table(table: pl.DataFrame, output: str | None = None) -> None:
 
 
 def show_links(links: Links, output: str | None = None) -> None:
-    """As `show_table`; a terminal gets labels beside short identifiers in place of the columns for programs."""
+    """As `show_table`; a terminal gets labels beside short identifiers in place of the columns for
+    programs."""
     if output:
         links.write(output)
     else:

@@ -34,7 +34,10 @@ names = click.option(
 _weight = click.option(
     "--weight",
     metavar="VARIABLE|support",
-    help="Weigh edges by a variable of the query, or by the number of OWL structures that support each.",
+    help=(
+        "Weigh edges by a variable of the query, or by the number of OWL structures that support "
+        "each."
+    ),
 )
 language = click.option(
     "--language", metavar="TAG", default="en", show_default=True, help="The language of the labels."

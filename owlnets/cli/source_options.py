@@ -48,8 +48,10 @@ _OPTIONS = {
     "auth": click.option(
         "--auth",
         type=click.Choice(["basic", "digest", "bearer"], case_sensitive=False),
-        help="Log in to the endpoint with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, from the environment. "
-        "[default: its entry in .netrc]",
+        help=(
+            "Log in to the endpoint with OWLNETS_USER and OWLNETS_PASSWORD, or OWLNETS_TOKEN, "
+            "from the environment. [default: its entry in .netrc]"
+        ),
     ),
     "headers": click.option(
         "--header",
@@ -62,7 +64,9 @@ _OPTIONS = {
     "http_method": click.option(
         "--http-method",
         type=click.Choice(["get", "post", "post-direct"], case_sensitive=False),
-        help="How queries are sent; post-direct sends the text as the body. [default: GET if short]",
+        help=(
+            "How queries are sent; post-direct sends the text as the body. [default: GET if short]"
+        ),
     ),
     "timeout": click.option(
         "--timeout",
@@ -86,7 +90,8 @@ _OPTIONS = {
 
 
 def with_source_options(command: Command) -> Command:
-    """Passes those that the user gave as the dict `source_options`, for `open(*sources, **source_options)`."""
+    """Passes those that the user gave as the dict `source_options`, for `open(*sources,
+    **source_options)`."""
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> Any:

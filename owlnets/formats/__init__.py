@@ -35,7 +35,8 @@ __all__ = [
 
 _CYTOSCAPE = (".cyjs", ".json")
 _KGX = (".kgx.tsv", ".kgx_edges.tsv")
-# From the end of a name to "module.function", which is imported on use. The longest ending that fits wins.
+# From the end of a name to "module.function", which is imported on use. The longest ending that
+# fits wins.
 _NETWORK_WRITERS = {
     ".nets": "native.write",
     **dict.fromkeys(tables.EXTENSIONS, "edge_tables.write"),
@@ -110,14 +111,16 @@ def read_network(
     if _ending(path, [".nets"]):
         if weight:
             raise InputError(
-                f"{path} has its weights already. A weight column is chosen in a table or a graph file."
+                f"{path} has its weights already. A weight column is chosen in a table or a graph "
+                "file."
             )
         return _function("native.read")(path)
     if ending := _ending(path, _NETWORK_READERS):
         return _function(_NETWORK_READERS[ending])(path, weight)
     if _ending(path, _KNOWLEDGE_BASES):
         raise InputError(
-            f"{path} is RDF or OBO, not a network. Make one with `owlnets abstract` or `owlnets decode`."
+            f"{path} is RDF or OBO, not a network. Make one with `owlnets abstract` or `owlnets "
+            "decode`."
         )
     raise _unknown("network", path, [".nets", *_NETWORK_READERS])
 
@@ -154,7 +157,10 @@ def check_links_path(path: FilePath) -> None:
 
 
 def is_network_file(path: FilePath) -> bool:
-    """Whether the name is that of a network, and not of an ontology. JSON may be either, and counts as an ontology."""
+    """Whether the name is that of a network, and not of an ontology.
+
+    JSON may be either, and counts as an ontology.
+    """
     return _ending(path, [".nets", *_NETWORK_READERS]) not in ("", ".json")
 
 

@@ -11,7 +11,10 @@ from owlnets.formats.markup import around, attribute_tables, write_lines
 from owlnets.formats.xml_text import DECLARATION, ENDS, NODE_ID, escaped, type_of
 from owlnets.network.network import Network
 
-_OPENING = '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n<graph defaultedgetype="directed">\n'
+_OPENING = (
+    '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n<graph '
+    'defaultedgetype="directed">\n'
+)
 
 
 def write(network: Network, path: FilePath) -> None:

@@ -1,4 +1,5 @@
-"""GML. Readers take a node's `label` as its key, so that holds the IRI, and `name` holds what people read."""
+"""GML. Readers take a node's `label` as its key, so that holds the IRI, and `name` holds what
+people read."""
 
 import re
 from typing import IO

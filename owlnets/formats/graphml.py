@@ -31,7 +31,10 @@ def write(network: Network, path: FilePath) -> None:
     nodes, edges = map(escaped, attribute_tables(network))
     node_keys, node_data = _attributes("node", nodes.drop("iri"))
     edge_keys, edge_data = _attributes("edge", edges.drop("source", "target"))
-    opening = f'{DECLARATION}<graphml xmlns="{_NAMESPACE}">\n{node_keys}{edge_keys}<graph edgedefault="directed">\n'
+    opening = (
+        f'{DECLARATION}<graphml xmlns="{_NAMESPACE}">\n{node_keys}{edge_keys}<graph '
+        'edgedefault="directed">\n'
+    )
     with files.writing(path) as file:
         file.write(opening.encode())
         write_lines(file, nodes, NODE_ID, ">", *node_data, "</node>")
@@ -91,7 +94,10 @@ class _Keys:
 
 
 def _parse(file: IO[bytes]) -> PlainGraph:
-    """Nested graphs are flattened. Each element is emptied once it is read, so the tree stays small."""
+    """Nested graphs are flattened.
+
+    Each element is emptied once it is read, so the tree stays small.
+    """
     node_keys, edge_keys = _Keys("node"), _Keys("edge")
     nodes, edges, directions = {}, [], []
     for _, element in iterparse(file):

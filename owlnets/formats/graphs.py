@@ -35,7 +35,8 @@ class PlainGraph(NamedTuple):
 
 
 def to_networkx(network: Network) -> networkx.MultiDiGraph:
-    """Nodes and edges carry their columns as attributes; `graph.graph["owlnets"]` holds all the rest."""
+    """Nodes and edges carry their columns as attributes; `graph.graph["owlnets"]` holds all the
+    rest."""
     import networkx
 
     nodes = network.nodes
@@ -54,7 +55,8 @@ def to_networkx(network: Network) -> networkx.MultiDiGraph:
 
 
 def from_networkx(graph: networkx.Graph) -> Network:
-    """Any graph. The edges of an undirected one go both ways, and a `bipartite` attribute gives the nodes' roles."""
+    """Any graph. The edges of an undirected one go both ways, and a `bipartite` attribute gives the
+    nodes' roles."""
     plain, manifest, name = PlainGraph.of(graph), graph.graph.get(_MANIFEST), "The graph"
     rows = _edge_table(plain, None, name)
     if not isinstance(manifest, dict):
@@ -95,7 +97,8 @@ def read_graph(
 
 
 def _keyed_by_name(graph: PlainGraph) -> PlainGraph:
-    """igraph keys nodes n0, n1 and so on, and Cytoscape by SUID. In another file the same key is another node."""
+    """igraph keys nodes n0, n1 and so on, and Cytoscape by SUID. In another file the same key is
+    another node."""
     names = {}
     for place, (node, attributes) in enumerate(graph.nodes.items()):
         is_serial = str(node) in (f"n{place}", str(attributes.get("SUID")))

@@ -96,7 +96,8 @@ def labelled_links(links: Links, network: Network | None) -> pl.DataFrame:
 
 
 def read_if_kgx(path: FilePath, weight: str | None) -> Network:
-    """Other tools name KGX files `*edges.tsv`, as people name any edge table; the headings tell them apart."""
+    """Other tools name KGX files `*edges.tsv`, as people name any edge table; the headings tell
+    them apart."""
     table, beside = edge_tables.read_cells(path, weight), _nodes_path(path)
     if table.format != "KGX":
         return edge_tables.from_table(table)

@@ -1,4 +1,5 @@
-"""What the writers of graph files share: the attributes to write, and lines of text made a column at a time."""
+"""What the writers of graph files share: the attributes to write, and lines of text made a column
+at a time."""
 
 import io
 from typing import IO

@@ -47,7 +47,8 @@ def arguments_of(manifest: Mapping[str, Any], name: str) -> dict[str, Any]:
     """What a manifest gives to the constructor of `Network`."""
     if manifest["version"] > VERSION:
         raise InputError(
-            f"{name} has format version {manifest['version']}, and this owlnets reads up to {VERSION}. Upgrade owlnets."
+            f"{name} has format version {manifest['version']}, and this owlnets reads up to "
+            f"{VERSION}. Upgrade owlnets."
         )
     kinds = [
         EdgeType(**kind | {"template": _template(kind["template"])})
@@ -108,7 +109,8 @@ def read(path: FilePath) -> Network:
         raise
     except _DAMAGE as error:
         raise InputError(
-            f"{path} is cut off, damaged or not a .nets file ({error}). Get a whole copy, or make it again."
+            f"{path} is cut off, damaged or not a .nets file ({error}). Get a whole copy, or make "
+            "it again."
         ) from None
 
 

@@ -1,4 +1,7 @@
-"""A network as one row for each edge, and back. Tables, graph files and networkx graphs all pass through here."""
+"""A network as one row for each edge, and back.
+
+Tables, graph files and networkx graphs all pass through here.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +18,8 @@ from owlnets.network.vocabulary import LINKED_TO
 
 LABELS = ("source_label", "relation_label", "target_label")
 FLAGS = ("predicted", "two_way", "mirror")
-# What an edge type says of itself on each of its rows, with the value that an empty cell stands for.
+# What an edge type says of itself on each of its rows, with the value that an empty cell stands
+# for.
 TYPE_COLUMNS: Mapping[str, Any] = {
     "quantifier": "plain",
     "source_role": "node",
@@ -93,7 +97,8 @@ def column_type(column: str) -> type[pl.DataType]:
 
 
 def _swap_mirrored_roles(rows: pl.DataFrame) -> pl.DataFrame:
-    """A row names the roles of its own ends, which on a mirror row are its type's the other way round."""
+    """A row names the roles of its own ends, which on a mirror row are its type's the other way
+    round."""
     return rows.with_columns(
         source_role=pl.when("mirror").then("target_role").otherwise("source_role"),
         target_role=pl.when("mirror").then("source_role").otherwise("target_role"),
@@ -120,7 +125,8 @@ def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[Edge
         for column in (column for column in TYPE_COLUMNS if len(row[column]) > 1):
             raise InputError(
                 f"{name}: the rows of the edge type {row['edge_type']!r} differ in {column} "
-                f"({row[column][0]!r}, {row[column][1]!r}). Give each kind of edge an edge_type of its own."
+                f"({row[column][0]!r}, {row[column][1]!r}). Give each kind of edge an edge_type "
+                "of its own."
             )
         relation = row["relations"][0] if len(row["relations"]) == 1 else None
         kind = EdgeType(
@@ -141,7 +147,9 @@ def _with_template(kind: EdgeType, between_iris: bool, is_quantified: bool) -> E
     if not between_iris:
         return replace(
             kind,
-            unwritable="its nodes and relations are not all full IRIs; use a .nets file made from OWL",
+            unwritable=(
+                "its nodes and relations are not all full IRIs; use a .nets file made from OWL"
+            ),
         )
     back = f"<{kind.reverse_relation}>" if kind.reverse_relation else RELATION
     triples = ((SOURCE, RELATION, TARGET), (TARGET, back, SOURCE))

@@ -54,7 +54,8 @@ def write_triples(network: Network, path: FilePath) -> None:
 
 
 def with_predicates(pairs: pl.DataFrame, network: Network | None) -> pl.DataFrame:
-    """Adds `predicate`: the relation, or a derived IRI where the relation would say something false."""
+    """Adds `predicate`: the relation, or a derived IRI where the relation would say something
+    false."""
     kinds = pairs.select("relation", "edge_type").unique()
     predicates = pl.Series(
         [_predicate(relation, name, network) for relation, name in kinds.rows()], dtype=pl.String

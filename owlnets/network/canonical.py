@@ -44,7 +44,10 @@ class _Coded:
 def canonical(
     edges: pl.DataFrame, nodes: pl.DataFrame | None, given: Mapping[str, EdgeType]
 ) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, EdgeType]]:
-    """The edges with their ends' rows, the nodes, and the edge types. The work is done on numbers, not on text."""
+    """The edges with their ends' rows, the nodes, and the edge types.
+
+    The work is done on numbers, not on text.
+    """
     edges, nodes = _checked_edges(edges), _checked_nodes(nodes)
     names, (edge_type, _) = _numbered(edges["edge_type"], list(given))
     types = [given.get(name) or EdgeType(name) for name in names]
@@ -67,7 +70,10 @@ def canonical(
 
 
 def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarray]]:
-    """The distinct texts of all columns, sorted, and each column as places among them. Each text is hashed once."""
+    """The distinct texts of all columns, sorted, and each column as places among them.
+
+    Each text is hashed once.
+    """
     texts = pl.concat([pl.Series("text", column, pl.String) for column in columns], rechunk=True)
     first_use = (
         texts.to_frame()
@@ -87,7 +93,8 @@ def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarr
 def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
     if not {"source", "target"} <= set(edges.columns):
         raise InputError(
-            f"Edges need the columns 'source' and 'target', and these have: {listing(edges.columns)}."
+            "Edges need the columns 'source' and 'target', and these have: "
+            f"{listing(edges.columns)}."
         )
     edges = edges.with_columns(
         pl.col("source", "target").cast(pl.String),
@@ -183,7 +190,8 @@ def _merged(edges: _Coded) -> _Coded:
     """Sorted by source, target, relation and type, with repeated rows as one."""
     ends, kinds = _paired(edges.source, edges.target), _paired(edges.relation, edges.edge_type)
     order = np.argsort(ends)
-    # All four numbers might not fit in one key. The rank of the ends does, and leaves little to sort.
+    # All four numbers might not fit in one key. The rank of the ends does, and leaves little to
+    # sort.
     keys = _paired(np.cumsum(_starts_of_runs(ends[order])), kinds[order])
     within = np.argsort(keys, kind="stable")
     order, first = order[within], np.flatnonzero(_starts_of_runs(keys[within]))

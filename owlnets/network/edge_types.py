@@ -15,8 +15,8 @@ STEP_SEPARATOR = " / "
 # The edge type of a similarity. Its template is built in, so it needs no network.
 SIMILARITY = "similarity"
 
-# An edge of these quantifiers says that the relation holds; one of NEGATIVE says that it does not. Any other
-# ("only", "max", "union", "domain", ...) says neither, and takes no part in prediction.
+# An edge of these quantifiers says that the relation holds; one of NEGATIVE says that it does not.
+# Any other ("only", "max", "union", "domain", ...) says neither, and takes no part in prediction.
 POSITIVE = frozenset({"plain", "some", "value", "self", "min", "exactly"})
 NEGATIVE = frozenset({"not", "max 0", "disjoint"})
 

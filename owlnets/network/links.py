@@ -126,7 +126,8 @@ class Links:
 
     @property
     def review_table(self) -> pl.DataFrame:
-        """`table` with `decision`, `reviewer`, `reference` and `note`, empty where it lacks them."""
+        """`table` with `decision`, `reviewer`, `reference` and `note`, empty where it lacks
+        them."""
         return as_review(self._table.with_columns(self.decisions))
 
     def affirmed(self, *, quietly: bool = False) -> Links:

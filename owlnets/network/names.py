@@ -204,7 +204,10 @@ class NodeNames:
 
 
 def _other_digits(curie: str) -> list[str]:
-    """The CURIE with its leading zeros, or a digit more or less. By likeness, hundreds would tie."""
+    """The CURIE with its leading zeros, or a digit more or less.
+
+    By likeness, hundreds would tie.
+    """
     prefix, _, digits = curie.partition(":")
     longer = (curie + digit for digit in "0123456789")
     return [f"{prefix}:{digits.zfill(7)}", *longer, curie[:-1]] if digits.isdecimal() else []

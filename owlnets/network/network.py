@@ -101,7 +101,8 @@ class Network:
 
     @property
     def nodes(self) -> pl.DataFrame:
-        """`iri`, `label`, `identifiers`, `roles` and any more, sorted by IRI. Matrices use this order."""
+        """`iri`, `label`, `identifiers`, `roles` and any more, sorted by IRI. Matrices use this
+        order."""
         return self._nodes.clone()
 
     @property
@@ -495,7 +496,10 @@ class Network:
         edges = counted(self._indexed.height, "edge") + (
             f" ({predicted:,} predicted)" if predicted else ""
         )
-        return f"{counted(self._nodes.height, 'node')}, {edges}, {counted(len(self._edge_types), 'edge type')}"
+        return (
+            f"{counted(self._nodes.height, 'node')}, {edges}, "
+            f"{counted(len(self._edge_types), 'edge type')}"
+        )
 
     def __repr__(self) -> str:
         return f"<Network: {self}: {listing(self._edge_types)}>"

@@ -44,10 +44,10 @@ IDENTIFIER_PREDICATES = (
 LINKED_TO = OWLNETS + "linkedTo"
 SIMILAR_TO = OWLNETS + "similarTo"
 
-# The mark of a prediction; its object is the run. A triple is predicted when its subject carries the
-# mark (a minted node), when an owl:Axiom that carries the mark annotates it, or when it hangs from
-# such a triple by blank nodes. A mark speaks only of its own graph or file, and a triple that an
-# unmarked owl:Axiom annotates too is a fact.
+# The mark of a prediction; its object is the run. A triple is predicted when its subject carries
+# the mark (a minted node), when an owl:Axiom that carries the mark annotates it, or when it hangs
+# from such a triple by blank nodes. A mark speaks only of its own graph or file, and a triple that
+# an unmarked owl:Axiom annotates too is a fact.
 PREDICTED_BY = OWLNETS + "predictedBy"
 # Every run has one.
 RUN_VERSION = OWLNETS + "owlnetsVersion"

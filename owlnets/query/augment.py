@@ -39,9 +39,9 @@ class Traits(NamedTuple):
 class Augmented:
     """A WHERE clause and the columns to select from it.
 
-    `values` maps a variable to the column of its value. `kinds` maps one to a column that says only "iri", "blank",
-    "literal" or nothing, so that no row depends on a blank node's label. `witnesses` maps a scope to the variable that
-    is bound in the rows that passed through it.
+    `values` maps a variable to the column of its value. `kinds` maps one to a column that says only
+    "iri", "blank", "literal" or nothing, so that no row depends on a blank node's label.
+    `witnesses` maps a scope to the variable that is bound in the rows that passed through it.
     """
 
     where: Group
@@ -63,7 +63,10 @@ def augmented_query(
     scopes: Collection[int] = (),
     traits: Traits = Traits(),
 ) -> Augmented:
-    """Adds what the edges need to the variables `shown`. Those in `raw` come back as they are, blank or not."""
+    """Adds what the edges need to the variables `shown`.
+
+    Those in `raw` come back as they are, blank or not.
+    """
     entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
     entered.update(*(scopes for edge in edges for scopes in edge.route.unless))
     select, witnesses = with_witnesses(graph.query.select, entered)
@@ -99,7 +102,8 @@ def augmented_query(
 def _with_kinds(
     group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool
 ) -> Group:
-    """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold it."""
+    """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold
+    it."""
     elements, certain = group.elements, bound(group, always=True)
     if in_alternatives and elements and isinstance(union := elements[-1], Union):
         inside = (names & bound(union)) - bound(Group(elements[:-1]))

@@ -14,7 +14,8 @@ _ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'"
 
 
 class Constants:
-    """Reads the prologue when made, and then constants at the cursor, as terms in N-Triples syntax."""
+    """Reads the prologue when made, and then constants at the cursor, as terms in N-Triples
+    syntax."""
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens

@@ -23,7 +23,10 @@ VertexKind = Literal["nets node", "restriction", "metadata", "variable", "consta
 
 @dataclass(frozen=True)
 class Vertex:
-    """`metadata` is an identifier, a label or a property. `variable` is set where the vertex can be made a node."""
+    """`metadata` is an identifier, a label or a property.
+
+    `variable` is set where the vertex can be made a node.
+    """
 
     id: str
     label: str
@@ -41,7 +44,10 @@ class Arrow:
 
 @dataclass(frozen=True)
 class Diagram:
-    """`arcs` are the triple patterns and `edges` the NETS edges. Each use of a constant is a vertex of its own."""
+    """`arcs` are the triple patterns and `edges` the NETS edges.
+
+    Each use of a constant is a vertex of its own.
+    """
 
     vertices: tuple[Vertex, ...]
     arcs: tuple[Arrow, ...]

@@ -71,8 +71,8 @@ def explain(
 ) -> Explanation:
     """Find the NETS nodes and edges of a query, given as text or as a file.
 
-    `nodes` names the variables that stand for concepts, in place of those that the query marks. `literals` names
-    variables that are known to hold only literals.
+    `nodes` names the variables that stand for concepts, in place of those that the query marks.
+    `literals` names variables that are known to hold only literals.
     """
     named = variables(nodes)
     graph = query_graph(read_query(query), named)
@@ -82,9 +82,10 @@ def explain(
     edges = [nets_edge(route) for route in find_routes(graph, found)]
     if not edges:
         raise QueryError(
-            f"{graph.query.name} gives no edge type: no path through other variables joins two of its NETS nodes "
-            f"({listing(node.term for node in found)}). A constant, a property, a variable fixed to one value, and "
-            f"patterns under MINUS or NOT EXISTS join nothing. {how_to_name(graph, literals)}"
+            f"{graph.query.name} gives no edge type: no path through other variables joins two of "
+            f"its NETS nodes ({listing(node.term for node in found)}). A constant, a property, a "
+            "variable fixed to one value, and patterns under MINUS or NOT EXISTS join nothing. "
+            f"{how_to_name(graph, literals)}"
         )
     places = {node.term: place for place, node in enumerate(found)}
     edges.sort(

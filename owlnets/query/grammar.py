@@ -1,7 +1,8 @@
 """Triples, property paths and expressions, read by rdflib's SPARQL grammar.
 
-rdflib gets one statement at a time, with each term masked. So the length of a query does not meet Python's
-recursion limit, constants stay as the user wrote them, and statements of one shape are parsed once.
+rdflib gets one statement at a time, with each term masked. So the length of a query does not meet
+Python's recursion limit, constants stay as the user wrote them, and statements of one shape are
+parsed once.
 """
 
 import bisect
@@ -57,7 +58,8 @@ class Grammar:
         return f"{MADE_UP}{self._made_up}"
 
     def statement(self) -> list[Triple | Filter]:
-        """The patterns of the statement at the cursor, with `[ ]`, `( )`, sequences and inverses spelled out."""
+        """The patterns of the statement at the cursor, with `[ ]`, `( )`, sequences and inverses
+        spelled out."""
         tokens = self._tokens
         line, pieces = tokens.line(tokens.next), []
         self._masked, self._brackets = [], {}

@@ -60,7 +60,10 @@ class Arc:
 
 @dataclass
 class QueryGraph:
-    """NOT EXISTS and MINUS add nothing to it. Two arcs in rival alternatives of a UNION never meet in one solution."""
+    """NOT EXISTS and MINUS add nothing to it.
+
+    Two arcs in rival alternatives of a UNION never meet in one solution.
+    """
 
     query: Query
     # The variables that the user chose as nodes, in the user's order.
@@ -73,7 +76,8 @@ class QueryGraph:
     fixed: dict[str, str] = field(default_factory=dict)
     # Each variable that is set to one value, with the value and the scopes in which it is.
     fixings: list[tuple[str, str, frozenset[int]]] = field(default_factory=list)
-    # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those around it.
+    # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those
+    # around it.
     rivals: dict[int, tuple[int, ...]] = field(default_factory=dict)
     enclosing: dict[int, frozenset[int]] = field(default_factory=dict)
 
@@ -93,7 +97,8 @@ class QueryGraph:
 
 
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
-    """`named` are the variables that the user chose as nodes, which keep their names when aliased."""
+    """`named` are the variables that the user chose as nodes, which keep their names when
+    aliased."""
     query = replace(query, select=with_implied_patterns(query.select))
     graph = QueryGraph(query, tuple(named))
     graph.fixings = list(_collect(query.select, frozenset(), graph))
@@ -164,7 +169,8 @@ def by_node(arcs: Iterable[Arc]) -> dict[str, list[Arc]]:
 def _collect(
     element: Element, scopes: frozenset[int], graph: QueryGraph
 ) -> Iterator[tuple[str, str, frozenset[int]]]:
-    """Fill the graph, and yield each variable that is set to one value, with the value and the scopes."""
+    """Fill the graph, and yield each variable that is set to one value, with the value and the
+    scopes."""
     match element:
         case Triple():
             graph.arcs.append(

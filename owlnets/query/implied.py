@@ -132,7 +132,8 @@ def _positive(element: Element) -> Iterator[Element]:
 
 
 def _allowed_values(element: Element) -> Iterator[tuple[str, set[str | None]]]:
-    """Each variable that a VALUES, or a FILTER of `=`, `||` and IN, holds to a few constants, with those."""
+    """Each variable that a VALUES, or a FILTER of `=`, `||` and IN, holds to a few constants, with
+    those."""
     if isinstance(element, Values):
         yield from (
             (name, {row[place] for row in element.rows})

@@ -14,7 +14,10 @@ from owlnets.query.text import Writer
 
 @dataclass(frozen=True)
 class NetsNode:
-    """`term` is a variable, or a constant that is an end only through its `anchors`. `role` names what it holds."""
+    """`term` is a variable, or a constant that is an end only through its `anchors`.
+
+    `role` names what it holds.
+    """
 
     term: str
     role: str
@@ -25,7 +28,10 @@ class NetsNode:
 def nets_nodes(
     graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()
 ) -> list[NetsNode]:
-    """`literals` are variables known to hold only literals. The order does not depend on that of the patterns."""
+    """`literals` are variables known to hold only literals.
+
+    The order does not depend on that of the patterns.
+    """
     if named:
         nodes = [node for node in _named(graph, named) if node.term not in literals]
     else:
@@ -43,7 +49,8 @@ def nets_nodes(
         has = f"only one NETS node, {nodes[0].term}" if nodes else "no NETS node"
         values = f" ({listing(sorted(literals))}: bound only to literals)" if literals else ""
         raise QueryError(
-            f"{graph.query.name} gives no edge type: it has {has}{values}. {how_to_name(graph, literals)}"
+            f"{graph.query.name} gives no edge type: it has {has}{values}. "
+            f"{how_to_name(graph, literals)}"
         )
     return nodes
 
@@ -51,10 +58,13 @@ def nets_nodes(
 def how_to_name(graph: QueryGraph, literals: Collection[str] = ()) -> str:
     names = [term for term in candidates(graph) if term not in literals]
     if len(names) < 2:
-        return "An edge needs two concepts: add a pattern that joins two variables, and name them with --node."
+        return (
+            "An edge needs two concepts: add a pattern that joins two variables, and name them "
+            "with --node."
+        )
     return (
-        f"Name the variables that stand for concepts with --node, such as --node {names[0][1:]} --node {names[1][1:]} "
-        f"(in Python, nodes=[...]). Candidates: {listing(names, 20)}."
+        f"Name the variables that stand for concepts with --node, such as --node {names[0][1:]} "
+        f"--node {names[1][1:]} (in Python, nodes=[...]). Candidates: {listing(names, 20)}."
     )
 
 
@@ -96,7 +106,8 @@ def attributes(
 
 
 def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str]:
-    """Label variables that the query filters, as by language, with their nodes: those labels are the ones wanted."""
+    """Label variables that the query filters, as by language, with their nodes: those labels are
+    the ones wanted."""
     filtered = {variable for each, _ in graph.filters for variable in each.condition.variables}
     terms = {node.term for node in nodes}
     labelled = (arc for arc in graph.arcs if arc.predicate in owl.LABELS and arc.subject in terms)
@@ -124,7 +135,8 @@ def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
     for name in named:
         if name[1:] not in choices and name in bound(graph.query.select):
             raise QueryError(
-                f"{name} is neither the subject nor the object of a pattern, so it cannot be a node."
+                f"{name} is neither the subject nor the object of a pattern, so it cannot be a "
+                "node."
             )
     roles = dict.fromkeys(choose("variable", name[1:], choices) for name in named)
     return [NetsNode(f"?{role}", role, "named with --node") for role in roles]

@@ -18,7 +18,8 @@ from owlnets.query.syntax import (
 
 
 def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
-    """An OPTIONAL removes no row, so one that binds nothing that is read changes no distinct row."""
+    """An OPTIONAL removes no row, so one that binds nothing that is read changes no distinct
+    row."""
     unread = [each for each, own in _independent(group) if own.isdisjoint(needed)]
     return _without(group, unread)
 
@@ -26,7 +27,8 @@ def without_unread_optionals(group: Group, needed: Collection[str]) -> Group:
 def with_optionals_apart(
     group: Group, needs: Collection[tuple[frozenset[int], frozenset[str]]]
 ) -> Group:
-    """Each OPTIONAL that holds edges of its own runs once for each value that it hangs from, and the rows add up.
+    """Each OPTIONAL that holds edges of its own runs once for each value that it hangs from, and
+    the rows add up.
 
     `needs` has the scopes and the terms that each edge needs in one row.
     """
@@ -52,7 +54,8 @@ def with_optionals_apart(
         ):
             hanging.setdefault(shared.pop(), []).append(clause)
     clauses = [clause for some in hanging.values() for clause in some]
-    # A row of one part must not look like a whole edge of another, as it would to an edge with a constant end.
+    # A row of one part must not look like a whole edge of another, as it would to an edge with a
+    # constant end.
     if len(clauses) < 2 or not all(is_variable(term) for _, terms in needs for term in terms):
         return group
     rest = _without(group, clauses)
@@ -65,7 +68,8 @@ def with_optionals_apart(
 
 
 def _independent(group: Group) -> list[tuple[Clause, set[str]]]:
-    """Each OPTIONAL that shares with the rest only what is always bound before it, with its own variables."""
+    """Each OPTIONAL that shares with the rest only what is always bound before it, with its own
+    variables."""
     found, certain = [], set[str]()
     mentions = [mentioned(element) for element in group.elements]
     for place, element in enumerate(group.elements):

@@ -221,7 +221,10 @@ class _Parser:
                 elements += added
                 self._counts.update(isinstance(each, Triple) for each in added)
                 if max(self._counts.values(), default=0) > MAX_PATTERNS:
-                    clauses = f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long list."
+                    clauses = (
+                        f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long "
+                        "list."
+                    )
                     raise tokens.error(
                         start, TOO_MANY_PATTERNS if self._counts[True] > MAX_PATTERNS else clauses
                     )
@@ -277,7 +280,8 @@ class _Parser:
         )
 
     def _filters(self, line: int) -> list[Filter]:
-        """One filter for each side of a top-level `&&`, so that each can run as soon as its variables are bound."""
+        """One filter for each side of a top-level `&&`, so that each can run as soon as its
+        variables are bound."""
         tokens = self._tokens
         start = tokens.at
         whole = self._constraint()

@@ -197,7 +197,8 @@ class _Finder:
     def _shortest_paths(
         self, start: str, touching: dict[str, list[Arc]]
     ) -> dict[str, tuple[Arc, ...]]:
-        """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns' order does not show."""
+        """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns'
+        order does not show."""
         paths: dict[str, tuple[Arc, ...]] = {}
         tie_break = itertools.count()
         queue: list[tuple[int, int, str, int, str, tuple[Arc, ...]]] = [

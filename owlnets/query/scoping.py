@@ -1,4 +1,5 @@
-"""Give each variable a name of its own where SPARQL lets two share one, so that a rewrite cannot confuse them."""
+"""Give each variable a name of its own where SPARQL lets two share one, so that a rewrite cannot
+confuse them."""
 
 import itertools
 from collections import Counter

@@ -25,7 +25,8 @@ _NO_VALUE = "<urn:owlnets:unbound>"
 
 
 def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dict[int, str]]:
-    """For each scope, a variable that is bound just in the solutions that pass through it: its own, or a new one."""
+    """For each scope, a variable that is bound just in the solutions that pass through it: its own,
+    or a new one."""
     witnesses: dict[int, str] = {}
     binders: dict[str, set[int]] = {}
     for element in walk(select):
@@ -53,9 +54,11 @@ def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dic
 
 
 def exposed(select: Select, needed: Collection[str], *, may_repeat: bool = False) -> Group:
-    """A group whose solutions are those that the SELECT keeps, each perhaps several times, with `needed` in scope.
+    """A group whose solutions are those that the SELECT keeps, each perhaps several times, with
+    `needed` in scope.
 
-    `may_repeat` says that the source can match one triple twice, which must not count towards a LIMIT or a COUNT.
+    `may_repeat` says that the source can match one triple twice, which must not count towards a
+    LIMIT or a COUNT.
     """
     return _Exposer(set(needed), may_repeat).select(select)
 
@@ -137,7 +140,8 @@ class _Exposer:
         )
 
     def _as_written(self, select: Select) -> Select:
-        """The same SELECT, but that rows have a total order wherever it matters, and no triple counts twice."""
+        """The same SELECT, but that rows have a total order wherever it matters, and no triple
+        counts twice."""
         select = replace(
             select,
             where=with_children(select.where, self._kept),

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-# Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented query adds.
+# Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented
+# query adds.
 MADE_UP = "?_nets"
 
 
@@ -21,7 +22,8 @@ def is_made_up(term: str) -> bool:
 
 @dataclass(frozen=True)
 class Path:
-    """A property path that cannot be spelled out as triples: a closure, an alternative or a negated set.
+    """A property path that cannot be spelled out as triples: a closure, an alternative or a negated
+    set.
 
     `steps` is one pass through it, as (IRI, whether backwards), or None where it leaves a choice.
     """
@@ -42,7 +44,8 @@ class Path:
 
 @dataclass(frozen=True)
 class Triple:
-    """`implied` marks a pattern that owlnets added to learn a restriction's property or cardinality."""
+    """`implied` marks a pattern that owlnets added to learn a restriction's property or
+    cardinality."""
 
     subject: str
     predicate: str | Path
@@ -119,7 +122,8 @@ class Values:
 
 @dataclass(frozen=True)
 class Group:
-    """`scope` numbers a group that a solution may or may not pass through: an OPTIONAL or an alternative."""
+    """`scope` numbers a group that a solution may or may not pass through: an OPTIONAL or an
+    alternative."""
 
     elements: tuple[Element, ...]
     scope: int | None = None
@@ -127,7 +131,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Clause:
-    """A keyword before a group: OPTIONAL, MINUS, LATERAL, or GRAPH and SERVICE with their `term`."""
+    """A keyword before a group: OPTIONAL, MINUS, LATERAL, or GRAPH and SERVICE with their
+    `term`."""
 
     keyword: str
     group: Group
@@ -322,7 +327,8 @@ def patterns(element: Element) -> list[Triple]:
 
 
 def bound(element: Element, *, always: bool = False) -> set[str]:
-    """The variables that a solution of this element may bind, or with `always`, those that it must."""
+    """The variables that a solution of this element may bind, or with `always`, those that it
+    must."""
     match element:
         case Triple():
             return set(element.variables)

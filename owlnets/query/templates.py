@@ -19,7 +19,10 @@ Kind = Literal["blank", "iri", "literal"]
 
 
 def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind]) -> str | None:
-    """None if the template can be filled from the two ends alone. `kinds` is what the data binds, where known."""
+    """None if the template can be filled from the two ends alone.
+
+    `kinds` is what the data binds, where known.
+    """
     route, writer = edge.route, Writer(graph.query.prefixes)
     ends = (route.start.term, route.end.term)
     if not route.path:
@@ -30,11 +33,17 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
         if isinstance(arc.predicate, Path) and arc.predicate.steps is None:
             return f"the path {writer.term(arc.predicate)} leaves open which triple to write"
         if isinstance(arc.predicate, Path) and owl.FILLERS.keys() & arc.predicates:
-            return f"the path {writer.term(arc.predicate)} passes through restrictions without naming their property"
+            return (
+                f"the path {writer.term(arc.predicate)} passes through restrictions without "
+                "naming their property"
+            )
     for arc in (
         arc for arc in route.branches if not is_variable(arc.subject) and arc.subject not in ends
     ):
-        return f"it would add a statement about {writer.term(arc.subject)}, which is not one of its ends"
+        return (
+            f"it would add a statement about {writer.term(arc.subject)}, which is not one of its "
+            "ends"
+        )
     own_relation = edge.relation_variables if edge.is_one_step else []
     for name in own_relation:
         if not any(name in (arc.predicate, arc.object) for arc in route.arcs):
@@ -63,7 +72,10 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
 
 
 def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
-    """The triples along the path and its side branches. Inner nodes are blank or IRIs as in `kinds`."""
+    """The triples along the path and its side branches.
+
+    Inner nodes are blank or IRIs as in `kinds`.
+    """
     route = edge.route
     fresh = (f"_:step{number}" for number in itertools.count(1))
     undecided = [arc for arc in negations(route.branches) if is_variable(arc.object)]
@@ -93,7 +105,8 @@ def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
 
 
 def _in_order(edge: NetsEdge) -> list[Arc]:
-    """The path, then the branches outwards from it, in an order that the query's own does not affect."""
+    """The path, then the branches outwards from it, in an order that the query's own does not
+    affect."""
     arcs = list(edge.route.path)
     touching = by_node(edge.route.branches)
     for arc in arcs:
@@ -126,8 +139,9 @@ def _is_minted(term: str) -> bool:
 def _closed_lists(triples: list[Triple]) -> list[Triple]:
     """What makes each RDF list whole.
 
-    A cell that the query skips gets a member about which nothing is known, so that `A ≡ (... and B)` says no more than
-    that A is a B. That member is anonymous, and so never comes back as a node.
+    A cell that the query skips gets a member about which nothing is known, so that `A ≡ (... and
+    B)` says no more than that A is a B. That member is anonymous, and so never comes back as a
+    node.
     """
     has = {(subject, predicate) for subject, predicate, _ in triples}
     cells = dict.fromkeys(s for s, p, _ in triples if p in (owl.FIRST, owl.REST) and _is_minted(s))
@@ -167,7 +181,8 @@ def _declarations(triples: list[Triple]) -> Iterator[Triple]:
 def _passes(
     condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind], graph: QueryGraph
 ) -> bool:
-    """Whether the filter lets fresh nodes through, found by running it on some, in either order of their names."""
+    """Whether the filter lets fresh nodes through, found by running it on some, in either order of
+    their names."""
     variables = sorted(condition.condition.variables)
     if any(isinstance(part, Group) for part in condition.condition.parts):
         # A fresh node has no triples but the template's: EXISTS fails on it, and NOT EXISTS holds.

@@ -22,7 +22,8 @@ _MARKED_METHODS = 5
 
 
 def plot_degrees(networks: Any, *, narrow: bool = False) -> Figure:
-    """The degree CCDF and its power-law fit, of one network or of a mapping from titles to networks."""
+    """The degree CCDF and its power-law fit, of one network or of a mapping from titles to
+    networks."""
     figure = Figure(figsize=(style.NARROW_INCHES if narrow else 5.6, 4.6), layout="constrained")
     axes = figure.add_subplot(xscale="log", yscale="log")
     legend = []
@@ -36,7 +37,8 @@ def plot_degrees(networks: Any, *, narrow: bool = False) -> Figure:
                 {"color": mark["color"], "linestyle": "--"},
                 np.geomspace(law.k_min, degrees.max(), 100),
             )
-            # A steep fit falls far below one node, and would squeeze the data into the top of the plot.
+            # A steep fit falls far below one node, and would squeeze the data into the top of the
+            # plot.
             expected = law.ccdf(span) * law.tail
             axes.plot(span[expected >= 0.1], expected[expected >= 0.1] / len(degrees), **line)
             legend.append((f"α = {law.alpha:.2f} from degree {law.k_min}", line))
@@ -89,7 +91,8 @@ def plot_evaluation(
 
 
 def best_first(evaluation: pl.DataFrame) -> pl.DataFrame:
-    """The rows about the whole of the first network, by hidden fraction and then as `evaluate` judges the methods."""
+    """The rows about the whole of the first network, by hidden fraction and then as `evaluate`
+    judges the methods."""
     if "network" in evaluation.columns:
         evaluation = evaluation.filter(pl.col("network") == pl.col("network").first())
     if "edge_type" in evaluation.columns:

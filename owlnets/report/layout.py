@@ -7,7 +7,10 @@ _ROUNDS = 200
 
 
 def positions(size: int, pairs: ArrayLike) -> NDArray[np.float64]:
-    """Stress majorisation (Gansner et al. 2004) from classical scaling. An edge is about 1 long; x is the long axis."""
+    """Stress majorisation (Gansner et al. 2004) from classical scaling.
+
+    An edge is about 1 long; x is the long axis.
+    """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import shortest_path
 

@@ -28,7 +28,8 @@ _INNER = {"color": style.ORANGE, "marker": "."}
 def plot_network(
     network: Any, *, around: Iterable[str] = (), most: int = 80, narrow: bool = False
 ) -> Figure:
-    """Draw up to `most` nodes, spreading from those named in `around`, or else from the best connected."""
+    """Draw up to `most` nodes, spreading from those named in `around`, or else from the best
+    connected."""
     network = as_network(network)
     if not 1 <= most <= MAX_DRAWN:
         raise InputError(f"A drawing holds from 1 to {MAX_DRAWN:,} nodes, not {most}.")
@@ -69,7 +70,8 @@ def _part(network: Network, starts: Sequence[int], most: int) -> list[int]:
     ):
         chosen[node] = None
         around = adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]]
-        # Neighbours of modest degree first: hubs are joined to one another, and would draw as a knot.
+        # Neighbours of modest degree first: hubs are joined to one another, and would draw as a
+        # knot.
         new = [
             row
             for row in around[np.argsort(np.abs(degrees[around] - 4), kind="stable")].tolist()

@@ -1,4 +1,7 @@
-"""The query graph as boxes and curves, in pixels with y downward. The plot and the workbench both draw these."""
+"""The query graph as boxes and curves, in pixels with y downward.
+
+The plot and the workbench both draw these.
+"""
 
 from __future__ import annotations
 
@@ -103,7 +106,10 @@ def lay_out(diagram: Diagram, *, narrow: bool = False) -> Drawing:
 
 
 def _apart(places: Points, halves: Points) -> Points:
-    """The layout takes vertices for points. This pushes boxes that crowd each other the shorter way out."""
+    """The layout takes vertices for points.
+
+    This pushes boxes that crowd each other the shorter way out.
+    """
     needed = halves[:, None] + halves + _GAP
     for _ in range(40):
         offsets = places[:, None] - places
@@ -127,7 +133,8 @@ def _arcs(arrows: Sequence[Arrow], boxes: dict[str, Box]) -> Iterator[Curve]:
 
 
 def _edges(arrows: Sequence[Arrow], boxes: dict[str, Box], taken: list[Points]) -> Iterator[Curve]:
-    """Each takes the least bend that keeps it clear of the `taken` places, and of the edges before it."""
+    """Each takes the least bend that keeps it clear of the `taken` places, and of the edges before
+    it."""
     for arrow in arrows:
         ways = [_curve(arrow, boxes, side * bend) for bend in _EDGE_BENDS for side in (1, -1)]
         ways += [replace(way, middle=way.samples[place]) for way in ways for place in (2, -3)]

@@ -38,7 +38,8 @@ _METADATA: Mapping[str, Any] = {
     ".pdf": {"CreationDate": None},
     ".png": None,
 }
-# matplotlib takes these settings only from its global table, and lays out text with objects that threads share.
+# matplotlib takes these settings only from its global table, and lays out text with objects that
+# threads share.
 _SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "owlnets"}
 _SAVING = threading.Lock()
 

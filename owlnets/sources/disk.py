@@ -47,17 +47,20 @@ def open_for_writing(folder: FilePath) -> ox.Store:
     except (OSError, RuntimeError) as error:
         if "lock" in str(error).replace(str(path), "").lower().replace("block", ""):
             raise SourceError(
-                f"The store {path} is locked: an Oxigraph server, another owlnets or an open pyoxigraph Store is "
-                "writing to it. Close that and try again, or give the server's URL in place of the folder."
+                f"The store {path} is locked: an Oxigraph server, another owlnets or an open "
+                "pyoxigraph Store is writing to it. Close that and try again, or give the "
+                "server's URL in place of the folder."
             ) from None
         raise SourceError(f"Cannot open the store {path} for writing: {error}") from None
 
 
 class DiskSource(LocalSource):
-    """Reads without the lock and writes nothing, so any number of readers can share a store, even a read-only one.
+    """Reads without the lock and writes nothing, so any number of readers can share a store, even a
+    read-only one.
 
-    A reader sees the files as they were when it opened them, and Oxigraph promises nothing while another program
-    writes. So the store is opened again whenever its files change, and an answer counts only if they did not.
+    A reader sees the files as they were when it opened them, and Oxigraph promises nothing while
+    another program writes. So the store is opened again whenever its files change, and an answer
+    counts only if they did not.
     """
 
     def __init__(self, folder: Path, options: Options) -> None:
@@ -84,7 +87,8 @@ class DiskSource(LocalSource):
                 if self._version() != version:
                     raise self._busy() from None
                 raise SourceError(
-                    f"Cannot open the store {self.name}: {error}. If it is damaged, build it again with `owlnets load`."
+                    f"Cannot open the store {self.name}: {error}. If it is damaged, build it "
+                    "again with `owlnets load`."
                 ) from None
         return self._opened[1]
 

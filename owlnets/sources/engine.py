@@ -1,4 +1,5 @@
-"""Asks an Oxigraph store a query, and turns the answer into a table with no Python loop over its cells."""
+"""Asks an Oxigraph store a query, and turns the answer into a table with no Python loop over its
+cells."""
 
 import io
 import threading
@@ -33,7 +34,10 @@ class _Answer(io.BytesIO):
 
 
 def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataFrame:
-    """The rows of a SELECT query, in N-Triples syntax. `dataset` takes the graph keywords of `Store.query`."""
+    """The rows of a SELECT query, in N-Triples syntax.
+
+    `dataset` takes the graph keywords of `Store.query`.
+    """
 
     def answer(abandoned: threading.Event) -> bytes:
         written = _Answer(abandoned)

@@ -106,7 +106,8 @@ def _only(graphs: Sequence[Graph]) -> dict[str, Any]:
 
 
 class _Asserted(LocalSource):
-    """Leaves the runs out of each query; only predictions that were merged into other graphs call for a copy."""
+    """Leaves the runs out of each query; only predictions that were merged into other graphs call
+    for a copy."""
 
     def __init__(self, whole: LocalSource, merged: set[ox.Quad]) -> None:
         super().__init__(whole.options)

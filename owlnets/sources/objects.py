@@ -1,4 +1,7 @@
-"""rdflib graphs and owlready2 ontologies as sources. Their engines do not finish real queries, so a copy answers."""
+"""rdflib graphs and owlready2 ontologies as sources.
+
+Their engines do not finish real queries, so a copy answers.
+"""
 
 from __future__ import annotations
 
@@ -74,7 +77,8 @@ class RdflibSource(CopiedSource):
 
 
 class OwlreadySource(CopiedSource):
-    """A whole world, or one ontology with the imports that owlready2 has loaded and its world's runs."""
+    """A whole world, or one ontology with the imports that owlready2 has loaded and its world's
+    runs."""
 
     def __init__(self, holder: Any, options: Options) -> None:
         super().__init__(options)

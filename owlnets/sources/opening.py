@@ -131,8 +131,9 @@ def _one(source: Any, options: Options) -> Source:
     if _is_a(source, "owlready2", "Ontology", "World"):
         return OwlreadySource(source, options)
     raise InputError(
-        f"A {type(source).__name__} is not a source. Give a file, a store folder, an endpoint's URL, an rdflib Graph, "
-        "an owlready2 ontology or World, a pyoxigraph Store or a SPARQLWrapper."
+        f"A {type(source).__name__} is not a source. Give a file, a store folder, an endpoint's "
+        "URL, an rdflib Graph, an owlready2 ontology or World, a pyoxigraph Store or a "
+        "SPARQLWrapper."
     )
 
 

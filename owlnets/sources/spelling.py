@@ -8,7 +8,8 @@ from owlnets.errors import InputError, warn
 
 
 def named_node(iri: str, holder: str) -> ox.NamedNode:
-    """Percent-encodes what an IRI cannot hold, most often a space: left in, it would break or change a later query."""
+    """Percent-encodes what an IRI cannot hold, most often a space: left in, it would break or
+    change a later query."""
     try:
         return ox.NamedNode(iri)
     except ValueError:

@@ -13,7 +13,8 @@ def iri_of(terms: pl.Expr) -> pl.Expr:
 
 
 def text_of(terms: pl.Expr) -> pl.Expr:
-    """A literal's text with its escapes undone, or an IRI without brackets; null for a blank node."""
+    """A literal's text with its escapes undone, or an IRI without brackets; null for a blank
+    node."""
     quoted = terms.str.extract(r'(?s)^(".*")[^"]*$')
     # Canonical N-Triples escapes are also JSON's.
     plain = pl.when(quoted.str.contains("\\", literal=True)).then(quoted).str.json_decode(pl.String)
@@ -26,7 +27,8 @@ def language_of(terms: pl.Expr) -> pl.Expr:
 
 
 def language_rank(terms: pl.Expr, language: str) -> pl.Expr:
-    """Sorts literals: those in `language` first, then its regional forms, those with no tag, English, and the rest."""
+    """Sorts literals: those in `language` first, then its regional forms, those with no tag,
+    English, and the rest."""
     tag, wanted = language_of(terms), language.lower()
     choices = (
         tag == wanted,

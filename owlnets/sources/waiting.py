@@ -1,4 +1,5 @@
-"""Runs long calls on a thread of their own: Oxigraph ignores Ctrl-C, and its long queries need a deep stack."""
+"""Runs long calls on a thread of their own: Oxigraph ignores Ctrl-C, and its long queries need a
+deep stack."""
 
 import threading
 import traceback
@@ -17,7 +18,8 @@ _stack_size_lock = threading.Lock()
 
 
 def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
-    """The result of `work`. If Ctrl-C or a progress listener ends the wait, its event is set and it should give up."""
+    """The result of `work`. If Ctrl-C or a progress listener ends the wait, its event is set and it
+    should give up."""
     outcome: Future[T] = Future()
     abandoned = threading.Event()
 

@@ -168,7 +168,8 @@ def _with_known(links: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     links = links.join(asserted, on=EDGE_KEY, how="left", maintain_order="left")
     if known := int(links["known"].sum()):
         warn(
-            f"The network already asserts {counted(known, 'link')} of these, which will stay asserted."
+            f"The network already asserts {counted(known, 'link')} of these, which will stay "
+            "asserted."
         )
     return links.with_columns(pl.col("known").fill_null(False))
 
@@ -237,7 +238,8 @@ def digest_of(rows: pl.DataFrame, shapes: Mapping[str, Template], columns: Seque
 
 
 def declarations(terms: Collection[str], kind: str, links: pl.DataFrame) -> set[Triple]:
-    """For those of a template's terms that exist already: its constants, and the links' ends and relations."""
+    """For those of a template's terms that exist already: its constants, and the links' ends and
+    relations."""
     existing = {term for term in terms if term.startswith("<")}
     for slot in {SOURCE, RELATION, TARGET} & set(terms):
         existing |= {f"<{iri}>" for iri in links[slot.removeprefix("?")].unique()}
@@ -279,7 +281,10 @@ def fill(
 def _description(
     run: str, links: pl.DataFrame, network: Network | None, parameters: Mapping[str, Any]
 ) -> list[Triple]:
-    """What is known of a run before it is written. It has no label, so that no query takes it for a concept."""
+    """What is known of a run before it is written.
+
+    It has no label, so that no query takes it for a concept.
+    """
     facts = [
         (FORMAT, typed(FORMAT_VERSION, "integer")),
         (VERSION, text(__version__)),

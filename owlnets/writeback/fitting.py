@@ -1,4 +1,5 @@
-"""From links as a curator left them to links that each fit one template: full IRIs, a relation and an edge type."""
+"""From links as a curator left them to links that each fit one template: full IRIs, a relation and
+an edge type."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -38,7 +39,8 @@ def edge_types_of(network: Network | None) -> Mapping[str, EdgeType]:
 
 
 def fit(links: Links, network: Network | None) -> pl.DataFrame:
-    """The columns of `Links`, each link once for each method, in an order that the input's does not change."""
+    """The columns of `Links`, each link once for each method, in an order that the input's does not
+    change."""
     best_first = fit_rows(links, network).drop("row")
     best_first = best_first.sort("score", "source", descending=[True, False], nulls_last=True)
     kept = best_first.filter(pl.struct(identity(network), "method").is_first_distinct())
@@ -67,15 +69,16 @@ def fit_rows(links: Links, network: Network | None) -> pl.DataFrame:
     if not others.is_empty():
         if network is None:
             raise InputError(
-                f"The link from {others['source'][0]} to {others['target'][0]} is not a similarity, "
-                "so it needs the network (.nets) that holds its template."
+                f"The link from {others['source'][0]} to {others['target'][0]} is not a "
+                "similarity, so it needs the network (.nets) that holds its template."
             )
         parts.append(_Fitter(network).fit(_with_iris(others, network, similarities=False)))
     return pl.concat(parts).select(*LINK_COLUMNS, "row")
 
 
 def _as_meant(table: pl.DataFrame) -> pl.DataFrame:
-    """A similarity keeps its names as they were typed, and says in `source_id` and `target_id` what they meant."""
+    """A similarity keeps its names as they were typed, and says in `source_id` and `target_id` what
+    they meant."""
     ends = [end for end in ("source", "target") if f"{end}_id" in table.columns]
     table = table.select(*LINK_COLUMNS, *(pl.col(f"{end}_id").cast(pl.String) for end in ends))
     table = table.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
@@ -91,7 +94,8 @@ def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bo
     ontologies = set(nodes.str.extract(_OBO_NAMESPACE).drop_nulls().unique())
 
     def iri(name: str) -> str:
-        """A short name that the network lacks is most likely a typing mistake, while a full IRI is taken as meant."""
+        """A short name that the network lacks is most likely a typing mistake, while a full IRI is
+        taken as meant."""
         bare = name.removeprefix("<").removesuffix(">")
         if similarities and not (network and network.names.matches(name)):
             bare = _expanded(bare, network, ontologies)
@@ -99,7 +103,8 @@ def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bo
             return nodes[network.names.row(name)]
         if not _FULL_IRI.match(bare):
             raise InputError(
-                f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that names it."
+                f"{name!r} is neither an IRI nor a CURIE. Give one, or give the ontology that "
+                "names it."
             )
         require_iri(bare)
         return bare
@@ -108,13 +113,15 @@ def _with_iris(links: pl.DataFrame, network: Network | None, *, similarities: bo
     found = pl.Series(list(iris.values()), dtype=pl.String)
     if not similarities and len(strangers := found.filter(~found.is_in(nodes.implode()))):
         warn(
-            f"The links name {counted(len(strangers), 'node')} that the network lacks: {listing(strangers)}."
+            f"The links name {counted(len(strangers), 'node')} that the network lacks: "
+            f"{listing(strangers)}."
         )
     return links.with_columns(pl.col("source", "target").replace(iris))
 
 
 def _expanded(name: str, network: Network | None, ontologies: set[str]) -> str:
-    """The IRI of a CURIE. One of the network's own `ontologies` is left as it is, for the network to look up."""
+    """The IRI of a CURIE. One of the network's own `ontologies` is left as it is, for the network
+    to look up."""
     declared = (network.curies if network else _STANDARD).expand(name)
     curie = CURIE.fullmatch(name)
     if declared != name or not curie:

@@ -41,7 +41,8 @@ RDF_FORMATS = {
 def format_of(path: FilePath) -> RdfFormat:
     if files.extension(path) not in RDF_FORMATS:
         raise InputError(
-            f"Cannot tell an RDF format from the name {path}. End it in {listing(RDF_FORMATS, most=9)}."
+            f"Cannot tell an RDF format from the name {path}. End it in "
+            f"{listing(RDF_FORMATS, most=9)}."
         )
     return RDF_FORMATS[files.extension(path)]
 
@@ -208,7 +209,7 @@ class Owl(CopiedSource):
 
 
 def _shortens(namespace: str, text: bytes) -> bool:
-    r"""The OWL API keeps the backslash of a name such as `obo:cl\#part_of`, so none may need one."""
+    r"""The OWL API keeps the backslash in a name like `obo:cl\#part_of`, so none may need one."""
     start = f"<{namespace}".encode()
     needs_escape = re.escape(start) + rb"[^>]*?[~!$&'()*+,;=/?#@%]"
     return start in text and not re.search(needs_escape, text)
@@ -224,13 +225,15 @@ def _converted(
 
 
 def _rdf_xml(triples: pl.DataFrame, prefixes: dict[str, str]) -> bytes:
-    """Oxigraph makes a type the name of an element even where it cannot be one, so such types go under a stand-in."""
+    """Oxigraph makes a type the name of an element even where it cannot be one, so such types go
+    under a stand-in."""
     ends_in_a_name = r"[A-Za-z_][A-Za-z0-9_.-]*>$"
     for predicate in triples.filter(~pl.col("predicate").str.contains(ends_in_a_name))[
         "predicate"
     ].head(1):
         raise InputError(
-            f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples (.nt)."
+            f"RDF/XML cannot spell the property {predicate}. Write Turtle (.ttl) or N-Triples "
+            "(.nt)."
         )
     nameless = (pl.col("predicate") == rdf("type")) & ~pl.col("object").str.contains(ends_in_a_name)
     masked = triples.with_columns(

@@ -1,4 +1,7 @@
-"""The runs that a target records: listing them, and taking one out. Only a run's own graph ever changes."""
+"""The runs that a target records: listing them, and taking one out.
+
+Only a run's own graph ever changes.
+"""
 
 import re
 from typing import Any, Self
@@ -188,8 +191,8 @@ def own_run(target: Target, name: str) -> tuple[Run | None, int]:
     found, size = read_run(target, name)
     if found is None and size:
         raise InputError(
-            f"The graph {name} in {target.source.name} is not a run of owlnets: it has no record of one. "
-            "It is left as it is."
+            f"The graph {name} in {target.source.name} is not a run of owlnets: it has no record "
+            "of one. It is left as it is."
         )
     return found, size
 
@@ -197,18 +200,21 @@ def own_run(target: Target, name: str) -> tuple[Run | None, int]:
 def remove_run(target: Target, run: Run, size: int, *, force: bool) -> None:
     if run.complete and (extra := size - (run.triple_count or 0)) and not force:
         raise InputError(
-            f"The graph {run} holds {counted(extra, 'triple')} more than the run wrote, so it is left as it is. "
-            "Move what you want to keep to another graph, or remove all of it with --force (force=True in Python)."
+            f"The graph {run} holds {counted(extra, 'triple')} more than the run wrote, so it is "
+            "left as it is. Move what you want to keep to another graph, or remove all of it "
+            "with --force (force=True in Python)."
         )
     target.remove(run)
     expect_size(target, run, 0)
 
 
 def expect_size(target: Target, name: str, count: int) -> None:
-    """A server can answer that all went well when it did not, or when it wrote to another dataset."""
+    """A server can answer that all went well when it did not, or when it wrote to another
+    dataset."""
     size = target.size(name)
     if size != count:
         raise SourceError(
-            f"{target.source.name} reported success, but the graph {name} holds {counted(size, 'triple')} and not "
-            f"{count:,}. Check that updates and queries go to the same data, and that nothing else writes this run."
+            f"{target.source.name} reported success, but the graph {name} holds "
+            f"{counted(size, 'triple')} and not {count:,}. Check that updates and queries go to "
+            "the same data, and that nothing else writes this run."
         )

@@ -10,7 +10,10 @@ from owlnets.sources import Source
 
 
 def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series | None:
-    """For each link, whether it is an edge now; null for a similarity. None if the network cannot be made again."""
+    """For each link, whether it is an edge now; null for a similarity.
+
+    None if the network cannot be made again.
+    """
     asked = links["edge_type"] != SIMILARITY
     if not asked.any() or network.about.get("made_by") not in ("abstract", "decode"):
         return None
@@ -18,7 +21,8 @@ def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series
         edges = _edges_now(network, source, links)
     except OwlnetsError as error:
         warn(
-            f"The links are written, but the network could not be made again from {source.name}: {error}"
+            f"The links are written, but the network could not be made again from {source.name}: "
+            f"{error}"
         )
         return None
     found = links.join(

@@ -15,7 +15,10 @@ from owlnets.writeback.terms import FORMAT
 
 
 def store(target: Target, filled: Owl) -> tuple[Run, bool]:
-    """Write a run unless it is there, and say which. One that was cut off starts again: blank nodes match nothing."""
+    """Write a run unless it is there, and say which.
+
+    One that was cut off starts again: blank nodes match nothing.
+    """
     name = str(filled.run)
     with target.writing():
         found, size = own_run(target, name)

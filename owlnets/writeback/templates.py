@@ -1,4 +1,5 @@
-"""From an edge type's template to all that one link writes: the types that OWL tools need, and the marks."""
+"""From an edge type's template to all that one link writes: the types that OWL tools need, and the
+marks."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,7 +25,8 @@ from owlnets.writeback.terms import (
 SIMILARITY_TYPE = EdgeType(
     SIMILARITY, relation=SIMILAR_TO, template=Template(((SOURCE, f"<{SIMILAR_TO}>", TARGET),))
 )
-# Filled in for each link, as the template's own variables are. No variable of a query starts with this sign.
+# Filled in for each link, as the template's own variables are. No variable of a query starts with
+# this sign.
 RUN_SLOT, SCORE_SLOT, METHOD_SLOT = "$run", "$score", "$method"
 _ANNOTATED = [owl(f"annotated{part}") for part in ("Source", "Property", "Target")]
 
@@ -34,11 +36,11 @@ class Unwritable(InputError):
 
 
 def checked(kind: EdgeType) -> Template:
-    """The type's template. It may come from a stranger's file, so each constant must be exactly one RDF term."""
+    """The type's template. It may come from a stranger's file, so each constant must be exactly one
+    RDF term."""
     if kind.template is None:
-        why = (
-            kind.unwritable
-            or "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
+        why = kind.unwritable or (
+            "it has no OWL template, which only `abstract` and `decode` give and only .nets keeps"
         )
         raise Unwritable(
             f"The edge type {kind.name!r} cannot be written as OWL: {why.rstrip('.')}."
@@ -67,7 +69,10 @@ def _is_triple(terms: list[str]) -> bool:
 
 
 def with_types(template: Template) -> Template:
-    """Types the inner nodes that are restrictions or classes. Queries often leave that out; OWL tools need it."""
+    """Types the inner nodes that are restrictions or classes.
+
+    Queries often leave that out; OWL tools need it.
+    """
     # OWL reads an annotated axiom only beside the triple that it annotates.
     template = Template((*_own_axioms(template).values(), *template.triples))
     triples = template.triples
@@ -112,7 +117,8 @@ def classes(template: Template) -> set[str]:
 
 
 def object_properties(template: Template) -> set[str]:
-    """The properties, `?relation` among them, that the template's restrictions show to be object properties."""
+    """The properties, `?relation` among them, that the template's restrictions show to be object
+    properties."""
     filled = {
         s
         for s, p, o in template.triples
@@ -123,9 +129,11 @@ def object_properties(template: Template) -> set[str]:
 
 
 def with_marks(template: Template, *, known: bool = False) -> Template:
-    """Adds the mark of a prediction, the score and the method, where `vocabulary.PREDICTED_BY` says.
+    """Adds the mark of a prediction, the score and the method, where `vocabulary.PREDICTED_BY`
+    says.
 
-    For an edge that is `known` already, a triple between existing nodes gets no mark, which would disown the fact.
+    For an edge that is `known` already, a triple between existing nodes gets no mark, which would
+    disown the fact.
     """
     inner = template.inner_nodes
     marks = [(node, MARK, RUN_SLOT) for node in inner if node.startswith("?")]
@@ -172,7 +180,8 @@ def _own_axioms(template: Template) -> dict[str, Triple]:
 
 
 def _top_triples(template: Template) -> list[Triple]:
-    """The triples to annotate: those about existing nodes, and the top of each blank structure that hangs from none."""
+    """The triples to annotate: those about existing nodes, and the top of each blank structure that
+    hangs from none."""
     triples, inner = template.triples, template.inner_nodes
     tops = [triple for triple in triples if triple[0] not in inner]
     held = _below(triples, {s for s, _, _ in triples if not s.startswith("_:")})
@@ -195,7 +204,8 @@ def _below(triples: Iterable[Triple], nodes: set[str]) -> set[str]:
 
 
 def _hub(template: Template) -> str:
-    """The minted node that stands for the whole link, such as an interaction: one that nothing points to."""
+    """The minted node that stands for the whole link, such as an interaction: one that nothing
+    points to."""
     objects = {o for _, _, o in template.triples}
     return min(
         (node for node in template.inner_nodes if node.startswith("?")),

@@ -41,7 +41,8 @@ def typed(value: object, datatype: str) -> str:
 BUILT_IN = tuple(f"<{namespace}" for namespace in (OWL, RDF, RDFS, XSD))
 TYPE = rdf("type")
 MARK = f"<{PREDICTED_BY}>"
-# Plain names such as "score" would take the place of a user's own properties among owlready2's attributes.
+# Plain names such as "score" would take the place of a user's own properties among owlready2's
+# attributes.
 SCORE, METHOD = ours("predictionScore"), ours("predictionMethod")
 FORMAT, LINK_COUNT = ours("formatVersion"), ours("linkCount")
 VERSION, PARAMETERS, QUERY = ours("owlnetsVersion"), ours("runParameters"), ours("runQuery")

@@ -77,7 +77,10 @@ class _Reader:
         *,
         both_ways: bool = False,
     ) -> None:
-        """An axiom between two names gives `form`, with no step in Python. Any other goes through `rule`."""
+        """An axiom between two names gives `form`, with no step in Python.
+
+        Any other goes through `rule`.
+        """
         if triples.is_empty():
             return
         triples, named = distinct(triples), self._ontology.named_expressions
@@ -206,7 +209,8 @@ class _Reader:
         ledger.table("data assertion", pl.concat([values, where(triples, _IS_DATA)]), reasons.DATA)
 
     def _undeclared_relations(self) -> pl.DataFrame:
-        """A property that is not declared is taken to relate individuals, except where it is used on a class."""
+        """A property that is not declared is taken to relate individuals, except where it is used
+        on a class."""
         ontology = self._ontology
         declared = (
             ontology.object_properties | ontology.annotation_properties | ontology.data_properties

@@ -137,7 +137,8 @@ def decode(
         network = _decoded(opened, options, columns)
     if network.nodes.is_empty():
         warn(
-            f"{opened.name} gives no class and no individual. Check that it is the ontology, and is not empty."
+            f"{opened.name} gives no class and no individual. Check that it is the ontology, and "
+            "is not empty."
         )
     return network
 
@@ -171,7 +172,10 @@ def _listed(names: Names | None) -> list[str]:
 
 
 def _is_minted(terms: pl.Expr) -> pl.Expr:
-    """Write-back makes these as the inner nodes of a query's pattern. They are no terms of the ontology."""
+    """Write-back makes these as the inner nodes of a query's pattern.
+
+    They are no terms of the ontology.
+    """
     return terms.str.starts_with(f"<{MINTED_PREFIX}")
 
 
@@ -250,7 +254,8 @@ class _Decoding:
 
     @cached_property
     def _all_nodes(self) -> pl.DataFrame:
-        """`subject`, `iri`, `label` and `roles` of all that is declared and live, or is the end of an edge."""
+        """`subject`, `iri`, `label` and `roles` of all that is declared and live, or is the end of
+        an edge."""
         ontology = self._ontology
         held = {CLASS: [ontology.classes], INDIVIDUAL: [ontology.individuals], "property": []}
         for form, rows in self._stated.items():
@@ -406,7 +411,8 @@ def _edge_table(edges: Edges, types: Mapping[EdgeForm, EdgeType]) -> pl.DataFram
 
 
 def _flagged(form: EdgeForm, rows: pl.DataFrame, asserted: Edges) -> pl.DataFrame:
-    """The rows with `predicted`: true for those that the source does not give without its predictions."""
+    """The rows with `predicted`: true for those that the source does not give without its
+    predictions."""
     known = _stated_or_entailed(asserted, form, rows).unique().with_columns(predicted=False)
     return rows.join(known, on=_ENDS, how="left").with_columns(pl.col("predicted").fill_null(True))
 
@@ -418,7 +424,10 @@ def _stated_or_entailed(edges: Edges, form: EdgeForm, alike: pl.DataFrame) -> pl
 
 
 def _with_inverses(edges: Edges, named: Mapping[str, str]) -> Edges:
-    """An assertion entails that of its named inverse. Any other edge's inverse is only a convenience, and is marked."""
+    """An assertion entails that of its named inverse.
+
+    Any other edge's inverse is only a convenience, and is marked.
+    """
     parts = {form: [rows] for form, rows in edges.items()}
     for form, rows in edges.items():
         if not form.positive or not form.steps or form.steps == SAME.steps:

@@ -30,7 +30,8 @@ MAX_EDGES = 200_000_000
 
 
 class _Graph:
-    """Positive edges as Boolean matrices over classes, then individuals, then the unnamed fillers inside chains."""
+    """Positive edges as Boolean matrices over classes, then individuals, then the unnamed fillers
+    inside chains."""
 
     def __init__(self, edges: Edges) -> None:
         ends: dict[bool, list[pl.Series]] = {
@@ -84,7 +85,8 @@ class _Graph:
         return csr_array((np.ones(len(sources), bool), (sources, targets)), shape=self.empty.shape)
 
     def edges(self, matrix: csr_array, step: str | None) -> Iterator[tuple[EdgeForm, pl.DataFrame]]:
-        """A relation's matrix, or with no step that of subsumption, as edges between named things."""
+        """A relation's matrix, or with no step that of subsumption, as edges between named
+        things."""
         sources, targets = matrix[: self.named, : self.named].nonzero()
         from_one, to_one = self.is_individual[sources], self.is_individual[targets]
         forms: dict[tuple[bool, bool], EdgeForm] = {
@@ -135,13 +137,17 @@ def _check_size(edges: int) -> None:
 
 
 def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
-    """Apply the chains until nothing is new. Hierarchies are crossed between steps, and not yet at the two ends."""
+    """Apply the chains until nothing is new.
+
+    Hierarchies are crossed between steps, and not yet at the two ends.
+    """
     relations, individuals = (
         graph.relations,
         diags_array(graph.is_individual, dtype=bool, format="csr"),
     )
     changed = set(relations)
-    # Transitivity is applied to its end at once, since squaring again and again takes the cube of a chain's length.
+    # Transitivity is applied to its end at once, since squaring again and again takes the cube of a
+    # chain's length.
     closed: dict[str, csr_array] = {}
 
     def add(step: str, matrix: csr_array) -> None:
@@ -195,7 +201,10 @@ def entailed_edges(edges: Edges, properties: Properties) -> Edges:
 
 
 def pruned(edges: Edges, properties: Properties) -> Edges:
-    """Without the edges that the others give by subclass, subproperty or transitivity. `edges` must be closed."""
+    """Without the edges that the others give by subclass, subproperty or transitivity.
+
+    `edges` must be closed.
+    """
     simple = {
         form: rows
         for form, rows in edges.items()

@@ -107,7 +107,10 @@ class Expressions:
         return list(members.values())
 
     def step(self, term: str | None) -> str:
-        """A property expression as a step. The inverse of a property is its named inverse, if it has one."""
+        """A property expression as a step.
+
+        The inverse of a property is its named inverse, if it has one.
+        """
         if term and term[0] == "<":
             return term
         inner = self._inverse_of.get(term or "", "")
@@ -116,7 +119,8 @@ class Expressions:
         return self._inverses.get(inner) or inverted(inner)
 
     def sufficient(self, term: str) -> list[tuple[str, bool]]:
-        """The named classes and individuals that are wholly in the expression, and whether each is an individual."""
+        """The named classes and individuals that are wholly in the expression, and whether each is
+        an individual."""
         if self.is_named(term):
             return [] if term.startswith(BUILT_IN) else [(term, False)]
         return self.sufficient_for_parts(term)

@@ -58,7 +58,8 @@ def _folded(name: str) -> str:
 
 
 def with_prefixes(terms: pl.Series, names: Iterable[str], curies: Prefixes) -> pl.Series:
-    """The terms in any of these namespaces, each an OBO prefix, a declared prefix or the start of an IRI."""
+    """The terms in any of these namespaces, each an OBO prefix, a declared prefix or the start of
+    an IRI."""
     kept = [terms.clear()]
     for name in names:
         prefix = name.strip().removesuffix(":")

@@ -36,9 +36,12 @@ KEEPABLE = {
 
 
 class EdgeForm(NamedTuple):
-    """`source steps quantifier target`. Each step is a property's term, after `^` if it is followed backwards.
+    """`source steps quantifier target`.
 
-    With no steps the target is a class that the source is in ("plain"), may be in ("union") or is not in ("disjoint").
+    Each step is a property's term, after `^` if it is followed backwards.
+
+    With no steps the target is a class that the source is in ("plain"), may be in ("union") or is
+    not in ("disjoint").
     """
 
     quantifier: str
@@ -103,7 +106,10 @@ def bare(step: str) -> str:
 
 
 class EdgeTypes:
-    """Names forms after the labels of their properties. Properties that share a label are told apart by IRI."""
+    """Names forms after the labels of their properties.
+
+    Properties that share a label are told apart by IRI.
+    """
 
     def __init__(
         self, forms: Iterable[EdgeForm], labels: Mapping[str, str], inverses: Mapping[str, str]
@@ -147,7 +153,10 @@ class EdgeTypes:
 
     def _phrase(self, form: EdgeForm) -> str:
         if not form.steps:
-            return f"{'instance' if form.of_individual else 'subclass'} of {_CLASS_PHRASES[form.quantifier]}"
+            return (
+                f"{'instance' if form.of_individual else 'subclass'} of "
+                f"{_CLASS_PHRASES[form.quantifier]}"
+            )
         words = [self._words.get(step) or f"inverse {self._words[step[1:]]}" for step in form.steps]
         phrase = _PHRASES.get(form.quantifier, f"{{}} {form.quantifier}").format(
             " some ".join(words), number=form.number

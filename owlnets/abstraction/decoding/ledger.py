@@ -25,7 +25,8 @@ _SCHEMA = {
 
 @dataclass(frozen=True)
 class Axioms:
-    """`rows` has `axiom` (a number), `kind`, `source`, `form` and `target`; `form` is a position in `forms`.
+    """`rows` has `axiom` (a number), `kind`, `source`, `form` and `target`; `form` is a position in
+    `forms`.
 
     A text in `forms` is a reason, and its rows are not edges. `all_forms` is the same list as it
     would be if every kind of edge were kept.
@@ -52,14 +53,16 @@ class Ledger:
     def table(
         self, kind: str, triples: pl.DataFrame, form: EdgeForm | str, *, both_ways: bool = False
     ) -> None:
-        """Each triple is an axiom that gives this form, or this reason, from its subject to its object."""
+        """Each triple is an axiom that gives this form, or this reason, from its subject to its
+        object."""
         if triples.height:
             self._enter(kind, triples, pl.lit(self._number(form)), both_ways=both_ways)
 
     def by_predicate(
         self, kind: str, triples: pl.DataFrame, form: EdgeForm, *, keyed: bool = False
     ) -> None:
-        """The same with each row's predicate as the form's one step, or as `SUBCLASS` where it has none.
+        """The same with each row's predicate as the form's one step, or as `SUBCLASS` where it has
+        none.
 
         If `keyed`, the rows that share a key in `axiom` are one axiom.
         """

@@ -42,7 +42,8 @@ def descriptions_of(ontology: Ontology, properties: NameProperties, language: st
 def retired_terms(
     ontology: Ontology, labels: pl.DataFrame, live: pl.Series, prefixes: Mapping[str, str]
 ) -> pl.DataFrame:
-    """Deprecated terms and alternative identifiers, each with its one live successor, if there is one."""
+    """Deprecated terms and alternative identifiers, each with its one live successor, if there is
+    one."""
     deprecated, identifiers = ontology.deprecated, Identifiers("", prefixes, {})
 
     def named_by(*predicates: str) -> pl.DataFrame:
@@ -70,7 +71,10 @@ def retired_terms(
 
 
 def _last(term: str, successors: Mapping[str, str]) -> str:
-    """The end of a run of replacements. Real runs have two or three steps, and one that loops has no end."""
+    """The end of a run of replacements.
+
+    Real runs have two or three steps, and one that loops has no end.
+    """
     for _ in range(20):
         if term not in successors:
             break

@@ -57,12 +57,14 @@ def among(terms: pl.Expr, members: pl.Series | Collection[str]) -> pl.Expr:
 
 
 def where(rows: pl.DataFrame, *conditions: pl.Expr) -> pl.DataFrame:
-    """As `filter`. An ontology lacks most kinds of axiom, and polars takes as long over no rows as over a hundred."""
+    """As `filter`. An ontology lacks most kinds of axiom, and polars takes as long over no rows as
+    over a hundred."""
     return rows.filter(*conditions) if rows.height else rows
 
 
 def distinct(rows: pl.DataFrame) -> pl.DataFrame:
-    """Each row once, in order. Comparing 64-bit hashes takes under half the time of comparing text."""
+    """Each row once, in order. Comparing 64-bit hashes takes under half the time of comparing
+    text."""
     return rows.filter(rows.hash_rows().is_first_distinct()) if rows.height > 1 else rows
 
 
@@ -79,7 +81,8 @@ def ends_of(triples: pl.DataFrame) -> list[tuple[str, str]]:
 class Ontology:
     """Terms are in N-Triples syntax throughout. The records of write-back runs are no part of it.
 
-    What may run to millions, such as classes, is a column. What is few, such as properties, is a set.
+    What may run to millions, such as classes, is a column. What is few, such as properties, is a
+    set.
     """
 
     def __init__(self, triples: pl.DataFrame) -> None:
@@ -131,7 +134,10 @@ class Ontology:
 
     @cached_property
     def named_expressions(self) -> pl.Series:
-        """The IRIs that are restrictions, or stand in for an expression's blank node. One may repeat."""
+        """The IRIs that are restrictions, or stand in for an expression's blank node.
+
+        One may repeat.
+        """
         connected = where(self.rows(*CONNECTIVES), SUBJECT.str.contains(_SKOLEM, literal=True))
         return where(pl.concat([self.rows(owl("onProperty")), connected]), is_iri(SUBJECT))[
             "subject"
@@ -151,7 +157,10 @@ class Ontology:
 
     @cached_property
     def classes(self) -> pl.Series:
-        """Those that are declared, and those that only a class axiom shows to be classes. One may repeat."""
+        """Those that are declared, and those that only a class axiom shows to be classes.
+
+        One may repeat.
+        """
         axioms = self.rows(rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith"))
         ends = distinct_terms(axioms["subject"], axioms["object"])
         known = pl.concat([self.declared_classes, self.named_expressions])

@@ -1,7 +1,8 @@
 """The two patterns that make up most of a big ontology's class expressions, decoded as tables.
 
-They are `A subClassOf r some B` and `A equivalentClass (B and r some C and ...)`, with blank nodes that occur nowhere
-else. Whatever does not fit exactly is left to `Expressions`, which gives the same edges one axiom at a time.
+They are `A subClassOf r some B` and `A equivalentClass (B and r some C and ...)`, with blank nodes
+that occur nowhere else. Whatever does not fit exactly is left to `Expressions`, which gives the
+same edges one axiom at a time.
 """
 
 import numpy as np
@@ -34,9 +35,11 @@ _NOT_LOGIC = (
 
 
 class CommonAxioms:
-    """`existentials` and `definitions` have a row for each edge: `axiom` (a key), `subject`, `predicate` and `object`.
+    """`existentials` and `definitions` have a row for each edge: `axiom` (a key), `subject`,
+    `predicate` and `object`.
 
-    The predicate is null where the object is a superclass. Blank nodes are joined by their hashes, as `key`.
+    The predicate is null where the object is a superclass. Blank nodes are joined by their hashes,
+    as `key`.
     """
 
     def __init__(self, ontology: Ontology) -> None:
@@ -88,7 +91,8 @@ class CommonAxioms:
         )
 
     def _cells(self, restrictions: pl.DataFrame) -> pl.DataFrame:
-        """The list cells that hold a class or such a restriction, and the key of the `next`; null after the last."""
+        """The list cells that hold a class or such a restriction, and the key of the `next`; null
+        after the last."""
         following = pl.when(rdf("nil") != OBJECT).then(OBJECT.hash())
         rests = self._parts(rdf("rest")).select("key", next=following)
         cells = self._occurring(3).join(self._parts(rdf("first")), on="key").join(rests, on="key")
@@ -97,7 +101,10 @@ class CommonAxioms:
         return pl.concat([restricted, cells.filter(self._is_class(OBJECT))], how="diagonal")
 
     def _definitions(self, restrictions: pl.DataFrame) -> pl.DataFrame:
-        """All lists are walked together. One that meets any other kind of cell never comes to its end."""
+        """All lists are walked together.
+
+        One that meets any other kind of cell never comes to its end.
+        """
         if self._ontology.rows(owl("intersectionOf")).is_empty():
             return pl.DataFrame(schema=_DEFINITIONS)
         cells = self._cells(restrictions)
@@ -114,7 +121,10 @@ class CommonAxioms:
 
 
 def _mentions(ontology: Ontology) -> tuple[np.ndarray, np.ndarray]:
-    """The key of each blank node, and how often it occurs in logic. Two with one key then fit no pattern."""
+    """The key of each blank node, and how often it occurs in logic.
+
+    Two with one key then fit no pattern.
+    """
     predicates = (
         each for each in ontology.predicates if each.startswith(BUILT_IN) and each not in _NOT_LOGIC
     )

@@ -10,14 +10,18 @@ from owlnets.network.vocabulary import OWL, RDF, RDFS
 _PROPERTIES = {
     RDF: "type first rest subject predicate object value reifies language direction",
     RDFS: "subClassOf subPropertyOf domain range label comment seeAlso isDefinedBy member",
-    OWL: "allValuesFrom annotatedProperty annotatedSource annotatedTarget assertionProperty backwardCompatibleWith "
-    "cardinality complementOf datatypeComplementOf deprecated differentFrom disjointUnionOf disjointWith "
-    "distinctMembers equivalentClass equivalentProperty hasKey hasSelf hasValue imports incompatibleWith "
-    "intersectionOf inverseOf maxCardinality maxQualifiedCardinality members minCardinality minQualifiedCardinality "
-    "onClass onDataRange onDatatype oneOf onProperties onProperty priorVersion propertyChainAxiom "
-    "propertyDisjointWith qualifiedCardinality sameAs someValuesFrom sourceIndividual targetIndividual targetValue "
-    "unionOf versionInfo versionIRI withRestrictions topObjectProperty topDataProperty bottomObjectProperty "
-    "bottomDataProperty",
+    OWL: (
+        "allValuesFrom annotatedProperty annotatedSource annotatedTarget assertionProperty "
+        "backwardCompatibleWith cardinality complementOf datatypeComplementOf deprecated "
+        "differentFrom disjointUnionOf disjointWith distinctMembers equivalentClass "
+        "equivalentProperty hasKey hasSelf hasValue imports incompatibleWith intersectionOf "
+        "inverseOf maxCardinality maxQualifiedCardinality members minCardinality "
+        "minQualifiedCardinality onClass onDataRange onDatatype oneOf onProperties onProperty "
+        "priorVersion propertyChainAxiom propertyDisjointWith qualifiedCardinality sameAs "
+        "someValuesFrom sourceIndividual targetIndividual targetValue unionOf versionInfo "
+        "versionIRI withRestrictions topObjectProperty topDataProperty bottomObjectProperty "
+        "bottomDataProperty"
+    ),
 }
 _IRIS = {
     name.lower(): f"<{namespace}{name}>"
@@ -38,5 +42,6 @@ def warn_of_misspellings(ontology: Ontology, name: str) -> None:
         ):
             triples = counted(ontology.rows(typed).height, "triple")
             warn(
-                f"{name}: {typed}, in {triples}, means nothing in OWL. Did you mean {_IRIS[close[0]]}?"
+                f"{name}: {typed}, in {triples}, means nothing in OWL. Did you mean "
+                f"{_IRIS[close[0]]}?"
             )

@@ -10,7 +10,8 @@ _OUTCOMES = ["decoded", "decoded in part", "used", "skipped"]
 
 
 def account(rows: pl.DataFrame, entailed: bool) -> list[AxiomCount]:
-    """`axiom`, `outcome`, `reason` and `count`, from rows whose `reason` is null where they are edges."""
+    """`axiom`, `outcome`, `reason` and `count`, from rows whose `reason` is null where they are
+    edges."""
     reason = pl.col("reason")
     edges = rows.filter(reason.is_null()).select("axiom", "kind").unique("axiom")
     # Of several reasons, the one that the user should hear first.
@@ -52,7 +53,8 @@ def warn_of_malformed(rows: pl.DataFrame, name: str) -> None:
         ]
         place = f", on {listing(named, most=3)}" if named else ""
         warn(
-            f"{name}: {counted(found['axiom'].n_unique(), 'axiom')} {reason}{place}. The rest is decoded."
+            f"{name}: {counted(found['axiom'].n_unique(), 'axiom')} {reason}{place}. The rest is "
+            "decoded."
         )
 
 

@@ -30,7 +30,8 @@ def command(
 ) -> None:
     """Build the abstraction network of a SPARQL query.
 
-    A SOURCE is an RDF or OBO file (also gzipped), a store folder or an endpoint's URL. Several files merge.
+    A SOURCE is an RDF or OBO file (also gzipped), a store folder or an endpoint's URL. Several
+    files merge.
     """
     import warnings
     from pathlib import Path

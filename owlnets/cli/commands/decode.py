@@ -29,7 +29,10 @@ if TYPE_CHECKING:
     "--keep",
     metavar="KIND",
     multiple=True,
-    help="Add edges that are not plain facts: only, union, negation, max, disjoint, domain, range or all; repeatable.",
+    help=(
+        "Add edges that are not plain facts: only, union, negation, max, disjoint, domain, range "
+        "or all; repeatable."
+    ),
 )
 @click.option(
     "--inverses", is_flag=True, help="Add each relation's edges backwards, marked as inverses."
@@ -77,7 +80,8 @@ def command(
 ) -> None:
     """Decode a whole ontology into a network, with no query.
 
-    By default an edge appears only where the ontology entails it. A summary accounts for every logical axiom.
+    By default an edge appears only where the ontology entails it. A summary accounts for every
+    logical axiom.
     """
     from owlnets.abstraction.decoding import decode, summary_text
     from owlnets.formats import check_network_path
@@ -99,7 +103,10 @@ def command(
 
 
 def _readable(rows: pl.DataFrame) -> pl.DataFrame:
-    """A terminal has no room for the columns that programs need. An edge type tells relation and quantifier."""
+    """A terminal has no room for the columns that programs need.
+
+    An edge type tells relation and quantifier.
+    """
     import polars as pl
 
     from owlnets.network.names import obo_curies

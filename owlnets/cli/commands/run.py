@@ -71,5 +71,6 @@ def save_and_show(results: Results, output: str) -> None:
             readable_links(results.links.head(10)).select("source", "relation", "target", "score")
         )
     note(
-        f"Wrote {', '.join(path.name for path in paths)} in {output}.\nOpen {paths[-1]} in a browser."
+        f"Wrote {', '.join(path.name for path in paths)} in {output}.\nOpen {paths[-1]} in a "
+        "browser."
     )

@@ -55,7 +55,8 @@ def command(
 ) -> None:
     """Show the statistics of networks, side by side.
 
-    They are of the undirected network. On a large one, paths and cliques are estimated, and marked so.
+    They are of the undirected network. On a large one, paths and cliques are estimated, and marked
+    so.
     """
     import polars as pl
 

@@ -13,7 +13,10 @@ from owlnets.cli.table_options import with_tables
     "--output",
     cls=OutputFile,
     metavar="FILE",
-    help="Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard output.",
+    help=(
+        "Write to this file (.ttl, .nt, .owl, .rdf, .jsonld, .trig or .nq) in place of standard "
+        "output."
+    ),
 )
 @click.option(
     "--edge-type",
@@ -33,7 +36,8 @@ def command(
 ) -> None:
     """Write links as OWL, marked as predictions.
 
-    Without LINKS, write the edges of NET. For similarities, NET may be the ontology, or be left out.
+    Without LINKS, write the edges of NET. For similarities, NET may be the ontology, or be left
+    out.
     """
     from owlnets import files, tables
     from owlnets.errors import counted

@@ -31,7 +31,8 @@ def command(
         "://" not in str(names[-1]) and extension(names[-1]) in EXTENSIONS
     ):
         raise click.UsageError(
-            "Give NET, LINKS and TARGET, in this order; for similarities, LINKS and TARGET are enough."
+            "Give NET, LINKS and TARGET, in this order; for similarities, LINKS and TARGET are "
+            "enough."
         )
     net, options = names[0] if len(names) == 3 else None, run_options | source_options
     with reporting(report):

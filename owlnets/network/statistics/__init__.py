@@ -1,4 +1,5 @@
-"""Statistics of the undirected network, its degrees' power law, and the sampled comparison of two networks."""
+"""Statistics of the undirected network, its degrees' power law, and the sampled comparison of two
+networks."""
 
 from owlnets.network.statistics.comparison import compare
 from owlnets.network.statistics.power_law import PowerLaw, degree_ccdf, fit_power_law

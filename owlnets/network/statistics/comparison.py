@@ -1,4 +1,5 @@
-"""The paper's comparison of two networks: each statistic over random samples, with a Mann-Whitney U test."""
+"""The paper's comparison of two networks: each statistic over random samples, with a Mann-Whitney U
+test."""
 
 from __future__ import annotations
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _COLUMNS = ("mean_first", "sd_first", "mean_second", "sd_second", "u", "p_value")
-# In a dense network each of the hundreds of samples is most of it, so each gets a share of the usual bounds.
+# In a dense network each of the hundreds of samples is most of it, so each gets a share of the
+# usual bounds.
 _EFFORT = 0.02
 
 
@@ -78,8 +80,10 @@ def compare(
     pool = _pool(*networks, role)
     if samples < 2 or not 1 <= size < len(pool):
         raise InputError(
-            f"The networks share {counted(len(pool), 'node')}{f' of the role {role!r}' if role else ''}. Comparing "
-            f"takes at least 2 samples, each of fewer nodes than that (--size), and not {samples} of {size}."
+            "The networks share "
+            f"{counted(len(pool), 'node')}{f' of the role {role!r}' if role else ''}. Comparing "
+            f"takes at least 2 samples, each of fewer nodes than that (--size), and not {samples} "
+            f"of {size}."
         )
     sampled = [_prepared(one, other, pool) for one, other in (networks, networks[::-1])]
     random = np.random.default_rng(seed)
@@ -132,8 +136,8 @@ def _measure(job: tuple[list[_Sampled], float], draw: np.ndarray) -> list[Statis
 def _surroundings(network: _Sampled, drawn: np.ndarray) -> csr_array:
     """Spread from the drawn nodes through those that only this network has.
 
-    A node joined to more than the square root of all nodes, such as owl:Restriction, is reached but not passed:
-    through it, every sample would be the whole network.
+    A node joined to more than the square root of all nodes, such as owl:Restriction, is reached but
+    not passed: through it, every sample would be the whole network.
     """
     adjacency = network.adjacency
     passable = ~network.is_shared & (np.diff(adjacency.indptr) ** 2 <= adjacency.shape[0])

@@ -1,4 +1,5 @@
-"""The discrete power law of Clauset, Shalizi and Newman (2009): p(k) = k^-alpha / zeta(alpha, k_min) for k >= k_min."""
+"""The discrete power law of Clauset, Shalizi and Newman (2009): p(k) = k^-alpha / zeta(alpha,
+k_min) for k >= k_min."""
 
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,8 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 @dataclass(frozen=True)
 class PowerLaw:
-    """`tail` nodes have a degree of at least `k_min`; `distance` is the Kolmogorov-Smirnov distance from them."""
+    """`tail` nodes have a degree of at least `k_min`; `distance` is the Kolmogorov-Smirnov distance
+    from them."""
 
     alpha: float
     k_min: int
@@ -27,13 +29,17 @@ class PowerLaw:
 
 
 def degree_ccdf(degrees: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """Each degree above 0 that occurs, and the share of all nodes that have at least that degree."""
+    """Each degree above 0 that occurs, and the share of all nodes that have at least that
+    degree."""
     values, counts = np.unique(np.asarray(degrees, dtype=np.int64), return_counts=True)
     return values[values > 0], (_from_each_on(counts) / max(counts.sum(), 1))[values > 0]
 
 
 def fit_power_law(degrees: ArrayLike) -> PowerLaw | None:
-    """The likeliest alpha for each k_min, and the k_min of least distance. None if the degrees are too few or alike."""
+    """The likeliest alpha for each k_min, and the k_min of least distance.
+
+    None if the degrees are too few or alike.
+    """
     degrees = np.asarray(degrees, dtype=np.int64)
     values, counts = np.unique(degrees[degrees > 0], return_counts=True)
     tails = _from_each_on(counts)

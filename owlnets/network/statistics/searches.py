@@ -1,4 +1,7 @@
-"""The three searches that arrays cannot express. Each takes a symmetric matrix's `indptr` and `indices`."""
+"""The three searches that arrays cannot express.
+
+Each takes a symmetric matrix's `indptr` and `indices`.
+"""
 
 import numpy as np
 from numba import njit
@@ -64,7 +67,10 @@ def _step_outward(
     reached: ndarray,
     following: ndarray,
 ) -> int:
-    """The frontier hands its sources on. Fills `reached` with those that are new, and `following` with their nodes."""
+    """The frontier hands its sources on.
+
+    Fills `reached` with those that are new, and `following` with their nodes.
+    """
     found = 0
     for node in frontier:
         for other in indices[indptr[node] : indptr[node + 1]]:
@@ -86,7 +92,8 @@ def _step_inward(
     reached: ndarray,
     following: ndarray,
 ) -> int:
-    """The same step, by asking each node's neighbours: the quicker way past a wide frontier (Beamer et al. 2012)."""
+    """The same step, by asking each node's neighbours: the quicker way past a wide frontier (Beamer
+    et al. 2012)."""
     found = 0
     for node in range(len(seen)):
         if seen[node] != everyone:
@@ -101,7 +108,8 @@ def _step_inward(
 
 @njit(cache=True, nogil=True)
 def triangles(indptr: ndarray, indices: ndarray) -> ndarray:
-    """The triangles at each node, given only the edges to higher nodes, with the nodes in order of degree."""
+    """The triangles at each node, given only the edges to higher nodes, with the nodes in order of
+    degree."""
     size = len(indptr) - 1
     counts, marked_by = np.zeros(size, np.int64), np.full(size, -1, np.int32)
     for node in range(size):
@@ -121,10 +129,12 @@ def triangles(indptr: ndarray, indices: ndarray) -> ndarray:
 def maximal_cliques(
     indptr: ndarray, indices: ndarray, lowest: ndarray, budget: int
 ) -> tuple[int, int, int]:
-    """Of the maximal cliques with one of these `lowest` nodes: the count, the largest size, and the steps left.
+    """Of the maximal cliques with one of these `lowest` nodes: the count, the largest size, and the
+    steps left.
 
-    Bron-Kerbosch with a pivot, from each node over its higher neighbours (Eppstein et al. 2010). It takes the same
-    edges as `triangles`, and their transpose after them: row `size + n` lists the lower neighbours of n.
+    Bron-Kerbosch with a pivot, from each node over its higher neighbours (Eppstein et al. 2010). It
+    takes the same edges as `triangles`, and their transpose after them: row `size + n` lists the
+    lower neighbours of n.
     """
     size = (len(indptr) - 1) // 2
     place = np.full(size, -1, np.int64)
@@ -157,7 +167,10 @@ def maximal_cliques(
 
 @njit(cache=True, nogil=True)
 def _extend(joined: ndarray, higher: int, budget: int) -> tuple[int, int, int]:
-    """Cliques among the first `higher` rows. Each level keeps its rows in play at the front of `rows`."""
+    """Cliques among the first `higher` rows.
+
+    Each level keeps its rows in play at the front of `rows`.
+    """
     words = joined.shape[1]
     rows, in_play = np.arange(len(joined)), np.full(higher + 2, len(joined))
     free, to_try = (
@@ -198,7 +211,8 @@ def _extend(joined: ndarray, higher: int, budget: int) -> tuple[int, int, int]:
 
 @njit(cache=True, nogil=True)
 def _branches(joined: ndarray, rows: ndarray, free: ndarray, to_try: ndarray) -> None:
-    """Only the free nodes that are not joined to the pivot, the row joined to most of them, need to be tried."""
+    """Only the free nodes that are not joined to the pivot, the row joined to most of them, need to
+    be tried."""
     pivot, most = -1, -1
     for row in rows:
         shared = 0

@@ -1,4 +1,5 @@
-"""The statistics of the OWL-NETS paper (Callahan et al. 2018), on the undirected network without self-loops."""
+"""The statistics of the OWL-NETS paper (Callahan et al. 2018), on the undirected network without
+self-loops."""
 
 from __future__ import annotations
 
@@ -29,7 +30,10 @@ AT_LEAST, ABOUT = "at least", "about"
 
 @dataclass(frozen=True)
 class Statistics:
-    """None stands for a value that is not defined. `estimates` says, of each that is not exact, in what way."""
+    """None stands for a value that is not defined.
+
+    `estimates` says, of each that is not exact, in what way.
+    """
 
     nodes: int
     edges: int
@@ -154,7 +158,8 @@ def of_matrix(adjacency: csr_array, seed: int, effort: float) -> Statistics:
 def _paths(
     adjacency: csr_array, component: np.ndarray, seed: int, steps: int
 ) -> tuple[Any, Any, bool]:
-    """The component's diameter and mean path length, and whether they come from all of its nodes."""
+    """The component's diameter and mean path length, and whether they come from all of its
+    nodes."""
     if len(component) < 2:
         return None, None, True
     affordable = _BATCH * max(_LEAST_BATCHES, steps // (adjacency.nnz + adjacency.shape[0]))
@@ -187,7 +192,8 @@ def _distances(arrays: tuple[np.ndarray, np.ndarray], sources: np.ndarray) -> tu
 def _cliques(
     adjacency: csr_array, degrees: np.ndarray, steps: int
 ) -> tuple[float | None, int, int, bool]:
-    """The mean clustering coefficient, the maximal cliques, the largest size, and whether `steps` were enough."""
+    """The mean clustering coefficient, the maximal cliques, the largest size, and whether `steps`
+    were enough."""
     from scipy.sparse import triu, vstack
 
     from owlnets.network.statistics import searches

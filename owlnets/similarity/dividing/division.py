@@ -186,8 +186,8 @@ class Division:
         top
             How many for each.
         measure
-            "multi-dividing" is the paper's closeness on the line, `1 / (1 + |f(u) − f(v)|)`. "cosine"
-            compares the vectors. "blended" is cosine × closeness ^ `order_weight`.
+            "multi-dividing" is the paper's closeness on the line, `1 / (1 + |f(u) − f(v)|)`.
+            "cosine" compares the vectors. "blended" is cosine × closeness ^ `order_weight`.
 
         Returns
         -------

@@ -17,7 +17,8 @@ _MOST_NEIGHBOURS = 500
 
 
 def local_copy(iri: str, importers: list[Path]) -> Path | None:
-    """The file that a catalog beside an importer names; else one there that declares the IRI or has its name.
+    """The file that a catalog beside an importer names; else one there that declares the IRI or has
+    its name.
 
     `importers` runs from the file that states the import back to the one that the user named.
     """

@@ -1,4 +1,7 @@
-"""OBO clauses as the triples of their OWL form, after the OBO 1.4 mapping. Annotations on axioms are left out."""
+"""OBO clauses as the triples of their OWL form, after the OBO 1.4 mapping.
+
+Annotations on axioms are left out.
+"""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -122,7 +125,8 @@ class OboDocument(Document):
 def _stated(
     rows: pl.DataFrame, subject: pl.Expr, predicate: str | pl.Expr, object_: str | pl.Expr
 ) -> pl.DataFrame:
-    """One triple for each row. A predicate given as text is a bare IRI; an object given as text is a term."""
+    """One triple for each row. A predicate given as text is a bare IRI; an object given as text is
+    a term."""
     if rows.is_empty():
         return _NO_TRIPLES
     triples = rows.select(
@@ -275,7 +279,8 @@ class _Translation:
             yield _stated(rows, _SUBJECT, scoped, literal(rows["text"]))
 
     def _quoted(self, *tags: str) -> pl.DataFrame:
-        """The rows with `text`, which is between the first quotes or else the whole value, and the `rest`."""
+        """The rows with `text`, which is between the first quotes or else the whole value, and the
+        `rest`."""
         rows = self._rows(*tags)
         if rows.is_empty():
             return rows
@@ -370,7 +375,8 @@ class _Translation:
             yield from self._general_inclusions(rows.filter(is_general))
 
     def _general_inclusions(self, rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """A clause with gci_relation holds only of the term's instances that have that relation to gci_filler."""
+        """A clause with gci_relation holds only of the term's instances that have that relation to
+        gci_filler."""
         parts = {
             name: _VALUE.str.extract(qualifier_pattern(f"gci_{name}"))
             for name in ("relation", "filler")
@@ -407,7 +413,8 @@ class _Translation:
     def _restrictions(
         self, rows: pl.DataFrame, purpose: str
     ) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
-        """A row for each restriction that these clauses stand for, named in `member`, and the triples of them all."""
+        """A row for each restriction that these clauses stand for, named in `member`, and the
+        triples of them all."""
         is_quantified = rows["value"].str.contains(
             qualifier_pattern(f"(?:{'|'.join(QUANTIFYING)})")
         )
@@ -454,7 +461,8 @@ def _at_quotes(values: pl.Series) -> pl.DataFrame:
 
 
 def _shorthands(typedefs: pl.DataFrame) -> dict[str, str]:
-    """A relation named like `part_of` is known in OWL by its xref, one from BFO or RO before any other."""
+    """A relation named like `part_of` is known in OWL by its xref, one from BFO or RO before any
+    other."""
     names: dict[int, str] = {}
     xrefs: list[tuple[int, str]] = []
     for stanza, tag, name in typedefs.select("stanza", "tag", word(_VALUE)).rows():

@@ -162,7 +162,8 @@ def _equivalences(graph: Json) -> Iterator[tuple[str, str]]:
             for each in restrictions
             if each
         ]
-        # A part that the format could not state is null, and the rest is then necessary but not sufficient.
+        # A part that the format could not state is null, and the rest is then necessary but not
+        # sufficient.
         whole = all(restrictions) and len(parts) > 1
         for part in parts:
             tag = "intersection_of" if whole else "relationship" if " " in part else "is_a"

@@ -1,4 +1,5 @@
-"""Slips of hand-written OBO that its grammar lets through, and that would lose an edge or make a false one."""
+"""Slips of hand-written OBO that its grammar lets through, and that would lose an edge or make a
+false one."""
 
 import difflib
 from collections.abc import Iterator

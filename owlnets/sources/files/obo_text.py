@@ -14,7 +14,8 @@ from owlnets.files import read_text, reading
 from owlnets.network.vocabulary import OBO, STANDARD_PREFIXES
 from owlnets.sources.files.obo_slips import warn_of_slips
 
-# An escaped mark is masked as a control character and a digit, so that plain splits find only the marks of syntax.
+# An escaped mark is masked as a control character and a digit, so that plain splits find only the
+# marks of syntax.
 _MASK = "\x01"
 _ESCAPES = {"\\\\": "\\", '\\"': '"', "\\!": "!", "\\{": "{", "\\n": "\n", "\\t": "\t", "\\W": " "}
 _MASKED = {escape: f"{_MASK}{number}" for number, escape in enumerate(_ESCAPES)} | {"\\": ""}
@@ -42,7 +43,10 @@ _TRAILER = r"(?:^|\s+)(?:\{\s*[\w:/.#-]+\s*=.*\}\s*(?:!.*)?|!.*)$"
 
 
 def lines_of(path: Path) -> tuple[pl.Series, bool]:
-    """The file's lines, as by `split_lines`, and whether the last has its line end. No byte is decoded in Python."""
+    """The file's lines, as by `split_lines`, and whether the last has its line end.
+
+    No byte is decoded in Python.
+    """
     with reading(path) as file:
         first = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         data = b"".join([b"\n", first, *iter(partial(file.read, 1 << 20), b"")])
@@ -56,7 +60,9 @@ def lines_of(path: Path) -> tuple[pl.Series, bool]:
 
 
 def split_lines(data: bytes) -> pl.Series:
-    """Stripped, with spaces for control characters. `data` starts with a line break, so a line's place is its number.
+    """Stripped, with spaces for control characters.
+
+    `data` starts with a line break, so a line's place is its number.
 
     That also keeps polars from unpacking text that starts as a compressed file does.
     """
@@ -68,7 +74,9 @@ def split_lines(data: bytes) -> pl.Series:
 
 
 def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFrame, pl.Series]:
-    """The clauses: `line`, `stanza` (a number), `tag` and the masked `value`. Then each stanza's kind, by its number.
+    """The clauses: `line`, `stanza` (a number), `tag` and the masked `value`.
+
+    Then each stanza's kind, by its number.
 
     Stanza 0 is the "header".
     """
@@ -91,7 +99,10 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
         and clauses["line"][-1] == len(lines) - 1
         and _is_cut_off(clauses)
     ):
-        cause = "the file is cut off in this line. Get a whole copy of it; if it is whole, end it with a line break"
+        cause = (
+            "the file is cut off in this line. Get a whole copy of it; if it is whole, end it "
+            "with a line break"
+        )
         raise refusal(path, clauses["line"][-1], cause)
     clauses = clauses.filter(clauses["value"] != "")
     is_known = headings["kind"].is_in(_STANZAS)
@@ -124,7 +135,10 @@ def _tagged(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_cut_off(clauses: pl.DataFrame) -> bool:
-    """Whether the last clause, which has no line end, shows that it lacks more. People do save files without one."""
+    """Whether the last clause, which has no line end, shows that it lacks more.
+
+    People do save files without one.
+    """
     tag, value = clauses.select("tag", "value").row(-1)
     if not value or re.search(_LEFT_OPEN, value):
         return True
@@ -171,7 +185,8 @@ def unmasked(values: pl.Series) -> pl.Series:
 
 
 def _changed(texts: pl.Series, marks: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """`change` concerns only the few texts that hold one of the marks, and looking for a mark is far quicker."""
+    """`change` concerns only the few texts that hold one of the marks, and looking for a mark is
+    far quicker."""
     places = reduce(
         pl.Series.__or__, (texts.str.contains(mark, literal=True) for mark in marks)
     ).arg_true()

@@ -1,4 +1,5 @@
-"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple unless the file has slips."""
+"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple unless the file has
+slips."""
 
 import codecs
 import io
@@ -77,7 +78,8 @@ class RdfDocument(Document):
             yield from mended(quads, self.path, slip, is_xml=is_xml)
 
     def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
-        """The quads. The prefixes are taken at the first ones, since XML forgets them as its elements close."""
+        """The quads. The prefixes are taken at the first ones, since XML forgets them as its
+        elements close."""
         parser = ox.parse(**given)
         first = list(islice(parser, 1))
         self.prefixes = dict(parser.prefixes)
@@ -100,7 +102,10 @@ class RdfDocument(Document):
 
     @contextmanager
     def _input(self) -> Iterator[dict[str, Any]]:
-        """The arguments with which Oxigraph reads this file. Its errors leave the block as the user's."""
+        """The arguments with which Oxigraph reads this file.
+
+        Its errors leave the block as the user's.
+        """
         with reading(self.path) as file:
             given = {"format": self._format, "base_iri": self.base, **self._content(file)}
             try:

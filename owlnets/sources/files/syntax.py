@@ -54,12 +54,14 @@ def syntax_of(path: Path) -> str:
     """The name of a syntax that can be read. Any other is refused."""
     if path.is_fifo():
         raise InputError(
-            f"{path} is a pipe, and an ontology is read more than once. Save it to a file, gzipped or not."
+            f"{path} is a pipe, and an ontology is read more than once. Save it to a file, "
+            "gzipped or not."
         )
     ending, head = extension(path), head_of(path)
     if ending not in (*_BY_EXTENSION, *_AMBIGUOUS):
         raise InputError(
-            f"{path}: {ending} is not an RDF or OBO extension. Use one of {' '.join(EXTENSIONS)}, gzipped or not."
+            f"{path}: {ending} is not an RDF or OBO extension. Use one of {' '.join(EXTENSIONS)}, "
+            "gzipped or not."
         )
     if head.startswith(b"\x1f\x8b"):
         raise InputError(f"{path} is gzipped. Add .gz to its name.")

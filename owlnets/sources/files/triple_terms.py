@@ -1,4 +1,5 @@
-"""Bound the nesting of RDF 1.2 triple terms, which Oxigraph follows by recursion until the process dies."""
+"""Bound the nesting of RDF 1.2 triple terms, which Oxigraph follows by recursion until the process
+dies."""
 
 import io
 import re
@@ -36,7 +37,8 @@ def blocks_within_limit(path: Path, file: IO[bytes]) -> Iterator[bytes]:
     while block := file.read(_BLOCK):
         # A single byte is by far the quickest thing to search for.
         if depth or (b"(" in block and b"<<(" in block):
-            # No triple term holds the end of a statement, so a stray mark in a literal is soon forgotten.
+            # No triple term holds the end of a statement, so a stray mark in a literal is soon
+            # forgotten.
             for mark in re.findall(rb"<<\(|\)>>|\s\.\s", block):
                 depth = depth + 1 if mark == b"<<(" else max(depth - 1, 0) if mark == b")>>" else 0
                 if depth > MAX_DEPTH:

@@ -125,7 +125,8 @@ def _prolog(path: Path, data: bytes) -> tuple[int, dict[str, str]]:
         place = f"{path}, line {parser.CurrentLineNumber}: the entity {name}"
         if value is None:
             raise InputError(
-                f"{place} names another file, which owlnets does not fetch. Put its text in its place."
+                f"{place} names another file, which owlnets does not fetch. Put its text in its "
+                "place."
             )
         size = len(value) + sum(len(entities.get(inner, "")) for inner in _REFERENCE.findall(value))
         if size + sum(map(len, entities.values())) > MAX_ENTITY_CHARACTERS:

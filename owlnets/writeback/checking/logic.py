@@ -51,7 +51,8 @@ def _without_annotations(triples: pl.DataFrame) -> pl.DataFrame:
 
 
 def _well_formed(triples: pl.DataFrame) -> pl.DataFrame:
-    """OWL wants restrictions blank and other classes named; KaBOB names the former, and some leave the latter blank."""
+    """OWL wants restrictions blank and other classes named; KaBOB names the former, and some leave
+    the latter blank."""
     restrictions = triples.filter(PREDICATE.eq(owl("onProperty")))["subject"].unique(
         maintain_order=True
     )
@@ -81,7 +82,8 @@ def _classes(triples: pl.DataFrame) -> pl.Series:
 
 
 def _declared(triples: pl.DataFrame) -> pl.DataFrame:
-    """HermiT's parser drops an axiom, in silence, if it cannot tell what kind of thing a name is."""
+    """HermiT's parser drops an axiom, in silence, if it cannot tell what kind of thing a name
+    is."""
     classes = _classes(triples)
     fillers = PREDICATE.is_in([*CLASS_FILLERS, owl("hasValue")]) & ~OBJECT.str.starts_with('"')
     on_objects = triples.filter(fillers, ~_built_in(OBJECT) | OBJECT.eq(owl("Thing")))["subject"]

@@ -1,7 +1,8 @@
-"""Questions about one link, put as new classes, so that one run of the reasoner answers them for all links.
+"""Questions about one link, put as new classes, so that one run of the reasoner answers them for
+all links.
 
-A link states axioms of the form "each L is an R". The ontology entails one if nothing can be an L and not an R.
-It contradicts one if an L can exist, but nothing can be both.
+A link states axioms of the form "each L is an R". The ontology entails one if nothing can be an L
+and not an R. It contradicts one if an L can exist, but nothing can be both.
 """
 
 from collections.abc import Collection
@@ -26,7 +27,8 @@ class Probes:
         return all(exception in unsatisfiable for _, exception, _ in self.axioms)
 
     def contradicted(self, unsatisfiable: Collection[str]) -> str | None:
-        """The named class that the link would leave without members, or owl:Thing if that is an individual's."""
+        """The named class that the link would leave without members, or owl:Thing if that is an
+        individual's."""
         for left, exception, both in self.axioms:
             if both in unsatisfiable and exception not in unsatisfiable and left.startswith("<"):
                 return left
@@ -57,7 +59,8 @@ class Probes:
 def probes_for(
     link: int, triples: list[Triple], object_properties: Collection[str]
 ) -> Probes | None:
-    """None if the link mints a class or an individual, which nothing can entail, or states another kind of axiom."""
+    """None if the link mints a class or an individual, which nothing can entail, or states another
+    kind of axiom."""
     expressions = {s for s, p, _ in triples if p in BUILDERS}
     probes = Probes(
         f"probe{link}",

@@ -33,12 +33,14 @@ def open_target(target: Any, **options: Any) -> Target:
 
         return DatasetTarget(source)
     mend = (
-        "Use an rdflib Dataset, or add the OWL yourself: `graph += owlnets.to_owl(net, links).to_rdflib()`."
+        "Use an rdflib Dataset, or add the OWL yourself: `graph += owlnets.to_owl(net, "
+        "links).to_rdflib()`."
         if isinstance(source, RdflibSource)
         else "Get the OWL to add beside it with `owlnets to-owl NET LINKS -o predicted.ttl` "
         "or `owlnets promote NET LINKS -o accepted.ttl`, "
         "or put it in a store with `owlnets load STORE FILE...` and write to that."
     )
     raise InputError(
-        f"{source.name} is left as it is: runs go only where each can have a named graph, to undo it by. {mend}"
+        f"{source.name} is left as it is: runs go only where each can have a named graph, to undo "
+        f"it by. {mend}"
     )

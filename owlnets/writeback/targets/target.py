@@ -8,7 +8,10 @@ from owlnets.sources import Source
 
 
 class Target(ABC):
-    """Graphs are named by bare IRIs. Nothing here touches any graph but the one that it is given."""
+    """Graphs are named by bare IRIs.
+
+    Nothing here touches any graph but the one that it is given.
+    """
 
     # Links are sent in batches of about this many triples.
     batch_size = 100_000
@@ -40,7 +43,8 @@ class Target(ABC):
 
     @abstractmethod
     def about(self, graph: str) -> list[tuple[str, str]]:
-        """What the graph says of its own name: each predicate in angle brackets, with its value as plain text."""
+        """What the graph says of its own name: each predicate in angle brackets, with its value as
+        plain text."""
 
     @abstractmethod
     def insert(self, graph: str, triples: str) -> None:

@@ -37,7 +37,8 @@ class WorldTarget(Target):
         ]
 
     def insert(self, graph: str, triples: str) -> None:
-        # `Ontology.load` would also register our annotations as attributes of all the user's entities.
+        # `Ontology.load` would also register our annotations as attributes of all the user's
+        # entities.
         ontology = self._world.get_ontology(graph)
         before = set(self._about_loaded(graph))
         ontology.graph.parse(
@@ -63,7 +64,8 @@ class WorldTarget(Target):
         return self._world.graph.execute(query, (ontology.graph.c,)).fetchall()
 
     def _about_loaded(self, graph: str) -> list[tuple[int, int, int]]:
-        """The run's triples about entities that already have a Python object, which remembers what it has read."""
+        """The run's triples about entities that already have a Python object, which remembers what
+        it has read."""
         rows = self._select(
             graph, "s, p, o", "objs", f"s > 0 AND o != {owlready2.owl_object_property:d}"
         )
