@@ -63,6 +63,7 @@ def test_the_user_can_name_the_engine(oxigraph, faulty, cli, tmp_path):
 
 
 @pytest.mark.parametrize("server", ["jena", "rdf4j"], indirect=True)
+@pytest.mark.filterwarnings("error::owlnets.OwlnetsWarning")
 def test_angiogenesis_comes_out_exactly_from_shuffled_patterns(server):
     folder = shared("angiogenesis")
     query = read_query(folder / "angiogenesis.rq")

@@ -11,7 +11,7 @@ from owlnets.query.syntax import (
     Select,
     Triple,
     Values,
-    with_children,
+    with_inner_groups,
 )
 from owlnets.sources.dialects.dialect import Dialect
 
@@ -33,14 +33,14 @@ class Jena(Dialect):
 
     def held(self, planned: Group) -> Group:
         """Jena reorders a run of triple patterns with no statistics. `OPTIONAL {}` ends a run."""
-        return with_children(_with_barriers(planned), self._held_within)
+        return with_inner_groups(_with_barriers(planned), self._held_within)
 
     def _held_within(self, element: Element) -> Element:
         if isinstance(element, Group):
             return self.held(element)
         if isinstance(element, Clause) and element.keyword.startswith("SERVICE"):
             return element
-        return with_children(element, self._held_within)
+        return with_inner_groups(element, self._held_within)
 
     def update_url(self, url: str, *, has_login: bool) -> str:
         """Fuseki takes them beside `/DATASET/sparql`, and at `/DATASET` itself."""
