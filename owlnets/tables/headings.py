@@ -78,8 +78,8 @@ def find_header(
         if are_titles and (is_list or row.width > 1) and _is_header(row, below, known, knows):
             return row
     top = without_titles(top, knows)
-    if row := _among_comments(lines.comments, top, known, named):
-        return row
+    if comment := _among_comments(lines.comments, top, known, named):
+        return comment
     if top and asks and not file.header and _is_header(top[0], top[1:], known, knows) is None:
         raise InputError(
             f"{file}, line {top[0].line} ({listing(filter(None, top[0].cells))}) may be a header "
