@@ -5,10 +5,14 @@ The pages stay plain Markdown: the README is the front page, and its links make 
 
 import re
 
-from owlnets.version import __version__
+import click
+from sphinx.util.logging import getLogger
+
+import owlnets
+from owlnets.cli import main
 
 project = "owlnets"
-release = __version__
+release = owlnets.__version__
 
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_click"]
 root_doc = "README"
@@ -41,5 +45,25 @@ def add_menu(app, name, source):
         source[0] += "\n".join(["\n```{toctree}", ":hidden:", *pages, "```"])
 
 
+def name_commands(group):
+    """Most click objects are called `command`, and only their group knows what users type."""
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        command.name = name
+        if isinstance(command, click.Group):
+            name_commands(command)
+
+
+def check_reference(app, env):
+    """Sphinx gives a name no entry, and no warning, if it cannot parse the signature."""
+    documented = env.get_domain("py").objects
+    for name in set(owlnets.__all__) - {"__version__"}:
+        if f"owlnets.{name}" not in documented:
+            getLogger(__name__).warning("The API reference lacks owlnets.%s", name)
+
+
 def setup(app):
+    name_commands(main)
+    app.connect("env-check-consistency", check_reference)
     app.connect("source-read", add_menu)

@@ -1,5 +1,7 @@
 """Step 4: run the augmented query, and build the abstraction network from its rows."""
 
+from __future__ import annotations
+
 import re
 import warnings
 from collections.abc import Mapping, Sequence

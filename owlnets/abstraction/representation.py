@@ -1,5 +1,7 @@
 """The OWL representation network: the triples that a query's solutions use, inner nodes and all."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 

@@ -1,5 +1,7 @@
 """Tells what kind of source the user named."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Iterator

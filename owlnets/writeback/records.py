@@ -3,6 +3,8 @@
 Only a run's own graph ever changes.
 """
 
+from __future__ import annotations
+
 import re
 from typing import Any, Self
 

@@ -1,5 +1,7 @@
 """Write-back from end to end: fill, check, store, and ask for the links again."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

@@ -1,5 +1,7 @@
 """`promote`, and the RDF that it writes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, overload
@@ -127,7 +129,7 @@ def promote(
 def promote(
     network: Network | FilePath,
     links: Links | pl.DataFrame | FilePath,
-    target: "SourceLike | None" = None,
+    target: SourceLike | None = None,
     *,
     accept_all: bool = False,
     dry_run: bool = False,
