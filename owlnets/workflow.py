@@ -238,7 +238,7 @@ def run(
         "" if found is None else _what_was_taken(found, is_decoded=parsed is None),
         found,
         accuracy,
-        {} if explanation is None else _names_in(explanation, opened, network),
+        {} if explanation is None else names_in(explanation, opened, network),
     )
     if output is not None:
         results.write(output)
@@ -319,7 +319,8 @@ def _networks(
     )
 
 
-def _names_in(explanation: Explanation, source: sources.Source, network: Network) -> dict[str, str]:
+def names_in(explanation: Explanation, source: sources.Source, network: Network) -> dict[str, str]:
+    """The labels of the IRIs in a query, for the report."""
     terms = {term for arc in explanation.graph.arcs for term in (*arc.ends, *arc.predicates)}
     iris = sorted(term[1:-1] for term in terms if term.startswith("<"))
     options = network.about["options"]
