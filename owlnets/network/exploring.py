@@ -134,7 +134,7 @@ class Explorer:
         )
 
     def roles(self) -> dict[str, int]:
-        """How many nodes have each role as their first, which gives them their colour; most first."""
+        """How many nodes have each role as their first, which gives their colour; most first."""
         held = self._nodes.select(pl.col("roles").list.first()).drop_nulls()
         return dict(
             held.group_by("roles").len().sort("len", "roles", descending=[True, False]).rows()

@@ -1,4 +1,4 @@
-"""All that the workbench holds. It lives in the server, so a reload or a second tab loses nothing."""
+"""All that the workbench holds. It is in the server, so a reload or a second tab loses nothing."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence

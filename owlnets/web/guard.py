@@ -1,6 +1,7 @@
-"""Stands before every route, so that no other web page and no other local user can drive the workbench or read it.
+"""Stands before every route, so that no other page or local user can drive or read the workbench.
 
-The token travels in each address and never in a cookie, which browsers also send to every other port of a host.
+The token travels in each address and never in a cookie, which browsers also send to every other
+port of a host.
 """
 
 import secrets
@@ -11,9 +12,9 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 HEADERS = {
-    # Should a label ever get past the templates' escaping, it could still neither run nor fetch anything.
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    # A label that got past the templates' escaping could still neither run nor fetch anything.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -22,7 +23,8 @@ HEADERS = {
 }
 # A plot carries its own styles.
 PLOT_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "frame-ancestors 'none'"
 }
 
 
@@ -51,5 +53,8 @@ class Guard:
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return "The workbench answers only its own page."
         if not secrets.compare_digest(request.query_params.get("token", "").encode(), self._token):
-            return "Open the whole address that `owlnets serve` printed, with its token. Each start makes a new one."
+            return (
+                "Open the whole address that `owlnets serve` printed, with its token. "
+                "Each start makes a new one."
+            )
         return None

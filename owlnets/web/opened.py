@@ -32,10 +32,12 @@ _TIMEOUT_SECONDS, _SLOW_SECONDS, _PAUSE_SECONDS = 10, 5, 60
 class Origin:
     """What a project saves of its source, so never a credential.
 
+    `key` is the same however the source is spelled, and names the project's folder.
     `places` are whole paths or an address, and `names` stand for them in a command. `loading` is
     the command that made a store, and `example` names the bundled file that it holds.
     """
 
+    key: str
     kind: Literal["files", "store", "endpoint"]
     places: Sequence[str]
     names: Sequence[str]
@@ -55,7 +57,9 @@ class Origin:
             names = [path.name if path.parent == uploads else str(path) for path in paths]
             title = listing((path.resolve().name for path in paths), 3)
             kind: Any = "store" if isinstance(source.origin, Path) else "files"
-            return cls(kind, list(map(str, paths)), names, title, options)
+            real = (path.name if path.parent == uploads else path.resolve() for path in paths)
+            key = digest(sorted(set(map(os.path.normcase, real))))
+            return cls(key, kind, list(map(str, paths)), names, title, options)
         url, update_url = source.origin, source.options.update_url
         parameters = parse_qsl(urlsplit(url).query)
         options["graphs"] += [value for name, value in parameters if name in GRAPH_PARAMETERS]
@@ -66,18 +70,10 @@ class Origin:
             or "@" in urlsplit(url).netloc
             or update_url != options["update_url"]
         )
-        return cls("endpoint", [shown(url)], [shown(url)], source.name, options, has_login)
-
-    @property
-    def key(self) -> str:
-        """The same however the source is spelled."""
-        if self.example:
-            return _digest(self.example)
-        if self.kind == "endpoint":
-            scheme, host, port = origin_of(self.places[0])
-            path = urlsplit(self.places[0]).path.rstrip("/")
-            return _digest([scheme, "127.0.0.1" if host == "localhost" else host, port, path])
-        return _digest(sorted({os.path.normcase(Path(each).resolve()) for each in self.places}))
+        scheme, host, port = origin_of(shown(url))
+        path = urlsplit(url).path.rstrip("/")
+        key = digest([scheme, "127.0.0.1" if host == "localhost" else host, port, path])
+        return cls(key, "endpoint", [shown(url)], [shown(url)], source.name, options, has_login)
 
     @property
     def words(self) -> list[str]:
@@ -118,12 +114,13 @@ class Opened:
     def needs_login(self) -> bool:
         return self.origin.has_login and self._source is None
 
-    def source(self) -> Source:
-        """With the files as they are now."""
+    def source(self, *, with_imports_anew: bool = False) -> Source:
+        """With the files as they are now. A change in what they import cannot be seen."""
         if self.needs_login:
             raise OwlnetsError("The login is never saved. Connect again under Source.")
         files = self._files()
-        if self._source is None or files != self._files_when_read:
+        may_differ = with_imports_anew and self.origin.options.get("imports")
+        if self._source is None or files != self._files_when_read or may_differ:
             self._source = sources.open(*self.origin.places, **self.origin.options)
             self._files_when_read = files
         return self._source
@@ -151,9 +148,7 @@ class Opened:
     def stamp(self) -> Stamp:
         held = sorted((str(run), run.complete) for run in self.answer.runs)
         options = [self.origin.options.get(name) or None for name in ("graphs", "imports")]
-        return Stamp(
-            self._files(), None if self.answer.problem else _digest(held), _digest(options)
-        )
+        return Stamp(self._files(), None if self.answer.problem else digest(held), digest(options))
 
     def _files(self) -> str:
         places = [] if self.origin.kind == "endpoint" else map(Path, self.origin.places)
@@ -161,12 +156,12 @@ class Opened:
             paths = [
                 path for each in places for path in (each.iterdir() if each.is_dir() else [each])
             ]
-            return _digest(
+            return digest(
                 sorted({(each.st_size, each.st_mtime_ns) for each in map(os.stat, paths)})
             )
         except OSError:
             return ""
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

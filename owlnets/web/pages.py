@@ -67,7 +67,8 @@ class Pages:
         with collecting(notices):
             arguments = context(self._bench, form)
         shown = "" if arguments is None else getattr(macros, name)(**arguments)
-        return macros.notice_list(list(dict.fromkeys(notices))) + shown  # type: ignore[attr-defined]
+        told = list(dict.fromkeys(notices))
+        return macros.notice_list(told) + shown  # type: ignore[attr-defined]
 
     def _plain(self, message: str) -> str:
         """With the page's own advice, and with files under the names that the user knows."""

@@ -1,4 +1,4 @@
-"""The work on one source. Each result knows its inputs, and what is written is the target's to say."""
+"""The work on one source. Each result knows its inputs, and the target says what is written."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

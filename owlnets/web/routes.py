@@ -1,4 +1,4 @@
-"""The routes. Each takes the name of what a view offers: an action, a fragment, a plot or a file."""
+"""The routes. Each takes the name of a view's action, fragment, plot or file."""
 
 import filecmp
 import shutil

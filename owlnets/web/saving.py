@@ -1,11 +1,11 @@
-"""Projects on disk: a folder for each source. Each file is replaced whole, so a kill loses nothing."""
+"""Projects on disk, a folder for each source. Files are replaced whole, so a kill harms none."""
 
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +43,23 @@ class Projects:
         return (self.folder_of(origin) / _MANIFEST).exists()
 
     def origins(self) -> dict[str, Origin]:
-        """By key, the last used first. One that cannot be read says why when its source is opened."""
+        """By key, the last used first. A damaged one says so when its source is opened."""
         found, paths = {}, self.folder.glob(f"*/{_MANIFEST}")
         for path in sorted(paths, key=lambda path: path.stat().st_mtime_ns, reverse=True):
             with suppress(InputError), _reading(path):
-                found[path.parent.name] = Origin(**_read_json(path)["source"])
+                origin = Origin(**_read_json(path)["source"])
+                found[origin.key] = self._with_places(origin, self.folder.joinpath)
         return found
+
+    def _with_places(self, origin: Origin, move: Callable[[str], Path]) -> Origin:
+        if origin.kind == "endpoint":
+            return origin
+        return replace(origin, places=[str(move(place)) for place in origin.places])
+
+    def _within(self, place: str) -> Path:
+        """So that the folder can be moved, with its uploads."""
+        path = Path(place)
+        return path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
 
     def take(self, origin: Origin) -> Path:
         """The folder of a source's project, locked until `release` or the end of the process."""
@@ -74,6 +85,8 @@ class Projects:
         """The source's project, which is empty if it is new."""
         folder = self.take(opened.origin)
         project = Project(folder, opened)
+        if (folder / _REVIEW).exists():
+            project.decisions = _read_review(folder / _REVIEW)
         if not self.has(opened.origin):
             return project
         with _reading(folder / _MANIFEST):
@@ -84,8 +97,6 @@ class Projects:
                 path = _network_path(folder, built["edition"])
                 if path.exists():
                     project.built = Built(read_network(path), recipe, stamp, built["edition"])
-        if (folder / _REVIEW).exists():
-            project.decisions = _read_review(folder / _REVIEW)
         project.results = {path.stem: _read_result(path) for path in folder.glob("*.parquet")}
         return project
 
@@ -101,7 +112,8 @@ class Projects:
                 write(part, path)
                 self._saved[path] = part
         manifest = {name: getattr(project, name) for name in _PLAIN_FIELDS}
-        manifest |= {"source": asdict(project.opened.origin), "network": built and _inputs(built)}
+        origin = self._with_places(project.opened.origin, self._within)
+        manifest |= {"source": asdict(origin), "network": built and _inputs(built)}
         _write_json(manifest, folder / _MANIFEST)
 
 

@@ -1,4 +1,4 @@
-"""Steps in a real browser. A page fails its test on a console error or a request to another host."""
+"""Steps in a real browser. A console error or a request to another host fails the test."""
 
 from contextlib import contextmanager
 

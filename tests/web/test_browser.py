@@ -99,7 +99,8 @@ def test_errors_are_shown_and_labels_stay_text(visit):
     chain = "".join(
         f'<urn:n{n}> <urn:p> <urn:n{n + 1}> ; rdfs:label "{MARKUP} {n}" .\n' for n in range(6)
     )
-    turtle = f'@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n{chain}<urn:p> rdfs:label "{MARKUP}" .'
+    prefix = "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> ."
+    turtle = f'{prefix}\n{chain}<urn:p> rdfs:label "{MARKUP}" .'
     page.set_input_files(
         "#source-files", {"name": "my kb#1.ttl", "mimeType": "", "buffer": turtle.encode()}
     )

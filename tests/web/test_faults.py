@@ -267,7 +267,8 @@ def test_a_hub_leads_with_its_parents_and_can_be_filtered_and_searched(start, tm
     rows = page.locator("#edges tbody tr")
     expect(rows.first).to_contain_text("root")
     headings = page.locator(".star:visible .relation").all_text_contents()
-    assert {(text[0], text.rpartition(" ")[2]) for text in headings} == {("→", "1"), ("←", "70")}
+    arrows = {(text[0], text.rpartition(" ")[2]) for text in headings}
+    assert arrows == {("→", "1"), ("←", "70")}
     page.fill("#among", "leaf 77")
     press(page, "Filter")
     expect(rows).to_have_count(1)

@@ -130,6 +130,21 @@ def test_a_project_that_cannot_be_read_is_named_and_left_alone(tmp_path, content
     assert path.read_text() == content
 
 
+def test_a_folder_of_projects_can_be_moved_and_decisions_outlast_a_lost_manifest(tmp_path):
+    projects = Projects(tmp_path / "here")
+    path = shutil.copy(KB, projects.folder)
+    project = projects.load(Opened(origin_of(path)))
+    project.decisions = project.review.proposing(owlnets.predict([("a", "b"), ("b", "c")], "katz"))
+    projects.save(project)
+    projects.release()
+
+    moved = Projects((tmp_path / "here").rename(tmp_path / "there"))
+    [origin] = moved.origins().values()
+    assert origin.places == [str(tmp_path / "there" / KB.name)]
+    (moved.folder_of(origin) / "project.json").unlink()
+    assert moved.load(Opened(origin)).decisions == project.decisions
+
+
 def test_an_uploaded_review_may_use_labels_and_a_disputed_link_is_rejected(tmp_path):
     network = owlnets.abstract(QUERY, KB)
     rows = ["Source;Target;Decision", "imatinib;BRAF;Yes", "imatinib;EGFR;y", "imatinib;EGFR;no"]

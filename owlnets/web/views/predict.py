@@ -23,6 +23,7 @@ from owlnets.web.obstacles import ASSERTED, obstacles, writable
 from owlnets.web.project import Made, Project
 from owlnets.web.reviews import read_review
 from owlnets.web.view import Files, Form, View, paged
+from owlnets.workflow import names_in
 from owlnets.writeback import to_owl
 
 STATUSES = get_args(Status)
@@ -101,11 +102,13 @@ def _write_report(project: Project, prediction: Made[pl.DataFrame], path: Path) 
         evaluation = None
     steps = [made.command for made in (evaluation, prediction) if made]
     is_example = project.need_source().origin.example
+    owl_network, names = _from_the_source(project)
     write_report(
         path,
         explanation=built.explanation,
         network=built.network,
-        owl_network=_owl_representation(project),
+        owl_network=owl_network,
+        names=names,
         evaluation=evaluation.value if evaluation else None,
         links=Links(prediction.value, prediction.facts["parameters"], built.network),
         accuracy=_accuracy(prediction),
@@ -114,18 +117,20 @@ def _write_report(project: Project, prediction: Made[pl.DataFrame], path: Path) 
     )
 
 
-def _owl_representation(project: Project) -> Network | None:
-    """Only the report shows it, so the source is asked for it only then."""
+def _from_the_source(project: Project) -> tuple[Network | None, dict[str, str]]:
+    """The OWL representation, and the labels in the query. Only the report needs them."""
     built, opened = project.need_network(), project.need_source()
     if built.explanation is None:
-        return None
+        return None, {}
     try:
         if built.stamp.files != opened.stamp().files:
             raise InputError("the source has changed since the network was built.")
-        return owl_graph(built.explanation.query, opened.source(), nodes=built.recipe.nodes)
+        source = opened.source()
+        owl_network = owl_graph(built.explanation.query, source, nodes=built.recipe.nodes)
+        return owl_network, names_in(built.explanation, source, built.network)
     except OwlnetsError as reason:
         warn(f"The report has no OWL representation: {reason}")
-        return None
+        return None, {}
 
 
 def _commands(bench: Bench) -> list[str]:

@@ -228,7 +228,7 @@ def _start_building(bench: Bench, title: str, recipe: Recipe) -> None:
         # Taken first, so that a change during the build counts as a change.
         opened.ask(insist=True)
         stamp = opened.stamp()
-        network = recipe.network(opened.source())
+        network = recipe.network(opened.source(with_imports_anew=True))
         built = Built(network, recipe, stamp, store_network(network, folder))
 
         def keep() -> None:

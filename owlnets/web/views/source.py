@@ -14,7 +14,7 @@ from owlnets.web.commands import command
 from owlnets.web.examples import Example, bundled
 from owlnets.web.jobs import Keep
 from owlnets.web.notices import collecting
-from owlnets.web.opened import Opened, Origin
+from owlnets.web.opened import Opened, Origin, digest
 from owlnets.web.project import Project
 from owlnets.web.view import Form, View
 
@@ -57,13 +57,16 @@ def open_example(bench: Bench, form: Form) -> None:
 
 
 def start_example(bench: Bench, example: Example, *, insists_on_query: bool = False) -> None:
-    """In a store of its project, so that it takes write-back and the bundled file stays as it is."""
+    """In a store of its project, which takes write-back, so the bundled file stays as it is."""
     path = example.source
     if path is None:
         raise InputError("That query has no example to run on.")
     bench.need_rest()
     loading = command("load", "store", path)
-    origin = Origin("store", [], ["store"], f"{path.stem} (example)", {}, False, loading, path.name)
+    title = f"{path.stem} (example)"
+    origin = Origin(
+        digest(title), "store", [], ["store"], title, loading=loading, example=path.name
+    )
     store = bench.projects.take(origin) / "store"
 
     def work() -> Keep:
@@ -150,7 +153,7 @@ def _read(bench: Bench, opened: Opened) -> Project:
         warn(f"{opened.origin.title} holds no triple.")
     opened.ask()
     try:
-        opened.suggestions = suggest(source)
+        opened.suggestions = replace(suggest(source), source_name=opened.origin.title)
     except OwlnetsError as reason:
         # A source that cannot be sampled may still answer a query.
         warn(f"No suggestions: {reason}")

@@ -55,7 +55,7 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
 
 
 def _what_is_written(project: Project) -> str:
-    """Changes with the links or the target, so that a confirmation counts only for what was seen."""
+    """Changes with the links or the target, so that a yes counts only for what was seen."""
     links = [list(writable(project, status)) for status in ("accepted", "written")]
     return hashlib.sha256(f"{project.folder} {links}".encode()).hexdigest()
 
@@ -263,6 +263,10 @@ def _moved(bench: Bench, project: Project, store: Opened) -> Project:
 def _go_on_with(bench: Bench, project: Project, store: Opened) -> str:
     earlier = bench.project
     title, store.suggestions = earlier.need_source().origin.title, earlier.need_source().suggestions
-    project.decisions = earlier.decisions
+    # A store that once lay in this folder may have left decisions.
+    left = bench.projects.load(store).decisions.having("accepted", "rejected")
+    project.decisions = replace(
+        earlier.decisions, proposals={**left, **earlier.decisions.proposals}
+    )
     bench.switch_to(project, store)
     return f"Loaded {title} into the store {store.origin.places[0]}, the source from now on."
