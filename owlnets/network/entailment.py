@@ -7,7 +7,7 @@ full reasoner such as HermiT finds.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +72,10 @@ class Entailment:
     def __init__(self, network: Network, *, include_predicted: bool = False) -> None:
         self.network, self._include_predicted = network, include_predicted
         self._readings: dict[tuple[str, str], EdgeMeaning] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its caches cannot travel to a cluster, and are filled again there."""
+        return partial(Entailment, include_predicted=self._include_predicted), (self.network,)
 
     @cached_property
     def parents(self) -> csr_array:

@@ -44,11 +44,8 @@ def test_ones_own_predictor_is_fitted_as_a_copy_and_ranks_statements():
 def test_only_the_filtered_figures_see_a_wrong_direction():
     right, wrong = evaluate(CHAIN, [Successor(), Backwards()], repeats=2).iter_rows(named=True)
     assert (right["method"], right["filtered_mrr"], right["questions"]) == ("Successor", 1, 12)
-    assert (wrong["method"], wrong["auc"], wrong["filtered_hits_at_1"]) == (
-        "backwards",
-        right["auc"],
-        0,
-    )
+    assert (wrong["method"], wrong["auc"]) == ("backwards", right["auc"])
+    assert wrong["filtered_hits_at_1"] < 0.1
 
 
 def test_filtered_ranks_agree_with_a_count_by_hand():

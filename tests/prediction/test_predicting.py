@@ -249,8 +249,8 @@ def test_a_relation_that_another_edge_type_states_is_not_proposed():
 
 def test_a_missing_inverse_is_found_where_only_some_linked_pairs_are_related():
     pairs = [(f"n{a}", f"n{b}") for a, b in nx.gnm_random_graph(300, 900, seed=0).edges]
-    inverses = [(b, "has part", a) for a, b in pairs[::2]]
-    rows = [(a, "binds" if number % 2 else "part of", b) for number, (a, b) in enumerate(pairs)]
+    inverses = [(b, "is fed by", a) for a, b in pairs[::2]]
+    rows = [(a, "binds" if number % 2 else "feeds", b) for number, (a, b) in enumerate(pairs)]
     missing = inverses[::100]
     edges = pl.DataFrame(
         rows + sorted(set(inverses) - set(missing)), ["source", "relation", "target"], orient="row"

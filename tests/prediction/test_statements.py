@@ -151,30 +151,33 @@ def test_the_sentence_counts_hidden_edges_and_says_when_that_is_low(model):
     assert "too few edges" in str(owlnets.fit(nx.path_graph(9), "katz").accuracy())
 
 
-def test_chances_match_how_often_links_are_right():
-    """One rule holds nine times in ten and another half of the time; a tenth of the edges is
-    hidden."""
-    random, rows = np.random.default_rng(0), []
+def test_chances_are_the_share_that_is_right_when_a_tenth_is_hidden():
+    """After a cue an edge follows with the chance p, so a lacking one is hidden with the chance
+    0.1p / (0.1p + 1 − p)."""
+    random, rows, lacking = np.random.default_rng(0), [], {0.95: [], 0.5: []}
     for number in range(3000):
-        cue, chance = ("sure", 0.95) if number % 2 else ("vague", 0.3)
-        rows.append((f"a{number}", cue, f"b{number}"))
-        if random.random() < chance:
-            rows.append((f"a{number}", "holds", f"b{number}"))
-    is_hidden = random.random(len(rows)) < 0.1
-    links = owlnets.predict(
-        [row for row, gone in zip(rows, is_hidden, strict=True) if not gone],
-        top=3000,
-        edge_type="holds",
-        evidence=False,
-    )
-    hidden = {row for row, gone in zip(rows, is_hidden, strict=True) if gone}
-    right = np.array(
-        [row in hidden for row in links.table.select("source", "relation", "target").rows()]
-    )
-    scores = links.table["score"].to_numpy()
-    for level in (scores >= 0.2, scores < 0.2):
-        assert right[level].sum() > 20
-        assert scores[level].sum() == pytest.approx(right[level].sum(), rel=0.5)
+        chance = list(lacking)[number % 2]
+        rows.append((f"a{number}", f"cue {chance}", f"b{number}"))
+        edge = (f"a{number}", "holds", f"b{number}")
+        (rows if random.random() < chance else lacking[chance]).append(edge)
+    model = owlnets.fit(rows)
+    for chance, edges in lacking.items():
+        expected = 0.1 * chance / (0.1 * chance + 1 - chance)
+        assert model.score(edges).mean() == pytest.approx(expected, rel=0.3)
+
+
+def test_rejected_links_sink_their_like():
+    """Two cues are equally good, until a curator rejects some links of one."""
+    random, rows, lacking = np.random.default_rng(0), [], {"old": [], "new": []}
+    for number in range(800):
+        cue, extra = ("old", 0) if number % 2 else ("new", 2)
+        rows += [(f"a{number}", cue, f"b{number}")]
+        rows += [(f"a{number}", "cites", f"c{number}.{n}") for n in range(extra)]
+        (rows if random.random() < 0.9 else lacking[cue]).append(
+            (f"a{number}", "holds", f"b{number}")
+        )
+    model = owlnets.fit(rows, exclude=lacking["old"][:20])
+    assert model.score(lacking["old"][20:]).mean() < 0.6 * model.score(lacking["new"]).mean()
 
 
 def test_random_statements_stay_at_chance():

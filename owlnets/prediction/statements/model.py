@@ -34,8 +34,8 @@ _ROWS_FOR_SCALING = 50_000
 class StatementModel(StatementScorer):
     """Rankers order each question's answers, and trees give the chance that the first is right.
 
-    The other answers' chances fall off from that as the rankers say. A chance is that of being a
-    missing edge, if one edge in ten is missing.
+    The other answers' chances fall off from that as the rankers say. A chance is that of being an
+    edge, when a tenth of the edges is hidden.
     """
 
     name = "auto"
