@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from owlnets import parallel
@@ -92,10 +94,9 @@ class StatementModel(StatementScorer):
         """What the trees would be told if each statement led the answers to its question."""
         sources, steps, answers = pool.asked_as(self.view, statements)
         found = Search(self.view, sources, steps).describe((np.arange(len(sources)), answers))
-        lists, logits = self._ranked(found, steps)
-        return leading(
-            lists, logits, found.listed, np.flatnonzero(found.node == answers[found.question])
-        )[1]
+        is_own = found.node == answers[found.question]
+        found = replace(found, listed=found.listed | is_own)
+        return leading(*self._ranked(found, steps), found.listed, np.flatnonzero(is_own))[1]
 
     def _ranked(self, found: CandidateAnswers, steps: Ints) -> tuple[Lists, Floats]:
         table = np.array(list(found.features.values()), np.float32)
