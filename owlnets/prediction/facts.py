@@ -1,21 +1,17 @@
 """From a `Network` to the `Graph` of its facts, and back."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from owlnets.errors import InputError, choose, warn
-from owlnets.network import Links, Network
+from owlnets.network import Network
 from owlnets.network.predictions import without_predictions
 from owlnets.prediction.graph import (
-    UNTYPED,
     Graph,
     Mask,
     RelationType,
     Settings,
     Statements,
-    distinct,
 )
 from owlnets.prediction.numbering import UNKNOWN, Numbering
 
@@ -45,7 +41,7 @@ def graph_of(network: Network, settings: Settings, candidates: str = "typed") ->
     negative = [name for name, kind in network.edge_types.items() if kind.negative]
     denied = network.edges.filter(pl.col("edge_type").is_in(negative))
     denied = denied if proposed is None else pl.concat([denied, proposed])
-    return _checked(
+    return with_an_edge(
         Graph(
             numbering,
             Statements(source, relation, target)[order],
@@ -57,40 +53,6 @@ def graph_of(network: Network, settings: Settings, candidates: str = "typed") ->
             settings=settings,
         )
     )
-
-
-def excluding(graph: Graph, links: pl.DataFrame) -> Graph:
-    """The graph with these links' pairs barred, and without the edges that they reject.
-
-    In a review, the undecided rows stay open and the accepted ones reject nothing.
-    """
-    decision = Links(links).decisions
-    if "decision" in links.columns:
-        links, decision = links.filter(decision.is_not_null()), decision.drop_nulls()
-    source, target = graph.numbering.find_pairs(links, "Links that exclude nothing")
-    found = (source != UNKNOWN) & (target != UNKNOWN)
-    barred = distinct(np.r_[graph.barred, graph.keys(source[found], target[found])])
-    is_rejected = found & decision.ne_missing("accepted").to_numpy()
-    named = links.filter(is_rejected).select(_TYPE)
-    named = named.join(
-        relation_table(graph).with_row_index("number"), on=_TYPE, how="left", maintain_order="left"
-    )
-    relation = named["number"].cast(pl.Int64).fill_null(UNTYPED).to_numpy()
-    rejected = Statements(source[is_rejected], relation, target[is_rejected])
-    left = ~_is_named(graph, rejected, named["edge_type"])
-    edges, weight = graph.edges[left], graph.weight[left]
-    return _checked(replace(graph, edges=edges, weight=weight, barred=barred, rejected=rejected))
-
-
-def _is_named(graph: Graph, rejected: Statements, edge_types: pl.Series) -> Mask:
-    """The edges between these pairs: of the type that a row names, or of any if it names none."""
-    keys = graph.keys(rejected.source, rejected.target)
-    named = np.isin(graph.edge_keys, keys[edge_types.is_null().to_numpy()])
-    of_edges = relation_table(graph)["edge_type"].gather(graph.edges.relation)
-    for name in edge_types.drop_nulls().unique():
-        own = keys[edge_types.eq_missing(name).to_numpy()]
-        named |= (of_edges == name).to_numpy() & np.isin(graph.edge_keys, own)
-    return named
 
 
 def relation_table(graph: Graph) -> pl.DataFrame:
@@ -130,7 +92,7 @@ def network_of(graph: Graph) -> Network:
     return network.replace(edges=pl.concat([facts, others], how="diagonal"))
 
 
-def _checked(graph: Graph) -> Graph:
+def with_an_edge(graph: Graph) -> Graph:
     if not len(graph.linked):
         raise InputError(
             "The network has no edge to learn from. Self-loops do not count, nor do predicted "

@@ -18,7 +18,8 @@ from owlnets.network import Links, Network, as_links
 from owlnets.network.evidence import EVIDENCE_DATA
 from owlnets.prediction import requests
 from owlnets.prediction.accuracy import Accuracy, HeldOutTest
-from owlnets.prediction.facts import excluding, graph_of
+from owlnets.prediction.exclusion import excluding
+from owlnets.prediction.facts import graph_of
 from owlnets.prediction.graph import Nodes, Settings, is_among, places_in_groups
 from owlnets.prediction.link_tables import described, numbered, oriented, parameters_of
 from owlnets.prediction.methods import (
