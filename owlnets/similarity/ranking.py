@@ -13,11 +13,14 @@ from owlnets.similarity.p_values import benjamini_hochberg
 from owlnets.similarity.random_queries import RandomQueries
 from owlnets.similarity.scorers import SetScorer, top_k
 from owlnets.similarity.set_pairs import SetColumns, best_matches
+from owlnets.similarity.term_pairs import TermList
 from owlnets.similarity.term_statistics import TermStatistics
 
 # What an item's score would lose if all of its terms were excluded. Few findings occur in every
 # patient, and clinicians look for those of the disease that they suspect, so this is mild.
 EXCLUSION_PENALTY = 0.1
+# A match that scores under this share of a perfect one has only a root in common.
+_NO_MATCH = 0.001
 
 
 class ItemRanking:
@@ -104,5 +107,6 @@ class ItemRanking:
             {"ours": names[query[ours]], "theirs": names[theirs], "score": scores.ravel()[first]}
         )
         phrase = pl.format("{} ~ {}: {}", "ours", "theirs", pl.col("score").round_sig_figs(3))
-        phrases = parts.select(pl.when(pl.col("score") > 0).then(phrase)).to_series()
+        least = _NO_MATCH * measure(TermList(self._stats, query, query))[ours]
+        phrases = parts.select(pl.when(pl.col("score") > least).then(phrase)).to_series()
         return phrases[place].reshape(matched.shape).arr.to_list().list.drop_nulls()

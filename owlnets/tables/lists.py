@@ -1,13 +1,15 @@
 """Plain lists, with one name on each line, and the tables that can stand for them."""
 
 import os
+import re
 from collections.abc import Iterable
 
 import polars as pl
 
 from owlnets.tables.frames import as_frame
-from owlnets.tables.headings import Knows
+from owlnets.tables.headings import ROW_NUMBERS, Knows, names_things
 from owlnets.tables.reading import Schema, read_table
+from owlnets.tables.table import NUMBER, Table
 
 ITEM_HEADINGS = (
     "ncbi_gene_id database_id databaseid item_id db_object_id gene_product_id entrez entrezid "
@@ -15,8 +17,27 @@ ITEM_HEADINGS = (
     "disease_id diseaseid disease patient_id patient subject source gene_symbol symbol "
     "items genes gene_ids symbols proteins sample_id sample proband"
 )
+
+
+def _item_column(table: Table, knows: Knows | None) -> dict[str, str]:
+    """By its heading, unless only other columns have known names, as symbols beside Ensembl IDs."""
+    headed = [name for name in _ITEMS.headings("item") if name in table.free]
+    texts = [name for name in table.free if not table.cells[name].str.contains(NUMBER).all()]
+    named = [name for name in (*headed, *texts) if knows and names_things(table, name, knows)]
+    if named and (named[0] in headed or len(named) == 1):
+        return {"item": named[0]}
+    rest = [name for name in table.free if not ROW_NUMBERS.fullmatch(name)]
+    rest = rest if table.has_header and rest else table.free
+    if not headed and len(rest) != 1:
+        raise table.unclear("items", "item=COLUMN")
+    return {"item": (headed or rest)[0]}
+
+
 _ITEMS = Schema(
-    {"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"}, ("item",), may_be_list=True
+    {"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"},
+    ("item",),
+    _item_column,
+    may_be_list=True,
 )
 _NAMES = Schema(
     {"name": "label term names", "synonyms": "synonym", "definition": "description"},
@@ -27,7 +48,17 @@ _NAMES = Schema(
 
 def read_items(source: object, knows: Knows | None = None) -> list[str]:
     """The names in a list, or in a table's column of items. `knows` tells whether one is known."""
-    return read_table(_rows(source), _ITEMS, knows).cells["item"].drop_nulls().to_list()
+    cells = read_table(_rows(source), _ITEMS, knows).cells["item"].drop_nulls().to_list()
+    return [name for cell in cells for name in _names_in(cell, knows)] if knows else cells
+
+
+def _names_in(cell: str, knows: Knows) -> list[str]:
+    """A cell that names nothing may be a list by itself, if most of its parts are known."""
+    for part in (r"[^,;|]+", r"[^,;|\s]+"):
+        names = [name for each in re.findall(part, cell) if (name := each.strip(" []'\""))]
+        if names[2:] and not knows(cell) and 2 * sum(map(bool, map(knows, names))) > len(names):
+            return names
+    return [cell]
 
 
 def read_names(source: object) -> pl.DataFrame:
