@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from owlnets.network import Links
-from owlnets.prediction.facts import relation_table, with_an_edge
-from owlnets.prediction.graph import UNTYPED, Graph, Mask, Statements, distinct
+from owlnets.prediction.facts import with_an_edge
+from owlnets.prediction.graph import UNTYPED, Graph, Statements, distinct
 from owlnets.prediction.numbering import UNKNOWN
 from owlnets.prediction.requests import likeliest, relations_of_rows
 
@@ -29,19 +29,11 @@ def excluding(graph: Graph, links: pl.DataFrame) -> Graph:
     chosen = likeliest(graph, Statements(source[row], relation, target[row]), row, 1)
     rejected = Statements(source, np.full(len(source), UNTYPED), target)
     rejected.relation[row[chosen]] = relation[chosen]
-    left = ~_is_named(graph, rejected, named["edge_type"])
+    # A row rejects its pair's edges of the type and the relation that it names, or else of any.
+    width = len(graph.relations)
+    denied = graph.keys(source, target)[row] * width + relation
+    left = ~np.isin(graph.edge_keys * width + graph.edges.relation, denied)
     edges, weight = graph.edges[left], graph.weight[left]
     return with_an_edge(
         replace(graph, edges=edges, weight=weight, barred=barred, rejected=rejected)
     )
-
-
-def _is_named(graph: Graph, rejected: Statements, edge_types: pl.Series) -> Mask:
-    """The edges between these pairs: of the type that a row names, or of any if it names none."""
-    keys = graph.keys(rejected.source, rejected.target)
-    named = np.isin(graph.edge_keys, keys[edge_types.is_null().to_numpy()])
-    of_edges = relation_table(graph)["edge_type"].gather(graph.edges.relation)
-    for name in edge_types.drop_nulls().unique():
-        own = keys[edge_types.eq_missing(name).to_numpy()]
-        named |= (of_edges == name).to_numpy() & np.isin(graph.edge_keys, own)
-    return named

@@ -80,7 +80,7 @@ def scorer_for(method: Method, graph: Graph) -> StatementScorer:
 
 
 def _learned(graph: Graph) -> StatementScorer | None:
-    if graph.typed and not _pairs_suffice(graph):
+    if not _pairs_suffice(graph):
         from owlnets.prediction.statements.model import StatementModel
 
         return StatementModel.fitted(graph)

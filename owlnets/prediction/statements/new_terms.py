@@ -34,7 +34,11 @@ def place(
     """For each term, which is its `question`: the `top` parents, and then the `top` other links."""
     graph, is_parent = model.graph, model.view.design.hierarchical
     counts = np.bincount(graph.edges.relation, minlength=len(is_parent))
-    relations = relations[np.argsort(-counts[relations], kind="stable")[:_MOST_RELATIONS]]
+    relations = relations[np.argsort(-counts[relations], kind="stable")]
+    # A new term is of the sort that the main hierarchy is made of: a class, and no individual.
+    sort = graph.relations[int(np.lexsort((counts, is_parent))[-1])].sources
+    fits = [(graph.relations[relation].sources & sort).any() for relation in relations]
+    relations = relations[np.array(fits) & (counts[relations] > 0)][:_MOST_RELATIONS]
     parts, reasons = [], []
     for start in range(0, terms.height, SPARE_NODES):
         batch, extended = terms[start : start + SPARE_NODES], copy.copy(model)

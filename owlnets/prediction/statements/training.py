@@ -19,7 +19,7 @@ FOLDS = 10
 BATCH = 512
 # The share of hidden edges that go with all the edges of their pair; that leave their node under
 # its grandparents; and the share of leaves that lose every edge, as new terms have none.
-_WHOLE_PAIRS, _RAISED, _NEW_TERMS = 0.2, 0.4, 0.05
+_WHOLE_PAIRS, _RAISED, _NEW_TERMS = 0.2, 0.4, 0.06
 _DOWNWARD = 0.3
 _MOST_EMPTY = 10_000
 # Few classes really lack a closer parent, and nearly all have a sibling that could pass for one.
@@ -96,10 +96,7 @@ def hide(graph: Graph, design: Design, fold: int) -> tuple[Graph, Statements, Ma
     raised = hidden & design.hierarchical[edges.relation] & (random.random(len(edges)) < _RAISED)
     if design.lexicon and design.has_hierarchy:
         is_leaf = np.bincount(edges.target, minlength=graph.size) == 0
-        # New terms often come as a family, with no sibling to copy from.
-        is_drawn = random.random((2, graph.size)) < _NEW_TERMS
-        in_family = graph.cached(novelty.parents) @ is_drawn[1] > 0
-        is_new = (is_leaf & (is_drawn[0] | in_family))[edges.source]
+        is_new = (is_leaf & (random.random(graph.size) < _NEW_TERMS))[edges.source]
         hidden, raised = hidden | is_new, raised & ~is_new
     return novelty.thinned(graph, hidden, raised), edges[hidden], raised[hidden]
 
