@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import threadpool_limits
 
 from owlnets import progress
 from owlnets.errors import InputError, OwlnetsError
@@ -51,7 +52,9 @@ def minimise(
     """Solve to a relative duality gap of `tolerance`. `features` is sorted by class."""
     point = _start(features, pairs, cost, sparse_penalty)
     best, least, bound = point.beta, point.objective, 0.0
-    with progress.task("Fitting the SVM") as advance:
+    # Conjugate gradients make many short BLAS calls, in which threads only wait for each other.
+    threads = 1 if features.shape[1] > MOST_FACTORISED else None
+    with progress.task("Fitting the SVM") as advance, threadpool_limits(threads, user_api="blas"):
         for iteration in range(1, most_iterations + 1):
             advance(0)
             solve = point.newton_system()
