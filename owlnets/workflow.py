@@ -74,6 +74,8 @@ class Results:
         The kinds of link that such a run chose from.
     accuracy
         How the predictor did on hidden edges.
+    names
+        The labels of the IRIs in the query, for its drawing in the report.
 
     Examples
     --------
@@ -363,7 +365,8 @@ def _predicted(model: Model, top: int, max_per_node: int | None) -> tuple[Links,
 
 
 def _pairs_to_evaluate(network: Network) -> int:
-    """Past so many candidates, those of some 150 nodes, an estimate keeps the evaluation from outlasting the job."""
+    """Past so many candidates, those of some 150 nodes, an estimate keeps the evaluation from
+    outlasting the job."""
     return min(max(5_000_000, 150 * network.nodes.height), 20_000_000)
 
 
