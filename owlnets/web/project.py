@@ -149,7 +149,7 @@ class Project:
 
     @property
     def review(self) -> Review:
-        places = {}
+        places: dict[str, Place] = {}
         for run in sorted(self.runs, key=lambda run: (run.complete, run.promoted)):
             whole: Any = "promoted" if run.promoted else "written"
             place = Place(str(run), whole if run.complete else "accepted")

@@ -74,7 +74,8 @@ def _list_name(project: Project) -> str:
 
 
 def _files(bench: Bench) -> Files:
-    project, offers = bench.project, {}
+    project = bench.project
+    offers: Files = {}
     if proposals := list(writable(project, *ACCEPTED_STATUSES).values()):
         built = project.need_network()
 
