@@ -7,7 +7,6 @@ those that the new release adds under an old term: from the name, synonyms and d
 of those parents come first?
 """
 
-import time
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,9 +34,7 @@ def measure(quick: bool) -> Iterator[Figure]:
         old, new = (
             owlnets.decode(shared(f"releases/{name}/{age}.obo.gz")) for age in ("old", "new")
         )
-        start = time.perf_counter()
         model = owlnets.fit(old)
-        yield Figure(f"{name}: fit", time.perf_counter() - start)
         figures = [(hidden_in_top(old), 100), later_edges(model, new), new_terms(model, new)]
         for job, (value, count) in zip(TARGETS, figures, strict=True):
             results[job].append(value)

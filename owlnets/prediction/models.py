@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from owlnets.prediction.graph import Mask, Scores
 
 # A rejection is a judgement, where any other absent edge may just be unknown.
-COPIES_OF_A_REJECTION = 10
+REJECTION_WEIGHT = 10
 
 
 class Scaling:

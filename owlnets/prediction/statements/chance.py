@@ -13,9 +13,7 @@ _STEPS, _BOUNDS = 5, (-25, 35)
 _NARROWING = 22
 
 
-def leading(
-    lists: Lists, logits: Floats, weights: Scores, first: Nodes | None = None
-) -> tuple[Nodes, Floats]:
+def leading(lists: Lists, logits: Floats, weights: Scores) -> tuple[Nodes, Floats]:
     """Each list's first row, and that row's features with its logit and its lead over the rest.
 
     A row stands for `weights` rivals. Few distinct values spare scikit-learn its weighted
@@ -23,9 +21,8 @@ def leading(
     """
     starts, sizes, rows = lists.starts[:-1], lists.sizes, np.arange(len(logits))
     counted = np.where(weights > 0, logits, -np.inf)
-    if first is None:
-        is_best = counted == np.repeat(np.maximum.reduceat(counted, starts), sizes)
-        first = np.minimum.reduceat(np.where(is_best, rows, len(rows)), starts)
+    is_best = counted == np.repeat(np.maximum.reduceat(counted, starts), sizes)
+    first = np.minimum.reduceat(np.where(is_best, rows, len(rows)), starts)
     odds = np.exp(np.minimum(counted - np.repeat(logits[first], sizes), 30))
     odds[first] = 0
     rest, second = np.add.reduceat(odds * weights, starts), np.maximum.reduceat(odds, starts)

@@ -48,13 +48,15 @@ _WALK_WIDTH, _RIVALS = 150, 200
 class CandidateAnswers:
     """A row for each answer, by `question`. `rank` is its best place on any source's list.
 
-    A row that is not `listed` is there only because it was asked for.
+    A row that is not `listed` is there only because it was asked for. `rule` is the number of
+    its best rule, or -1.
     """
 
     question: Ints
     node: Ints
     rank: Ints
     listed: Mask
+    rule: Ints
     features: dict[str, np.ndarray]
 
 
@@ -179,9 +181,12 @@ class Search:
         is_listed, every_rank = is_among(every, keys), np.full(len(every), _DESCRIBED, np.int32)
         every_rank[is_listed] = rank
         question, node = map(ints, np.divmod(every, size))
-        return CandidateAnswers(
-            question, node, every_rank, is_listed, dict(self._features(question, node))
+        *of_rules, rule = self.rules.at(question, node, size)
+        features = dict(zip(rules.FEATURES, of_rules, strict=True)) | dict(
+            self._features(question, node)
         )
+        rule = ints(np.where(of_rules[0] > 0, rule, -1))
+        return CandidateAnswers(question, node, every_rank, is_listed, rule, features)
 
     def _fillers(self, keys: Keys, at_least: int) -> Keys:
         view, (masks, sides) = self.view, self.view.graph.allowed_ends
@@ -215,7 +220,6 @@ class Search:
 
     def _features(self, question: Ints, node: Ints) -> Features:
         view = self.view
-        yield from zip(rules.FEATURES, self.rules.at(question, node, view.size), strict=False)
         yield from self._trait_features(question, node)
         yield from self._shape_features(question, node)
         if view.design.has_hierarchy:

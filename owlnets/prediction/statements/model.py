@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from owlnets import parallel
 from owlnets.errors import counted
 from owlnets.network.evidence import Reason
 from owlnets.prediction.graph import UNTYPED, Graph, Keys, Mask, Nodes, Scores, Statements
-from owlnets.prediction.models import COPIES_OF_A_REJECTION, Scaling
+from owlnets.prediction.models import Scaling
 from owlnets.prediction.scoring import (
     Questions,
     Scored,
@@ -28,6 +26,8 @@ from owlnets.prediction.statements.view import GraphView
 
 _LEAST_ANSWERED = 30
 _RANKERS = 4
+# One rejected link outweighs so many of the known edges that its rule explains.
+_HITS_OF_A_REJECTION = 30
 _DENIAL = np.float32(6)
 _LEAST_ANSWERS, _MOST_ANSWERS = 20, 1_000_000
 _ROWS_FOR_SCALING = 50_000
@@ -65,6 +65,7 @@ class StatementModel(StatementScorer):
             parallel.each(_fit_ranker, shared, range(_RANKERS), "Learning to rank")
         )
         self._chance = self._fit_chance(lists, examples, part)
+        self._trust = _trust_in_rules(view)
         self.description = (
             f"{counted(len(view.rules), 'path rule')} and {len(self._names)} features"
             f"{', with words' if view.wording else ''}, "
@@ -83,20 +84,8 @@ class StatementModel(StatementScorer):
                     tables.append(table)
                     right.append(examples.right[rows[first]])
                     weights.append(examples.weights[batch])
-        if len(rejected := self.graph.rejected[self.graph.rejected.relation != UNTYPED]):
-            table = np.repeat(self._as_leading(rejected), COPIES_OF_A_REJECTION, axis=0)
-            tables, right = [*tables, table], [*right, np.zeros(len(table), bool)]
-            weights.append(np.full(len(table), np.concatenate(weights).mean()))
         table, positive, weight = map(np.concatenate, (tables, right, weights))
         return Chance(table, positive, weight, self.graph.settings.seed)
-
-    def _as_leading(self, statements: Statements) -> Floats:
-        """What the trees would be told if each statement led the answers to its question."""
-        sources, steps, answers = pool.asked_as(self.view, statements)
-        found = Search(self.view, sources, steps).describe((np.arange(len(sources)), answers))
-        is_own = found.node == answers[found.question]
-        found = replace(found, listed=found.listed | is_own)
-        return leading(*self._ranked(found, steps), found.listed, np.flatnonzero(is_own))[1]
 
     def _ranked(self, found: CandidateAnswers, steps: Ints) -> tuple[Lists, Floats]:
         table = np.array(list(found.features.values()), np.float32)
@@ -122,7 +111,8 @@ class StatementModel(StatementScorer):
         first, table = leading(lists, logits, _rivals(found, lists.starts[:-1]))
         chance = self._chance(table)
         behind = logits.astype(float) - np.repeat(logits[first], lists.sizes)
-        return np.minimum(np.repeat(chance, lists.sizes) * np.exp(np.minimum(behind, 0)), 1)
+        falling = np.exp(np.minimum(behind, 0)) * self._trust[found.rule]
+        return np.repeat(chance, lists.sizes) * falling
 
     def score(self, statements: Statements) -> Scores:
         typed, scores = statements.relation != UNTYPED, np.zeros(len(statements))
@@ -181,6 +171,19 @@ class StatementModel(StatementScorer):
 
     def explain(self, statements: Statements) -> list[list[Reason]]:
         return reasons(self.view, statements)
+
+
+def _trust_in_rules(view: GraphView) -> Scores:
+    """For each rule, and last for none: the factor by which its rejected links lower its others."""
+    rejected = view.graph.rejected[view.graph.rejected.relation != UNTYPED]
+    support = view.rules.merits.support + 1.0
+    if not len(rejected):
+        return np.ones(len(support) + 1)
+    sources, steps, answers = pool.asked_as(view, rejected)
+    found = Search(view, sources, steps).describe((np.arange(len(sources)), answers))
+    rules = found.rule[(found.node == answers[found.question]) & (found.rule >= 0)]
+    against = _HITS_OF_A_REJECTION * np.bincount(rules, minlength=len(support))
+    return np.r_[support / (support + against), 1]
 
 
 def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints], number: int) -> Ranker:

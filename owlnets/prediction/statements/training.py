@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from owlnets import parallel
 from owlnets.prediction import novelty
-from owlnets.prediction.graph import Graph, Keys, Mask, Statements, distinct, is_among
+from owlnets.prediction.graph import UNTYPED, Graph, Keys, Mask, Statements, distinct, is_among
+from owlnets.prediction.models import REJECTION_WEIGHT
 from owlnets.prediction.sparse import Floats, Ints, ints
 from owlnets.prediction.statements.features import Search
-from owlnets.prediction.statements.pool import asks_for_an_orphan, is_asking, likely_questions
+from owlnets.prediction.statements.pool import (
+    asked_as,
+    asks_for_an_orphan,
+    is_asking,
+    likely_questions,
+)
 from owlnets.prediction.statements.view import Design, GraphView, both_ways
 
 FOLDS = 10
@@ -109,7 +115,9 @@ def _fold(shared: tuple[Graph, Design, int], number: int | None) -> Fold:
         return Fold(GraphView(whole, design, whole.random(FOLDS, FOLDS)), nothing, nothing, nothing)
     graph, hidden, raised = hide(whole, design, number)
     random = whole.random(FOLDS, number, 1)
-    view = GraphView(graph, design, random)
+    # A rejected link stays a candidate here, to show what a wrong answer looks like.
+    barred = np.setdiff1d(graph.barred, graph.keys(whole.rejected.source, whole.rejected.target))
+    view = GraphView(replace(graph, barred=barred), design, random)
     source, step, target = both_ways(graph, hidden)
     asked = step.astype(np.int64) * view.size + source
     answerable = distinct(asked)
@@ -122,6 +130,9 @@ def _fold(shared: tuple[Graph, Design, int], number: int | None) -> Fold:
     )
     empty, chance = _empty_questions(view, answerable, number, folds)
     keys, weights = np.r_[answerable[is_drawn], empty], np.r_[weights[is_drawn], 1 / chance]
+    sources, steps, _ = asked_as(view, whole.rejected[whole.rejected.relation != UNTYPED])
+    rejected = np.setdiff1d(steps.astype(np.int64) * view.size + sources, answerable)
+    keys, weights = np.r_[keys, rejected], np.r_[weights, np.full(len(rejected), REJECTION_WEIGHT)]
     order = np.argsort(keys)
     return Fold(view, keys[order], weights[order], np.sort(asked * view.size + target))
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from owlnets import parallel
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.models import COPIES_OF_A_REJECTION
+from owlnets.prediction.models import REJECTION_WEIGHT
 from owlnets.prediction.pairs.candidates import CandidatePairs, Fit
 from owlnets.prediction.pairs.learned import views
 from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
@@ -39,13 +39,10 @@ def inner_folds(graph: Graph) -> list[Keys]:
 def examples(graph: Graph, chosen: FeatureSet) -> Examples:
     """Columns of features, and whether each row is a hidden edge."""
     folds = inner_folds(graph)
-    shared = (graph, chosen, _MOST_POSITIVES // len(folds))
+    shared = (graph, chosen, len(folds))
     parts = list(
         parallel.each(_fold_examples, shared, list(enumerate(folds)), "Learning from known edges")
     )
-    if len(rejected := graph.rejected):
-        x, y = (np.repeat(end, COPIES_OF_A_REJECTION) for end in (rejected.source, rejected.target))
-        parts.append((_described(graph, chosen, x, y), np.zeros(len(x), bool)))
     columns = {name: np.concatenate([part[name] for part, _ in parts]) for name in parts[0][0]}
     return columns, np.concatenate([positive for _, positive in parts])
 
@@ -67,11 +64,16 @@ def _candidate_count(graph: Graph) -> int:
 
 
 def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]) -> Examples:
-    (whole, chosen, most), (number, hidden) = shared, fold
+    (whole, chosen, folds), (number, hidden) = shared, fold
+    most = _MOST_POSITIVES // folds
+    rejected = whole.keys(whole.rejected.source, whole.rejected.target)
     graph, random = whole.without(hidden), whole.random(number, len(hidden))
     candidates, share = CandidatePairs(graph, whole.linked), min(1.0, most / len(hidden))
     hidden = hidden[:most]
     keys = np.r_[hidden, _negatives(candidates, hidden, share, chosen.whole_rows, random)]
+    keys = np.r_[
+        keys, np.repeat(np.setdiff1d(rejected, whole.linked), -(-REJECTION_WEIGHT // folds))
+    ]
     return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(
         len(keys)
     ) < len(hidden)
