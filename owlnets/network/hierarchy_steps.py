@@ -32,6 +32,8 @@ _DOWNWARD = re.compile(
     r"|(is)?(parent|super(class|type))of"
 )
 _RELATION = pl.col("relation")
+# A table or a list of triples may give the relation by its bare name.
+_IS_SUBSUMPTION = _RELATION.is_in([*IS_A, "is_a", "subClassOf", "rdfs:subClassOf"])
 _IN_GO = pl.all_horizontal(pl.col("source", "target").str.starts_with(OBO + "GO_"))
 
 
@@ -41,20 +43,20 @@ def upward_steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
     if relations:
         steps = pl.concat(_named_steps(name.strip(), facts, network) for name in relations)
     else:
-        usual = _RELATION.is_in(IS_A) | (_RELATION.str.contains(PART_OF) & _IN_GO)
+        usual = _IS_SUBSUMPTION | (_RELATION.str.contains(PART_OF) & _IN_GO)
         steps = facts.filter(_is_statement(network), usual)
         steps = steps.with_columns(down=_RELATION.is_in(list(_SUBSUMPTIONS.values())))
     if "namespace" in network.nodes.columns:
         aspect = pl.lit(network.nodes["namespace"])
         differs = aspect.gather(pl.col("source_row")) != aspect.gather(pl.col("target_row"))
-        steps = steps.filter(~(_IN_GO & differs).fill_null(False) | _RELATION.is_in(IS_A))
+        steps = steps.filter(~(_IN_GO & differs).fill_null(False) | _IS_SUBSUMPTION)
     back = steps.filter(_RELATION == EQUIVALENT_TO).with_columns(~pl.col("down"))
     return (
         pl.concat([steps, back])
         .select(
             child=pl.when("down").then("target_row").otherwise("source_row"),
             parent=pl.when("down").then("source_row").otherwise("target_row"),
-            is_a=_RELATION.is_in(IS_A),
+            is_a=_IS_SUBSUMPTION,
         )
         .unique(maintain_order=True)
     )
@@ -73,7 +75,7 @@ def _named_steps(name: str, facts: pl.DataFrame, network: Network) -> pl.DataFra
     steps = facts.filter(_named(name, network))
     down = _RELATION.is_in([iri for iri in steps["relation"].unique() if _leads_down(iri, network)])
     steps = steps.with_columns(down=down | _is_whole_of(network))
-    is_known = pl.col("down") | _RELATION.is_in(IS_A) | _RELATION.str.contains(PART_OF)
+    is_known = pl.col("down") | _IS_SUBSUMPTION | _RELATION.str.contains(PART_OF)
     if steps.filter(is_known).is_empty() and _is_upside_down(steps):
         warn(f"The relation {name!r} fans out, so it is read as leading from parent to child.")
         return steps.with_columns(down=True)
@@ -111,7 +113,7 @@ def _named(name: str, network: Network) -> pl.Expr:
         if name in (iri, network.curies.shorten(iri)):
             return statement & _RELATION.eq(iri)
         meanings[network.relation_label(iri).replace(" ", "_")] = statement & _RELATION.eq(iri)
-    meanings["is_a"] = statement & _RELATION.is_in(IS_A)
+    meanings["is_a"] = statement & _IS_SUBSUMPTION
     part_of = statement & _RELATION.str.contains(PART_OF)
     meanings["part_of"] = part_of | meanings.get("part_of", False)
     return meanings[

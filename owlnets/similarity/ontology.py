@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from owlnets import files
-from owlnets.formats import is_network_file, read_network
+from owlnets.formats import as_network, is_network_file
 from owlnets.network import Network
 from owlnets.network.hierarchy import Hierarchy
 from owlnets.network.predictions import without_predictions
@@ -42,13 +42,20 @@ def ontology_for(ontology: OntologyLike, annotations: object) -> Network:
 
 
 def _loaded(ontology: OntologyLike, metadata: tuple[str, ...]) -> Network:
-    if isinstance(ontology, Network):
-        return without_predictions(ontology)
-    if isinstance(ontology, str | os.PathLike) and is_network_file(ontology):
-        return without_predictions(read_network(ontology))
+    if _is_network(ontology):
+        return without_predictions(as_network(ontology))
     from owlnets.abstraction.decoding import decode
 
     return without_predictions(decode(ontology, metadata=metadata))
+
+
+def _is_network(ontology: object) -> bool:
+    if isinstance(ontology, str | os.PathLike):
+        return is_network_file(ontology)
+    if isinstance(ontology, list | tuple) and ontology:
+        # Any other list holds sources.
+        return all(isinstance(row, list | tuple) and len(row) == 3 for row in ontology)
+    return isinstance(ontology, Network)
 
 
 def branch(hierarchy: Hierarchy, name: str) -> tuple[str, NDArray[np.bool_]]:

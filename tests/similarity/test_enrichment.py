@@ -170,3 +170,9 @@ def test_the_summary_of_a_file_goes_by_its_p_values_or_else_by_its_order(cli, tm
         pl.read_csv(printed.encode(), separator="\t")["representative"].to_list()
         == ["DEMO:0012"] * 2
     )
+
+
+def test_a_list_of_triples_is_an_ontology():
+    triples = [("a", "is_a", "root"), ("b", "is_a", "root"), ("c", "is_a", "a")]
+    table = owlnets.enrich(triples, {"x": ["c"], "y": ["b"]}, ["x"])
+    assert table["p_value"].to_list() == pytest.approx([0.5, 0.5, 1])
