@@ -167,7 +167,7 @@ def _first_view(bench: Bench) -> str:
     """Where the work stopped."""
     if bench.project.built:
         return "predict" if bench.project.decisions.proposals else "explore"
-    return "query" if bench.project.opened or bench.job else "source"
+    return "query" if bench.project.opened or bench.running else "source"
 
 
 def _check_upload(new: Path, earlier: Path, form: Form) -> None:

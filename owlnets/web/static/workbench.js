@@ -75,6 +75,10 @@ function refocus(earlier, later) {
 }
 
 function shown() {
+  // An address with no view leads to where the work stopped, which moves as the work goes on.
+  if (!new URLSearchParams(location.search).has("view")) {
+    history.replaceState(null, "", `/${location.search}&view=${document.querySelector("main").id.replace("-view", "")}`);
+  }
   numberLines();
   if (byId("job")) watch().catch(complain);
 }
