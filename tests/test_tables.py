@@ -10,6 +10,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import owlnets
 from owlnets import InputError, tables
 
 CLEAN = "source\ttarget\tweight\n007\tNA\t0.5\n1E5\tβ 2\t2\n"
@@ -174,3 +175,8 @@ def test_a_sheet_that_unpacks_too_far_is_refused(read, cells):
 def test_text_that_is_named_as_a_sheet_is_refused(read):
     with pytest.raises(InputError, match=r"is not \.xlsx"):
         read(CLEAN, "a.xlsx")
+
+
+def test_line_breaks_in_quoted_cells_do_not_hide_the_separator(tmp_path):
+    (path := tmp_path / "links.csv").write_text('source,target\n"1\n1","1\na"\n')
+    assert owlnets.read_links(path).table.select("source", "target").rows() == [("1\n1", "1\na")]

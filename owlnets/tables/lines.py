@@ -138,10 +138,12 @@ class Lines:
 
 def separator_in(text: str, candidates: str) -> str:
     """The candidate that splits most opening lines. Spaces come last, since labels have them."""
-    opening = text[:200_000].rstrip("\n").split("\n")
+    # A quoted cell counts as one word, also where it holds a line break.
+    unquoted = re.sub(r'(?<![^\t;,| \n])"(?![\t\n])(?:[^"]|"")*"', "x", text[:200_000])
+    opening = unquoted.rstrip("\n").split("\n")
     rows = (line for line in opening if re.match(r"\s*[^\s#!%]", line))
     lines = list(islice(rows, _SAMPLE_ROWS)) or opening[-1:]
-    lines = [re.sub(r'(?<![^\t;,| ])"[^"]*"', "x", line).strip(" ") for line in lines]
+    lines = [line.strip(" ") for line in lines]
     counts = {mark: sum(mark in line for line in lines) for mark in candidates}
     best = max(candidates.replace(" ", ""), key=counts.__getitem__)
     # Tabs are seldom text, but they may be under a header such as `source,target`.
