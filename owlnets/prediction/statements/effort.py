@@ -13,13 +13,14 @@ _EMBEDDING_DEGREE, _EMBEDDING_RELATION, _EMBEDDING_LEAST = 10, 30, 1000
 @dataclass(frozen=True)
 class Effort:
     """The `longest_rule`, the `most_rules` of a head, and the `trials` to count their cases on;
-    the `questions` to learn from; and whether to learn an `embedding`."""
+    the `questions` to learn from; whether to learn an `embedding`; and the rankers' `epochs`."""
 
     longest_rule: int
     most_rules: int
     trials: int
     questions: int
     embedding: bool
+    epochs: int = 4
 
     @classmethod
     def of(cls, graph: Graph, has_words: bool) -> "Effort":
@@ -41,4 +42,4 @@ class Effort:
             return cls(3 if degree > _DENSE_DEGREE else 4, 200, trials, 10_000, embedding)
         if degree > _DENSE_DEGREE:
             return cls(3, 800, trials, 24_000, embedding)
-        return cls(6, 1000, 30_000, 48_000, embedding)
+        return cls(6, 1000, 30_000, 48_000, embedding, epochs=8)

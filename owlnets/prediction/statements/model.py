@@ -60,7 +60,7 @@ class StatementModel(StatementScorer):
         lists = Lists(features, np.r_[0, np.cumsum(examples.sizes)], context, examples.steps)
         # Each ranker leaves out a part of the nodes, whose questions then show how good it is.
         part = examples.sources % _RANKERS
-        shared = (view.graph, lists, examples.right, examples.kept, part)
+        shared = (view.graph, lists, examples.right, examples.kept, part, view.design.effort.epochs)
         self._rankers = list(
             parallel.each(_fit_ranker, shared, range(_RANKERS), "Learning to rank")
         )
@@ -186,13 +186,13 @@ def _trust_in_rules(view: GraphView) -> Scores:
     return np.r_[support / (support + against), 1]
 
 
-def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints], number: int) -> Ranker:
-    graph, lists, right, kept, part = shared
+def _fit_ranker(shared: tuple[Graph, Lists, Mask, Floats, Ints, int], number: int) -> Ranker:
+    graph, lists, right, kept, part, epochs = shared
     ranker = Ranker(
         lists.features.shape[1], 2 * len(graph.relations), graph.random(len(right), number)
     )
     answered = np.logical_or.reduceat(right, lists.starts[:-1])
-    ranker.fit(lists, np.flatnonzero(answered & (part != number)), right, -np.log(kept))
+    ranker.fit(lists, np.flatnonzero(answered & (part != number)), right, -np.log(kept), epochs)
     return ranker
 
 

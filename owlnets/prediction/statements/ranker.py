@@ -16,7 +16,7 @@ _WIDTHS = (96, 48)
 _BATCH = 64
 _HUB_DISCOUNT = 0.25
 _RATE, _DECAY = 4e-3, 0.5
-_EPOCHS, _LEAST_UPDATES = 4, 300
+_MOST_EPOCHS, _LEAST_UPDATES = 16, 300
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,18 @@ class Ranker:
         return self._forward(lists)[2]
 
     def fit(
-        self, lists: Lists, questions: NDArray[np.intp], right: NDArray[np.bool_], offset: Floats
+        self,
+        lists: Lists,
+        questions: NDArray[np.intp],
+        right: NDArray[np.bool_],
+        offset: Floats,
+        epochs: int,
     ) -> None:
         """Learn from some of the lists, by AdamW. `offset` corrects each row for its sampling."""
         if not len(questions):
             return
         per_epoch = -(-len(questions) // _BATCH)
-        epochs = max(_EPOCHS, min(4 * _EPOCHS, _LEAST_UPDATES // per_epoch))
+        epochs = max(epochs, min(_MOST_EPOCHS, _LEAST_UPDATES // per_epoch))
         means = {name: np.zeros_like(value) for name, value in self._weights.items()}
         squares = {name: np.zeros_like(value) for name, value in self._weights.items()}
         update, updates = 0, epochs * per_epoch
