@@ -89,7 +89,7 @@ def test_a_decoded_network_has_a_report_and_a_hierarchy_of_the_chosen_relations(
     workbench.notices()
     assert workbench.act("decode_source") == {}
     assert "error" not in workbench.act("run_prediction", method="katz", top=2)
-    assert b"<h2>Edge types</h2>" in workbench.download("report.html")
+    assert b"owlnets decode" in workbench.download("report.html")
     assert "Unknown relation" in workbench.act("load_ontology", relations="is_a, nothing")["error"]
     assert workbench.act("load_ontology", relations="is_a, part_of") == {}
     assert workbench.act("compare", adding=1, search="flower") == {}

@@ -123,7 +123,12 @@ def _from_the_source(project: Project) -> tuple[Network | None, dict[str, str]]:
     if built.explanation is None:
         return None, {}
     try:
-        if built.stamp.files != opened.stamp().files:
+        now = opened.stamp()
+        # Runs of predictions change no fact.
+        only_predictions = now.runs != built.stamp.runs and not any(
+            r.promoted for r in project.runs
+        )
+        if now != built.stamp and not only_predictions:
             raise InputError("the source has changed since the network was built.")
         source = opened.source()
         owl_network = owl_graph(built.explanation.query, source, nodes=built.recipe.nodes)
