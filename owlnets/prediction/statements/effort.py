@@ -41,5 +41,5 @@ class Effort:
         if has_words:
             return cls(3 if degree > _DENSE_DEGREE else 4, 200, trials, 10_000, embedding)
         if degree > _DENSE_DEGREE:
-            return cls(3, 800, trials, 24_000, embedding)
+            return cls(3, 800, trials, 30_000, embedding, epochs=6)
         return cls(6, 1000, 30_000, 48_000, embedding, epochs=8)

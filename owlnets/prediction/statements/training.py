@@ -23,9 +23,12 @@ from owlnets.prediction.statements.view import Design, GraphView, both_ways
 
 FOLDS = 10
 BATCH = 512
-# The share of hidden edges that go with all the edges of their pair; that leave their node under
-# its grandparents; and the share of leaves that lose every edge, as new terms have none.
-_WHOLE_PAIRS, _RAISED, _NEW_TERMS = 0.2, 0.4, 0.06
+# The share of hidden edges that go with all the edges of their pair. A pair's relations mostly go
+# missing together, but a symmetric edge often lacks only its mirror.
+_WHOLE_PAIRS, _WHOLE_MIRRORED = 0.6, 0.1
+# The share of hidden parents whose class goes under its grandparents, and the share of leaves that
+# lose every edge, as new terms have none.
+_RAISED, _NEW_TERMS = 0.4, 0.06
 _DOWNWARD = 0.3
 _MOST_EMPTY = 10_000
 # Few classes really lack a closer parent, and nearly all have a sibling that could pass for one.
@@ -95,7 +98,9 @@ def hide(graph: Graph, design: Design, fold: int) -> tuple[Graph, Statements, Ma
     """The graph without a tenth of its edges, those edges, and which of them were raised."""
     edges, random = graph.edges, graph.random(FOLDS)
     pair = np.unique(graph.edge_keys, return_inverse=True)[1]
-    is_whole = (random.random(pair.max() + 1) < _WHOLE_PAIRS)[pair]
+    has_mirror = graph.has(Statements(edges.target, edges.relation, edges.source))
+    share = np.where(has_mirror, _WHOLE_MIRRORED, _WHOLE_PAIRS)
+    is_whole = random.random(pair.max() + 1)[pair] < share
     of_pair = random.integers(FOLDS, size=pair.max() + 1)[pair]
     hidden = np.where(is_whole, of_pair, random.integers(FOLDS, size=len(pair))) == fold
     random = graph.random(FOLDS, fold)
