@@ -1,4 +1,5 @@
-"""Installs the lowest version that pyproject.toml allows of each dependency, and runs the manual's examples on them."""
+"""Installs the lowest version that pyproject.toml allows of each dependency, and runs the manual's
+examples on them."""
 
 import subprocess
 import sys

@@ -1,4 +1,5 @@
-"""Networks for the prediction topics: the shared ones under shuffled names, and generated ones of any size."""
+"""Networks for the prediction topics: the shared ones under shuffled names, and generated ones of
+any size."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,7 +31,8 @@ def edge_list(path: Path, *, bipartite: bool = False, nodes: Iterable[object] = 
 
 
 def generated(nodes: int, edges: int, seed: int = 0) -> Network:
-    """Exactly this many nodes and edges, with hubs, and with groups of 10 to 200 nodes that hold 70% of the edges."""
+    """Exactly this many nodes and edges, with hubs, and with groups of 10 to 200 nodes that hold
+    70% of the edges."""
     random = np.random.default_rng(seed)
     pull = np.minimum(random.pareto(1.8, nodes) + 1, np.sqrt(nodes))
     reach = np.r_[0, np.cumsum(pull)]

@@ -1,4 +1,5 @@
-"""What every topic shares: the figure that it yields, a stopwatch, and a way to measure a process."""
+"""What every topic shares: the figure that it yields, a stopwatch, and a way to measure a
+process."""
 
 import json
 import re
@@ -19,7 +20,10 @@ class Unavailable(Exception):
 
 @dataclass(frozen=True)
 class Figure:
-    """One measurement, beside its peer or floor from the same run. The ratio shown is `ours / theirs`."""
+    """One measurement, beside its peer or floor from the same run.
+
+    The ratio shown is `ours / theirs`.
+    """
 
     job: str
     ours: float
@@ -68,13 +72,15 @@ print(json.dumps([time.perf_counter() - start, peak / 1e9]))
 
 
 def process(*python_arguments: object) -> tuple[float, float]:
-    """Wall-clock seconds and peak memory in GB of a fresh Python, such as `process("-m", "owlnets", "demo")`."""
+    """Wall-clock seconds and peak memory in GB of a fresh Python, such as `process("-m", "owlnets",
+    "demo")`."""
     elapsed, peak = json.loads(_finished(*python_arguments).stdout)
     return elapsed, peak
 
 
 def imports_and_whole(*python_arguments: object) -> tuple[float, float]:
-    """The seconds that a fresh Python spends importing, by its own count, and the wall-clock seconds of all of it."""
+    """The seconds that a fresh Python spends importing, by its own count, and the wall-clock
+    seconds of all of it."""
     done = _finished("-X", "importtime", *python_arguments)
     microseconds = sum(map(int, re.findall(r"^import time: *(\d+)", done.stderr, re.MULTILINE)))
     return microseconds / 1e6, json.loads(done.stdout)[0]

@@ -1,4 +1,5 @@
-"""Times hpo3 on one job, in hpo3's own environment: `python hpo3_peer.py DATA_FOLDER`, with a job a line as JSON.
+"""Times hpo3 on one job, in hpo3's own environment: `python hpo3_peer.py DATA_FOLDER`, with a job a
+line as JSON.
 
 Each job goes from identifiers to scores by hpo3's batch functions, which use every core.
 """

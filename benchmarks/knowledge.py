@@ -1,4 +1,5 @@
-"""A generated knowledge base of any size, in the shape that `queries/drug-target-pathway.rq` asks for."""
+"""A generated knowledge base of any size, in the shape that `queries/drug-target-pathway.rq` asks
+for."""
 
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import numpy as np
 from owlnets.network.vocabulary import OBO, OWL, RDF, RDFS
 
 EX = "http://example.org/pharmacology/"
-# About this many triples come with each drug: its own, and its share of the targets and interactions.
+# About this many triples come with each drug: its own, and its share of the targets and
+# interactions.
 TRIPLES_PER_DRUG = 47
 FAMILY = 50
 

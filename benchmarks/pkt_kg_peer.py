@@ -1,4 +1,7 @@
-"""Run by the decode topic in pkt-kg's environment. Prints its best time to read and decode the given RDF/XML file."""
+"""Run by the decode topic in pkt-kg's environment.
+
+Prints its best time to read and decode the given RDF/XML file.
+"""
 
 import sys
 import time

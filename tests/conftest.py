@@ -24,7 +24,10 @@ pytest_plugins = [
 
 @pytest.fixture
 def cli():
-    """Runs a command in this process. A traceback fails the test, and so does an exit status other than `status`."""
+    """Runs a command in this process.
+
+    A traceback fails the test, and so does an exit status other than `status`.
+    """
 
     def run(*arguments, status=0):
         result = CliRunner().invoke(

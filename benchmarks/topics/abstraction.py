@@ -1,7 +1,9 @@
-"""Abstraction beside its floor: bare pyoxigraph loading the same file, running the same query and reading its rows.
+"""Abstraction beside its floor: bare pyoxigraph loading the same file, running the same query and
+reading its rows.
 
-One process, imports left out, best of five. The generated knowledge base has drugs, targets, pathways and interactions
-with heavy-tailed degrees, and is queried by `queries/drug-target-pathway.rq`.
+One process, imports left out, best of five. The generated knowledge base has drugs, targets,
+pathways and interactions with heavy-tailed degrees, and is queried by
+`queries/drug-target-pathway.rq`.
 """
 
 import gzip

@@ -1,7 +1,9 @@
-"""`auto` with its defaults beside SEAL, a graph neural network, on the graphs of Zhang and Chen 2018.
+"""`auto` with its defaults beside SEAL, a graph neural network, on the graphs of Zhang and Chen
+2018.
 
-A tenth of the edges is hidden, ten times, with node names shuffled and NS's isolated nodes restored. The AUC is exact
-over all pairs. SEAL's is the published one, which sampled its negatives, and is not measured here.
+A tenth of the edges is hidden, ten times, with node names shuffled and NS's isolated nodes
+restored. The AUC is exact over all pairs. SEAL's is the published one, which sampled its negatives,
+and is not measured here.
 """
 
 from collections.abc import Iterator

@@ -1,8 +1,9 @@
 """`auto` on typed networks, beside the best single score and a model learned from degrees alone.
 
-A tenth of the edges is hidden, ten times (a hundred where there are under 200 edges), and all methods get the same
-splits. The best single score is chosen afterwards, for each figure, which favours it. The model of degrees is
-scikit-learn's boosted trees, trained on inner folds like `auto`.
+A tenth of the edges is hidden, ten times (a hundred where there are under 200 edges), and all
+methods get the same splits. The best single score is chosen afterwards, for each figure, which
+favours it. The model of degrees is scikit-learn's boosted trees, trained on inner folds like
+`auto`.
 """
 
 from collections.abc import Iterator
@@ -49,7 +50,8 @@ class Degrees(PairScorer):
 
 
 def _degrees(graph: Graph, x: Nodes, y: Nodes) -> Nodes:
-    """The two degrees: in the order of the roles where they differ, and otherwise the greater first."""
+    """The two degrees: in the order of the roles where they differ, and otherwise the greater
+    first."""
     standing = graph.degree + graph.size * graph.relations[0].sources
     leads = standing[x] >= standing[y]
     return graph.degree[np.c_[np.where(leads, x, y), np.where(leads, y, x)]]

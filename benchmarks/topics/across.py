@@ -1,14 +1,17 @@
-"""InfAcrOnt's accuracy, with default settings, beside its baselines and the paper's figures (Cheng et al. 2018).
+"""InfAcrOnt's accuracy, with default settings, beside its baselines and the paper's figures (Cheng
+et al. 2018).
 
-Known process-function pairs are ranked against ten times as many random pairs, 100 times. In both kinds of pair, each
-term directly annotates a gene of the network. The data are not the paper's. Its lists had 80 human and 175 yeast
-pairs; these follow its recipe, a pathway's process with the functions of its enzymes, and have 187 (MetaCyc pathways
-that are in HumanCyc) and 225 (YeastCyc). GO is of 2019, with human annotations of 2019 and yeast ones of 2017. The
-human network is HumanNet v1 as in the paper, keyed by symbol; the yeast one is YeastNet v2, where the paper has v3.
+Known process-function pairs are ranked against ten times as many random pairs, 100 times. In both
+kinds of pair, each term directly annotates a gene of the network. The data are not the paper's. Its
+lists had 80 human and 175 yeast pairs; these follow its recipe, a pathway's process with the
+functions of its enzymes, and have 187 (MetaCyc pathways that are in HumanCyc) and 225 (YeastCyc).
+GO is of 2019, with human annotations of 2019 and yeast ones of 2017. The human network is HumanNet
+v1 as in the paper, keyed by symbol; the yeast one is YeastNet v2, where the paper has v3.
 
-Diseases against phenotypes are correlated with the TF-IDF of HPO's disease annotations, joined through the Disease
-Ontology's OMIM references, over the pairs that occur together. The disease genes are DGA's 62,518 pairs, where the
-paper has 98,008, and HPO is of 2025. The paper's PubMed counts for diseases against processes are not at hand.
+Diseases against phenotypes are correlated with the TF-IDF of HPO's disease annotations, joined
+through the Disease Ontology's OMIM references, over the pairs that occur together. The disease
+genes are DGA's 62,518 pairs, where the paper has 98,008, and HPO is of 2025. The paper's PubMed
+counts for diseases against processes are not at hand.
 """
 
 import warnings

@@ -1,8 +1,10 @@
-"""InfAcrOnt for all human process-function pairs, beside solving term by term with SciPy's conjugate gradients.
+"""InfAcrOnt for all human process-function pairs, beside solving term by term with SciPy's
+conjugate gradients.
 
-owlnets is timed as a whole command, from the ontology, GAF and network files to a Parquet file of every pair. The peer
-is timed only while it solves the same system for an even sample of 300 terms, to a relative residual of 1e-6, on one
-thread, and its time is scaled to all the terms. Its scores among the sampled terms check those in the file.
+owlnets is timed as a whole command, from the ontology, GAF and network files to a Parquet file of
+every pair. The peer is timed only while it solves the same system for an even sample of 300 terms,
+to a relative residual of 1e-6, on one thread, and its time is scaled to all the terms. Its scores
+among the sampled terms check those in the file.
 """
 
 import tempfile

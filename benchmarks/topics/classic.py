@@ -1,8 +1,9 @@
-"""The paper's ten predictors over every pair, with a tenth of the edges hidden and the AUC counted exactly.
+"""The paper's ten predictors over every pair, with a tenth of the edges hidden and the AUC counted
+exactly.
 
-Each peer scores the same pairs of the angiogenesis network by common neighbours alone, and its scores go through
-owlnets' AUC, so that only its scoring counts against it. The large network is generated at the size of the paper's
-largest, and runs as a command of its own, start-up included.
+Each peer scores the same pairs of the angiogenesis network by common neighbours alone, and its
+scores go through owlnets' AUC, so that only its scoring counts against it. The large network is
+generated at the size of the paper's largest, and runs as a command of its own, start-up included.
 """
 
 import tempfile

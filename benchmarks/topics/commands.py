@@ -1,11 +1,13 @@
 """Every command and public function, on a small and a large input.
 
-The function, with imports left out, stands beside a floor that any tool must pay. The command is a fresh process, from
-files to files. It stands beside the time of its imports, as `-X importtime` counts it, so a ratio under 2 means that
-they take most of its time. `serve` is timed in `workbench`.
+The function, with imports left out, stands beside a floor that any tool must pay. The command is a
+fresh process, from files to files. It stands beside the time of its imports, as `-X importtime`
+counts it, so a ratio under 2 means that they take most of its time. `serve` is timed in
+`workbench`.
 
-Small: 30,000 generated triples, 100 links, and the bundled illustrations. Large: a million generated triples, 20,000
-links, a query of 500 patterns, and GO with the yeast annotations and YeastNet. The other topics compare with peers.
+Small: 30,000 generated triples, 100 links, and the bundled illustrations. Large: a million
+generated triples, 20,000 links, a query of 500 patterns, and GO with the yeast annotations and
+YeastNet. The other topics compare with peers.
 """
 
 import gzip
@@ -32,7 +34,10 @@ QUERY = ROOT / "queries/drug-target-pathway.rq"
 
 @dataclass(frozen=True)
 class Job:
-    """`arguments` is None for a function with no command. A job that changes a store can be done only `once`."""
+    """`arguments` is None for a function with no command.
+
+    A job that changes a store can be done only `once`.
+    """
 
     name: str
     arguments: tuple | None

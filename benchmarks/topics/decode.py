@@ -1,8 +1,10 @@
-"""Decoding the Sequence Ontology, beside merely iterating it with `pyoxigraph.parse` and beside pkt-kg.
+"""Decoding the Sequence Ontology, beside merely iterating it with `pyoxigraph.parse` and beside
+pkt-kg.
 
-The file is unpacked first. Each time is the best of several runs from the file to the finished network, without
-imports, and owlnets keeps labels, synonyms and definitions. pkt-kg 3.1 runs in an environment of its own: rdflib reads
-the file and its OwlNets class decodes it in one process, which leaves out the start of its Ray cluster and its writing.
+The file is unpacked first. Each time is the best of several runs from the file to the finished
+network, without imports, and owlnets keeps labels, synonyms and definitions. pkt-kg 3.1 runs in an
+environment of its own: rdflib reads the file and its OwlNets class decodes it in one process, which
+leaves out the start of its Ray cluster and its writing.
 """
 
 import gzip

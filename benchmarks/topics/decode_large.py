@@ -1,9 +1,11 @@
-"""Decoding a generated ontology of five million triples, beside merely iterating it with `pyoxigraph.parse`.
+"""Decoding a generated ontology of five million triples, beside merely iterating it with
+`pyoxigraph.parse`.
 
-Each class has a label, a definition, a synonym, an identifier, one or two parents and up to two existential
-restrictions, and one in four is defined by an intersection. So two triples in three are logic, where the Sequence
-Ontology has one in seven. The same triples are read as RDF/XML and as N-Triples. Each time is one run in this process,
-with default options; memory is the peak of the command, which also writes the network.
+Each class has a label, a definition, a synonym, an identifier, one or two parents and up to two
+existential restrictions, and one in four is defined by an intersection. So two triples in three are
+logic, where the Sequence Ontology has one in seven. The same triples are read as RDF/XML and as
+N-Triples. Each time is one run in this process, with default options; memory is the peak of the
+command, which also writes the network.
 """
 
 import random
@@ -34,8 +36,10 @@ def _described(draw: random.Random, number: int) -> tuple[str, int]:
     lines = [
         f'<owl:Class rdf:about="{OBO}GEN_{number:07}">',
         f"<rdfs:label>generated term {number}</rdfs:label>",
-        f"<obo:IAO_0000115>A term that the generator made at step {number}, defined at some length.</obo:IAO_0000115>",
-        f"<oio:hasExactSynonym>term number {number}</oio:hasExactSynonym><oio:id>GEN:{number:07}</oio:id>",
+        f"<obo:IAO_0000115>A term that the generator made at step {number}, defined at some "
+        "length.</obo:IAO_0000115>",
+        "<oio:hasExactSynonym>term number "
+        f"{number}</oio:hasExactSynonym><oio:id>GEN:{number:07}</oio:id>",
         *(f'<rdfs:subClassOf rdf:resource="{OBO}GEN_{parent:07}"/>' for parent in parents),
         *(
             f"<rdfs:subClassOf>{_restriction(draw, number)}</rdfs:subClassOf>"

@@ -1,14 +1,15 @@
-"""The multi-dividing SVM: its speed beside LinearSVC on explicit pairs, its growth, and its accuracy.
+"""The multi-dividing SVM: its speed beside LinearSVC on explicit pairs, its growth, and its
+accuracy.
 
-The samples are Gaussian, with 20 features, in four overlapping classes; C and the margin are 1. LinearSVC gets each
-pair's difference once, half of them with the sign turned, with the hinge loss and no intercept, which is the same
-problem. It needs minutes to converge, so it is stopped after 10 passes, with a worse objective, and its time is a lower
-bound. Building its pairs is not timed.
+The samples are Gaussian, with 20 features, in four overlapping classes; C and the margin are 1.
+LinearSVC gets each pair's difference once, half of them with the sign turned, with the hinge loss
+and no intercept, which is the same problem. It needs minutes to converge, so it is stopped after 10
+passes, with a worse objective, and its time is a lower bound. Building its pairs is not timed.
 
-On HPO (2025-01-16), the Disease Ontology and GO's functions (both of 2019), a fifth of the terms that lie in one
-branch is held out. The right neighbours for P@10 are those that share most ancestors, so structure in the vectors
-flatters both methods. The paper's own ontology, of chemical indices with neighbours named by experts, is not at hand,
-so there is no figure of its to compare.
+On HPO (2025-01-16), the Disease Ontology and GO's functions (both of 2019), a fifth of the terms
+that lie in one branch is held out. The right neighbours for P@10 are those that share most
+ancestors, so structure in the vectors flatters both methods. The paper's own ontology, of chemical
+indices with neighbours named by experts, is not at hand, so there is no figure of its to compare.
 """
 
 import time

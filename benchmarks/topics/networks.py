@@ -1,9 +1,10 @@
 """Reading, writing and statistics, beside networkx.
 
-Files: a preferential-attachment graph of 100,000 edges with IRIs as names, written and read by each library. owlnets
-writes an undirected edge as two rows, each with its type's columns; that is the GraphML "with attributes", and the
-other has none. Statistics: components, diameter, mean path length, clustering, assortativity and maximal cliques, all
-exact, on a graph of 2,000 nodes. Then a million edges, alone.
+Files: a preferential-attachment graph of 100,000 edges with IRIs as names, written and read by each
+library. owlnets writes an undirected edge as two rows, each with its type's columns; that is the
+GraphML "with attributes", and the other has none. Statistics: components, diameter, mean path
+length, clustering, assortativity and maximal cliques, all exact, on a graph of 2,000 nodes. Then a
+million edges, alone.
 """
 
 import tempfile

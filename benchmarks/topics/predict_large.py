@@ -1,7 +1,8 @@
-"""`owlnets predict` with `auto` on generated networks with hubs and groups, each run as a command of its own.
+"""`owlnets predict` with `auto` on generated networks with hubs and groups, each run as a command
+of its own.
 
-For the recall of the shortlist, the same fitted model ranks the shortlist and then every pair of the smaller network.
-The command fits twice, the second time for its sentence on accuracy.
+For the recall of the shortlist, the same fitted model ranks the shortlist and then every pair of
+the smaller network. The command fits twice, the second time for its sentence on accuracy.
 """
 
 import tempfile

@@ -1,8 +1,10 @@
-"""A generated knowledge base from `load` to `write-back`, each step a command of its own, at two sizes.
+"""A generated knowledge base from `load` to `write-back`, each step a command of its own, at two
+sizes.
 
 The knowledge base has drugs, targets, pathways and interactions, and is queried on disk by
-`queries/drug-target-pathway.rq`. `predict` is `auto` with `--top 100`. `write-back` includes its check, which runs the
-query again at the links. With ten times the input, a ratio near 10 is linear growth.
+`queries/drug-target-pathway.rq`. `predict` is `auto` with `--top 100`. `write-back` includes its
+check, which runs the query again at the links. With ten times the input, a ratio near 10 is linear
+growth.
 """
 
 import tempfile

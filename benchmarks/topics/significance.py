@@ -1,4 +1,5 @@
-"""The p-values of `rank` on HPO 2025-01-16 and its 12,687 diseases: their calibration and their cost.
+"""The p-values of `rank` on HPO 2025-01-16 and its 12,687 diseases: their calibration and their
+cost.
 
 Random queries are distinct terms, drawn evenly from all of HPO. A valid p-value is at most 0.05 for
 at most 5% of them. The diseases of one query are not independent, so a share counts as too high

@@ -1,11 +1,12 @@
 """Similarity on HPO 2025-01-16, beside hpo3 (Rust), from identifiers to scores.
 
-Terms are drawn at random from all of HPO, and information content comes from genes_to_phenotype.txt. hpo3 runs in an
-environment of its own, by its batch functions on every core. Each time is the best of three, or of 15 for the smaller
-matrix, which takes about a millisecond. Ranking is by best-match average over the 8,359 OMIM diseases, whose term sets
-hpo3 has built beforehand; owlnets also reports the matches, and here leaves out its p-values, which
-the topic `significance` times. hpo3 always reads the ontology, the genes and the diseases,
-so the loading that is held to the target reads all three. A measure that hpo3 lacks stands beside its Lin.
+Terms are drawn at random from all of HPO, and information content comes from
+genes_to_phenotype.txt. hpo3 runs in an environment of its own, by its batch functions on every
+core. Each time is the best of three, or of 15 for the smaller matrix, which takes about a
+millisecond. Ranking is by best-match average over the 8,359 OMIM diseases, whose term sets hpo3 has
+built beforehand; owlnets also reports the matches, and here leaves out its p-values, which the
+topic `significance` times. hpo3 always reads the ontology, the genes and the diseases, so the
+loading that is held to the target reads all three. A measure that hpo3 lacks stands beside its Lin.
 """
 
 import json

@@ -1,8 +1,9 @@
 """How quickly the workbench answers on the angiogenesis network, timed inside Chromium.
 
-A search lasts from the keystroke, and a neighbourhood from the click on its link, until the answer is laid out in the
-page. The nodes are the five greatest hubs and a seeded sample, and the searches are their labels' beginnings. Each
-figure is the 95th percentile: once at rest, and once while an evaluation of every method keeps all cores busy.
+A search lasts from the keystroke, and a neighbourhood from the click on its link, until the answer
+is laid out in the page. The nodes are the five greatest hubs and a seeded sample, and the searches
+are their labels' beginnings. Each figure is the 95th percentile: once at rest, and once while an
+evaluation of every method keeps all cores busy.
 """
 
 import random

@@ -1,9 +1,11 @@
-"""Writing links as OWL, beside the floor: bare pyoxigraph handling the same triples, ready made as N-Triples.
+"""Writing links as OWL, beside the floor: bare pyoxigraph handling the same triples, ready made as
+N-Triples.
 
-The links are random pairs of 20,000 classes, in a template of one restriction. The floor of `to_owl` parses the
-triples and writes them as Turtle. The floor of `write_back` loads them into a named graph of a new store, in memory or
-on disk, in one transaction; that of `undo` removes the graph. The query is not run again (`verify=False`), since that
-is the cost of `abstract`. HermiT is off (`check=False`). Each figure is the best of three.
+The links are random pairs of 20,000 classes, in a template of one restriction. The floor of
+`to_owl` parses the triples and writes them as Turtle. The floor of `write_back` loads them into a
+named graph of a new store, in memory or on disk, in one transaction; that of `undo` removes the
+graph. The query is not run again (`verify=False`), since that is the cost of `abstract`. HermiT is
+off (`check=False`). Each figure is the best of three.
 """
 
 import tempfile

@@ -1,4 +1,5 @@
-"""Generated queries with knowledge bases for them, and the edges that they should give, worked out without owlnets."""
+"""Generated queries with knowledge bases for them, and the edges that they should give, worked out
+without owlnets."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -13,7 +14,8 @@ PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#> PREFIX rdf: <http://www.w3.
 """
 SOME = "{a} rdfs:subClassOf {x} . {x} owl:onProperty {p} . {x} owl:someValuesFrom {b}"
 FAN = (
-    "{x} rdfs:subClassOf {y} . {x} rdfs:subClassOf {z} . {y} owl:onProperty {p} . {y} owl:someValuesFrom {a} . "
+    "{x} rdfs:subClassOf {y} . {x} rdfs:subClassOf {z} . {y} owl:onProperty {p} . {y} "
+    "owl:someValuesFrom {a} . "
     "{z} owl:onProperty {q} . {z} owl:someValuesFrom {b}"
 )
 ALIKE = FAN.replace("{q}", "{p}")
@@ -93,7 +95,10 @@ class Link:
 
 @dataclass(frozen=True)
 class Case:
-    """`parts` holds (how it is wrapped, its links). `concepts` is what the data says apart from the edges."""
+    """`parts` holds (how it is wrapped, its links).
+
+    `concepts` is what the data says apart from the edges.
+    """
 
     parts: tuple
     concepts: tuple
@@ -147,7 +152,8 @@ class Case:
 
 @st.composite
 def cases(draw):
-    """A tree of links from ?n0. Each variable has concepts of its own, some of them shared with the next."""
+    """A tree of links from ?n0. Each variable has concepts of its own, some of them shared with the
+    next."""
     numbers, parts, facts = itertools.count(), [], []
     blank, anchors = draw(st.booleans()), [0]
     concept = st.integers(0, 3).map(lambda n: f"ex:c{n}")

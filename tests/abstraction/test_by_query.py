@@ -160,7 +160,8 @@ def test_the_data_decides_the_quantifier_where_the_query_leaves_it_open(filler):
         "?a rdfs:subClassOf/(owl:someValuesFrom|owl:allValuesFrom) ?b",
         "VALUES ?q { owl:someValuesFrom owl:allValuesFrom } ?a rdfs:subClassOf [ ?q ?b ]",
         "?a rdfs:subClassOf [ ?q ?b ] FILTER (?q = owl:someValuesFrom || ?q = owl:allValuesFrom)",
-        "?a rdfs:subClassOf ?r OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r owl:allValuesFrom ?b }",
+        "?a rdfs:subClassOf ?r OPTIONAL { ?r owl:someValuesFrom ?b } OPTIONAL { ?r "
+        "owl:allValuesFrom ?b }",
         """?a rdfs:subClassOf ?r OPTIONAL { ?r owl:onProperty ?p ; owl:someValuesFrom ?b }
            OPTIONAL { ?r owl:onProperty ?q ; owl:allValuesFrom ?b }""",
         """{ ?a :never ?r . ?r owl:onProperty :q } UNION { ?a rdfs:subClassOf ?r }
@@ -421,7 +422,8 @@ def test_types_that_the_data_splits_are_named_by_quantifier_and_count():
         " ".join(f":a rdfs:subClassOf [ owl:onProperty :p ; {filler} ] ." for filler in fillers)
     )
     network = abstract(
-        "SELECT ?a ?b { ?a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:onClass ?b ] }",
+        "SELECT ?a ?b { ?a rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom|owl:onClass "
+        "?b ] }",
         kb,
     )
     assert set(network.edge_types) == {"a-b-some", "a-b-min-1", "a-b-min-3"}

@@ -1,4 +1,7 @@
-"""Shapes that Virtuoso answers wrongly when they are sent as written. Bare Oxigraph is the oracle."""
+"""Shapes that Virtuoso answers wrongly when they are sent as written.
+
+Bare Oxigraph is the oracle.
+"""
 
 import random
 

@@ -125,7 +125,8 @@ def test_the_ccdf_counts_all_nodes():
 
 @pytest.fixture
 def pairs_and_their_owl():
-    """Forty separate edges, and the same with an inner node in each that points to one shared class."""
+    """Forty separate edges, and the same with an inner node in each that points to one shared
+    class."""
     ends = [(f"p{n}", f"q{n}") for n in range(40)]
     owl = nx.Graph([(end, f"inner {p}") for p, q in ends for end in (p, q, "Restriction")])
     return as_network(pl.DataFrame(ends, ["protein", "place"], orient="row")), as_network(owl)

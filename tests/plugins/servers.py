@@ -1,6 +1,7 @@
 """Real SPARQL servers on loopback, and a proxy that plays their faults.
 
-`oxigraph` and `virtuoso` give each test an emptied server; `faulty(server)` puts a `Proxy` in front of one.
+`oxigraph` and `virtuoso` give each test an emptied server; `faulty(server)` puts a `Proxy` in front
+of one.
 """
 
 import contextlib
@@ -95,7 +96,10 @@ def quads_of(data, graph=None):
 
 @dataclass
 class Server:
-    """`owlnets.open(server.url, **server.login)` can read and write it. These methods do not go through owlnets."""
+    """`owlnets.open(server.url, **server.login)` can read and write it.
+
+    These methods do not go through owlnets.
+    """
 
     url: str
     update_url: str
@@ -122,7 +126,10 @@ class Server:
 
 class Oxigraph(Server):
     def load(self, data, graph=None):
-        """Adds a `Path`, or Turtle or TriG text. Triples outside any graph go to `graph`, or to the default graph."""
+        """Adds a `Path`, or Turtle or TriG text.
+
+        Triples outside any graph go to `graph`, or to the default graph.
+        """
         body = ox.serialize(quads_of(data, graph), format=ox.RdfFormat.N_QUADS)
         reply = requests.post(
             self.url.replace("/query", "/store"),
@@ -221,7 +228,8 @@ class Request:
 
 @dataclass
 class Reply:
-    """`cut` hangs up after that many bytes of the body; `drip` waits that many seconds before each byte."""
+    """`cut` hangs up after that many bytes of the body; `drip` waits that many seconds before each
+    byte."""
 
     status: int = 200
     body: bytes = b""
@@ -236,7 +244,10 @@ class Reply:
 
 
 class Proxy(ThreadingHTTPServer):
-    """Set `play` to a function from a `Request` to a `Reply`, or to None to hang up. `forward` asks the real server."""
+    """Set `play` to a function from a `Request` to a `Reply`, or to None to hang up.
+
+    `forward` asks the real server.
+    """
 
     def __init__(self, server):
         super().__init__(("127.0.0.1", 0), _Handler)

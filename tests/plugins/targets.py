@@ -1,4 +1,5 @@
-"""Every kind of place that write-back can write to, each with a way to list its quads that bypasses owlnets."""
+"""Every kind of place that write-back can write to, each with a way to list its quads that bypasses
+owlnets."""
 
 import io
 from collections import Counter
@@ -56,7 +57,8 @@ def _world(triples, path):
 
 
 def server_quads(server):
-    """Counts graph by graph, and lists the quads too unless that would pass Virtuoso's cap on rows."""
+    """Counts graph by graph, and lists the quads too unless that would pass Virtuoso's cap on
+    rows."""
     anywhere = "{ GRAPH ?g { ?s ?p ?o } }"
     if hasattr(server, "built_in"):
         anywhere += f" FILTER (?g NOT IN ({', '.join(f'<{graph}>' for graph in server.built_in)}))"

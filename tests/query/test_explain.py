@@ -42,7 +42,8 @@ def some(filler, on=":p"):
         (f"?a rdfs:subClassOf {some('?b', '[ owl:inverseOf :p ]')}", {"a ^p b"}),
         ("?a :p ?b . ?a :in ?t . ?b :in ?t FILTER (?t = 'human')", {"a p b"}),
         (
-            "{ ?x :p ?y BIND (?x AS ?a) BIND (?y AS ?b) } UNION { ?x :q ?y BIND (?y AS ?a) BIND (?x AS ?b) }",
+            "{ ?x :p ?y BIND (?x AS ?a) BIND (?y AS ?b) } UNION { ?x :q ?y BIND (?y AS ?a) BIND "
+            "(?x AS ?b) }",
             {"a p b", "b q a"},
         ),
         (
@@ -59,7 +60,8 @@ def some(filler, on=":p"):
         ("?a :p ?b . ?b :q ?a", {"a p b", "b q a"}),
         ("{ ?a :p ?x . ?x :q ?b } UNION { ?b :r ?x . ?x :s ?a }", {"a p / q b", "b r / s a"}),
         (
-            "?a rdfs:subClassOf ?r . ?r owl:someValuesFrom ?b { ?r owl:onProperty :p } UNION { ?r owl:onProperty :q }",
+            "?a rdfs:subClassOf ?r . ?r owl:someValuesFrom ?b { ?r owl:onProperty :p } UNION { ?r "
+            "owl:onProperty :q }",
             {"a p b", "a q b"},
         ),
         (f"VALUES ?how {{ :p }} ?a rdfs:subClassOf {some('?b', '?how')}", {"a p b"}),
@@ -85,7 +87,8 @@ def test_paths_that_share_an_inner_node_are_one_edge_type():
         ("?i obo:IAO_0000219 ?a . ?b rdfs:label ?l . ?a :p ?x . ?x :q ?b", "*", ["a", "b"]),
         ("?a oboInOwl:id ?i ; :p ?b . ?b skos:prefLabel ?l", "?i ?l", ["a", "b"]),
         (
-            "?b rdfs:subClassOf ?r . ?r owl:onProperty ?p ; owl:someValuesFrom ?a . ?p rdfs:label ?l",
+            "?b rdfs:subClassOf ?r . ?r owl:onProperty ?p ; owl:someValuesFrom ?a . ?p rdfs:label "
+            "?l",
             "?b ?r ?p ?l ?a",
             ["b", "a"],
         ),
@@ -158,7 +161,8 @@ def test_the_quantifier_is_kept(restriction, quantifier):
             "disjoint",
         ),
         (
-            "?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] FILTER (?n = 0)",
+            "?a rdfs:subClassOf [ owl:onProperty :p ; owl:onClass ?b ; owl:cardinality ?n ] "
+            "FILTER (?n = 0)",
             "max 0",
         ),
     ],
@@ -203,7 +207,8 @@ def test_a_negated_restriction_is_known_to_be_false():
         ("?a :p ?x . ?x :q ?b ; :r ?c . ?c rdfs:label ?l", "third NETS node"),
         ("?a :p ?x . ?x :q ?b FILTER (isBlank(?x) && STRSTARTS(STR(?a), 'x'))", None),
         (
-            "?a :p ?x . ?x :q ?y . ?y :r ?b FILTER (?x != ?y) FILTER NOT EXISTS { ?x owl:deprecated true }",
+            "?a :p ?x . ?x :q ?y . ?y :r ?b FILTER (?x != ?y) FILTER NOT EXISTS { ?x "
+            "owl:deprecated true }",
             None,
         ),
         ("?a :p ?x . ?x :q ?b OPTIONAL { ?x :score ?s }", None),

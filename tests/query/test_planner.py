@@ -1,4 +1,5 @@
-"""Rewriting and planning never change the answer: bare Oxigraph, given the user's own text, is the oracle."""
+"""Rewriting and planning never change the answer: bare Oxigraph, given the user's own text, is the
+oracle."""
 
 import random
 
@@ -79,7 +80,8 @@ def random_store(seed):
 def test_the_answer_never_changes(first, body, seed):
     text = f"PREFIX : <urn:x:> SELECT DISTINCT ?a ?b ?c ?d ?e {{ {first} {body} }}"
     store, query = random_store(seed), read_query(text.replace("«", "").replace("»", ""))
-    # Against the standard, bare Oxigraph may let an inner group see the outer row, unless the group is a sub-select.
+    # Against the standard, bare Oxigraph may let an inner group see the outer row, unless the group
+    # is a sub-select.
     sealed = text.replace("«", "SELECT * { ").replace("»", " }")
     expected = {tuple(term and str(term) for term in row) for row in store.query(sealed)}
     rows = Asker(query, owlnets.open(store)).rows(exposed(query.select, []), [*VARIABLES, "?e"])
@@ -135,7 +137,8 @@ def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():
     lines = [f":m{n} :on :p ; :to :t{n} . :s{n} :has :m{n} ." for n in range(100)]
     store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
     query = read_query(
-        "PREFIX : <urn:x:> SELECT * { ?m :on :p ; :to ?t . ?s :has ?m { SELECT DISTINCT ?s { ?s ?q ?o } } }"
+        "PREFIX : <urn:x:> SELECT * { ?m :on :p ; :to ?t . ?s :has ?m { SELECT DISTINCT ?s { ?s "
+        "?q ?o } } }"
     )
     chain, sub_select = Asker(query, owlnets.open(store)).planned(query.select.where).elements
     assert isinstance(chain, Select) and chain.selected == ("?m", "?s", "?t")

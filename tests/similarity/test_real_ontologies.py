@@ -16,7 +16,8 @@ from tests.similarity.oracle import IS_A, PART_OF, Oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore::owlnets.errors.OwlnetsWarning")
 
-# HPO 2025-01-16 with genes_to_phenotype.txt: IC(a), IC(b), Resnik, Lin and Relevance, worked out apart from owlnets.
+# HPO 2025-01-16 with genes_to_phenotype.txt: IC(a), IC(b), Resnik, Lin and Relevance, worked out
+# apart from owlnets.
 REFERENCE = {
     ("HP:0001250", "HP:0001250"): (0.921566, 0.921566, 0.921566, 1, 0.602104),
     ("HP:0001250", "HP:0002069"): (0.921566, 2.551786, 0.921566, 0.530649, 0.319506),
@@ -97,7 +98,8 @@ def test_hpo_agrees_with_the_oracle(hpo, peer, hpo_folder):
 def test_go_agrees_with_the_oracle():
     obo, gaf = shared("go/go-2019-01-27.obo.gz"), shared("go/sgd-2017-01-14.gaf.gz")
     network, aspect, stated = owlnets.decode(obo), {}, []
-    # The file's own lines, since a decoded network also has the shortcuts that logical definitions give.
+    # The file's own lines, since a decoded network also has the shortcuts that logical definitions
+    # give.
     for stanza in (
         gzip.decompress(obo.read_bytes()).decode().replace("GO:", OBO + "GO_").split("\n\n")
     ):

@@ -25,7 +25,8 @@ def predicted(subject, predicate, object_):
     """One triple with its mark, as Turtle."""
     return (
         f"{subject} {predicate} {object_} . [] a owl:Axiom ; owl:annotatedSource {subject} ; "
-        f"owl:annotatedProperty {predicate} ; owl:annotatedTarget {object_} ; <{PREDICTED_BY}> <{RUN}> ."
+        f"owl:annotatedProperty {predicate} ; owl:annotatedTarget {object_} ; <{PREDICTED_BY}> "
+        f"<{RUN}> ."
     )
 
 

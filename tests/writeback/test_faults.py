@@ -32,7 +32,10 @@ def through(proxy, server):
 
 
 def at_update(number, proxy, fault):
-    """Plays `fault` in place of one update. A Digest login's first, unsigned attempt does not count."""
+    """Plays `fault` in place of one update.
+
+    A Digest login's first, unsigned attempt does not count.
+    """
     numbers = count()
 
     def play(request):

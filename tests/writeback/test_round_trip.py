@@ -17,7 +17,8 @@ from tests.writeback.examples import EX, PROLOGUE, store_of
 SOME = "owl:onProperty ex:p ; owl:someValuesFrom"
 AXIOM = """[] a owl:Axiom ;
     owl:annotatedSource {a} ; owl:annotatedProperty ex:p ; owl:annotatedTarget {b}"""
-# For each shape, the pattern that joins ?a to ?b, and the Turtle for the edge number {n} from {a} to {b}.
+# For each shape, the pattern that joins ?a to ?b, and the Turtle for the edge number {n} from {a}
+# to {b}.
 SHAPES = {
     "triple": ("?a ex:p ?b", "{a} ex:p {b} ."),
     "restriction": (

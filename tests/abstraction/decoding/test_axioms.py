@@ -172,7 +172,8 @@ CASES = {
         ["A subclass of one of i", "A subclass of one of j"],
     ),
     "annotations are not assertions": (
-        ":note a owl:AnnotationProperty . :A a owl:Class ; :undeclared :B . :i :note :j ; oio:inSubset :k .",
+        ":note a owl:AnnotationProperty . :A a owl:Class ; :undeclared :B . :i :note :j ; "
+        "oio:inSubset :k .",
         [],
         [],
     ),

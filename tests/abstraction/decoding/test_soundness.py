@@ -54,7 +54,8 @@ def test_every_simple_existential_is_an_edge_and_every_subclass_axiom_is_counted
 
 
 def claimed(network, source, relation, target, name):
-    """The two sides of the inclusion that an edge claims, written from its columns and not from its template."""
+    """The two sides of the inclusion that an edge claims, written from its columns and not from its
+    template."""
     kind, target = network.edge_types[name], f"<{target}>"
     roles = network.nodes["roles"][network.names.row(source)]
     left = owl.one_of(f"<{source}>") if "individual" in roles else f"<{source}>"

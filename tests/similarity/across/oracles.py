@@ -1,4 +1,5 @@
-"""The paper's equations and the baselines' formulas, written out naively over dicts, and random inputs for them."""
+"""The paper's equations and the baselines' formulas, written out naively over dicts, and random
+inputs for them."""
 
 import math
 from collections import Counter
@@ -21,7 +22,8 @@ def scaled(values):
 
 @dataclass
 class World:
-    """Terms `a0`, `a1`, ... and `b0`, `b1`, ... with their sets of genes, and weighted pairs of genes."""
+    """Terms `a0`, `a1`, ... and `b0`, `b1`, ... with their sets of genes, and weighted pairs of
+    genes."""
 
     sets: dict
     links: dict
@@ -70,7 +72,8 @@ class World:
         return Counter(gene for genes in self.sets.values() for gene in genes)
 
     def visits(self, term, damping=0.85):
-        """The channel model of Stojmirović and Yu, with the term as source and sink and all other nodes transient."""
+        """The channel model of Stojmirović and Yu, with the term as source and sink and all other
+        nodes transient."""
         nodes, counts = [*self.genes, *self.sets], self.terms_of
         pairs = {
             (t, g): -math.log2(counts[g] / len(self.sets))

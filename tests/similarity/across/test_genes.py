@@ -40,7 +40,8 @@ def test_genes_join_by_identifier_symbol_accession_and_synonym():
     genes = Genes(net)
     genes.join([("f", table)])
     assert str(genes.joins[0]) == (
-        "4 of 5 genes of f (80%) are in the gene network: 1 by identifier, 1 by symbol, 1 by accession, 1 by synonym."
+        "4 of 5 genes of f (80%) are in the gene network: 1 by identifier, 1 by symbol, 1 by "
+        "accession, 1 by synonym."
     )
 
 

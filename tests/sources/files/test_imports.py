@@ -12,7 +12,8 @@ def ontology(path, name, *imports):
     path.parent.mkdir(exist_ok=True)
     links = "".join(f" ; owl:imports <http://example.org/{other}>" for other in imports)
     path.write_text(
-        f"@prefix owl: <{OWL}> . <http://example.org/{name}> a owl:Ontology{links} . _:x <a:in> <a:{name}> ."
+        f"@prefix owl: <{OWL}> . <http://example.org/{name}> a owl:Ontology{links} . _:x <a:in> "
+        f"<a:{name}> ."
     )
     return path
 
