@@ -4,6 +4,7 @@ other."""
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from owlnets import parallel
 from owlnets.metrics import TIE_TOLERANCE
@@ -29,18 +30,18 @@ def filtered_ranks(
     pieces = [
         (questions[order[rows]], answers[order[rows]]) for rows in in_batches(graph, len(order))
     ]
-    ranks = parallel.each(
-        _ranks, (graph, scorers, distinct(graph.codes(true))), pieces, "Ranking answers"
-    )
+    true_pairs = graph.matrix(distinct(graph.keys(true.source, true.target)))
+    shared = graph, scorers, distinct(graph.codes(true)), true_pairs
+    ranks = parallel.each(_ranks, shared, pieces, "Ranking answers")
     return questions.relation[order], np.concatenate([np.zeros((len(scorers), 0)), *ranks], axis=1)
 
 
 def _ranks(
-    shared: tuple[Graph, Sequence[StatementScorer], Keys], piece: tuple[Questions, Nodes]
+    shared: tuple[Graph, Sequence[StatementScorer], Keys, csr_array], piece: tuple[Questions, Nodes]
 ) -> Scores:
-    (graph, scorers, true), (questions, answers) = shared, piece
+    (graph, scorers, true, true_pairs), (questions, answers) = shared, piece
     usable = candidate_table(graph, questions)
-    question, node = np.nonzero(usable)
+    question, node = (true_pairs[questions.node] * usable).nonzero()
     rivals = usable.copy()
     rivals[question, node] = ~is_among(graph.codes(questions[question].answered(node)), true)
     ranks = []

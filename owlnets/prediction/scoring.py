@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from owlnets.errors import InputError
 from owlnets.network.evidence import Reason
 from owlnets.prediction import paths
 from owlnets.prediction.graph import Graph, Mask, Nodes, Scores, Statements, places_in_groups
-from owlnets.prediction.novelty import is_novel
+from owlnets.prediction.novelty import has_logic, is_novel
 from owlnets.prediction.pairs.scorer import PairScorer, StoredScores
 from owlnets.prediction.pairs.ties import tie_breakers
 
@@ -176,9 +177,15 @@ def candidate_table(graph: Graph, questions: Questions) -> Mask:
     other &= graph.two_way[questions.relation]
     usable = (own[:, None] & masks[sides[:, 1]]) | (other[:, None] & masks[sides[:, 0]])
     usable[np.arange(len(questions)), questions.node] = False
-    question, node = np.nonzero(usable)
+    # Where nothing follows from anything, only a linked or a barred pair can fail to be novel.
+    doubtful = usable if has_logic(graph) else graph.cached(_closed_pairs)[questions.node] * usable
+    question, node = doubtful.nonzero()
     usable[question, node] = is_novel(graph, questions[question].answered(node))
     return usable
+
+
+def _closed_pairs(graph: Graph) -> csr_array:
+    return graph.neighbors + graph.matrix(graph.barred)
 
 
 def questions_about(nodes: Nodes, relations: Nodes) -> Questions:

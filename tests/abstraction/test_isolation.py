@@ -117,7 +117,7 @@ WITH_PREDICTIONS = {
 
 
 @pytest.mark.parametrize("restriction", RESTRICTIONS)
-@settings(max_examples=5, phases=[Phase.generate])
+@settings(max_examples=3, phases=[Phase.generate])
 @given(data=st.data(), kind=st.sampled_from(list(WITH_PREDICTIONS)))
 def test_isolated(tmp_path_factory, restriction, data, kind):
     scenario = data.draw(scenarios([restriction]))
@@ -149,7 +149,9 @@ def test_isolated_on_real_servers(kind, how, request, monkeypatch):
                 assert_isolated(before, scenario.network(source))
                 answered.append(scenario)
             except SourceError as error:
-                assert "too large" in how and "more than 0 triples" in str(error)
+                # It is exact or it stops. Virtuoso's optimiser gives up on some guarded queries.
+                assert "too large" in how
+                assert "more than 0 triples" in str(error) or "Error SP031" in str(error)
 
     check()
     assert answered

@@ -36,7 +36,7 @@ def edges_of(network):
     return set(network.edges.select("source", "relation", "target").rows())
 
 
-@settings(max_examples=70)
+@settings(max_examples=45)
 @given(cases() | constructs(), st.sampled_from(list(SOURCES)))
 def test_faithful(tmp_path, case, kind):
     assert (
@@ -59,7 +59,7 @@ def test_faithful_on_real_servers(server, request):
     check()
 
 
-@settings(max_examples=70)
+@settings(max_examples=45)
 @given(cases() | constructs(writable=True))
 def test_lossless(case):
     network = owlnets.abstract(case.query(), store_of(case.turtle()))

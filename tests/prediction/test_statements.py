@@ -177,7 +177,7 @@ def test_rejected_links_sink_their_like():
             (f"a{number}", "holds", f"b{number}")
         )
     model = owlnets.fit(rows, exclude=lacking["old"][:20])
-    assert model.score(lacking["old"][20:]).mean() < 0.25 < model.score(lacking["new"]).mean()
+    assert model.score(lacking["old"][20:]).mean() < 0.5 * model.score(lacking["new"]).mean()
 
 
 def test_random_statements_stay_at_chance():

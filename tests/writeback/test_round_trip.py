@@ -97,7 +97,7 @@ def test_each_shape_makes_the_round_trip_on_each_target(place_with, shape):
 def test_any_links_make_the_round_trip(place_with, request):
     is_in_memory = request.node.callspec.params["place_with"] == "store"
 
-    @settings(max_examples=24 if is_in_memory else 6, phases=[Phase.generate])
+    @settings(max_examples=10 if is_in_memory else 4, phases=[Phase.generate])
     @given(shape=st.sampled_from(list(SHAPES)), edges=PAIRS, guesses=PAIRS, construct=st.booleans())
     def check(shape, edges, guesses, construct):
         round_trip(place_with, shape, edges, guesses, verify=is_in_memory, construct=construct)

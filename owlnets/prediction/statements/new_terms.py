@@ -13,7 +13,7 @@ from owlnets.prediction.statements.model import StatementModel
 from owlnets.prediction.statements.words import SPARE_NODES
 
 # Every term has a parent, so those are always given. Another relation needs this chance.
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.5
 _MOST_RELATIONS = 30
 
 
