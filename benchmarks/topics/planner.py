@@ -20,7 +20,7 @@ import pyoxigraph as ox
 import owlnets
 from benchmarks.harness import Figure, seconds, shared
 from benchmarks.knowledge import write_pharmacology
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.network.vocabulary import SUBCLASS_OF
 from owlnets.query import read_query
 from owlnets.query.estimates import pinned
@@ -67,7 +67,7 @@ def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figu
         where = replace(
             query.select.where, elements=(*random.Random(seed).sample(triples, len(triples)), *rest)
         )
-        return seconds(lambda: Asker(query, owlnets.open(store)).rows(where, columns), 1)
+        return seconds(lambda: QueryExecutor(query, owlnets.open(store)).rows(where, columns), 1)
 
     best = min(by_hand(triples), by_hand([triples[0], *map(pinned, joined_in_order(triples)[1:])]))
     slowest = max(map(planned, range(shuffles)))

@@ -16,7 +16,7 @@ import requests
 import owlnets
 from benchmarks.harness import Figure, Unavailable, seconds, shared
 from benchmarks.topics.planner import joined_in_order
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.query import read_query
 from owlnets.query.syntax import Filter, Group, Query, Triple, patterns
 from owlnets.query.text import Writer
@@ -36,7 +36,7 @@ def compare(name: str, query: Query, orders: list[list[Triple]], url: str, shuff
 
     def planned(seed: int) -> float:
         where = Group((*random.Random(seed).sample(orders[0], len(orders[0])), *filters))
-        return seconds(lambda: Asker(query, owlnets.open(url)).rows(where, COLUMNS), 1)
+        return seconds(lambda: QueryExecutor(query, owlnets.open(url)).rows(where, COLUMNS), 1)
 
     best = min(map(by_hand, orders))
     planned(-1)
@@ -54,7 +54,7 @@ def measure(quick: bool) -> Iterator[Figure]:
     where = query.select.where
     orders = [
         joined_in_order(patterns(where)),
-        patterns(Asker(query, owlnets.open(data)).planned(where)),
+        patterns(QueryExecutor(query, owlnets.open(data)).planned(where)),
     ]
     with tempfile.TemporaryDirectory() as folder, servers_java.front(Path(folder)) as base:
         for dataset, name in (("memory", "Jena, in memory"), ("tdb", "Jena, TDB2 on disk")):

@@ -12,10 +12,10 @@ import polars as pl
 
 from owlnets import progress, sources
 from owlnets.abstraction import weights
-from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.candidates import find_candidates
 from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
 from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.abstraction.metadata import describe, with_descriptions
 from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.node_rows import found_nodes
@@ -85,9 +85,11 @@ def abstract(
     }
     weighing = weights.weight_variables(parsed, weight)
     explanation = explain(parsed, variables(nodes), literals=weighing)
-    asker = Asker(parsed, sources.open(source), plan=plan, language=language)
-    asserted = asker.source.asserted()
-    of_facts = Asker(parsed, asserted, plan=plan, language=language) if asserted else asker
+    executor = QueryExecutor(parsed, sources.open(source), plan=plan, language=language)
+    asserted = executor.source.asserted()
+    of_facts = (
+        QueryExecutor(parsed, asserted, plan=plan, language=language) if asserted else executor
+    )
     network, found, answer = _abstracted(
         of_facts, explanation, weighing, options, with_candidates=True
     )
@@ -95,7 +97,7 @@ def abstract(
     _warn_of_unnamed_ends(found)
     _warn_of_unordered_ends(found)
     if asserted:
-        whole, _, _ = _abstracted(asker, explanation, weighing, options, with_candidates=False)
+        whole, _, _ = _abstracted(executor, explanation, weighing, options, with_candidates=False)
         network = with_predictions(network, whole)
     if network.edges.is_empty():
         reason = why_no_edge(of_facts, has_solutions=not answer.rows.is_empty())
@@ -104,7 +106,7 @@ def abstract(
 
 
 def _abstracted(
-    asker: Asker,
+    executor: QueryExecutor,
     explanation: Explanation,
     weighing: list[str],
     options: Mapping[str, Any],
@@ -112,15 +114,15 @@ def _abstracted(
     with_candidates: bool,
 ) -> tuple[Network, list[Found], Answer]:
     """The network of all that one source holds, with the rows that it was made from."""
-    answer = _ask(asker, explanation, weighing)
+    answer = _ask(executor, explanation, weighing)
     if literals := _literal_nodes(explanation, answer):
         explanation = explain(explanation.query, options["nodes"], literals=weighing + literals)
-        answer = _ask(asker, explanation, weighing, answer)
+        answer = _ask(executor, explanation, weighing, answer)
     weighed = found = found_edges(answer, explanation.edges, weighing)
     if weighing:
         weighed = [weights.by_variable(each, answer, explanation, weighing[0]) for each in found]
     elif options["weight"]:
-        weighed = weights.by_support(found, asker, explanation)
+        weighed = weights.by_support(found, executor, explanation)
     about: About = {
         "options": {name: value for name, value in options.items() if value},
         "literals": weighing + literals,
@@ -130,7 +132,7 @@ def _abstracted(
         weighed,
         nodes,
         explanation,
-        asker,
+        executor,
         options["language"],
         about,
         with_candidates=with_candidates,
@@ -139,13 +141,16 @@ def _abstracted(
 
 
 def _ask(
-    asker: Asker, explanation: Explanation, also: list[str], earlier: Answer | None = None
+    executor: QueryExecutor,
+    explanation: Explanation,
+    also: list[str],
+    earlier: Answer | None = None,
 ) -> Answer:
-    augmented = explanation.augmented(also, asker.traits)
+    augmented = explanation.augmented(also, executor.traits)
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
         return Answer(augmented, earlier.rows)
     with progress.task("Running the query"):
-        rows = asker.rows(augmented.where, augmented.columns)
+        rows = executor.rows(augmented.where, augmented.columns)
     # By zero steps of `p*`, an inner node that `to_owl` minted would come back as a concept.
     ends = pl.col([augmented.values[name] for name in explanation.closure_ends])
     return Answer(
@@ -190,13 +195,13 @@ def _network(
     found: list[Found],
     nodes: pl.DataFrame,
     explanation: Explanation,
-    asker: Asker,
+    executor: QueryExecutor,
     language: str,
     about: About,
     *,
     with_candidates: bool,
 ) -> Network:
-    relations, query, source = _relations(found), explanation.query, asker.source
+    relations, query, source = _relations(found), explanation.query, executor.source
     prefixes = {**source.prefixes, **query.prefixes}
     properties = NameProperties.named(about["options"].get("label_properties", ()), prefixes)
     if properties.chosen:
@@ -216,7 +221,7 @@ def _network(
     if with_candidates and nodes.height:
         typed = [(each.edge, kind) for each, kind in zip(found, types, strict=True)]
         names = partial(describe, source, language=language, properties=properties)
-        candidates = find_candidates(asker, explanation, typed, nodes["iri"], names)
+        candidates = find_candidates(executor, explanation, typed, nodes["iri"], names)
     tables = (
         each.rows.select(*KEY, pl.col("^weight$"), edge_type=pl.lit(kind.name))
         for each, kind in zip(found, types, strict=True)

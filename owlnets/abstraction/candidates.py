@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import polars as pl
 
 from owlnets import progress
-from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import concept_of
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import SourceError, warn
 from owlnets.network.candidates import SIDES, Candidates, End, Side
 from owlnets.network.edge_types import EdgeType, is_iri
@@ -35,21 +35,21 @@ MOST_QUESTIONS = 200
 
 
 def find_candidates(
-    asker: Asker,
+    executor: QueryExecutor,
     explanation: Explanation,
     edges: Sequence[tuple[NetsEdge, EdgeType]],
     nodes: pl.Series,
     describe: Callable[[list[str]], pl.DataFrame],
 ) -> Candidates:
     """What may stand at each end of these edges. `describe` names the concepts beyond `nodes`."""
-    ends = _ends(asker, explanation, edges, nodes)
+    ends = _ends(executor, explanation, edges, nodes)
     listed = {iri for end in ends for iri in end.nodes or ()}
     unlinked = sorted(listed.difference(nodes))
     return Candidates.of(ends, describe(unlinked) if unlinked else None)
 
 
 def _ends(
-    asker: Asker,
+    executor: QueryExecutor,
     explanation: Explanation,
     edges: Sequence[tuple[NetsEdge, EdgeType]],
     nodes: pl.Series,
@@ -63,7 +63,7 @@ def _ends(
         with progress.task("Finding the candidates for new links", len(questions)) as advance:
             answers = {}
             for question in questions:
-                answers[question] = _meeting(question, asker, nodes)
+                answers[question] = _meeting(question, executor, nodes)
                 advance(1)
     except SourceError as error:
         warn(f"New links are limited to nodes that hold an edge type's roles, since: {error}")
@@ -91,37 +91,37 @@ def _any_of(answers: list[pl.Series | None]) -> list[str] | None:
     return pl.concat(listed).unique().sort().to_list() if len(listed) == len(answers) else None
 
 
-def _meeting(conditions: Conditions, asker: Asker, nodes: pl.Series) -> pl.Series | None:
+def _meeting(conditions: Conditions, executor: QueryExecutor, nodes: pl.Series) -> pl.Series | None:
     """The IRIs that meet the conditions; None if there are no conditions."""
     if not (conditions.own or conditions.further):
         return None
     variable = conditions.variable
-    tables = [asker.rows(where, [variable]) for where in _groups(conditions, asker, nodes)]
+    tables = [executor.rows(where, [variable]) for where in _groups(conditions, executor, nodes)]
     found = pl.concat([pl.DataFrame(schema={variable: pl.String}), *tables])
     iris = found.select(concept_of(pl.col(variable))).to_series().drop_nulls()
     return iris.filter(~iris.str.starts_with(MINTED_PREFIX))
 
 
-def _groups(conditions: Conditions, asker: Asker, nodes: pl.Series) -> Iterator[Group]:
+def _groups(conditions: Conditions, executor: QueryExecutor, nodes: pl.Series) -> Iterator[Group]:
     """The conditions whole if they have few matches, and otherwise for batches of the nodes."""
     variable, own = conditions.variable, Group(conditions.own)
     where = conditions.with_exists
     # With EXISTS, the cost goes by the matches of the end's own patterns alone.
     whole, counted = where, own
-    dialect = asker.source.dialect
+    dialect = executor.source.dialect
     if dialect.mistrusted(where) or not dialect.suits_long_exists:
         where = whole = counted = conditions.joined
     elif variable not in bound(own, always=True):
         whole = counted = conditions.joined
     most = len(nodes) + MOST_FURTHER_MATCHES
     can_count = variable in bound(counted, always=True)
-    if asker.traits.may_page and _has_open_path(counted):
+    if executor.traits.may_page and _has_open_path(counted):
         can_count = False
-    if can_count and _count(counted, asker, most + 1) <= most:
+    if can_count and _count(counted, executor, most + 1) <= most:
         yield whole
         return
     rows = [(f"<{iri}>",) for iri in nodes.sort() if is_iri(iri)]
-    size = asker.source.dialect.values_per_query
+    size = executor.source.dialect.values_per_query
     for start in range(0, len(rows), size):
         yield Group((Values((variable,), tuple(rows[start : start + size])), *where.elements))
 
@@ -136,9 +136,9 @@ def _has_open_path(where: Group) -> bool:
     return any(started.isdisjoint(each.variables) for each in paths)
 
 
-def _count(where: Group, asker: Asker, limit: int) -> int:
+def _count(where: Group, executor: QueryExecutor, limit: int) -> int:
     count = f"{MADE_UP}_matches"
     some = Select(where, tuple(sorted(bound(where))), distinct=True, limit=limit)
     total = Select(Group((some,)), (Bind(Expression.of("COUNT ( * )"), count),), aggregated=True)
-    found = asker.rows(Group((total,)), [count], most=1)[count].drop_nulls()
+    found = executor.rows(Group((total,)), [count], most=1)[count].drop_nulls()
     return int(found[0].split('"')[1]) if len(found) else 0

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import OwlnetsError, OwlnetsWarning, SourceError
 from owlnets.network.edge_types import is_iri
 from owlnets.query.planner import without_needless_braces
@@ -31,48 +31,52 @@ class EmptyResult(OwlnetsWarning, OwlnetsError):
     file."""
 
 
-def why_no_edge(asker: Asker, *, has_solutions: bool) -> str:
+def why_no_edge(executor: QueryExecutor, *, has_solutions: bool) -> str:
     """A server need not answer these further questions, so its refusal is no error."""
     try:
         if not has_solutions:
-            return _why(asker, asker.query.select)
-        unmatched = _unmatched(asker, asker.query.select, required=False)
+            return _why(executor, executor.query.select)
+        unmatched = _unmatched(executor, executor.query.select, required=False)
     except SourceError:
-        return f"{asker.source.name} would not say which of its patterns match."
+        return f"{executor.source.name} would not say which of its patterns match."
     return unmatched or "it has solutions, but none binds a whole path between two named concepts."
 
 
-def _why(asker: Asker, select: Select) -> str:
+def _why(executor: QueryExecutor, select: Select) -> str:
     elements = without_needless_braces(select.where).elements
     for element in elements:
         if _keyword(element) in ("", "GRAPH") and not isinstance(element, Bind | Filter):
-            if asker.has_rows(Group((element,))):
+            if executor.has_rows(Group((element,))):
                 continue
             if isinstance(element, Select):
-                return _why(asker, element)
-            return _unmatched(asker, element, required=True) or _matches_nothing(asker, element)
+                return _why(executor, element)
+            return _unmatched(executor, element, required=True) or _matches_nothing(
+                executor, element
+            )
     # Each further element can only remove rows, so the first that leaves none is found by
     # bisection.
     ordered = sorted(elements, key=lambda each: isinstance(each, Filter))
     first = bisect.bisect_left(
-        range(len(ordered)), True, key=lambda n: not asker.has_rows(Group(tuple(ordered[: n + 1])))
+        range(len(ordered)),
+        True,
+        key=lambda n: not executor.has_rows(Group(tuple(ordered[: n + 1]))),
     )
     if first == len(ordered):
         return "its patterns match, but HAVING, OFFSET or LIMIT leaves no row." + _about_having(
             select
         )
     if isinstance(ordered[first], Filter) or _keyword(ordered[first]) == "MINUS":
-        return f"{quoted(ordered[first], asker.query.prefixes)} removes every row."
+        return f"{quoted(ordered[first], executor.query.prefixes)} removes every row."
     return (
-        f"{quoted(ordered[first], asker.query.prefixes)} matches nothing together with the "
+        f"{quoted(ordered[first], executor.query.prefixes)} matches nothing together with the "
         "patterns before it."
     )
 
 
-def _unmatched(asker: Asker, element: Element, *, required: bool) -> str | None:
+def _unmatched(executor: QueryExecutor, element: Element, *, required: bool) -> str | None:
     """About the first triple pattern within the element that matches nothing by itself."""
-    alone = (each for each in _patterns(element, required) if not asker.has_rows(Group((each,))))
-    return next((_matches_nothing(asker, each) for each in alone), None)
+    alone = (each for each in _patterns(element, required) if not executor.has_rows(Group((each,))))
+    return next((_matches_nothing(executor, each) for each in alone), None)
 
 
 def _patterns(element: Element, required: bool) -> Iterator[Element]:
@@ -89,14 +93,14 @@ def _patterns(element: Element, required: bool) -> Iterator[Element]:
         yield from (each for child in children(element) for each in _patterns(child, required))
 
 
-def _matches_nothing(asker: Asker, element: Element) -> str:
-    graphs = ", and the graphs after FROM" * bool(asker.query.dataset)
-    pattern = quoted(element, asker.query.prefixes)
-    mend = _other_namespace(asker, element) or f"Check its IRIs and prefixes{graphs}."
-    return f"{pattern} matches nothing in {asker.source.name}. {mend}"
+def _matches_nothing(executor: QueryExecutor, element: Element) -> str:
+    graphs = ", and the graphs after FROM" * bool(executor.query.dataset)
+    pattern = quoted(element, executor.query.prefixes)
+    mend = _other_namespace(executor, element) or f"Check its IRIs and prefixes{graphs}."
+    return f"{pattern} matches nothing in {executor.source.name}. {mend}"
 
 
-def _other_namespace(asker: Asker, element: Element) -> str | None:
+def _other_namespace(executor: QueryExecutor, element: Element) -> str | None:
     """About an IRI that the data lacks, but has under one of its own prefixes."""
     for triple in patterns(element):
         named = triple.predicate.iris if isinstance(triple.predicate, Path) else (triple.predicate,)
@@ -105,18 +109,18 @@ def _other_namespace(asker: Asker, element: Element) -> str | None:
         ):
             name = re.split("[/#:]", term[1:-1])[-1]
             others = {
-                f"<{iri}{name}>" for iri in asker.source.prefixes.values() if is_iri(iri + name)
+                f"<{iri}{name}>" for iri in executor.source.prefixes.values() if is_iri(iri + name)
             } - {term}
             if (
                 others
-                and (held := _in_the_data(asker, [term, *sorted(others)]))
+                and (held := _in_the_data(executor, [term, *sorted(others)]))
                 and term not in held
             ):
                 return f"The data has {min(held)}, and not {term}. Check the query's prefixes."
     return None
 
 
-def _in_the_data(asker: Asker, terms: list[str]) -> list[str]:
+def _in_the_data(executor: QueryExecutor, terms: list[str]) -> list[str]:
     places = (Triple("?term", "?p", "?o"), Triple("?s", "?term", "?o"), Triple("?s", "?p", "?term"))
     tests = [part for place in places for part in ("||", "EXISTS", Group((place,)))][1:]
     where = Group(
@@ -125,7 +129,7 @@ def _in_the_data(asker: Asker, terms: list[str]) -> list[str]:
             Filter(Expression(("(", *tests, ")"))),
         )
     )
-    return asker.rows(where, ["?term"])["?term"].to_list()
+    return executor.rows(where, ["?term"])["?term"].to_list()
 
 
 def _about_having(select: Select) -> str:

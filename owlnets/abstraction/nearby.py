@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from owlnets import progress, sources
-from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import KEY, Answer, found_edges
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.network import Network
 from owlnets.network.edge_types import is_iri
 from owlnets.query import explain
@@ -29,7 +29,7 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
     explanation = explain(
         about["query"], about["options"].get("nodes", ()), literals=about.get("literals", ())
     )
-    asker = Asker(explanation.query, sources.open(source))
+    executor = QueryExecutor(explanation.query, sources.open(source))
     tables = [pl.DataFrame(schema=dict.fromkeys((*KEY, "edge_type"), pl.String))]
     iris = {*links["source"], *links["target"]}
     wanted = (kind for name, kind in network.edge_types.items() if name in links["edge_type"])
@@ -40,14 +40,14 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
     are_few = len(iris) <= MOST_LISTED_NODES
     for together in [[edge] for edge in edges] if are_few else [list(explanation.edges)]:
         ends = [end.term for edge in together for end in (edge.route.start, edge.route.end)]
-        augmented = augmented_query(explanation.graph, together, ends, traits=asker.traits)
+        augmented = augmented_query(explanation.graph, together, ends, traits=executor.traits)
         where = augmented.where
         anchor = next((end for end in ends if end in bound(where, always=True)), None)
         if anchor and are_few:
             listed = Values((anchor,), tuple((f"<{iri}>",) for iri in sorted(iris) if is_iri(iri)))
             where = replace(where, elements=(*where.elements, listed))
         with progress.task("Running the query at the links"):
-            answer = Answer(augmented, asker.rows(where, augmented.columns))
+            answer = Answer(augmented, executor.rows(where, augmented.columns))
         for found in found_edges(answer, together):
             rows = found.rows.select(KEY).drop_nulls().unique()
             tables += [

@@ -9,8 +9,8 @@ import polars as pl
 
 from owlnets import progress, sources
 from owlnets.abstraction import blank_nodes
-from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import Answer
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.abstraction.metadata import describe, with_descriptions
 from owlnets.abstraction.name_properties import NameProperties
 from owlnets.abstraction.node_rows import found_roles
@@ -73,15 +73,15 @@ def _solutions(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The triples that the solutions match, and the roles of the NETS nodes."""
     graph = explanation.graph
-    asker = Asker(graph.query, source, plan=plan)
+    executor = QueryExecutor(graph.query, source, plan=plan)
     arcs = [arc for arc in graph.arcs if not arc.implied]
     variables = sorted(
         {str(term) for arc in arcs for term in (*arc.ends, arc.predicate) if is_variable(term)}
     )
     scopes = {scope for arc in arcs for scope in arc.scopes}
-    augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=asker.traits)
+    augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=executor.traits)
     with progress.task("Running the query for the OWL representation"):
-        answer = Answer(augmented, asker.rows(augmented.where, augmented.columns))
+        answer = Answer(augmented, executor.rows(augmented.where, augmented.columns))
     triples = pl.concat(_matched(answer, arc) for arc in arcs).unique()
     return triples, found_roles(answer, explanation)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from owlnets.abstraction.asking import Asker
 from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import InputError, choose
 from owlnets.query import Explanation
 from owlnets.query.augment import augmented_query
@@ -77,7 +77,9 @@ def by_variable(found: Found, answer: Answer, explanation: Explanation, name: st
     return replace(found, rows=rows.with_columns(pl.col("weight").max().over(KEY)))
 
 
-def by_support(found: list[Found], asker: Asker, explanation: Explanation) -> list[Found]:
+def by_support(
+    found: list[Found], executor: QueryExecutor, explanation: Explanation
+) -> list[Found]:
     """The number of ways through each edge's inner nodes.
 
     The source counts, so that no blank node travels.
@@ -85,7 +87,7 @@ def by_support(found: list[Found], asker: Asker, explanation: Explanation) -> li
     counted = {
         each.edge: each.rows
         for edge in explanation.edges
-        for each in _ways(asker, explanation, edge)
+        for each in _ways(executor, explanation, edge)
     }
     return [
         replace(each, rows=counted[each.edge].group_by(KEY).agg(pl.col("weight").sum()))
@@ -93,11 +95,11 @@ def by_support(found: list[Found], asker: Asker, explanation: Explanation) -> li
     ]
 
 
-def _ways(asker: Asker, explanation: Explanation, edge: NetsEdge) -> list[Found]:
+def _ways(executor: QueryExecutor, explanation: Explanation, edge: NetsEdge) -> list[Found]:
     route, count = edge.route, f"{MADE_UP}_support"
     inner = sorted({end for arc in route.path for end in arc.ends} & route.inner)
     ends = [route.start.term, route.end.term]
-    augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, traits=asker.traits)
+    augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, traits=executor.traits)
     keys = tuple(column for column in augmented.columns if column not in inner)
     ways = Select(augmented.where, tuple(augmented.columns), distinct=True)
     counted = Select(
@@ -110,7 +112,7 @@ def _ways(asker: Asker, explanation: Explanation, edge: NetsEdge) -> list[Found]
         count: count
     }
     answer = Answer(
-        replace(augmented, values=values), asker.rows(Group((counted,)), [*keys, count])
+        replace(augmented, values=values), executor.rows(Group((counted,)), [*keys, count])
     )
     weight = text_of(pl.col(count)).cast(pl.Float64)
     return [

@@ -4,7 +4,7 @@ import pyoxigraph as ox
 import pytest
 
 import owlnets
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from tests.needs import FIXTURES, QUERIES, shared
 
 EX = "http://example.org/"
@@ -390,9 +390,9 @@ def test_unrelated_optionals_do_not_multiply_the_rows():
     many = " ".join(f':a :p :p{n} ; :q :q{n} ; rdfs:label "{n}" .' for n in range(30))
     optionals = "OPTIONAL { ?a :p ?b } OPTIONAL { ?a rdfs:label ?l } OPTIONAL { ?a :q ?c }"
     explanation = owlnets.explain(f"PREFIX : <{EX}> SELECT ?a ?b ?c ?l {{ ?a a :T {optionals} }}")
-    asker = Asker(explanation.query, owlnets.open(store(f":a a :T . {many}")))
-    where = explanation.augmented(traits=asker.traits).where
-    assert asker.rows(where, ["?a", "?b", "?c", "?l"]).height == 1 + 30 + 30
+    executor = QueryExecutor(explanation.query, owlnets.open(store(f":a a :T . {many}")))
+    where = explanation.augmented(traits=executor.traits).where
+    assert executor.rows(where, ["?a", "?b", "?c", "?l"]).height == 1 + 30 + 30
 
 
 def test_data_that_is_in_two_graphs_does_not_double_with_every_pattern():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import owlnets
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import SourceError
 from tests.abstraction.generated import cases, constructs
 from tests.abstraction.test_direction import EX, PROLOGUE, short, some, store
@@ -104,14 +104,14 @@ def test_past_the_bound_only_the_networks_own_nodes_are_asked_about(monkeypatch)
 
 
 def test_roles_decide_where_the_source_refuses_the_question(monkeypatch):
-    rows = Asker.rows
+    rows = QueryExecutor.rows
 
-    def refusing(asker, where, columns, most=None):
+    def refusing(executor, where, columns, most=None):
         if len(columns) == 1:
             raise SourceError("too slow")
-        return rows(asker, where, columns, most)
+        return rows(executor, where, columns, most)
 
-    monkeypatch.setattr(Asker, "rows", refusing)
+    monkeypatch.setattr(QueryExecutor, "rows", refusing)
     with pytest.warns(owlnets.OwlnetsWarning, match="limited to nodes that hold.*too slow"):
         assert allowed(abstract(BINDS)) == ("aspirin statin", "cox1 hmgcr")
 

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import owlnets
-from owlnets.abstraction.asking import Asker
+from owlnets.abstraction.executor import QueryExecutor
 from owlnets.query import read_query
 from owlnets.query.solutions import exposed
 from owlnets.query.syntax import Clause, Path, Select, Triple, patterns, walk
@@ -84,7 +84,9 @@ def test_the_answer_never_changes(first, body, seed):
     # is a sub-select.
     sealed = text.replace("«", "SELECT * { ").replace("»", " }")
     expected = {tuple(term and str(term) for term in row) for row in store.query(sealed)}
-    rows = Asker(query, owlnets.open(store)).rows(exposed(query.select, []), [*VARIABLES, "?e"])
+    rows = QueryExecutor(query, owlnets.open(store)).rows(
+        exposed(query.select, []), [*VARIABLES, "?e"]
+    )
     assert set(rows.rows()) == expected
 
 
@@ -100,7 +102,7 @@ def test_the_plan_starts_from_what_stays_small_and_never_multiplies_strangers(se
     query = read_query(
         f"PREFIX : <urn:x:> SELECT * {{ {' . '.join(random.Random(seed).sample(patterns, 5))} }}"
     )
-    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    plan = QueryExecutor(query, owlnets.open(store)).planned(query.select.where)
     order = [each.predicate[7:-1] for each in walk(plan) if isinstance(each, Triple)]
     assert order == ["tag", "in", "has", "kind", "size"]
     assert all(isinstance(each, Clause) and each.keyword == "LATERAL" for each in plan.elements[1:])
@@ -117,7 +119,7 @@ def test_the_plan_starts_from_a_search_that_keeps_few_rows():
         "?b a :Class ; :under ?c . ?a :under* ?c ; :name ?name FILTER CONTAINS(?name, 'term 199')"
     )
     query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
-    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    plan = QueryExecutor(query, owlnets.open(store)).planned(query.select.where)
     assert plan.elements[0].predicate == "<urn:x:name>"
 
 
@@ -128,7 +130,7 @@ def test_the_patterns_of_an_exists_start_from_the_row_at_hand():
     query = read_query(
         "PREFIX : <urn:x:> SELECT * { ?s a :Class FILTER NOT EXISTS { ?m :on :p0 . ?s :has ?m } }"
     )
-    plan = Asker(query, owlnets.open(store)).planned(query.select.where)
+    plan = QueryExecutor(query, owlnets.open(store)).planned(query.select.where)
     assert [each.predicate for each in patterns(plan)][1:] == ["<urn:x:has>", "<urn:x:on>"]
 
 
@@ -140,7 +142,9 @@ def test_oxigraph_cannot_rerun_a_chain_for_each_row_of_a_sub_select():
         "PREFIX : <urn:x:> SELECT * { ?m :on :p ; :to ?t . ?s :has ?m { SELECT DISTINCT ?s { ?s "
         "?q ?o } } }"
     )
-    chain, sub_select = Asker(query, owlnets.open(store)).planned(query.select.where).elements
+    chain, sub_select = (
+        QueryExecutor(query, owlnets.open(store)).planned(query.select.where).elements
+    )
     assert isinstance(chain, Select) and chain.selected == ("?m", "?s", "?t")
     assert sub_select.selected == ("?s",)
 
@@ -158,10 +162,10 @@ def test_a_deep_hierarchy_is_not_walked_for_each_row(body, rows):
     lines = [f":c{n + 1} :under :c{n} ; :tag :{'x' if n % 10 == 0 else 'y'} ." for n in range(2000)]
     store.load("PREFIX : <urn:x:> " + " ".join(lines), ox.RdfFormat.TURTLE)
     query = read_query(f"PREFIX : <urn:x:> SELECT * {{ {body} }}")
-    asker = Asker(query, owlnets.open(store))
-    plan = asker.planned(query.select.where)
+    executor = QueryExecutor(query, owlnets.open(store))
+    plan = executor.planned(query.select.where)
     for_each_row = [
         each for clause in walk(plan) if isinstance(clause, Clause) for each in patterns(clause)
     ]
     assert not any(isinstance(each.predicate, Path) for each in for_each_row)
-    assert asker.rows(query.select.where, ["?a", "?b"]).height == rows
+    assert executor.rows(query.select.where, ["?a", "?b"]).height == rows

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 COUNTS_IN_ONE_QUERY = 30
 
 
-class Asker:
+class QueryExecutor:
     """Asks one source about one query, whose prologue and FROM clauses hold for every question.
 
     `language` is the one that Wikidata's label service takes for [AUTO_LANGUAGE].
@@ -71,7 +71,7 @@ class Asker:
         first = Select(where, (Bind(Expression.of("1"), found),), distinct=True, limit=1)
         return not self.rows(Group((first,)), [found], most=1).is_empty()
 
-    def _on_excerpt(self, where: Group, doubt: str) -> Asker:
+    def _on_excerpt(self, where: Group, doubt: str) -> QueryExecutor:
         from owlnets.abstraction.excerpt import Excerpt
 
         self._excerpt = self._excerpt or Excerpt(self.source, self.query)
@@ -84,7 +84,7 @@ class Asker:
                 "with --graph, load a dump with `owlnets load`, or use `*` and `+` only on one "
                 "property, from a known start, and in required patterns."
             ) from None
-        return Asker(self.query, self._excerpt)
+        return QueryExecutor(self.query, self._excerpt)
 
     def _refuse_unknown_function(self, error: SourceError) -> None:
         for iri, line in self.query.calls.items():
