@@ -34,7 +34,7 @@ SAVED = {
 def read(tmp_path):
     def read(content, name="a.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tables.read_table(tmp_path / name, tables.Schema())
+        return tables.read_table(tmp_path / name, tables.TableSchema())
 
     return read
 
@@ -93,7 +93,7 @@ def test_what_is_written_comes_back(tmp_path, rows, ending):
     tables.write_table(
         pl.DataFrame(rows, ["source", "target"], orient="row"), tmp_path / f"a.{ending}"
     )
-    assert tables.read_table(tmp_path / f"a.{ending}", tables.Schema()).cells.rows() == rows
+    assert tables.read_table(tmp_path / f"a.{ending}", tables.TableSchema()).cells.rows() == rows
 
 
 def test_a_formula_is_text_to_a_spreadsheet_and_a_number_stays_one(tmp_path):

@@ -13,7 +13,7 @@ import polars as pl
 from owlnets import progress, sources
 from owlnets.abstraction import weights
 from owlnets.abstraction.candidates import find_candidates
-from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
+from owlnets.abstraction.edge_rows import KEY, Found, QueryResult, found_edges
 from owlnets.abstraction.emptiness import EmptyResult, why_no_edge
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.abstraction.metadata import describe, with_descriptions
@@ -112,7 +112,7 @@ def _abstracted(
     options: Mapping[str, Any],
     *,
     with_candidates: bool,
-) -> tuple[Network, list[Found], Answer]:
+) -> tuple[Network, list[Found], QueryResult]:
     """The network of all that one source holds, with the rows that it was made from."""
     answer = _ask(executor, explanation, weighing)
     if literals := _literal_nodes(explanation, answer):
@@ -144,21 +144,21 @@ def _ask(
     executor: QueryExecutor,
     explanation: Explanation,
     also: list[str],
-    earlier: Answer | None = None,
-) -> Answer:
+    earlier: QueryResult | None = None,
+) -> QueryResult:
     augmented = explanation.augmented(also, executor.traits)
     if earlier and set(augmented.columns) <= set(earlier.rows.columns):
-        return Answer(augmented, earlier.rows)
+        return QueryResult(augmented, earlier.rows)
     with progress.task("Running the query"):
         rows = executor.rows(augmented.where, augmented.columns)
     # By zero steps of `p*`, an inner node that `to_owl` minted would come back as a concept.
     ends = pl.col([augmented.values[name] for name in explanation.closure_ends])
-    return Answer(
+    return QueryResult(
         augmented, rows.with_columns(pl.when(~ends.str.starts_with(f"<{MINTED_PREFIX}")).then(ends))
     )
 
 
-def _literal_nodes(explanation: Explanation, answer: Answer) -> list[str]:
+def _literal_nodes(explanation: Explanation, answer: QueryResult) -> list[str]:
     """Variables that were taken for nodes, and that the data binds only to literals."""
     terms = [node.term for node in explanation.nodes if is_variable(node.term)]
     # The least is null where there is no value, and false where any is not a literal.

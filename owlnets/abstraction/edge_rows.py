@@ -23,7 +23,7 @@ def concept_of(terms: pl.Expr) -> pl.Expr:
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryResult:
     augmented: Augmented
     rows: pl.DataFrame
 
@@ -78,13 +78,13 @@ class Found:
 
 
 def found_edges(
-    answer: Answer, edges: Iterable[NetsEdge], also: Collection[str] = ()
+    answer: QueryResult, edges: Iterable[NetsEdge], also: Collection[str] = ()
 ) -> list[Found]:
     """The rows keep the values of the variables in `also`."""
     return [found for edge in edges for found in _by_quantifier(answer, edge, also)]
 
 
-def _by_quantifier(answer: Answer, edge: NetsEdge, also: Collection[str]) -> Iterator[Found]:
+def _by_quantifier(answer: QueryResult, edge: NetsEdge, also: Collection[str]) -> Iterator[Found]:
     """One for each quantifier that the data gives the edge; at least one."""
     ends = (edge.route.start.term, edge.route.end.term)
     whole = [answer.value(end).is_not_null() for end in ends]
@@ -125,7 +125,7 @@ def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> NetsEdge:
     return nets_edge(route.with_values(known), head)
 
 
-def _relation(answer: Answer, edge: NetsEdge) -> pl.Expr:
+def _relation(answer: QueryResult, edge: NetsEdge) -> pl.Expr:
     steps = []
     for term, backwards in edge.relation:
         if not is_variable(term):

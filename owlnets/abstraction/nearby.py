@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from owlnets import progress, sources
-from owlnets.abstraction.edge_rows import KEY, Answer, found_edges
+from owlnets.abstraction.edge_rows import KEY, QueryResult, found_edges
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.network import Network
 from owlnets.network.edge_types import is_iri
@@ -47,7 +47,7 @@ def edges_at(network: Network, source: sources.Source, links: pl.DataFrame) -> p
             listed = Values((anchor,), tuple((f"<{iri}>",) for iri in sorted(iris) if is_iri(iri)))
             where = replace(where, elements=(*where.elements, listed))
         with progress.task("Running the query at the links"):
-            answer = Answer(augmented, executor.rows(where, augmented.columns))
+            answer = QueryResult(augmented, executor.rows(where, augmented.columns))
         for found in found_edges(answer, together):
             rows = found.rows.select(KEY).drop_nulls().unique()
             tables += [

@@ -3,7 +3,7 @@
 import polars as pl
 
 from owlnets.abstraction.descriptions import best_labels
-from owlnets.abstraction.edge_rows import Answer, concept_of
+from owlnets.abstraction.edge_rows import QueryResult, concept_of
 from owlnets.network.vocabulary import XSD
 from owlnets.query import Explanation
 from owlnets.query.augment import BLANK
@@ -13,7 +13,7 @@ _RESERVED = ("iri", "label", "identifiers", "roles")
 _NUMBER = rf"\^\^<{XSD}(decimal|double|float|long|short|byte|int|\w*[iI]nteger|unsigned\w+)>$"
 
 
-def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
+def found_nodes(answer: QueryResult, explanation: Explanation) -> pl.DataFrame:
     """`iri`, `roles`, the `label` that the query chose if any, and a column for each attribute."""
     nodes = found_roles(answer, explanation)
     chosen = [_values(answer, name, node) for name, node in explanation.labels.items()]
@@ -26,7 +26,7 @@ def found_nodes(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     return nodes
 
 
-def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
+def found_roles(answer: QueryResult, explanation: Explanation) -> pl.DataFrame:
     roles = {node.term: node.role for node in explanation.nodes}
     held = answer.rows.select(
         answer.value(term).unique().implode().alias(term) for term in roles
@@ -44,7 +44,7 @@ def found_roles(answer: Answer, explanation: Explanation) -> pl.DataFrame:
     )
 
 
-def _values(answer: Answer, name: str, node: str) -> pl.DataFrame:
+def _values(answer: QueryResult, name: str, node: str) -> pl.DataFrame:
     pairs = (
         answer.rows.select(iri=answer.concept(node), term=answer.value(name)).unique().drop_nulls()
     )

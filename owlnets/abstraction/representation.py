@@ -9,7 +9,7 @@ import polars as pl
 
 from owlnets import progress, sources
 from owlnets.abstraction import blank_nodes
-from owlnets.abstraction.edge_rows import Answer
+from owlnets.abstraction.edge_rows import QueryResult
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.abstraction.metadata import describe, with_descriptions
 from owlnets.abstraction.name_properties import NameProperties
@@ -81,7 +81,7 @@ def _solutions(
     scopes = {scope for arc in arcs for scope in arc.scopes}
     augmented = augmented_query(graph, (), (), raw=variables, scopes=scopes, traits=executor.traits)
     with progress.task("Running the query for the OWL representation"):
-        answer = Answer(augmented, executor.rows(augmented.where, augmented.columns))
+        answer = QueryResult(augmented, executor.rows(augmented.where, augmented.columns))
     triples = pl.concat(_matched(answer, arc) for arc in arcs).unique()
     return triples, found_roles(answer, explanation)
 
@@ -125,7 +125,7 @@ def _network(
     )
 
 
-def _matched(answer: Answer, arc: Arc) -> pl.DataFrame:
+def _matched(answer: QueryResult, arc: Arc) -> pl.DataFrame:
     if isinstance(arc.predicate, Path):
         relation = pl.lit(relation_text(arc.predicate.steps or ((arc.predicate.text, False),)))
     else:

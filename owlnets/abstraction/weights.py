@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from owlnets.abstraction.edge_rows import KEY, Answer, Found, found_edges
+from owlnets.abstraction.edge_rows import KEY, Found, QueryResult, found_edges
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import InputError, choose
 from owlnets.query import Explanation
@@ -49,7 +49,7 @@ def weight_variables(query: Query, weight: str | None) -> list[str]:
         ) from None
 
 
-def by_variable(found: Found, answer: Answer, explanation: Explanation, name: str) -> Found:
+def by_variable(found: Found, answer: QueryResult, explanation: Explanation, name: str) -> Found:
     """The variable weighs the edges whose inner nodes it describes, or all if it describes none.
 
     Unbound weighs 1.
@@ -111,7 +111,7 @@ def _ways(executor: QueryExecutor, explanation: Explanation, edge: NetsEdge) -> 
     values = {name: column for name, column in augmented.values.items() if name not in inner} | {
         count: count
     }
-    answer = Answer(
+    answer = QueryResult(
         replace(augmented, values=values), executor.rows(Group((counted,)), [*keys, count])
     )
     weight = text_of(pl.col(count)).cast(pl.Float64)

@@ -14,11 +14,11 @@ from owlnets.formats.rows import COLUMNS, FLAGS, edge_rows, network_of
 from owlnets.network.decisions import REJECTED, decisions_in
 from owlnets.network.links import sssom_prefixes
 from owlnets.network.network import Network
-from owlnets.tables import Schema, Table
+from owlnets.tables import Table, TableSchema
 from owlnets.tables.headings import column_about
 
 _ENDS = ("source", "target")
-EDGES = Schema(
+EDGES = TableSchema(
     {
         **dict.fromkeys(
             (*COLUMNS, "score", "method", "decision", "source_type", "target_type"), ""
@@ -49,7 +49,7 @@ def read(source: object, weight: str | None = None) -> Network:
     return from_table(read_cells(source, weight))
 
 
-def read_cells(source: object, weight: str | None = None, schema: Schema = EDGES) -> Table:
+def read_cells(source: object, weight: str | None = None, schema: TableSchema = EDGES) -> Table:
     if isinstance(source, str | os.PathLike):
         source = read_with_dictionaries(source) or source
     return tables.read_table(source, schema, weight=weight)

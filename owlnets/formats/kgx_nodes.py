@@ -36,7 +36,7 @@ def node_table(nodes: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
 
 def read_nodes(path: Path) -> pl.DataFrame:
     """`id`, and the columns of a network's nodes. Other tools' cross-references are identifiers."""
-    table = tables.read_table(path, tables.Schema())
+    table = tables.read_table(path, tables.TableSchema())
 
     def cell(*headings: str) -> pl.Expr:
         found = table.column(*headings)

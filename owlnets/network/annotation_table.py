@@ -10,7 +10,7 @@ from owlnets import files, tables
 from owlnets.errors import InputError, listing, warn
 from owlnets.network.network import Network
 from owlnets.network.term_names import several_terms
-from owlnets.tables import Schema, Table
+from owlnets.tables import Table, TableSchema
 from owlnets.tables.formats import NEVER, NOT
 from owlnets.tables.headings import (
     ROW_NUMBERS,
@@ -60,7 +60,7 @@ def _find(table: Table, knows: Knows | None) -> dict[str, str]:
     return {"item": items[0], "term": term}
 
 
-_ANNOTATIONS = Schema(
+_ANNOTATIONS = TableSchema(
     {
         "item": ITEM_HEADINGS,
         "term": "hpo_id hpo_term_id term_id go_id go go_term_accession doid hpo phenotype_id class "

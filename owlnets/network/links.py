@@ -26,10 +26,10 @@ from owlnets.network.decisions import (
 from owlnets.network.edge_types import NEGATIVE, SIMILARITY
 from owlnets.network.network import Network
 from owlnets.network.prefixes import Prefixes
-from owlnets.tables import Columns, Schema, Table, TableFile
+from owlnets.tables import Columns, Table, TableFile, TableSchema
 
 LINK_COLUMNS = (*EDGE_KEY, "score", "method")
-_LINKS = Schema(
+_LINKS = TableSchema(
     {
         **dict.fromkeys((*LINK_COLUMNS, "quantifier", *REVIEW_COLUMNS), ""),
         "reviewer": "curator reviewed_by",

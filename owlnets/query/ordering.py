@@ -85,7 +85,7 @@ class _Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _PartialPlan:
     """`walks` has each check that is a closure, with the rows that reach it."""
 
     done: tuple[Element, ...]
@@ -111,13 +111,13 @@ class Orderer:
             rest = [each for each in elements if each is not selects[0]]
             return [selects[0], *self.order(rest, filters, context.after(selects[0]))]
         joins = (_Join(each, frozenset(bound(each)), _spelling(each)) for each in elements)
-        plan = _Plan((), tuple(sorted(joins, key=lambda join: join.spelling)), context)
+        plan = _PartialPlan((), tuple(sorted(joins, key=lambda join: join.spelling)), context)
         plan = self._cheapest(self._with_checks(plan), filters)
         # A group that runs for each row of another would also run its sub-selects for each.
         walks = {} if context.certain else plan.walks
         return [self._placed(each, walks.get(each)) for each in plan.done]
 
-    def _cheapest(self, empty: _Plan, filters: Sequence[Filter]) -> _Plan:
+    def _cheapest(self, empty: _PartialPlan, filters: Sequence[Filter]) -> _PartialPlan:
         """Always extends the cheapest plan so far. Costs only grow, so the first to finish wins."""
         if any(join.variables & empty.context.certain for join in empty.left) or not empty.left:
             plans = [empty]
@@ -132,11 +132,11 @@ class Orderer:
             heapq.heapreplace(race, (plan.cost, number, plan))
         return race[0][2]
 
-    def _advanced(self, plan: _Plan, step: _Step) -> _Plan:
+    def _advanced(self, plan: _PartialPlan, step: _Step) -> _PartialPlan:
         """The plan after this join, and after the checks that it makes possible."""
         join, (found, kept) = step
         left = tuple(each for each in plan.left if each is not join)
-        joined = _Plan((*plan.done, join.element), left, plan.context.after(join.element))
+        joined = _PartialPlan((*plan.done, join.element), left, plan.context.after(join.element))
         checked = self._with_checks(joined)
         checks = checked.done[len(joined.done) :]
         # For each row so far: one look-up, and the rows that it finds. The first check sees all of
@@ -173,7 +173,7 @@ class Orderer:
         self.estimator.count_up_to(cap, [element])
         return distinct_matches(element) if self.estimator.counted(element) < cap else element
 
-    def _with_checks(self, plan: _Plan) -> _Plan:
+    def _with_checks(self, plan: _PartialPlan) -> _PartialPlan:
         """Each check goes in at once: the rarest first, and closures last."""
         known = plan.context.certain
         checks = [join.element for join in plan.left if join.variables <= known]
@@ -181,7 +181,7 @@ class Orderer:
         left = tuple(join for join in plan.left if not join.variables <= known)
         return replace(plan, done=(*plan.done, *checks), left=left)
 
-    def _best_step(self, plan: _Plan, filters: Sequence[Filter]) -> _Step:
+    def _best_step(self, plan: _PartialPlan, filters: Sequence[Filter]) -> _Step:
         known = plan.context.certain
         options = [join for join in plan.left if _is_connected(join.element, known)]
         if not options:
@@ -214,7 +214,7 @@ class Orderer:
         return sorted(steps, key=lambda step: step.weight)
 
 
-def _trial(join: _Join, plan: _Plan, filters: Sequence[Filter]) -> Trial | None:
+def _trial(join: _Join, plan: _PartialPlan, filters: Sequence[Filter]) -> Trial | None:
     """None where no trail gives a sample of the rows that the join will meet."""
     trail = plan.context.trail_to(join.element)
     if not trail:

@@ -13,9 +13,9 @@ from owlnets.network.annotations import Annotations
 from owlnets.network.hierarchy import Hierarchy, incidence
 from owlnets.network.term_names import term_rows
 from owlnets.similarity.overlap import Scores, sizes
-from owlnets.tables import Schema, Table, as_frame, read_table
+from owlnets.tables import Table, TableSchema, as_frame, read_table
 
-_TABLE = Schema(
+_TABLE = TableSchema(
     {"term": "id iri curie term_id", "ic": "information_content ic_value score value"},
     ("term", "ic"),
 )

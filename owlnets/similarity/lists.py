@@ -49,7 +49,7 @@ def _term_columns(table: tables.Table, knows: Knows | None) -> dict[str, str]:
     return {"term": term, "p_value": others[0]} if has_p_values else {"term": term}
 
 
-_TERMS = tables.Schema(
+_TERMS = tables.TableSchema(
     {
         "term": "term_id termid go_id hpo_id go id",
         "p_value": "pvalue p.value p_val pval p p_uncorrected p_adjusted p.adjust padj fdr qvalue",

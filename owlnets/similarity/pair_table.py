@@ -11,9 +11,9 @@ from owlnets import tables
 from owlnets.errors import InputError, listing, warn
 from owlnets.network import Links
 from owlnets.network.names import NodeNames
-from owlnets.tables import Schema, Table
+from owlnets.tables import Table, TableSchema
 
-_PAIRS = Schema(
+_PAIRS = TableSchema(
     {
         "score": "similarity value",
         "count": "counts n frequency occurrences co_occurrences",

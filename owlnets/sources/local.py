@@ -57,7 +57,7 @@ class LocalSource(Source):
         store = self.store()
         ordinary = {graph for graph in self._graphs() if not holds_run(graph)}
         merged = predicted_quads(store, ordinary.__contains__)
-        return _Asserted(self, merged) if merged or self.runs() else None
+        return _AssertedLocalSource(self, merged) if merged or self.runs() else None
 
     def _solutions(self, text: str, **scope: Any) -> pl.DataFrame:
         from owlnets.sources.engine import solutions  # listing or undoing runs needs no polars
@@ -105,7 +105,7 @@ def _only(graphs: Sequence[Graph]) -> dict[str, Any]:
     return {"default_graph": list(graphs), "named_graphs": named}
 
 
-class _Asserted(LocalSource):
+class _AssertedLocalSource(LocalSource):
     """Leaves the runs out of each query; only predictions that were merged into other graphs call
     for a copy."""
 

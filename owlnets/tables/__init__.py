@@ -6,7 +6,7 @@ from owlnets.tables.headings import end_columns
 from owlnets.tables.lists import read_items, read_names
 from owlnets.tables.parquet import parse_parquet
 from owlnets.tables.phenopackets import read_findings
-from owlnets.tables.reading import DENIAL, NEGATED, Schema, read_table
+from owlnets.tables.reading import DENIAL, NEGATED, TableSchema, read_table
 from owlnets.tables.table import NUMBER, Table, flattened, heading_of, table_of
 from owlnets.tables.writing import (
     EXTENSIONS,
@@ -22,9 +22,9 @@ __all__ = [
     "NEGATED",
     "NUMBER",
     "Columns",
-    "Schema",
     "Table",
     "TableFile",
+    "TableSchema",
     "as_frame",
     "end_columns",
     "flattened",

@@ -8,7 +8,7 @@ import polars as pl
 
 from owlnets.tables.frames import as_frame
 from owlnets.tables.headings import ROW_NUMBERS, Knows, names_things
-from owlnets.tables.reading import Schema, read_table
+from owlnets.tables.reading import TableSchema, read_table
 from owlnets.tables.table import NUMBER, Table
 
 ITEM_HEADINGS = (
@@ -33,13 +33,13 @@ def _item_column(table: Table, knows: Knows | None) -> dict[str, str]:
     return {"item": (headed or rest)[0]}
 
 
-_ITEMS = Schema(
+_ITEMS = TableSchema(
     {"item": f"{ITEM_HEADINGS} term term_id hpo_id go_id id name"},
     ("item",),
     _item_column,
     may_be_list=True,
 )
-_NAMES = Schema(
+_NAMES = TableSchema(
     {"name": "label term names", "synonyms": "synonym", "definition": "description"},
     ("name",),
     may_be_list=True,

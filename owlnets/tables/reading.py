@@ -29,7 +29,7 @@ _COMBINING = r"[\p{M}\u1160-\u11ff]"  # accents, and the parts of a Hangul sylla
 
 
 @dataclass(frozen=True)
-class Schema:
+class TableSchema:
     """What a caller needs of a table.
 
     `roles` are the columns that it can use, each with its other headings in order of preference.
@@ -51,7 +51,7 @@ class Schema:
 
 def read_table(
     source: object,
-    schema: Schema,
+    schema: TableSchema,
     knows: Knows | None = None,
     *,
     name: str = "The table",
@@ -90,7 +90,7 @@ def _read_frame(source: object, name: str) -> Table:
     return table_of(frame_of(source), name)
 
 
-def _lines_of(text: str, file: TableFile, schema: Schema) -> Lines:
+def _lines_of(text: str, file: TableFile, schema: TableSchema) -> Lines:
     ending = files.extension(file)
     text = re.sub(r"\Asep=.\n", "\n", text)
     if "#Format:" in text[:1000]:
@@ -105,7 +105,7 @@ def _lines_of(text: str, file: TableFile, schema: Schema) -> Lines:
 
 
 def _read_text(
-    file: TableFile, schema: Schema, knows: Knows | None, reads_all: bool
+    file: TableFile, schema: TableSchema, knows: Knows | None, reads_all: bool
 ) -> tuple[Table, Format]:
     if files.extension(file) == ".xlsx":
         lines = Lines.of_sheet(read_sheet(file, len(schema.required)), str(file))
@@ -119,7 +119,7 @@ def _read_text(
     return lines.table(rows, names, () if reads_all else form.reads.split(), bool(header)), form
 
 
-def _read_release(file: TableFile, schema: Schema) -> tuple[Table, Format] | None:
+def _read_release(file: TableFile, schema: TableSchema) -> tuple[Table, Format] | None:
     if not (opening := opening_of(file)):
         return None
     try:
@@ -135,7 +135,7 @@ def _read_release(file: TableFile, schema: Schema) -> tuple[Table, Format] | Non
 
 
 def _layout(
-    lines: Lines, file: TableFile, schema: Schema, knows: Knows | None
+    lines: Lines, file: TableFile, schema: TableSchema, knows: Knows | None
 ) -> tuple[Format, list[str], Row | None, int]:
     """The format, the names of the columns, the header, and the table's first line."""
     top = without_titles(lines.top, knows)
@@ -178,7 +178,7 @@ def _by_rules(table: Table, form: Format) -> Table:
 
 
 def _with_roles(
-    table: Table, schema: Schema, chosen: Mapping[str, str | None], knows: Knows | None
+    table: Table, schema: TableSchema, chosen: Mapping[str, str | None], knows: Knows | None
 ) -> Table:
     if not (table.has_header or chosen) and table.cells.width == len(schema.in_order):
         return table.with_roles(dict(zip(schema.in_order, table.cells.columns, strict=True)))

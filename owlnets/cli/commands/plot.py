@@ -87,6 +87,6 @@ def evaluation(table: str, output: str) -> None:
     from owlnets.report.charts import MEASURES
 
     numbers = ("hold_out", *MEASURES)
-    read = tables.read_table(table, tables.Schema(dict.fromkeys(("method", *numbers), "")))
+    read = tables.read_table(table, tables.TableSchema(dict.fromkeys(("method", *numbers), "")))
     figures = read.cells.with_columns(read.numbers(name) for name in numbers if read.column(name))
     report.save_figure(report.plot_evaluation(figures), output)

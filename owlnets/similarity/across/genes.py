@@ -251,7 +251,7 @@ def _mapping_table(mapping: TableLike | Mapping[str, str] | None) -> pl.DataFram
             {"name": list(map(str, mapping)), "network": list(map(str, mapping.values()))}
         )
     cells = tables.read_table(
-        mapping, tables.Schema(), lambda cell: False, name="The mapping"
+        mapping, tables.TableSchema(), lambda cell: False, name="The mapping"
     ).cells
     if cells.width < 2:
         raise InputError(

@@ -18,7 +18,7 @@ BLOCK = 256
 
 
 @dataclass(frozen=True)
-class _Held:
+class _TermVectors:
     measure: CrossMeasure
     terms: Terms
     vectors: Matrix
@@ -73,24 +73,24 @@ def _blocks(terms: Terms) -> list[Terms]:
     return np.split(terms, np.arange(BLOCK, len(terms), BLOCK))
 
 
-def _hold(measure: CrossMeasure, terms: Terms, genes: int) -> _Held:
+def _hold(measure: CrossMeasure, terms: Terms, genes: int) -> _TermVectors:
     blocks = parallel.each(_right, measure, _blocks(terms), "Weighing genes")
     first = next(blocks)
     if sparse.issparse(first):
-        return _Held(measure, terms, sparse.vstack([first, *blocks], format="csr"), genes)
+        return _TermVectors(measure, terms, sparse.vstack([first, *blocks], format="csr"), genes)
     # Filled in place, since stacking would hold it all twice.
     vectors = np.empty((len(terms), first.shape[1]), first.dtype)
     vectors[:BLOCK] = first
     for number, block in enumerate(blocks, 1):
         vectors[number * BLOCK : (number + 1) * BLOCK] = block
-    return _Held(measure, terms, vectors, genes)
+    return _TermVectors(measure, terms, vectors, genes)
 
 
 def _right(measure: CrossMeasure, terms: Terms) -> Matrix:
     return measure.right(terms)
 
 
-def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
+def _score(held: _TermVectors, piece: _Piece) -> pl.DataFrame:
     left, right, others = held.measure.left(piece.terms), held.vectors, held.terms
     if piece.cells:
         rows, columns = piece.cells
@@ -114,7 +114,7 @@ def _score(held: _Held, piece: _Piece) -> pl.DataFrame:
 
 
 def _contributing_genes(
-    held: _Held, left: Matrix, right: Matrix, rows: Terms, columns: Terms
+    held: _TermVectors, left: Matrix, right: Matrix, rows: Terms, columns: Terms
 ) -> pl.DataFrame:
     """For each cell, the genes with the greatest part in its product, and the share of each."""
     count = held.measure.sets.members.shape[1]

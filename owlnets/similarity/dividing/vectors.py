@@ -181,7 +181,7 @@ def _term_column(table: tables.Table, knows: object) -> dict[str, str]:
     return {"term": table.column(*_TERM_HEADINGS) or table.cells.columns[0]}
 
 
-_FEATURES = tables.Schema({"term": " ".join(_TERM_HEADINGS)}, ("term",), _term_column)
+_FEATURES = tables.TableSchema({"term": " ".join(_TERM_HEADINGS)}, ("term",), _term_column)
 
 
 def _is_heading(row: tuple[str | None, ...]) -> bool:

@@ -123,14 +123,14 @@ class Endpoint(Source):
         return self.find("?subject", "?predicate", "?object")
 
     def asserted(self) -> Source | None:
-        without = _Asserted(self)
+        without = _AssertedEndpoint(self)
         return without if self._scope.runs or without.sees_marks else None
 
     def _dataset(self, clauses: Sequence[From]) -> tuple[From, ...]:
         return with_runs(clauses, self._scope.runs + self._promotions)
 
 
-class _Asserted(Endpoint):
+class _AssertedEndpoint(Endpoint):
     """Leaves the runs out. Predictions that still show are kept out by `Guards`, or in a copy."""
 
     def __init__(self, whole: Endpoint) -> None:

@@ -28,7 +28,7 @@ def parse(body: bytes, variables: Sequence[str], server: str) -> pl.DataFrame:
             rows and not set(variables) & set(document["head"]["vars"])
         ):
             raise ValueError("it answers another query")
-        term = _Terms(server).of
+        term = _TermDecoder(server).of
         columns = {
             name: [term(row[name]) if name in row else None for row in rows] for name in variables
         }
@@ -53,7 +53,7 @@ def _mended(body: bytes) -> bytes:
     return _LONG_ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)).encode(), body)
 
 
-class _Terms:
+class _TermDecoder:
     def __init__(self, server: str) -> None:
         self._iri = cache(lambda iri: str(named_node(iri, server)))
 
