@@ -23,7 +23,7 @@ from benchmarks.knowledge import write_pharmacology
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.network.vocabulary import SUBCLASS_OF
 from owlnets.query import read_query
-from owlnets.query.estimates import pinned
+from owlnets.query.estimates import as_lateral
 from owlnets.query.syntax import Group, Triple
 from owlnets.query.text import Writer
 
@@ -69,7 +69,9 @@ def compare(name: str, text: str | Path, store: ox.Store, shuffles: int) -> Figu
         )
         return seconds(lambda: QueryExecutor(query, owlnets.open(store)).rows(where, columns), 1)
 
-    best = min(by_hand(triples), by_hand([triples[0], *map(pinned, joined_in_order(triples)[1:])]))
+    best = min(
+        by_hand(triples), by_hand([triples[0], *map(as_lateral, joined_in_order(triples)[1:])])
+    )
     slowest = max(map(planned, range(shuffles)))
     return Figure(name, slowest, "s", "hand-written order", best, "at most 2", slowest <= 2 * best)
 

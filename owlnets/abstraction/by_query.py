@@ -215,7 +215,10 @@ def _network(
         .rows()
     )
     types = edge_types(
-        [each.edge for each in found], explanation.graph, [each.kinds for each in found], labels
+        [each.edge for each in found],
+        explanation.graph,
+        [each.term_types for each in found],
+        labels,
     )
     candidates = None
     if with_candidates and nodes.height:

@@ -16,7 +16,7 @@ from owlnets.query import Explanation
 from owlnets.query.conditions import Conditions, end_conditions
 from owlnets.query.edges import NetsEdge
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Bind,
     Expression,
     Group,
@@ -137,7 +137,7 @@ def _has_open_path(where: Group) -> bool:
 
 
 def _count(where: Group, executor: QueryExecutor, limit: int) -> int:
-    count = f"{MADE_UP}_matches"
+    count = f"{GENERATED}_matches"
     some = Select(where, tuple(sorted(bound(where))), distinct=True, limit=limit)
     total = Select(Group((some,)), (Bind(Expression.of("COUNT ( * )"), count),), aggregated=True)
     found = executor.rows(Group((total,)), [count], most=1)[count].drop_nulls()

@@ -9,9 +9,9 @@ from owlnets.network.edge_types import STEP_SEPARATOR
 from owlnets.network.vocabulary import LINKED_TO
 from owlnets.query.augment import BLANK, Augmented
 from owlnets.query.edges import NetsEdge, nets_edge, relation_text
-from owlnets.query.statements import WIKIBASE_DIRECT, WIKIBASE_VALUE, wikibase_variables
+from owlnets.query.reification import WIKIBASE_DIRECT, WIKIBASE_VALUE, wikibase_variables
 from owlnets.query.syntax import is_variable
-from owlnets.query.templates import Kind
+from owlnets.query.templates import TermType
 from owlnets.sources.terms import iri_of
 
 KEY = ["source", "relation", "target"]
@@ -38,7 +38,7 @@ class QueryResult:
 
         An answer can have thousands of columns, and each would cost time.
         """
-        known = (self.augmented.values, self.augmented.kinds)
+        known = (self.augmented.values, self.augmented.term_types)
         names = sorted({columns[term] for term in terms for columns in known if term in columns})
         return pl.DataFrame([self.rows.get_column(name) for name in names], height=self.rows.height)
 
@@ -51,15 +51,20 @@ class QueryResult:
     ) -> pl.DataFrame:
         """The `columns_for` the terms, in the rows that passed through these OPTIONALs and
         alternatives, and not through all of any set in `unless`."""
-        witnesses = [self.augmented.witnesses[scope] for scope in scopes.union(*unless)]
+        scope_markers = [self.augmented.scope_markers[scope] for scope in scopes.union(*unless)]
         others = (~self._passed(each) for each in unless)
-        columns = self.columns_for([*terms, *witnesses])
+        columns = self.columns_for([*terms, *scope_markers])
         return columns.filter(self._passed(scopes), *others, *conditions)
 
     def _passed(self, scopes: frozenset[int]) -> pl.Expr:
-        names, kinds = [self.augmented.witnesses[scope] for scope in scopes], self.augmented.kinds
+        names, term_types = (
+            [self.augmented.scope_markers[scope] for scope in scopes],
+            self.augmented.term_types,
+        )
         passed = (
-            pl.col(kinds[name]) != '""' if name in kinds else self.value(name).is_not_null()
+            pl.col(term_types[name]) != '""'
+            if name in term_types
+            else self.value(name).is_not_null()
             for name in names
         )
         return pl.all_horizontal(True, *passed).fill_null(False)
@@ -74,7 +79,7 @@ class Found:
 
     edge: NetsEdge
     rows: pl.DataFrame
-    kinds: dict[str, Kind]
+    term_types: dict[str, TermType]
 
 
 def found_edges(
@@ -91,10 +96,10 @@ def _by_quantifier(answer: QueryResult, edge: NetsEdge, also: Collection[str]) -
     if edge.head:
         whole += [answer.concept(name).is_not_null() for name in edge.relation_variables]
     rows = answer.through(edge.route.scopes, {*edge.terms, *also}, *whole, unless=edge.route.unless)
-    columns = [answer.augmented.values[name] for name in edge.deciders]
+    columns = [answer.augmented.values[name] for name in edge.quantifier_variables]
     parts = rows.partition_by(columns, as_dict=True) if columns and rows.height else {(): rows}
     for values, part in parts.items():
-        decided = dict(zip(edge.deciders, values, strict=False))
+        decided = dict(zip(edge.quantifier_variables, values, strict=False))
         special = _specialised(edge, decided)
         route = special.route
         table = part.with_columns(
@@ -102,12 +107,14 @@ def _by_quantifier(answer: QueryResult, edge: NetsEdge, also: Collection[str]) -
             relation=_relation(answer, special),
             target=answer.concept(route.end.term),
         )
-        kinds = {
-            name: _usual_kind(part[answer.augmented.kinds[name]])
+        term_types = {
+            name: _usual_term_type(part[answer.augmented.term_types[name]])
             for name in route.inner
-            if name in answer.augmented.kinds
+            if name in answer.augmented.term_types
         }
-        yield Found(special, table, {name: kind for name, kind in kinds.items() if kind})
+        yield Found(
+            special, table, {name: term_type for name, term_type in term_types.items() if term_type}
+        )
 
 
 def _specialised(edge: NetsEdge, values: dict[str, str | None]) -> NetsEdge:
@@ -138,9 +145,9 @@ def _relation(answer: QueryResult, edge: NetsEdge) -> pl.Expr:
     return pl.concat_str(steps, separator=STEP_SEPARATOR)
 
 
-def _usual_kind(column: pl.Series) -> Kind | None:
+def _usual_term_type(column: pl.Series) -> TermType | None:
     """Any blank node makes the template mint blank nodes: a rule that no order of rows can
     change."""
     seen = set(column.unique())
-    kinds: tuple[Kind, ...] = ("blank", "iri", "literal")
-    return next((kind for kind in kinds if f'"{kind}"' in seen), None)
+    term_types: tuple[TermType, ...] = ("blank", "iri", "literal")
+    return next((term_type for term_type in term_types if f'"{term_type}"' in seen), None)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.errors import OwlnetsError, OwlnetsWarning, SourceError
 from owlnets.network.edge_types import is_iri
-from owlnets.query.planner import without_needless_braces
+from owlnets.query.planner import flatten_groups
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -43,7 +43,7 @@ def why_no_edge(executor: QueryExecutor, *, has_solutions: bool) -> str:
 
 
 def _why(executor: QueryExecutor, select: Select) -> str:
-    elements = without_needless_braces(select.where).elements
+    elements = flatten_groups(select.where).elements
     for element in elements:
         if _keyword(element) in ("", "GRAPH") and not isinstance(element, Bind | Filter):
             if executor.has_rows(Group((element,))):

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from owlnets.errors import QueryError, SourceError
-from owlnets.query.augment import Traits
+from owlnets.query.augment import SourceTraits
 from owlnets.query.estimates import Estimator
-from owlnets.query.label_service import spelled_out
-from owlnets.query.planner import Planner, without_needless_braces
-from owlnets.query.syntax import MADE_UP, Bind, Expression, Group, Query, Select, either
+from owlnets.query.label_service import expand_label_lookups
+from owlnets.query.planner import Planner, flatten_groups
+from owlnets.query.syntax import GENERATED, Bind, Expression, Group, Query, Select, union_of
 from owlnets.query.text import Writer, quoted
 from owlnets.sources.local import LocalSource
 from owlnets.sources.source import SelectQuery, Source
@@ -40,7 +40,9 @@ class QueryExecutor:
         self.query, self.source, self._language = query, source, language
         self._dialect = dialect = source.dialect
         may_repeat = source.may_repeat or dialect.repeats_rows
-        self.traits = Traits(may_repeat, not isinstance(source, LocalSource), dialect.has_lateral)
+        self.traits = SourceTraits(
+            may_repeat, not isinstance(source, LocalSource), dialect.has_lateral
+        )
         estimator = Estimator(
             self._count, dialect.has_lateral, dialect.joins_samples, source.may_repeat
         )
@@ -50,7 +52,7 @@ class QueryExecutor:
 
     def rows(self, where: Group, columns: Sequence[str], most: int | None = None) -> pl.DataFrame:
         """The distinct solutions, with a column for each variable under its name, `?` and all."""
-        where = spelled_out(where, self._language)
+        where = expand_label_lookups(where, self._language)
         if element := self._dialect.mistrusted(where):
             doubt = quoted(element, self.query.prefixes)
             return self._on_excerpt(where, doubt).rows(where, columns, most)
@@ -63,11 +65,11 @@ class QueryExecutor:
         return self._on_excerpt(where, "a path that has no known start").rows(where, columns, most)
 
     def planned(self, where: Group) -> Group:
-        plan = self._planner.plan if self._planner else without_needless_braces
+        plan = self._planner.plan if self._planner else flatten_groups
         return self._dialect.arranged(where, plan)
 
     def has_rows(self, where: Group) -> bool:
-        found = f"{MADE_UP}_found"
+        found = f"{GENERATED}_found"
         first = Select(where, (Bind(Expression.of("1"), found),), distinct=True, limit=1)
         return not self.rows(Group((first,)), [found], most=1).is_empty()
 
@@ -125,13 +127,13 @@ class QueryExecutor:
         return None if self._refuses_counts else counts
 
     def _numbered_counts(self, selects: Sequence[tuple[int, Select]]) -> list[tuple[int, int]]:
-        number, count = f"{MADE_UP}_number", f"{MADE_UP}_count"
+        number, count = f"{GENERATED}_number", f"{GENERATED}_count"
         total = Bind(Expression.of("COUNT ( * )"), count)
         each = (
             Select(Group((select,)), (Bind(Expression.of(str(place)), number), total))
             for place, select in selects
         )
-        rows = self._select(Group((either(each),)), [number, count], len(selects))
+        rows = self._select(Group((union_of(each),)), [number, count], len(selects))
         return [
             (int(place.split('"')[1]), int(found.split('"')[1]))
             for place, found in rows.rows()

@@ -10,7 +10,7 @@ from owlnets.abstraction.descriptions import Descriptions
 from owlnets.abstraction.name_properties import ALTERNATIVE_ID, DEFINITIONS, XREFS, NameProperties
 from owlnets.network.edge_types import is_iri
 from owlnets.network.vocabulary import DENOTES, rdfs
-from owlnets.query.syntax import Bind, Expression, Group, Select, Triple, either
+from owlnets.query.syntax import Bind, Expression, Group, Select, Triple, union_of
 from owlnets.sources.source import SelectQuery, Source
 from owlnets.sources.terms import iri_of
 
@@ -100,7 +100,7 @@ def _properties_in_use(
         )
         for predicate in candidates
     )
-    query = SelectQuery(("used",), Group((either(first_uses),)), most=len(candidates))
+    query = SelectQuery(("used",), Group((union_of(first_uses),)), most=len(candidates))
     used = source.select(query)["used"].to_list()
     properties.check_used(used, source.name)
     return properties, used

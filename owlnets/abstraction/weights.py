@@ -13,14 +13,14 @@ from owlnets.query.augment import augmented_query
 from owlnets.query.edges import NetsEdge
 from owlnets.query.explanation import variables
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Bind,
     Expression,
     Group,
     Query,
     Select,
     bound,
-    is_made_up,
+    is_generated,
     walk,
 )
 from owlnets.sources.terms import text_of
@@ -36,7 +36,7 @@ def weight_variables(query: Query, weight: str | None) -> list[str]:
         name[1:]
         for element in walk(query.select)
         for name in bound(element)
-        if not is_made_up(name)
+        if not is_generated(name)
     }
     try:
         return [
@@ -96,7 +96,7 @@ def by_support(
 
 
 def _ways(executor: QueryExecutor, explanation: Explanation, edge: NetsEdge) -> list[Found]:
-    route, count = edge.route, f"{MADE_UP}_support"
+    route, count = edge.route, f"{GENERATED}_support"
     inner = sorted({end for arc in route.path for end in arc.ends} & route.inner)
     ends = [route.start.term, route.end.term]
     augmented = augmented_query(explanation.graph, [edge], ends, raw=inner, traits=executor.traits)

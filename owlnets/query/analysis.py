@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from owlnets.network.edge_types import EdgeType
-from owlnets.query.augment import Augmented, Traits, augmented_query
+from owlnets.query.augment import Augmented, SourceTraits, augmented_query
 from owlnets.query.edge_types import edge_types
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
@@ -47,7 +47,9 @@ class Analysis:
             node.term for node in self.nodes
         }
 
-    def augmented(self, also: Collection[str] = (), traits: Traits = Traits()) -> Augmented:
+    def augmented(
+        self, also: Collection[str] = (), traits: SourceTraits = SourceTraits()
+    ) -> Augmented:
         shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
         # A further variable may be needed in one row with any edge.
         return augmented_query(

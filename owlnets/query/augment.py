@@ -7,16 +7,16 @@ from typing import NamedTuple
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
 from owlnets.query.optionals import with_optionals_apart, without_unread_optionals
-from owlnets.query.planner import without_needless_braces
-from owlnets.query.solutions import FLAG, exposed, with_witnesses
+from owlnets.query.planner import flatten_groups
+from owlnets.query.solutions import FLAG, expose_variables, with_scope_markers
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Bind,
     Expression,
     Group,
     Union,
     bound,
-    is_made_up,
+    is_generated,
     is_variable,
 )
 
@@ -24,7 +24,7 @@ from owlnets.query.syntax import (
 BLANK = "<urn:owlnets:blank>"
 
 
-class Traits(NamedTuple):
+class SourceTraits(NamedTuple):
     """What a source does that the query must allow for."""
 
     # A triple that is in two graphs matches twice.
@@ -39,19 +39,19 @@ class Traits(NamedTuple):
 class Augmented:
     """A WHERE clause and the columns to select from it.
 
-    `values` maps a variable to the column of its value. `kinds` maps one to a column that says only
+    `values` maps a variable to the column of its value. `term_types` maps one to a column that says only
     "iri", "blank", "literal" or nothing, so that no row depends on a blank node's label.
-    `witnesses` maps a scope to the variable that is bound in the rows that passed through it.
+    `scope_markers` maps a scope to the variable that is bound in the rows that passed through it.
     """
 
     where: Group
     values: dict[str, str]
-    kinds: dict[str, str]
-    witnesses: dict[int, str]
+    term_types: dict[str, str]
+    scope_markers: dict[int, str]
 
     @property
     def columns(self) -> list[str]:
-        return [*self.values.values(), *self.kinds.values()]
+        return [*self.values.values(), *self.term_types.values()]
 
 
 def augmented_query(
@@ -61,7 +61,7 @@ def augmented_query(
     *,
     raw: Iterable[str] = (),
     scopes: Collection[int] = (),
-    traits: Traits = Traits(),
+    traits: SourceTraits = SourceTraits(),
 ) -> Augmented:
     """Adds what the edges need to the variables `shown`.
 
@@ -69,17 +69,21 @@ def augmented_query(
     """
     entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
     entered.update(*(scopes for edge in edges for scopes in edge.route.unless))
-    select, witnesses = with_witnesses(graph.query.select, entered)
-    of_edges = [name for edge in edges for name in (*edge.relation_variables, *edge.deciders)]
+    select, scope_markers = with_scope_markers(graph.query.select, entered)
+    of_edges = [
+        name for edge in edges for name in (*edge.relation_variables, *edge.quantifier_variables)
+    ]
     values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
     inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
-    flags = [name for name in witnesses.values() if name.startswith(FLAG)]
-    unread = [name for name in witnesses.values() if name not in values]
-    kinds = {name: name if name in flags else _column("kind", name) for name in (*inner, *unread)}
-    where = without_needless_braces(
-        exposed(select, {*values, *kinds}, may_repeat=traits.may_repeat)
+    flags = [name for name in scope_markers.values() if name.startswith(FLAG)]
+    unread = [name for name in scope_markers.values() if name not in values]
+    term_types = {
+        name: name if name in flags else _column("kind", name) for name in (*inner, *unread)
+    }
+    where = flatten_groups(
+        expose_variables(select, {*values, *term_types}, may_repeat=traits.may_repeat)
     )
-    where = without_unread_optionals(where, {*values, *kinds})
+    where = without_unread_optionals(where, {*values, *term_types})
     # Without a path, nothing tells which OPTIONALs an edge needs in one row.
     if traits.is_oxigraph and all(edge.route.path for edge in edges):
         needs = [(edge.route.scopes, edge.terms) for edge in edges]
@@ -88,7 +92,9 @@ def augmented_query(
         )
 
     subjects = {arc.subject for arc in graph.arcs}
-    where = _with_kinds(where, kinds.keys() - flags, subjects, in_alternatives=traits.is_oxigraph)
+    where = _with_term_types(
+        where, term_types.keys() - flags, subjects, in_alternatives=traits.is_oxigraph
+    )
     masked = {
         name: _column("value", name) for name in values if traits.may_page and name not in raw
     }
@@ -96,10 +102,10 @@ def augmented_query(
         Bind(Expression.of(f"IF ( isBlank ( {name} ) , {BLANK} , {name} )"), masked[name])
         for name in masked
     )
-    return Augmented(Group((where, *masks)), values | masked, kinds, witnesses)
+    return Augmented(Group((where, *masks)), values | masked, term_types, scope_markers)
 
 
-def _with_kinds(
+def _with_term_types(
     group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool
 ) -> Group:
     """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold
@@ -108,22 +114,22 @@ def _with_kinds(
     if in_alternatives and elements and isinstance(union := elements[-1], Union):
         inside = (names & bound(union)) - bound(Group(elements[:-1]))
         marked = (
-            _with_kinds(each, inside & bound(each), subjects, in_alternatives=True)
+            _with_term_types(each, inside & bound(each), subjects, in_alternatives=True)
             for each in union.alternatives
         )
         elements, names = (*elements[:-1], Union(tuple(marked))), names - inside
     binds = (
-        Bind(_kind(name, name in certain, name in subjects), _column("kind", name))
+        Bind(_term_type_of(name, name in certain, name in subjects), _column("kind", name))
         for name in sorted(names)
     )
     return replace(group, elements=(*elements, *binds))
 
 
 def _column(what: str, variable: str) -> str:
-    return f"{variable}_{what}" if is_made_up(variable) else f"{MADE_UP}_{variable[1:]}_{what}"
+    return f"{variable}_{what}" if is_generated(variable) else f"{GENERATED}_{variable[1:]}_{what}"
 
 
-def _kind(variable: str, always_bound: bool, never_literal: bool) -> Expression:
+def _term_type_of(variable: str, always_bound: bool, never_literal: bool) -> Expression:
     text = '"iri"' if never_literal else f'IF ( isLiteral ( {variable} ) , "literal" , "iri" )'
     text = f'IF ( isBlank ( {variable} ) , "blank" , {text} )'
     return Expression.of(text if always_bound else f'IF ( BOUND ( {variable} ) , {text} , "" )')

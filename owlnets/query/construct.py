@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from owlnets.errors import QueryError
 from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
-from owlnets.query.syntax import Element, Path, Select, Triple, bound, is_made_up, variable_of
+from owlnets.query.syntax import Element, Path, Select, Triple, bound, is_generated, variable_of
 from owlnets.query.tokens import Tokens
 
 _CLAUSES = ("{", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL")
@@ -41,7 +41,7 @@ def check_head(head: Sequence[Triple], select: Select, name: str) -> None:
 
 def _plain(element: Element, name: str) -> Triple:
     assert isinstance(element, Triple)  # a filter only ever follows a triple that is refused
-    if isinstance(element.predicate, Path) or any(map(is_made_up, element.variables)):
+    if isinstance(element.predicate, Path) or any(map(is_generated, element.variables)):
         raise QueryError(
             f"{name}, line {element.line}: each triple of the head is an edge, so it cannot hold "
             "a blank node or a path. Write it as ?source ex:relation ?target, and leave the "

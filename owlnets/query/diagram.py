@@ -12,7 +12,7 @@ from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph, restrictions
 from owlnets.query.nodes import NetsNode, candidates, never_concepts
-from owlnets.query.syntax import Path, is_made_up, is_variable
+from owlnets.query.syntax import Path, is_generated, is_variable
 from owlnets.query.text import Writer
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def diagram(
     def vertex(term: str) -> str:
         key = term if is_variable(term) or term in kinds else f"{term} {len(vertices)}"
         kind = kinds.get(term, "variable" if is_variable(term) else "constant")
-        label = "[ ]" if is_made_up(term) else spelled(term)
+        label = "[ ]" if is_generated(term) else spelled(term)
         vertices.setdefault(key, Vertex(key, label, kind, term[1:] if term in choosable else None))
         return key
 

@@ -10,8 +10,8 @@ from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge, relation_text
 from owlnets.query.graph import QueryGraph
-from owlnets.query.syntax import is_made_up, is_variable
-from owlnets.query.templates import Kind, template, why_unwritable
+from owlnets.query.syntax import is_generated, is_variable
+from owlnets.query.templates import TermType, template, why_unwritable
 
 _NAMES_A_PREDICATE = re.compile(
     r"((predicate|relation|relationship|property)(_?type)?"
@@ -23,42 +23,46 @@ _NAMES_A_PREDICATE = re.compile(
 def edge_types(
     edges: Sequence[NetsEdge],
     graph: QueryGraph,
-    kinds: Sequence[Mapping[str, Kind]] | None = None,
+    term_types: Sequence[Mapping[str, TermType]] | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> list[EdgeType]:
     """One for each edge; the same one for edges that say the same. `labels` name the relations."""
     prefixes = Prefixes(graph.query.prefixes)
     found = [
         _edge_type(edge, graph, known, labels or {}, prefixes)
-        for edge, known in zip(edges, kinds or [{}] * len(edges), strict=True)
+        for edge, known in zip(edges, term_types or [{}] * len(edges), strict=True)
     ]
     namesakes = defaultdict(list)
-    for kind in sorted(set(found), key=lambda kind: (_features(kind), repr(kind))):
-        namesakes[kind.name].append(kind)
+    for edge_type in sorted(
+        set(found), key=lambda edge_type: (_features(edge_type), repr(edge_type))
+    ):
+        namesakes[edge_type.name].append(edge_type)
     named = {}
     for name, group in namesakes.items():
-        features = [_features(kind) for kind in group]
+        features = [_features(edge_type) for edge_type in group]
         holders = Counter(feature for own in features for feature in set(own))
         seen: Counter[str] = Counter()
-        for kind, own in zip(group, features, strict=True):
+        for edge_type, own in zip(group, features, strict=True):
             rarest = min(own, key=holders.__getitem__)
             longer = f"{name}-{rarest}" if holders[rarest] < len(group) else name
             seen[longer] += 1
-            named[kind] = replace(
-                kind, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}"
+            named[edge_type] = replace(
+                edge_type, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}"
             )
-    return [named[kind] for kind in found]
+    return [named[edge_type] for edge_type in found]
 
 
 def _edge_type(
     edge: NetsEdge,
     graph: QueryGraph,
-    kinds: Mapping[str, Kind],
+    term_types: Mapping[str, TermType],
     labels: Mapping[str, str],
     prefixes: Prefixes,
 ) -> EdgeType:
-    route, unwritable = edge.route, why_unwritable(edge, graph, kinds)
-    qualified = () if edge.quantifier in POSITIVE or edge.deciders else edge.quantifier.split()
+    route, unwritable = edge.route, why_unwritable(edge, graph, term_types)
+    qualified = (
+        () if edge.quantifier in POSITIVE or edge.quantifier_variables else edge.quantifier.split()
+    )
     return EdgeType(
         name="-".join((_short_name(edge), *qualified)),
         source_role=route.start.role,
@@ -67,7 +71,7 @@ def _edge_type(
         two_way=edge.two_way,
         quantifier=edge.quantifier,
         derived_name=None if edge.is_statement else _derived_name(edge, labels, prefixes),
-        template=None if unwritable else template(edge, kinds),
+        template=None if unwritable else template(edge, term_types),
         unwritable=unwritable,
     )
 
@@ -102,13 +106,13 @@ def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes)
     elif predicates := _own_predicates(edge):
         name = word(predicates[0])
     elif edge.two_way:
-        shared = f"a link by {phrase}" if is_made_up(edge.fan.hub) else _words(edge.fan.hub[1:])
+        shared = f"a link by {phrase}" if is_generated(edge.fan.hub) else _words(edge.fan.hub[1:])
         name = f"shares {shared} with"
     else:
         first, last = map(word, edge.fan.legs)
         if first == last:
             first, last = _words(edge.route.start.role), _words(edge.route.end.role)
-        shared = "link" if is_made_up(edge.fan.hub) else _words(edge.fan.hub[1:])
+        shared = "link" if is_generated(edge.fan.hub) else _words(edge.fan.hub[1:])
         name = f"{shared} ({first} → {last})"
     return name if edge.quantifier in POSITIVE else f"{name} ({edge.quantifier})"
 
@@ -129,9 +133,9 @@ def _words(variable: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", variable).lower()
 
 
-def _features(kind: EdgeType) -> list[str]:
+def _features(edge_type: EdgeType) -> list[str]:
     """Short words that may tell a type from others of its name, the most telling first."""
-    triples = kind.template.triples if kind.template else ()
+    triples = edge_type.template.triples if edge_type.template else ()
     constants = (
         term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"'))
     )
@@ -141,14 +145,14 @@ def _features(kind: EdgeType) -> list[str]:
         if predicate in owl.COUNTS and '"' in count
     ]
     # Any other quantifier is in the name already.
-    quantifier = [kind.quantifier] if kind.positive else []
-    roles = f"{kind.source_role}-{kind.target_role}"
+    quantifier = [edge_type.quantifier] if edge_type.positive else []
+    roles = f"{edge_type.source_role}-{edge_type.target_role}"
     texts = [
-        kind.relation or "",
+        edge_type.relation or "",
         roles,
         "-".join([*quantifier, *counts]),
         *constants,
-        kind.quantifier,
+        edge_type.quantifier,
     ]
     names = (
         "-".join(re.split(r"[/#]", step)[-1] for step in text.split(STEP_SEPARATOR))

@@ -8,9 +8,9 @@ from owlnets.network.direction import OWL_AXIOM
 from owlnets.network.edge_types import NEGATIVE, POSITIVE, STEP_SEPARATOR
 from owlnets.query import fans, owl
 from owlnets.query.graph import Arc, inverses, leads_to_filler, restrictions
+from owlnets.query.reification import RouteStep, negations, steps_of
 from owlnets.query.routes import Route
-from owlnets.query.statements import RouteStep, negations, steps_of
-from owlnets.query.syntax import Path, Triple, is_made_up, is_variable
+from owlnets.query.syntax import Path, Triple, is_generated, is_variable
 
 # The steps of a relation: each a term or a choice of terms, and whether it is followed backwards.
 Relation = tuple[tuple[str, bool], ...]
@@ -55,9 +55,9 @@ class NetsEdge:
         return list(dict.fromkeys(term for term, _ in self.relation if is_variable(term)))
 
     @property
-    def deciders(self) -> list[str]:
+    def quantifier_variables(self) -> list[str]:
         """Variables whose values decide the quantifier, with an edge type for each combination."""
-        return _deciders(self.route)
+        return _quantifier_variables(self.route)
 
     @property
     def terms(self) -> frozenset[str]:
@@ -67,7 +67,7 @@ class NetsEdge:
             route.start.term,
             route.end.term,
             *self.relation_variables,
-            *self.deciders,
+            *self.quantifier_variables,
         }
 
 
@@ -109,7 +109,7 @@ def _as_in_head(route: Route, head: Triple) -> NetsEdge:
 
 
 def _through_fan(route: Route) -> NetsEdge:
-    two_way = fans.has_alike_legs(route, _deciders(route))
+    two_way = fans.has_alike_legs(route, _quantifier_variables(route))
     route, is_ordered = (route, True) if two_way else fans.ordered(route)
     deciding = _deciding_steps(route)
     hub = _hub(route, deciding)
@@ -133,7 +133,7 @@ def _through_fan(route: Route) -> NetsEdge:
 
 
 def _shown(node: str) -> str:
-    return "an unnamed node" if is_made_up(node) else node
+    return "an unnamed node" if is_generated(node) else node
 
 
 def _deciding_steps(route: Route) -> list[RouteStep]:
@@ -157,7 +157,7 @@ def _filler_steps(route: Route) -> list[RouteStep]:
     return [RouteStep(arc, forward) for arc, forward in route.steps if leads_to_filler(arc, known)]
 
 
-def _deciders(route: Route) -> list[str]:
+def _quantifier_variables(route: Route) -> list[str]:
     fillers = _filler_steps(route)
     # On the way to a restriction, a variable predicate may turn out to be owl:complementOf.
     found = [arc.predicate for arc in route.path] if fillers else []

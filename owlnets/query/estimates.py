@@ -62,7 +62,7 @@ class Trial(NamedTuple):
     checks: tuple[Element, ...]
 
 
-def pinned(element: Element) -> Clause:
+def as_lateral(element: Element) -> Clause:
     """The element, to be run once for each row so far."""
     return Clause("LATERAL", element if isinstance(element, Group) else Group((element,)))
 
@@ -202,7 +202,7 @@ class Estimator:
             if isinstance(element, Triple):
                 in_graph = self._graph and replace(self._graph, group=Group((element,)))
                 element = in_graph or self.matched_once(element)
-                element = pinned(element) if placed and self.lateral else element
+                element = as_lateral(element) if placed and self.lateral else element
             placed.append(element)
         where = Group(tuple(placed))
         return Select(where, tuple(sorted(shown or bound(where))), limit=limit)

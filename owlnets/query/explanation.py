@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from owlnets import files
 from owlnets.errors import QueryError, listing
-from owlnets.query.account import as_dict, as_text, augmented_text
 from owlnets.query.analysis import Analysis
+from owlnets.query.construct_edges import Head
 from owlnets.query.edges import nets_edge
 from owlnets.query.graph import QueryGraph, query_graph
-from owlnets.query.heads import Head
 from owlnets.query.nodes import attributes, chosen_labels, how_to_name, nets_nodes
 from owlnets.query.parser import parse
+from owlnets.query.rendering import as_dict, as_text, augmented_text
 from owlnets.query.routes import find_routes
 from owlnets.query.syntax import Query
 

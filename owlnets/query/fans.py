@@ -18,15 +18,16 @@ _FIRST_WORDS = {"subject", "source", "from", "input", "left", "agent", "head", "
 _LAST_WORDS = {"object", "target", "to", "output", "right", "patient", "tail", "0002234"}
 
 
-def has_alike_legs(route: Route, deciders: Collection[str]) -> bool:
+def has_alike_legs(route: Route, quantifier_variables: Collection[str]) -> bool:
     """Whether exchanging the ends leaves the path, its branches and their filters as they are.
 
-    Two property variables differ, but for the `deciders`, whose values are compared once known.
+    Two property variables differ, but for the `quantifier_variables`, whose values are compared once known.
     """
     colours: dict[str, Hashable] = {
-        name: frozenset(_conditions(name, route)) or None for name in {*route.inner, *deciders}
+        name: frozenset(_conditions(name, route)) or None
+        for name in {*route.inner, *quantifier_variables}
     }
-    colours |= {name: name for name in properties(route.arcs) if name not in deciders}
+    colours |= {name: name for name in properties(route.arcs) if name not in quantifier_variables}
     triples = [_one_step(arc) for arc in route.arcs]
     return is_symmetric(triples, route.start.term, route.end.term, colours)
 

@@ -19,7 +19,7 @@ from rdflib.plugins.sparql.parserutils import CompValue
 
 from owlnets.query import owl
 from owlnets.query.constants import Constants
-from owlnets.query.syntax import MADE_UP, Expression, Filter, Path, Triple
+from owlnets.query.syntax import GENERATED, Expression, Filter, Path, Triple
 from owlnets.query.tokens import Token, Tokens
 
 MAX_PATTERNS = 2_000
@@ -55,7 +55,7 @@ class Grammar:
 
     def new_variable(self) -> str:
         self._made_up += 1
-        return f"{MADE_UP}{self._made_up}"
+        return f"{GENERATED}{self._made_up}"
 
     def statement(self) -> list[Triple | Filter]:
         """The patterns of the statement at the cursor, with `[ ]`, `( )`, sequences and inverses

@@ -21,7 +21,7 @@ from owlnets.query.syntax import (
     Union,
     Values,
     children,
-    is_made_up,
+    is_generated,
     is_variable,
 )
 
@@ -147,7 +147,7 @@ def inverses(arcs: Iterable[Arc]) -> dict[str, str]:
     return {
         arc.subject: arc.object
         for arc in arcs
-        if arc.predicate == owl.INVERSE_OF and is_made_up(arc.subject)
+        if arc.predicate == owl.INVERSE_OF and is_generated(arc.subject)
     }
 
 

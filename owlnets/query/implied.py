@@ -7,7 +7,7 @@ from dataclasses import replace
 from owlnets.network.direction import Reification, statement_nodes
 from owlnets.query import owl
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Clause,
     Element,
     Expression,
@@ -77,10 +77,10 @@ def _missing_of_statement(
     node: str, vocabulary: Reification, stated: Stated, numbers: Iterator[int]
 ) -> Iterator[Group]:
     if stated.isdisjoint((node, name) for name in vocabulary.predicates):
-        predicate = f"{MADE_UP}_property{next(numbers)}"
+        predicate = f"{GENERATED}_property{next(numbers)}"
         yield Group((Triple(node, vocabulary.predicates[0], predicate, implied=True),))
     if vocabulary.negated and (node, vocabulary.negated) not in stated:
-        flag = f"{MADE_UP}_negated{next(numbers)}"
+        flag = f"{GENERATED}_negated{next(numbers)}"
         is_true = Expression.of(f'( LCASE ( STR ( {flag} ) ) IN ( "true" , "1" ) )')
         yield Group((Triple(node, vocabulary.negated, flag, implied=True), Filter(is_true)))
 
@@ -91,12 +91,12 @@ def _missing_of_restriction(
     node = filler.subject
     if (node, owl.ON_PROPERTY) not in stated:
         yield Group(
-            (Triple(node, owl.ON_PROPERTY, f"{MADE_UP}_property{next(numbers)}", implied=True),)
+            (Triple(node, owl.ON_PROPERTY, f"{GENERATED}_property{next(numbers)}", implied=True),)
         )
     if filler.predicate not in owl.UNCOUNTED and stated.isdisjoint(
         (node, kind) for kind in owl.COUNTS
     ):
-        kind, count = (f"{MADE_UP}_{name}{next(numbers)}" for name in ("bound", "count"))
+        kind, count = (f"{GENERATED}_{name}{next(numbers)}" for name in ("bound", "count"))
         yield Group(
             (
                 Values((kind,), tuple((iri,) for iri in owl.COUNTS)),

@@ -12,7 +12,7 @@ from dataclasses import replace
 from owlnets.errors import QueryError
 from owlnets.network.vocabulary import RDFS, SKOS
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Bind,
     Clause,
     Element,
@@ -114,9 +114,9 @@ def _named_by_suffix(variables: Sequence[str]) -> Iterator[Triple]:
             yield Triple(variable.removesuffix(suffix), _SUFFIXES[suffix], variable)
 
 
-def spelled_out(where: Group, language: str = "en") -> Group:
+def expand_label_lookups(where: Group, language: str = "en") -> Group:
     """Each look-up as an OPTIONAL for each language. `language` stands for [AUTO_LANGUAGE]."""
-    fresh = (f"{MADE_UP}_label{number}" for number in itertools.count(1))
+    fresh = (f"{GENERATED}_label{number}" for number in itertools.count(1))
 
     def expanded(element: Element) -> Element:
         if not isinstance(element, Group):

@@ -8,7 +8,7 @@ from owlnets.errors import QueryError, choose, listing
 from owlnets.network.prefixes import Prefixes
 from owlnets.query import owl
 from owlnets.query.graph import Arc, QueryGraph, by_node, leads_to_filler, properties, restrictions
-from owlnets.query.syntax import LabelLookup, bound, is_made_up, is_variable, variable_of
+from owlnets.query.syntax import LabelLookup, bound, is_generated, is_variable, variable_of
 from owlnets.query.text import Writer
 
 
@@ -74,7 +74,9 @@ def candidates(graph: QueryGraph) -> list[str]:
         return []
     excluded = never_concepts(graph)
     ends = dict.fromkeys(end for arc in graph.arcs for end in arc.ends)
-    return [end for end in ends if is_variable(end) and not is_made_up(end) and end not in excluded]
+    return [
+        end for end in ends if is_variable(end) and not is_generated(end) and end not in excluded
+    ]
 
 
 def never_concepts(graph: QueryGraph) -> set[str]:
@@ -131,7 +133,7 @@ def listed_variables(graph: QueryGraph) -> tuple[str, ...]:
 
 def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
     ends = dict.fromkeys(end for arc in graph.arcs for end in arc.ends)
-    choices = [end[1:] for end in ends if is_variable(end) and not is_made_up(end)]
+    choices = [end[1:] for end in ends if is_variable(end) and not is_generated(end)]
     for name in named:
         if name[1:] not in choices and name in bound(graph.query.select):
             raise QueryError(
@@ -160,7 +162,7 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
     return (
         NetsNode(term, term[1:], why)
         for term, why in reasons
-        if is_variable(term) and not is_made_up(term)
+        if is_variable(term) and not is_generated(term)
     )
 
 
@@ -188,7 +190,7 @@ def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNo
         node, upward = waiting.pop()
         for arc in (arc for arc in touching[node] if is_onward(arc, node, upward)):
             end = arc.other(node)
-            if end not in structure and not is_made_up(end):
+            if end not in structure and not is_generated(end):
                 anchors.setdefault(end, set()).add(arc)
             elif (end, upward) not in seen:
                 seen.add((end, upward))

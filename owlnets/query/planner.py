@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
-from owlnets.query.estimates import Estimator, pinned
+from owlnets.query.estimates import Estimator, as_lateral
 from owlnets.query.ordering import Context, Orderer
 from owlnets.query.syntax import (
     Bind,
@@ -97,7 +97,9 @@ class Planner:
             element = self.plan(element, inside)
         else:
             element = with_children(element, lambda group: planner.plan(group, inside))
-        return pinned(element) if row_by_row and self.estimator.lateral and not first else element
+        return (
+            as_lateral(element) if row_by_row and self.estimator.lateral and not first else element
+        )
 
 
 def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
@@ -128,7 +130,7 @@ def _joined_whole(
     return [*left, sealed(element) if isinstance(element, Union | Group) else element]
 
 
-def without_needless_braces(group: Group) -> Group:
+def flatten_groups(group: Group) -> Group:
     return replace(group, elements=tuple(_flattened(group)))
 
 

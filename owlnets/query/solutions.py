@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     Bind,
     Clause,
     Element,
@@ -14,20 +14,20 @@ from owlnets.query.syntax import (
     Select,
     Union,
     bound,
-    is_made_up,
+    is_generated,
     variable_of,
     walk,
     with_children,
 )
 
-FLAG = f"{MADE_UP}_in"
+FLAG = f"{GENERATED}_in"
 _NO_VALUE = "<urn:owlnets:unbound>"
 
 
-def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dict[int, str]]:
+def with_scope_markers(select: Select, scopes: Collection[int]) -> tuple[Select, dict[int, str]]:
     """For each scope, a variable that is bound just in the solutions that pass through it: its own,
     or a new one."""
-    witnesses: dict[int, str] = {}
+    scope_markers: dict[int, str] = {}
     binders: dict[str, set[int]] = {}
     for element in walk(select):
         if not isinstance(element, Group | Union | Select | Clause):
@@ -47,13 +47,13 @@ def with_witnesses(select: Select, scopes: Collection[int]) -> tuple[Select, dic
             for variable in bound(element, always=True)
             if binders.get(variable, {0}) <= within
         ]
-        witnesses[element.scope] = min(own, default=f"{FLAG}{element.scope}")
-        return marked if own else _flagged(marked, witnesses[element.scope])
+        scope_markers[element.scope] = min(own, default=f"{FLAG}{element.scope}")
+        return marked if own else _flagged(marked, scope_markers[element.scope])
 
-    return mark(select), witnesses  # type: ignore[return-value]
+    return mark(select), scope_markers  # type: ignore[return-value]
 
 
-def exposed(select: Select, needed: Collection[str], *, may_repeat: bool = False) -> Group:
+def expose_variables(select: Select, needed: Collection[str], *, may_repeat: bool = False) -> Group:
     """A group whose solutions are those that the SELECT keeps, each perhaps several times, with
     `needed` in scope.
 
@@ -117,7 +117,7 @@ class _Exposer:
         stand_ins = tuple(
             Bind(
                 Expression.of(f"COALESCE ( {key} , {_NO_VALUE} )"),
-                f"{MADE_UP}_key{next(self._numbers)}",
+                f"{GENERATED}_key{next(self._numbers)}",
             )
             for key in keys
             if key not in certain
@@ -168,7 +168,9 @@ class _Exposer:
         if not select.sliced:
             return select
         ties = map(variable_of, select.group_by) if select.aggregated else select.selected
-        named = dict.fromkeys(name for name in ties if not is_made_up(name) or name in self._needed)
+        named = dict.fromkeys(
+            name for name in ties if not is_generated(name) or name in self._needed
+        )
         return replace(select, order_by=(*select.order_by, *_total_order(named)))
 
     def _tell_alternatives_apart(self, element: Element) -> Element:
@@ -179,7 +181,7 @@ class _Exposer:
             return element
         return Union(
             tuple(
-                _flagged(each, f"{MADE_UP}_via{next(self._numbers)}")
+                _flagged(each, f"{GENERATED}_via{next(self._numbers)}")
                 for each in element.alternatives
             )
         )

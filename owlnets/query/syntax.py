@@ -9,15 +9,15 @@ from typing import Any, NamedTuple, TypeVar
 
 # Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented
 # query adds.
-MADE_UP = "?_nets"
+GENERATED = "?_nets"
 
 
 def is_variable(term: object) -> bool:
     return isinstance(term, str) and term.startswith("?")
 
 
-def is_made_up(term: str) -> bool:
-    return term.startswith(MADE_UP)
+def is_generated(term: str) -> bool:
+    return term.startswith(GENERATED)
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Select:
     def selected(self) -> tuple[str, ...]:
         if self.projection is None:
             return tuple(
-                sorted(variable for variable in bound(self.where) if not is_made_up(variable))
+                sorted(variable for variable in bound(self.where) if not is_generated(variable))
             )
         return tuple(map(variable_of, self.projection))
 
@@ -205,7 +205,7 @@ def in_graph(term: str, *elements: Element) -> Clause:
     return Clause("GRAPH", Group(elements), term)
 
 
-def either(elements: Iterable[Element]) -> Union:
+def union_of(elements: Iterable[Element]) -> Union:
     return Union(tuple(Group((element,)) for element in elements))
 
 

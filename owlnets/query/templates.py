@@ -11,17 +11,19 @@ from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import Arc, QueryGraph, by_node, restrictions
-from owlnets.query.statements import negations
-from owlnets.query.syntax import Filter, Group, Path, is_made_up, is_variable
+from owlnets.query.reification import negations
+from owlnets.query.syntax import Filter, Group, Path, is_generated, is_variable
 from owlnets.query.text import Writer
 
-Kind = Literal["blank", "iri", "literal"]
+TermType = Literal["blank", "iri", "literal"]
 
 
-def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind]) -> str | None:
+def why_unwritable(
+    edge: NetsEdge, graph: QueryGraph, term_types: Mapping[str, TermType]
+) -> str | None:
     """None if the template can be filled from the two ends alone.
 
-    `kinds` is what the data binds, where known.
+    `term_types` is what the data binds, where known.
     """
     route, writer = edge.route, Writer(graph.query.prefixes)
     ends = (route.start.term, route.end.term)
@@ -48,33 +50,40 @@ def why_unwritable(edge: NetsEdge, graph: QueryGraph, kinds: Mapping[str, Kind])
     for name in own_relation:
         if not any(name in (arc.predicate, arc.object) for arc in route.arcs):
             return f"its relation, {name}, is not on its path"
-    texts = graph.literal_variables | {name for name, kind in kinds.items() if kind == "literal"}
+    texts = graph.literal_variables | {
+        name for name, term_type in term_types.items() if term_type == "literal"
+    }
     described = {arc.subject for arc in route.arcs} | {
         end for arc in route.path for end in arc.ends
     }
-    fillable = {*ends, *own_relation, *edge.deciders, *(route.inner & described) - texts}
+    fillable = {
+        *ends,
+        *own_relation,
+        *edge.quantifier_variables,
+        *(route.inner & described) - texts,
+    }
     for term in (term for arc in route.arcs for term in (*arc.ends, arc.predicate)):
         if is_variable(term) and term not in fillable:
             return f"it needs a value for {term}, which a link does not give"
-    for variable in sorted(route.inner & graph.assigned - set(edge.deciders)):
+    for variable in sorted(route.inner & graph.assigned - set(edge.quantifier_variables)):
         return (
             f"the query lists or computes the values of {variable}, so a fresh node would not match"
         )
-    minted = route.inner - set(edge.deciders)
+    minted = route.inner - set(edge.quantifier_variables)
     for each, scopes in graph.filters:
         if (
             scopes <= route.scopes
             and each.condition.variables & minted
-            and not _passes(each, minted, kinds, graph)
+            and not _passes(each, minted, term_types, graph)
         ):
             return f"a fresh inner node would fail {writer.element(each)}"
     return None
 
 
-def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
+def template(edge: NetsEdge, term_types: Mapping[str, TermType]) -> Template:
     """The triples along the path and its side branches.
 
-    Inner nodes are blank or IRIs as in `kinds`.
+    Inner nodes are blank or IRIs as in `term_types`.
     """
     route = edge.route
     fresh = (f"_:step{number}" for number in itertools.count(1))
@@ -87,13 +96,14 @@ def template(edge: NetsEdge, kinds: Mapping[str, Kind]) -> Template:
     for number, node in enumerate(
         dict.fromkeys(end for arc in arcs for end in arc.ends if end in route.inner), 1
     ):
-        name = f"node{number}" if is_made_up(node) else node[1:]
+        name = f"node{number}" if is_generated(node) else node[1:]
         name += "_" * (
             f"?{name}" in (SOURCE, TARGET, RELATION) or name.startswith(("step", "node", "other"))
         )
         names[node] = (
             "?"
-            if kinds.get(node, "blank" if node in known or is_made_up(node) else "iri") == "iri"
+            if term_types.get(node, "blank" if node in known or is_generated(node) else "iri")
+            == "iri"
             else "_:"
         ) + name
     # A constant end is that end only where the path meets it.
@@ -116,7 +126,7 @@ def _in_order(edge: NetsEdge) -> list[Arc]:
                 beside,
                 key=lambda each: (
                     str(each.predicate),
-                    *(e * (not is_made_up(e)) for e in each.ends),
+                    *(e * (not is_generated(e)) for e in each.ends),
                 ),
             )
     return list(dict.fromkeys((*arcs, *edge.route.branches)))
@@ -179,7 +189,10 @@ def _declarations(triples: list[Triple]) -> Iterator[Triple]:
 
 
 def _passes(
-    condition: Filter, minted: Collection[str], kinds: Mapping[str, Kind], graph: QueryGraph
+    condition: Filter,
+    minted: Collection[str],
+    term_types: Mapping[str, TermType],
+    graph: QueryGraph,
 ) -> bool:
     """Whether the filter lets fresh nodes through, found by running it on some, in either order of
     their names."""
@@ -187,7 +200,7 @@ def _passes(
     if any(isinstance(part, Group) for part in condition.condition.parts):
         # A fresh node has no triples but the template's: EXISTS fails on it, and NOT EXISTS holds.
         return bool({"NOT", "!"} & {str(part).upper() for part in condition.condition.parts})
-    open_kinds = [name for name in variables if name in minted and name not in kinds][:4]
+    untyped = [name for name in variables if name in minted and name not in term_types][:4]
     text = Writer(graph.query.prefixes).element(condition)
 
     def holds(blank: set[str], order: list[str]) -> bool:
@@ -201,11 +214,11 @@ def _passes(
         except (SyntaxError, RuntimeError):  # a function that only the user's server has
             return False
 
-    surely_blank = {name for name in minted if kinds.get(name) == "blank"}
+    surely_blank = {name for name in minted if term_types.get(name) == "blank"}
     guesses = (
         set(some)
-        for size in range(len(open_kinds) + 1)
-        for some in itertools.combinations(open_kinds, size)
+        for size in range(len(untyped) + 1)
+        for some in itertools.combinations(untyped, size)
     )
     return any(
         all(holds(surely_blank | guess, order) for order in (variables, variables[::-1]))

@@ -18,7 +18,7 @@ from owlnets.query.syntax import (
     Triple,
     Union,
     Values,
-    is_made_up,
+    is_generated,
     walk,
 )
 
@@ -126,7 +126,7 @@ def quoted(element: Element, prefixes: Mapping[str, str]) -> str:
     """For a message: on one line, cut short, and with its place in the query."""
     line = next((line for each in walk(element) if (line := getattr(each, "line", 0))), 0)
     words = Writer(prefixes).element(element).removesuffix(" .").split()
-    text = " ".join("[]" if is_made_up(word) else word for word in words)
+    text = " ".join("[]" if is_generated(word) else word for word in words)
     return f"{text[:300]}{'...' * (len(text) > 300)}" + (f" (line {line})" if line else "")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from owlnets.errors import QueryError, SourceError
-from owlnets.query.estimates import pinned
+from owlnets.query.estimates import as_lateral
 from owlnets.query.syntax import Filter, From, Group, Select, Triple, Values
 from owlnets.query.text import Writer, dataset_text
 from owlnets.sources.dialects import Dialect
@@ -49,7 +49,7 @@ class SelectQuery:
     @classmethod
     def parse(cls, text: str, *, ordered: bool = False) -> SelectQuery:
         """From the text of a SELECT query that has no SERVICE."""
-        from owlnets.query.label_service import spelled_out
+        from owlnets.query.label_service import expand_label_lookups
         from owlnets.query.parser import parse
 
         query = parse(text)
@@ -59,7 +59,7 @@ class SelectQuery:
         is_plain = not (select.aggregated or select.order_by or select.offset)
         is_plain &= all(isinstance(item, str) for item in select.projection or ())
         is_plain &= select.distinct or select.limit is None
-        where = spelled_out(select.where if is_plain else Group((select,)))
+        where = expand_label_lookups(select.where if is_plain else Group((select,)))
         variables = tuple(name[1:] for name in select.selected)
         return cls(variables, where, query.prologue, query.dataset, ordered, select.limit)
 
@@ -202,7 +202,7 @@ class Source(ABC):
 
     def _batches(self, triple: Triple, variable: str, terms: Sequence[str]) -> list[Group]:
         size, rows = self.dialect.values_per_query, [(term,) for term in dict.fromkeys(terms)]
-        pattern = pinned(triple) if self.dialect.has_lateral else triple
+        pattern = as_lateral(triple) if self.dialect.has_lateral else triple
         return [
             Group((Values((variable,), tuple(rows[start : start + size])), pattern))
             for start in range(0, len(rows), size)

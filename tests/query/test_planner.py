@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import owlnets
 from owlnets.abstraction.executor import QueryExecutor
 from owlnets.query import read_query
-from owlnets.query.solutions import exposed
+from owlnets.query.solutions import expose_variables
 from owlnets.query.syntax import Clause, Path, Select, Triple, patterns, walk
 
 VARIABLES = ["?a", "?b", "?c", "?d"]
@@ -85,7 +85,7 @@ def test_the_answer_never_changes(first, body, seed):
     sealed = text.replace("«", "SELECT * { ").replace("»", " }")
     expected = {tuple(term and str(term) for term in row) for row in store.query(sealed)}
     rows = QueryExecutor(query, owlnets.open(store)).rows(
-        exposed(query.select, []), [*VARIABLES, "?e"]
+        expose_variables(query.select, []), [*VARIABLES, "?e"]
     )
     assert set(rows.rows()) == expected
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from owlnets.query.syntax import (
-    MADE_UP,
+    GENERATED,
     AnyElement,
     Clause,
     Element,
@@ -85,7 +85,7 @@ def _with_first_steps(where: Group) -> Group:
             and isinstance(path := element.predicate, Path)
             and path.text.endswith("+")
         ):
-            stop = f"{MADE_UP}_stop{next(numbers)}"
+            stop = f"{GENERATED}_stop{next(numbers)}"
             rest = replace(path, text=path.text[:-1] + "*")
             return Group(
                 (Triple(element.subject, path.text[:-1], stop), Triple(stop, rest, element.object))
@@ -132,7 +132,7 @@ def _with_safe_closures(where: Group) -> Group:
         known: set[str] = set()
         for element in group.elements:
             if _is_closure(element):
-                yield from _with_one_free_end(element, known, f"{MADE_UP}_reached{next(numbers)}")
+                yield from _with_one_free_end(element, known, f"{GENERATED}_reached{next(numbers)}")
             elif isinstance(element, Filter):
                 yield opaque(element)
             elif _offers_choice(element) and bound(element):

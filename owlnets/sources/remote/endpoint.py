@@ -11,7 +11,7 @@ import polars as pl
 
 from owlnets.errors import SourceError, warn
 from owlnets.network.vocabulary import SIGNS_OF_RUNS
-from owlnets.query.syntax import Element, From, Group, Triple, either
+from owlnets.query.syntax import Element, From, Group, Triple, union_of
 from owlnets.sources.dialects import Dialect
 from owlnets.sources.graphs import with_runs, without_runs
 from owlnets.sources.options import Options
@@ -138,7 +138,7 @@ class _AssertedEndpoint(Endpoint):
         self._whole, self._origin = whole, whole.origin
         self._server, self._chosen = whole._server, whole._chosen
         self._scope = whole._scope.without_runs()
-        signs = either(Triple("?s", f"<{sign}>", "?o") for sign in SIGNS_OF_RUNS)
+        signs = union_of(Triple("?s", f"<{sign}>", "?o") for sign in SIGNS_OF_RUNS)
         marked = self._unguarded(SelectQuery(("s",), Group((signs,)), most=1))
         self.sees_marks = not marked.is_empty()
 

@@ -142,8 +142,8 @@ class Guards:
             return self._dialect.safe_filter(Filter.not_exists(first, *others))
         # Outside NOT EXISTS it spares most look-ups. Inside, Virtuoso applies it to the whole row.
         absent = Filter.not_exists(*others).condition.parts
-        either = Expression(("(", "!", *first.condition.parts, "||", *absent, ")"))
-        return self._dialect.safe_filter(Filter(either))
+        disjunction = Expression(("(", "!", *first.condition.parts, "||", *absent, ")"))
+        return self._dialect.safe_filter(Filter(disjunction))
 
     def _shapes_of_nodes(self) -> list[Shape]:
         """Those that tell a node that a run made, all of whose triples are predicted."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from owlnets.errors import InputError, listing
 from owlnets.network.vocabulary import PROMOTED_AT, SIGNS_OF_RUNS
-from owlnets.query.syntax import Element, Filter, Group, Select, Triple, either, in_graph
+from owlnets.query.syntax import Element, Filter, Group, Select, Triple, in_graph, union_of
 from owlnets.sources.graphs import is_promotion, is_run
 from owlnets.sources.remote.forming import Form
 from owlnets.sources.remote.refusals import Refusal
@@ -92,7 +92,7 @@ def _graph_names(server: Server, element: Element, most: int | None = None) -> l
 
 
 def _runs(server: Server) -> tuple[str, ...]:
-    signs = either(in_graph("?g", Triple("?s", f"<{sign}>", "?o")) for sign in SIGNS_OF_RUNS)
+    signs = union_of(in_graph("?g", Triple("?s", f"<{sign}>", "?o")) for sign in SIGNS_OF_RUNS)
     return tuple(sorted(graph for graph in _graph_names(server, signs) if graph and is_run(graph)))
 
 
@@ -108,7 +108,7 @@ def _finds(server: Server, *elements: Element, parameters: Form = ()) -> bool:
 
 def _hides(server: Server, graphs: Sequence[str], parameters: Form = ()) -> bool:
     """Whether the default graph lacks some triple of these graphs."""
-    samples = either(
+    samples = union_of(
         Select(Group((in_graph(f"<{graph}>", _ANY),)), _ANY.variables, limit=SAMPLED_TRIPLES)
         for graph in graphs
     )

@@ -20,7 +20,7 @@ from owlnets.query.syntax import (
     Union,
     bound,
     children,
-    is_made_up,
+    is_generated,
     is_variable,
 )
 
@@ -78,7 +78,11 @@ class Head:
                 if (reverse, frozenset(route.arcs)) in two_way:
                     continue
                 edge = _edge(route, triple)
-                if reverse in self._links and _is_symmetric(route) and not edge.deciders:
+                if (
+                    reverse in self._links
+                    and _is_symmetric(route)
+                    and not edge.quantifier_variables
+                ):
                     two_way.add((triple, frozenset(route.arcs)))
                     edge = replace(edge, two_way=True)
                 edges.append(edge)
@@ -131,7 +135,7 @@ def _edge(route: Route, triple: Triple) -> NetsEdge:
     unsaid = [
         arc.object
         for arc in route.branches
-        if arc.implied and arc.predicate in owl.NAMING_A_PROPERTY and is_made_up(arc.object)
+        if arc.implied and arc.predicate in owl.NAMING_A_PROPERTY and is_generated(arc.object)
     ]
     route = route.with_values(dict.fromkeys(unsaid, predicate))
     return nets_edge(route, replace(triple, predicate=predicate))

@@ -5,16 +5,16 @@ from typing import Any
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.query.analysis import Analysis
 from owlnets.query.edges import NetsEdge, Relation, relation_text
-from owlnets.query.label_service import spelled_out
+from owlnets.query.label_service import expand_label_lookups
 from owlnets.query.nodes import NetsNode
-from owlnets.query.planner import without_needless_braces
-from owlnets.query.syntax import is_made_up, is_variable
+from owlnets.query.planner import flatten_groups
+from owlnets.query.syntax import is_generated, is_variable
 from owlnets.query.text import Writer, dataset_text
 
 
 def augmented_text(analysis: Analysis) -> str:
     query, augmented = analysis.query, analysis.augmented()
-    where = Writer(query.prefixes).element(without_needless_braces(spelled_out(augmented.where)))
+    where = Writer(query.prefixes).element(flatten_groups(expand_label_lookups(augmented.where)))
     lines = (
         query.prologue,
         f"SELECT DISTINCT {' '.join(augmented.columns)}",
@@ -85,13 +85,13 @@ def _about(kind: EdgeType, edge: NetsEdge) -> dict[str, Any]:
 def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     def spelled(relation: Relation) -> str:
         steps = (
-            "^" * back + ("read from the data" if is_made_up(term) else writer.path(term))
+            "^" * back + ("read from the data" if is_generated(term) else writer.path(term))
             for term, back in relation
         )
         return STEP_SEPARATOR.join(steps)
 
     def shown(term: str) -> str:
-        return "[]" if is_made_up(term) else writer.term(term)
+        return "[]" if is_generated(term) else writer.term(term)
 
     route = edge.route
     start, end = writer.term(route.start.term), writer.term(route.end.term)
@@ -104,9 +104,13 @@ def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     )
     facts = {
         "relation": relation
-        + (f', read as "{kind.derived_name}"' if kind.derived_name and not edge.deciders else ""),
+        + (
+            f', read as "{kind.derived_name}"'
+            if kind.derived_name and not edge.quantifier_variables
+            else ""
+        ),
         "quantifier": "read from the data, with an edge type for each"
-        if edge.deciders
+        if edge.quantifier_variables
         else kind.quantifier,
         "reason": edge.reason,
         "path": path if route.path else "none",
