@@ -74,7 +74,7 @@ def _one_way(kind: EdgeType) -> EdgeType:
             for subject, predicate, term in triples:
                 if subject == node and predicate in vocabulary.predicates and term[0] == "<":
                     # A name that the user chose stays.
-                    is_generated = (kind.derived_name or "").startswith("shares ")
-                    name = None if is_generated else kind.derived_name
+                    is_made_up = (kind.derived_name or "").startswith("shares ")
+                    name = None if is_made_up else kind.derived_name
                     return replace(kind, relation=term[1:-1], derived_name=name)
     return kind

@@ -43,11 +43,11 @@ class Constants:
     def take(self) -> str | None:
         """The constant at the cursor, which moves past it; None if something else is there."""
         token = self._tokens.next
-        if token.kind in ("iri", "name"):
+        if token.type in ("iri", "name"):
             return self.iri()
-        if token.kind == "string":
+        if token.type == "string":
             return self._literal()
-        if token.kind == "number":
+        if token.type == "number":
             datatype = (
                 "double"
                 if "e" in token.text.lower()
@@ -62,7 +62,7 @@ class Constants:
 
     def iri(self) -> str:
         token = self._tokens.next
-        if token.kind != "name":
+        if token.type != "name":
             return f"<{self._bracketed_iri()}>"
         prefix, local = self._tokens.take().text.split(":", 1)
         if prefix not in self.prefixes:
@@ -74,7 +74,7 @@ class Constants:
         return f"<{self._checked(self.prefixes[prefix] + local.replace(chr(92), ''), token)}>"
 
     def _bracketed_iri(self) -> str:
-        token = self._tokens.expect_kind("iri", "an IRI in angle brackets, with no space in it")
+        token = self._tokens.expect_type("iri", "an IRI in angle brackets, with no space in it")
         iri = self._unescaped(token.text[1:-1], token)
         if not re.match(r"[A-Za-z][\w+.-]*:", iri):
             if not self._base:
@@ -96,7 +96,7 @@ class Constants:
         quotes = 3 if token.text[:3] in ('"""', "'''") else 1
         text = self._unescaped(token.text[quotes:-quotes], token)
         datatype = NamedNode(self.iri()[1:-1]) if tokens.skip("^^") else None
-        language = tokens.take().text[1:] if tokens.next.kind == "language" else None
+        language = tokens.take().text[1:] if tokens.next.type == "language" else None
         try:
             return str(Literal(text, datatype=datatype, language=language))
         except (ValueError, TypeError) as error:

@@ -1,26 +1,25 @@
-"""The head of a CONSTRUCT query: read it, and check it against the WHERE clause."""
+"""Parse the head (the template) of a CONSTRUCT query, and check it against the WHERE clause."""
 
 from collections.abc import Sequence
 
 from owlnets.errors import QueryError
-from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
 from owlnets.query.syntax import Element, Path, Select, Triple, bound, is_generated, variable_of
 from owlnets.query.tokens import Tokens
+from owlnets.query.triples import CLAUSE_STARTS, MAX_PATTERNS, TOO_MANY_PATTERNS, TripleParser
 
-_CLAUSES = ("{", "FILTER", "OPTIONAL", "MINUS", "BIND", "VALUES", "GRAPH", "SERVICE", "LATERAL")
 _ONLY_TRIPLES = "the head of a CONSTRUCT holds only triples. Move the rest to a WHERE clause."
 
 
-def read_head(tokens: Tokens, grammar: Grammar) -> tuple[Triple, ...]:
+def read_head(tokens: Tokens, triples: TripleParser) -> tuple[Triple, ...]:
     """The triples in the braces at the cursor."""
     opening = tokens.next
     tokens.expect("{")
     head: list[Triple] = []
     while not tokens.skip("}"):
         start = tokens.next
-        if start.key in _CLAUSES:
+        if start.key in CLAUSE_STARTS:
             raise tokens.error(start, _ONLY_TRIPLES)
-        head += (_plain(each, tokens.name) for each in grammar.statement())
+        head += (_plain(each, tokens.name) for each in triples.statement())
         if len(head) > MAX_PATTERNS:
             raise tokens.error(start, TOO_MANY_PATTERNS)
         tokens.skip(".")
@@ -30,7 +29,7 @@ def read_head(tokens: Tokens, grammar: Grammar) -> tuple[Triple, ...]:
 
 
 def check_head(head: Sequence[Triple], select: Select, name: str) -> None:
-    """A triple with a variable that is never bound would give nothing, in silence."""
+    """Refuse a variable that is never bound, since its triple would silently give no edge."""
     known = set(map(variable_of, select.group_by)) if select.aggregated else bound(select.where)
     fix = "not grouped. Add it to GROUP BY" if select.aggregated else "not bound in WHERE. Check it"
     for triple in head:

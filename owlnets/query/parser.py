@@ -1,7 +1,9 @@
-"""SPARQL text to `syntax.Query`: the clauses and groups here, what is inside them in `grammar`."""
+"""Parse SPARQL text into a `syntax.Query`.
+
+This module reads clauses and groups. `triples` and `expressions` read what is inside them.
+"""
 
 import itertools
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -9,7 +11,7 @@ from typing import TypeVar
 from owlnets.errors import QueryError
 from owlnets.query.constants import Constants
 from owlnets.query.construct import check_head, read_head
-from owlnets.query.grammar import MAX_PATTERNS, TOO_MANY_PATTERNS, Grammar
+from owlnets.query.expressions import ExpressionParser
 from owlnets.query.label_service import with_lookups
 from owlnets.query.scoping import AGGREGATES, rename_namesakes, unaggregated
 from owlnets.query.syntax import (
@@ -31,11 +33,9 @@ from owlnets.query.syntax import (
     walk_all,
 )
 from owlnets.query.tokens import Token, Tokens
+from owlnets.query.triples import MAX_PATTERNS, TOO_MANY_PATTERNS, TripleParser
 from owlnets.query.wikidata import inline_named_subqueries, without_hints
 
-# Oxigraph's parser doubles its time with each level of these functions.
-MAX_SLOW_CALLS = 16
-_SLOW_CALLS = {"REPLACE", "REGEX", "SUBSTR"}
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 _MODIFIERS = {"GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}"}
 Item = TypeVar("Item")
@@ -52,10 +52,10 @@ class _Parser:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._constants = Constants(tokens)
-        self._grammar = Grammar(tokens, self._constants)
+        self._triples = TripleParser(tokens, self._constants)
         self._scopes = itertools.count(1)
         self._dataset: list[From] = []
-        self._counts: Counter[bool] = Counter()
+        self._pattern_count = self._other_count = 0
         self._calls: dict[str, Token] = {}
 
     def query(self) -> Query:
@@ -69,21 +69,19 @@ class _Parser:
                 tokens.next,
                 f"{tokens.next.key} gives no rows. Use SELECT with the same WHERE clause.",
             )
-        if tokens.next.kind == "end":
+        if tokens.next.type == "end":
             raise QueryError(
                 f"{tokens.name} has no SELECT in it. Give a SELECT or CONSTRUCT query."
             )
         head, select = self._construct() if tokens.skip("CONSTRUCT") else ((), self._select())
-        tokens.expect_kind("end", "the end of the query")
+        tokens.expect_type("end", "the end of the query")
         select = with_lookups(without_hints(select), tokens.name)
         check_head(head, select, tokens.name)
         clauses = (each for each in walk_all(select) if isinstance(each, Clause))
         uses_service = any(clause.keyword.startswith("SERVICE") for clause in clauses)
         prologue, prefixes = self._constants.prologue, self._constants.prefixes
-        dataset, calls = (
-            tuple(self._dataset),
-            {iri: tokens.line(token) for iri, token in self._calls.items()},
-        )
+        dataset = tuple(self._dataset)
+        calls = {iri: tokens.line(token) for iri, token in self._calls.items()}
         return Query(
             tokens.text, tokens.name, prologue, prefixes, dataset, select, uses_service, calls, head
         )
@@ -93,13 +91,13 @@ class _Parser:
         start = tokens.at
         is_short = tokens.next.key != "{"
         # In `CONSTRUCT WHERE { ... }` the patterns are the head as well.
-        while is_short and tokens.next.key != "{" and tokens.next.kind != "end":
+        while is_short and tokens.next.key != "{" and tokens.next.type != "end":
             tokens.take()
-        head = read_head(tokens, self._grammar)
+        head = read_head(tokens, self._triples)
         if is_short:
             tokens.at = start
         variables = tuple(dict.fromkeys(name for triple in head for name in triple.variables))
-        return head, self._solutions(variables, distinct=False)
+        return head, self._where_and_modifiers(variables, distinct=False)
 
     def _select(self) -> Select:
         tokens = self._tokens
@@ -108,12 +106,14 @@ class _Parser:
         start = tokens.at
         projection = None if tokens.skip("*") else self._projection()
         end = tokens.at
-        select = self._solutions(projection, distinct=distinct)
+        select = self._where_and_modifiers(projection, distinct=distinct)
         if select.aggregated:
             self._check_grouped(select, start, end)
         return select
 
-    def _solutions(self, projection: tuple[str | Bind, ...] | None, *, distinct: bool) -> Select:
+    def _where_and_modifiers(
+        self, projection: tuple[str | Bind, ...] | None, *, distinct: bool
+    ) -> Select:
         """All that follows the SELECT list or the head."""
         tokens = self._tokens
         while tokens.skip("FROM"):
@@ -134,7 +134,7 @@ class _Parser:
             if start.key in AGGREGATES:
                 raise tokens.error(start, f"this needs the form ({start.key}(...) AS ?name).")
             wanted = "a variable, '(', WHERE or '{'" if items else "a variable, '(' or '*'"
-            item = self._bind() if start.key == "(" else self._variable(wanted)
+            item = self._bind() if start.key == "(" else tokens.variable(wanted)
             if items.setdefault(variable_of(item), item) != item:
                 raise tokens.error(start, f"{variable_of(item)} is selected twice. Use a new name.")
         return tuple(items.values())
@@ -156,17 +156,14 @@ class _Parser:
 
     def _modifiers(self, select: Select) -> Select:
         tokens = self._tokens
-        group_by = self._listed(("GROUP", "BY"), self._group_key)
-        having = self._listed(("HAVING",), self._constraint)
-        order_by = self._listed(("ORDER", "BY"), self._order_key)
+        group_by = self._clause_items(("GROUP", "BY"), self._group_key)
+        having = self._clause_items(("HAVING",), self._constraint)
+        order_by = self._clause_items(("ORDER", "BY"), self._order_key)
         bounds: dict[str, int] = {}
         while tokens.next.key in {"LIMIT", "OFFSET"} - bounds.keys():
             keyword = tokens.take().key
-            if not (
-                tokens.next.text.isascii()
-                and tokens.next.text.isdigit()
-                and len(tokens.next.text) < 19
-            ):
+            number = tokens.next.text
+            if not (number.isascii() and number.isdigit() and len(number) < 19):
                 raise tokens.unexpected("a whole number")
             bounds[keyword] = int(tokens.take().text)
         computed = [
@@ -174,7 +171,7 @@ class _Parser:
         ] + order_by
         return replace(
             select,
-            aggregated=bool(group_by or having or any(map(_aggregates, computed))),
+            aggregated=bool(group_by or having or any(map(_has_aggregate, computed))),
             group_by=tuple(group_by),
             having=tuple(having),
             order_by=tuple(order_by),
@@ -182,30 +179,30 @@ class _Parser:
             offset=bounds.get("OFFSET", 0),
         )
 
-    def _listed(self, keywords: tuple[str, ...], read: Callable[[], Item]) -> list[Item]:
+    def _clause_items(self, keywords: tuple[str, ...], read: Callable[[], Item]) -> list[Item]:
         tokens = self._tokens
         if tokens.next.key != keywords[0]:
             return []
         for keyword in keywords:
             tokens.expect(keyword)
         items = [read()]
-        while tokens.next.key not in _MODIFIERS and tokens.next.kind != "end":
+        while tokens.next.key not in _MODIFIERS and tokens.next.type != "end":
             items.append(read())
         return items
 
     def _group_key(self) -> str | Bind:
         tokens = self._tokens
-        if tokens.next.kind == "variable":
-            return self._variable()
+        if tokens.next.type == "variable":
+            return tokens.variable()
         if tokens.next.key == "(" and tokens.items[tokens.closer[tokens.at] - 2].key == "AS":
             return self._bind()
         key = self._constraint()
         inner = key.parts[1] if len(key.parts) == 3 and key.parts[0] == "(" else None
-        return str(inner) if is_variable(inner) else Bind(key, self._grammar.new_variable())
+        return str(inner) if is_variable(inner) else Bind(key, self._triples.new_variable())
 
     def _order_key(self) -> Expression:
-        if self._tokens.next.kind == "variable":
-            return Expression((self._variable(),))
+        if self._tokens.next.type == "variable":
+            return Expression((self._tokens.variable(),))
         direction = (self._tokens.take().key,) if self._tokens.next.key in ("ASC", "DESC") else ()
         return Expression(direction + self._constraint().parts)
 
@@ -218,19 +215,22 @@ class _Parser:
         else:
             while tokens.next.key != "}":
                 start, added = tokens.next, self._element(elements)
+                self._check_size(start, added)
                 elements += added
-                self._counts.update(isinstance(each, Triple) for each in added)
-                if max(self._counts.values(), default=0) > MAX_PATTERNS:
-                    clauses = (
-                        f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long "
-                        "list."
-                    )
-                    raise tokens.error(
-                        start, TOO_MANY_PATTERNS if self._counts[True] > MAX_PATTERNS else clauses
-                    )
                 tokens.skip(".")
         tokens.expect("}")
         return Group(tuple(elements), scope)
+
+    def _check_size(self, start: Token, added: list[Element]) -> None:
+        patterns = sum(isinstance(each, Triple) for each in added)
+        self._pattern_count += patterns
+        self._other_count += len(added) - patterns
+        if self._pattern_count > MAX_PATTERNS:
+            raise self._tokens.error(start, TOO_MANY_PATTERNS)
+        if self._other_count > MAX_PATTERNS:
+            raise self._tokens.error(
+                start, f"more than {MAX_PATTERNS:,} groups and filters. Use VALUES for a long list."
+            )
 
     def _element(self, before: list[Element]) -> list[Element]:
         tokens = self._tokens
@@ -243,7 +243,7 @@ class _Parser:
             return [Union(scoped) if len(groups) > 1 else groups[0]]
         if tokens.skip("FILTER"):
             filters = self._filters(tokens.line(start))
-            if any(_aggregates(each.condition) for each in filters):
+            if any(_has_aggregate(each.condition) for each in filters):
                 raise tokens.error(
                     start, "a FILTER cannot hold an aggregate. Use HAVING, after GROUP BY."
                 )
@@ -252,7 +252,7 @@ class _Parser:
             return [self._values()]
         if tokens.skip("BIND"):
             bind = self._bind()
-            if _aggregates(bind.expression):
+            if _has_aggregate(bind.expression):
                 raise tokens.error(
                     start, "a BIND cannot hold an aggregate. Move it to the SELECT list."
                 )
@@ -266,32 +266,30 @@ class _Parser:
             return [self._clause()]
         if start.key == "SELECT":
             raise tokens.error(start, "a sub-select needs braces of its own: { SELECT ... }.")
-        return list(self._grammar.statement())
+        return list(self._triples.statement())
 
     def _clause(self) -> Clause:
         tokens = self._tokens
         line, keyword, term = tokens.line(tokens.next), tokens.take().key, ""
-        if keyword == "SERVICE":
-            keyword += " SILENT" * tokens.skip("SILENT")
+        if keyword == "SERVICE" and tokens.skip("SILENT"):
+            keyword = "SERVICE SILENT"
         if keyword.startswith(("GRAPH", "SERVICE")):
-            term = self._variable() if tokens.next.kind == "variable" else self._constants.iri()
-        return Clause(
-            keyword, self._group(next(self._scopes) if keyword == "OPTIONAL" else None), term, line
-        )
+            term = tokens.variable() if tokens.next.type == "variable" else self._constants.iri()
+        scope = next(self._scopes) if keyword == "OPTIONAL" else None
+        return Clause(keyword, self._group(scope), term, line)
 
     def _filters(self, line: int) -> list[Filter]:
-        """One filter for each side of a top-level `&&`, so that each can run as soon as its
-        variables are bound."""
+        """Split a FILTER at each top-level `&&`, so that the planner can place each part."""
         tokens = self._tokens
         start = tokens.at
         whole = self._constraint()
         end = tokens.at
-        signs = tokens.top_level(start + 1, end - 1) if tokens.items[start].key == "(" else []
-        cuts = [at for at in signs if tokens.items[at].key == "&&"]
-        if not cuts or any(tokens.items[at].key == "||" for at in signs):
+        outermost = tokens.top_level(start + 1, end - 1) if tokens.items[start].key == "(" else []
+        conjunctions = [at for at in outermost if tokens.items[at].key == "&&"]
+        if not conjunctions or any(tokens.items[at].key == "||" for at in outermost):
             return [Filter(whole, line, self._fixed_by(start, end))]
         filters = []
-        for before, after in itertools.pairwise([start, *cuts, end - 1]):
+        for before, after in itertools.pairwise([start, *conjunctions, end - 1]):
             tokens.at = before + 1
             side = Expression(("(", *self._expression(after).parts, ")"))
             filters.append(Filter(side, line, self._fixed_by(before + 1, after)))
@@ -305,11 +303,12 @@ class _Parser:
         pieces: list[str] = []
         while tokens.at < end and len(pieces) < 4:
             piece = (
-                self._variable()
-                if tokens.next.kind == "variable"
+                tokens.variable()
+                if tokens.next.type == "variable"
                 else self._constants.take() or tokens.take().key
             )
-            pieces += [] if piece in ("(", ")", ",") else [piece]
+            if piece not in ("(", ")", ","):
+                pieces.append(piece)
         tokens.at = resume
         variables = [piece for piece in pieces if is_variable(piece)]
         constants = [piece for piece in pieces if piece.startswith(("<", '"'))]
@@ -325,7 +324,7 @@ class _Parser:
         """A bracketed expression, a call, or EXISTS."""
         tokens = self._tokens
         opener = tokens.at
-        while opener < tokens.at + 2 and tokens.items[opener].kind in ("word", "iri", "name"):
+        while opener < tokens.at + 2 and tokens.items[opener].type in ("word", "iri", "name"):
             opener += 1
         if tokens.items[opener].key not in ("(", "{"):
             raise tokens.unexpected("an expression in round brackets")
@@ -338,56 +337,27 @@ class _Parser:
         if end <= tokens.at or tokens.items[end].key != "AS":
             raise tokens.error(tokens.next, "this needs the form (expression AS ?name).")
         start = tokens.at
-        term = self._variable() if tokens.next.kind == "variable" else self._constants.take()
-        term, tokens.at = term if tokens.at == end else None, start
+        term = tokens.variable() if tokens.next.type == "variable" else self._constants.take()
+        if tokens.at != end:
+            term = None  # the expression is more than one term
+        tokens.at = start
         expression = self._expression(end)
         tokens.expect("AS")
-        variable = self._variable()
+        variable = tokens.variable()
         tokens.expect(")")
         return Bind(expression, variable, term)
 
     def _expression(self, end: int) -> Expression:
-        tokens = self._tokens
-        parts: list[str | Group] = []
-        masked: list[tuple[Token, str]] = []
-        slow_call_ends: list[int] = []
-        while tokens.at < end:
-            start, token = tokens.at, tokens.next
-            if token.key == "{":
-                parts.append(self._group())
-                masked.append((token, "{ }"))
-            elif token.kind != "number" and (constant := self._constants.take()):
-                typed = "".join(each.text for each in tokens.items[start : tokens.at])
-                parts.append(constant if constant.startswith("<") else typed)
-                masked.append(
-                    (token, '"x"' if tokens.items[start - 2].key == "SEPARATOR" else "<x>")
-                )
-                if tokens.next.key == "(":
-                    self._calls.setdefault(constant, token)
-            else:
-                parts.append(self._variable() if token.kind == "variable" else tokens.take().text)
-                number = "+1" if token.text[0] in "+-" else "1"
-                masked.append(
-                    (token, {"variable": "?x", "number": number}.get(token.kind, token.text))
-                )
-            if token.key in _SLOW_CALLS:
-                slow_call_ends = [at for at in slow_call_ends if at > start] + [
-                    tokens.closer.get(tokens.at, start)
-                ]
-                if len(slow_call_ends) > MAX_SLOW_CALLS:
-                    raise tokens.error(
-                        token,
-                        f"{token.key} nests more than {MAX_SLOW_CALLS} deep. Split it with BIND.",
-                    )
-        self._grammar.check_expression(masked)
-        return Expression(tuple(parts))
+        return ExpressionParser(
+            self._tokens, self._constants, end, self._group, self._calls
+        ).parse()
 
     def _values(self) -> Values:
         tokens = self._tokens
         line, bracketed = tokens.line(tokens.next), tokens.skip("(")
-        variables = [] if bracketed else [self._variable()]
+        variables = [] if bracketed else [tokens.variable()]
         while bracketed and not tokens.skip(")"):
-            variables.append(self._variable())
+            variables.append(tokens.variable())
         if len(set(variables)) < len(variables):
             raise tokens.error(
                 tokens.items[tokens.at - 1], "this VALUES lists a variable twice. List each once."
@@ -408,9 +378,6 @@ class _Parser:
             raise self._tokens.unexpected("an IRI, a literal or UNDEF")
         return term
 
-    def _variable(self, wanted: str = "a variable") -> str:
-        return "?" + self._tokens.expect_kind("variable", wanted).text[1:]
 
-
-def _aggregates(expression: Expression) -> bool:
+def _has_aggregate(expression: Expression) -> bool:
     return any(isinstance(part, str) and part.upper() in AGGREGATES for part in expression.parts)

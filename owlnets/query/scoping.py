@@ -13,7 +13,7 @@ AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT"}
 
 def rename_namesakes(tokens: Tokens) -> None:
     items = tokens.items
-    everywhere = Counter(token.text[1:] for token in items if token.kind == "variable")
+    everywhere = Counter(token.text[1:] for token in items if token.type == "variable")
     for start in [at for at, token in enumerate(items) if token.key == "SELECT"]:
         end = tokens.closer.get(start - 1, len(items))
         where = next((at for at in tokens.top_level(start, end) if items[at].key == "{"), None)
@@ -26,7 +26,7 @@ def unaggregated(tokens: Tokens, start: int, end: int) -> Iterator[int]:
     """The places of the variables that lie in no aggregate and in no group of patterns."""
     while start < end:
         token = tokens.items[start]
-        if token.kind == "variable":
+        if token.type == "variable":
             yield start
         opener = start + (token.key in AGGREGATES)
         start = 1 + (
@@ -58,12 +58,12 @@ def _hidden(tokens: Tokens, start: int, where: int, end: int) -> list[int]:
     if any(items[at].key == "*" for at in listed):
         return []
     lasts = (items[tokens.closer[at] - 1 if at in tokens.closer else at] for at in listed)
-    shown = {token.text[1:] for token in lasts if token.kind == "variable"}
+    shown = {token.text[1:] for token in lasts if token.type == "variable"}
     return [at for at in _variables(tokens, start, end) if items[at].text[1:] not in shown]
 
 
 def _variables(tokens: Tokens, start: int, end: int) -> Iterable[int]:
-    return (at for at in range(start, end) if tokens.items[at].kind == "variable")
+    return (at for at in range(start, end) if tokens.items[at].type == "variable")
 
 
 def _rename(tokens: Tokens, places: list[int], everywhere: Counter[str]) -> None:

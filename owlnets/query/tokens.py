@@ -1,4 +1,4 @@
-"""Cut a query into tokens that keep the user's text and its place."""
+"""The tokenizer. Each token keeps the user's text and its position, for error messages."""
 
 import bisect
 import re
@@ -14,7 +14,8 @@ _LOCAL = r"(?:[\w:\u00b7\u0300-\u036f\u203f\u2040-]|%[0-9A-Fa-f]{2}|\\[_~.!$&'()
 _TOKEN = re.compile(
     rf"""(?:\s++|\#[^\n\r]*+)*+(?:
       (?P<iri><(?![?$])(?:[^<>"{{}}|^`\\\x00-\x20]|\\[uU][0-9A-Fa-f]{{4}})*+>)
-    | (?P<string>\"\"\"(?:"{{0,2}}(?:[^"\\]|\\[\s\S]))*+\"\"\"|'''(?:'{{0,2}}(?:[^'\\]|\\[\s\S]))*+'''
+    | (?P<string>\"\"\"(?:"{{0,2}}(?:[^"\\]|\\[\s\S]))*+\"\"\"
+        |'''(?:'{{0,2}}(?:[^'\\]|\\[\s\S]))*+'''
         |"(?:[^"\\\n\r]|\\.)*+"|'(?:[^'\\\n\r]|\\.)*+')
     | (?P<variable>[?$](?:\d|{_LETTER})++)
     | (?P<blank>_:\w(?:\.*+[\w-])*+)
@@ -23,7 +24,7 @@ _TOKEN = re.compile(
     | (?P<language>@[A-Za-z]++(?:-[A-Za-z0-9]++)*+)
     | (?P<subquery>%\w++)
     | (?P<word>[A-Za-z]\w*+)
-    | (?P<sign>\^\^|&&|\|\||[<>!]=|[{{}}()\[\].,;=<>!*+/|^?-])
+    | (?P<symbol>\^\^|&&|\|\||[<>!]=|[{{}}()\[\].,;=<>!*+/|^?-])
     | (?P<end>\Z)
     | (?P<stray>[\s\S]))""",
     re.VERBOSE,
@@ -33,20 +34,26 @@ _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    kind: str
+    """`type` is the name of the group of `_TOKEN` that matched, and `start` the offset."""
+
+    type: str
     text: str
     start: int
 
     @property
     def key(self) -> str:
-        """What a parser compares: a keyword in upper case, or a sign."""
-        return (
-            self.text.upper() if self.kind == "word" else self.text if self.kind == "sign" else ""
-        )
+        """What the parser compares: a keyword in upper case, or a symbol. Otherwise empty."""
+        if self.type == "word":
+            return self.text.upper()
+        return self.text if self.type == "symbol" else ""
 
 
 class Tokens:
-    """A query's tokens, with a cursor. Brackets are known to be balanced."""
+    """A query's tokens (`items`), with a cursor (`at`).
+
+    Brackets are known to be balanced: `closer` maps the index of each opening bracket to that of
+    its closing one.
+    """
 
     def __init__(self, text: str, name: str) -> None:
         self.text, self.name, self.at = text, name, 0
@@ -55,7 +62,7 @@ class Tokens:
                 f"{name} has more than {MAX_CHARACTERS:,} characters. Is it really a query?"
             )
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
-        self.items = self._cut()
+        self.items = self._tokenize()
         self.closer = self._pair_brackets()
 
     @property
@@ -68,38 +75,47 @@ class Tokens:
 
     def take(self) -> Token:
         token = self.next
-        self.at += token.kind != "end"
+        if token.type != "end":
+            self.at += 1
         return token
 
     def skip(self, key: str) -> bool:
-        """Move past the next token if it is this keyword or sign."""
-        found = self.next.key == key
-        self.at += found
-        return found
+        """Move past the next token if it is this keyword or symbol."""
+        if self.next.key != key:
+            return False
+        self.at += 1
+        return True
 
     def expect(self, key: str) -> None:
         if not self.skip(key):
             raise self.unexpected(repr(key))
 
-    def expect_kind(self, kind: str, wanted: str) -> Token:
-        if self.next.kind != kind:
+    def expect_type(self, token_type: str, wanted: str) -> Token:
+        if self.next.type != token_type:
             raise self.unexpected(wanted)
         return self.take()
 
+    def variable(self, wanted: str = "a variable") -> str:
+        """Take a variable. `$x` is returned as `?x`."""
+        return "?" + self.expect_type("variable", wanted).text[1:]
+
     def top_level(self, start: int, end: int) -> list[int]:
-        """The places in this range that lie in no bracket opened there."""
-        places = []
+        """The indices in this range, without those inside a bracket that opens in it."""
+        indices = []
         while start < end:
-            places.append(start)
+            indices.append(start)
             start = self.closer.get(start, start) + 1
-        return places
+        return indices
 
     def line(self, token: Token) -> int:
         return bisect.bisect_left(self._line_ends, token.start) + 1
 
     def unexpected(self, wanted: str) -> QueryError:
-        found = "the end of the query" if self.next.kind == "end" else repr(self.next.text[:60])
+        found = "the end of the query" if self.next.type == "end" else repr(self.next.text[:60])
         return self.error(self.next, f"expected {wanted}, but found {found}.")
+
+    def syntax_error(self, hint: str) -> QueryError:
+        return self.error(self.next, f"syntax error at {self.next.text[:60]!r}. {hint}")
 
     def error(self, token: Token, message: str) -> QueryError:
         line_start = self.text.rfind("\n", 0, token.start) + 1
@@ -108,15 +124,15 @@ class Tokens:
         place = f"{self.name}, line {self.line(token)}, column {token.start - line_start + 1}"
         return QueryError(f"{place}: {message}\n  {shown}\n  {' ' * (token.start - shown_from)}^")
 
-    def _cut(self) -> list[Token]:
+    def _tokenize(self) -> list[Token]:
         items = []
         for match in _TOKEN.finditer(self.text):
-            kind = match.lastgroup or ""
-            token = Token(kind, match[kind], match.start(kind))
-            if kind == "stray":
-                raise self.error(token, _about_stray(token.text))
+            token_type = match.lastgroup or ""
+            token = Token(token_type, match[token_type], match.start(token_type))
+            if token_type == "stray":
+                raise self.error(token, _explain_stray(token.text))
             items.append(token)
-            if kind == "end":
+            if token_type == "end":
                 break
         return items
 
@@ -145,7 +161,7 @@ class Tokens:
         return closer
 
 
-def _about_stray(character: str) -> str:
+def _explain_stray(character: str) -> str:
     if character in "\"'":
         return "this string is never closed. Add the closing quotation mark."
     if character in "“”‘’":

@@ -51,21 +51,21 @@ _TELLTALE = re.compile(r"(wd\w*|p[sqr]?[vn]?):[PQL][0-9]+$|wikibase:|hint:(Query
 
 def built_in_prefixes(tokens: Tokens) -> dict[str, str]:
     """Only for a query that is plainly Wikidata's: in another, `p:` is a forgotten declaration."""
-    names = (token.text for token in tokens.items if token.kind == "name")
+    names = (token.text for token in tokens.items if token.type == "name")
     return PREFIXES if any(map(_TELLTALE.match, names)) else {}
 
 
 def inline_named_subqueries(tokens: Tokens) -> None:
     """Puts each `WITH { SELECT ... } AS %name` in the place of each `INCLUDE %name`."""
     items = tokens.items
-    if not any(token.kind == "subquery" for token in items):
+    if not any(token.type == "subquery" for token in items):
         return
     subqueries: dict[str, list[Token]] = {}
     rest: list[Token] = []
     start = 0
     for at in tokens.top_level(0, len(items)):
         end = tokens.closer.get(at + 1, len(items))
-        naming = [(token.key, token.kind) for token in items[end + 1 : end + 3]]
+        naming = [(token.key, token.type) for token in items[end + 1 : end + 3]]
         if items[at].key == "WITH" and naming == [("AS", "word"), ("", "subquery")]:
             subqueries[items[end + 2].text] = _included(tokens, items[at + 1 : end + 1], subqueries)
             rest += items[start:at]
@@ -78,7 +78,7 @@ def _included(
 ) -> list[Token]:
     result: list[Token] = []
     for token in items:
-        if token.kind != "subquery" or not result or result[-1].key != "INCLUDE":
+        if token.type != "subquery" or not result or result[-1].key != "INCLUDE":
             result.append(token)
             continue
         if token.text not in subqueries:

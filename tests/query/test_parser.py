@@ -1,10 +1,12 @@
 import pyoxigraph as ox
 import pytest
+import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import owlnets
-from owlnets.query import grammar, read_query, tokens
+from owlnets.query import read_query, tokens, triples
+from owlnets.query.text import Writer
 from tests.needs import QUERIES
 
 
@@ -24,6 +26,14 @@ from tests.needs import QUERIES
         ("SELECT * { ?a ?b ?c FILTER (?a = ) }", "syntax error"),
         ("SELECT * { ?a ?b ?c FILTER isBlanc(?a) }", "syntax error at 'isBlanc'"),
         ('SELECT * { ?a ?b ?c FILTER REGEX(?a, "\\d") }', "not an escape"),
+        (
+            "SELECT * { ?a ?b ?c FILTER REGEX(?a) }",
+            "column 28: REGEX takes 2 or 3 arguments, not 1",
+        ),
+        ("SELECT * { ?a ?b ?c FILTER (?a = ?b = ?c) }", "column 37: syntax error at '='"),
+        ("SELECT * { ?a !?b ?c }", "'!' needs a property"),
+        ("SELECT * { ?a ?b !a }", "in place of a subject or an object"),
+        ("SELECT * { ?a a" + "|a" * 50_000 + " ?c }", "triple patterns. Use VALUES"),
         ("SELECT * { ?a <p> ?c }", "relative"),
         ("SELECT * { ?a ?b ?c BIND (1 AS ?a) }", "already bound"),
         ("SELECT ?a ?b { ?a ?b ?c } GROUP BY ?a", r"\?b is selected but not grouped"),
@@ -53,14 +63,14 @@ from tests.needs import QUERIES
             "SUBSTR nests more than",
         ),
         (
-            "SELECT * { " + "?a ?b ?c . " * (grammar.MAX_PATTERNS + 1) + "}",
+            "SELECT * { " + "?a ?b ?c . " * (triples.MAX_PATTERNS + 1) + "}",
             "triple patterns. Use VALUES",
         ),
         ("SELECT * { ?a ?b ?c " + ", ?c " * 50_000 + "}", "triple patterns. Use VALUES"),
     ],
     ids=lambda value: value[:40],
 )
-def test_a_bad_query_is_refused_with_the_place_and_the_mend(text, message):
+def test_a_bad_query_is_refused_with_the_place_and_the_fix(text, message):
     with pytest.raises(owlnets.QueryError, match=message):
         read_query(text)
 
@@ -151,3 +161,29 @@ def test_a_damaged_query_is_refused_or_gives_valid_sparql(seed, changes):
         return
     assert str(explanation).endswith(explanation.augmented_query)
     assert list(ox.Store().query(explanation.augmented_query)) is not None
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "?a :p ?b , ?c ; ; :q [ :p ?d ; ] ;",
+        "[ :p ?a ] . [] :q ?b . [ :p ?c ] :q ?d",
+        "?a :list ( ?b [ :p ?c ] () ) . ( ?d ?e ?f )",
+        "_:x :p ?a . _:x :q ?b",
+        "?a ^:p/:q|:q/^:p ?b",
+        "?a (^:p)+ ?b . ?b ^(:p/:q)* ?c",
+        "?a ((:p))?/(:q*)+ ?b",
+        "?a !(:p|a|rdf:first|rdf:rest|:list) ?b . ?a !:q ?c FILTER isIRI(?c)",
+        "?a :n ?n FILTER (?n -1 * 2 > - ?n && ?n NOT IN (1, 2 + 2) || !BOUND($b))",
+        "?a :p ?b FILTER NOT EXISTS { ?b :p [] } BIND (IF(true, CONCAT(), xsd:string(1)) AS ?c)",
+    ],
+)
+def test_a_parsed_pattern_has_the_solutions_that_rdflib_gives_its_text(where):
+    prologue = f"PREFIX : <urn:x:> PREFIX rdf: <{rdflib.RDF}> PREFIX xsd: <{rdflib.XSD}>"
+    data = ":a :p :b ; :q :c ; :n 3 . :b :q :a ; :n 1 . :c :p :a ; :list ( :b :a () ) ."
+    graph = rdflib.Graph().parse(data=f"{prologue} {data}", format="turtle")
+    select = read_query(f"{prologue} SELECT * {{ {where} }}").select
+    asked = f"{prologue} SELECT {' '.join(select.selected)}"
+    expected = set(graph.query(f"{asked} {{ {where} }}"))
+    assert expected
+    assert set(graph.query(f"{asked} {{ {Writer({}).body(select.where)} }}")) == expected
