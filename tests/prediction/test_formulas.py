@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from owlnets import InputError, predict
+from owlnets.network.breadth_first import distances
 from owlnets.prediction import predictors
 from owlnets.prediction.pairs.communities import blocks_of
-from owlnets.prediction.pairs.distances import distances
 from owlnets.prediction.pairs.resolvent import EXACT, Resolvent
 from tests.prediction import oracle
 from tests.prediction.networks import named, numbered

@@ -184,9 +184,9 @@ def _paths(
 
 
 def _distances(arrays: tuple[np.ndarray, np.ndarray], sources: np.ndarray) -> tuple[int, int, int]:
-    from owlnets.network.statistics import searches
+    from owlnets.network.breadth_first import path_lengths
 
-    return searches.distances_from(*arrays, sources.astype(np.int64))
+    return path_lengths(*arrays, sources)
 
 
 def _cliques(
@@ -196,19 +196,19 @@ def _cliques(
     were enough."""
     from scipy.sparse import triu, vstack
 
-    from owlnets.network.statistics import searches
+    from owlnets.network.statistics import cliques
 
     if not len(degrees):
         return None, 0, 0, True
     order = np.argsort(degrees, kind="stable")
     upward = triu(adjacency[order][:, order], format="csr")
     pairs = degrees[order] * (degrees[order] - 1) / 2
-    clustering = float(np.mean(searches.triangles(*_arrays(upward)) / np.maximum(pairs, 1)))
+    clustering = float(np.mean(cliques.triangles(*_arrays(upward)) / np.maximum(pairs, 1)))
     both, count, largest = _arrays(vstack([upward, upward.T.tocsr()], format="csr")), 0, 0
     with progress.task("Counting cliques", len(order)) as advance:
         # In parts, since Ctrl-C is not heard inside compiled code.
         for nodes in np.array_split(np.arange(len(order)), min(len(order), _CLIQUE_PARTS)):
-            found, size, steps = searches.maximal_cliques(*both, nodes, steps)
+            found, size, steps = cliques.maximal_cliques(*both, nodes, steps)
             count, largest = count + found, max(largest, size)
             advance(len(nodes))
             if steps < 0:

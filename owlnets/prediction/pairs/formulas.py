@@ -7,7 +7,6 @@ import numpy as np
 from owlnets.errors import InputError
 from owlnets.prediction.graph import Graph, Scores, ratio
 from owlnets.prediction.pairs.blocks import Block, Pairs
-from owlnets.prediction.pairs.distances import distances
 from owlnets.prediction.pairs.resolvent import Resolvent
 from owlnets.prediction.pairs.scorer import PairScorer
 
@@ -131,6 +130,8 @@ def _one_over_degree(graph: Graph) -> Scores:
 
 
 def steps_between(block: Block, most: int | None = None) -> Scores:
+    from owlnets.network.breadth_first import distances  # the other formulas need no numba
+
     return distances(block.graph.neighbors, block.nodes, most)
 
 
