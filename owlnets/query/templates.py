@@ -7,6 +7,7 @@ from typing import Literal
 from pyoxigraph import Store
 
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Template, Triple
+from owlnets.network.owl_types import inner_node_types
 from owlnets.network.vocabulary import MINTED_PREFIX
 from owlnets.query import owl
 from owlnets.query.edges import NetsEdge
@@ -111,7 +112,8 @@ def template(edge: NetsEdge, term_types: Mapping[str, TermType]) -> Template:
     renamed = [arc.with_values(names if arc in route.path else on_branches) for arc in arcs]
     triples = [triple for arc in renamed for triple in _one_step(arc, fresh)]
     triples += _closed_lists(triples)
-    return Template(tuple(dict.fromkeys([*triples, *_declarations(triples)])))
+    triples += inner_node_types(Template(tuple(triples)))
+    return Template(tuple(dict.fromkeys(triples)))
 
 
 def _in_order(edge: NetsEdge) -> list[Arc]:
@@ -169,23 +171,6 @@ def _closed_lists(triples: list[Triple]) -> list[Triple]:
         if (cell, owl.REST) not in has:
             added.append((cell, owl.REST, owl.NIL))
     return added
-
-
-def _declarations(triples: list[Triple]) -> Iterator[Triple]:
-    """The types that OWL needs on inner nodes and that queries leave out."""
-    known = restrictions(Arc(*triple) for triple in triples)
-    for subject, predicate, object_ in triples:
-        if _is_minted(subject) and subject in known:
-            yield subject, owl.TYPE, owl.RESTRICTION
-        elif _is_minted(subject) and predicate in (owl.SUBCLASS_OF, *owl.OF_CLASS_EXPRESSION):
-            yield subject, owl.TYPE, owl.CLASS
-        if (
-            object_.startswith("?")
-            and _is_minted(object_)
-            and object_ not in known
-            and predicate == owl.SUBCLASS_OF
-        ):
-            yield object_, owl.TYPE, owl.CLASS
 
 
 def _passes(

@@ -17,6 +17,7 @@ from owlnets.network import Links, Network, Template, as_links
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.edge_types import RELATION, SOURCE, TARGET, Triple
 from owlnets.network.links import LINK_COLUMNS
+from owlnets.network.owl_types import classes
 from owlnets.network.vocabulary import (
     DCTERMS,
     MINTED_PREFIX,
@@ -219,7 +220,7 @@ def _body(
         name, predicted, known = group.select("edge_type", "predicted", "known").row(0)
         template = templates.with_types(shapes[name])
         declared |= declarations(templates.object_properties(template), "ObjectProperty", group)
-        declared |= declarations(templates.classes(template) if standalone else (), "Class", group)
+        declared |= declarations(classes(template) if standalone else (), "Class", group)
         evidence = {
             templates.RUN_SLOT: pl.lit(f"<{RUN_PREFIX}{digest}>"),
             templates.SCORE_SLOT: pl.format(f'"{{}}"^^<{XSD}double>', "score"),

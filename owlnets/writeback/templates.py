@@ -10,12 +10,10 @@ from owlnets.errors import InputError
 from owlnets.network import EdgeType, Template
 from owlnets.network.edge_types import SOURCE, TARGET, Triple
 from owlnets.network.links import SIMILARITY
+from owlnets.network.owl_types import CLASS_FILLERS, inner_node_types
 from owlnets.network.vocabulary import OWL, RDF, RDFS, SIMILAR_TO, XSD, owl
 from owlnets.writeback.terms import (
     BUILDERS,
-    CLASS_AXIOMS,
-    CLASS_FILLERS,
-    CLASS_OPERATORS,
     MARK,
     METHOD,
     SCORE,
@@ -75,15 +73,7 @@ def with_types(template: Template) -> Template:
     """
     # OWL reads an annotated axiom only beside the triple that it annotates.
     template = Template((*_own_axioms(template).values(), *template.triples))
-    triples = template.triples
-    restrictions = {s for s, p, _ in triples if p == owl("onProperty")}
-    expressions = {s for s, p, _ in triples if p in CLASS_OPERATORS}
-    types = [
-        (node, TYPE, owl("Restriction" if node in restrictions else "Class"))
-        for node in template.inner_nodes
-        if node in restrictions | expressions | classes(template)
-    ]
-    return _by_subject([*triples, *types])
+    return _by_subject([*template.triples, *inner_node_types(template)])
 
 
 def with_blank_restrictions(template: Template) -> Template:
@@ -106,14 +96,6 @@ def _by_subject(triples: list[Triple]) -> Template:
             sorted(dict.fromkeys(triples), key=lambda triple: (order[triple[0]], triple[1] != TYPE))
         )
     )
-
-
-def classes(template: Template) -> set[str]:
-    """The terms that stand where only a class can."""
-    subjects = {s for s, p, _ in template.triples if p in CLASS_AXIOMS}
-    return subjects | {
-        o for _, p, o in template.triples if p in CLASS_AXIOMS | CLASS_FILLERS | {TYPE}
-    }
 
 
 def object_properties(template: Template) -> set[str]:

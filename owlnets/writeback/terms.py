@@ -2,6 +2,7 @@
 
 from pyoxigraph import Literal
 
+from owlnets.network.owl_types import CLASS_FILLERS, CLASS_OPERATORS
 from owlnets.network.vocabulary import (
     DCTERMS,
     OBO_IN_OWL,
@@ -15,7 +16,6 @@ from owlnets.network.vocabulary import (
     XSD,
     owl,
     rdf,
-    rdfs,
 )
 
 # Version 1 has an ontology header in its graph, and leaves the PROV terms undeclared.
@@ -52,11 +52,6 @@ STARTED, ENDED = prov("startedAtTime"), prov("endedAtTime")
 PROMOTION_STARTED, PROMOTION_ENDED = f"<{PROMOTED_AT}>", ours("completedAt")
 REVIEWER, REFERENCE = f"<{DCTERMS}contributor>", f"<{OBO_IN_OWL}source>"
 
-CLASS_AXIOMS = frozenset({rdfs("subClassOf"), owl("equivalentClass"), owl("disjointWith")})
-CLASS_FILLERS = frozenset({owl("someValuesFrom"), owl("allValuesFrom"), owl("onClass")})
-CLASS_OPERATORS = frozenset(
-    {owl("intersectionOf"), owl("unionOf"), owl("complementOf"), owl("oneOf")}
-)
 # These build an expression and state nothing, so OWL has no axiom on them.
 BUILDERS = frozenset(
     {

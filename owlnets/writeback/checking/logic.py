@@ -2,9 +2,10 @@
 
 import polars as pl
 
+from owlnets.network.owl_types import CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS
 from owlnets.network.vocabulary import MINTED_PREFIX, owl, rdfs
 from owlnets.writeback.owl import TRIPLE_COLUMNS
-from owlnets.writeback.terms import BUILT_IN, CLASS_AXIOMS, CLASS_FILLERS, CLASS_OPERATORS, TYPE
+from owlnets.writeback.terms import BUILT_IN, TYPE
 
 SUBJECT, PREDICATE, OBJECT = map(pl.col, TRIPLE_COLUMNS)
 
