@@ -27,7 +27,8 @@ def write_pharmacology(path: Path, triples: int, seed: int = 0) -> Path:
 
         def concept(name: str, kind: str) -> None:
             file.write(
-                f"<{EX}{name}> <{RDF}type> <{OWL}Class> .\n<{EX}{name}> <{RDFS}subClassOf> <{EX}{kind}> .\n"
+                f"<{EX}{name}> <{RDF}type> <{OWL}Class> .\n"
+                f"<{EX}{name}> <{RDFS}subClassOf> <{EX}{kind}> .\n"
             )
             if kind != "DrugInteraction":
                 file.write(f'<{EX}{name}> <{RDFS}label> "{name}" .\n')
@@ -35,8 +36,10 @@ def write_pharmacology(path: Path, triples: int, seed: int = 0) -> Path:
         def some(name: str, relation: str, filler: str) -> None:
             blank = f"_:{name}{filler}"
             file.write(
-                f"<{EX}{name}> <{RDFS}subClassOf> {blank} .\n{blank} <{RDF}type> <{OWL}Restriction> .\n"
-                f"{blank} <{OWL}onProperty> <{OBO}{relation}> .\n{blank} <{OWL}someValuesFrom> <{EX}{filler}> .\n"
+                f"<{EX}{name}> <{RDFS}subClassOf> {blank} .\n"
+                f"{blank} <{RDF}type> <{OWL}Restriction> .\n"
+                f"{blank} <{OWL}onProperty> <{OBO}{relation}> .\n"
+                f"{blank} <{OWL}someValuesFrom> <{EX}{filler}> .\n"
             )
 
         for number in range(pathways):

@@ -34,7 +34,10 @@ def zip_bomb():
 def entity_bomb():
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     body = '<rdf:Description rdf:about="urn:a"><p>&e10;</p></rdf:Description>'
-    return f'<?xml version="1.0"?><!DOCTYPE rdf:RDF [<!ENTITY e0 "ha">{entities}]><rdf:RDF {RDF}>{body}</rdf:RDF>'
+    return (
+        f'<?xml version="1.0"?><!DOCTYPE rdf:RDF [<!ENTITY e0 "ha">{entities}]>'
+        f"<rdf:RDF {RDF}>{body}</rdf:RDF>"
+    )
 
 
 CASES = {

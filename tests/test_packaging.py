@@ -90,7 +90,10 @@ def test_shell_completion():
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys, owlnets.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = (
+        "import sys, owlnets.cli as c; c.main(['--help'], standalone_mode=False); "
+        "print(*sys.modules)"
+    )
     imported = set(run(sys.executable, "-c", code).split())
     assert imported.isdisjoint(
         {"numpy", "polars", "rdflib", "pyoxigraph", "scipy", "rich", "requests"}

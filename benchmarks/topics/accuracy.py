@@ -31,7 +31,10 @@ def measure(quick: bool) -> Iterator[Figure]:
         )
         seal, spread = published.filter(graph=name).select("auc", "sd").row(0)
         ours = 100 * result["auc"]
-        job = f"{name}: AUC (sd {100 * result['auc_sd']:.2f}; among attached pairs {100 * result['auc_attached']:.2f})"
+        job = (
+            f"{name}: AUC (sd {100 * result['auc_sd']:.2f}; "
+            f"among attached pairs {100 * result['auc_attached']:.2f})"
+        )
         yield Figure(
             job, ours, "%", "SEAL", seal, f"at least {seal - spread:.2f}", ours >= seal - spread
         )

@@ -73,7 +73,10 @@ def on_sources(folder: Path, kb: Path, patterns: int) -> Iterator[Job]:
         *loading,
         once=True,
     )
-    step = "?c{0} rdfs:label ?l{0} ; rdfs:subClassOf ?r{0} . ?r{0} owl:onProperty obo:RO_{0} ; owl:someValuesFrom ?c{1}"
+    step = (
+        "?c{0} rdfs:label ?l{0} ; rdfs:subClassOf ?r{0} . ?r{0} owl:onProperty obo:RO_{0} ; "
+        "owl:someValuesFrom ?c{1}"
+    )
     steps = [step.format(n, n + 1) for n in range(patterns // 4)]
     query = folder / "chain.rq"
     query.write_text(f"SELECT * WHERE {{ {' . '.join(steps)} }}")

@@ -25,7 +25,8 @@ RELATIONS = 20
 def _restriction(draw: random.Random, below: int) -> str:
     return (
         f'<owl:Restriction><owl:onProperty rdf:resource="{OBO}GENR_{draw.randrange(RELATIONS)}"/>'
-        f'<owl:someValuesFrom rdf:resource="{OBO}GEN_{draw.randrange(below):07}"/></owl:Restriction>'
+        f'<owl:someValuesFrom rdf:resource="{OBO}GEN_{draw.randrange(below):07}"/>'
+        "</owl:Restriction>"
     )
 
 

@@ -33,7 +33,10 @@ _TIMED = """(given) => new Promise((resolve) => {
     }).observe(watched, {childList: true});
     %s
 })"""
-_TYPE = "const box = document.getElementById('search'); box.value = given; box.dispatchEvent(new Event('input'));"
+_TYPE = (
+    "const box = document.getElementById('search'); box.value = given; "
+    "box.dispatchEvent(new Event('input'));"
+)
 _CLICK = "const link = document.querySelector('nav a'); link.href = given; link.click();"
 _SEARCH, _VISIT = _TIMED % ("#matches", _TYPE), _TIMED % ("body", _CLICK)
 

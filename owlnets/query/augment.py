@@ -37,11 +37,12 @@ class SourceTraits(NamedTuple):
 
 @dataclass(frozen=True)
 class Augmented:
-    """A WHERE clause and the columns to select from it.
+    """A WHERE clause, and the columns to select from it.
 
-    `values` maps a variable to the column of its value. `term_types` maps one to a column that says only
-    "iri", "blank", "literal" or nothing, so that no row depends on a blank node's label.
-    `scope_markers` maps a scope to the variable that is bound in the rows that passed through it.
+    `values` maps a variable to the column of its value. `term_types` maps a variable to a column
+    that holds only "iri", "blank", "literal" or nothing, so that no row depends on a blank node's
+    label. `scope_markers` maps a scope (see `syntax.Group`) to a variable that is bound in exactly
+    the solutions that matched it.
     """
 
     where: Group

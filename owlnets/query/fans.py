@@ -19,9 +19,10 @@ _LAST_WORDS = {"object", "target", "to", "output", "right", "patient", "tail", "
 
 
 def has_alike_legs(route: Route, quantifier_variables: Collection[str]) -> bool:
-    """Whether exchanging the ends leaves the path, its branches and their filters as they are.
+    """Whether the route, with its branches and filters, is the same with its ends swapped.
 
-    Two property variables differ, but for the `quantifier_variables`, whose values are compared once known.
+    Two property variables count as different. The `quantifier_variables` do not, since their values
+    are compared once the data gives them.
     """
     colours: dict[str, Hashable] = {
         name: frozenset(_conditions(name, route)) or None

@@ -21,7 +21,10 @@ FAN = (
 ALIKE = FAN.replace("{q}", "{p}")
 STATEMENT = "{x} rdf:subject {a} . {x} rdf:predicate {p} . {x} rdf:object {b}"
 CHAIN = SOME.replace("{b}", "{y}") + " . {y} owl:onProperty {q} . {y} owl:someValuesFrom {b}"
-LISTED = "{a} owl:equivalentClass {y} . {y} owl:intersectionOf {z} . {z} rdf:first {x} . {z} rdf:rest rdf:nil"
+LISTED = (
+    "{a} owl:equivalentClass {y} . {y} owl:intersectionOf {z} . {z} rdf:first {x} . "
+    "{z} rdf:rest rdf:nil"
+)
 
 # How the query says it, how the data says it, and the edges as (source, relation, target).
 SHAPES = {

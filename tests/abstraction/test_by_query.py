@@ -23,7 +23,8 @@ KB = """
 :c owl:equivalentClass [ owl:intersectionOf (
   :top [ a owl:Restriction ; owl:onProperty :q ; owl:someValuesFrom :y ] ) ] .
 :p rdfs:label "pee" .
-[] :of :a ; :on :x ; :score 0.5 . [] :of :a ; :on :x ; :score 0.9 . [] :of :b ; :on :y ; :score 0.2 .
+[] :of :a ; :on :x ; :score 0.5 . [] :of :a ; :on :x ; :score 0.9 .
+[] :of :b ; :on :y ; :score 0.2 .
 :g { :d rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :z ] }
 """
 SOME = "?a rdfs:subClassOf ?r . ?r owl:onProperty ?p ; owl:someValuesFrom ?b ."
@@ -63,9 +64,10 @@ SHAPES = {
         "a p x",
         "a p y",
     },
-    "SELECT ?a ?b { ?a owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first [ owl:someValuesFrom ?b ] }": {
-        "c q y"
-    },
+    (
+        "SELECT ?a ?b { ?a owl:equivalentClass/owl:intersectionOf/rdf:rest*/rdf:first "
+        "[ owl:someValuesFrom ?b ] }"
+    ): {"c q y"},
     "SELECT ?a ?b { ?a rdfs:subClassOf+ ?b FILTER (isIRI(?b)) }": {
         "a subClassOf top",
         "b subClassOf a",
@@ -122,14 +124,20 @@ def test_the_same_queries_on_real_servers(server, request):
 
 
 def test_five_hundred_patterns():
-    step = "?n{0} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{0} ; owl:someValuesFrom ?n{1} ] ."
+    step = (
+        "?n{0} rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :p{0} ; "
+        "owl:someValuesFrom ?n{1} ] ."
+    )
     steps = " ".join(step.format(n, n + 1) for n in range(126))
     network = abstract(f"SELECT * {{ {steps} }}", store(steps.replace("?n", ":n")))
     assert short(network) == {f"n{n} p{n} n{n + 1}" for n in range(126)}
 
 
 def test_under_a_limit_an_unbound_column_does_not_match_everything():
-    query = "SELECT DISTINCT ?a ?b ?c { { ?a :p [ :q ?b ] } UNION { ?a :r [ :s ?c ] } } ORDER BY DESC(?b) LIMIT 1"
+    query = (
+        "SELECT DISTINCT ?a ?b ?c { { ?a :p [ :q ?b ] } UNION { ?a :r [ :s ?c ] } "
+        "} ORDER BY DESC(?b) LIMIT 1"
+    )
     assert short(abstract(query, store(":a :p [ :q :b ] ; :r [ :s :c ] ."))) == {"a p / q b"}
 
 
@@ -214,7 +222,10 @@ def test_a_minted_node_does_not_come_back_as_an_end_by_zero_steps():
 
 
 def test_sample_and_group_concat_do_not_depend_on_the_order_of_the_data():
-    query = "SELECT ?a (SAMPLE(?t) AS ?one) (GROUP_CONCAT(?t) AS ?all) { ?a :p ?b ; :tag ?t } GROUP BY ?a"
+    query = (
+        "SELECT ?a (SAMPLE(?t) AS ?one) (GROUP_CONCAT(?t) AS ?all) { ?a :p ?b ; "
+        ":tag ?t } GROUP BY ?a"
+    )
     for tags in ("'x', 'y', 'z'", "'z', 'x', 'y'"):
         network = abstract(query, store(f":a :p :b ; :tag {tags} ."), nodes=["a", "b"])
         assert network.nodes["one", "all"].row(0) == ("x", "x y z")

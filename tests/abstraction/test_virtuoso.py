@@ -76,7 +76,10 @@ def test_limits_and_groups_count_the_right_rows(virtuoso, seed):
     for body in ("?a :q ?c . ?c :p ?b", "?a :q ?c . ?c :p+ ?b", "?a ^:p+ ?c . ?c :q ?b"):
         limited = f"SELECT ?a ?b {{ {body} }} ORDER BY ?a ?b LIMIT 6"
         assert found(limited, url) == expected(limited, store), body
-        beside = f"SELECT DISTINCT ?a ?b {{ {body} FILTER (?a != ?b) OPTIONAL {{ ?b :q ?e }} }} ORDER BY ?a ?b LIMIT 6"
+        beside = (
+            f"SELECT DISTINCT ?a ?b {{ {body} "
+            f"FILTER (?a != ?b) OPTIONAL {{ ?b :q ?e }} }} ORDER BY ?a ?b LIMIT 6"
+        )
         assert found(beside, url) == expected(beside, store), body
         grouped = f"SELECT ?a {{ {body} }} GROUP BY ?a HAVING (COUNT(*) > 3)"
         assert found(grouped, url) == expected(

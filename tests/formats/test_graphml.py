@@ -35,7 +35,8 @@ def test_a_keys_default_fills_in_for_its_own_kind_of_element(read):
         '<key id="w" for="edge" attr.name="weight" attr.type="double"><default>0.5</default></key>'
     )
     network = read(
-        '<node id="a"/><edge source="a" target="b"/><edge source="b" target="c"><data key="w">2</data></edge>',
+        '<node id="a"/><edge source="a" target="b"/><edge source="b" target="c">'
+        '<data key="w">2</data></edge>',
         keys,
     )
     assert network.edges["weight"].to_list() == [0.5, 2]

@@ -164,7 +164,10 @@ def test_an_explanation_shows_as_its_graph_and_its_text():
 
 
 def test_a_chart_imports_no_parser_and_no_templates():
-    code = "import sys, owlnets.report; print({'rdflib', 'jinja2', 'pyoxigraph', 'numba'} & set(sys.modules))"
+    code = (
+        "import sys, owlnets.report; "
+        "print({'rdflib', 'jinja2', 'pyoxigraph', 'numba'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -56,11 +56,15 @@ GAF = "!gaf-version: 2.2\n!\n" + "".join(
     ]
 )
 HPOA = (
-    '#description: "for a test"\ndatabase_id\tdisease_name\tqualifier\thpo_id\treference\tevidence\tonset\tfrequency\n'
+    '#description: "for a test"\n'
+    "database_id\tdisease_name\tqualifier\thpo_id\treference\tevidence\tonset\tfrequency\n"
     "OMIM:1\tOne\t\tX:2\tr\tPCS\t\t1/2\nOMIM:1\tOne\tNOT\tX:3\tr\tPCS\t\t\nOMIM:1\tOne\t\tX:4\tr\tPCS\t\t0/12\n"
     "OMIM:2\tTwo\t\tX:4\tr\tTAS\t\t10/20\nOMIM:2\tTwo\t\tX:2\tr\tTAS\t\tHP:0040285\n"
 )
-GENES = "ncbi_gene_id\tgene_symbol\thpo_id\thpo_name\n7\tA\tX:4\tfour\n8\t-\tX:2\ttwo\n9\t-\tX:3\tthree\n"
+GENES = (
+    "ncbi_gene_id\tgene_symbol\thpo_id\thpo_name\n7\tA\tX:4\tfour\n8\t-\tX:2\ttwo\n"
+    "9\t-\tX:3\tthree\n"
+)
 
 
 @pytest.fixture
@@ -178,7 +182,8 @@ def test_plain_tables(read, text):
         "GO,GO name,Locus\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
         "term,name,gene\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
         "gene,species,domain,accession\n7,man,top,X:2\n7,man,top,X:3\n8,man,top,X:4\n9,man,,\n",
-        "#tax_id\tGeneID\tGO_ID\tQualifier\n1\t7\tX:2\t-\n1\t7\tX:3\t-\n1\t8\tX:4\t-\n1\t8\tX:2\tNOT enables\n",
+        "#tax_id\tGeneID\tGO_ID\tQualifier\n1\t7\tX:2\t-\n1\t7\tX:3\t-\n1\t8\tX:4\t-\n"
+        "1\t8\tX:2\tNOT enables\n",
         "Entry\tGene Ontology (GO)\n7\ttwo [X:2]; three [X:3]\n8\tfour [X:4]\n",
         "item,term\n7,\"['X:2', 'X:3']\"\n8,['X:4']\n",
         "patient,term,excluded\n7,X:2,FALSE\n7,X:3,FALSE\n8,X:4,FALSE\n8,X:2,TRUE\n",

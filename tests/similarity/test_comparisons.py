@@ -247,7 +247,10 @@ def test_the_manual_defines_every_measure_and_combiner():
 )
 @pytest.mark.parametrize(("prefix", "relations"), [("GO", None), ("X", ["is_a", "part_of"])])
 def test_part_of_counts_however_the_file_declares_it(tmp_path, typedef, prefix, relations):
-    terms = "[Term]\nid: X:1\n\n[Term]\nid: X:2\nis_a: X:1\n\n[Term]\nid: X:3\nrelationship: part_of X:2\n\n"
+    terms = (
+        "[Term]\nid: X:1\n\n[Term]\nid: X:2\nis_a: X:1\n\n[Term]\nid: X:3\n"
+        "relationship: part_of X:2\n\n"
+    )
     (tmp_path / "parts.obo").write_text(
         "ontology: parts\n\n" + terms.replace("X:", f"{prefix}:") + typedef
     )
@@ -260,7 +263,8 @@ def test_part_of_counts_however_the_file_declares_it(tmp_path, typedef, prefix, 
 
 def test_exported_links_take_the_ontologys_own_prefixes(tmp_path):
     (tmp_path / "pets.ttl").write_text(
-        "@prefix pet: <https://example.org/animals/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
+        "@prefix pet: <https://example.org/animals/> . "
+        "@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"
         "pet:Cat rdfs:subClassOf pet:Pet . pet:Dog rdfs:subClassOf pet:Pet ."
     )
     Similarity(tmp_path / "pets.ttl").terms("jaccard").among(["pet:Cat", "pet:Dog"]).write(
@@ -298,7 +302,8 @@ def test_a_patients_terms_may_be_one_pasted_list(similarity):
 def test_a_logical_definition_does_not_shorten_wangs_paths(tmp_path):
     def wang(definition):
         (tmp_path / "chain.obo").write_text(
-            "[Term]\nid: GO:1\n\n[Term]\nid: GO:2\nis_a: GO:1\nrelationship: part_of GO:4\n\n[Term]\nid: GO:4\n\n"
+            "[Term]\nid: GO:1\n\n[Term]\nid: GO:2\nis_a: GO:1\nrelationship: part_of GO:4\n\n"
+            "[Term]\nid: GO:4\n\n"
             f"[Term]\nid: GO:3\nis_a: GO:2\n{definition}"
         )
         return Similarity(tmp_path / "chain.obo").pairs(["GO:3"], ["GO:2"], "wang")

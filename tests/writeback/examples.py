@@ -145,5 +145,7 @@ def graph_of(turtle):
 
 KB = f"""{PROLOGUE}
     ex:aspirin a owl:Class ; rdfs:label "Aspirin"@en ; ex:treats ex:pain ;
-        rdfs:subClassOf [ a owl:Restriction ; owl:onProperty ex:targets ; owl:someValuesFrom ex:cox1 ] .
-    ex:targets a owl:ObjectProperty . ex:ibuprofen a owl:Class . ex:nsaid a owl:Class . ex:cox2 a owl:Class ."""
+        rdfs:subClassOf [ a owl:Restriction ; owl:onProperty ex:targets ;
+            owl:someValuesFrom ex:cox1 ] .
+    ex:targets a owl:ObjectProperty . ex:ibuprofen a owl:Class . ex:nsaid a owl:Class .
+    ex:cox2 a owl:Class ."""

@@ -22,7 +22,8 @@ def verdicts(run):
 
 def test_links_are_told_apart_as_entailed_new_and_refused_and_only_the_refused_stay_out():
     store = store_of("""
-        ex:targets rdfs:range ex:protein . ex:protein owl:disjointWith ex:disease . ex:pain rdfs:subClassOf ex:disease .
+        ex:targets rdfs:range ex:protein . ex:protein owl:disjointWith ex:disease .
+        ex:pain rdfs:subClassOf ex:disease .
         ex:ibuprofen rdfs:subClassOf ex:nsaid .
         ex:nsaid rdfs:subClassOf [ owl:onProperty ex:targets ; owl:someValuesFrom ex:cox1 ] .
         ex:hopeless rdfs:subClassOf ex:protein , ex:disease .""")
@@ -88,7 +89,8 @@ def test_restrictions_with_iris_count_and_imports_are_not_fetched(tmp_path):
     (tmp_path / "import.ttl").write_text("<urn:x> a <http://www.w3.org/2002/07/owl#Nothing> .")
     store = store_of(f"""
         ex:kb a owl:Ontology ; owl:imports <{(tmp_path / "import.ttl").as_uri()}> .
-        ex:aspirin rdfs:subClassOf ex:r . ex:r owl:onProperty ex:targets ; owl:allValuesFrom ex:cox1 .
+        ex:aspirin rdfs:subClassOf ex:r .
+        ex:r owl:onProperty ex:targets ; owl:allValuesFrom ex:cox1 .
         ex:cox1 owl:disjointWith ex:cox2 .""")
     before = len(store)
     with (

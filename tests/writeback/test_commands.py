@@ -109,7 +109,10 @@ def test_arguments_in_the_wrong_order_are_told_as_such(cli, arguments, status, m
 
 def test_undo_imports_no_table_library(cli):
     run = cli("write-back", "a.nets", "links.tsv", "store").stdout.strip()
-    script = f"import sys, owlnets; owlnets.undo('store', '{run}'); print({{'polars', 'numpy'}} & set(sys.modules))"
+    script = (
+        f"import sys, owlnets; owlnets.undo('store', '{run}'); "
+        f"print({{'polars', 'numpy'}} & set(sys.modules))"
+    )
     assert (
         subprocess.run(
             [sys.executable, "-c", script], capture_output=True, text=True

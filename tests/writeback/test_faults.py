@@ -16,7 +16,8 @@ from tests.writeback.examples import KB, PROLOGUE, links, network, one_of_each
 
 NET = network()
 SPLIT_LINKS = f"""{PROLOGUE} SELECT ?r {{
-    GRAPH ?g {{ {{ ?r owl:onProperty [] }} UNION {{ [] owl:annotatedTarget ?r FILTER isBlank(?r) }} }}
+    GRAPH ?g {{ {{ ?r owl:onProperty [] }} UNION {{ [] owl:annotatedTarget ?r
+        FILTER isBlank(?r) }} }}
     FILTER NOT EXISTS {{ GRAPH ?g {{ [] rdfs:subClassOf ?r . ?r owl:someValuesFrom [] }} }}
     FILTER STRSTARTS(STR(?g), "urn:owlnets:run:") }}"""
 
@@ -124,7 +125,9 @@ def stall(steps, calls=[]):
         time.sleep(300)
 
 Target.batch_size = endpoints.EndpointTarget.batch_size = 25
-with progress.listening(lambda title, _: contextlib.nullcontext(stall if title == "Writing links" else bool)):
+with progress.listening(
+    lambda title, _: contextlib.nullcontext(stall if title == "Writing links" else bool)
+):
     owlnets.write_back(network(), one_of_each(), sys.argv[1], **json.loads(sys.argv[2]))
 """
 

@@ -235,8 +235,10 @@ def test_a_similarity_needs_no_network_and_is_no_equivalence():
     )
     store = ox.Store()
     store.load(to_owl(None, table).turtle(), ox.RdfFormat.TURTLE)
-    ask = """ASK { obo:HP_0001250 owlnets:similarTo obo:HP_0002069 . owlnets:similarTo a owl:AnnotationProperty .
-        [] owl:annotatedSource obo:HP_0001250 ; owlnets:predictionScore 0.53e0 ; owlnets:predictedBy ?run }"""
+    ask = """ASK { obo:HP_0001250 owlnets:similarTo obo:HP_0002069 .
+        owlnets:similarTo a owl:AnnotationProperty .
+        [] owl:annotatedSource obo:HP_0001250 ; owlnets:predictionScore 0.53e0 ;
+            owlnets:predictedBy ?run }"""
     assert store.query(PROLOGUE + ask)
     assert not store.query(PROLOGUE + "ASK { ?a owl:equivalentClass|owl:sameAs ?b }")
 

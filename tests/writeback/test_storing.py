@@ -44,7 +44,10 @@ def test_undoing_one_run_leaves_another_with_the_same_links(place_with):
 
 def test_a_run_records_how_it_was_made_and_text_stays_text(place_with):
     place = place_with(KB)
-    query = 'SELECT * { ?a ?b "\\u0022 } } ; DROP ALL # \\\\U0001F600" }\r\n\t# 薬 \U0001f48a \'\'\' """ \\'
+    query = (
+        'SELECT * { ?a ?b "\\u0022 } } ; DROP ALL # \\\\U0001F600" }\r\n'
+        "\t# 薬 \U0001f48a ''' \"\"\" \\"
+    )
     net = NET.replace(about={"query": query})
     write_back(net, links("aspirin cox2 targets", method='k"} #'), place.target, **place.options)
     [run] = runs(place.target, **place.options)
@@ -110,7 +113,8 @@ def test_provenance_is_prov_o_with_a_score_for_each_link():
     query = f"""{PROLOGUE} PREFIX prov: <{PROV}> SELECT DISTINCT ?score {{ GRAPH <{run}> {{
         <{run}> a prov:Activity ; prov:startedAtTime ?start ; prov:endedAtTime ?end ;
             prov:wasAssociatedWith [ a prov:SoftwareAgent ] .
-        [] prov:wasGeneratedBy <{run}> ; owlnets:predictionScore ?score FILTER (?start <= ?end) }} }}"""
+        [] prov:wasGeneratedBy <{run}> ;
+            owlnets:predictionScore ?score FILTER (?start <= ?end) }} }}"""
     assert sorted(float(row[0].value) for row in store.query(query)) == sorted(
         one_of_each().table["score"]
     )
@@ -189,7 +193,10 @@ def test_a_folder_is_locked_only_while_it_changes(tmp_path):
 
 def test_owlready2s_objects_follow_the_run_in_and_out():
     world = owlready2.World()
-    more = "ex:treats a owl:ObjectProperty . ex:pain a owl:Class . ex:nsaid a owl:Class . ex:fever a ex:pain ."
+    more = (
+        "ex:treats a owl:ObjectProperty . ex:pain a owl:Class . ex:nsaid a owl:Class . "
+        "ex:fever a ex:pain ."
+    )
     triples = ox.serialize(ox.parse(KB + more, ox.RdfFormat.TURTLE), format=ox.RdfFormat.N_TRIPLES)
     ontology = world.get_ontology(EX).load(fileobj=io.BytesIO(triples), format="ntriples")
     aspirin, ibuprofen, fever = ontology.aspirin, ontology.ibuprofen, ontology.fever

@@ -62,7 +62,8 @@ def _declares(path: Path, iri: str) -> bool:
     except InputError:
         return False
     name = re.escape(iri.rstrip("/#")) + "[/#]?"
-    in_xml = rf"""(?:Ontology\s+rdf:about|ontologyIRI|versionIRI(?:\s+rdf:resource)?)\s*=\s*["']{name}["']"""
+    attribute = r"(?:Ontology\s+rdf:about|ontologyIRI|versionIRI(?:\s+rdf:resource)?)"
+    in_xml = rf"""{attribute}\s*=\s*["']{name}["']"""
     in_turtle = rf"<{name}>\s+(?:a|\S+type>?)\s+\S+Ontology\b|versionIRI>?\s+<{name}>"
     in_owl_text = rf"Ontology\s*[(:]\s*(?:<[^>]*>\s*)?<{name}>"
     return re.search(f"{in_xml}|{in_turtle}|{in_owl_text}", head) is not None

@@ -49,7 +49,8 @@ def ontology(seed):
         lines.append(draw.choice([owl.sub] * 5 + [owl.same])(draw.choice(classes), expression(2)))
     for _ in range(3):
         lines.append(
-            f"{draw.choice(things)} a {expression(1)} ; {draw.choice(relations)} {draw.choice(things)} .\n"
+            f"{draw.choice(things)} a {expression(1)} ; "
+            f"{draw.choice(relations)} {draw.choice(things)} .\n"
         )
     for n in range(3):
         filler = expression(1)

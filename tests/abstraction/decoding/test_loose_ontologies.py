@@ -20,12 +20,16 @@ def test_an_undeclared_class_is_a_class(tmp_path):
 
 def test_properties_and_reified_statements_are_no_individuals(tmp_path):
     turtle = """:p a rdf:Property, :Special ; :domainIncludes :Person . :i :p :j .
-        :claim a rdf:Statement ; rdf:subject :i ; rdf:predicate :p ; rdf:object :j ; :source :paper ."""
+        :claim a rdf:Statement ; rdf:subject :i ; rdf:predicate :p ; rdf:object :j ;
+            :source :paper ."""
     assert edges(decoded(tmp_path, turtle)) == {"i p j"}
 
 
 def test_a_thesaurus_gives_its_relations(tmp_path):
-    turtle = "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . :a skos:broader :b ; skos:prefLabel 'Apple'@en ."
+    turtle = (
+        "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . :a skos:broader :b ; "
+        "skos:prefLabel 'Apple'@en ."
+    )
     network = decoded(tmp_path, turtle)
     assert edges(network) == {"a broader b"}
     assert network.nodes["label"].to_list() == ["Apple", None]

@@ -27,7 +27,8 @@ REAL = [
     "gocam-MGI_MGI_2429397.ttl",
 ]
 SIMPLE_EXISTENTIALS = """SELECT ?a ?r ?b {
-    ?a rdfs:subClassOf|owl:equivalentClass|(owl:equivalentClass?/owl:intersectionOf/rdf:rest*/rdf:first) ?x .
+    ?a rdfs:subClassOf|owl:equivalentClass|
+        (owl:equivalentClass?/owl:intersectionOf/rdf:rest*/rdf:first) ?x .
     ?x owl:onProperty ?r ; owl:someValuesFrom ?b . ?a a owl:Class . ?b a owl:Class .
     FILTER(isIRI(?a) && isIRI(?r) && isIRI(?b) && ?b != owl:Thing)
     FILTER NOT EXISTS { ?a owl:deprecated true } FILTER NOT EXISTS { ?b owl:deprecated true } }"""

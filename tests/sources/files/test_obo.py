@@ -43,9 +43,12 @@ def test_obo_gives_what_its_owl_form_gives(tmp_path):
         for n, name in enumerate(NAMES, 1)
     )
     turtle += f"""{FLOWER} oio:hasAlternativeId "PLANT:0000090" ; obo:IAO_0000115 '{DEFINITION}' ;
-        oio:hasExactSynonym "bloom" ; oio:hasRelatedSynonym "Blüte" ; oio:hasDbXref "Wikipedia:Flower" .
-        obo:PLANT_0000091 a owl:Class ; rdfs:label "obsolete blossom" ; owl:deprecated true ; obo:IAO_0100001 {FLOWER} .
-        {PART_OF} a owl:TransitiveProperty ; rdfs:label "part of" . {BUD} owl:disjointWith {FLOWER} .
+        oio:hasExactSynonym "bloom" ; oio:hasRelatedSynonym "Blüte" ;
+            oio:hasDbXref "Wikipedia:Flower" .
+        obo:PLANT_0000091 a owl:Class ; rdfs:label "obsolete blossom" ; owl:deprecated true ;
+            obo:IAO_0100001 {FLOWER} .
+        {PART_OF} a owl:TransitiveProperty ; rdfs:label "part of" .
+        {BUD} owl:disjointWith {FLOWER} .
         {DEVELOPS} rdfs:label "develops from" ; owl:propertyChainAxiom ( {DEVELOPS} {PART_OF} ) ."""
     turtle += sub(FLOWER, STRUCTURE) + sub(FLOWER, some(DEVELOPS, BUD)) + sub(PETAL, ORGAN)
     turtle += same(ORGAN, both(STRUCTURE, some(PART_OF, FLOWER))) + sub(
@@ -81,7 +84,8 @@ def test_layout_does_not_matter(text, tmp_path):
 
 def test_instances_unions_idspaces_and_flagged_relations(tmp_path):
     text = """idspace: ex http://example.org/
-        [Term]\nid: ex:A\nunion_of: ex:B\nunion_of: ex:C\nrelationship: ex:note ex:D\nrelationship: ex:r ex:D
+        [Term]\nid: ex:A\nunion_of: ex:B\nunion_of: ex:C
+        relationship: ex:note ex:D\nrelationship: ex:r ex:D
         [Instance]\nid: ex:i\ninstance_of: ex:A\nrelationship: ex:r ex:j
         [Typedef]\nid: ex:r\nis_class_level: true\n[Typedef]\nid: ex:note\nis_metadata_tag: true"""
     expected = {"B subclass of A", "C subclass of A", "A r value D", "i instance of A", "i r j"}

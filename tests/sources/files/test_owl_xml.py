@@ -25,7 +25,8 @@ class Convert {
         for (String path : paths) {
             OWLOntologyManager manager = OWLManager.createOWLOntologyManager();
             OWLOntology ontology = manager.loadOntologyFromOntologyDocument(new File(path));
-            manager.saveOntology(ontology, new OWLXMLOntologyFormat(), IRI.create(new File(path + ".owl")));
+            manager.saveOntology(ontology, new OWLXMLOntologyFormat(),
+                IRI.create(new File(path + ".owl")));
         }
     }
 }"""
@@ -59,7 +60,8 @@ def decoded(folder, body):
 A, B, C = (f'<Class IRI="{owl.EX}{name}"/>' for name in "ABC")
 R = f'<ObjectProperty IRI="{owl.EX}r"/>'
 NONE_WITH_TWO = (
-    f'<SubClassOf>{A}<ObjectExactCardinality cardinality="0">{R}<ObjectMinCardinality cardinality="2">{R}{B}'
+    f'<SubClassOf>{A}<ObjectExactCardinality cardinality="0">{R}<ObjectMinCardinality '
+    f'cardinality="2">{R}{B}'
     "</ObjectMinCardinality></ObjectExactCardinality></SubClassOf>"
 )
 ALL_EQUIVALENT = f"<EquivalentClasses>{A}{B}{C}</EquivalentClasses>"
@@ -77,7 +79,10 @@ def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
     import owlready2
 
     declarations = "".join(f"<Declaration>{entity}</Declaration>" for entity in (A, B, C, R))
-    text = f'<Ontology xmlns="{OWL}" ontologyIRI="{owl.EX}">{declarations}{NONE_WITH_TWO}{ALL_EQUIVALENT}</Ontology>'
+    text = (
+        f'<Ontology xmlns="{OWL}" ontologyIRI="{owl.EX}">{declarations}{NONE_WITH_TWO}'
+        f"{ALL_EQUIVALENT}</Ontology>"
+    )
     world = owlready2.World()
     world.get_ontology(owl.EX).load(fileobj=io.BytesIO(text.encode()), format="owlxml")
     assert world[owl.EX + "A"].is_a[-1].cardinality == 2

@@ -88,7 +88,8 @@ def test_a_relative_iri_does_not_tell_the_folder(read, tmp_path):
 def test_xml_in_its_declared_encoding_with_entities(encoding, tmp_path):
     text = f"""<?xml version="1.0" encoding="{encoding}"?><!-- <a> -->
         <!DOCTYPE rdf:RDF [ <!ENTITY e 'http://e/'> <!-- <!ENTITY e "no"> --> <!ENTITY s "&e;s"> ]>
-        {ROOT}<rdf:Description rdf:about="&s;"><e:p>é\r\n<![CDATA[<b>]]></e:p></rdf:Description></rdf:RDF><!--x-->"""
+        {ROOT}<rdf:Description rdf:about="&s;">
+        <e:p>é\r\n<![CDATA[<b>]]></e:p></rdf:Description></rdf:RDF><!--x-->"""
     assert as_table(saved(tmp_path, "a.owl", text.encode(encoding))) == [
         ("<http://e/s>", "<http://e/p>", '"é\\n<b>"')
     ]
@@ -138,8 +139,8 @@ def test_a_refusal_names_the_cause(read, message, tmp_path):
 
 def test_xml_cut_off_anywhere_is_refused(tmp_path):
     text = (
-        ROOT
-        + '<!-- </rdf:RDF> --><e:A rdf:about="a:s"><e:p>x/></e:p><e:q rdf:resource="a:o"/></e:A></rdf:RDF>'
+        ROOT + '<!-- </rdf:RDF> --><e:A rdf:about="a:s"><e:p>x/></e:p><e:q rdf:resource="a:o"/>'
+        "</e:A></rdf:RDF>"
     )
     for end in range(len("<rdf:RDF "), len(text)):
         with pytest.raises(InputError):
