@@ -20,9 +20,9 @@ class Analysis:
     graph: QueryGraph
     nodes: tuple[NetsNode, ...]
     edges: tuple[NetsEdge, ...]
-    # Variables that hold a value of a node, each with that node's variable.
+    # Maps each variable that holds a literal value of a node to that node's variable.
     attributes: dict[str, str]
-    # Likewise, those that hold the labels that the query chose.
+    # The same for the label variables that the query filters.
     labels: dict[str, str]
 
     @property
@@ -31,12 +31,15 @@ class Analysis:
 
     @cached_property
     def edge_types(self) -> list[EdgeType]:
-        """One for each of `edges`. Data that decides the quantifier may yet split a type."""
+        """The type of each edge. If the data decides the quantifier, a type may split later."""
         return edge_types(self.edges, self.graph)
 
     @cached_property
     def closure_ends(self) -> set[str]:
-        """Node variables that a path such as `p*` joins to an inner node, which they may equal."""
+        """The node variables that a path such as `p*` joins to an inner node.
+
+        By zero steps, such a variable can be bound to the inner node itself.
+        """
         inner = {name for edge in self.edges for name in edge.route.inner}
         paths = (
             arc
@@ -50,11 +53,11 @@ class Analysis:
     def augmented(
         self, also: Collection[str] = (), traits: SourceTraits = SourceTraits()
     ) -> Augmented:
-        shown = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
-        # A further variable may be needed in one row with any edge.
+        variables = [*(node.term for node in self.nodes), *self.attributes, *self.labels, *also]
+        # The variables in `also` may be needed beside any edge, so OPTIONALs are not split.
         return augmented_query(
             self.graph,
             self.edges,
-            shown,
+            variables,
             traits=traits._replace(is_oxigraph=False) if also else traits,
         )

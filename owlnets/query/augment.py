@@ -1,4 +1,4 @@
-"""Step 4a: the user's query, augmented so that its rows hold all that the network needs."""
+"""Step 4a: rewrite the user's query so that its rows hold all that the network needs."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from owlnets.query.edges import NetsEdge
 from owlnets.query.graph import QueryGraph
-from owlnets.query.optionals import with_optionals_apart, without_unread_optionals
+from owlnets.query.optionals import split_independent_optionals, without_unread_optionals
 from owlnets.query.planner import flatten_groups
 from owlnets.query.solutions import FLAG, expose_variables, with_scope_markers
 from owlnets.query.syntax import (
@@ -20,18 +20,18 @@ from owlnets.query.syntax import (
     is_variable,
 )
 
-# Stands in the rows for a blank node where a concept was expected.
+# Replaces a blank node in a column of concepts.
 BLANK = "<urn:owlnets:blank>"
 
 
 class SourceTraits(NamedTuple):
-    """What a source does that the query must allow for."""
+    """The properties of a source that change how the query is written."""
 
     # A triple that is in two graphs matches twice.
     may_repeat: bool = False
-    # An answer may come in pages, between which a blank node changes its label.
+    # Results may come in pages, between which a blank node changes its label.
     may_page: bool = False
-    # Only there is a sub-select sure to run first, and to hand its rows on.
+    # Only Oxigraph is sure to run a sub-select first and to pass its rows to what follows.
     is_oxigraph: bool = False
 
 
@@ -58,28 +58,29 @@ class Augmented:
 def augmented_query(
     graph: QueryGraph,
     edges: Collection[NetsEdge],
-    shown: Iterable[str],
+    variables: Iterable[str],
     *,
     raw: Iterable[str] = (),
     scopes: Collection[int] = (),
     traits: SourceTraits = SourceTraits(),
 ) -> Augmented:
-    """Adds what the edges need to the variables `shown`.
+    """The query that selects `variables` and whatever else the edges need.
 
-    Those in `raw` come back as they are, blank or not.
+    The variables in `raw` are selected as they are, even if they hold blank nodes. `scopes` get a
+    marker, as do the scopes of the edges.
     """
-    entered = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
-    entered.update(*(scopes for edge in edges for scopes in edge.route.unless))
-    select, scope_markers = with_scope_markers(graph.query.select, entered)
-    of_edges = [
+    marked_scopes = {*scopes, *(scope for edge in edges for scope in edge.route.scopes)}
+    marked_scopes.update(*(scopes for edge in edges for scopes in edge.route.unless))
+    select, scope_markers = with_scope_markers(graph.query.select, marked_scopes)
+    edge_variables = [
         name for edge in edges for name in (*edge.relation_variables, *edge.quantifier_variables)
     ]
-    values = {name: name for name in (*shown, *of_edges, *raw) if is_variable(name)}
-    inner = sorted({name for edge in edges for name in edge.route.inner} - set(of_edges))
+    values = {name: name for name in (*variables, *edge_variables, *raw) if is_variable(name)}
+    inner = sorted({name for edge in edges for name in edge.route.inner} - set(edge_variables))
     flags = [name for name in scope_markers.values() if name.startswith(FLAG)]
-    unread = [name for name in scope_markers.values() if name not in values]
+    marker_only = [name for name in scope_markers.values() if name not in values]
     term_types = {
-        name: name if name in flags else _column("kind", name) for name in (*inner, *unread)
+        name: name if name in flags else _column("kind", name) for name in (*inner, *marker_only)
     }
     where = flatten_groups(
         expose_variables(select, {*values, *term_types}, may_repeat=traits.may_repeat)
@@ -88,7 +89,7 @@ def augmented_query(
     # Without a path, nothing tells which OPTIONALs an edge needs in one row.
     if traits.is_oxigraph and all(edge.route.path for edge in edges):
         needs = [(edge.route.scopes, edge.terms) for edge in edges]
-        where = with_optionals_apart(
+        where = split_independent_optionals(
             where, needs + [(frozenset({scope}), frozenset()) for scope in scopes]
         )
 
@@ -109,16 +110,19 @@ def augmented_query(
 def _with_term_types(
     group: Group, names: set[str], subjects: set[str], *, in_alternatives: bool
 ) -> Group:
-    """Binds the kind of each of these variables; `in_alternatives`, only for the rows that can hold
-    it."""
+    """Add a BIND of the term type of each of these variables.
+
+    With `in_alternatives`, a variable that only a final UNION binds gets its BIND inside the
+    alternatives that bind it, so that the other rows do not pay for it.
+    """
     elements, certain = group.elements, bound(group, always=True)
     if in_alternatives and elements and isinstance(union := elements[-1], Union):
         inside = (names & bound(union)) - bound(Group(elements[:-1]))
-        marked = (
+        alternatives = (
             _with_term_types(each, inside & bound(each), subjects, in_alternatives=True)
             for each in union.alternatives
         )
-        elements, names = (*elements[:-1], Union(tuple(marked))), names - inside
+        elements, names = (*elements[:-1], Union(tuple(alternatives))), names - inside
     binds = (
         Bind(_term_type_of(name, name in certain, name in subjects), _column("kind", name))
         for name in sorted(names)

@@ -1,4 +1,8 @@
-"""What a query asks of the node at one end of an edge, apart from the edge itself."""
+"""The conditions that a query puts on the node at one end of an edge, apart from the edge.
+
+They define the candidates of link prediction: a link whose ends meet them is found by the query
+once it has been written back.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +34,11 @@ from owlnets.query.syntax import (
 
 @dataclass(frozen=True)
 class Conditions:
-    """Patterns about `variable`: its `own`, and groups of `further` edges that it must have."""
+    """Patterns that `variable` must match.
+
+    Each group in `further` is an edge to another NETS node. `own` holds the rest, such as a type or
+    a filter.
+    """
 
     variable: str
     own: tuple[Element, ...] = ()
@@ -44,25 +52,26 @@ class Conditions:
 
     @property
     def with_exists(self) -> Group:
-        """The same, where one match of each further edge is enough."""
+        """All of them as one group, with each further edge as a FILTER EXISTS."""
         tests = (Filter(Expression(("EXISTS", group))) for group in self.further)
         return Group((*self.own, *tests))
 
 
 def end_conditions(route: Route, end: str, nodes: Collection[str]) -> Conditions | None:
-    """What a node must meet to stand at `end`, so that the query gives back a link once written.
+    """The conditions on the node at `end`. `nodes` are the query's NETS nodes.
 
-    A condition on both ends together is left out. The result is None where one link's fate
-    depends on the others, as under LIMIT or HAVING, or where the route lies in a chosen graph.
-    `nodes` are the query's NETS nodes.
+    A condition on both ends together is left out. Returns None if they cannot be stated for one
+    link alone, as under LIMIT or HAVING, or if the route is inside a GRAPH clause.
     """
     if not is_variable(end):
         return Conditions("?end", (Values(("?end",), ((end,),)),))
-    whole = _without_aliases(list(_conjuncts(route.graph.query.select, route.scopes)), nodes, route)
+    conjuncts = _without_aliases(
+        list(_conjuncts(route.graph.query.select, route.scopes)), nodes, route
+    )
     arcs = {(arc.subject, arc.predicate, arc.object) for arc in route.arcs}
     constants = {name: value for name, value in route.graph.fixed.items() if name not in nodes}
 
-    def is_written(element: Element) -> bool:
+    def is_in_template(element: Element) -> bool:
         if not isinstance(element, Triple):
             return False
         arc = Arc(element.subject, element.predicate, element.object).with_values(constants)
@@ -70,23 +79,23 @@ def end_conditions(route: Route, end: str, nodes: Collection[str]) -> Conditions
         return is_arc or not route.inner.isdisjoint(element.variables)
 
     ends = {route.start.term, route.end.term}
-    in_reach = {(each.subject, each.object) for each in whole if isinstance(each, Triple)}
-    in_reach = {(constants.get(s, s), constants.get(o, o)) for s, o in in_reach}
-    if not route.path or any(arc.ends not in in_reach for arc in route.path):
+    pattern_ends = {(each.subject, each.object) for each in conjuncts if isinstance(each, Triple)}
+    pattern_ends = {(constants.get(s, s), constants.get(o, o)) for s, o in pattern_ends}
+    if not route.path or any(arc.ends not in pattern_ends for arc in route.path):
         return None
-    elsewhere = (route.inner | ends) - {end}
+    rest_of_route = (route.inner | ends) - {end}
     rest = [
         each
-        for each in whole
-        if not is_written(each)
-        and (elsewhere.isdisjoint(mentioned(each)) or _lists_both(each, ends, route.inner))
+        for each in conjuncts
+        if not is_in_template(each)
+        and (rest_of_route.isdisjoint(mentioned(each)) or _binds_both_ends(each, ends, route.inner))
     ]
-    kept = _connected(rest, end, bound(Group(tuple(whole))))
+    kept = _connected(rest, end, bound(Group(tuple(conjuncts))))
     return _split(_joins_first(kept), end, set(nodes) - ends)
 
 
 def _conjuncts(element: Element, scopes: frozenset[int]) -> Iterator[Element]:
-    """The elements that a solution through these OPTIONALs and alternatives must pass."""
+    """The elements that a solution must match, given that it matches these scopes."""
     if isinstance(element, Union):
         taken = [each for each in element.alternatives if each.scope in scopes]
     elif isinstance(element, Clause):
@@ -107,7 +116,7 @@ def _conjuncts(element: Element, scopes: frozenset[int]) -> Iterator[Element]:
 def _without_aliases(
     elements: list[Element], nodes: Collection[str], route: Route
 ) -> list[Element]:
-    """After `BIND(?a AS ?b)` the two are one variable, under the name that the route has."""
+    """Merge the two variables of each `BIND(?a AS ?b)`, under the name that the route uses."""
     names = {*nodes, *route.inner}
     for alias in [each for each in elements if isinstance(each, Bind) and is_variable(each.term)]:
         old, new = str(alias.term), alias.variable
@@ -138,8 +147,8 @@ def _renamed(element: Element, names: Mapping[str, str]) -> Element:
     return transformed(element, change)
 
 
-def _lists_both(element: Element, ends: set[str], inner: frozenset[str]) -> bool:
-    """Whether it is a table or a triple of the two ends, and so also says what each may be."""
+def _binds_both_ends(element: Element, ends: set[str], inner: frozenset[str]) -> bool:
+    """Whether it is a VALUES or a triple pattern with both ends, which also constrains each."""
     return (
         isinstance(element, Values | Triple)
         and ends <= set(element.variables)
@@ -147,46 +156,54 @@ def _lists_both(element: Element, ends: set[str], inner: frozenset[str]) -> bool
     )
 
 
-def _only_tests(element: Element) -> bool:
-    """Whether the element binds nothing that it shares, and reads what others bind."""
+def _is_dependent(element: Element) -> bool:
+    """Whether it works on the solutions of other elements: FILTER, BIND, MINUS or OPTIONAL."""
     return isinstance(element, Filter | Bind) or (
         isinstance(element, Clause) and element.keyword in ("MINUS", "OPTIONAL")
     )
 
 
 def _connected(elements: Sequence[Element], end: str, ever_bound: set[str]) -> list[Element]:
-    """Those that bear on the end. A test is kept only with all that binds what it reads."""
+    """The elements that shared variables connect to `end`.
+
+    A dependent element is kept only if all the variables that it reads are bound by kept ones.
+    """
     known, kept = {end}, set[int]()
     while True:
         before = len(kept)
-        for place, element in enumerate(elements):
-            if not _only_tests(element):
-                bears = not known.isdisjoint(bound(element))
+        for index, element in enumerate(elements):
+            if not _is_dependent(element):
+                is_relevant = not known.isdisjoint(bound(element))
             elif isinstance(element, Clause) and element.keyword == "OPTIONAL":
-                bears = not known.isdisjoint(mentioned(element))
+                is_relevant = not known.isdisjoint(mentioned(element))
             else:
                 read = (mentioned(element) - bound(element)) & ever_bound
-                bears = bool(read) and read <= known
-            if bears or (isinstance(element, Bind) and element.term and element.variable in known):
-                kept.add(place)
+                is_relevant = bool(read) and read <= known
+            if is_relevant or (
+                isinstance(element, Bind) and element.term and element.variable in known
+            ):
+                kept.add(index)
                 known |= bound(element)
         if len(kept) == before:
-            return [elements[place] for place in sorted(kept)]
+            return [elements[index] for index in sorted(kept)]
 
 
 def _joins_first(elements: Sequence[Element]) -> list[Element]:
-    """With the edge gone, a MINUS or OPTIONAL could come before all that binds the end."""
+    """Move dependent elements last, since without the edge they might precede what they read."""
     computed = {each.variable for each in elements if isinstance(each, Bind)}
 
     def is_late(element: Element) -> bool:
         is_constant = isinstance(element, Bind) and element.term is not None
-        return not is_constant and (_only_tests(element) or bool(computed & bound(element)))
+        return not is_constant and (_is_dependent(element) or bool(computed & bound(element)))
 
     return sorted(elements, key=is_late)
 
 
 def _split(elements: Sequence[Element], end: str, others: set[str]) -> Conditions:
-    """Parts that meet only at the end are independent. One with a node is a further edge."""
+    """Split the elements into components that share only `end`.
+
+    A component that has one of the `others`, the other NETS nodes, is a further edge.
+    """
     anchored = without_unread_optionals(Group((Values((end,), ()), *elements)), {end})
     parts: list[tuple[set[str], list[Element]]] = []
     for element in anchored.elements[1:]:

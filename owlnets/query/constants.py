@@ -1,4 +1,4 @@
-"""A query's prologue, and the constants that it gives meaning to."""
+"""Parse a query's prologue (BASE and PREFIX), and its IRIs and literals."""
 
 import re
 from urllib.parse import urljoin
@@ -14,8 +14,7 @@ _ESCAPED = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'"
 
 
 class Constants:
-    """Reads the prologue when made, and then constants at the cursor, as terms in N-Triples
-    syntax."""
+    """Reads constants at the cursor, as N-Triples terms. The constructor reads the prologue."""
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
@@ -41,21 +40,14 @@ class Constants:
         )
 
     def take(self) -> str | None:
-        """The constant at the cursor, which moves past it; None if something else is there."""
+        """Take the constant at the cursor. Returns None, and does not move, if there is none."""
         token = self._tokens.next
         if token.type in ("iri", "name"):
             return self.iri()
         if token.type == "string":
             return self._literal()
         if token.type == "number":
-            datatype = (
-                "double"
-                if "e" in token.text.lower()
-                else "decimal"
-                if "." in token.text
-                else "integer"
-            )
-            return f'"{self._tokens.take().text}"^^<{XSD}{datatype}>'
+            return f'"{self._tokens.take().text}"^^<{XSD}{_numeric_datatype(token.text)}>'
         if token.key in ("TRUE", "FALSE"):
             return f'"{self._tokens.take().text.lower()}"^^<{XSD}boolean>'
         return None
@@ -71,7 +63,8 @@ class Constants:
                     token, f"the prefix '{prefix}:' is not declared. Add PREFIX {prefix}: <...>."
                 )
             self.prefixes[prefix] = self._built_in[prefix]
-        return f"<{self._checked(self.prefixes[prefix] + local.replace(chr(92), ''), token)}>"
+        iri = self.prefixes[prefix] + local.replace("\\", "")
+        return f"<{self._checked(iri, token)}>"
 
     def _bracketed_iri(self) -> str:
         token = self._tokens.expect_type("iri", "an IRI in angle brackets, with no space in it")
@@ -81,7 +74,8 @@ class Constants:
                 raise self._tokens.error(
                     token, "this IRI is relative. Write it in full, or add a BASE."
                 )
-            iri = urljoin(self._base, iri).removesuffix("#") + "#" * iri.endswith("#")
+            empty_fragment = "#" if iri.endswith("#") else ""  # `urljoin` may drop it
+            iri = urljoin(self._base, iri).removesuffix("#") + empty_fragment
         return self._checked(iri, token)
 
     def _checked(self, iri: str, token: Token) -> str:
@@ -114,3 +108,9 @@ class Constants:
             )
 
         return _ESCAPE.sub(character, text)
+
+
+def _numeric_datatype(number: str) -> str:
+    if "e" in number.lower():
+        return "double"
+    return "decimal" if "." in number else "integer"

@@ -1,4 +1,4 @@
-"""Steps 1b and 2 for a CONSTRUCT query, whose head says outright what the nodes and edges are."""
+"""Steps 1b and 2 for a CONSTRUCT query, whose head (its template) gives the nodes and edges."""
 
 import itertools
 from collections.abc import Collection, Iterable, Sequence
@@ -32,12 +32,14 @@ class Head:
 
     def __init__(self, graph: QueryGraph, literals: Collection[str]) -> None:
         self._graph = graph
-        texts = graph.literal_variables | set(literals)
+        literal_variables = graph.literal_variables | set(literals)
         self._links = [
             triple
             for triple in graph.query.head
             if triple.predicate not in _TEXTUAL
-            and not any(end in texts or end[0] == '"' for end in (triple.subject, triple.object))
+            and not any(
+                end in literal_variables or end[0] == '"' for end in (triple.subject, triple.object)
+            )
         ]
         if not self._links:
             raise QueryError(
@@ -49,9 +51,10 @@ class Head:
         self._routes: dict[tuple[NetsNode, ...], list[Route]] = {}
 
     def values(self, *, labels: bool) -> dict[str, str]:
-        """The variables that the head makes labels, or else attributes, each with its node.
+        """Maps each label variable of the head to its node; or, without `labels`, each attribute.
 
-        A label or identifier that is merely copied is fetched apart, as for any query.
+        A label or identifier that is just copied from the data is left out: a separate query
+        fetches those, as it does for a SELECT.
         """
         fetched = (*owl.LABELS, *owl.IDENTIFIERS)
         copied = {arc.ends for arc in self._graph.arcs if arc.predicate in fetched}
@@ -95,21 +98,24 @@ class Head:
         return NetsNode(term, constant_role(self._graph, term), "it is in the head", anchors)
 
     def _routes_of(self, triple: Triple) -> list[Route]:
-        """Between them they hold every solution that binds the triple, path or no path."""
+        """Routes that together cover every solution that binds the triple.
+
+        If some solutions do not connect its ends at all, the last route has an empty path.
+        """
         start, end = self.nodes[triple.subject], self.nodes[triple.object]
         # Any other constant stays a constant, so that it can lie on a branch.
         nodes = [n for n in self.nodes.values() if is_variable(n.term) or n in (start, end)]
-        routes = _joined(self._between(start, end, nodes), triple)
-        if self._has_other_ways(triple, routes):
+        routes = _merge_required_routes(self._between(start, end, nodes), triple)
+        if self._has_uncovered_solutions(triple, routes):
             routes += [
                 replace(route, others=tuple(sorted(route.inner & self.nodes.keys())))
                 for route in self._between(start, end, [start, end])
                 if not any(known.scopes <= route.scopes for known in routes)
             ]
-        if self._has_other_ways(triple, routes):
-            taken = frozenset(route.scopes for route in routes)
+        if self._has_uncovered_solutions(triple, routes):
+            covered = frozenset(route.scopes for route in routes)
             routes.append(
-                Route(self._graph, start, end, (), (), frozenset(), frozenset(), (), taken)
+                Route(self._graph, start, end, (), (), frozenset(), frozenset(), (), covered)
             )
         return routes
 
@@ -119,25 +125,25 @@ class Head:
             self._routes[key] = find_routes(self._graph, nodes)
         return [route for route in self._routes[key] if {route.start, route.end} == {start, end}]
 
-    def _has_other_ways(self, triple: Triple, routes: Sequence[Route]) -> bool:
-        """Whether a solution may bind the triple and pass through none of these routes."""
+    def _has_uncovered_solutions(self, triple: Triple, routes: Sequence[Route]) -> bool:
+        """Whether a solution may bind the triple and match none of these routes."""
         wanted = frozenset(triple.variables)
-        ways = _ways(self._graph.query.select, wanted, [route.scopes for route in routes])
-        return any(variables == wanted for variables, _ in ways)
+        outcomes = _outcomes(self._graph.query.select, wanted, [route.scopes for route in routes])
+        return any(variables == wanted for variables, _ in outcomes)
 
 
 def _edge(route: Route, triple: Triple) -> NetsEdge:
     predicate = str(triple.predicate)
-    for variable, value, scopes in route.graph.fixings:
+    for variable, value, scopes in route.graph.constant_bindings:
         if variable == predicate and value[0] == "<" and scopes <= route.scopes:
             route, predicate = route.with_values({variable: value}), value
-    # A property that the query does not ask for can only be written as the head's.
-    unsaid = [
+    # Where the WHERE clause leaves a restriction's property open, the template takes the head's.
+    unstated = [
         arc.object
         for arc in route.branches
         if arc.implied and arc.predicate in owl.NAMING_A_PROPERTY and is_generated(arc.object)
     ]
-    route = route.with_values(dict.fromkeys(unsaid, predicate))
+    route = route.with_values(dict.fromkeys(unstated, predicate))
     return nets_edge(route, replace(triple, predicate=predicate))
 
 
@@ -145,25 +151,28 @@ def _is_symmetric(route: Route) -> bool:
     return bool(route.path) and nets_edge(route).two_way
 
 
-def _joined(routes: list[Route], triple: Triple) -> list[Route]:
-    """Routes that one solution must all take become one. Optional extras are left out."""
+def _merge_required_routes(routes: list[Route], triple: Triple) -> list[Route]:
+    """Merge the routes that one solution must match together. Drop those that add an OPTIONAL."""
 
-    def is_extra(route: Route) -> bool:
+    def is_optional_extra(route: Route) -> bool:
         added = (route.scopes - other.scopes for other in routes if other.scopes < route.scopes)
-        return any(scopes - route.graph.rivals.keys() for scopes in added)
+        return any(scopes - route.graph.union_alternatives.keys() for scopes in added)
 
-    needed = [route for route in routes if not is_extra(route)]
+    needed = [route for route in routes if not is_optional_extra(route)]
     widest = dict.fromkeys(
         route.scopes for route in needed if not any(route.scopes < other.scopes for other in needed)
     )
     return [
-        _as_one([route for route in needed if route.scopes <= scopes], scopes, triple)
+        _merge([route for route in needed if route.scopes <= scopes], scopes, triple)
         for scopes in widest
     ]
 
 
-def _as_one(routes: list[Route], scopes: frozenset[int], triple: Triple) -> Route:
-    """The likeliest path, with the others as branches. To share something is only a condition."""
+def _merge(routes: list[Route], scopes: frozenset[int], triple: Triple) -> Route:
+    """One route: the path that best fits the triple, with the other paths as its branches.
+
+    A symmetric route, such as a shared parent, is only a condition on the ends, and is left out.
+    """
 
     def rank(route: Route) -> tuple[object, ...]:
         edge = nets_edge(route)
@@ -188,27 +197,32 @@ def _as_one(routes: list[Route], scopes: frozenset[int], triple: Triple) -> Rout
     )
 
 
-_Way = tuple[frozenset[str], frozenset[int]]
+# Stands for the solutions that bind these variables and match these scopes.
+_Outcome = tuple[frozenset[str], frozenset[int]]
 
 
-def _ways(element: Element, wanted: frozenset[str], taken: Sequence[frozenset[int]]) -> set[_Way]:
-    """The `wanted` variables and the scopes of each kind of solution that avoids `taken`."""
+def _outcomes(
+    element: Element, wanted: frozenset[str], covered: Sequence[frozenset[int]]
+) -> set[_Outcome]:
+    """The possible outcomes of the element, less those that match a set of scopes in `covered`."""
 
-    def untaken(ways: Iterable[_Way]) -> set[_Way]:
-        return {way for way in ways if not any(scopes <= way[1] for scopes in taken)}
+    def uncovered(outcomes: Iterable[_Outcome]) -> set[_Outcome]:
+        return {
+            outcome for outcome in outcomes if not any(scopes <= outcome[1] for scopes in covered)
+        }
 
-    nothing: _Way = (frozenset(), frozenset())
+    no_match: _Outcome = (frozenset(), frozenset())
     if isinstance(element, Union):
-        return set().union(*(_ways(each, wanted, taken) for each in element.alternatives))
+        return set().union(*(_outcomes(each, wanted, covered) for each in element.alternatives))
     if isinstance(element, Clause):
-        inside = set() if element.keyword == "MINUS" else _ways(element.group, wanted, taken)
-        return inside | {nothing} if element.keyword in ("OPTIONAL", "MINUS") else inside
+        inside = set() if element.keyword == "MINUS" else _outcomes(element.group, wanted, covered)
+        return inside | {no_match} if element.keyword in ("OPTIONAL", "MINUS") else inside
     if not isinstance(element, Group | Select):
         return {(wanted & bound(element), frozenset())}
     scope = element.scope if isinstance(element, Group) else None
-    entered = frozenset(each for scopes in taken for each in scopes if each == scope)
-    ways = untaken([(frozenset(), entered)])
+    entered = frozenset(each for scopes in covered for each in scopes if each == scope)
+    outcomes = uncovered([(frozenset(), entered)])
     for child in children(element):
-        pairs = itertools.product(ways, _ways(child, wanted, taken))
-        ways = untaken((one[0] | other[0], one[1] | other[1]) for one, other in pairs)
-    return ways
+        pairs = itertools.product(outcomes, _outcomes(child, wanted, covered))
+        outcomes = uncovered((one[0] | other[0], one[1] | other[1]) for one, other in pairs)
+    return outcomes

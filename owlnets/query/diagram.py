@@ -74,11 +74,11 @@ def diagram(
 ) -> Diagram:
     """Works with no nodes too, for a query that gives no edge type yet.
 
-    `names` has what people read for IRIs and for edge types. Common relations need none.
+    `names` maps IRIs and edge types to labels. Common relations have built-in ones.
     """
     writer, words = Writer(graph.query.prefixes), {**RELATION_NAMES, **(names or {})}
 
-    def spelled(term: str | Path) -> str:
+    def label_of(term: str | Path) -> str:
         is_iri = isinstance(term, str) and term.startswith("<")
         return (is_iri and words.get(str(term)[1:-1])) or writer.term(term)
 
@@ -93,7 +93,7 @@ def diagram(
     def vertex(term: str) -> str:
         key = term if is_variable(term) or term in kinds else f"{term} {len(vertices)}"
         kind = kinds.get(term, "variable" if is_variable(term) else "constant")
-        label = "[ ]" if is_generated(term) else spelled(term)
+        label = "[ ]" if is_generated(term) else label_of(term)
         vertices.setdefault(key, Vertex(key, label, kind, term[1:] if term in choosable else None))
         return key
 
@@ -104,7 +104,7 @@ def diagram(
         if not arc.implied and (arc.predicate, arc.object) != (owl.TYPE, owl.RESTRICTION)
     )
     arcs = dict.fromkeys(
-        Arrow(vertex(arc.subject), vertex(arc.object), spelled(arc.predicate)) for arc in drawn
+        Arrow(vertex(arc.subject), vertex(arc.object), label_of(arc.predicate)) for arc in drawn
     )
     for node in nodes:
         vertex(node.term)  # a head can name a node that no pattern has
@@ -112,9 +112,9 @@ def diagram(
         Arrow(
             edge.route.start.term,
             edge.route.end.term,
-            words.get(kind.name, kind.name),
-            kind.two_way,
+            words.get(edge_type.name, edge_type.name),
+            edge_type.two_way,
         )
-        for edge, kind in zip(edges, types, strict=True)
+        for edge, edge_type in zip(edges, types, strict=True)
     )
     return Diagram(tuple(vertices.values()), tuple(arcs), tuple(joined))

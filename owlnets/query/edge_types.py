@@ -26,30 +26,34 @@ def edge_types(
     term_types: Sequence[Mapping[str, TermType]] | None = None,
     labels: Mapping[str, str] | None = None,
 ) -> list[EdgeType]:
-    """One for each edge; the same one for edges that say the same. `labels` name the relations."""
+    """The edge type of each edge. Edges with the same meaning get the same one.
+
+    Types that would share a name get their rarest feature as a suffix, or else a number. `labels`
+    maps the IRIs of relations to their labels.
+    """
     prefixes = Prefixes(graph.query.prefixes)
     found = [
         _edge_type(edge, graph, known, labels or {}, prefixes)
         for edge, known in zip(edges, term_types or [{}] * len(edges), strict=True)
     ]
-    namesakes = defaultdict(list)
+    by_name = defaultdict(list)
     for edge_type in sorted(
         set(found), key=lambda edge_type: (_features(edge_type), repr(edge_type))
     ):
-        namesakes[edge_type.name].append(edge_type)
-    named = {}
-    for name, group in namesakes.items():
+        by_name[edge_type.name].append(edge_type)
+    renamed = {}
+    for name, group in by_name.items():
         features = [_features(edge_type) for edge_type in group]
-        holders = Counter(feature for own in features for feature in set(own))
+        frequency = Counter(feature for own in features for feature in set(own))
         seen: Counter[str] = Counter()
         for edge_type, own in zip(group, features, strict=True):
-            rarest = min(own, key=holders.__getitem__)
-            longer = f"{name}-{rarest}" if holders[rarest] < len(group) else name
+            rarest = min(own, key=frequency.__getitem__)
+            longer = f"{name}-{rarest}" if frequency[rarest] < len(group) else name
             seen[longer] += 1
-            named[edge_type] = replace(
+            renamed[edge_type] = replace(
                 edge_type, name=longer if seen[longer] == 1 else f"{longer}-{seen[longer]}"
             )
-    return [named[edge_type] for edge_type in found]
+    return [renamed[edge_type] for edge_type in found]
 
 
 def _edge_type(
@@ -88,12 +92,14 @@ def _short_name(edge: NetsEdge) -> str:
 
 
 def naming_terms(edge: NetsEdge) -> list[str]:
-    """The terms whose labels an edge type is read by."""
+    """The terms whose labels are needed for the edge type's derived name."""
     terms = [term for term, _ in edge.relation]
     return [*terms, *edge.fan.legs, *_own_predicates(edge)] if edge.fan else terms
 
 
 def _derived_name(edge: NetsEdge, labels: Mapping[str, str], prefixes: Prefixes) -> str:
+    """A readable name for an edge that is not a plain statement of one property."""
+
     def word(term: str) -> str:
         text = "" if is_variable(term) else relation_text(((term, False),))
         return labels.get(text) or prefixes.shorten(text) or "related to"
@@ -134,7 +140,7 @@ def _words(variable: str) -> str:
 
 
 def _features(edge_type: EdgeType) -> list[str]:
-    """Short words that may tell a type from others of its name, the most telling first."""
+    """Words that may distinguish a type from others of the same name, the most useful first."""
     triples = edge_type.template.triples if edge_type.template else ()
     constants = (
         term.split("^^")[0] for triple in triples for term in triple if term.startswith(("<", '"'))

@@ -18,9 +18,11 @@ Relation = tuple[tuple[str, bool], ...]
 
 @dataclass(frozen=True)
 class Fan:
-    """Where a path turns: the inner node, and the property of the leg to each end.
+    """Describes a path whose arcs do not all point one way, such as `?a <- ?hub -> ?b`.
 
-    `is_ordered` is false for a one-way edge whose direction nothing in the query gives.
+    `hub` is the inner node at which the direction changes. A *leg* is the part from the hub to one
+    end, and `legs` has the property of each. `is_ordered` is false for a one-way edge whose
+    direction is arbitrary, since nothing in the query gives it.
     """
 
     hub: str
@@ -56,12 +58,12 @@ class NetsEdge:
 
     @property
     def quantifier_variables(self) -> list[str]:
-        """Variables whose values decide the quantifier, with an edge type for each combination."""
+        """The variables whose values decide the quantifier. Each combination is an edge type."""
         return _quantifier_variables(self.route)
 
     @property
     def terms(self) -> frozenset[str]:
-        """All that one row must hold to give this edge."""
+        """The terms that one solution must bind to give this edge."""
         route = self.route
         return route.inner | {
             route.start.term,
@@ -72,36 +74,41 @@ class NetsEdge:
 
 
 def nets_edge(route: Route, head: Triple | None = None) -> NetsEdge:
-    """As the `head` says; else to the filler or the statement's object, or along the triples."""
+    """The edge of a route.
+
+    A CONSTRUCT triple (`head`) gives the direction. Otherwise the edge points to a restriction's
+    filler, or to a reified statement's object, or else along its triples.
+    """
     if head:
         return _as_in_head(route, head)
-    deciding = _deciding_steps(route)
-    if not any(step.forward for step in deciding):
+    relation_steps = _relation_steps(route)
+    if not any(step.forward for step in relation_steps):
         return nets_edge(route.reversed())
-    if not all(step.forward for step in deciding):
+    if not all(step.forward for step in relation_steps):
         return _through_fan(route)
     fillers = len(_filler_steps(route))
-    statements = [step.statement for step in deciding if step.statement]
+    statements = [step.statement for step in relation_steps if step.statement]
     if fillers > 1:
         reason = f"through {fillers} restrictions in a chain"
     elif fillers:
         reason = "through a restriction, towards its filler"
     elif statements:
-        reason = f"from the subject to the object of the statement at {_shown(statements[0])}"
+        reason = (
+            f"from the subject to the object of the statement at {_display_name(statements[0])}"
+        )
     else:
         reason = "along its triples"
-    return NetsEdge(route, _relation(deciding, route), _quantifier(route), reason)
+    return NetsEdge(route, _relation(relation_steps, route), _quantifier(route), reason)
 
 
 def relation_text(relation: Relation) -> str:
     """As the edge table has it: a bare IRI, or several with ` / ` between and `^` for backwards."""
-    return STEP_SEPARATOR.join(
-        "^" * backwards + re.sub("[<>]", "", term) for term, backwards in relation
-    )
+    steps = (f"^{term}" if backwards else term for term, backwards in relation)
+    return re.sub("[<>]", "", STEP_SEPARATOR.join(steps))
 
 
 def _as_in_head(route: Route, head: Triple) -> NetsEdge:
-    """The path still gives the quantifier."""
+    """The edge of a CONSTRUCT triple. Only the quantifier comes from the path."""
     quantifier = nets_edge(route).quantifier if route.path else "plain"
     route = route if route.start.term == head.subject else route.reversed()
     relation = ((str(head.predicate), False),)
@@ -109,19 +116,19 @@ def _as_in_head(route: Route, head: Triple) -> NetsEdge:
 
 
 def _through_fan(route: Route) -> NetsEdge:
+    """The edge of a path that changes direction. See `Fan`."""
     two_way = fans.has_alike_legs(route, _quantifier_variables(route))
     route, is_ordered = (route, True) if two_way else fans.ordered(route)
-    deciding = _deciding_steps(route)
-    hub = _hub(route, deciding)
-    legs = [_relation([deciding[place]._replace(forward=True)], route) for place in (0, -1)]
+    relation_steps = _relation_steps(route)
+    hub = _hub(route, relation_steps)
+    legs = [_relation([relation_steps[index]._replace(forward=True)], route) for index in (0, -1)]
     if _filler_steps(route):
         relation = legs[1]
-        reason = (
-            f"restrictions {'meet at' if deciding[0].forward else 'fan out from'} {_shown(hub)}"
-        )
+        verb = "meet at" if relation_steps[0].forward else "fan out from"
+        reason = f"restrictions {verb} {_display_name(hub)}"
     else:
-        relation = _relation(deciding, route)
-        reason = f"its triples change direction at {_shown(hub)}"
+        relation = _relation(relation_steps, route)
+        reason = f"its triples change direction at {_display_name(hub)}"
     if two_way:
         reason += ", and the two legs are alike"
     elif is_ordered:
@@ -132,12 +139,15 @@ def _through_fan(route: Route) -> NetsEdge:
     return NetsEdge(route, relation, _quantifier(route), reason, fan, two_way)
 
 
-def _shown(node: str) -> str:
+def _display_name(node: str) -> str:
     return "an unnamed node" if is_generated(node) else node
 
 
-def _deciding_steps(route: Route) -> list[RouteStep]:
-    """The steps that give the direction and the relation. The others only lead to them."""
+def _relation_steps(route: Route) -> list[RouteStep]:
+    """The steps that give the edge its direction and relation.
+
+    These are its restrictions and reified statements if it has any, and otherwise all steps.
+    """
     steps, fillers = steps_of(route), _filler_steps(route)
     if fillers:
         # An owl:Axiom around a restriction only says that the restriction holds.
@@ -147,8 +157,8 @@ def _deciding_steps(route: Route) -> list[RouteStep]:
             if step in fillers or (step.statement and step.vocabulary != OWL_AXIOM)
         ]
     if any(step.statement for step in steps):
-        to_a_kind = ((owl.SUBCLASS_OF,), (owl.TYPE,))
-        return [step for step in steps if step.statement or step.arc.predicates not in to_a_kind]
+        to_a_class = ((owl.SUBCLASS_OF,), (owl.TYPE,))
+        return [step for step in steps if step.statement or step.arc.predicates not in to_a_class]
     return steps
 
 
@@ -163,7 +173,7 @@ def _quantifier_variables(route: Route) -> list[str]:
     found = [arc.predicate for arc in route.path] if fillers else []
     for arc in (step.arc for step in fillers):
         is_counted = arc.predicate == owl.ON_CLASS or is_variable(arc.predicate)
-        if is_counted and (count := _count(arc, route)):
+        if is_counted and (count := _cardinality_arc(arc, route)):
             found += (count.predicate, count.object)
     found += (arc.object for arc in negations(route.branches))
     return list(dict.fromkeys(str(term) for term in found if is_variable(term)))
@@ -179,12 +189,13 @@ def _relation(steps: list[RouteStep], route: Route) -> Relation:
 
 
 def _property(filler: Arc, route: Route) -> tuple[str, bool]:
+    """The `owl:onProperty` of the filler's restriction, and whether it is inverted."""
     stated = (
         arc.object
         for arc in route.arcs
         if (arc.subject, arc.predicate) == (filler.subject, owl.ON_PROPERTY)
     )
-    # Of several, a constant comes first.
+    # If there are several, `min` prefers an IRI to a variable.
     term, inverse = min(stated, default=str(filler.predicate)), inverses(route.arcs)
     return inverse.get(term, term), term in inverse
 
@@ -195,36 +206,48 @@ def _predicates(arc: Arc) -> Relation:
     return arc.predicate.steps or ((re.sub(r"^\((.*)\)[*+?]?$", r"\1", arc.predicate.text), False),)
 
 
-def _hub(route: Route, deciding: list[RouteStep]) -> str:
-    """The vertex at which the path first turns, between the two deciding steps that disagree."""
-    turn = next(place for place, step in enumerate(deciding) if step.forward != deciding[0].forward)
+def _hub(route: Route, relation_steps: list[RouteStep]) -> str:
+    """The node at which the path first changes direction."""
+    turn = next(
+        index
+        for index, step in enumerate(relation_steps)
+        if step.forward != relation_steps[0].forward
+    )
     steps = steps_of(route)
-    onward = steps[steps.index(deciding[turn - 1]) :]
-    back = next(step for step in onward if step.forward != deciding[0].forward)
+    onward = steps[steps.index(relation_steps[turn - 1]) :]
+    back = next(step for step in onward if step.forward != relation_steps[0].forward)
     return back.arc.subject if back.forward else back.arc.object
 
 
-def _count(filler: Arc, route: Route) -> Arc | None:
-    beside = (arc for arc in route.branches if arc.subject == filler.subject)
+def _cardinality_arc(filler: Arc, route: Route) -> Arc | None:
+    on_restriction = (arc for arc in route.branches if arc.subject == filler.subject)
     counts = (
         arc
-        for arc in beside
+        for arc in on_restriction
         if arc.predicate in owl.COUNTS or (arc.implied and arc.predicate != owl.ON_PROPERTY)
     )
     return next(counts, None)
 
 
 def _quantifier(route: Route) -> str:
-    """One word where it is exact, or else the words along the path: neither true nor false."""
+    """The quantifier of the whole path, such as "some", "only" or "not".
+
+    If no single word is exact, it is the words along the path, and the edge then neither asserts
+    nor denies its relation.
+    """
     words = list(_quantifying_words(route))
-    odd = [word for word in words if word not in POSITIVE]
-    if not odd:
-        return words[0] if len(set(words)) == 1 else "some" if words else "plain"
+    non_positive = [word for word in words if word not in POSITIVE]
+    if not non_positive:
+        if not words:
+            return "plain"
+        return words[0] if len(set(words)) == 1 else "some"
     one_way = len({step.forward for step in _filler_steps(route)}) < 2
-    if len(odd) == 1 and (odd[0] not in NEGATIVE or (words[0] == odd[0] and one_way)):
-        # To be disjoint with `p some B` is not to have p to any B.
-        return "not" if odd[0] == "disjoint" and _filler_steps(route) else odd[0]
-    return "only" if odd == ["only", "union"] else " ".join(words)
+    if len(non_positive) == 1 and (
+        non_positive[0] not in NEGATIVE or (words[0] == non_positive[0] and one_way)
+    ):
+        # Disjointness with `p some B` means `not (p some B)`.
+        return "not" if non_positive[0] == "disjoint" and _filler_steps(route) else non_positive[0]
+    return "only" if non_positive == ["only", "union"] else " ".join(words)
 
 
 def _quantifying_words(route: Route) -> Iterator[str]:
@@ -237,21 +260,23 @@ def _quantifying_words(route: Route) -> Iterator[str]:
     yield from (owl.CONNECTIVES[str(each)] for each in stated if each in owl.CONNECTIVES)
     for arc in route.path:
         if isinstance(arc.predicate, Path):
-            # A row does not tell whether it took that step of the path, or how often.
+            # A solution does not show whether it took this step of the path, or how often.
             hidden = (owl.FILLERS.get(iri) or owl.CONNECTIVES.get(iri) for iri in arc.predicates)
             yield from (word if word in POSITIVE else f"maybe {word}" for word in hidden if word)
             if not arc.predicates and arc.subject in known:
                 yield "any"
         elif leads_to_filler(arc, known):
             word = owl.FILLERS.get(arc.predicate, "any")
-            yield _counting_word(_count(arc, route)) if word == "count" else word
+            yield _cardinality_quantifier(_cardinality_arc(arc, route)) if word == "count" else word
         elif arc.predicate in owl.CONNECTIVES:
             yield owl.CONNECTIVES[arc.predicate]
 
 
-def _counting_word(count: Arc | None) -> str:
+def _cardinality_quantifier(count: Arc | None) -> str:
     number = count and re.match(r'"\+?([0-9]+)', count.object)
     if not count or not number or count.predicate not in owl.COUNTS:
         return "count"
     word = owl.COUNTS[str(count.predicate)]
-    return word if number[1].strip("0") else "min 0" if word == "min" else "max 0"
+    if number[1].strip("0"):
+        return word
+    return "min 0" if word == "min" else "max 0"

@@ -1,4 +1,4 @@
-"""What owlnets reads in a query: steps 1 to 3, before any data is seen."""
+"""`explain`: the analysis of a query (steps 1 to 3), which needs no data."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ _DATA_EXTENSIONS = [
 
 
 class Explanation(Analysis):
-    """An `Analysis` that can show itself. `str` gives the account that people read."""
+    """An `Analysis` with its renderings. `str` gives the text that `owlnets explain` prints."""
 
     @property
     def augmented_query(self) -> str:
@@ -87,9 +87,9 @@ def explain(
             "variable fixed to one value, and patterns under MINUS or NOT EXISTS join nothing. "
             f"{how_to_name(graph, literals)}"
         )
-    places = {node.term: place for place, node in enumerate(found)}
+    positions = {node.term: index for index, node in enumerate(found)}
     edges.sort(
-        key=lambda edge: sorted(places[end.term] for end in (edge.route.start, edge.route.end))
+        key=lambda edge: sorted(positions[end.term] for end in (edge.route.start, edge.route.end))
     )
     values = attributes(graph, found, literals)
     return Explanation(graph, tuple(found), tuple(edges), values, chosen_labels(graph, found))

@@ -1,4 +1,8 @@
-"""The direction of a path that turns: both ways if its legs are alike, else by its ends' order."""
+"""The direction of an edge whose path changes direction at a hub: `?a <- ?hub -> ?b`.
+
+The edge goes both ways if the two legs are alike, as for two participants of one interaction.
+Otherwise the order in which the user lists the ends gives the direction. See `edges.Fan`.
+"""
 
 import re
 from collections.abc import Collection, Hashable, Iterator
@@ -14,8 +18,8 @@ from owlnets.query.text import Writer
 
 _EQUALITY = {"(", ")", ",", "!", "=", "!=", "SAMETERM", "STR"}
 # The numbers are those of RO's "has input" and "has output".
-_FIRST_WORDS = {"subject", "source", "from", "input", "left", "agent", "head", "0002233"}
-_LAST_WORDS = {"object", "target", "to", "output", "right", "patient", "tail", "0002234"}
+_SOURCE_WORDS = {"subject", "source", "from", "input", "left", "agent", "head", "0002233"}
+_TARGET_WORDS = {"object", "target", "to", "output", "right", "patient", "tail", "0002234"}
 
 
 def has_alike_legs(route: Route, quantifier_variables: Collection[str]) -> bool:
@@ -25,7 +29,7 @@ def has_alike_legs(route: Route, quantifier_variables: Collection[str]) -> bool:
     are compared once the data gives them.
     """
     colours: dict[str, Hashable] = {
-        name: frozenset(_conditions(name, route)) or None
+        name: frozenset(_constraints_on(name, route)) or None
         for name in {*route.inner, *quantifier_variables}
     }
     colours |= {name: name for name in properties(route.arcs) if name not in quantifier_variables}
@@ -34,21 +38,21 @@ def has_alike_legs(route: Route, quantifier_variables: Collection[str]) -> bool:
 
 
 def ordered(route: Route) -> tuple[Route, bool]:
-    """The route from the end that comes first, and whether anything but the alphabet said which."""
+    """The route from source to target, and False if only alphabetical order decided that."""
     ends = (route.start, route.end)
-    places = [_place(end.term, route.graph) for end in ends]
-    if places[0] == places[1]:
+    ranks = [_listed_position(end.term, route.graph) for end in ends]
+    if ranks[0] == ranks[1]:
         half = len(route.path) // 2
-        places = [
-            _wording(route, route.path[:half], route.start.role),
-            _wording(route, route.path[half:], route.end.role),
+        ranks = [
+            _direction_by_names(route, route.path[:half], route.start.role),
+            _direction_by_names(route, route.path[half:], route.end.role),
         ]
-    in_order = (places[0], route.start.role) <= (places[1], route.end.role)
-    return route if in_order else route.reversed(), places[0] != places[1]
+    in_order = (ranks[0], route.start.role) <= (ranks[1], route.end.role)
+    return route if in_order else route.reversed(), ranks[0] != ranks[1]
 
 
 def _one_step(arc: Arc) -> tuple[str, str, str]:
-    """As a template has it, in which `p*` and `p` are alike."""
+    """The arc as a triple, with `p*` and `p+` taken as `p`, as in a template."""
     if isinstance(arc.predicate, Path) and len(arc.predicate.steps or ()) == 1:
         [(predicate, backwards)] = arc.predicate.steps or ()
         subject, object_ = reversed(arc.ends) if backwards else arc.ends
@@ -56,8 +60,8 @@ def _one_step(arc: Arc) -> tuple[str, str, str]:
     return arc.subject, str(arc.predicate), arc.object
 
 
-def _conditions(name: str, route: Route) -> Iterator[Hashable]:
-    """What the query's filters and VALUES ask of one inner variable, with the names left out."""
+def _constraints_on(name: str, route: Route) -> Iterator[Hashable]:
+    """The filters and VALUES on one inner variable, in a form that ignores variable names."""
     graph, writer = route.graph, Writer({})
     on_path = any(name in arc.ends for arc in route.path)
     for each, scopes in graph.filters:
@@ -76,8 +80,8 @@ def _conditions(name: str, route: Route) -> Iterator[Hashable]:
                 yield frozenset(row[element.variables.index(name)] for row in element.rows)
 
 
-def _place(term: str, graph: QueryGraph) -> int:
-    """In `--node`, or else in the SELECT list, where a node's label or identifier stands for it."""
+def _listed_position(term: str, graph: QueryGraph) -> int:
+    """The position in `--node`, or else in SELECT, of the term or of its label or identifier."""
     listed = graph.named or listed_variables(graph)
     if term in listed:
         return listed.index(term)
@@ -85,11 +89,11 @@ def _place(term: str, graph: QueryGraph) -> int:
     values |= {
         arc.subject for arc in graph.arcs if (arc.predicate, arc.object) == (owl.DENOTES, term)
     }
-    return next((place for place, name in enumerate(listed) if name in values), len(listed))
+    return next((index for index, name in enumerate(listed) if name in values), len(listed))
 
 
-def _wording(route: Route, leg: Collection[Arc], role: str) -> int:
-    """Below zero where the leg's names suggest a source, and above for a target."""
+def _direction_by_names(route: Route, leg: Collection[Arc], role: str) -> int:
+    """Negative if the names on the leg suggest a source, and positive if they suggest a target."""
     named = [str(arc.predicate) for arc in leg] + [
         branch.object
         for arc, branch in product(leg, route.branches)
@@ -97,4 +101,4 @@ def _wording(route: Route, leg: Collection[Arc], role: str) -> int:
     ]
     names = " ".join([role, *(re.split("[/#]", name)[-1] for name in named)])
     words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[0-9]+", names)}
-    return len(words & _LAST_WORDS) - len(words & _FIRST_WORDS)
+    return len(words & _TARGET_WORDS) - len(words & _SOURCE_WORDS)

@@ -1,6 +1,5 @@
 """Step 1a: the query graph, with one arc for each triple pattern."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -28,7 +27,7 @@ from owlnets.query.syntax import (
 
 @dataclass(frozen=True)
 class Arc:
-    """A triple pattern, with the OPTIONALs and alternatives that it lies in."""
+    """A triple pattern. `scopes` are the OPTIONALs and UNION alternatives that enclose it."""
 
     subject: str
     predicate: str | Path
@@ -60,9 +59,10 @@ class Arc:
 
 @dataclass
 class QueryGraph:
-    """NOT EXISTS and MINUS add nothing to it.
+    """The triple patterns of a query, as arcs, with its filters and bindings.
 
-    Two arcs in rival alternatives of a UNION never meet in one solution.
+    Patterns under NOT EXISTS and MINUS are left out. Arcs from different alternatives of one UNION
+    are all here, though no solution matches both.
     """
 
     query: Query
@@ -71,19 +71,20 @@ class QueryGraph:
     arcs: list[Arc] = field(default_factory=list)
     filters: list[tuple[Filter, frozenset[int]]] = field(default_factory=list)
     binds: list[tuple[Bind, frozenset[int]]] = field(default_factory=list)
-    # Variables that the query gives values to, and among them those with just one.
+    # The variables that BIND or VALUES assigns.
     assigned: set[str] = field(default_factory=set)
+    # The variables that have one constant value in every pattern that uses them.
     fixed: dict[str, str] = field(default_factory=dict)
-    # Each variable that is set to one value, with the value and the scopes in which it is.
-    fixings: list[tuple[str, str, frozenset[int]]] = field(default_factory=list)
-    # For each alternative of a UNION, all of that UNION's alternatives; and for each scope, those
-    # around it.
-    rivals: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    # (variable, constant, scopes) for each BIND, VALUES or FILTER that allows only one value.
+    constant_bindings: list[tuple[str, str, frozenset[int]]] = field(default_factory=list)
+    # For the scope of each UNION alternative, the scopes of all that UNION's alternatives.
+    union_alternatives: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    # For each scope, the scopes that enclose it.
     enclosing: dict[int, frozenset[int]] = field(default_factory=dict)
 
     @cached_property
     def literal_variables(self) -> frozenset[str]:
-        """Those known to hold literals before any data is seen."""
+        """The variables that can only hold literals, as the query itself shows."""
         textual = {*owl.LABELS, *owl.IDENTIFIERS, *owl.NOTES, *owl.COUNTS}
         objects = (
             arc.object for arc in self.arcs if set(arc.predicates) <= textual and arc.predicates
@@ -97,30 +98,31 @@ class QueryGraph:
 
 
 def query_graph(query: Query, named: Collection[str] = ()) -> QueryGraph:
-    """`named` are the variables that the user chose as nodes, which keep their names when
-    aliased."""
+    """Build the graph. `named` are the variables that the user chose as nodes."""
     query = replace(query, select=with_implied_patterns(query.select))
     graph = QueryGraph(query, tuple(named))
-    graph.fixings = list(_collect(query.select, frozenset(), graph))
+    graph.constant_bindings = list(_collect(query.select, frozenset(), graph))
     _merge_aliases(
         graph, set(named) | set(query.select.selected if query.select.projection else ())
     )
-    for variable, group in itertools.groupby(
-        sorted(graph.fixings, key=lambda each: each[0]), key=lambda each: each[0]
-    ):
-        uses = [arc.scopes for arc in graph.arcs if variable in (*arc.ends, arc.predicate)]
-        for _, value, scopes in group:
-            if all(scopes <= use for use in uses):
-                graph.fixed[variable] = value
+    for variable, value, scopes in graph.constant_bindings:
+        uses = (arc for arc in graph.arcs if variable in (*arc.ends, arc.predicate))
+        if all(scopes <= arc.scopes for arc in uses):
+            graph.fixed[variable] = value
     return graph
 
 
 def restrictions(arcs: Iterable[Arc]) -> set[str]:
+    """The terms that stand for OWL restrictions."""
     return {arc.subject for arc in arcs if owl.marks_restriction(arc.predicate, arc.object)}
 
 
 def properties(arcs: Collection[Arc]) -> set[str]:
-    """Predicates, the properties of restrictions and statements, and those related to them."""
+    """The variables that stand for properties.
+
+    These are predicates, the properties of restrictions and of reified statements, and variables
+    that `rdfs:subPropertyOf` or the like connects to those.
+    """
     statements = statement_nodes((arc.subject, arc.predicate) for arc in arcs)
     terms = [arc.predicate for arc in arcs] + [
         arc.object
@@ -132,18 +134,16 @@ def properties(arcs: Collection[Arc]) -> set[str]:
     related = [
         arc.ends for arc in arcs if arc.predicates and set(arc.predicates) <= owl.BETWEEN_PROPERTIES
     ]
-    while (
-        more := {
-            end for ends in related if found.intersection(ends) for end in ends if is_variable(end)
-        }
-        - found
-    ):
-        found |= more
-    return found
+    while True:
+        reached = {end for ends in related if found.intersection(ends) for end in ends}
+        new = set(filter(is_variable, reached)) - found
+        if not new:
+            return found
+        found |= new
 
 
 def inverses(arcs: Iterable[Arc]) -> dict[str, str]:
-    """For each `[ owl:inverseOf p ]`, that p."""
+    """Maps the blank node of each `[ owl:inverseOf p ]` to p."""
     return {
         arc.subject: arc.object
         for arc in arcs
@@ -169,8 +169,7 @@ def by_node(arcs: Iterable[Arc]) -> dict[str, list[Arc]]:
 def _collect(
     element: Element, scopes: frozenset[int], graph: QueryGraph
 ) -> Iterator[tuple[str, str, frozenset[int]]]:
-    """Fill the graph, and yield each variable that is set to one value, with the value and the
-    scopes."""
+    """Add the element to the graph, and yield its `QueryGraph.constant_bindings`."""
     match element:
         case Triple():
             graph.arcs.append(
@@ -186,16 +185,16 @@ def _collect(
             if element.term and not is_variable(element.term):
                 yield element.variable, element.term, scopes
         case Values():
-            for place, variable in enumerate(element.variables):
+            for column, variable in enumerate(element.variables):
                 graph.assigned.add(variable)
-                values = {row[place] for row in element.rows}
+                values = {row[column] for row in element.rows}
                 if len(values) == 1 and (value := values.pop()):
                     yield variable, value, scopes
         case Clause(keyword="MINUS"):
             return
         case Union():
             numbers = tuple(group.scope or 0 for group in element.alternatives)
-            graph.rivals |= dict.fromkeys(numbers, numbers)
+            graph.union_alternatives |= dict.fromkeys(numbers, numbers)
         case Group(scope=int(scope)):
             graph.enclosing[scope] = scopes
             scopes |= {scope}
@@ -203,16 +202,17 @@ def _collect(
         yield from _collect(child, scopes, graph)
 
 
-def _merge_aliases(graph: QueryGraph, shown: set[str]) -> None:
-    """After `BIND(?a AS ?b)` the two are one vertex, under the name that the user shows."""
+def _merge_aliases(graph: QueryGraph, selected: set[str]) -> None:
+    """Merge the two variables of each `BIND(?a AS ?b)`, under the name that the user selects."""
     for bind, scopes in graph.binds:
         if bind.term and is_variable(bind.term):
-            forward = bind.variable in shown and bind.term not in shown
+            forward = bind.variable in selected and bind.term not in selected
             old, new = (bind.term, bind.variable) if forward else (bind.variable, bind.term)
-            elsewhere = {
-                rival for scope in scopes for rival in graph.rivals.get(scope, ())
+            other_alternatives = {
+                other for scope in scopes for other in graph.union_alternatives.get(scope, ())
             } - scopes
             graph.arcs = [
-                arc if arc.scopes & elsewhere else arc.with_values({old: new}) for arc in graph.arcs
+                arc if arc.scopes & other_alternatives else arc.with_values({old: new})
+                for arc in graph.arcs
             ]
             graph.assigned.discard(bind.variable)

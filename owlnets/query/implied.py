@@ -1,4 +1,8 @@
-"""Ask, optionally, for what a query leaves unsaid of its restrictions and statements."""
+"""Add OPTIONAL patterns for the parts of a restriction or statement that a query leaves out.
+
+A query may match `?r owl:someValuesFrom ?x` and never mention the `owl:onProperty` of `?r`. The
+edge needs that property, and likewise a cardinality, or a statement's predicate and negation.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -22,20 +26,20 @@ from owlnets.query.syntax import (
     with_children,
 )
 
-# A subject, with a predicate that the query states for it.
+# The (subject, predicate) pairs that the query's patterns have.
 Stated = set[tuple[str, object]]
-_CHOOSING = {"(", ")", ",", "=", "||", "IN", "SAMETERM"}
+_EQUALITY_TOKENS = {"(", ")", ",", "=", "||", "IN", "SAMETERM"}
 
 
 def with_implied_patterns(select: Select) -> Select:
     numbers = itertools.count(1)
-    elements = list(_positive(select))
+    elements = list(_outside_minus(select))
     allowed = (pair for element in elements for pair in _allowed_values(element))
-    quantifying = {
+    filler_predicates = {
         *owl.FILLERS,
         *(name for name, values in allowed if values and values <= owl.OF_RESTRICTION),
     }
-    known = {
+    restrictions = {
         each.subject
         for each in elements
         if isinstance(each, Triple) and owl.marks_restriction(each.predicate, each.object)
@@ -45,8 +49,10 @@ def with_implied_patterns(select: Select) -> Select:
     )
 
     def is_filler(triple: Triple) -> bool:
-        is_open = is_variable(triple.predicate) and triple.subject in known
-        return is_variable(triple.subject) and (triple.predicate in quantifying or is_open)
+        has_variable_predicate = is_variable(triple.predicate) and triple.subject in restrictions
+        return is_variable(triple.subject) and (
+            triple.predicate in filler_predicates or has_variable_predicate
+        )
 
     def missing(triple: Triple, stated: Stated) -> Iterator[Group]:
         vocabulary = statements.get(triple.subject)
@@ -59,7 +65,8 @@ def with_implied_patterns(select: Select) -> Select:
         if isinstance(element, Clause) and (
             element.keyword == "MINUS" or _asks_for_property(element)
         ):
-            # With no scope, the property belongs to the restriction's edges as an implied one does.
+            # Without a scope, this OPTIONAL acts like an implied one: its property belongs to the
+            # restriction's edges, and a solution that lacks it still gives them.
             return replace(element, group=replace(element.group, scope=None))
         if not isinstance(element, Group):
             return with_children(element, lambda child: rewrite(child, stated))
@@ -94,19 +101,19 @@ def _missing_of_restriction(
             (Triple(node, owl.ON_PROPERTY, f"{GENERATED}_property{next(numbers)}", implied=True),)
         )
     if filler.predicate not in owl.UNCOUNTED and stated.isdisjoint(
-        (node, kind) for kind in owl.COUNTS
+        (node, predicate) for predicate in owl.COUNTS
     ):
-        kind, count = (f"{GENERATED}_{name}{next(numbers)}" for name in ("bound", "count"))
+        predicate, count = (f"{GENERATED}_{name}{next(numbers)}" for name in ("bound", "count"))
         yield Group(
             (
-                Values((kind,), tuple((iri,) for iri in owl.COUNTS)),
-                Triple(node, kind, count, implied=True),
+                Values((predicate,), tuple((iri,) for iri in owl.COUNTS)),
+                Triple(node, predicate, count, implied=True),
             )
         )
 
 
 def _stated(element: Element) -> Stated:
-    """What every solution of the element matches."""
+    """The (subject, predicate) pairs that every solution of the element matches."""
     match element:
         case Triple():
             return {(element.subject, element.predicate)}
@@ -118,27 +125,27 @@ def _stated(element: Element) -> Stated:
 
 
 def _asks_for_property(clause: Clause) -> bool:
+    """Whether the clause is like `OPTIONAL { ?r owl:onProperty ?p }`."""
     match clause:
         case Clause("OPTIONAL", Group((Triple(predicate=predicate, object=term),))):
             return predicate in owl.NAMING_A_PROPERTY and is_variable(term)
     return False
 
 
-def _positive(element: Element) -> Iterator[Element]:
-    """The element and all within it that is not under MINUS."""
+def _outside_minus(element: Element) -> Iterator[Element]:
+    """The element and its descendants, without those under MINUS."""
     if not (isinstance(element, Clause) and element.keyword == "MINUS"):
         yield element
-        yield from (each for child in children(element) for each in _positive(child))
+        yield from (each for child in children(element) for each in _outside_minus(child))
 
 
 def _allowed_values(element: Element) -> Iterator[tuple[str, set[str | None]]]:
-    """Each variable that a VALUES, or a FILTER of `=`, `||` and IN, holds to a few constants, with
-    those."""
+    """Each variable that VALUES or an equality FILTER limits to a few constants, and those."""
     if isinstance(element, Values):
         yield from (
-            (name, {row[place] for row in element.rows})
-            for place, name in enumerate(element.variables)
+            (name, {row[column] for row in element.rows})
+            for column, name in enumerate(element.variables)
         )
     elif isinstance(element, Filter) and len(names := element.condition.variables) == 1:
         parts = (part for part in map(str, element.condition.parts) if part not in names)
-        yield min(names), {part for part in parts if part.upper() not in _CHOOSING}
+        yield min(names), {part for part in parts if part.upper() not in _EQUALITY_TOKENS}

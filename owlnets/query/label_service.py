@@ -1,7 +1,7 @@
 """Wikidata's `SERVICE wikibase:label`, which reads the server's own data.
 
 The parser turns a call into one `LabelLookup` for each variable that it binds, so the query graph
-gains no arc. Before a query is sent, each look-up is spelled out in standard SPARQL.
+gains no arc. Before a query is sent, each look-up is expanded into standard SPARQL.
 """
 
 import itertools
@@ -47,7 +47,7 @@ _NO_SUBJECT = "<urn:owlnets:unbound>"
 
 
 def with_lookups(select: Select, query_name: str) -> Select:
-    """Each call of the service as look-ups at the end of its group, where the service runs."""
+    """Replace each call of the service by look-ups at the end of its group, where it would run."""
     unbound = [name for name in select.projection or () if isinstance(name, str)]
     unbound = [name for name in unbound if name not in bound(select.where)]
 
@@ -76,9 +76,9 @@ def _is_call(clause: Clause) -> bool:
 def _lookups(
     call: Clause, selected: Sequence[str], known: set[str], place: str
 ) -> list[LabelLookup]:
-    """What the call's own patterns ask for; with none, `?xLabel` and its like in SELECT."""
+    """The look-ups of the call's own patterns; if it has none, of `?xLabel` and so on in SELECT."""
     triples = [each for each in call.group.elements if isinstance(each, Triple)]
-    asked = [each for each in triples if each.subject != _PARAMETER]
+    requested = [each for each in triples if each.subject != _PARAMETER]
     lists = (each.object for each in triples if each.predicate == _LANGUAGE)
     languages = re.findall(r"\[auto_language\]|[a-z][a-z0-9-]*", " ".join(lists).lower())
     if not languages:
@@ -86,7 +86,7 @@ def _lookups(
             f"{place}: the label service needs a language. "
             'Add bd:serviceParam wikibase:language "en".'
         )
-    if len(triples) < len(call.group.elements) or not all(map(_is_lookup, asked)):
+    if len(triples) < len(call.group.elements) or not all(map(_is_lookup, requested)):
         raise QueryError(
             f"{place}: the label service takes only patterns such as ?item rdfs:label ?name. "
             "Move the rest out of it."
@@ -99,7 +99,7 @@ def _lookups(
             predicate=str(each.predicate),
             languages=tuple(languages),
         )
-        for each in asked or _named_by_suffix(selected)
+        for each in requested or _named_by_suffix(selected)
         if each.object not in known and (each.subject in known or not is_variable(each.subject))
     ]
 
@@ -115,7 +115,7 @@ def _named_by_suffix(variables: Sequence[str]) -> Iterator[Triple]:
 
 
 def expand_label_lookups(where: Group, language: str = "en") -> Group:
-    """Each look-up as an OPTIONAL for each language. `language` stands for [AUTO_LANGUAGE]."""
+    """Replace each look-up by an OPTIONAL per language. `language` replaces [AUTO_LANGUAGE]."""
     fresh = (f"{GENERATED}_label{number}" for number in itertools.count(1))
 
     def expanded(element: Element) -> Element:
@@ -144,7 +144,7 @@ def _patterns_for(
         elements.append(
             Bind(Expression.of(f"COALESCE ( {lookup.subject} , {_NO_SUBJECT} )"), subject)
         )
-    rows = (*_binding(before), *elements)
+    rows = (*_without_later_filters(before), *elements)
     tags = (language.lower() if tag == _AUTO_LANGUAGE else tag for tag in lookup.languages)
     choices = []
     for tag in dict.fromkeys(tag for tag in tags if re.fullmatch("[a-z0-9-]+", tag)):
@@ -161,7 +161,7 @@ def _patterns_for(
     return [*elements, Bind(Expression.of(f"COALESCE ( {' , '.join(choices)} )"), lookup.variable)]
 
 
-def _binding(group: Group) -> list[Element]:
+def _without_later_filters(group: Group) -> list[Element]:
     """The group without the filters that read what it does not bind, such as a label."""
     known = bound(group)
     return [
@@ -172,7 +172,7 @@ def _binding(group: Group) -> list[Element]:
 
 
 def _joined_by_commas(where: Group, subject: str, text: str) -> tuple[Group, str]:
-    """An item has many aliases, and they must not multiply its rows."""
+    """Concatenate an item's aliases, so that they do not multiply its rows."""
     joined = f"{text}_all"
     aliases = Select(where, (subject, text), distinct=True, order_by=(Expression((text,)),))
     concatenation = Expression(("GROUP_CONCAT", "(", text, ";", "SEPARATOR", "=", '", "', ")"))

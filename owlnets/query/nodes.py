@@ -14,9 +14,9 @@ from owlnets.query.text import Writer
 
 @dataclass(frozen=True)
 class NetsNode:
-    """`term` is a variable, or a constant that is an end only through its `anchors`.
+    """A variable or a constant that stands for concepts. `role` is its name in the network.
 
-    `role` names what it holds.
+    A constant may occur in many patterns, and counts as this node only in the arcs of `anchors`.
     """
 
     term: str
@@ -28,22 +28,26 @@ class NetsNode:
 def nets_nodes(
     graph: QueryGraph, named: Sequence[str] = (), literals: Collection[str] = ()
 ) -> list[NetsNode]:
-    """`literals` are variables known to hold only literals.
+    """Find the NETS nodes, in an order that does not depend on the order of the patterns.
 
-    The order does not depend on that of the patterns.
+    They are the `named` variables if there are any. Otherwise they are the variables that are
+    selected or have a label or an identifier, and if those are fewer than two, the ends of the
+    restrictions too. `literals` are variables that are known to hold only literals.
     """
     if named:
         nodes = [node for node in _named(graph, named) if node.term not in literals]
     else:
         excluded = never_concepts(graph) | set(literals)
         found = {
-            node.term: node for node in reversed(list(_marked(graph))) if node.term not in excluded
+            node.term: node
+            for node in reversed(list(_marked_as_concepts(graph)))
+            if node.term not in excluded
         }
         if len(found) < 2:
             found = _restriction_ends(graph, excluded) | found
-        listed = {term: place for place, term in enumerate(listed_variables(graph))}
+        positions = {term: index for index, term in enumerate(listed_variables(graph))}
         nodes = sorted(
-            found.values(), key=lambda node: (listed.get(node.term, len(listed)), node.role)
+            found.values(), key=lambda node: (positions.get(node.term, len(positions)), node.role)
         )
     if len(nodes) < 2:
         has = f"only one NETS node, {nodes[0].term}" if nodes else "no NETS node"
@@ -88,7 +92,7 @@ def never_concepts(graph: QueryGraph) -> set[str]:
 def attributes(
     graph: QueryGraph, nodes: Sequence[NetsNode], literals: Collection[str]
 ) -> dict[str, str]:
-    """For each selected variable that holds a value of one node, that node's variable."""
+    """Maps each selected variable that holds a literal value of one node to that node."""
     terms = {node.term for node in nodes}
     values = graph.literal_variables | set(literals)
     owners = {arc.object: arc.subject for arc in graph.arcs if arc.object in values}
@@ -98,18 +102,22 @@ def attributes(
         inputs = set(map(variable_of, select.group_by)) if grouped else bind.expression.variables
         if len(sources := {owners.get(variable, variable) for variable in inputs}) == 1:
             owners[bind.variable] = sources.pop()
-    # Labels and identifiers are fetched apart, since they multiply the rows.
-    apart = {arc.object for arc in graph.arcs if arc.predicate in (*owl.LABELS, *owl.IDENTIFIERS)}
+    # A separate query fetches labels and identifiers, since they would multiply the rows.
+    labels_and_identifiers = {
+        arc.object for arc in graph.arcs if arc.predicate in (*owl.LABELS, *owl.IDENTIFIERS)
+    }
     return {
         name: owners[name]
         for name in listed_variables(graph)
-        if owners.get(name) in terms and name not in terms | apart
+        if owners.get(name) in terms and name not in terms | labels_and_identifiers
     }
 
 
 def chosen_labels(graph: QueryGraph, nodes: Sequence[NetsNode]) -> dict[str, str]:
-    """Label variables that the query filters, as by language, with their nodes: those labels are
-    the ones wanted."""
+    """Maps each label variable that the query filters, say by language, to its node.
+
+    The network then takes its labels from these variables.
+    """
     filtered = {variable for each, _ in graph.filters for variable in each.condition.variables}
     terms = {node.term for node in nodes}
     labelled = (arc for arc in graph.arcs if arc.predicate in owl.LABELS and arc.subject in terms)
@@ -124,6 +132,7 @@ def _looked_up_labels(graph: QueryGraph) -> dict[str, str]:
 
 
 def listed_variables(graph: QueryGraph) -> tuple[str, ...]:
+    """The variables of an explicit SELECT list, in order."""
     select = graph.query.select
     labelled = _looked_up_labels(graph)
     # `SELECT ?geneLabel ?diseaseLabel` lists the gene and the disease, in that order.
@@ -144,15 +153,15 @@ def _named(graph: QueryGraph, named: Sequence[str]) -> list[NetsNode]:
     return [NetsNode(f"?{role}", role, "named with --node") for role in roles]
 
 
-def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
+def _marked_as_concepts(graph: QueryGraph) -> Iterator[NetsNode]:
     writer = Writer(graph.query.prefixes)
     reasons = []
     for arc in graph.arcs:
         if arc.predicate == owl.DENOTES:
             reasons.append((arc.object, f"an identifier denotes it ({writer.term(arc.predicate)})"))
         elif arc.predicates and set(arc.predicates) <= {*owl.LABELS, *owl.IDENTIFIERS}:
-            kind = "an identifier" if arc.predicate in owl.IDENTIFIERS else "a label"
-            reasons.append((arc.subject, f"it has {kind} ({writer.term(arc.predicate)})"))
+            what = "an identifier" if arc.predicate in owl.IDENTIFIERS else "a label"
+            reasons.append((arc.subject, f"it has {what} ({writer.term(arc.predicate)})"))
     ends = {end for arc in graph.arcs for end in arc.ends}
     reasons += [
         (term, "it is in the SELECT list") for term in listed_variables(graph) if term in ends
@@ -167,34 +176,35 @@ def _marked(graph: QueryGraph) -> Iterator[NetsNode]:
 
 
 def _restriction_ends(graph: QueryGraph, excluded: set[str]) -> dict[str, NetsNode]:
-    known, touching = restrictions(graph.arcs), by_node(graph.arcs)
-    cells = {arc.subject for arc in graph.arcs if {owl.FIRST, owl.REST} & set(arc.predicates)}
+    """The named terms that are nearest to each restriction: above it, and on its filler's side."""
+    restriction_nodes, touching = restrictions(graph.arcs), by_node(graph.arcs)
+    list_cells = {arc.subject for arc in graph.arcs if {owl.FIRST, owl.REST} & set(arc.predicates)}
     expressions = {arc.subject for arc in graph.arcs if arc.predicate in owl.OF_CLASS_EXPRESSION}
     # A class expression is anonymous only where something else refers to it.
-    structure = known | cells | (expressions & {arc.object for arc in graph.arcs})
+    structure = restriction_nodes | list_cells | (expressions & {arc.object for arc in graph.arcs})
 
     def is_onward(arc: Arc, node: str, upward: bool) -> bool:
         if upward:
             return arc.object == node
         inside = (
-            leads_to_filler(arc, known) and not arc.implied
-            if node in known
+            leads_to_filler(arc, restriction_nodes) and not arc.implied
+            if node in restriction_nodes
             else arc.predicate != owl.TYPE
         )
         return arc.subject == node and inside
 
     anchors: dict[str, set[Arc]] = {}
-    waiting = [(node, upward) for node in known for upward in (True, False)]
-    seen = set(waiting)
-    while waiting:
-        node, upward = waiting.pop()
+    stack = [(node, upward) for node in restriction_nodes for upward in (True, False)]
+    seen = set(stack)
+    while stack:
+        node, upward = stack.pop()
         for arc in (arc for arc in touching[node] if is_onward(arc, node, upward)):
             end = arc.other(node)
             if end not in structure and not is_generated(end):
                 anchors.setdefault(end, set()).add(arc)
             elif (end, upward) not in seen:
                 seen.add((end, upward))
-                waiting.append((end, upward))
+                stack.append((end, upward))
     ends = [
         end for end in anchors if end not in excluded and end != owl.NIL and not end.startswith('"')
     ]

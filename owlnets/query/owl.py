@@ -1,4 +1,4 @@
-"""The OWL vocabulary that a query graph is read by, as terms."""
+"""The OWL vocabulary that the analysis knows, as N-Triples terms."""
 
 from owlnets.network import vocabulary
 from owlnets.network.direction import REIFICATIONS
@@ -22,11 +22,12 @@ NOTES = {
     f"<{OBO}IAO_0000115>",
     owl("deprecated"),
     *(f"<{SKOS}{name}>" for name in ("altLabel", "hiddenLabel", "definition")),
-    *(f"<{OBO_IN_OWL}has{kind}Synonym>" for kind in ("Exact", "Broad", "Narrow", "Related")),
+    *(f"<{OBO_IN_OWL}has{scope}Synonym>" for scope in ("Exact", "Broad", "Narrow", "Related")),
     f"<{OBO_IN_OWL}hasOBONamespace>",
 }
 
-# From a restriction to its filler. With owl:onClass, the cardinality gives the quantifier.
+# The predicates from a restriction to its filler, each with its quantifier. For owl:onClass, the
+# restriction's cardinality gives the quantifier.
 FILLERS = {
     owl("someValuesFrom"): "some",
     owl("allValuesFrom"): "only",
@@ -47,7 +48,8 @@ COUNTS = QUALIFIED_COUNTS | {
 }
 OF_RESTRICTION = {ON_PROPERTY, owl("hasSelf"), owl("onDataRange"), *FILLERS, *COUNTS}
 
-# Other predicates past which an edge no longer says that its relation holds.
+# An edge whose path has one of these predicates does not assert its relation. Each has the
+# quantifier that it gives.
 CONNECTIVES = {
     COMPLEMENT_OF: "not",
     owl("targetIndividual"): "not",
@@ -58,7 +60,7 @@ CONNECTIVES = {
     owl("disjointUnionOf"): "union",
     owl("oneOf"): "union",
 }
-# What marks the list, or the axiom, whose members exclude each other.
+# The predicates and types of a list whose members are pairwise disjoint or different.
 DISJOINT_LISTS = {
     owl(name) for name in ("members", "distinctMembers", "AllDisjointClasses", "AllDifferent")
 }

@@ -13,7 +13,7 @@ from owlnets.query.constants import Constants
 from owlnets.query.construct import check_head, read_head
 from owlnets.query.expressions import ExpressionParser
 from owlnets.query.label_service import with_lookups
-from owlnets.query.scoping import AGGREGATES, rename_namesakes, unaggregated
+from owlnets.query.scoping import AGGREGATES, rename_shadowed_variables, unaggregated
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -44,7 +44,7 @@ Item = TypeVar("Item")
 def parse(text: str, name: str = "The query") -> Query:
     tokens = Tokens(text, name)
     inline_named_subqueries(tokens)
-    rename_namesakes(tokens)
+    rename_shadowed_variables(tokens)
     return _Parser(tokens).query()
 
 

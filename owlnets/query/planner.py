@@ -1,6 +1,8 @@
-"""Put a group's patterns in a selective order, without changing its solutions.
+"""The query planner: reorder a group's patterns without changing its solutions.
 
-This module knows which moves are allowed. `ordering` chooses among them.
+This module knows which reorderings are valid, and `ordering` picks the join order among them. A
+*barrier* is an element whose meaning depends on what precedes it, such as OPTIONAL, MINUS or BIND.
+A pattern moves across one only if that cannot change the result.
 """
 
 from collections.abc import Iterator
@@ -8,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from owlnets.query.estimates import Estimator, as_lateral
-from owlnets.query.ordering import Context, Orderer
+from owlnets.query.ordering import Context, JoinOrderer
 from owlnets.query.syntax import (
     Bind,
     Clause,
@@ -33,38 +35,40 @@ class Planner:
     estimator: Estimator
 
     def plan(self, group: Group, context: Context | None = None) -> Group:
-        """`context` is what is already bound where the group runs once for each row."""
+        """Reorder the group. If it runs once for each outer row, `context` is what those bind."""
         context = context or Context()
         outside = context.possible
         elements = list(_flattened(group))
         filters = [each for each in elements if isinstance(each, Filter)]
-        waiting: list[Element] = [each for each in elements if not isinstance(each, Filter)]
+        remaining: list[Element] = [each for each in elements if not isinstance(each, Filter)]
         certain = bound(group, always=True)
         # A filter that allows one IRI is the best place to start from.
         fixes = (
             each.fixes for each in filters if each.fixes and each.fixes[0] in certain - outside
         )
-        anchors: list[Element] = [
+        seeds: list[Element] = [
             Values((variable,), ((value,),)) for variable, value in fixes if value[0] == "<"
         ]
         planned: list[Element] = []
-        while waiting:
-            joinable, waiting = _next_joins(waiting, context.certain)
+        while remaining:
+            joinable, remaining = _next_joins(remaining, context.certain)
             joinable += [
-                anchor
-                for anchor in anchors
-                if any(bound(anchor) <= bound(each, always=True) for each in joinable)
+                seed
+                for seed in seeds
+                if any(bound(seed) <= bound(each, always=True) for each in joinable)
             ]
-            anchors = [anchor for anchor in anchors if anchor not in joinable]
+            seeds = [seed for seed in seeds if seed not in joinable]
             for element in [
-                *Orderer(self.estimator).order(joinable, filters, context),
-                *waiting[:1],
+                *JoinOrderer(self.estimator).order(joinable, filters, context),
+                *remaining[:1],
             ]:
-                placed = self._placed(element, context, outside, first=not planned)
+                placed = self._plan_element(element, context, outside, first=not planned)
                 is_join = planned and self.estimator.takes_sub_selects and not _is_barrier(placed)
-                planned = _joined_whole(planned, placed, outside) if is_join else [*planned, placed]
+                planned = (
+                    _join_materialized(planned, placed, outside) if is_join else [*planned, placed]
+                )
                 context = context.after(element)
-            waiting = waiting[1:]
+            remaining = remaining[1:]
         return replace(
             group,
             elements=(*planned, *(self._with_planned_exists(each, context) for each in filters)),
@@ -78,13 +82,17 @@ class Planner:
         )
         return replace(each, condition=Expression(tuple(parts)))
 
-    def _placed(
+    def _plan_element(
         self, element: Element, context: Context, outside: frozenset[str], *, first: bool
     ) -> Element:
-        """`outside` is what an enclosing LATERAL fills in, even if this is not run row by row."""
+        """Plan the inside of one element, and wrap it in LATERAL where that is valid and useful.
+
+        `outside` are the variables that an enclosing LATERAL binds. They are visible here even if
+        this element is not run row by row.
+        """
         if isinstance(element, Clause) and element.keyword.startswith(("SERVICE", "LATERAL")):
             return element
-        row_by_row = not isinstance(element, Bind | Values) and _takes_bindings(
+        row_by_row = not isinstance(element, Bind | Values) and _can_run_laterally(
             element, context.possible
         )
         inside = context if row_by_row else Context(possible=outside)
@@ -92,7 +100,7 @@ class Planner:
         if isinstance(element, Clause) and element.keyword == "GRAPH":
             planner = Planner(self.estimator.within(element))
         if isinstance(element, Triple):
-            element = self.estimator.matched_once(element)
+            element = self.estimator.deduplicated(element)
         elif isinstance(element, Group):
             element = self.plan(element, inside)
         else:
@@ -103,31 +111,34 @@ class Planner:
 
 
 def _is_plain_pattern(part: str | Group) -> TypeGuard[Group]:
-    """Within EXISTS, the standard leaves open how anything else meets the row's variables."""
+    """Whether the group of an EXISTS is safe to reorder.
+
+    For any other element, the standard leaves open how it sees the outer row's variables.
+    """
     return isinstance(part, Group) and all(
         isinstance(each, Triple | Filter | Union | Group) for each in walk(part)
     )
 
 
-def _joined_whole(
+def _join_materialized(
     planned: list[Element], element: Element, outside: frozenset[str]
 ) -> list[Element]:
-    """The plan so far and an element that is not run row by row, so that each is computed once.
+    """Join the plan so far with an element that is not lateral, so that each side runs once.
 
-    Oxigraph may run either side of a join for each row of the other: a chain of LATERALs from its
-    very start, or an EXISTS with variables that it should not see. It leaves a sub-select alone,
-    and whatever begins with one.
+    Oxigraph may run either side of a join once for each row of the other. It then repeats a whole
+    chain of LATERALs, or lets an EXISTS see variables that it should not. It does not do that to a
+    sub-select, or to a group that begins with one.
     """
 
-    def sealed(*elements: Element) -> Select:
+    def as_sub_select(*elements: Element) -> Select:
         where = Group(elements)
         return Select(where, tuple(sorted(bound(where) | (mentioned(where) & outside))))
 
     is_safe = isinstance(planned[0], Select) or all(
         isinstance(each, Triple | Values) for each in planned
     )
-    left = planned if is_safe else [sealed(*planned)]
-    return [*left, sealed(element) if isinstance(element, Union | Group) else element]
+    left = planned if is_safe else [as_sub_select(*planned)]
+    return [*left, as_sub_select(element) if isinstance(element, Union | Group) else element]
 
 
 def flatten_groups(group: Group) -> Group:
@@ -136,13 +147,13 @@ def flatten_groups(group: Group) -> Group:
 
 def _flattened(group: Group) -> Iterator[Element]:
     """The group's elements, with those of any inner group whose braces change nothing."""
-    for place, element in enumerate(group.elements):
+    for index, element in enumerate(group.elements):
         if isinstance(element, Group):
             inner = list(_flattened(element))
             certain = bound(element, always=True)
             read = (each.condition.variables for each in inner if isinstance(each, Filter))
             if all(names <= certain for names in read) and (
-                place == 0 or not any(map(_is_barrier, inner))
+                index == 0 or not any(map(_is_barrier, inner))
             ):
                 yield from inner
                 continue
@@ -160,8 +171,11 @@ def _is_barrier(element: Element) -> bool:
 def _next_joins(
     elements: list[Element], known: frozenset[str]
 ) -> tuple[list[Element], list[Element]]:
-    """The elements before the first barrier, with later ones that may join them; and the rest."""
-    cut = next((place for place, each in enumerate(elements) if _is_barrier(each)), len(elements))
+    """Split off the elements that can be joined next, in any order, from the rest.
+
+    They are those before the first barrier, and later ones that can safely move in front of it.
+    """
+    cut = next((index for index, each in enumerate(elements) if _is_barrier(each)), len(elements))
     joins, rest = elements[:cut], elements[cut:]
     # Variables bound outside the group do not count: a barrier does not see them.
     certain = bound(Group(tuple(joins)), always=True)
@@ -182,17 +196,17 @@ def _next_joins(
     return joins, rest
 
 
-def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
-    """Whether to run it once for each row, with `outside` filled in, is the same as to join it."""
+def _can_run_laterally(element: Element, outside: frozenset[str]) -> bool:
+    """Whether running it once per row, with the `outside` variables bound, equals joining it."""
     match element:
         case Triple():
             return True
         case Values():
             return outside.isdisjoint(element.variables)
         case Union():
-            return all(_takes_bindings(each, outside) for each in element.alternatives)
+            return all(_can_run_laterally(each, outside) for each in element.alternatives)
         case Clause(keyword="GRAPH"):
-            return _takes_bindings(element.group, outside) and not (
+            return _can_run_laterally(element.group, outside) and not (
                 is_variable(element.term) and element.term in outside
             )
         case Clause(keyword="OPTIONAL"):
@@ -200,24 +214,23 @@ def _takes_bindings(element: Element, outside: frozenset[str]) -> bool:
             unfiltered = tuple(
                 each for each in element.group.elements if not isinstance(each, Filter)
             )
-            return _takes_bindings(Group(unfiltered), outside)
+            return _can_run_laterally(Group(unfiltered), outside)
         case Group():
-            return _group_takes_bindings(element, outside)
+            return _group_can_run_laterally(element, outside)
     return False
 
 
-def _group_takes_bindings(group: Group, outside: frozenset[str]) -> bool:
+def _group_can_run_laterally(group: Group, outside: frozenset[str]) -> bool:
     own: set[str] = set()
     for element in sorted(group.elements, key=lambda each: isinstance(each, Filter)):
         if isinstance(element, Select) or (
             isinstance(element, Bind) and element.variable in outside
         ):
             return False
-        if (isinstance(element, Filter) or _is_barrier(element)) and not mentioned(
-            element
-        ) & outside <= own:
+        reads_context = isinstance(element, Filter) or _is_barrier(element)
+        if reads_context and (mentioned(element) & outside) - own:
             return False
-        if not isinstance(element, Filter | Bind) and not _takes_bindings(element, outside):
+        if not isinstance(element, Filter | Bind) and not _can_run_laterally(element, outside):
             return False
         own |= bound(element, always=True)
     return True

@@ -1,4 +1,7 @@
-"""A route's steps, in which a reified statement is one step with the statement's own predicate."""
+"""Collapse a reified statement on a route into one step, with the statement's own predicate.
+
+This covers RDF reification, `owl:Axiom`, OBAN, Biolink associations and Wikibase statements.
+"""
 
 import re
 from collections.abc import Collection
@@ -19,7 +22,10 @@ _NEGATED = {vocabulary.negated for vocabulary in REIFICATIONS}
 
 
 class RouteStep(NamedTuple):
-    """An arc, and whether the path runs along it. With a `statement` node it stands for two."""
+    """An arc, and whether the path follows it from subject to object.
+
+    For a reified statement, `statement` is its node, and the arc replaces the two that meet there.
+    """
 
     arc: Arc
     forward: bool
@@ -66,7 +72,7 @@ def _reified(
         for arc in route.branches
         if arc.subject == node and arc.predicate in vocabulary.predicates
     )
-    # Of several, a constant comes first. A literal is no property.
+    # If there are several, `min` prefers an IRI to a variable. A literal cannot be a property.
     predicate = min((term for term in predicates if term[0] != '"'), default=f"<{LINKED_TO}>")
     return RouteStep(
         Arc(subject.arc.object, predicate, object_.arc.object), forward, node, vocabulary
@@ -77,11 +83,14 @@ def _wikibase(first: RouteStep, second: RouteStep, route: Route) -> RouteStep | 
     if first.forward != second.forward:
         return None
     claim, value = (first.arc, second.arc) if first.forward else (second.arc, first.arc)
-    is_open = is_variable(claim.predicate)
-    if not (is_open or _TO_STATEMENT.fullmatch(str(claim.predicate))):
+    has_variable_predicate = is_variable(claim.predicate)
+    if not (has_variable_predicate or _TO_STATEMENT.fullmatch(str(claim.predicate))):
         return None
     predicate = str(value.predicate)
-    if not (_TO_VALUE.fullmatch(predicate) or (is_open and predicate in wikibase_variables(route))):
+    if not (
+        _TO_VALUE.fullmatch(predicate)
+        or (has_variable_predicate and predicate in wikibase_variables(route))
+    ):
         return None
     direct = predicate.replace(WIKIBASE_VALUE, WIKIBASE_DIRECT)
     return RouteStep(Arc(claim.subject, direct, value.object), first.forward, claim.object)

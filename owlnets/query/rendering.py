@@ -4,10 +4,11 @@ from typing import Any
 
 from owlnets.network.edge_types import STEP_SEPARATOR, EdgeType
 from owlnets.query.analysis import Analysis
-from owlnets.query.edges import NetsEdge, Relation, relation_text
+from owlnets.query.edges import NetsEdge, relation_text
 from owlnets.query.label_service import expand_label_lookups
 from owlnets.query.nodes import NetsNode
 from owlnets.query.planner import flatten_groups
+from owlnets.query.routes import Route
 from owlnets.query.syntax import is_generated, is_variable
 from owlnets.query.text import Writer, dataset_text
 
@@ -27,11 +28,13 @@ def augmented_text(analysis: Analysis) -> str:
 def as_dict(analysis: Analysis) -> dict[str, Any]:
     """A two-way edge is two entries."""
     edges = []
-    for kind, edge in _distinct(analysis).items():
+    for edge_type, edge in _distinct(analysis).items():
         start, end = edge.route.start, edge.route.end
         for source, target in [(start, end), (end, start)] if edge.two_way else [(start, end)]:
             ends = {"source": _name(source), "target": _name(target)}
-            edges.append(ends | {"relation": relation_text(edge.relation)} | _about(kind, edge))
+            edges.append(
+                ends | {"relation": relation_text(edge.relation)} | _edge_details(edge_type, edge)
+            )
     return {
         "nodes": [
             {"variable": _name(node), "role": node.role, "reason": node.reason}
@@ -50,14 +53,12 @@ def as_text(analysis: Analysis) -> str:
     width = max(len(writer.term(node.term)) for node in analysis.nodes)
     lines = ["NETS nodes"]
     for node in analysis.nodes:
-        held = [name for name, owner in analysis.attributes.items() if owner == node.term]
-        lines.append(
-            f"  {writer.term(node.term):{width}}  {node.reason}"
-            + f"; attributes: {' '.join(held)}" * bool(held)
-        )
+        attributes = [name for name, owner in analysis.attributes.items() if owner == node.term]
+        suffix = f"; attributes: {' '.join(attributes)}" if attributes else ""
+        lines.append(f"  {writer.term(node.term):{width}}  {node.reason}{suffix}")
     lines += ["", "NETS edges"]
-    for kind, edge in _distinct(analysis).items():
-        lines += _describe(kind, edge, writer)
+    for edge_type, edge in _distinct(analysis).items():
+        lines += _describe(edge_type, edge, writer)
     return "\n".join([*lines, "", "Augmented query", augmented_text(analysis)])
 
 
@@ -69,52 +70,48 @@ def _name(node: NetsNode) -> str:
     return node.term[1:] if is_variable(node.term) else node.term[1:-1]
 
 
-def _about(kind: EdgeType, edge: NetsEdge) -> dict[str, Any]:
+def _edge_details(edge_type: EdgeType, edge: NetsEdge) -> dict[str, Any]:
     return {
-        "edge_type": kind.name,
-        "two_way": kind.two_way,
-        "quantifier": kind.quantifier,
-        "derived_name": kind.derived_name,
+        "edge_type": edge_type.name,
+        "two_way": edge_type.two_way,
+        "quantifier": edge_type.quantifier,
+        "derived_name": edge_type.derived_name,
         "reason": edge.reason,
-        "writable": kind.template is not None,
-        "unwritable": kind.unwritable,
-        "template": kind.template and [list(triple) for triple in kind.template.triples],
+        "writable": edge_type.template is not None,
+        "unwritable": edge_type.unwritable,
+        "template": edge_type.template and [list(triple) for triple in edge_type.template.triples],
     }
 
 
-def _describe(kind: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
-    def spelled(relation: Relation) -> str:
-        steps = (
-            "^" * back + ("read from the data" if is_generated(term) else writer.path(term))
-            for term, back in relation
-        )
-        return STEP_SEPARATOR.join(steps)
-
-    def shown(term: str) -> str:
-        return "[]" if is_generated(term) else writer.term(term)
-
+def _describe(edge_type: EdgeType, edge: NetsEdge, writer: Writer) -> list[str]:
     route = edge.route
-    start, end = writer.term(route.start.term), writer.term(route.end.term)
-    relation = spelled(edge.relation)
-    path = start + "".join(
-        f" -{writer.term(arc.predicate)}-> {shown(arc.object)}"
-        if forward
-        else f" <-{writer.term(arc.predicate)}- {shown(arc.subject)}"
-        for arc, forward in route.steps
-    )
+    relation = STEP_SEPARATOR.join(_step(term, back, writer) for term, back in edge.relation)
+    quantifier = edge_type.quantifier
+    if edge.quantifier_variables:
+        quantifier = "read from the data, with an edge type for each"
+    elif edge_type.derived_name:
+        relation += f', read as "{edge_type.derived_name}"'
     facts = {
-        "relation": relation
-        + (
-            f', read as "{kind.derived_name}"'
-            if kind.derived_name and not edge.quantifier_variables
-            else ""
-        ),
-        "quantifier": "read from the data, with an edge type for each"
-        if edge.quantifier_variables
-        else kind.quantifier,
+        "relation": relation,
+        "quantifier": quantifier,
         "reason": edge.reason,
-        "path": path if route.path else "none",
-        "writable": f"no: {kind.unwritable}" if kind.unwritable else "yes",
+        "path": _path(route, writer) if route.path else "none",
+        "writable": f"no: {edge_type.unwritable}" if edge_type.unwritable else "yes",
     }
-    heading = f"  {kind.name}: {start} {'<->' if kind.two_way else '->'} {end}"
+    start, end = writer.term(route.start.term), writer.term(route.end.term)
+    heading = f"  {edge_type.name}: {start} {'<->' if edge_type.two_way else '->'} {end}"
     return [heading, *(f"    {name:10}  {text}" for name, text in facts.items())]
+
+
+def _step(term: str, backwards: bool, writer: Writer) -> str:
+    text = "read from the data" if is_generated(term) else writer.path(term)
+    return f"^{text}" if backwards else text
+
+
+def _path(route: Route, writer: Writer) -> str:
+    words = [writer.term(route.start.term)]
+    for arc, forward in route.steps:
+        predicate, node = writer.term(arc.predicate), arc.object if forward else arc.subject
+        words.append(f"-{predicate}->" if forward else f"<-{predicate}-")
+        words.append("[]" if is_generated(node) else writer.term(node))
+    return " ".join(words)

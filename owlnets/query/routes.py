@@ -17,10 +17,13 @@ MAX_ROUTES = 5_000
 
 @dataclass(frozen=True)
 class Route:
-    """A `path` from one NETS node to another, with the side `branches` of its inner nodes.
+    """A `path` of arcs from one NETS node to another, through `inner` variables.
 
-    A row gives the edge when it passed through all of `scopes`, and not through all of any set in
-    `unless`. `others` are further NETS nodes on it. Only a CONSTRUCT head can do without a path.
+    `branches` are the other arcs that hang from the inner nodes, such as a restriction's
+    `owl:onProperty`. `others` are any further NETS nodes that it touches. A solution gives the edge
+    if it matched all of `scopes`, unless it also matched all of some set in `unless`.
+
+    The path is empty only for a CONSTRUCT triple whose ends the WHERE clause does not connect.
     """
 
     graph: QueryGraph = field(compare=False, repr=False)
@@ -58,7 +61,7 @@ class Route:
 
 def find_routes(graph: QueryGraph, nodes: Sequence[NetsNode]) -> list[Route]:
     """Paths between the same two nodes that share an inner node are one route."""
-    finder = _Finder(graph, nodes)
+    finder = _RouteFinder(graph, nodes)
     routes = list(itertools.islice(finder.routes(), MAX_ROUTES + 1))
     if len(routes) > MAX_ROUTES:
         raise _too_many(graph)
@@ -72,54 +75,57 @@ def _too_many(graph: QueryGraph) -> QueryError:
     )
 
 
-def _are_fillers_of_one(first: Arc, second: Arc) -> bool:
-    """A restriction has one filler, so such arcs never meet in a solution."""
+def _are_fillers_of_one_restriction(first: Arc, second: Arc) -> bool:
+    """A restriction has only one filler, so no solution matches both arcs."""
     return (
         first.subject == second.subject
         and len({first.predicate, second.predicate} & owl.FILLERS.keys()) == 2
     )
 
 
-def _is_answered(arc: Arc, beside: Sequence[Arc]) -> bool:
-    """Whether the arc is an implied one, and asks for what the query's own arcs say."""
-    answers = {*owl.COUNTS, *owl.UNCOUNTED} if is_variable(arc.predicate) else {arc.predicate}
+def _is_redundant(arc: Arc, neighbours: Sequence[Arc]) -> bool:
+    """Whether the arc is an implied one, and asks for what the user's own arcs already give."""
+    equivalents = {*owl.COUNTS, *owl.UNCOUNTED} if is_variable(arc.predicate) else {arc.predicate}
     for vocabulary in REIFICATIONS:
         if arc.predicate in vocabulary.predicates:
-            answers = {*vocabulary.predicates}
+            equivalents = {*vocabulary.predicates}
     return arc.implied and any(
-        e.subject == arc.subject and e.predicate in answers and not e.implied for e in beside
+        other.subject == arc.subject and other.predicate in equivalents and not other.implied
+        for other in neighbours
     )
 
 
-class _Finder:
+class _RouteFinder:
     def __init__(self, graph: QueryGraph, nodes: Sequence[NetsNode]) -> None:
         self._graph = graph
         self._nodes = {node.term: node for node in nodes}
-        self._order = {term: place for place, term in enumerate(self._nodes)}
-        # A constant, a variable fixed to one value, and a property join nothing.
+        self._order = {term: index for index, term in enumerate(self._nodes)}
+        # A path cannot pass through a constant, a variable with one value, or a property.
         constants = {name: value for name, value in graph.fixed.items() if name not in self._nodes}
         self._arcs = list(dict.fromkeys(arc.with_values(constants) for arc in graph.arcs))
-        self._no_joints = (
+        self._not_inner = (
             properties(self._arcs) - inverses(self._arcs).keys()
         ) | self._nodes.keys()
-        self._no_joints |= {str(triple.predicate) for triple in graph.query.head}
+        self._not_inner |= {str(triple.predicate) for triple in graph.query.head}
 
     def routes(self) -> Iterator[Route]:
         for arc in self._arcs:
             ends = self._ends([arc])
             if len(ends) == 2:
                 yield Route(self._graph, ends[0], ends[1], (arc,), (), frozenset(), arc.scopes)
-        for cluster in self._clusters(self._arcs):
-            if len(self._ends(cluster)) > 1:
-                for chosen in self._choices(cluster):
+        for component in self._components(self._arcs):
+            if len(self._ends(component)) > 1:
+                for chosen in self._union_choices(component):
                     present = [
-                        arc for arc in cluster if arc.scopes & self._graph.rivals.keys() <= chosen
+                        arc
+                        for arc in component
+                        if arc.scopes & self._graph.union_alternatives.keys() <= chosen
                     ]
-                    for part in self._clusters(present):
+                    for part in self._components(present):
                         yield from self._routes_through(part)
 
     def _is_inner(self, term: str) -> bool:
-        return is_variable(term) and term not in self._no_joints
+        return is_variable(term) and term not in self._not_inner
 
     def _is_end(self, term: str, arc: Arc) -> bool:
         node = self._nodes.get(term)
@@ -131,8 +137,8 @@ class _Finder:
         terms = {end for arc in arcs for end in arc.ends if self._is_end(end, arc)}
         return [self._nodes[term] for term in sorted(terms, key=self._order.__getitem__)]
 
-    def _clusters(self, arcs: Sequence[Arc]) -> Iterator[list[Arc]]:
-        """The arcs of each set of inner nodes that hang together."""
+    def _components(self, arcs: Sequence[Arc]) -> Iterator[list[Arc]]:
+        """The arcs of each connected component of the inner nodes."""
         touching, seen = by_node(arcs), set()
         for first in touching:
             if first in seen or not self._is_inner(first):
@@ -140,22 +146,25 @@ class _Finder:
             members = [first]
             seen.add(first)
             for member in members:
-                fresh = {
+                new_members = {
                     end for arc in touching[member] for end in arc.ends if self._is_inner(end)
                 } - seen
-                seen |= fresh
-                members += sorted(fresh)
+                seen |= new_members
+                members += sorted(new_members)
             yield list(dict.fromkeys(arc for member in members for arc in touching[member]))
 
-    def _choices(self, arcs: Sequence[Arc]) -> list[frozenset[int]]:
+    def _union_choices(self, arcs: Sequence[Arc]) -> list[frozenset[int]]:
         """Each way to pick one alternative from every UNION that these arcs lie in."""
         graph = self._graph
         unions = {
-            graph.rivals[scope] for arc in arcs for scope in arc.scopes if scope in graph.rivals
+            graph.union_alternatives[scope]
+            for arc in arcs
+            for scope in arc.scopes
+            if scope in graph.union_alternatives
         }
         choices: list[frozenset[int]] = [frozenset()]
         for alternatives in sorted(unions, key=lambda each: (len(graph.enclosing[each[0]]), each)):
-            needed = graph.enclosing[alternatives[0]] & graph.rivals.keys()
+            needed = graph.enclosing[alternatives[0]] & graph.union_alternatives.keys()
             reached = [
                 chosen | {scope} for chosen in choices if needed <= chosen for scope in alternatives
             ]
@@ -167,63 +176,69 @@ class _Finder:
     def _routes_through(self, arcs: list[Arc]) -> Iterator[Route]:
         touching = by_node(arcs)
         ends = self._ends(arcs)
-        for place, start in enumerate(ends[:-1]):
+        for index, start in enumerate(ends[:-1]):
             paths = self._shortest_paths(start.term, touching)
-            for end in ends[place + 1 :]:
-                for path in self._with_stand_ins(paths[end.term], start.term, end.term, arcs):
-                    if not any(map(_are_fillers_of_one, path, path[1:])):
+            for end in ends[index + 1 :]:
+                for path in self._with_fallbacks(paths[end.term], start.term, end.term, arcs):
+                    if not any(map(_are_fillers_of_one_restriction, path, path[1:])):
                         yield self._route(start, end, path, touching)
 
-    def _with_stand_ins(
+    def _with_fallbacks(
         self, path: tuple[Arc, ...], start: str, end: str, arcs: Sequence[Arc]
     ) -> Iterator[tuple[Arc, ...]]:
-        """The path, and those that a row can bind where it misses an OPTIONAL of that one."""
+        """The path, and the paths that replace it in solutions that miss one of its OPTIONALs."""
         yield path
-        waiting, seen = [(path, frozenset[int]())], {path}
-        for path, missed in waiting:
+        queue, seen = [(path, frozenset[int]())], {path}
+        for path, missed in queue:
             for scope in sorted(
-                {scope for arc in path for scope in arc.scopes} - self._graph.rivals.keys()
+                {scope for arc in path for scope in arc.scopes}
+                - self._graph.union_alternatives.keys()
             ):
-                left = [
+                remaining = [
                     arc for arc in arcs if scope not in arc.scopes and missed.isdisjoint(arc.scopes)
                 ]
-                if {start, end} <= (touching := by_node(left)).keys():
+                if {start, end} <= (touching := by_node(remaining)).keys():
                     other = self._shortest_paths(start, touching).get(end)
                     if other and other not in seen:
                         seen.add(other)
-                        waiting.append((other, missed | {scope}))
+                        queue.append((other, missed | {scope}))
                         yield other
 
     def _shortest_paths(
         self, start: str, touching: dict[str, list[Arc]]
     ) -> dict[str, tuple[Arc, ...]]:
-        """Fewest OPTIONALs first, then fewest arcs; ties go by the predicates, so the patterns'
-        order does not show."""
+        """Dijkstra's algorithm, by the number of OPTIONALs and then by the number of arcs.
+
+        Ties are broken by the predicates, so that the order of the patterns does not matter.
+        """
         paths: dict[str, tuple[Arc, ...]] = {}
         tie_break = itertools.count()
         queue: list[tuple[int, int, str, int, str, tuple[Arc, ...]]] = [
             (0, 0, "", next(tie_break), start, ())
         ]
         while queue:
-            optionals, length, spelling, _, at, path = heapq.heappop(queue)
+            optionals, length, sort_key, _, at, path = heapq.heappop(queue)
             if at in paths:
                 continue
             paths[at] = path
-            for arc in touching[at] if self._is_inner(at) or not path else ():
+            if path and not self._is_inner(at):
+                continue  # a path stops at the first NETS node
+            for arc in touching[at]:
                 onward = arc.other(at)
                 if (path or self._is_end(at, arc)) and (
                     self._is_inner(onward) or self._is_end(onward, arc)
                 ):
-                    cost = optionals + len(arc.scopes - self._graph.rivals.keys())
-                    spelled = f"{spelling}{arc.predicate}{arc.subject == at}"
+                    cost = optionals + len(arc.scopes - self._graph.union_alternatives.keys())
+                    next_key = f"{sort_key}{arc.predicate}{arc.subject == at}"
                     heapq.heappush(
-                        queue, (cost, length + 1, spelled, next(tie_break), onward, (*path, arc))
+                        queue, (cost, length + 1, next_key, next(tie_break), onward, (*path, arc))
                     )
         return paths
 
     def _route(
         self, start: NetsNode, end: NetsNode, path: tuple[Arc, ...], touching: dict[str, list[Arc]]
     ) -> Route:
+        """The path with its branches: the arcs on its inner nodes that need no further OPTIONAL."""
         entered = frozenset().union(*(arc.scopes for arc in path))
         inner = list(
             dict.fromkeys(term for arc in path for term in arc.ends if self._is_inner(term))
@@ -231,11 +246,13 @@ class _Finder:
         branches: dict[Arc, None] = {}
         for node in inner:
             required = [
-                arc for arc in touching[node] if arc.scopes - self._graph.rivals.keys() <= entered
+                arc
+                for arc in touching[node]
+                if arc.scopes - self._graph.union_alternatives.keys() <= entered
             ]
-            for arc in (
-                arc for arc in required if arc not in path and not _is_answered(arc, required)
-            ):
+            for arc in required:
+                if arc in path or _is_redundant(arc, required):
+                    continue
                 branches[arc] = None
                 entered |= arc.scopes
                 inner += [term for term in arc.ends if self._is_inner(term) and term not in inner]

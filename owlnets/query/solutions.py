@@ -1,4 +1,8 @@
-"""The user's solutions as one group in which the variables that a SELECT hides can be read."""
+"""Rewrite a SELECT as a group that exposes the variables that its projection hides.
+
+The network needs inner nodes that the user did not select, but LIMIT, GROUP BY and HAVING must
+still keep the same solutions.
+"""
 
 import itertools
 from collections.abc import Collection, Iterable
@@ -25,8 +29,10 @@ _NO_VALUE = "<urn:owlnets:unbound>"
 
 
 def with_scope_markers(select: Select, scopes: Collection[int]) -> tuple[Select, dict[int, str]]:
-    """For each scope, a variable that is bound just in the solutions that pass through it: its own,
-    or a new one."""
+    """For each scope, find a variable that is bound in exactly the solutions that match it.
+
+    If the scope has no such variable of its own, a BIND of a new one is added to the SELECT.
+    """
     scope_markers: dict[int, str] = {}
     binders: dict[str, set[int]] = {}
     for element in walk(select):
@@ -54,11 +60,10 @@ def with_scope_markers(select: Select, scopes: Collection[int]) -> tuple[Select,
 
 
 def expose_variables(select: Select, needed: Collection[str], *, may_repeat: bool = False) -> Group:
-    """A group whose solutions are those that the SELECT keeps, each perhaps several times, with
-    `needed` in scope.
+    """A group with the solutions that the SELECT keeps, and with the `needed` variables in scope.
 
-    `may_repeat` says that the source can match one triple twice, which must not count towards a
-    LIMIT or a COUNT.
+    A solution may occur more than once. `may_repeat` says that the source can match one triple
+    twice, which must not count towards a LIMIT or a COUNT.
     """
     return _Exposer(set(needed), may_repeat).select(select)
 
@@ -76,19 +81,12 @@ class _Exposer:
         inside = {variable for element in walk(select) for variable in bound(element)}
         hidden = sorted((inside & self._needed) - set(select.selected))
         if not hidden:
-            return Group((self._as_written(select),))
+            return Group((self._deterministic(select),))
         if not (select.aggregated or select.distinct) and set(hidden) <= bound(select.where):
             # More columns do not change which rows a plain LIMIT keeps.
-            return Group(
-                (
-                    self._as_written(
-                        replace(
-                            select, projection=(*(select.projection or select.selected), *hidden)
-                        )
-                    ),
-                )
-            )
-        return self._joined(select, aliases)
+            projection = (*(select.projection or select.selected), *hidden)
+            return Group((self._deterministic(replace(select, projection=projection)),))
+        return self._join_back(select, aliases)
 
     def _group(self, group: Group) -> Group:
         return self._element(group)  # type: ignore[return-value]
@@ -97,11 +95,11 @@ class _Exposer:
         if isinstance(element, Select):
             return self.select(element)
         if isinstance(element, Clause) and element.keyword in ("MINUS", "LATERAL"):
-            return self._kept(element)
+            return self._keep_projections(element)
         return with_children(element, self._element)
 
-    def _joined(self, select: Select, aliases: tuple[Bind, ...]) -> Group:
-        """The user's rows, joined to the solutions that they came from."""
+    def _join_back(self, select: Select, aliases: tuple[Bind, ...]) -> Group:
+        """Join the rows of the SELECT back to the solutions that they came from."""
         keys = tuple(map(variable_of, select.group_by)) if select.aggregated else select.selected
         computed = (
             tuple(key for key in select.group_by if isinstance(key, Bind))
@@ -109,12 +107,12 @@ class _Exposer:
             else aliases
         )
         added = tuple(key for key in keys if key not in select.selected)
-        rows = self._as_written(
+        rows = self._deterministic(
             replace(select, projection=(*(select.projection or select.selected), *added))
         )
-        # An unbound key would join with any value, so it is compared through a stand-in.
+        # An unbound key would join with any value, so it is replaced by a placeholder.
         certain = bound(select.where, always=True)
-        stand_ins = tuple(
+        null_safe_keys = tuple(
             Bind(
                 Expression.of(f"COALESCE ( {key} , {_NO_VALUE} )"),
                 f"{GENERATED}_key{next(self._numbers)}",
@@ -125,46 +123,45 @@ class _Exposer:
         results = (
             alias.variable for alias in aliases if select.aggregated and alias.variable not in keys
         )
-        shown = (*(key for key in keys if key in certain), *map(variable_of, stand_ins), *results)
-        chosen = Select(Group((rows, *stand_ins)), shown, distinct=True)
+        projection = (
+            *(key for key in keys if key in certain),
+            *map(variable_of, null_safe_keys),
+            *results,
+        )
+        chosen = Select(Group((rows, *null_safe_keys)), projection, distinct=True)
         where = self._group(select.where)
         return Group(
-            (chosen, Group((where, *computed, *stand_ins)) if computed or stand_ins else where)
+            (
+                chosen,
+                Group((where, *computed, *null_safe_keys)) if computed or null_safe_keys else where,
+            )
         )
 
-    def _kept(self, element: Element) -> Element:
+    def _keep_projections(self, element: Element) -> Element:
         return (
-            self._as_written(element)
+            self._deterministic(element)
             if isinstance(element, Select)
-            else with_children(element, self._kept)
+            else with_children(element, self._keep_projections)
         )
 
-    def _as_written(self, select: Select) -> Select:
-        """The same SELECT, but that rows have a total order wherever it matters, and no triple
-        counts twice."""
+    def _deterministic(self, select: Select) -> Select:
+        """The same SELECT, with a total order where order matters, and no match counted twice."""
         select = replace(
             select,
-            where=with_children(select.where, self._kept),
+            where=with_children(select.where, self._keep_projections),
             projection=select.projection or select.selected,
         )
         counts_rows = select.aggregated or not select.distinct
         if self._may_repeat and counts_rows:
-            where = self._tell_alternatives_apart(select.where)
+            where = self._flag_alternatives(select.where)
             select = replace(
                 select,
                 where=Group((Select(where, tuple(sorted(bound(where))), distinct=True),)),  # type: ignore[arg-type]
             )
-        if order := _total_order(_read_in_order(select)):
-            select = replace(
-                select,
-                where=Group(
-                    (
-                        Select(
-                            select.where, tuple(sorted(bound(select.where))), order_by=tuple(order)
-                        ),
-                    )
-                ),
-            )
+        if order := _total_order(_order_dependent_variables(select)):
+            variables = tuple(sorted(bound(select.where)))
+            sorted_rows = Select(select.where, variables, order_by=tuple(order))
+            select = replace(select, where=Group((sorted_rows,)))
         if not select.sliced:
             return select
         ties = map(variable_of, select.group_by) if select.aggregated else select.selected
@@ -173,10 +170,11 @@ class _Exposer:
         )
         return replace(select, order_by=(*select.order_by, *_total_order(named)))
 
-    def _tell_alternatives_apart(self, element: Element) -> Element:
+    def _flag_alternatives(self, element: Element) -> Element:
+        """Bind a flag in each UNION alternative, so that DISTINCT keeps their rows apart."""
         if isinstance(element, Select):
             return element
-        element = with_children(element, self._tell_alternatives_apart)
+        element = with_children(element, self._flag_alternatives)
         if not isinstance(element, Union):
             return element
         return Union(
@@ -187,7 +185,7 @@ class _Exposer:
         )
 
 
-def _read_in_order(select: Select) -> list[str]:
+def _order_dependent_variables(select: Select) -> list[str]:
     """The variables of the aggregates whose value depends on the order of the rows."""
     computed = (item.expression for item in select.projection or () if isinstance(item, Bind))
     ordered = (

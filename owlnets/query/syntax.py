@@ -1,4 +1,4 @@
-"""A SELECT query as values. A term is `?name`, or a constant in N-Triples syntax."""
+"""The syntax tree of a SPARQL query. A term is `?name`, or a constant in N-Triples syntax."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-# Variables that owlnets makes up: for `[ ]`, for the steps of a path, and for what the augmented
-# query adds.
+# The prefix of generated variables: those for blank nodes, for the steps of a path, and for what
+# the augmented query adds.
 GENERATED = "?_nets"
 
 
@@ -22,10 +22,10 @@ def is_generated(term: str) -> bool:
 
 @dataclass(frozen=True)
 class Path:
-    """A property path that cannot be spelled out as triples: a closure, an alternative or a negated
-    set.
+    """A property path that cannot be expanded into triple patterns: `p*`, `p|q`, `!p` and so on.
 
-    `steps` is one pass through it, as (IRI, whether backwards), or None where it leaves a choice.
+    `steps` is one pass through it, as pairs of an IRI and whether it is inverted. It is None if the
+    path has alternatives. `iris` are the properties that it names, other than negated ones.
     """
 
     text: str
@@ -44,8 +44,10 @@ class Path:
 
 @dataclass(frozen=True)
 class Triple:
-    """`implied` marks a pattern that owlnets added to learn a restriction's property or
-    cardinality."""
+    """A triple pattern.
+
+    `implied` marks one that the user did not write, and that the module `implied` added.
+    """
 
     subject: str
     predicate: str | Path
@@ -62,7 +64,7 @@ class Triple:
 
 @dataclass(frozen=True)
 class Expression:
-    """The user's own tokens, with IRIs in full and a group for the pattern of each EXISTS."""
+    """An expression as a list of tokens. IRIs are in full, and an EXISTS has a `Group`."""
 
     parts: tuple[str | Group, ...]
 
@@ -79,7 +81,7 @@ class Expression:
 
 @dataclass(frozen=True)
 class Filter:
-    """`fixes` is the variable and the constant where the filter allows only that one value."""
+    """`fixes` is (variable, constant) if the filter allows only that value, as `?x = c` does."""
 
     condition: Expression
     line: int = field(default=0, compare=False)
@@ -122,8 +124,11 @@ class Values:
 
 @dataclass(frozen=True)
 class Group:
-    """`scope` numbers a group that a solution may or may not pass through: an OPTIONAL or an
-    alternative."""
+    """A group graph pattern, `{ ... }`.
+
+    The group of an OPTIONAL, and each alternative of a UNION, has a number that is unique in the
+    query: its `scope`. A solution may or may not match such a group.
+    """
 
     elements: tuple[Element, ...]
     scope: int | None = None
@@ -131,8 +136,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Clause:
-    """A keyword before a group: OPTIONAL, MINUS, LATERAL, or GRAPH and SERVICE with their
-    `term`."""
+    """OPTIONAL, MINUS or LATERAL with its group; or GRAPH or SERVICE, with a `term` as well."""
 
     keyword: str
     group: Group
@@ -161,6 +165,7 @@ class Select:
 
     @property
     def sliced(self) -> bool:
+        """Whether it has a LIMIT or an OFFSET."""
         return self.limit is not None or self.offset > 0
 
     @property
@@ -185,9 +190,10 @@ class From(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """`calls` has the line of each function that is called by its IRI.
+    """A parsed query. `calls` maps the IRI of each extension function to the line that calls it.
 
-    A CONSTRUCT query has its triples as `head`, and as `select` the SELECT of their variables.
+    For a CONSTRUCT query, `head` holds the template's triples, and `select` selects their
+    variables.
     """
 
     text: str
@@ -230,7 +236,7 @@ def children(element: Element) -> tuple[Element, ...]:
 
 
 def with_children(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
-    """The element with `change` applied to each group or element directly within it."""
+    """A copy with `change` applied to each direct child."""
     match element:
         case Group():
             return replace(element, elements=tuple(map(change, element.elements)))
@@ -244,7 +250,7 @@ def with_children(element: AnyElement, change: Callable[[Any], Any]) -> AnyEleme
 
 
 def with_inner_groups(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
-    """As `with_children`, and to the pattern of each EXISTS in the element's own expressions."""
+    """Like `with_children`, but it also changes the pattern of each EXISTS."""
 
     def changed(part: Any) -> Any:
         if isinstance(part, Expression):
@@ -271,16 +277,16 @@ def with_inner_groups(element: AnyElement, change: Callable[[Any], Any]) -> AnyE
 
 
 def transformed(element: AnyElement, change: Callable[[Any], Any]) -> AnyElement:
-    """The element with `change` applied to all within it, innermost first, and then to itself."""
+    """A copy with `change` applied to every descendant and then to the element, bottom-up."""
     return change(with_inner_groups(element, lambda inner: transformed(inner, change)))
 
 
 def with_patterns(
     element: AnyElement, change: Callable[[Triple], Iterable[Element]], *, graphs: bool = True
 ) -> AnyElement:
-    """Each triple pattern, also of an EXISTS, replaced by the elements that `change` gives.
+    """A copy with each triple pattern replaced by the elements that `change` returns for it.
 
-    Those under SERVICE are another server's, and stay. So do those under GRAPH, without `graphs`.
+    It looks inside EXISTS, but not inside SERVICE, and inside GRAPH only if `graphs` is true.
     """
     kept = ("SERVICE",) if graphs else ("SERVICE", "GRAPH")
     if isinstance(element, Clause) and element.keyword.startswith(kept):
@@ -293,14 +299,14 @@ def with_patterns(
 
 
 def walk(element: Element) -> Iterator[Element]:
-    """The element and all within it, but for the patterns of EXISTS."""
+    """The element and its descendants, without the patterns of EXISTS."""
     yield element
     for child in children(element):
         yield from walk(child)
 
 
 def walk_all(element: Element) -> Iterator[Element]:
-    """As `walk`, and into the patterns of EXISTS too."""
+    """The element and its descendants, with the patterns of EXISTS."""
     for inner in walk(element):
         yield inner
         groups = (
@@ -327,40 +333,33 @@ def patterns(element: Element) -> list[Triple]:
 
 
 def bound(element: Element, *, always: bool = False) -> set[str]:
-    """The variables that a solution of this element may bind, or with `always`, those that it
-    must."""
+    """The variables that some solution of the element may bind; with `always`, every solution."""
     match element:
         case Triple():
             return set(element.variables)
         case Bind():
-            return (
-                set()
-                if always and (element.term is None or is_variable(element.term))
-                else {element.variable}
-            )
+            # An expression can fail, and then leaves its variable unbound.
+            is_constant = element.term is not None and not is_variable(element.term)
+            return {element.variable} if is_constant or not always else set()
         case Values():
-            given = enumerate(element.variables)
             return {
                 name
-                for place, name in given
-                if not always or all(row[place] for row in element.rows)
+                for column, name in enumerate(element.variables)
+                if not always or all(row[column] for row in element.rows)
             }
+        case Clause(keyword="MINUS"):
+            return set()
+        case Clause(keyword="OPTIONAL" | "SERVICE SILENT") if always:
+            return set()
         case Clause():
-            if element.keyword == "MINUS" or (
-                always and element.keyword in ("OPTIONAL", "SERVICE SILENT")
-            ):
-                return set()
-            return bound(element.group, always=always) | (
-                {element.term} if is_variable(element.term) else set()
-            )
+            inside = bound(element.group, always=always)
+            return inside | {element.term} if is_variable(element.term) else inside
         case Union() if always:
             return set.intersection(*(bound(group, always=True) for group in element.alternatives))
+        case Select() if always:
+            return set(element.selected) & bound(element.where, always=True)
         case Select():
-            return (
-                set(element.selected) & bound(element.where, always=True)
-                if always
-                else set(element.selected)
-            )
+            return set(element.selected)
     return set().union(*(bound(child, always=always) for child in children(element)))
 
 

@@ -1,4 +1,4 @@
-"""`syntax` values back to SPARQL text."""
+"""Serialize the syntax tree as SPARQL text."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -29,7 +29,7 @@ _BARE_LITERAL = re.compile(
 
 @dataclass(frozen=True)
 class Writer:
-    """Writes IRIs with `prefixes`."""
+    """Serializes terms and elements, and shortens IRIs with `prefixes`."""
 
     prefixes: Mapping[str, str]
 
@@ -81,19 +81,16 @@ class Writer:
     def expression(self, expression: Expression) -> str:
         text, previous = "", "("
         for part in expression.parts:
-            piece = (
-                self.element(part)
-                if isinstance(part, Group)
-                else self.term(part)
-                if part[0] == "<"
-                else part
-            )
+            piece = self.element(part) if isinstance(part, Group) else self._token(part)
             tight = (
                 previous == "(" or piece in (")", ",") or (piece == "(" and previous[0].isalpha())
             )
             text += piece if tight else f" {piece}"
             previous = piece
         return text
+
+    def _token(self, token: str) -> str:
+        return self.term(token) if token.startswith("<") else token
 
     def _item(self, item: str | Bind) -> str:
         return (
@@ -123,11 +120,13 @@ def dataset_text(dataset: Iterable[From]) -> str:
 
 
 def quoted(element: Element, prefixes: Mapping[str, str]) -> str:
-    """For a message: on one line, cut short, and with its place in the query."""
+    """The element as an error message quotes it: on one line, shortened, with its line number."""
     line = next((line for each in walk(element) if (line := getattr(each, "line", 0))), 0)
     words = Writer(prefixes).element(element).removesuffix(" .").split()
     text = " ".join("[]" if is_generated(word) else word for word in words)
-    return f"{text[:300]}{'...' * (len(text) > 300)}" + (f" (line {line})" if line else "")
+    if len(text) > 300:
+        text = f"{text[:300]}..."
+    return f"{text} (line {line})" if line else text
 
 
 def _braced(text: str) -> str:

@@ -1,6 +1,6 @@
-"""What queries for Wikidata take for granted: prefixes, named subqueries and Blazegraph's hints.
+"""Wikidata's extensions of SPARQL: built-in prefixes, named subqueries and query hints.
 
-All of it becomes standard SPARQL, so such a query also runs on a mirror or on a dump.
+All of them become standard SPARQL, so such a query also runs on a mirror or on a dump.
 """
 
 import re
@@ -46,13 +46,13 @@ PREFIXES = {
 # Subqueries that include each other can double a query's length with each one.
 MAX_INCLUDED_TOKENS = 200_000
 
-_TELLTALE = re.compile(r"(wd\w*|p[sqr]?[vn]?):[PQL][0-9]+$|wikibase:|hint:(Query|Prior|Group)")
+_WIKIDATA_NAME = re.compile(r"(wd\w*|p[sqr]?[vn]?):[PQL][0-9]+$|wikibase:|hint:(Query|Prior|Group)")
 
 
 def built_in_prefixes(tokens: Tokens) -> dict[str, str]:
     """Only for a query that is plainly Wikidata's: in another, `p:` is a forgotten declaration."""
     names = (token.text for token in tokens.items if token.type == "name")
-    return PREFIXES if any(map(_TELLTALE.match, names)) else {}
+    return PREFIXES if any(map(_WIKIDATA_NAME.match, names)) else {}
 
 
 def inline_named_subqueries(tokens: Tokens) -> None:
@@ -82,8 +82,8 @@ def _included(
             result.append(token)
             continue
         if token.text not in subqueries:
-            mend = f"Put WITH {{ SELECT ... }} AS {token.text} before this."
-            raise tokens.error(token, f"there is no subquery {token.text}. {mend}")
+            fix = f"Put WITH {{ SELECT ... }} AS {token.text} before this."
+            raise tokens.error(token, f"there is no subquery {token.text}. {fix}")
         result[-1:] = subqueries[token.text]
         if len(result) > MAX_INCLUDED_TOKENS:
             raise tokens.error(token, "this INCLUDE makes the query too long. Include less.")
@@ -91,7 +91,7 @@ def _included(
 
 
 def without_hints(select: Select) -> Select:
-    """A hint such as `hint:Prior hint:runFirst true` changes no answer, and is no pattern."""
+    """Remove Blazegraph's hints, such as `hint:Prior hint:runFirst true`."""
 
     def is_hint(element: Element) -> bool:
         return isinstance(element, Triple) and element.subject.startswith(f"<{PREFIXES['hint']}")
