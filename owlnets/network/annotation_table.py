@@ -119,7 +119,7 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
 
 
 def _warn_of_unread(columns: list[str], table: Table) -> None:
-    """A column that is passed over may say, in unknown words, that a finding is absent."""
+    """A column that is ignored may say, in unknown words, that a finding is absent."""
     doubtful = [
         name
         for name in columns

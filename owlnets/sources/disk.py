@@ -24,7 +24,7 @@ def is_store(folder: Path) -> bool:
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether it is absent or empty, but for what a killed `load` left."""
+    """Whether the folder is absent, or empty apart from the leftovers of a killed `load`."""
     if not folder.is_dir():
         return not folder.exists()
     return all(entry.name.startswith(DRAFT_PREFIX) for entry in folder.iterdir())
@@ -55,12 +55,11 @@ def open_for_writing(folder: FilePath) -> ox.Store:
 
 
 class DiskSource(LocalSource):
-    """Reads without the lock and writes nothing, so any number of readers can share a store, even a
-    read-only one.
+    """A store on disk, opened read-only and without its lock, so that many readers can share it.
 
     A reader sees the files as they were when it opened them, and Oxigraph promises nothing while
-    another program writes. So the store is opened again whenever its files change, and an answer
-    counts only if they did not.
+    another program writes. So the store is reopened whenever its files change, and a query is
+    retried if they changed while it ran.
     """
 
     def __init__(self, folder: Path, options: Options) -> None:

@@ -1,5 +1,4 @@
-"""Asks an Oxigraph store a query, and turns the answer into a table with no Python loop over its
-cells."""
+"""Run a query on an Oxigraph store, and get a table with no Python loop over its cells."""
 
 import io
 import threading
@@ -20,15 +19,15 @@ _CONTROLS = {chr(code): f"\\u{code:04X}" for code in (*range(8), 11, *range(14, 
 }
 
 
-class _Answer(io.BytesIO):
-    """Stops the engine at its next rows once nobody waits for them."""
+class _CancellableBuffer(io.BytesIO):
+    """Stops the engine at its next write once the query has been cancelled."""
 
-    def __init__(self, abandoned: threading.Event) -> None:
+    def __init__(self, cancelled: threading.Event) -> None:
         super().__init__()
-        self._abandoned = abandoned
+        self._cancelled = cancelled
 
     def write(self, data: Any) -> int:
-        if self._abandoned.is_set():
+        if self._cancelled.is_set():
             raise InterruptedError
         return super().write(data)
 
@@ -39,8 +38,8 @@ def solutions(store: ox.Store, text: str, name: str, **dataset: Any) -> pl.DataF
     `dataset` takes the graph keywords of `Store.query`.
     """
 
-    def answer(abandoned: threading.Event) -> bytes:
-        written = _Answer(abandoned)
+    def answer(cancelled: threading.Event) -> bytes:
+        written = _CancellableBuffer(cancelled)
         try:
             rows: Any = store.query(text, prefixes=STANDARD_PREFIXES, **dataset)
             rows.serialize(written, ox.QueryResultsFormat.TSV)
@@ -61,10 +60,10 @@ def _table(tsv: bytes) -> pl.DataFrame:
         (~pl.all().str.starts_with("<") & ~pl.all().str.starts_with("_")).any()
     ).row(0)
     literal_columns = list(compress(rows.columns, has_literals))
-    return rows.with_columns(_in_full(pl.col(literal_columns))) if literal_columns else rows
+    return rows.with_columns(_as_ntriples(pl.col(literal_columns))) if literal_columns else rows
 
 
-def _in_full(term: pl.Expr) -> pl.Expr:
+def _as_ntriples(term: pl.Expr) -> pl.Expr:
     """TSV has short forms for numbers and booleans."""
     datatype = (
         pl.when(term.is_in(["true", "false"]))

@@ -19,7 +19,7 @@ def is_promotion(graph: str) -> bool:
 
 
 def is_written(graph: str) -> bool:
-    """Whether owlnets wrote it. Such a graph joins any choice of graphs."""
+    """Whether owlnets wrote this graph. Such graphs are added to any that the user chooses."""
     return is_run(graph) or is_promotion(graph)
 
 
@@ -32,7 +32,7 @@ def clauses(keyword: str, graphs: Iterable[str]) -> tuple[From, ...]:
 
 
 def with_runs(dataset: Sequence[From], runs: Sequence[str]) -> tuple[From, ...]:
-    """The user's FROM and FROM NAMED, each extended by the runs, so what was written comes back."""
+    """The user's FROM and FROM NAMED, plus the runs, so that a query sees what was written."""
     added = (From(clause.keyword, run) for clause in dataset for run in runs)
     return tuple(dict.fromkeys([*dataset, *added]))
 

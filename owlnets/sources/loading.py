@@ -121,8 +121,8 @@ def _extend(folder: Path, documents: RdfFiles) -> None:
         with _draft_in(folder) as draft:
             _fill(draft, documents, lambda document: earlier.is_in(store, document))  # noqa: F821
             loaded = ox.Store.read_only(str(draft))
-            _make_way(store, loaded)
-            held = _runs_held(store, loaded)
+            _separate_confirmed_predictions(store, loaded)
+            held = _runs_already_in(store, loaded)
             with progress.task(f"Adding to {folder}", len(loaded)) as advance:
                 quads = _counted(loaded, advance)
                 store.bulk_extend((q for q in quads if q.graph_name not in held) if held else quads)
@@ -132,7 +132,7 @@ def _extend(folder: Path, documents: RdfFiles) -> None:
         del store  # a traceback that someone keeps would hold the lock
 
 
-def _runs_held(store: ox.Store, loaded: ox.Store) -> set[Graph]:
+def _runs_already_in(store: ox.Store, loaded: ox.Store) -> set[Graph]:
     """A run's name is a hash of its links, so a second copy would only repeat its blank nodes."""
 
     def size(within: ox.Store, graph: Graph) -> int:
@@ -142,7 +142,7 @@ def _runs_held(store: ox.Store, loaded: ox.Store) -> set[Graph]:
     return {run for run in runs if size(store, run) >= size(loaded, run)}
 
 
-def _make_way(store: ox.Store, loaded: ox.Store) -> None:
+def _separate_confirmed_predictions(store: ox.Store, loaded: ox.Store) -> None:
     """Move merged predictions to their runs' graphs if the new files assert any of them."""
     moves = moves_to_runs(store)
     if any(quad in loaded for quad in moves):
@@ -156,14 +156,14 @@ def _make_way(store: ox.Store, loaded: ox.Store) -> None:
 def _fill(
     draft: Path, documents: RdfFiles, is_loaded: Callable[[Document], bool] = lambda _: False
 ) -> None:
-    from owlnets.sources.files.slips import Slip
+    from owlnets.sources.files.repair import RecoverableParseError
 
     def work(_: object) -> None:
         store = ox.Store(draft)
         try:
             documents.load_into(store, bulk=True, is_loaded=is_loaded)
-        except Slip:
-            # Only a load in transactions, which is slower, can read past a slip.
+        except RecoverableParseError:
+            # Only a transactional load, which is slower, can repair the file as it reads.
             store.clear()
             documents.load_into(store, is_loaded=is_loaded)
         store.optimize()

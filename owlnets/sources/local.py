@@ -1,4 +1,4 @@
-"""Sources that an Oxigraph store in this process answers for."""
+"""Sources that are queried through an Oxigraph store in this process."""
 
 from __future__ import annotations
 
@@ -94,9 +94,8 @@ class LocalSource(Source):
     def _scope(self) -> dict[str, Any]:
         graphs = self._graphs()
         if len(graphs) > 1 and not self.options.graphs:
-            return {
-                "use_default_graph_as_union": True
-            }  # one look-up for each pattern, however many graphs
+            # The union takes one look-up for each pattern, however many graphs there are.
+            return {"use_default_graph_as_union": True}
         return _only(graphs)
 
 
@@ -106,8 +105,11 @@ def _only(graphs: Sequence[Graph]) -> dict[str, Any]:
 
 
 class _AssertedLocalSource(LocalSource):
-    """Leaves the runs out of each query; only predictions that were merged into other graphs call
-    for a copy."""
+    """A source without its predictions.
+
+    Each query leaves out the runs' graphs. The data is copied only if predictions were `merged`
+    into other graphs.
+    """
 
     def __init__(self, whole: LocalSource, merged: set[ox.Quad]) -> None:
         super().__init__(whole.options)
@@ -220,7 +222,7 @@ class CopiedSource(LocalSource):
 
     @abstractmethod
     def version(self) -> object:
-        """Something cheap that changes with the original."""
+        """A cheap value that changes whenever the original does."""
 
     def store(self) -> ox.Store:
         version = self.version()

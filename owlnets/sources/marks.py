@@ -1,4 +1,7 @@
-"""Finds the predicted triples among ordinary data. `vocabulary.PREDICTED_BY` states the rule."""
+"""Find predicted triples that were merged into ordinary data.
+
+The *mark* of a prediction is the property `vocabulary.PREDICTED_BY`, which states the rule.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -15,19 +18,18 @@ Graph = ox.NamedNode | ox.BlankNode | ox.DefaultGraph
 _MARK, _TYPE = ox.NamedNode(PREDICTED_BY), ox.NamedNode(f"{RDF}type")
 _ANNOTATED = [ox.NamedNode(f"{OWL}annotated{part}") for part in ("Source", "Property", "Target")]
 _ANNOTATION_PROPERTY = ox.NamedNode(f"{OWL}AnnotationProperty")
-_DECLARED = {ox.NamedNode(OWL + kind) for kind in ("Class", "ObjectProperty", "AnnotationProperty")}
+_DECLARED = {ox.NamedNode(OWL + name) for name in ("Class", "ObjectProperty", "AnnotationProperty")}
 
 
-def predicted_quads(store: ox.Store, counts: Callable[[Graph], bool]) -> set[ox.Quad]:
-    """What runs added to the graphs that `counts`. With no run there it costs two look-ups."""
-    return {quad for quads in _by_run(store, counts).values() for quad in quads}
+def predicted_quads(store: ox.Store, is_included: Callable[[Graph], bool]) -> set[ox.Quad]:
+    """The quads that runs added to the included graphs. With no run it costs two look-ups."""
+    return {quad for quads in _by_run(store, is_included).values() for quad in quads}
 
 
 def moves_to_runs(store: ox.Store) -> dict[ox.Quad, list[ox.Quad]]:
-    """Each predicted quad of the default graph, with its copies in the graphs of its runs.
+    """Maps each predicted quad of the default graph to its copies in the graphs of its runs.
 
-    There it stays apart from the same triple as other data asserts it, which one graph could not
-    tell from it.
+    Moving it there keeps it distinct from the same triple asserted by other data.
     """
     found = _by_run(store, lambda graph: graph == ox.DefaultGraph())
     if not found or not all(map(holds_run, found)):
@@ -55,8 +57,11 @@ def with_runs_apart(store: ox.Store) -> Iterator[ox.Quad]:
     return (moved for quad in store for moved in moves.get(quad, [quad]))
 
 
-def _by_run(store: ox.Store, counts: Callable[[Graph], bool]) -> dict[Any, set[ox.Quad]]:
-    """A mark speaks only of its own graph, so a triple that another graph holds too is a fact."""
+def _by_run(store: ox.Store, is_included: Callable[[Graph], bool]) -> dict[Any, set[ox.Quad]]:
+    """The predicted quads of each run.
+
+    A mark applies only within its own graph: the same triple in another graph is a fact.
+    """
     nodes: dict[tuple[Any, Graph], set[Any]] = defaultdict(set)
     for quad in store.quads_for_pattern(None, _MARK, None):
         nodes[quad.object, quad.graph_name].add(quad.subject)
@@ -67,10 +72,10 @@ def _by_run(store: ox.Store, counts: Callable[[Graph], bool]) -> dict[Any, set[o
             nodes[run, quad.graph_name].add(quad.subject)
     found: dict[Any, set[ox.Quad]] = defaultdict(set)
     for (run, graph), marked in nodes.items():
-        if counts(graph):
+        if is_included(graph):
             found[run].update(
                 _annotated(store, marked, graph),
-                _hanging_from(store, marked, graph),
+                _reachable_from(store, marked, graph),
                 _own_declarations(store, graph),
             )
     return found
@@ -89,7 +94,7 @@ def _annotated(store: ox.Store, axioms: set[Any], graph: Graph) -> Iterator[ox.Q
 
 
 def _has_unmarked_axiom(store: ox.Store, quad: ox.Quad) -> bool:
-    """A promoted link has one, which outlasts a merge with its earlier prediction."""
+    """A promoted link has one, and so stays a fact when merged with its earlier prediction."""
     graph = quad.graph_name
 
     def holds(axiom: Any, predicate: ox.NamedNode, value: Any) -> bool:
@@ -104,15 +109,18 @@ def _has_unmarked_axiom(store: ox.Store, quad: ox.Quad) -> bool:
     )
 
 
-def _hanging_from(store: ox.Store, nodes: set[Any], graph: Graph) -> Iterator[ox.Quad]:
-    """An annotated triple's object is its axiom's target, so what hangs from it is reached too."""
-    waiting, seen = list(nodes), set(nodes)
-    while waiting:
-        for quad in store.quads_for_pattern(waiting.pop(), None, None, graph):
+def _reachable_from(store: ox.Store, nodes: set[Any], graph: Graph) -> Iterator[ox.Quad]:
+    """The quads of these nodes, and of every blank node that they lead to.
+
+    That includes the object of an annotated triple, since it is its axiom's `annotatedTarget`.
+    """
+    stack, seen = list(nodes), set(nodes)
+    while stack:
+        for quad in store.quads_for_pattern(stack.pop(), None, None, graph):
             yield quad
             if isinstance(quad.object, ox.BlankNode) and quad.object not in seen:
                 seen.add(quad.object)
-                waiting.append(quad.object)
+                stack.append(quad.object)
 
 
 def _own_declarations(store: ox.Store, graph: Graph) -> Iterator[ox.Quad]:

@@ -1,6 +1,6 @@
 """rdflib graphs and owlready2 ontologies as sources.
 
-Their engines do not finish real queries, so a copy answers.
+Their own SPARQL engines are too slow for real queries, so the data is copied into Oxigraph.
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ import pyoxigraph as ox
 from owlnets.errors import InputError, warn
 from owlnets.network.vocabulary import XSD
 from owlnets.sources.graphs import is_written
+from owlnets.sources.iris import named_node
 from owlnets.sources.local import CopiedSource
 from owlnets.sources.options import Options
-from owlnets.sources.spelling import named_node
 
 
 def _tagged(text: str, language: str) -> ox.Literal:
@@ -77,8 +77,7 @@ class RdflibSource(CopiedSource):
 
 
 class OwlreadySource(CopiedSource):
-    """A whole world, or one ontology with the imports that owlready2 has loaded and its world's
-    runs."""
+    """A whole world; or one ontology, with its loaded imports and the runs of its world."""
 
     def __init__(self, holder: Any, options: Options) -> None:
         super().__init__(options)
@@ -103,12 +102,16 @@ class OwlreadySource(CopiedSource):
             lambda number: ox.BlankNode() if number < 0 else named_node(iris[number], self.name)
         )
 
-        def term(value: Any, kind: int | str | None) -> Any:
-            if kind is None:
+        def term(value: Any, datatype: int | str | None) -> Any:
+            if datatype is None:
                 return node(value)
-            if isinstance(kind, str):
-                return _tagged(str(value), kind.removeprefix("@"))
-            return ox.Literal(str(value), datatype=node(kind)) if kind else ox.Literal(str(value))
+            if isinstance(datatype, str):
+                return _tagged(str(value), datatype.removeprefix("@"))
+            return (
+                ox.Literal(str(value), datatype=node(datatype))
+                if datatype
+                else ox.Literal(str(value))
+            )
 
         for ontology in self._ontologies():
             iri = ontology.base_iri.rstrip("#/")
@@ -119,8 +122,8 @@ class OwlreadySource(CopiedSource):
                 else ox.DefaultGraph()
             )
             rows = database.execute("SELECT s, p, o, d FROM quads WHERE c = ?", (ontology.graph.c,))
-            for subject, predicate, value, kind in rows:
-                yield ox.Quad(node(subject), node(predicate), term(value, kind), name)
+            for subject, predicate, value, datatype in rows:
+                yield ox.Quad(node(subject), node(predicate), term(value, datatype), name)
 
     def _ontologies(self) -> list[Any]:
         held = list(dict.fromkeys(self._world.ontologies.values()))

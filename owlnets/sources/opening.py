@@ -98,8 +98,8 @@ def _is_file(source: object) -> bool:
 def _is_a(source: object, package: str, *classes: str) -> bool:
     """`isinstance` without importing the package."""
     return any(
-        kind.__module__.startswith(package) and kind.__name__ in classes
-        for kind in type(source).__mro__
+        base.__module__.startswith(package) and base.__name__ in classes
+        for base in type(source).__mro__
     )
 
 

@@ -32,11 +32,10 @@ SourceLike: TypeAlias = """(
 
 @dataclass(frozen=True)
 class SelectQuery:
-    """`prologue SELECT DISTINCT variables dataset WHERE where`, as parsed values.
+    """`prologue SELECT DISTINCT variables dataset WHERE where`, as a syntax tree.
 
-    `variables` have no `?`. Without a `dataset`, the source searches all that it has. `ordered`
-    says that the patterns are in a good order, which the engine should keep. `most` asks for any
-    rows up to that number, in place of all.
+    `variables` have no `?`. Without a `dataset`, the source searches all its graphs. `ordered` says
+    that the engine should keep the join order of the patterns. `most` is a LIMIT.
     """
 
     variables: tuple[str, ...]
@@ -85,7 +84,10 @@ class SelectQuery:
 
 
 class PagedBlankNodes(SourceError):
-    """An answer with blank nodes that does not fit the `size` rows that a server gives at once."""
+    """A result has blank nodes, and needs several pages of `size` rows.
+
+    A blank node's label may change between pages, so they cannot be joined.
+    """
 
     def __init__(self, message: str, size: int = 0) -> None:
         super().__init__(message)

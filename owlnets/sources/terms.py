@@ -13,8 +13,7 @@ def iri_of(terms: pl.Expr) -> pl.Expr:
 
 
 def text_of(terms: pl.Expr) -> pl.Expr:
-    """A literal's text with its escapes undone, or an IRI without brackets; null for a blank
-    node."""
+    """A literal's unescaped text, or an IRI without its brackets. Null for a blank node."""
     quoted = terms.str.extract(r'(?s)^(".*")[^"]*$')
     # Canonical N-Triples escapes are also JSON's.
     plain = pl.when(quoted.str.contains("\\", literal=True)).then(quoted).str.json_decode(pl.String)
@@ -27,8 +26,7 @@ def language_of(terms: pl.Expr) -> pl.Expr:
 
 
 def language_rank(terms: pl.Expr, language: str) -> pl.Expr:
-    """Sorts literals: those in `language` first, then its regional forms, those with no tag,
-    English, and the rest."""
+    """A sort key: `language`, then its regional forms, no tag, English, and any other."""
     tag, wanted = language_of(terms), language.lower()
     choices = (
         tag == wanted,

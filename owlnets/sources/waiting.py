@@ -1,5 +1,4 @@
-"""Runs long calls on a thread of their own: Oxigraph ignores Ctrl-C, and its long queries need a
-deep stack."""
+"""Run a long call on its own thread, since Oxigraph ignores Ctrl-C and needs a deep stack."""
 
 import threading
 import traceback
@@ -18,15 +17,18 @@ _stack_size_lock = threading.Lock()
 
 
 def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
-    """The result of `work`. If Ctrl-C or a progress listener ends the wait, its event is set and it
-    should give up."""
+    """Run `work` and return its result.
+
+    If Ctrl-C or a progress listener ends the wait, the event that `work` was given is set, and it
+    should stop.
+    """
     outcome: Future[T] = Future()
-    abandoned = threading.Event()
+    cancelled = threading.Event()
 
     def run() -> None:
         try:
             with progress.listening(progress.silent):
-                outcome.set_result(work(abandoned))
+                outcome.set_result(work(cancelled))
         except BaseException as error:
             # The frames hold Oxigraph objects that only this thread may drop.
             traceback.clear_frames(error.__traceback__)
@@ -47,5 +49,5 @@ def interruptibly(title: str, work: Callable[[threading.Event], T]) -> T:
                     advance(0)
                     worker.join(POLL_SECONDS)
     finally:
-        abandoned.set()
+        cancelled.set()
     return outcome.result()

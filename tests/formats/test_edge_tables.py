@@ -240,7 +240,7 @@ def test_weights(read, text, weight):
     assert forward(read(text, weight=weight), "weight") == [("a", "b", 0.5), ("b", "c", 2.0)]
 
 
-def test_a_slip_in_a_weight_names_its_line(read):
+def test_a_typo_in_a_weight_names_its_line(read):
     with pytest.raises(InputError, match=r"line 3: column_3 '1\.o'"):
         read("a\tb\t1\nb\tc\t2\nc\td\t1.o\n", weight="3")
 

@@ -166,7 +166,7 @@ def test_the_user_can_say_how_a_table_is_read(saved, text, options):
         ("x,y", "Unknown role"),
     ],
 )
-def test_a_slip_in_the_columns_is_refused(saved, columns, message):
+def test_a_typo_in_the_columns_is_refused(saved, columns, message):
     with pytest.raises(InputError, match=message):
         read_network(saved("a.csv", "a,b,1\n"), columns=columns)
 

@@ -125,7 +125,7 @@ def test_named_nodes_replace_the_marked_ones():
         ("?a :p :c . ?b :p :c . ?b :q ?c", "?a ?b", r"no path.*--node.*\?c"),
     ],
 )
-def test_a_query_with_no_edge_type_says_why_and_how_to_mend_it(body, select, why):
+def test_a_query_with_no_edge_type_says_why_and_how_to_fix_it(body, select, why):
     with pytest.raises(owlnets.QueryError, match=why):
         explained(body, select)
 

@@ -220,7 +220,7 @@ def test_reading_a_store_changes_none_of_its_files(turtle, tmp_path):
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_load_reads_past_a_slip_as_a_file_source_does(tmp_path):
+def test_load_repairs_a_bad_iri_as_a_file_source_does(tmp_path):
     (tmp_path / "kb.ttl").write_text(
         '[] <urn:x:p> "first" . <urn:x:a> <urn:x:see> <http://example.org/a b> .'
     )

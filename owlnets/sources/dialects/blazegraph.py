@@ -13,8 +13,8 @@ class Blazegraph(Dialect):
 
     name, title = "blazegraph", "Blazegraph"
 
-    header_sign = re.compile(r"x-served-by: wdqs", re.IGNORECASE)
-    error_sign = re.compile(r"\s*SPARQL-(QUERY|UPDATE): |.*\bcom\.bigdata\.", re.DOTALL)
+    header_pattern = re.compile(r"x-served-by: wdqs", re.IGNORECASE)
+    error_pattern = re.compile(r"\s*SPARQL-(QUERY|UPDATE): |.*\bcom\.bigdata\.", re.DOTALL)
 
     marks_end = True
 

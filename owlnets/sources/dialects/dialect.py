@@ -17,15 +17,15 @@ _TIME_LIMIT = re.compile(
 
 
 class Dialect:
-    """How to recognise an engine, hold its join order, read its errors and reach its updates."""
+    """How to detect an engine, fix its join order, read its errors and send it updates."""
 
     name = "standard"
     title = "Another engine"
 
-    # Recognition: a line of its headers, the body of its errors, and a query that gives a row
-    # on this engine and on none that is probed later.
-    header_sign: re.Pattern[str] | None = None
-    error_sign: re.Pattern[str] | None = None
+    # Detection: a line of its headers, the body of its errors, and a query that gives a row on this
+    # engine and on none that is probed later.
+    header_pattern: re.Pattern[str] | None = None
+    error_pattern: re.Pattern[str] | None = None
     probe: str | None = None
 
     # Joins. An engine that keeps no order is left to its own optimizer, and is asked no counts.
@@ -37,10 +37,11 @@ class Dialect:
     repeats_rows = False
     # Whether it follows a path with no known start.
     has_open_paths = True
-    # False where a join order can be held in a group, but not within an EXISTS.
+    # False if the join order can be fixed in a group, but not within an EXISTS.
     suits_long_exists = True
 
-    # Limits. `marks_end` needs an ORDER BY over a whole answer; see `paging`.
+    # Limits. `marks_end` says that a sentinel row can end a result, which takes an ORDER BY over
+    # all of it; see `paging`.
     values_per_query = 500
     marks_end = False
     sorts_beside_offset = True
@@ -59,10 +60,10 @@ class Dialect:
         return f"<the {self.name} dialect>"
 
     def arranged(self, where: Group, plan: Callable[[Group], Group]) -> Group:
-        """The group in the order that `plan` gives it, and in words that this engine gets right."""
+        """The group in the order that `plan` gives it, rewritten around this engine's bugs."""
         return plan(where)
 
-    def held(self, planned: Group) -> Group:
+    def with_fixed_order(self, planned: Group) -> Group:
         """The same group, written so that the engine joins its elements in this order."""
         return planned
 
@@ -75,7 +76,7 @@ class Dialect:
         return False
 
     def safe_filter(self, condition: Filter) -> Filter:
-        """A filter with an EXISTS, in words that this engine gets right."""
+        """A filter with an EXISTS, rewritten around this engine's bugs."""
         return condition
 
     def cause(self, body: str, sent: str) -> str:

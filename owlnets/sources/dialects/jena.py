@@ -21,7 +21,7 @@ _BARRIER = Clause("OPTIONAL", Group(()))
 class Jena(Dialect):
     name, title = "jena", "Jena"
 
-    header_sign = re.compile(r"fuseki-request-id:|server: .*\b(fuseki|jena)\b", re.IGNORECASE)
+    header_pattern = re.compile(r"fuseki-request-id:|server: .*\b(fuseki|jena)\b", re.IGNORECASE)
     probe = "SELECT ?x WHERE { BIND(<http://jena.apache.org/ARQ/function#pi>() AS ?x) }"
 
     keeps_order = True
@@ -31,16 +31,16 @@ class Jena(Dialect):
     may_ignore_from = False
     default_graph = "urn:x-arq:DefaultGraph"
 
-    def held(self, planned: Group) -> Group:
+    def with_fixed_order(self, planned: Group) -> Group:
         """Jena reorders a run of triple patterns with no statistics. `OPTIONAL {}` ends a run."""
-        return with_inner_groups(_with_barriers(planned), self._held_within)
+        return with_inner_groups(_with_barriers(planned), self._fix_order_within)
 
-    def _held_within(self, element: Element) -> Element:
+    def _fix_order_within(self, element: Element) -> Element:
         if isinstance(element, Group):
-            return self.held(element)
+            return self.with_fixed_order(element)
         if isinstance(element, Clause) and element.keyword.startswith("SERVICE"):
             return element
-        return with_inner_groups(element, self._held_within)
+        return with_inner_groups(element, self._fix_order_within)
 
     def update_url(self, url: str, *, has_login: bool) -> str:
         """Fuseki takes them beside `/DATASET/sparql`, and at `/DATASET` itself."""

@@ -6,11 +6,11 @@ from owlnets.sources.dialects.dialect import Dialect
 
 
 class Oxigraph(Dialect):
-    """The planner itself holds the order here, with LATERAL."""
+    """The planner itself fixes the join order here, with LATERAL."""
 
     name, title = "oxigraph", "Oxigraph"
 
-    header_sign = re.compile(r"server: oxigraph", re.IGNORECASE)
+    header_pattern = re.compile(r"server: oxigraph", re.IGNORECASE)
     probe = "SELECT ?x WHERE { BIND(1 AS ?y) LATERAL { BIND(1 AS ?x) } }"
 
     keeps_order = True

@@ -11,7 +11,7 @@ class QLever(Dialect):
 
     name, title = "qlever", "QLever"
 
-    error_sign = re.compile(r'\s*\{(?=.*"exception"\s*:)(?=.*"status"\s*:\s*"ERROR")', re.DOTALL)
+    error_pattern = re.compile(r'\s*\{(?=.*"exception"\s*:)(?=.*"status"\s*:\s*"ERROR")', re.DOTALL)
 
     marks_end = True
 

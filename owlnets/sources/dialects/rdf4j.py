@@ -16,14 +16,14 @@ from owlnets.query.syntax import (
 from owlnets.sources.dialects.dialect import Dialect
 
 # Its parser and its optimizer recurse once for each level. Later patterns are left to the latter.
-MOST_NESTED_JOINS = 60
+MAX_NESTED_JOINS = 60
 
 
 class Rdf4j(Dialect):
     name, title = "rdf4j", "RDF4J"
 
-    header_sign = re.compile(r"server: .*\b(rdf4j|graphdb)\b", re.IGNORECASE)
-    error_sign = re.compile(r"\s*MALFORMED QUERY:|.*\borg\.eclipse\.rdf4j\.", re.DOTALL)
+    header_pattern = re.compile(r"server: .*\b(rdf4j|graphdb)\b", re.IGNORECASE)
+    error_pattern = re.compile(r"\s*MALFORMED QUERY:|.*\borg\.eclipse\.rdf4j\.", re.DOTALL)
     # Its parser declares this prefix by itself.
     probe = "SELECT ?x WHERE { BIND(rdf4j:nil AS ?x) }"
 
@@ -34,7 +34,7 @@ class Rdf4j(Dialect):
     default_is_union = True
     may_ignore_from = False
 
-    def held(self, planned: Group) -> Group:
+    def with_fixed_order(self, planned: Group) -> Group:
         """Its optimizer sorts all joins of a group but sub-selects, which it runs first.
 
         So the plan so far becomes a sub-select before each further pattern. That is done only
@@ -45,24 +45,26 @@ class Rdf4j(Dialect):
         levels = 0
         for element in (each for each in planned.elements if not isinstance(each, Filter)):
             so_far = Group(tuple(done))
-            if isinstance(element, Triple) and bound(so_far) and levels < MOST_NESTED_JOINS:
+            if isinstance(element, Triple) and bound(so_far) and levels < MAX_NESTED_JOINS:
                 ready = _decided_by(so_far, filters)
                 filters = [each for each in filters if each not in ready]
                 done = [Select(Group((*done, *ready)), tuple(sorted(bound(so_far))))]
                 levels += 1
             runs_once = not done or isinstance(element, Select)
-            done.append(self._held_within(element) if runs_once else element)
+            done.append(self._fix_order_within(element) if runs_once else element)
         return replace(planned, elements=(*done, *filters))
 
-    def _held_within(self, element: Element) -> Element:
+    def _fix_order_within(self, element: Element) -> Element:
         if isinstance(element, Group):
-            return self.held(element)
+            return self.with_fixed_order(element)
         if isinstance(element, Union | Select):
-            return with_children(element, self.held)
+            return with_children(element, self.with_fixed_order)
         return element
 
 
 def _decided_by(group: Group, filters: list[Filter]) -> list[Filter]:
     """It moves no filter into a sub-select, so those that can run early are put there."""
     certain = bound(group, always=True)
-    return [each for each in filters if set() < each.condition.variables <= certain]
+    return [
+        each for each in filters if each.condition.variables and each.condition.variables <= certain
+    ]

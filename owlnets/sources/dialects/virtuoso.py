@@ -14,8 +14,8 @@ _NO_START = re.compile("transitive start not given|transitive derived table but 
 class Virtuoso(Dialect):
     name, title = "virtuoso", "Virtuoso"
 
-    header_sign = re.compile(r"server: virtuoso", re.IGNORECASE)
-    error_sign = re.compile(r"\s*Virtuoso \w{5} Error")
+    header_pattern = re.compile(r"server: virtuoso", re.IGNORECASE)
+    error_pattern = re.compile(r"\s*Virtuoso \w{5} Error")
     order_hint = 'DEFINE sql:select-option "order"'
     probe = f"{order_hint} SELECT ?x WHERE {{ BIND(1 AS ?x) }}"
 

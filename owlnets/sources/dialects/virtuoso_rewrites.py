@@ -1,7 +1,7 @@
-"""Say the same in a way that Virtuoso answers rightly, or tell that there is no such way.
+"""Rewrite queries around Virtuoso's bugs, or report that no rewrite is safe.
 
-Virtuoso 7 silently loses rows, or makes some up, in many uses of a closure such as `p*`. Where the
-closure is a required pattern on one property, rewriting fixes that; `mistrusted` finds the others.
+Virtuoso 7 silently loses or invents rows in many uses of a closure such as `p*`. Where the closure
+is a required pattern on one property, rewriting fixes that; `mistrusted` finds the others.
 """
 
 import itertools
@@ -35,11 +35,13 @@ def mistrusted(where: Group) -> Triple | Values | None:
     has_optional = any(
         isinstance(each, Clause) and each.keyword == "OPTIONAL" for each in walk(where)
     )
-    has_choosing = any(
+    has_limit_or_aggregate = any(
         isinstance(each, Select) and (each.sliced or each.aggregated) for each in walk(where)
     )
     joined = (
-        set() if has_optional and has_choosing else {id(each) for each in _plainly_joined(where)}
+        set()
+        if has_optional and has_limit_or_aggregate
+        else {id(each) for each in _required_patterns(where)}
     )
     for triple in filter(_is_closure, patterns(where)):
         of_one_property = isinstance(path := triple.predicate, Path) and path.repeats_one_property
@@ -49,21 +51,23 @@ def mistrusted(where: Group) -> Triple | Values | None:
     return next((values for group in groups for values in _values_on_optionals(group)), None)
 
 
-def _plainly_joined(element: Element, counted: bool = False) -> Iterator[Triple]:
+def _required_patterns(element: Element, counted: bool = False) -> Iterator[Triple]:
     """The patterns that every solution matches, outside GRAPH, whose repeats change nothing."""
     if isinstance(element, Select):
         counted = element.aggregated or not element.distinct
     if isinstance(element, Triple) and not counted:
         yield element
     elif isinstance(element, Group | Select):
-        yield from (each for child in children(element) for each in _plainly_joined(child, counted))
+        yield from (
+            each for child in children(element) for each in _required_patterns(child, counted)
+        )
 
 
 def _values_on_optionals(group: Group) -> Iterator[Values]:
     """Each VALUES on a variable that only some of the rows before it bind."""
-    for place, element in enumerate(group.elements):
+    for index, element in enumerate(group.elements):
         if isinstance(element, Values):
-            before = Group(group.elements[:place])
+            before = Group(group.elements[:index])
             if bound(element) & (bound(before) - bound(before, always=True)):
                 yield element
 
@@ -111,7 +115,7 @@ def _with_safe_limits(element: AnyElement) -> AnyElement:
 
 
 def _with_safe_exists(element: AnyElement) -> AnyElement:
-    """Held to a join order, Virtuoso can lose the variables of a filter beside a bare EXISTS."""
+    """With a fixed join order, Virtuoso can lose the variables of a filter beside a bare EXISTS."""
     if isinstance(element, Filter) and any(
         isinstance(part, Group) for part in element.condition.parts
     ):
@@ -135,7 +139,7 @@ def _with_safe_closures(where: Group) -> Group:
                 yield from _with_one_free_end(element, known, f"{GENERATED}_reached{next(numbers)}")
             elif isinstance(element, Filter):
                 yield opaque(element)
-            elif _offers_choice(element) and bound(element):
+            elif _has_alternatives(element) and bound(element):
                 yield Select(Group((rewritten(element),)), tuple(sorted(bound(element))))
             else:
                 yield rewritten(element)
@@ -150,28 +154,20 @@ def _with_safe_closures(where: Group) -> Group:
 
 
 def _with_constant_ends(group: Group) -> Group:
-    """A closure ends in the constant itself where the group's VALUES allows just one."""
-    single = (
-        each for each in group.elements if isinstance(each, Values) and len(set(each.rows)) == 1
-    )
-    fixed = {
-        name: value
-        for each in single
-        for name, value in zip(each.variables, each.rows[0], strict=True)
-        if value
-    }
-    return with_children(
-        group,
-        lambda each: (
-            replace(
-                each,
-                subject=fixed.get(each.subject, each.subject),
-                object=fixed.get(each.object, each.object),
-            )
-            if _is_closure(each)
-            else each
-        ),
-    )
+    """Put the constant at a closure's end where the group's VALUES allows only that one."""
+    fixed: dict[str, str] = {}
+    for each in group.elements:
+        if isinstance(each, Values) and len(set(each.rows)) == 1:
+            row = zip(each.variables, each.rows[0], strict=True)
+            fixed |= {name: value for name, value in row if value}
+
+    def substituted(element: Element) -> Element:
+        if not _is_closure(element):
+            return element
+        subject, object_ = (fixed.get(end, end) for end in (element.subject, element.object))
+        return replace(element, subject=subject, object=object_)
+
+    return with_children(group, substituted)
 
 
 def _with_one_free_end(closure: Triple, known: set[str], reached: str) -> list[Element]:
@@ -192,7 +188,7 @@ def _is_closure(element: Element) -> TypeGuard[Triple]:
     )
 
 
-def _offers_choice(element: Element) -> bool:
+def _has_alternatives(element: Element) -> bool:
     alternative = (
         isinstance(element, Triple)
         and isinstance(element.predicate, Path)

@@ -1,4 +1,4 @@
-"""What one pass over a file's bytes tells, without parsing them."""
+"""What one pass over a file's bytes shows, without parsing it."""
 
 import hashlib
 from dataclasses import dataclass

@@ -52,5 +52,5 @@ class Document(ABC):
         except SyntaxError as error:
             line = lines.split("\n")[(error.lineno or 1) - 1]
             raise InputError(
-                f"{self.path} has an identifier that makes no IRI: {line[:300]} Mend it there."
+                f"{self.path} has an identifier that makes no IRI: {line[:300]} Fix it there."
             ) from None

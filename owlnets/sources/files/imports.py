@@ -13,14 +13,14 @@ from owlnets.sources.files.xml_text import checked_xml
 
 CATALOG = "catalog-v001.xml"
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-_MOST_NEIGHBOURS = 500
+_MAX_NEIGHBOURS = 500
 
 
 def local_copy(iri: str, importers: list[Path]) -> Path | None:
-    """The file that a catalog beside an importer names; else one there that declares the IRI or has
-    its name.
+    """The local file for an import: one that a catalog names, or else a neighbouring one.
 
-    `importers` runs from the file that states the import back to the one that the user named.
+    A neighbour qualifies if it declares the IRI or has its file name. `importers` runs from the
+    file that states the import back to the one that the user named.
     """
     folders = list(dict.fromkeys(path.parent for path in importers))
     for folder in folders:
@@ -43,7 +43,7 @@ def local_copy(iri: str, importers: list[Path]) -> Path | None:
         (path for path in neighbours if _stem(path.name) == _stem(name)),
         key=lambda path: path.name != name,
     )
-    declaring = (path for path in (alike + neighbours)[:_MOST_NEIGHBOURS] if _declares(path, iri))
+    declaring = (path for path in (alike + neighbours)[:_MAX_NEIGHBOURS] if _declares(path, iri))
     return next(declaring, alike[0] if alike else None)
 
 
@@ -81,7 +81,7 @@ def _catalogued(iri: str, catalog: Path) -> Iterator[Path]:
         waiting = [(ElementTree.fromstring(data), catalog.resolve().as_uri())]
     except ElementTree.ParseError as error:
         raise InputError(
-            f"{catalog} is not well-formed XML: {error}. Mend it or remove it."
+            f"{catalog} is not well-formed XML: {error}. Fix it or remove it."
         ) from None
     for element, base in waiting:
         base, start = urljoin(base, element.get(_XML_BASE, "")), element.get("uriStartString")

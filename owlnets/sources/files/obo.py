@@ -27,7 +27,7 @@ from owlnets.sources.files.owl_text import parsed
 from owlnets.sources.files.syntax import FUNCTIONAL
 
 _TYPE, _SUBCLASS_OF = RDF + "type", RDFS + "subClassOf"
-_VALUE, _TAG, _KIND, _SUBJECT = pl.col("value"), pl.col("tag"), pl.col("kind"), pl.col("subject")
+_VALUE, _TAG, _STANZA_TYPE, _SUBJECT = map(pl.col, ("value", "tag", "stanza_type", "subject"))
 _NO_TRIPLES = pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String))
 _TRUE = f'"true"^^<{XSD}boolean>'
 
@@ -91,7 +91,7 @@ class OboDocument(Document):
         return self.needed_triples(())
 
     def needed_triples(self, unneeded: Collection[str]) -> pl.DataFrame:
-        clauses, kinds = clauses_of(self.path, *self._lines())
+        clauses, stanza_types = clauses_of(self.path, *self._lines())
         skipped = [
             tag
             for tag, predicates in _DESCRIPTIVE_TAGS.items()
@@ -100,8 +100,8 @@ class OboDocument(Document):
         if skipped:
             # A relation's xref is its identifier, and the last clause tells of a file cut off.
             is_kept = ~_TAG.is_in(skipped) | (pl.col("line") == pl.col("line").last())
-            clauses = clauses.filter(is_kept | (kinds != "term").gather(clauses["stanza"]))
-        translation = _Translation(self.path, self.name, clauses, kinds)
+            clauses = clauses.filter(is_kept | (stanza_types != "term").gather(clauses["stanza"]))
+        translation = _Translation(self.path, self.name, clauses, stanza_types)
         self.prefixes = translation.idspaces
         header = clauses.head(clauses["stanza"].search_sorted(1))
         axioms = unmasked(header["value"].filter(header["tag"] == "owl-axioms"))
@@ -144,8 +144,10 @@ def _blank(purpose: str, column: str = "line") -> pl.Expr:
 class _Translation:
     """A file has few of the many tags, so each part does nothing unless it has rows."""
 
-    def __init__(self, path: Path, name: str, clauses: pl.DataFrame, kinds: pl.Series) -> None:
-        self._path, self._kinds = path, kinds
+    def __init__(
+        self, path: Path, name: str, clauses: pl.DataFrame, stanza_types: pl.Series
+    ) -> None:
+        self._path, self._stanza_types = path, stanza_types
         in_header = clauses["stanza"].search_sorted(1)
         self._header: dict[str, list[str]] = {}
         for tag, value in zip(
@@ -156,18 +158,24 @@ class _Translation:
             tag: rows
             for (tag,), rows in clauses[in_header:].partition_by("tag", as_dict=True).items()
         }
-        self._none = clauses.clear().with_columns(kind=kinds.clear(), subject=kinds.clear())
+        self._none = clauses.clear().with_columns(
+            stanza_type=stanza_types.clear(), subject=stanza_types.clear()
+        )
         spaces = (value.split() for value in self._header.get("idspace", []))
         self.idspaces = {
             words[0]: words[1] for words in spaces if len(words) > 1 and ":" in words[1]
         }
         ontology = [*self._header.get("ontology", []), name.partition(".")[0].lower()][0]
-        shorthands = _shorthands(clauses.filter((kinds == "typedef").gather(clauses["stanza"])))
+        shorthands = _shorthands(
+            clauses.filter((stanza_types == "typedef").gather(clauses["stanza"]))
+        )
         self._names = Identifiers(ontology.removesuffix(".obo"), self.idspaces, shorthands)
         ids = self._resolved(self._by_tag.get("id", self._none), subject=word(_VALUE))
         self._require(ids, "subject", "an identifier")
         self._subjects = (
-            kinds.clear(len(kinds)).alias("subject").scatter(ids["stanza"], ids["subject"])
+            stanza_types.clear(len(stanza_types))
+            .alias("subject")
+            .scatter(ids["stanza"], ids["subject"])
         )
 
     def triples(self) -> Iterator[pl.DataFrame]:
@@ -184,15 +192,15 @@ class _Translation:
         yield from self._definitions("intersection_of", OWL + "intersectionOf")
         yield from self._definitions("union_of", OWL + "unionOf")
 
-    def _rows(self, *tags: str, kind: str | None = None) -> pl.DataFrame:
-        """The clauses with these tags, and the `kind` and `subject` of the stanza of each."""
+    def _rows(self, *tags: str, stanza_type: str | None = None) -> pl.DataFrame:
+        """The clauses with these tags, with the `stanza_type` and `subject` of their stanzas."""
         if not (found := [self._by_tag[tag] for tag in tags if tag in self._by_tag]):
             return self._none
         rows = pl.concat(found)
         rows = rows.hstack(
-            [self._kinds.gather(rows["stanza"]), self._subjects.gather(rows["stanza"])]
+            [self._stanza_types.gather(rows["stanza"]), self._subjects.gather(rows["stanza"])]
         )
-        return rows.filter(rows["kind"] == kind) if kind else rows
+        return rows.filter(rows["stanza_type"] == stanza_type) if stanza_type else rows
 
     def _flagged(self, tag: str) -> pl.DataFrame:
         rows = self._rows(tag)
@@ -230,24 +238,24 @@ class _Translation:
 
     def _declarations(self) -> Iterator[pl.DataFrame]:
         ids = self._rows("id")
-        kinds = {
+        owl_types = {
             "term": owl("Class"),
             "typedef": owl("ObjectProperty"),
             "instance": owl("NamedIndividual"),
         }
         annotates = self._is_among(_SUBJECT, "is_metadata_tag") | (
-            (_KIND == "typedef") & _SUBJECT.str.contains(_OF_OBO_ITSELF)
+            (_STANZA_TYPE == "typedef") & _SUBJECT.str.contains(_OF_OBO_ITSELF)
         )
         declared = (
             pl.when(annotates)
             .then(pl.lit(owl("AnnotationProperty")))
-            .otherwise(_KIND.replace(kinds))
+            .otherwise(_STANZA_TYPE.replace(owl_types))
         )
         yield _stated(ids, _SUBJECT, _TYPE, declared)
         yield _words(ids.filter(~_VALUE.str.contains("://", literal=True)), OBO_IN_OWL + "id")
         yield _stated(self._flagged("is_obsolete"), _SUBJECT, OWL + "deprecated", _TRUE)
-        for tag, kind in _CHARACTERISTICS.items():
-            yield _stated(self._flagged(tag), _SUBJECT, _TYPE, kind)
+        for tag, owl_type in _CHARACTERISTICS.items():
+            yield _stated(self._flagged(tag), _SUBJECT, _TYPE, owl_type)
         for namespace in self._header.get("default-namespace", [])[:1]:
             without = ids.join(self._rows("namespace"), on="subject", how="anti")
             yield _stated(
@@ -295,13 +303,14 @@ class _Translation:
 
     def _links(self) -> Iterator[pl.DataFrame]:
         predicates = {
-            f"{kind} {tag}": f"<{iri}>"
-            for kind, tags in _LINK_TAGS.items()
+            f"{stanza_type} {tag}": f"<{iri}>"
+            for stanza_type, tags in _LINK_TAGS.items()
             for tag, iri in tags.items()
         }
         tags = sorted({tag for tags in _LINK_TAGS.values() for tag in tags} - {"is_a"})
-        if (rows := pl.concat([self._rows(*tags), self._rows("is_a", kind="typedef")])).height:
-            predicate = (_KIND + " " + _TAG).replace_strict(predicates, default=None)
+        rows = pl.concat([self._rows(*tags), self._rows("is_a", stanza_type="typedef")])
+        if rows.height:
+            predicate = (_STANZA_TYPE + " " + _TAG).replace_strict(predicates, default=None)
             yield _stated(
                 self._resolved(rows, object=word(_VALUE)), _SUBJECT, predicate, pl.col("object")
             )
@@ -315,7 +324,9 @@ class _Translation:
             values = values.zip_with(is_quoted, bare(values).str.replace(_TYPED, '"${1}" ${2}'))
         rows, is_text = self._resolved(rows, predicate=word(_VALUE)), values.str.starts_with('"')
         # On a term or a relation, the clause is an annotation, whatever else its property is.
-        annotating = rows.filter(_KIND != "instance").unique("predicate", maintain_order=True)
+        annotating = rows.filter(_STANZA_TYPE != "instance").unique(
+            "predicate", maintain_order=True
+        )
         yield _stated(annotating, pl.col("predicate"), _TYPE, owl("AnnotationProperty"))
         texts = rows.filter(is_text).hstack(_at_quotes(values.filter(is_text)))
         self._require(texts, "rest", "its closing quote")
@@ -329,7 +340,7 @@ class _Translation:
 
     def _chains(self) -> Iterator[pl.DataFrame]:
         rows = self._rows(
-            "holds_over_chain", "equivalent_to_chain", "transitive_over", kind="typedef"
+            "holds_over_chain", "equivalent_to_chain", "transitive_over", stanza_type="typedef"
         )
         if rows.is_empty():
             return
@@ -359,12 +370,14 @@ class _Translation:
         yield _stated(cells, cell, RDF + "rest", following)
 
     def _superclasses(self) -> Iterator[pl.DataFrame]:
-        rows = self._resolved(self._rows("is_a", kind="term"), member=word(_VALUE))
+        rows = self._resolved(self._rows("is_a", stanza_type="term"), member=word(_VALUE))
         self._require(rows, "member", "a term")
         if (related := self._rows("relationship")).height:
             related = self._resolved(related, relation=word(_VALUE), filler=word(_VALUE, 1))
             self._require(related, "filler", "a term after its relation")
-            is_direct = (_KIND != "term") | self._is_among(pl.col("relation"), "is_metadata_tag")
+            is_direct = (_STANZA_TYPE != "term") | self._is_among(
+                pl.col("relation"), "is_metadata_tag"
+            )
             yield _stated(related.filter(is_direct), _SUBJECT, pl.col("relation"), pl.col("filler"))
             restricted, triples = self._restrictions(related.filter(~is_direct), "r")
             yield from triples
@@ -393,7 +406,7 @@ class _Translation:
         yield from self._lists(members, "line", OWL + "intersectionOf", "k")
 
     def _definitions(self, tag: str, predicate: str) -> Iterator[pl.DataFrame]:
-        rows = self._rows(tag, kind="term")
+        rows = self._rows(tag, stanza_type="term")
         if rows.is_empty():
             return
         rows = self._resolved(rows, relation=word(_VALUE), filler=word(_VALUE, 1))

@@ -43,7 +43,7 @@ class OboGraphsDocument(OboDocument):
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{self.path}, line {error.lineno}: this is not JSON ({error.msg}). "
-                "Mend it there, or get a whole copy if the file is cut off."
+                "Fix it there, or get a whole copy if the file is cut off."
             ) from None
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             cause = (
@@ -65,21 +65,21 @@ def _name(iri: str) -> str:
 
 def _stanzas(graph: Json) -> Iterator[str]:
     edges, nodes = graph.get("edges") or [], graph.get("nodes") or []
-    kinds = {
+    node_types = {
         edge["sub"]: _EDGE_TAGS[edge["pred"]][1] for edge in edges if edge["pred"] in _EDGE_TAGS
     }
-    kinds |= {edge["pred"]: "PROPERTY" for edge in edges if edge["pred"] not in _EDGE_TAGS}
-    kinds = dict.fromkeys(_annotating(nodes), "PROPERTY") | kinds
-    kinds |= {node["id"]: node["type"] for node in nodes if node.get("type") in _HEADINGS}
+    node_types |= {edge["pred"]: "PROPERTY" for edge in edges if edge["pred"] not in _EDGE_TAGS}
+    node_types = dict.fromkeys(_annotating(nodes), "PROPERTY") | node_types
+    node_types |= {node["id"]: node["type"] for node in nodes if node.get("type") in _HEADINGS}
     clauses = {node["id"]: list(_description(node)) for node in nodes}
     for subject, clause in (
         *_edge_clauses(edges),
-        *_property_clauses(graph, kinds),
+        *_property_clauses(graph, node_types),
         *_equivalences(graph),
     ):
         clauses.setdefault(subject, []).append(clause)
     for subject, lines in clauses.items():
-        yield from (_HEADINGS[kinds.get(subject, "CLASS")], f"id: {_name(subject)}", *lines)
+        yield from (_HEADINGS[node_types.get(subject, "CLASS")], f"id: {_name(subject)}", *lines)
 
 
 def _annotating(nodes: list[Json]) -> Iterator[str]:
@@ -126,15 +126,15 @@ def _edge_clauses(edges: list[Json]) -> Iterator[tuple[str, str]]:
         yield edge["sub"], f"{start} {_name(edge['obj'])}"
 
 
-def _property_clauses(graph: Json, kinds: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _property_clauses(graph: Json, node_types: dict[str, str]) -> Iterator[tuple[str, str]]:
     for axiom in graph.get("propertyChainAxioms") or []:
-        kinds[axiom["predicateId"]] = "PROPERTY"
+        node_types[axiom["predicateId"]] = "PROPERTY"
         yield (
             axiom["predicateId"],
             f"holds_over_chain: {' '.join(map(_name, axiom['chainPredicateIds']))}",
         )
     for axiom in graph.get("domainRangeAxioms") or []:
-        kinds[axiom["predicateId"]] = "PROPERTY"
+        node_types[axiom["predicateId"]] = "PROPERTY"
         for tag in ("domain", "range"):
             yield from (
                 (axiom["predicateId"], f"{tag}: {_name(end)}")

@@ -12,7 +12,7 @@ import polars as pl
 from owlnets.errors import InputError
 from owlnets.files import read_text, reading
 from owlnets.network.vocabulary import OBO, STANDARD_PREFIXES
-from owlnets.sources.files.obo_slips import warn_of_slips
+from owlnets.sources.files.obo_typos import warn_of_typos
 
 # An escaped mark is masked as a control character and a digit, so that plain splits find only the
 # marks of syntax.
@@ -76,21 +76,21 @@ def split_lines(data: bytes) -> pl.Series:
 def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFrame, pl.Series]:
     """The clauses: `line`, `stanza` (a number), `tag` and the masked `value`.
 
-    Then each stanza's kind, by its number.
+    Then each stanza's type, by its number.
 
     Stanza 0 is the "header".
     """
     opens = lines.str.starts_with("[")
     table = pl.DataFrame({"stanza": opens.cum_sum(), "text": lines}).with_row_index("line")
-    kind = (
+    stanza_type = (
         pl.col("text")
         .str.extract(r"^\[[^\]]*\]", 0)
         .str.strip_chars("[]")
         .str.strip_chars()
         .str.to_lowercase()
     )
-    headings = table.filter(opens).select("line", "stanza", kind=kind)
-    for number in headings["line"].filter(headings["kind"].is_null()).head(1):
+    headings = table.filter(opens).select("line", "stanza", stanza_type=stanza_type)
+    for number in headings["line"].filter(headings["stanza_type"].is_null()).head(1):
         raise refusal(path, number, "this stanza's heading is not closed. Write it as [Term]")
     clauses = _tagged(path, table.filter(~opens & (lines != "") & ~lines.str.starts_with("!")))
     if (
@@ -105,14 +105,16 @@ def clauses_of(path: Path, lines: pl.Series, is_ended: bool) -> tuple[pl.DataFra
         )
         raise refusal(path, clauses["line"][-1], cause)
     clauses = clauses.filter(clauses["value"] != "")
-    is_known = headings["kind"].is_in(_STANZAS)
+    is_known = headings["stanza_type"].is_in(_STANZAS)
     _check_identifiers(path, headings.filter(is_known), clauses)
-    warn_of_slips(path, headings, clauses)
+    warn_of_typos(path, headings, clauses)
     if not is_known.all():
         clauses = clauses.join(
             headings.filter(~is_known), on="stanza", how="anti", maintain_order="left"
         )
-    return clauses, pl.concat([pl.Series("kind", ["header"]), headings["kind"]], rechunk=True)
+    return clauses, pl.concat(
+        [pl.Series("stanza_type", ["header"]), headings["stanza_type"]], rechunk=True
+    )
 
 
 def _tagged(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
@@ -124,7 +126,7 @@ def _tagged(path: Path, lines: pl.DataFrame) -> pl.DataFrame:
         raise refusal(
             path,
             number,
-            "this is not a 'tag: value' line. Mend it, or get a whole copy if it is cut off",
+            "this is not a 'tag: value' line. Fix it, or get a whole copy if it is cut off",
         )
     tags = texts.str.head(colons)
     if untidy := {tag: tidy for tag in tags.unique() if (tidy := tag.strip().lower()) != tag}:

@@ -19,7 +19,7 @@ from owlnets.progress import task
 from owlnets.sources.files import owl_text_parser
 from owlnets.sources.files.document import Document
 from owlnets.sources.files.owl_xml import MAX_DEPTH, translated
-from owlnets.sources.files.slips import percent_encoded, warn_of_encoding
+from owlnets.sources.files.repair import percent_encoded, warn_of_encoding
 from owlnets.sources.files.syntax import FUNCTIONAL, MANCHESTER
 
 _SERIALIZATIONS = {FUNCTIONAL: "ofn", MANCHESTER: "omn"}

@@ -246,9 +246,9 @@ class _Writer:
             full_name.removeprefix("Object").removeprefix("Data"),
             full_name.startswith("Data"),
         )
-        kind, restriction = rdfs("Datatype") if is_data else owl("Class"), owl("Restriction")
+        rdf_type, restriction = rdfs("Datatype") if is_data else owl("Class"), owl("Restriction")
         if name in _CONNECTIVES:
-            return self._node(kind, **{_CONNECTIVES[name]: self._list(terms)})
+            return self._node(rdf_type, **{_CONNECTIVES[name]: self._list(terms)})
         if name in _RESTRICTIONS:
             return self._node(
                 restriction, onProperty=terms[0], **{_RESTRICTIONS[name]: terms[1:][-1]}
@@ -265,14 +265,14 @@ class _Writer:
             return self._node(restriction, onProperty=terms[0], hasSelf=f'"true"^^<{XSD}boolean>')
         if name == "ComplementOf":
             return self._node(
-                kind, **{"datatypeComplementOf" if is_data else "complementOf": terms[0]}
+                rdf_type, **{"datatypeComplementOf" if is_data else "complementOf": terms[0]}
             )
         if name == "InverseOf":
             return self._node(None, inverseOf=terms[0])
         if name == "PropertyChain":
             return self._list(terms)
         if full_name == "DatatypeRestriction":
-            return self._node(kind, onDatatype=terms[0], withRestrictions=self._list(terms[1:]))
+            return self._node(rdf_type, onDatatype=terms[0], withRestrictions=self._list(terms[1:]))
         if name != "FacetRestriction":
             raise ValueError(f"{full_name} is no OWL 2 expression")
         self.triples.append(
@@ -280,9 +280,9 @@ class _Writer:
         )
         return facet
 
-    def _node(self, kind: str | None, **values: str) -> str:
+    def _node(self, rdf_type: str | None, **values: str) -> str:
         node = next(self._blanks)
-        self.triples += [(node, _TYPE, kind)] if kind else []
+        self.triples += [(node, _TYPE, rdf_type)] if rdf_type else []
         self.triples += [(node, owl(name), value) for name, value in values.items()]
         return node
 

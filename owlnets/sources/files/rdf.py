@@ -1,5 +1,4 @@
-"""The RDF syntaxes, parsed by Oxigraph with no Python step for each triple unless the file has
-slips."""
+"""The RDF syntaxes, parsed by Oxigraph. Python touches each triple only to repair a file."""
 
 import codecs
 import io
@@ -19,7 +18,7 @@ from owlnets.files import is_gzipped, reading
 from owlnets.progress import Advance, task
 from owlnets.sources.files.document import TRIPLE, Document
 from owlnets.sources.files.json_text import checked_json
-from owlnets.sources.files.slips import Slip, mended, with_valid_node_ids
+from owlnets.sources.files.repair import RecoverableParseError, repaired, with_valid_node_ids
 from owlnets.sources.files.triple_terms import blocks_within_limit, watched
 from owlnets.sources.files.xml_text import checked_xml
 
@@ -50,8 +49,8 @@ class RdfDocument(Document):
             try:
                 with self._input() as given:
                     return pl.concat(self._blocks(self._parser(given), advance))
-            except Slip as slip:
-                return pl.concat(self._blocks(self._mended(slip), advance))
+            except RecoverableParseError as error:
+                return pl.concat(self._blocks(self._repaired(error), advance))
 
     def load_into(self, store: ox.Store, bulk: bool) -> None:
         try:
@@ -64,18 +63,18 @@ class RdfDocument(Document):
                 ):
                     self._parser(head)
                 (store.bulk_load if bulk else store.load)(**given)
-        except Slip as slip:
+        except RecoverableParseError as error:
             # A bulk load has kept a part of the file, whose blank nodes a second read would double.
             if bulk:
                 raise
-            store.extend(self._mended(slip))
+            store.extend(self._repaired(error))
 
-    def _mended(self, slip: Slip) -> Iterator[ox.Quad]:
+    def _repaired(self, error: RecoverableParseError) -> Iterator[ox.Quad]:
         with self._input() as given:
             if is_xml := self._syntax == "RDF/XML":
                 given["input"] = with_valid_node_ids(given["input"])
             quads = self._parser(given | {"lenient": True, "rename_blank_nodes": True})
-            yield from mended(quads, self.path, slip, is_xml=is_xml)
+            yield from repaired(quads, self.path, error, is_xml=is_xml)
 
     def _parser(self, given: dict[str, Any]) -> Iterator[ox.Quad]:
         """The quads. The prefixes are taken at the first ones, since XML forgets them as its
@@ -134,27 +133,29 @@ class RdfDocument(Document):
 
     def _explained(self, error: SyntaxError, data: object) -> InputError:
         cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:300]
-        line, mend = error.lineno, "Mend it there, or export the file again."
+        line, fix = error.lineno, "Fix it there, or export the file again."
         if self._syntax == "RDF/XML" and isinstance(data, bytes):
             line = self._line_of_failure(data)
         if "LoadDocumentCallback" in cause:
-            cause, mend = (
+            cause, fix = (
                 "its @context is remote, and owlnets fetches nothing",
                 "Paste the context into the file.",
             )
         elif prefix := re.search(r"prefix (\S*:) has not been declared", cause):
-            mend = f"Add a line such as: @prefix {prefix[1]} <http://example.org/> ."
+            fix = f"Add a line such as: @prefix {prefix[1]} <http://example.org/> ."
         elif re.search(r"(?i)unexpected end", cause):
-            mend = "The file is cut off, or lacks a closing mark. Get a whole copy of it."
+            fix = "The file is cut off, or lacks a closing mark. Get a whole copy of it."
         elif "IRI code point" in cause:
-            mend = "Percent-encode that character (a space is %20)."
+            fix = "Percent-encode that character (a space is %20)."
         elif "UTF-8" in cause:
-            mend = "Save the file as UTF-8."
+            fix = "Save the file as UTF-8."
         place = f"{self.path}, line {line}" if line else str(self.path)
-        kind = (
-            Slip if re.search("IRI|subtag|language tag|rdf:(node)?ID value", cause) else InputError
+        error_type = (
+            RecoverableParseError
+            if re.search("IRI|subtag|language tag|rdf:(node)?ID value", cause)
+            else InputError
         )
-        return kind(f"{place}: cannot read this as {self._syntax}: {cause}. {mend}")
+        return error_type(f"{place}: cannot read this as {self._syntax}: {cause}. {fix}")
 
     def _line_of_failure(self, data: bytes) -> int:
         """The XML parser gives no position, so feed it a line at a time and see where it stops."""

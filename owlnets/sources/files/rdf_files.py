@@ -152,7 +152,7 @@ def _document(path: Path) -> Document:
 
 
 def _load_with_runs_apart(document: Document, store: ox.Store, bulk: bool) -> None:
-    """A mark speaks only of its own file, so the file is read by itself first."""
+    """A prediction's mark applies only within its own file, so the file is first read alone."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         alone = ox.Store(folder if bulk else None)
         document.load_into(alone, bulk)

@@ -1,4 +1,4 @@
-"""Make XML safe for a parser that expands any entity, nests without end and misses a cut."""
+"""Check XML before Oxigraph parses it: entity expansion, nesting depth and truncation."""
 
 import re
 from pathlib import Path
@@ -26,9 +26,8 @@ def checked_xml(path: Path, data: bytes) -> bytes:
     data = _as_utf8(path, data)
     root, entities = _prolog(path, data)
     long = ((name, value) for name, value in entities.items() if len(value) > 200)
-    if sum(
-        len(value) * data.count(f"&{name};".encode()) for name, value in long
-    ) > ALWAYS_EXPANDS_TO + len(data):
+    expanded = sum(len(value) * data.count(f"&{name};".encode()) for name, value in long)
+    if expanded > ALWAYS_EXPANDS_TO + len(data):
         raise InputError(
             f"{path}: its entities expand to far more than the file holds. Save it without them."
         )
@@ -95,13 +94,9 @@ def _parse(path: Path, parser: expat.XMLParserType, data: bytes) -> None:
 
 def _as_utf8(path: Path, data: bytes) -> bytes:
     declared = _ENCODING.match(data)
-    encoding = (
-        "utf-16"
-        if data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        else declared[1].decode()
-        if declared
-        else "utf-8"
-    )
+    encoding = declared[1].decode() if declared else "utf-8"
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        encoding = "utf-16"
     if encoding.lower() != "utf-8":
         try:
             data = data.decode(encoding).encode()

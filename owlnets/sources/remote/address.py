@@ -1,4 +1,4 @@
-"""Where an endpoint is, and what may be sent to it alone."""
+"""An endpoint's URL, and the credentials that may be sent only to it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 from owlnets.errors import InputError, warn
 from owlnets.files import path_of
 from owlnets.sources.options import Options
-from owlnets.sources.remote.forming import AGENT
+from owlnets.sources.remote.operation import AGENT
 
 GRAPH_PARAMETERS = ("default-graph-uri", "named-graph-uri")
 SHORTEST_SECRET = 4

@@ -19,18 +19,18 @@ from owlnets.sources.dialects.dialect import java_cause
 from owlnets.sources.options import Options
 from owlnets.sources.remote import refusals
 from owlnets.sources.remote.address import Address, origin_of, shown
-from owlnets.sources.remote.forming import Form, Operation
-from owlnets.sources.remote.refusals import NARROW, Refusal, Reply, TransientError
+from owlnets.sources.remote.operation import Form, Operation
+from owlnets.sources.remote.refusals import ADVICE_TO_NARROW, Refusal, Reply, TransientError
 from owlnets.sources.waiting import interruptibly
 
-LONGEST_GET = 2000
-MOST_REDIRECTS = 10
-FIRST_PAUSE_SECONDS = 0.25
-LONGEST_PAUSE_SECONDS = 300
+MAX_GET_LENGTH = 2000
+MAX_REDIRECTS = 10
+FIRST_BACKOFF_SECONDS = 0.25
+MAX_BACKOFF_SECONDS = 300
 # A request that fails after this long has met a time limit, and would only meet it again.
 LONG_WORK_SECONDS = 25
-# These say that the request was turned away, so even an update can be sent again.
-TURNED_AWAY_STATUSES = (429, 503)
+# With these the server has not processed the request, so even an update can be retried.
+NOT_PROCESSED_STATUSES = (429, 503)
 
 # What to try when the server refuses the way that a request is sent.
 _NEXT_METHOD = {
@@ -64,12 +64,13 @@ class Client:
 
     def query(self, text: str, parameters: Form = ()) -> Reply:
         form = [*self.address.parameters, *parameters, ("query", text)]
-        is_short = len(self.address.url) + len(urlencode(form)) <= LONGEST_GET
+        is_short = len(self.address.url) + len(urlencode(form)) <= MAX_GET_LENGTH
         operation = Operation(
             text, self._options.http_method or ("get" if is_short else "post"), parameters
         )
         return interruptibly(
-            f"Querying {self.address.url}", lambda gone: self._with_retries(operation, gone)
+            f"Querying {self.address.url}",
+            lambda cancelled: self._with_retries(operation, cancelled),
         )
 
     def update(self, text: str) -> None:
@@ -87,41 +88,43 @@ class Client:
             else HTTPBasicAuth(user.encode(), password.encode())
         )
 
-    def _with_retries(self, operation: Operation, abandoned: threading.Event) -> Reply:
-        tries = 0
+    def _with_retries(self, operation: Operation, cancelled: threading.Event) -> Reply:
+        retries = 0
         while True:
             start = time.monotonic()
             try:
-                return self._send(operation, abandoned)
+                return self._send(operation, cancelled)
             except Refusal as refusal:
                 method = _NEXT_METHOD.get((operation.method, refusal.status))
                 if method is None or self._options.http_method == operation.method:
                     raise
                 operation = replace(operation, method=method)
-            except TransientError as fault:
-                if operation.is_update and fault.status not in TURNED_AWAY_STATUSES:
-                    raise SourceError(f"{fault} {_MAY_BE_APPLIED}") from None
+            except TransientError as error:
+                if operation.is_update and error.status not in NOT_PROCESSED_STATUSES:
+                    raise SourceError(f"{error} {_MAY_BE_APPLIED}") from None
                 waited = time.monotonic() - start
-                if waited >= LONG_WORK_SECONDS and not fault.pause:
+                if waited >= LONG_WORK_SECONDS and not error.pause:
                     raise SourceError(
-                        f"{fault} That came after {waited:.0f} s, as at a server's time limit. "
-                        + (_MAY_BE_APPLIED if operation.is_update else NARROW)
+                        f"{error} That came after {waited:.0f} s, as at a server's time limit. "
+                        + (_MAY_BE_APPLIED if operation.is_update else ADVICE_TO_NARROW)
                     ) from None
-                if fault.pause > LONGEST_PAUSE_SECONDS:
+                if error.pause > MAX_BACKOFF_SECONDS:
                     raise SourceError(
-                        f"{fault} It asks to be left alone for {fault.pause:,.0f} s. Try then."
+                        f"{error} It asks to be left alone for {error.pause:,.0f} s. Try then."
                     ) from None
-                pause = max(fault.pause, min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS))
-                tries += 1
-                if tries > self._options.retries or abandoned.wait(pause):
+                pause = max(
+                    error.pause, min(FIRST_BACKOFF_SECONDS * 2**retries, MAX_BACKOFF_SECONDS)
+                )
+                retries += 1
+                if retries > self._options.retries or cancelled.wait(pause):
                     raise SourceError(
-                        f"{fault} Check the URL and the server, or raise --retries."
+                        f"{error} Check the URL and the server, or raise --retries."
                     ) from None
 
-    def _send(self, operation: Operation, abandoned: threading.Event) -> Reply:
+    def _send(self, operation: Operation, cancelled: threading.Event) -> Reply:
         url, parameters, trusted = self.address.url, list(self.address.parameters), True
-        for _ in range(MOST_REDIRECTS + 1):
-            reply = self._exchange(operation, url, parameters, trusted, abandoned)
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = self._exchange(operation, url, parameters, trusted, cancelled)
             if (
                 reply.status in (401, 403)
                 and trusted
@@ -145,7 +148,7 @@ class Client:
             else:
                 return self._checked(reply, operation, url, trusted)
         raise SourceError(
-            f"{self.address.url} redirects more than {MOST_REDIRECTS} times. "
+            f"{self.address.url} redirects more than {MAX_REDIRECTS} times. "
             "Give the endpoint's own URL."
         )
 
@@ -169,7 +172,7 @@ class Client:
         url: str,
         parameters: Form,
         trusted: bool,
-        abandoned: threading.Event,
+        cancelled: threading.Event,
     ) -> Reply:
         seconds = min(self._options.timeout, threading.TIMEOUT_MAX)
         deadline = time.monotonic() + seconds
@@ -192,7 +195,7 @@ class Client:
                 return Reply(
                     response.status_code,
                     response.headers,
-                    self._body(response.raw, deadline, abandoned),
+                    self._body(response.raw, deadline, cancelled),
                 )
         except (requests.Timeout, urllib3.exceptions.ReadTimeoutError, TimeoutError):
             raise SourceError(
@@ -213,15 +216,15 @@ class Client:
             ) from None
 
     def _body(
-        self, stream: urllib3.BaseHTTPResponse, deadline: float, abandoned: threading.Event
+        self, stream: urllib3.BaseHTTPResponse, deadline: float, cancelled: threading.Event
     ) -> bytes:
         body = bytearray()
-        is_packed = "Content-Encoding" in stream.headers
+        is_compressed = "Content-Encoding" in stream.headers
         while chunk := stream.read1(1 << 20, decode_content=True):
             body += chunk
-            if time.monotonic() > deadline or abandoned.is_set():
+            if time.monotonic() > deadline or cancelled.is_set():
                 raise TimeoutError
-            if is_packed and len(body) > max(ALWAYS_EXPANDS_TO, MAX_EXPANSION * stream.tell()):
+            if is_compressed and len(body) > max(ALWAYS_EXPANDS_TO, MAX_EXPANSION * stream.tell()):
                 raise SourceError(
                     f"The answer of {self.address.url} unpacks to more than {MAX_EXPANSION} "
                     "times its size, which real data does not. "
@@ -234,27 +237,29 @@ class Client:
             raise self._error(reply, operation, url, trusted)
         state = reply.headers.get("X-SQL-State", "00000")
         if state != "00000" or (reply.status == 206 and "X-SPARQL-MaxRows" not in reply.headers):
-            said = self._quoted(reply.headers.get("X-SQL-Message", f"HTTP {reply.status}"))
+            detail = self._quoted(reply.headers.get("X-SQL-Message", f"HTTP {reply.status}"))
             raise SourceError(
-                f"{self.address.url} gave only a partial result ({said}), as servers do at their "
-                f"time limit. {NARROW}"
+                f"{self.address.url} gave only a partial result ({detail}), as servers do at their "
+                f"time limit. {ADVICE_TO_NARROW}"
             )
         return reply
 
     def _error(self, reply: Reply, operation: Operation, url: str, trusted: bool) -> SourceError:
         dialect = reply.dialect or self.dialect
         cause = dialect.cause(reply.body.decode(errors="replace"), operation.text)[:100_000]
-        said = self._quoted(cause)
-        message = f"{self._quoted(url)} answered HTTP {reply.status}{': ' if said else ''}{said}."
+        detail = self._quoted(cause)
+        message = (
+            f"{self._quoted(url)} answered HTTP {reply.status}{': ' if detail else ''}{detail}."
+        )
         if reply.status != 400 and dialect.is_time_limit(cause):
-            mend = _MAY_BE_APPLIED if operation.is_update else NARROW
-            return SourceError(f"{message} That is the server's own time limit. {mend}")
+            fix = _MAY_BE_APPLIED if operation.is_update else ADVICE_TO_NARROW
+            return SourceError(f"{message} That is the server's own time limit. {fix}")
         if reply.status in refusals.BUSY_STATUSES:
             return TransientError(message, reply.retry_after, reply.status)
         if dialect.wants_login(reply.status, cause):
             return Refusal(f"{message} {self._about_login(cause, trusted)}", reply)
-        mend = refusals.advice(reply.status, cause, is_update=operation.is_update)
-        return Refusal(f"{message} {mend}".strip(), reply)
+        fix = refusals.advice(reply.status, cause, is_update=operation.is_update)
+        return Refusal(f"{message} {fix}".strip(), reply)
 
     def _about_login(self, cause: str, trusted: bool) -> str:
         if not trusted:
@@ -275,7 +280,7 @@ class Client:
         )
 
     def ending(self, body: bytes) -> str:
-        """The error at the end of an answer that broke off, fit for a message."""
+        """The end of a truncated response, which often holds an error, without any secrets."""
         text = self.address.hiding_secrets(body[-100_000:].decode(errors="replace"))
         return self._quoted(java_cause(text) or text[-120:])
 

@@ -1,4 +1,4 @@
-"""A server's data in a local store, for what SPARQL cannot ask of that server.
+"""Copy a server's data into a local store, for queries that the server cannot answer exactly.
 
 No query follows a path from the default graph into a named one, or around a given triple; and some
 servers ignore FROM.
@@ -43,11 +43,11 @@ def copy_of(server: Server, scope: Scope) -> StoreSource:
     return StoreSource(store, Options())
 
 
-def capped_count(ask: Callable[[SelectQuery], pl.DataFrame], where: Group) -> int:
+def capped_count(select: Callable[[SelectQuery], pl.DataFrame], where: Group) -> int:
     """The number of solutions, counted only until they are too many to copy."""
     some = Group((Select(where, limit=MOST_COPIED_TRIPLES + 1),))
     counted = Select(some, (Bind(Expression.of("COUNT ( * )"), "?n"),), aggregated=True)
-    counts = ask(SelectQuery(("n",), Group((counted,)), most=1))
+    counts = select(SelectQuery(("n",), Group((counted,)), most=1))
     return counts.select(text_of(pl.col("n")).cast(pl.Int64, strict=False).sum()).item()
 
 

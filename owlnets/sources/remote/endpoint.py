@@ -25,7 +25,7 @@ from owlnets.sources.source import SelectQuery, Source
 
 
 class Endpoint(Source):
-    """A URL or a SPARQLWrapper. Nothing is sent until the first question."""
+    """A URL or a SPARQLWrapper. Nothing is sent until the first query."""
 
     def __init__(self, origin: Any, options: Options) -> None:
         super().__init__(options)
@@ -66,7 +66,7 @@ class Endpoint(Source):
 
     @cached_property
     def _copy(self) -> Source | SourceError:
-        """The data in a local store, or why it cannot be had."""
+        """A local copy of the data, or the error that prevents one."""
         try:
             return copy_of(self._server, self._scope)
         except SourceError as error:
@@ -78,7 +78,7 @@ class Endpoint(Source):
             return self._copy
         warn(
             f"On {self.name}, a property path is followed within each graph, and not from one "
-            f"into another (--graph mends that). A local copy would be exact, but: {self._copy}"
+            f"into another (--graph fixes that). A local copy would be exact, but: {self._copy}"
         )
         return None
 
@@ -131,7 +131,11 @@ class Endpoint(Source):
 
 
 class _AssertedEndpoint(Endpoint):
-    """Leaves the runs out. Predictions that still show are kept out by `Guards`, or in a copy."""
+    """An endpoint without its predictions.
+
+    Queries leave out the runs' graphs. Predictions in other graphs are excluded by the filters of
+    `Guards`, or else by querying a local copy.
+    """
 
     def __init__(self, whole: Endpoint) -> None:
         Source.__init__(self, whole.options)
@@ -172,7 +176,7 @@ class _AssertedEndpoint(Endpoint):
         return super()._copy_for_paths
 
     def refresh(self) -> None:
-        """It describes one moment of the whole source, which gives another when asked."""
+        """This view is a snapshot. After a refresh, the whole source makes a new one."""
 
     def runs(self) -> list[str]:
         return []

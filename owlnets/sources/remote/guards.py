@@ -1,4 +1,4 @@
-"""Filters that keep a pattern off the predicted triples that a server's chosen graphs hold.
+"""FILTERs that stop a pattern from matching the predicted triples in a server's graphs.
 
 They say in SPARQL what `sources.marks` finds in a store. The server is first asked which properties
 the predicted triples have, so that most patterns need no filter.
@@ -23,13 +23,13 @@ from owlnets.query.syntax import (
 from owlnets.sources.dialects import Dialect
 
 # Gives the values of `?p` in the solutions of these elements.
-Ask = Callable[[list[Element]], set[str]]
-# Gives elements that match if this triple is predicted in one particular way. A filter on the
-# triple's own subject comes first.
-Shape = Callable[[Triple], list[Element]]
+PropertyFinder = Callable[[list[Element]], set[str]]
+# Returns the elements that match if the triple is predicted in one particular way. Any filter on
+# the triple's own subject comes first.
+PredictionPattern = Callable[[Triple], list[Element]]
 
 # Blank nodes that nest deeper, or in a circle, are left to a local copy.
-MOST_NESTED_BLANKS = 12
+MAX_NESTED_BLANKS = 12
 
 _MARK = f"<{PREDICTED_BY}>"
 _ANY = Triple("?s", "?p", "?o")
@@ -51,7 +51,7 @@ def _axiom_of(triple: Triple, axiom: str) -> list[Element]:
     return [Triple(axiom, owl(f"annotated{part}"), term) for part, term in parts.items()]
 
 
-def _hanging(depth: int, triple: Triple) -> list[Element]:
+def _below_marked_node(depth: int, triple: Triple) -> list[Element]:
     """The subject is marked, or is the last of `depth` blank nodes below a marked node."""
     nodes = [triple.subject, *(next(_fresh) for _ in range(depth))]
     steps = [Triple(above, next(_fresh), below) for below, above in pairwise(nodes)]
@@ -79,17 +79,21 @@ class Guards:
     `in_default` asks the default graph alone, where the server keeps one apart.
     """
 
-    def __init__(self, properties: Ask, in_default: Ask | None, dialect: Dialect) -> None:
+    def __init__(
+        self, properties: PropertyFinder, in_default: PropertyFinder | None, dialect: Dialect
+    ) -> None:
         self._properties, self._in_default, self._dialect = properties, in_default, dialect
-        self._shapes: dict[Shape, set[str]] = {}
-        for shape in (_annotated, _describes_run, _declares_own):
-            self._survey(shape)
-        depths = range(MOST_NESTED_BLANKS + 1)
-        self._is_too_deep = all(self._survey(partial(_hanging, depth)) for depth in depths)
+        self._properties_by_pattern: dict[PredictionPattern, set[str]] = {}
+        for pattern in (_annotated, _describes_run, _declares_own):
+            self._survey(pattern)
+        depths = range(MAX_NESTED_BLANKS + 1)
+        self._is_too_deep = all(
+            self._survey(partial(_below_marked_node, depth)) for depth in depths
+        )
 
-    def _survey(self, shape: Shape) -> bool:
-        self._shapes[shape] = self._properties([*shape(_ANY), _ANY])
-        return bool(self._shapes[shape])
+    def _survey(self, pattern: PredictionPattern) -> bool:
+        self._properties_by_pattern[pattern] = self._properties([*pattern(_ANY), _ANY])
+        return bool(self._properties_by_pattern[pattern])
 
     def guarded(self, where: Group) -> Group | None:
         """The group with its filters after each pattern, or None if no filter would be exact."""
@@ -99,7 +103,7 @@ class Guards:
             return None
 
     def _filters(self, triple: Triple) -> list[Filter]:
-        if self._is_too_deep or _may_match(triple.predicate, self._confirmed):
+        if self._is_too_deep or _may_match(triple.predicate, self._also_asserted_properties):
             raise _Unguardable
         if isinstance(triple.predicate, Path):
             return self._path_filters(triple.subject, triple.predicate, triple.object)
@@ -107,25 +111,27 @@ class Guards:
 
     def _step_filters(self, triple: Triple) -> list[Filter]:
         return [
-            self._unless(*shape(triple))
-            for shape, properties in self._shapes.items()
+            self._unless(*pattern(triple))
+            for pattern, properties in self._properties_by_pattern.items()
             if _may_match(triple.predicate, properties)
         ]
 
     def _path_filters(self, subject: str, path: Path, object_: str) -> list[Filter]:
         """No filter sees a path's inner steps, so these must be free of predictions."""
         filters = []
-        if _may_match(path, set().union(*self._shapes.values())):
-            if not path.repeats_one_property or _may_match(path, self._leading_through):
+        if _may_match(path, set().union(*self._properties_by_pattern.values())):
+            if not path.repeats_one_property or _may_match(path, self._path_interior_properties):
                 raise _Unguardable
             filters = [
-                self._unless(*shape(Triple(end, "", "")))
-                for shape in self._shapes_of_nodes()
+                self._unless(*pattern(Triple(end, "", "")))
+                for pattern in self._minted_node_patterns()
                 for end in (subject, object_)
             ]
         # By no step, a path leads from every node to itself, even from one that only a run names.
-        is_open = is_variable(subject) and is_variable(object_) and self._dialect.has_open_paths
-        if is_open and {"*", "?"} & path.operators:
+        has_variable_ends = (
+            is_variable(subject) and is_variable(object_) and self._dialect.has_open_paths
+        )
+        if has_variable_ends and {"*", "?"} & path.operators:
             differ = Expression.of(f"! sameTerm ( {subject} , {object_} )").parts
             filters.append(Filter(Expression(("(", *differ, *self._or_facts_about(subject), ")"))))
         return filters
@@ -145,34 +151,39 @@ class Guards:
         disjunction = Expression(("(", "!", *first.condition.parts, "||", *absent, ")"))
         return self._dialect.safe_filter(Filter(disjunction))
 
-    def _shapes_of_nodes(self) -> list[Shape]:
-        """Those that tell a node that a run made, all of whose triples are predicted."""
-        return [shape for shape, held in self._shapes.items() if held and shape is not _annotated]
+    def _minted_node_patterns(self) -> list[PredictionPattern]:
+        """The patterns that detect a node minted by a run, all of whose triples are predicted."""
+        return [
+            pattern
+            for pattern, held in self._properties_by_pattern.items()
+            if held and pattern is not _annotated
+        ]
 
     @cached_property
-    def _leading_through(self) -> set[str]:
-        """The properties by which predicted steps can lie inside a route, or join two old nodes."""
+    def _path_interior_properties(self) -> set[str]:
+        """The properties of predicted triples that can lie inside a path or join asserted nodes."""
         to_old_node = (
             self._unless(Triple("?o", _MARK, next(_fresh))),
             Filter.of("! isBlank ( ?o )"),
         )
         groups = [[*_annotated(_ANY), _ANY, *to_old_node]]
         groups += [
-            [*shape(_ANY), _ANY, Triple("?before", "?p", "?s")] for shape in self._shapes_of_nodes()
+            [*pattern(_ANY), _ANY, Triple("?before", "?p", "?s")]
+            for pattern in self._minted_node_patterns()
         ]
         return set().union(*map(self._properties, groups))
 
     @cached_property
-    def _confirmed(self) -> set[str]:
+    def _also_asserted_properties(self) -> set[str]:
         """The properties of predicted triples that another graph or axiom states with no mark."""
         axiom = next(_fresh)
         unmarked = self._unless(Triple(axiom, _MARK, next(_fresh)))
         found = self._properties([*_annotated(_ANY), *_axiom_of(_ANY, axiom), unmarked])
-        for shape in (_annotated, partial(_hanging, 0)):
-            marked = shape(_ANY)
+        for pattern in (_annotated, partial(_below_marked_node, 0)):
+            marked = pattern(_ANY)
             marked_there = in_graph("?g", *marked)
             found |= self._properties(
-                [*shape(_ANY), _ANY, in_graph("?g", _ANY), self._unless(marked_there)]
+                [*pattern(_ANY), _ANY, in_graph("?g", _ANY), self._unless(marked_there)]
             )
             if self._in_default:
                 found |= self._in_default([marked_there, _ANY, self._unless(*marked)])

@@ -10,7 +10,7 @@ from owlnets.errors import SourceError
 from owlnets.sources.dialects import DIALECTS, Dialect
 
 BUSY_STATUSES = (408, 429, 502, 503, 504)
-NARROW = "Narrow the query, or load a dump of the data with `owlnets load`."
+ADVICE_TO_NARROW = "Narrow the query, or load a dump of the data with `owlnets load`."
 
 _NO_GRAPHS = re.compile(r"in triples mode|\bgraphs?\b.{0,60}not supported", re.IGNORECASE)
 
@@ -23,13 +23,13 @@ class Reply:
 
     @property
     def dialect(self) -> Dialect | None:
-        """The engine that gives itself away in this reply, if one does."""
+        """The engine that this reply's headers or error text identify, if any."""
         headers = [f"{name}: {value}" for name, value in self.headers.items()]
         error = self.body[:1_000_000].decode(errors="replace") if self.status >= 400 else ""
         for dialect in DIALECTS.values():
-            if dialect.header_sign and any(map(dialect.header_sign.match, headers)):
+            if dialect.header_pattern and any(map(dialect.header_pattern.match, headers)):
                 return dialect
-            if dialect.error_sign and dialect.error_sign.match(error):
+            if dialect.error_pattern and dialect.error_pattern.match(error):
                 return dialect
         return None
 
@@ -42,7 +42,7 @@ class Reply:
 
 
 class Refusal(SourceError):
-    """The server answered, with an error that it would give again."""
+    """A permanent error: the server would give it again, so it is not retried."""
 
     def __init__(self, message: str, reply: Reply) -> None:
         super().__init__(message)
@@ -55,7 +55,7 @@ class Refusal(SourceError):
 
 
 class TransientError(SourceError):
-    """A fault that may be gone at the next try, which should come after `pause` seconds."""
+    """An error that is worth a retry, after at least `pause` seconds."""
 
     def __init__(self, message: str, pause: float = 0, status: int | None = None) -> None:
         super().__init__(message)

@@ -9,10 +9,10 @@ from typing import Any
 import polars as pl
 import pyoxigraph as ox
 
-from owlnets.sources.spelling import named_node
+from owlnets.sources.iris import named_node
 
 # Virtuoso's labels are its own row numbers, so they hold from one answer to the next.
-LASTING_BLANK = "_:nodeID-"
+STABLE_BLANK_PREFIX = "_:nodeID-"
 
 _LONG_ESCAPE = re.compile(rb"(\\\\)|\\U([0-9A-Fa-f]{8})")
 
@@ -22,7 +22,7 @@ def parse(body: bytes, variables: Sequence[str], server: str) -> pl.DataFrame:
     try:
         if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             body = _xml_as_json(body)
-        document = json.loads(_mended(body), strict=False)
+        document = json.loads(_repaired(body), strict=False)
         rows = document["results"]["bindings"]
         if not isinstance(rows, list) or (
             rows and not set(variables) & set(document["head"]["vars"])
@@ -46,7 +46,7 @@ def _xml_as_json(body: bytes) -> bytes:
     return answer.serialize(format=ox.QueryResultsFormat.JSON)
 
 
-def _mended(body: bytes) -> bytes:
+def _repaired(body: bytes) -> bytes:
     r"""Virtuoso writes \U0001F600, which JSON does not have."""
     if b"\\U" not in body:
         return body
@@ -58,16 +58,16 @@ class _TermDecoder:
         self._iri = cache(lambda iri: str(named_node(iri, server)))
 
     def of(self, cell: dict[str, Any]) -> str:
-        kind, value = cell["type"], cell["value"]
-        if kind == "uri":
+        term_type, value = cell["type"], cell["value"]
+        if term_type == "uri":
             return self._iri(value)
-        if kind == "bnode":
+        if term_type == "bnode":
             return "_:" + re.sub(
                 r"[^\w-]",
                 lambda found: f"_{ord(found[0]):x}_",
                 value.replace("nodeID://", "nodeID-"),
             )
-        if kind == "triple":
+        if term_type == "triple":
             parts = (self.of(value[part]) for part in ("subject", "predicate", "object"))
             return f"<<( {' '.join(parts)} )>>"
         quoted = str(ox.Literal(str(value)))

@@ -21,7 +21,7 @@ from owlnets.query.syntax import (
     with_patterns,
 )
 from owlnets.sources.graphs import EMPTY_GRAPH, clauses, is_run
-from owlnets.sources.remote.forming import Form
+from owlnets.sources.remote.operation import Form
 from owlnets.sources.source import SelectQuery
 
 
@@ -68,7 +68,7 @@ class Scope:
         return replace(query, dataset=dataset, where=where)
 
     def cuts_paths(self, where: Group) -> bool:
-        """Whether a path here would be followed only within each graph."""
+        """Whether the group has a path that the server would follow only within each graph."""
         searched: list[Triple] = []
 
         def noted(triple: Triple) -> list[Element]:
@@ -80,7 +80,7 @@ class Scope:
         return any(isinstance(triple.predicate, Path) for triple in searched)
 
     def without_runs(self) -> Scope:
-        """As far as a choice of graphs can leave them out."""
+        """The scope without the runs' graphs, as far as a choice of graphs can exclude them."""
         if self.default_graph and not self.has_other_graphs:
             return Scope(self.runs, skips_runs=True)
         if self.graphs:

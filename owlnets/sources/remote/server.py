@@ -16,15 +16,15 @@ from owlnets.sources.options import Options
 from owlnets.sources.remote import results
 from owlnets.sources.remote.address import Address, origin_of
 from owlnets.sources.remote.client import Client
-from owlnets.sources.remote.forming import Form
+from owlnets.sources.remote.operation import Form
 from owlnets.sources.remote.paging import Pager
-from owlnets.sources.remote.refusals import NARROW, Refusal, Reply
+from owlnets.sources.remote.refusals import ADVICE_TO_NARROW, Refusal, Reply
 from owlnets.sources.source import SelectQuery
 
 _TRIVIAL = "SELECT ?x WHERE { BIND(1 AS ?x) }"
 
 
-class _BrokenAnswer(SourceError):
+class _TruncatedResponse(SourceError):
     """The server began to give results, and stopped."""
 
 
@@ -37,13 +37,13 @@ class Server:
     @cached_property
     def dialect(self) -> Dialect:
         engine = self._options.engine
-        self._client.dialect = DIALECTS[engine] if engine else self._recognised()
+        self._client.dialect = DIALECTS[engine] if engine else self._detect_dialect()
         return self._client.dialect
 
-    def _recognised(self) -> Dialect:
-        """By its headers, or, since proxies replace those, by probes that read no data.
+    def _detect_dialect(self) -> Dialect:
+        """By the headers; or, since proxies replace those, by probe queries that read no data.
 
-        Most engines refuse the first probe in words of their own, which ends the search.
+        Most engines reject the first probe with a distinctive error, which ends the search.
         """
         reply = self._client.query(_TRIVIAL)
         self._table(reply, ["x"])
@@ -51,12 +51,12 @@ class Server:
             return reply.dialect
         for dialect in DIALECTS.values():
             try:
-                if dialect.probe and self._ask(dialect.probe, ["x"])["x"].count():
+                if dialect.probe and self._query(dialect.probe, ["x"])["x"].count():
                     return dialect
             except Refusal as refusal:
                 if refusal.dialect:
                     return refusal.dialect
-            except _BrokenAnswer:
+            except _TruncatedResponse:
                 continue  # it met the unknown function only after it had sent its status
         return STANDARD
 
@@ -66,7 +66,7 @@ class Server:
         if not self.dialect.may_ignore_from:
             return False
         try:
-            rows = self._ask(f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"])
+            rows = self._query(f"SELECT ?s FROM <{EMPTY_GRAPH}> {{ ?s ?p ?o }} LIMIT 1", ["s"])
         except Refusal:
             return False  # it looked for the graph
         return not rows.is_empty()
@@ -74,9 +74,11 @@ class Server:
     def select(self, query: SelectQuery, parameters: Form = ()) -> pl.DataFrame:
         if query.ordered:
             prologue = f"{self.dialect.order_hint}\n{query.prologue}"
-            query = replace(query, prologue=prologue, where=self.dialect.held(query.where))
-        ask = partial(self._ask, parameters=parameters)
-        return Pager(self.name, ask, self._options.page_size, self.dialect).whole(query)
+            query = replace(
+                query, prologue=prologue, where=self.dialect.with_fixed_order(query.where)
+            )
+        send = partial(self._query, parameters=parameters)
+        return Pager(self.name, send, self._options.page_size, self.dialect).whole(query)
 
     def update(self, text: str) -> None:
         self._writer.update(text)
@@ -97,7 +99,7 @@ class Server:
         writer.dialect = self._client.dialect
         return writer
 
-    def _ask(self, text: str, variables: Sequence[str], parameters: Form = ()) -> pl.DataFrame:
+    def _query(self, text: str, variables: Sequence[str], parameters: Form = ()) -> pl.DataFrame:
         return self._table(self._client.query(text, parameters), variables)
 
     def _table(self, reply: Reply, variables: Sequence[str]) -> pl.DataFrame:
@@ -110,9 +112,9 @@ class Server:
             reply.body.lstrip().startswith((b"{", b"<?xml", b"<sparql"))
             and "html" not in media_type
         ):
-            raise _BrokenAnswer(
+            raise _TruncatedResponse(
                 f"{self.name} broke off its answer, as servers do at their time limit; "
-                f"it ends with: {self._client.ending(reply.body)}. {NARROW}"
+                f"it ends with: {self._client.ending(reply.body)}. {ADVICE_TO_NARROW}"
             )
         raise SourceError(
             f"{self.name} answered with {media_type} and not with SPARQL results. An endpoint's "

@@ -9,14 +9,14 @@ from owlnets.errors import InputError, listing
 from owlnets.network.vocabulary import PROMOTED_AT, SIGNS_OF_RUNS
 from owlnets.query.syntax import Element, Filter, Group, Select, Triple, in_graph, union_of
 from owlnets.sources.graphs import is_promotion, is_run
-from owlnets.sources.remote.forming import Form
+from owlnets.sources.remote.operation import Form
 from owlnets.sources.remote.refusals import Refusal
 from owlnets.sources.remote.scope import Scope
 from owlnets.sources.remote.server import Server
 from owlnets.sources.source import SelectQuery
 from owlnets.sources.terms import iri_of
 
-MOST_LISTED_GRAPHS = 200
+MAX_LISTED_GRAPHS = 200
 SAMPLED_GRAPHS, SAMPLED_TRIPLES = 25, 100
 # Read to find some named graphs, where the engine keeps no list of them.
 SAMPLED_QUADS = 10_000
@@ -59,7 +59,7 @@ def _sampled(server: Server) -> Scope:
         return scope
     if not is_list:
         # The user's query is about to search all of these graphs anyway.
-        named = _graph_names(server, in_graph("?g", _ANY), MOST_LISTED_GRAPHS + 1)
+        named = _graph_names(server, in_graph("?g", _ANY), MAX_LISTED_GRAPHS + 1)
         scope = replace(scope, has_other_graphs=not set(named) <= set(runs))
     if _is_complete(named):
         listed = replace(scope, graphs=tuple(filter(None, named)))
@@ -76,14 +76,14 @@ def _sampled(server: Server) -> Scope:
 def _some_graphs(server: Server) -> tuple[list[str | None], bool]:
     """Names of graphs, None for a blank one; and whether they come from the engine's own list."""
     if server.dialect.lists_graphs:
-        return _graph_names(server, in_graph("?g"), MOST_LISTED_GRAPHS + 1), True
+        return _graph_names(server, in_graph("?g"), MAX_LISTED_GRAPHS + 1), True
     # Others answer `GRAPH ?g { }` with nothing, with one empty row, or with subjects.
     quads = Select(Group((in_graph("?g", _ANY),)), ("?g",), limit=SAMPLED_QUADS)
-    return _graph_names(server, quads, MOST_LISTED_GRAPHS + 1), False
+    return _graph_names(server, quads, MAX_LISTED_GRAPHS + 1), False
 
 
 def _is_complete(named: list[str | None]) -> bool:
-    return len(named) <= MOST_LISTED_GRAPHS and None not in named
+    return len(named) <= MAX_LISTED_GRAPHS and None not in named
 
 
 def _graph_names(server: Server, element: Element, most: int | None = None) -> list[str | None]:

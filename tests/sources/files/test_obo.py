@@ -240,10 +240,10 @@ def test_a_no_break_space_parts_words(tmp_path):
         ("is_a: X:1 X:3", "Give it one term"),
         ("is_a: X: 1", "Give it one term"),
         ("relationship: part of X:1", "Give it one term"),
-        ("[Terms]\nid: X:3", r"Head it \[Term\]"),
+        ("[Terms]\nid: X:3", r"Start it with \[Term\]"),
     ],
 )
-def test_a_slip_that_loses_an_edge_is_reported_with_its_line(tmp_path, line, complaint):
+def test_a_typo_that_loses_an_edge_is_reported_with_its_line(tmp_path, line, complaint):
     with pytest.warns(owlnets.OwlnetsWarning, match=f"line 4: .*{complaint}") as caught:
         read(tmp_path, f'[Term]\nid: X:2\nis_a: X:4 {{source="A:1, B:2"}} ! C: d\n{line}\n')
     assert len(caught) == 1

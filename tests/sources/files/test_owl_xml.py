@@ -75,7 +75,7 @@ def test_each_nested_cardinality_keeps_its_number_and_each_equivalent_its_axiom(
 
 
 def test_owlready2_misreads_those_axioms_which_is_why_it_is_not_the_reader():
-    """When this fails, owlready2 has been mended and may replace the translator."""
+    """When this fails, owlready2 has been fixed and may replace the translator."""
     import owlready2
 
     declarations = "".join(f"<Declaration>{entity}</Declaration>" for entity in (A, B, C, R))

@@ -1,4 +1,7 @@
-"""SPARQLWrapper forms each request. `Client` sends it, as SPARQLWrapper would leak logins."""
+"""Build each HTTP request with SPARQLWrapper.
+
+`Client` sends it, since SPARQLWrapper's own transport passes credentials on after a redirect.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,12 +34,12 @@ class Operation:
         return {"update" if self.is_update else "query", *(name for name, _ in self.parameters)}
 
     def request_to(self, url: str) -> Request:
-        """It holds no credential."""
+        """The request, without credentials."""
         wrapper = SPARQLWrapper(url, returnFormat=JSON, agent=AGENT)
         wrapper.setOnlyConneg(True)
         wrapper.setMethod(GET if self.method == "get" else POST)
         wrapper.setRequestMethod(POSTDIRECTLY if self.method == "post-direct" else URLENCODED)
-        # `setQuery` would guess the kind, and can take a word in an IRI for an update's keyword.
+        # `setQuery` would guess the type, and can take a word in an IRI for an update's keyword.
         wrapper.queryString, wrapper.queryType = self.text, INSERT if self.is_update else SELECT
         for name, value in self.parameters:
             wrapper.addParameter(name, value)

@@ -1,5 +1,4 @@
-"""Slips of hand-written OBO that its grammar lets through, and that would lose an edge or make a
-false one."""
+"""Warn of typos that are valid OBO syntax, but that would lose an edge or make a false one."""
 
 import difflib
 from collections.abc import Iterator
@@ -22,20 +21,20 @@ _EXCESS = r"^(?:[^\s!{]+\s+){%d}[^\s!{]*(?:[:,]\s|\s[^\s!{\[\"]*:)"
 _WORDS_BEFORE = {"id": 0, "is_a": 0, "relationship": 1}
 
 
-def warn_of_slips(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> None:
-    """One warning for each kind, at its first line."""
-    for lines, complaint in _slips(headings, clauses):
+def warn_of_typos(path: Path, headings: pl.DataFrame, clauses: pl.DataFrame) -> None:
+    """One warning for each distinct typo, at its first line."""
+    for lines, complaint in _typos(headings, clauses):
         if len(lines):
             more = f" (and {len(lines) - 1:,} more)" if len(lines) > 1 else ""
             warn(f"{path}, line {lines[0]}{more}: {complaint}")
 
 
-def _slips(headings: pl.DataFrame, clauses: pl.DataFrame) -> Iterator[tuple[pl.Series, str]]:
-    for kind in sorted(headings["kind"].unique()):
-        if kind != "term" and _likely(kind, ("term",)):
+def _typos(headings: pl.DataFrame, clauses: pl.DataFrame) -> Iterator[tuple[pl.Series, str]]:
+    for stanza_type in sorted(headings["stanza_type"].unique()):
+        if stanza_type != "term" and _likely(stanza_type, ("term",)):
             yield (
-                headings["line"].filter(headings["kind"] == kind),
-                "this stanza is passed over. Head it [Term].",
+                headings["line"].filter(headings["stanza_type"] == stanza_type),
+                "this stanza is ignored. Start it with [Term].",
             )
     lines, tags = clauses["line"], clauses["tag"]
     for tag in sorted(tags.unique()):
@@ -47,14 +46,14 @@ def _slips(headings: pl.DataFrame, clauses: pl.DataFrame) -> Iterator[tuple[pl.S
         if meant and meant != tag:
             yield (
                 lines.filter(tags == tag),
-                f"the tag {tag!r} is passed over. Did you mean {meant!r}?",
+                f"the tag {tag!r} is ignored. Did you mean {meant!r}?",
             )
     for tag, words in _WORDS_BEFORE.items():
         chosen = clauses.select("line", "value").filter(tags == tag)
         excess = chosen["line"].filter(chosen["value"].str.contains(_EXCESS % words))
         yield (
             excess,
-            f"the end of this {tag} is passed over. Give it one term, with no space inside a name.",
+            f"the end of this {tag} is ignored. Give it one term, with no space inside a name.",
         )
 
 

@@ -1,4 +1,4 @@
-"""Read past mistakes that ontology editors let through: bad IRIs, language tags and node IDs."""
+"""Repair the mistakes that ontology editors let through: bad IRIs, language tags and node IDs."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -20,8 +20,8 @@ _NODE_ATTRIBUTE = re.compile(
 )
 
 
-class Slip(InputError):
-    """A strict read stopped at an IRI, a language tag or a node ID."""
+class RecoverableParseError(InputError):
+    """A strict parse failed on an IRI, a language tag or a node ID, which `repaired` may fix."""
 
 
 def with_valid_node_ids(data: bytes) -> bytes:
@@ -38,28 +38,30 @@ def with_valid_node_ids(data: bytes) -> bytes:
     return _NODE_ATTRIBUTE.sub(rewritten, data)
 
 
-def mended(quads: Iterable[ox.Quad], path: Path, first: Slip, *, is_xml: bool) -> Iterator[ox.Quad]:
+def repaired(
+    quads: Iterable[ox.Quad], path: Path, first_error: RecoverableParseError, *, is_xml: bool
+) -> Iterator[ox.Quad]:
     """Leniently parsed quads, made valid.
 
     A name that is no IRI is percent-encoded. A value that is no IRI, and names nothing that the
     file describes, becomes text.
     """
-    names = _Names(path, first, is_xml)
-    doubtful = []
+    names = _Names(path, first_error, is_xml)
+    undecided = []
     for subject, predicate, value, graph in quads:
         subject, predicate, graph = map(names.valid, (subject, predicate, graph))
         if isinstance(value, ox.Triple):
-            raise first
+            raise first_error
         if _is_no_iri(value):
             # A link that lacks its closing bracket has swallowed the statements after it.
             if not is_xml and ("<" in value.value or "\n" in value.value.strip()):
-                raise first
+                raise first_error
             if not predicate.value.startswith(_LOGICAL):
-                doubtful.append((subject, predicate, value, graph))
+                undecided.append((subject, predicate, value, graph))
                 continue
         yield ox.Quad(subject, predicate, names.valid(value), graph)
     texts: dict[str, None] = {}
-    for subject, predicate, value, graph in doubtful:
+    for subject, predicate, value, graph in undecided:
         if value.value not in names.encoded:
             texts[value.value] = None
         text = ox.Literal(value.value, datatype=ox.NamedNode(XSD + "anyURI"))
@@ -82,8 +84,8 @@ def warn_of_encoding(file: str, names: Collection[str]) -> None:
 
 
 class _Names:
-    def __init__(self, path: Path, first: Slip, is_xml: bool) -> None:
-        self._path, self._first, self._is_xml = path, first, is_xml
+    def __init__(self, path: Path, first_error: RecoverableParseError, is_xml: bool) -> None:
+        self._path, self._first_error, self._is_xml = path, first_error, is_xml
         self.encoded: dict[str, ox.NamedNode] = {}
 
     def valid(self, term: Any) -> Any:
@@ -104,7 +106,7 @@ class _Names:
                 return ox.NamedNode(percent_encoded(name))
         raise InputError(
             f"{self._path}: {name[:300]!r} is not an IRI. Fix it there (a space is %20). "
-            f"The first fault in the file: {self._first}"
+            f"The first fault in the file: {self._first_error}"
         )
 
 
