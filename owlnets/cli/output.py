@@ -56,9 +56,11 @@ def _align(table: pl.DataFrame) -> None:
     from rich.text import Text
 
     shown = Table(box=None, pad_edge=False, header_style="bold")
-    for name, kind in table.schema.items():
+    for name, dtype in table.schema.items():
         shown.add_column(
-            Text(printable(name)), justify="right" if kind.is_numeric() else "left", overflow="fold"
+            Text(printable(name)),
+            justify="right" if dtype.is_numeric() else "left",
+            overflow="fold",
         )
     for row in table.iter_rows():
         shown.add_row(*(Text(_cell(value)) for value in row))

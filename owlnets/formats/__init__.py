@@ -207,7 +207,7 @@ def _function(place: str) -> Callable[..., Any]:
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 
-def _unknown(kind: str, path: FilePath, endings: list[str]) -> InputError:
+def _unknown(noun: str, path: FilePath, endings: list[str]) -> InputError:
     return InputError(
-        f"Cannot tell a {kind} format from the name {path}. End it in {listing(endings, 20)}."
+        f"Cannot tell a {noun} format from the name {path}. End it in {listing(endings, 20)}."
     )

@@ -22,8 +22,8 @@ def write(network: Network, path: FilePath) -> None:
     ends = network.indexed_edges.select(source="source_row", target="target_row")
     with files.writing(path) as file:
         file.write(b"graph [\n  directed 1\n  multigraph 1\n")
-        for kind, table in (("node", nodes.with_row_index("id")), ("edge", ends.hstack(edges))):
-            write_lines(file, table, f"  {kind} [", *map(_attribute, table), " ]")
+        for tag, table in (("node", nodes.with_row_index("id")), ("edge", ends.hstack(edges))):
+            write_lines(file, table, f"  {tag} [", *map(_attribute, table), " ]")
         file.write(b"]\n")
 
 

@@ -134,7 +134,7 @@ def _inferred(rows: pl.DataFrame, nodes: pl.DataFrame, directed: bool, name: str
 
 
 def _without_direction(rows: pl.DataFrame, network: Network) -> pl.DataFrame:
-    quantifiers = {name: kind.quantifier for name, kind in network.edge_types.items()}
+    quantifiers = {name: edge_type.quantifier for name, edge_type in network.edge_types.items()}
     rows = rows.drop("mirror", strict=False)
     if "edge_type" not in rows.columns:
         return rows
@@ -208,9 +208,9 @@ def _texts(values: Sequence[Any]) -> pl.Series:
 
 def _plain(values: Sequence[Any]) -> pl.Series:
     """Numbers and flags stay what they are; anything else becomes text."""
-    kinds = {type(value) for value in values} - {type(None)}
+    value_types = {type(value) for value in values} - {type(None)}
     return (
         pl.Series(values, strict=False)
-        if kinds in ({bool}, {int}, {float}, {int, float})
+        if value_types in ({bool}, {int}, {float}, {int, float})
         else _texts(values)
     )

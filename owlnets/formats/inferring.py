@@ -84,18 +84,18 @@ def _with_roles(rows: pl.DataFrame, headings: tuple[str, str]) -> pl.DataFrame:
         rows.select(node=end, side=2 * place + number) for number, end in enumerate(_ENDS)
     )
     touching = sides.select("side", first=pl.col("side").min().over("node")).unique()
-    leaders = list(range(2 * len(types)))
+    parents = list(range(2 * len(types)))
 
-    def leader(side: int) -> int:
-        while leaders[side] != side:
-            leaders[side] = leaders[leaders[side]]
-            side = leaders[side]
+    def root(side: int) -> int:
+        while parents[side] != side:
+            parents[side] = parents[parents[side]]
+            side = parents[side]
         return side
 
     for pair in touching.iter_rows():
-        low, high = sorted(map(leader, pair))
-        leaders[high] = low
-    groups = [leader(side) for side in range(len(leaders))]
+        low, high = sorted(map(root, pair))
+        parents[high] = low
+    groups = [root(side) for side in range(len(parents))]
     if len(set(groups)) < 2:
         return rows
     roles = [

@@ -70,8 +70,10 @@ def write_links(links: Links, path: FilePath, network: Network | None) -> None:
 
 def _with_negation(rows: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     """An edge that denies one relation has that relation as its `predicate`, and is `negated`."""
-    kinds = network.edge_types.values() if network else ()
-    denying = [kind.name for kind in kinds if kind.negative and not kind.two_way]
+    edge_types = network.edge_types.values() if network else ()
+    denying = [
+        edge_type.name for edge_type in edge_types if edge_type.negative and not edge_type.two_way
+    ]
     relation = pl.col("relation")
     is_negated = pl.all_horizontal(
         pl.col("edge_type").is_in(denying),

@@ -10,7 +10,7 @@ from owlnets import tables
 def node_table(nodes: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     """KGX's columns for these nodes, and two more that bring the network back."""
 
-    def listed(*names: str) -> pl.Expr:
+    def joined_values(*names: str) -> pl.Expr:
         lists = (
             pl.concat_list(name).cast(pl.List(pl.String)).fill_null([])
             for name in names
@@ -27,10 +27,10 @@ def node_table(nodes: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
         name="label",
         iri="iri",
         description="definition" if "definition" in nodes.columns else pl.lit(None, pl.String),
-        synonym=listed("synonyms"),
-        xref=listed("identifiers", "xrefs"),
-        owlnets_identifiers=listed("identifiers"),
-        owlnets_roles=listed("roles"),
+        synonym=joined_values("synonyms"),
+        xref=joined_values("identifiers", "xrefs"),
+        owlnets_identifiers=joined_values("identifiers"),
+        owlnets_roles=joined_values("roles"),
     )
 
 

@@ -36,7 +36,7 @@ def manifest_of(network: Network) -> dict[str, Any]:
     return {
         "format": "owlnets",
         "version": VERSION,
-        "edge_types": [asdict(kind) for kind in network.edge_types.values()],
+        "edge_types": [asdict(edge_type) for edge_type in network.edge_types.values()],
         "prefixes": dict(network.prefixes),
         "relation_labels": dict(network.relation_labels),
         "about": dict(network.about),
@@ -50,11 +50,11 @@ def arguments_of(manifest: Mapping[str, Any], name: str) -> dict[str, Any]:
             f"{name} has format version {manifest['version']}, and this owlnets reads up to "
             f"{VERSION}. Upgrade owlnets."
         )
-    kinds = [
-        EdgeType(**kind | {"template": _template(kind["template"])})
-        for kind in manifest["edge_types"]
+    edge_types = [
+        EdgeType(**edge_type | {"template": _template(edge_type["template"])})
+        for edge_type in manifest["edge_types"]
     ]
-    return {"edge_types": kinds} | {
+    return {"edge_types": edge_types} | {
         key: manifest[key] for key in ("prefixes", "relation_labels", "about")
     }
 

@@ -36,20 +36,27 @@ FULL_IRI = r'^([A-Za-z][A-Za-z0-9+.-]*://|urn:|mailto:|tag:|info:)[^\x00-\x20<>"
 def edge_rows(network: Network) -> pl.DataFrame:
     """The edges with their labels and all that prediction needs to know of their types."""
     edges, labels = network.indexed_edges, network.nodes["label"]
-    kinds = edges.select("relation", "edge_type").unique()
+    relation_types = edges.select("relation", "edge_type").unique()
     described = [
         (
             *key,
             network.relation_label(*key),
             *(getattr(network.edge_types[key[1]], name) for name in TYPE_COLUMNS),
         )
-        for key in kinds.rows()
+        for key in relation_types.rows()
     ]
-    schema = {name: column_type(name) for name in (*kinds.columns, "relation_label", *TYPE_COLUMNS)}
+    schema = {
+        name: column_type(name)
+        for name in (*relation_types.columns, "relation_label", *TYPE_COLUMNS)
+    }
     rows = edges.with_columns(
         source_label=labels.gather(edges["source_row"]),
         target_label=labels.gather(edges["target_row"]),
-    ).join(pl.DataFrame(described, schema, orient="row"), on=kinds.columns, maintain_order="left")
+    ).join(
+        pl.DataFrame(described, schema, orient="row"),
+        on=relation_types.columns,
+        maintain_order="left",
+    )
     return _swap_mirrored_roles(rows).select(COLUMNS)
 
 
@@ -82,14 +89,16 @@ def network_of(
             edge_type=pl.when(denied).then(pl.col("edge_type") + " not").otherwise("edge_type"),
         )
     rows = infer_types(rows, given, **hints)
-    kinds = _edge_types(rows, name, is_quantified="quantifier" in given or "edge_type" not in given)
+    edge_types = _edge_types(
+        rows, name, is_quantified="quantifier" in given or "edge_type" not in given
+    )
     labels = _relation_labels(rows) if "relation_label" in given else None
     if nodes is None and given & {"source_label", "target_label"}:
         ends = pl.concat(
             rows.select(iri=end, label=f"{end}_label").unique() for end in ("source", "target")
         )
         nodes = ends.group_by("iri").agg(pl.col("label").min())
-    return Network(rows, nodes, kinds, relation_labels=labels)
+    return Network(rows, nodes, edge_types, relation_labels=labels)
 
 
 def column_type(column: str) -> type[pl.DataType]:
@@ -120,7 +129,7 @@ def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[Edge
         pl.col("between_iris").all(),
         relations=pl.col("relation").filter(~pl.col("mirror")).unique(),
     )
-    kinds = []
+    edge_types = []
     for row in summary.sort("edge_type").iter_rows(named=True):
         for column in (column for column in TYPE_COLUMNS if len(row[column]) > 1):
             raise InputError(
@@ -129,31 +138,32 @@ def _edge_types(rows: pl.DataFrame, name: str, is_quantified: bool) -> list[Edge
                 "of its own."
             )
         relation = row["relations"][0] if len(row["relations"]) == 1 else None
-        kind = EdgeType(
+        edge_type = EdgeType(
             row["edge_type"],
             relation=relation,
             **{column: row[column][0] for column in TYPE_COLUMNS},
         )
-        kinds.append(_with_template(kind, row["between_iris"], is_quantified))
-    return kinds
+        edge_types.append(_with_template(edge_type, row["between_iris"], is_quantified))
+    return edge_types
 
 
-def _with_template(kind: EdgeType, between_iris: bool, is_quantified: bool) -> EdgeType:
+def _with_template(edge_type: EdgeType, between_iris: bool, is_quantified: bool) -> EdgeType:
     """Only a plain statement between IRIs has an obvious OWL form."""
-    if kind.quantifier != "plain" or kind.derived_name or not is_quantified:
+    if edge_type.quantifier != "plain" or edge_type.derived_name or not is_quantified:
         return replace(
-            kind, unwritable="its OWL is not kept in a table or a graph file; use the .nets file"
+            edge_type,
+            unwritable="its OWL is not kept in a table or a graph file; use the .nets file",
         )
     if not between_iris:
         return replace(
-            kind,
+            edge_type,
             unwritable=(
                 "its nodes and relations are not all full IRIs; use a .nets file made from OWL"
             ),
         )
-    back = f"<{kind.reverse_relation}>" if kind.reverse_relation else RELATION
+    back = f"<{edge_type.reverse_relation}>" if edge_type.reverse_relation else RELATION
     triples = ((SOURCE, RELATION, TARGET), (TARGET, back, SOURCE))
-    return replace(kind, template=Template(triples if kind.two_way else triples[:1]))
+    return replace(edge_type, template=Template(triples if edge_type.two_way else triples[:1]))
 
 
 def _relation_labels(rows: pl.DataFrame) -> dict[str, str]:

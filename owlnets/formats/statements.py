@@ -56,13 +56,14 @@ def write_triples(network: Network, path: FilePath) -> None:
 def with_predicates(pairs: pl.DataFrame, network: Network | None) -> pl.DataFrame:
     """Adds `predicate`: the relation, or a derived IRI where the relation would say something
     false."""
-    kinds = pairs.select("relation", "edge_type").unique()
+    relation_types = pairs.select("relation", "edge_type").unique()
     predicates = pl.Series(
-        [_predicate(relation, name, network) for relation, name in kinds.rows()], dtype=pl.String
+        [_predicate(relation, name, network) for relation, name in relation_types.rows()],
+        dtype=pl.String,
     )
     return pairs.join(
-        kinds.with_columns(predicate=predicates),
-        on=kinds.columns,
+        relation_types.with_columns(predicate=predicates),
+        on=relation_types.columns,
         maintain_order="left",
         nulls_equal=True,
     )
@@ -91,14 +92,14 @@ def each_distinct(column: pl.Series, change: Callable[[str], str]) -> pl.Series:
 
 
 def _predicate(relation: str | None, name: str | None, network: Network | None) -> str | None:
-    kind = (network.edge_types.get(name or "") if network else None) or EdgeType(name or "")
-    if relation is None or kind.derived_name or relation in _SAY_WHAT_THEY_ARE:
-        return kind.derived_iri or relation
-    if kind.positive and STEP_SEPARATOR not in relation:
+    edge_type = (network.edge_types.get(name or "") if network else None) or EdgeType(name or "")
+    if relation is None or edge_type.derived_name or relation in _SAY_WHAT_THEY_ARE:
+        return edge_type.derived_iri or relation
+    if edge_type.positive and STEP_SEPARATOR not in relation:
         return relation
     phrase = network.relation_label(relation) if network else relation
     return replace(
-        kind, derived_name=phrase if kind.positive else f"{kind.quantifier} {phrase}"
+        edge_type, derived_name=phrase if edge_type.positive else f"{edge_type.quantifier} {phrase}"
     ).derived_iri
 
 

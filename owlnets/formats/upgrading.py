@@ -12,40 +12,47 @@ from owlnets.network.network import Network
 
 def with_directions(network: Network, name: str) -> Network:
     """The network as `abstract` directs it: an edge type whose two legs differ is one-way."""
-    kinds = dict(network.edge_types)
-    changed = [kind for kind in kinds.values() if kind.two_way and _legs_differ(kind)]
+    edge_types = dict(network.edge_types)
+    changed = [
+        edge_type
+        for edge_type in edge_types.values()
+        if edge_type.two_way and _legs_differ(edge_type)
+    ]
     if not changed:
         return network
     edges = network.edges
-    for kind in changed:
-        is_backwards = _is_backwards(kind)
-        directed = _one_way(_reversed(kind) if is_backwards else kind)
-        own = pl.col("edge_type") == kind.name
+    for edge_type in changed:
+        is_backwards = _is_backwards(edge_type)
+        directed = _one_way(_reversed(edge_type) if is_backwards else edge_type)
+        own = pl.col("edge_type") == edge_type.name
         rows = edges.filter(own & ~pl.col("mirror"))
         if is_backwards:
             rows = rows.with_columns(source="target", target="source")
         if directed.relation:
             rows = rows.with_columns(relation=pl.lit(directed.relation))
-        edges, kinds[kind.name] = pl.concat([edges.filter(~own), rows]), directed
-    arrows = (f"{kinds[old.name].source_role} → {kinds[old.name].target_role}" for old in changed)
+        edges, edge_types[edge_type.name] = pl.concat([edges.filter(~own), rows]), directed
+    arrows = (
+        f"{edge_types[old.name].source_role} → {edge_types[old.name].target_role}"
+        for old in changed
+    )
     warn(
         f"{name} was saved with two-way edges whose ends differ. They are read one way: "
         f"{listing(arrows)}. Check the direction of links that were predicted from it earlier."
     )
-    return network.replace(edges=edges, edge_types=kinds.values())
+    return network.replace(edges=edges, edge_types=edge_types.values())
 
 
-def _legs_differ(kind: EdgeType) -> bool:
-    if kind.template is None:
-        return kind.reverse_relation is not None
-    return not is_symmetric(kind.template.triples, SOURCE, TARGET, {})
+def _legs_differ(edge_type: EdgeType) -> bool:
+    if edge_type.template is None:
+        return edge_type.reverse_relation is not None
+    return not is_symmetric(edge_type.template.triples, SOURCE, TARGET, {})
 
 
-def _is_backwards(kind: EdgeType) -> bool:
+def _is_backwards(edge_type: EdgeType) -> bool:
     """Whether the subject of a reified statement lies on the target's side."""
     import networkx
 
-    triples = kind.template.triples if kind.template else ()
+    triples = edge_type.template.triples if edge_type.template else ()
     for node, vocabulary in statement_nodes(triple[:2] for triple in triples).items():
         subject = next(o for s, p, o in triples if (s, p) == (node, vocabulary.subject))
         legs = networkx.Graph((s, o) for s, _, o in triples if s != node and o[0] in "?_")
@@ -54,27 +61,27 @@ def _is_backwards(kind: EdgeType) -> bool:
     return False
 
 
-def _reversed(kind: EdgeType) -> EdgeType:
+def _reversed(edge_type: EdgeType) -> EdgeType:
     swap = {SOURCE: TARGET, TARGET: SOURCE}
     return replace(
-        kind,
-        source_role=kind.target_role,
-        target_role=kind.source_role,
-        relation=kind.reverse_relation or kind.relation,
-        template=kind.template and Template(tuple(kind.template.fill(swap))),
+        edge_type,
+        source_role=edge_type.target_role,
+        target_role=edge_type.source_role,
+        relation=edge_type.reverse_relation or edge_type.relation,
+        template=edge_type.template and Template(tuple(edge_type.template.fill(swap))),
     )
 
 
-def _one_way(kind: EdgeType) -> EdgeType:
+def _one_way(edge_type: EdgeType) -> EdgeType:
     """A statement from the source to the target gives the type its own predicate."""
-    kind = replace(kind, two_way=False, reverse_relation=None)
-    triples = kind.template.triples if kind.template else ()
+    edge_type = replace(edge_type, two_way=False, reverse_relation=None)
+    triples = edge_type.template.triples if edge_type.template else ()
     for node, vocabulary in statement_nodes(triple[:2] for triple in triples).items():
         if {(node, vocabulary.subject, SOURCE), (node, vocabulary.object, TARGET)} <= {*triples}:
             for subject, predicate, term in triples:
                 if subject == node and predicate in vocabulary.predicates and term[0] == "<":
                     # A name that the user chose stays.
-                    is_made_up = (kind.derived_name or "").startswith("shares ")
-                    name = None if is_made_up else kind.derived_name
-                    return replace(kind, relation=term[1:-1], derived_name=name)
-    return kind
+                    is_made_up = (edge_type.derived_name or "").startswith("shares ")
+                    name = None if is_made_up else edge_type.derived_name
+                    return replace(edge_type, relation=term[1:-1], derived_name=name)
+    return edge_type

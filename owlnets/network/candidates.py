@@ -56,17 +56,17 @@ class Masks:
         self._holders: dict[str, Mask] = {}
         self._alike: dict[str, Mask] = {}
 
-    def is_recorded(self, kind: EdgeType) -> bool:
-        return any((kind.name, side) in self._places for side in SIDES)
+    def is_recorded(self, edge_type: EdgeType) -> bool:
+        return any((edge_type.name, side) in self._places for side in SIDES)
 
-    def allowed(self, kind: EdgeType, side: Side, *, alike: bool = False) -> Mask:
-        place = self._places.get((kind.name, side))
+    def allowed(self, edge_type: EdgeType, side: Side, *, alike: bool = False) -> Mask:
+        place = self._places.get((edge_type.name, side))
         if place is None:
-            return self.holders(role_of(kind, side))
+            return self.holders(role_of(edge_type, side))
         role, iris = self._ends["role"][place], self._ends["nodes"][place]
         if role is not None:
             return self.holders(role)
-        mask = self.alike(role_of(kind, side)) if alike else np.ones(self._nodes.height, bool)
+        mask = self.alike(role_of(edge_type, side)) if alike else np.ones(self._nodes.height, bool)
         return mask if iris is None else mask & self._nodes["iri"].is_in(iris.implode()).to_numpy()
 
     def holders(self, role: str) -> Mask:
@@ -95,8 +95,8 @@ class Masks:
         return (self._nodes["roles"].list.len() == 0).to_numpy()
 
 
-def role_of(kind: EdgeType, side: Side) -> str:
-    return kind.source_role if side == "source" else kind.target_role
+def role_of(edge_type: EdgeType, side: Side) -> str:
+    return edge_type.source_role if side == "source" else edge_type.target_role
 
 
 def _frozen(mask: Mask) -> Mask:
@@ -108,6 +108,6 @@ def _shaped(table: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
     if table is None:
         return pl.DataFrame(schema=schema)
     return table.with_columns(
-        (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in schema.items()
+        (pl.col(name) if name in table.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in schema.items()
     ).select(schema.names())

@@ -51,7 +51,7 @@ def canonical(
     edges, nodes = _checked_edges(edges), _checked_nodes(nodes)
     names, (edge_type, _) = _numbered(edges["edge_type"], list(given))
     types = [given.get(name) or EdgeType(name) for name in names]
-    backward = [kind.reverse_relation for kind in types if kind.reverse_relation]
+    backward = [definition.reverse_relation for definition in types if definition.reverse_relation]
     relations, (relation, reverse) = _numbered(edges["relation"], backward)
     iris, (rows, source, target) = _numbered(nodes["iri"], edges["source"], edges["target"])
     for twice in iris.filter(np.bincount(rows, minlength=len(iris)) > 1).head(1):
@@ -66,7 +66,7 @@ def canonical(
         name: values.gather(getattr(coded, name)) for name, values in texts.items()
     }
     indexed = pl.DataFrame(columns | {"source_row": coded.source, "target_row": coded.target})
-    return indexed, nodes, {kind.name: kind for kind in types}
+    return indexed, nodes, {definition.name: definition for definition in types}
 
 
 def _numbered(*columns: pl.Series | list[str]) -> tuple[pl.Series, list[np.ndarray]]:
@@ -100,11 +100,11 @@ def _checked_edges(edges: pl.DataFrame) -> pl.DataFrame:
         pl.col("source", "target").cast(pl.String),
         *(
             (
-                pl.col(name).cast(kind).fill_null(value)
+                pl.col(name).cast(dtype).fill_null(value)
                 if name in edges.columns
-                else pl.lit(value, kind)
+                else pl.lit(value, dtype)
             ).alias(name)
-            for name, (value, kind) in _EDGE_DEFAULTS.items()
+            for name, (value, dtype) in _EDGE_DEFAULTS.items()
         ),
     ).select(*EDGE_KEY, "weight", "predicted", "mirror")
     if edges["source"].has_nulls() or edges["target"].has_nulls():
@@ -121,8 +121,8 @@ def _checked_nodes(nodes: pl.DataFrame | None) -> pl.DataFrame:
     if nodes is None:
         return pl.DataFrame(schema=_NODE_COLUMNS)
     nodes = nodes.with_columns(
-        (pl.col(name) if name in nodes.columns else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in _NODE_COLUMNS.items()
+        (pl.col(name) if name in nodes.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in _NODE_COLUMNS.items()
     ).select(*_NODE_COLUMNS, pl.exclude(*_NODE_COLUMNS))
     if nodes["iri"].has_nulls():
         raise InputError("A row of the node table has no IRI.")
@@ -134,7 +134,7 @@ def _node_table(
 ) -> pl.DataFrame:
     """A row for each IRI, with the roles that it was given and those of its asserted edges."""
     given = nodes["roles"].to_frame().with_columns(row=rows).explode("roles").drop_nulls()
-    sides = [role for kind in types for role in (kind.source_role, kind.target_role)]
+    sides = [role for edge_type in types for role in (edge_type.source_role, edge_type.target_role)]
     names, (given_roles, role_of_side) = _numbered(given["roles"], sides)
     asserted = ~edges.predicted
     source_side = (2 * edges.edge_type + edges.mirror)[asserted]
@@ -169,9 +169,9 @@ def _with_mirrors(
 ) -> _Coded:
     """`reverse_relations` are those of the types that have one."""
     reverse_of = np.full(len(types), -1, np.int32)
-    reverse_of[[bool(kind.reverse_relation) for kind in types]] = reverse_relations
+    reverse_of[[bool(edge_type.reverse_relation) for edge_type in types]] = reverse_relations
     rows = np.flatnonzero(
-        np.array([kind.two_way for kind in types], bool)[edges.edge_type] & ~edges.mirror
+        np.array([edge_type.two_way for edge_type in types], bool)[edges.edge_type] & ~edges.mirror
     )
     reverse = reverse_of[edges.edge_type[rows]]
     mirrors = {name: column[rows] for name, column in vars(edges).items()}
@@ -188,11 +188,11 @@ def _with_mirrors(
 
 def _merged(edges: _Coded) -> _Coded:
     """Sorted by source, target, relation and type, with repeated rows as one."""
-    ends, kinds = _paired(edges.source, edges.target), _paired(edges.relation, edges.edge_type)
+    ends, labels = _paired(edges.source, edges.target), _paired(edges.relation, edges.edge_type)
     order = np.argsort(ends)
     # All four numbers might not fit in one key. The rank of the ends does, and leaves little to
     # sort.
-    keys = _paired(np.cumsum(_starts_of_runs(ends[order])), kinds[order])
+    keys = _paired(np.cumsum(_starts_of_runs(ends[order])), labels[order])
     within = np.argsort(keys, kind="stable")
     order, first = order[within], np.flatnonzero(_starts_of_runs(keys[within]))
     kept = order[first]

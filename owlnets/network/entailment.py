@@ -104,8 +104,8 @@ class Entailment:
     def reading(self, edge_type: str, relation: str) -> EdgeMeaning:
         """What such an edge means, and which way each of its ends generalises."""
         if (edge_type, relation) not in self._readings:
-            kind = self.network.edge_type(edge_type)
-            self._readings[edge_type, relation] = reading_of(kind, relation)
+            definition = self.network.edge_type(edge_type)
+            self._readings[edge_type, relation] = reading_of(definition, relation)
         return self._readings[edge_type, relation]
 
     def entailed(

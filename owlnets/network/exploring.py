@@ -20,7 +20,9 @@ class Explorer:
         self.network = network
         network.names.matches("")  # indexes the names now, and not at the first keystroke
         self._edges = network.indexed_edges
-        self.two_way = [kind.name for kind in network.edge_types.values() if kind.two_way]
+        self.two_way = [
+            edge_type.name for edge_type in network.edge_types.values() if edge_type.two_way
+        ]
         pairs = [self._edges.select(row=a, other=b) for a, b in (_ROWS, _ROWS[::-1])]
         degrees = (
             pl.concat(pairs)
@@ -162,7 +164,8 @@ class Explorer:
         """The number of `edges` of each `edge_type` and `relation_label`, most first."""
         counts = self._each_once.group_by("relation", "edge_type").len("edges")
         labels = [
-            self.network.relation_label(relation, kind) for relation, kind, _ in counts.rows()
+            self.network.relation_label(relation, type_name)
+            for relation, type_name, _ in counts.rows()
         ]
         return counts.with_columns(relation_label=pl.Series(labels, dtype=pl.String)).sort(
             "edges", "edge_type", "relation", descending=[True, False, False]

@@ -174,7 +174,7 @@ class Hierarchy:
         upward = cycle[self.child] != cycle[self.parent]
         is_a, other = self._only(self.is_a), self._only(~self.is_a)
         first_is_a, first_other = (
-            self._only(upward & kind).parents for kind in (self.is_a, ~self.is_a)
+            self._only(upward & selected).parents for selected in (self.is_a, ~self.is_a)
         )
         by_is_a = first_is_a @ is_a.strictly_above
         by_other = (

@@ -64,7 +64,7 @@ def upward_steps(network: Network, relations: Sequence[str]) -> pl.DataFrame:
 
 def _is_statement(network: Network) -> pl.Expr:
     """An edge through a fan or a chain carries a property without being a statement of it."""
-    stating = [name for name, kind in network.edge_types.items() if not kind.derived_name]
+    stating = [name for name, edge_type in network.edge_types.items() if not edge_type.derived_name]
     return pl.col("edge_type").is_in(stating)
 
 
@@ -91,7 +91,9 @@ def _leads_down(relation: str, network: Network) -> bool:
 
 def _is_whole_of(network: Network) -> pl.Expr:
     """Between individuals, has part is the inverse of part of. Between classes it is not."""
-    plain = [name for name, kind in network.edge_types.items() if kind.quantifier == "plain"]
+    plain = [
+        name for name, edge_type in network.edge_types.items() if edge_type.quantifier == "plain"
+    ]
     return _RELATION.str.contains(_HAS_PART) & pl.col("edge_type").is_in(plain)
 
 
@@ -107,7 +109,8 @@ def _named(name: str, network: Network) -> pl.Expr:
     """Which edges a user means by a relation's label, CURIE or IRI, or by an edge type."""
     statement = _is_statement(network)
     meanings = {
-        kind: (pl.col("edge_type") == kind) & ~pl.col("mirror") for kind in network.edge_types
+        type_name: (pl.col("edge_type") == type_name) & ~pl.col("mirror")
+        for type_name in network.edge_types
     }
     for iri in network.edges["relation"].unique().sort():
         if name in (iri, network.curies.shorten(iri)):

@@ -177,8 +177,10 @@ class Links:
         >>> links.is_among(links.head(1)).to_list()
         [True, False]
         """
-        kinds = self.network.edge_types.values() if self.network else ()
-        key = link_key([SIMILARITY, *(kind.name for kind in kinds if kind.two_way)])
+        edge_types = self.network.edge_types.values() if self.network else ()
+        key = link_key(
+            [SIMILARITY, *(edge_type.name for edge_type in edge_types if edge_type.two_way)]
+        )
         theirs = others.table.select(key).unique().with_columns(found=True)
         found = self._table.select(key).join(theirs, on="key", how="left", maintain_order="left")
         return found["found"].fill_null(False)

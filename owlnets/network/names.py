@@ -68,19 +68,19 @@ class NodeNames:
             zip(self._nodes["iri"].to_list(), rows, strict=True)
         )
 
-    def rows(self, names: Iterable[str], kind: str = "node") -> NDArray[np.int64]:
+    def rows(self, names: Iterable[str], noun: str = "node") -> NDArray[np.int64]:
         """The row of each name. Unknown and ambiguous ones are one error that lists them all."""
         names = list(names)
         rows = self.find(names)
         if (rows < 0).any():
-            raise InputError(self.why_not_found(compress(names, rows < 0), kind))
+            raise InputError(self.why_not_found(compress(names, rows < 0), noun))
         return rows
 
-    def row(self, name: str, kind: str = "node") -> int:
-        return int(self.rows([name], kind)[0])
+    def row(self, name: str, noun: str = "node") -> int:
+        return int(self.rows([name], noun)[0])
 
     def usable_rows(
-        self, names: Sequence[str], kind: str, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
+        self, names: Sequence[str], noun: str, fewest: int = 0, max_unknown: float = MAX_UNKNOWN
     ) -> NDArray[np.int64]:
         """The rows of a list that can do without a few of its names.
 
@@ -88,10 +88,10 @@ class NodeNames:
         """
         rows = self.find(names)
         if lost := int((rows < 0).sum()):
-            why = self.why_not_found(compress(names, rows < 0), kind)
+            why = self.why_not_found(compress(names, rows < 0), noun)
             if lost > max_unknown * len(names) or len(names) - lost < fewest:
                 raise InputError(why)
-            warn(f"Left out {lost:,} of {counted(len(names), kind)}:\n{why}")
+            warn(f"Left out {lost:,} of {counted(len(names), noun)}:\n{why}")
         return rows[rows >= 0]
 
     def find(self, names: Sequence[str]) -> NDArray[np.int64]:
@@ -100,32 +100,32 @@ class NodeNames:
         row_of = {name: rows[0] if len(rows) == 1 else -1 for name, rows in found.items()}
         return np.fromiter(map(row_of.__getitem__, names), np.int64, len(names))
 
-    def why_not_found(self, names: Iterable[str], kind: str = "node") -> str:
+    def why_not_found(self, names: Iterable[str], noun: str = "node") -> str:
         """A line for each name, with its nearest matches. Past the first few, just the names."""
         names = list(dict.fromkeys(names))
-        lines = [self._problem(name, kind) for name in names[:_EXPLAINED]]
+        lines = [self._problem(name, noun) for name in names[:_EXPLAINED]]
         if names[_EXPLAINED:]:
             lines.append(f"Also unknown or ambiguous: {listing(names[_EXPLAINED:], _LISTED)}.")
         return "\n".join(lines)
 
-    def _problem(self, name: str, kind: str) -> str:
+    def _problem(self, name: str, noun: str) -> str:
         found = self.matches(name)
         if found:
             shown = listing(map(self._shown, found))
-            return f"{name!r} names several {kind}s: {shown}. Give the identifier."
+            return f"{name!r} names several {noun}s: {shown}. Give the identifier."
         typed = _folded(self._prefixes.shorten(str(name)))
         if any(
             typed in (_folded(self._prefixes.shorten(iri)), _folded(label or ""))
             for iri, label, *_ in self._retired.rows()
         ):
-            return f"The {kind} {name!r} is obsolete, and nothing here replaces it."
+            return f"The {noun} {name!r} is obsolete, and nothing here replaces it."
         # A cross-reference need not mean the same thing, so it is offered and never taken.
         if citing := _index(self._named("xrefs", [_NAME])).get(_folded(str(name))):
             return (
-                f"Unknown {kind} {name!r}. "
+                f"Unknown {noun} {name!r}. "
                 f"It is a cross-reference of {listing(map(self._shown, citing))}."
             )
-        return f"Unknown {kind} {name!r}.{self._nearest(_folded(str(name)))}"
+        return f"Unknown {noun} {name!r}.{self._nearest(_folded(str(name)))}"
 
     def matches(self, name: str) -> list[int]:
         """The rows that a name may mean: none, one or several."""

@@ -85,7 +85,7 @@ class Network:
         candidates: Candidates | None = None,
     ) -> None:
         self._indexed, self._nodes, self._edge_types = canonical(
-            edges, nodes, {kind.name: kind for kind in edge_types}
+            edges, nodes, {edge_type.name: edge_type for edge_type in edge_types}
         )
         self._retired = (
             pl.DataFrame(schema=_RETIRED)
@@ -184,7 +184,7 @@ class Network:
         >>> Network(edges).facts()["target"].to_list()
         ['b']
         """
-        positive = [name for name, kind in self._edge_types.items() if kind.positive]
+        positive = [name for name, edge_type in self._edge_types.items() if edge_type.positive]
         return self._indexed.filter(
             pl.col("edge_type").is_in(positive), ~pl.col("predicted") | include_predicted
         )
@@ -276,8 +276,8 @@ class Network:
         >>> network.allowed_ends("treats")
         (array([ True, False]), array([False,  True]))
         """
-        kind = self.edge_type(edge_type)
-        sources, targets = (self.masks.allowed(kind, side, alike=alike) for side in SIDES)
+        definition = self.edge_type(edge_type)
+        sources, targets = (self.masks.allowed(definition, side, alike=alike) for side in SIDES)
         return sources, targets
 
     def with_unlinked(self) -> Network:
@@ -324,9 +324,9 @@ class Network:
         >>> network.relation_label("http://purl.obolibrary.org/obo/BFO_0000050")
         'part of'
         """
-        kind = self._edge_types.get(edge_type or "")
-        if kind and kind.derived_name:
-            return kind.derived_name
+        definition = self._edge_types.get(edge_type or "")
+        if definition and definition.derived_name:
+            return definition.derived_name
         labels = _BUILT_IN_LABELS | self._relation_labels
         return STEP_SEPARATOR.join(
             labels.get(step) or derived_phrase(step) or self._short_name(step)
@@ -356,15 +356,17 @@ class Network:
         >>> network.labelled(network.edges).select("^.*_label$").row(0)
         ('atrium', 'part of', 'heart')
         """
-        kinds = pairs.select("relation", "edge_type").unique()
+        relation_types = pairs.select("relation", "edge_type").unique()
         phrases = [
-            None if relation is None else self.relation_label(relation, kind)
-            for relation, kind in kinds.rows()
+            None if relation is None else self.relation_label(relation, type_name)
+            for relation, type_name in relation_types.rows()
         ]
-        kinds = kinds.with_columns(relation_label=pl.Series(phrases, dtype=pl.String))
+        relation_types = relation_types.with_columns(
+            relation_label=pl.Series(phrases, dtype=pl.String)
+        )
         for end, labels, on in (
             ("source", self._nodes.select(source="iri", source_label="label"), ["source"]),
-            ("relation", kinds, ["relation", "edge_type"]),
+            ("relation", relation_types, ["relation", "edge_type"]),
             ("target", self._nodes.select(target="iri", target_label="label"), ["target"]),
         ):
             pairs = pairs.drop(f"{end}_label", strict=False)
@@ -417,8 +419,8 @@ class Network:
         chosen = {self.edge_type(name).name: phrase for name, phrase in names.items()}
         return self.replace(
             edge_types=[
-                replace(kind, derived_name=chosen.get(name, kind.derived_name))
-                for name, kind in self._edge_types.items()
+                replace(edge_type, derived_name=chosen.get(name, edge_type.derived_name))
+                for name, edge_type in self._edge_types.items()
             ]
         )
 

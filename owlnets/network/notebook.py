@@ -19,17 +19,17 @@ def network_html(network: Network) -> str:
     rows = [
         (
             name,
-            f"{kind.source_role} {'↔' if kind.two_way else '→'} {kind.target_role}",
-            kind.quantifier,
+            f"{edge_type.source_role} {'↔' if edge_type.two_way else '→'} {edge_type.target_role}",
+            edge_type.quantifier,
             counts.get(name, 0),
         )
-        for name, kind in network.edge_types.items()
+        for name, edge_type in network.edge_types.items()
     ]
-    kinds = pl.DataFrame(rows, ["edge type", "joins", "quantifier", "edges"], orient="row")
+    type_table = pl.DataFrame(rows, ["edge type", "joins", "quantifier", "edges"], orient="row")
     first = readable_links(Links(network.labelled(network.edges.head(_FIRST_EDGES)))).select(
         "source", "relation", "target"
     )
-    return _table(f"Network: {network}", kinds) + _table("The first edges", first)
+    return _table(f"Network: {network}", type_table) + _table("The first edges", first)
 
 
 def links_html(links: Links) -> str:

@@ -19,7 +19,7 @@ def with_predictions(facts: Network, whole: Network) -> Network:
     alone would not do: under a negation, an aggregate or a limit, more triples give fewer edges.
     """
     matches = _matching_types(facts, whole)
-    names = {name: kind.name for name, kind in matches.items()}
+    names = {name: edge_type.name for name, edge_type in matches.items()}
     added = (
         whole.edges.with_columns(pl.col("edge_type").replace(names), predicted=True)
         .join(facts.edges, on=EDGE_KEY, how="anti")
@@ -29,7 +29,7 @@ def with_predictions(facts: Network, whole: Network) -> Network:
         return facts
     used = set(added["edge_type"])
     types = {**facts.edge_types} | {
-        kind.name: kind for kind in matches.values() if kind.name in used
+        edge_type.name: edge_type for edge_type in matches.values() if edge_type.name in used
     }
     new_nodes = whole.nodes.filter(_is_end(added)).join(facts.nodes, on="iri", how="anti")
     return facts.replace(
@@ -72,7 +72,7 @@ def _is_end(edges: pl.DataFrame) -> pl.Expr:
 
 def _shaped_like(known: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     """Without roles, and without an attribute that would change the type of the facts' column."""
-    shared = [name for name, kind in nodes.schema.items() if known.schema.get(name) == kind]
+    shared = [name for name, dtype in nodes.schema.items() if known.schema.get(name) == dtype]
     return nodes.select(shared).drop("roles")
 
 
@@ -82,28 +82,32 @@ def _matching_types(facts: Network, whole: Network) -> dict[str, EdgeType]:
     A type's name, and the kind of its inner nodes, can depend on what else an answer holds.
     """
     known = {name: facts.edge_types[name] for name in facts.edges["edge_type"].unique().sort()}
-    unpaired = {name: kind for name, kind in known.items() if whole.edge_types.get(name) != kind}
+    unpaired = {
+        name: edge_type
+        for name, edge_type in known.items()
+        if whole.edge_types.get(name) != edge_type
+    }
     matches = {}
-    for name, kind in whole.edge_types.items():
-        if known.get(name) == kind:
-            matches[name] = kind
-        elif twin := _twin(kind, unpaired):
+    for name, edge_type in whole.edge_types.items():
+        if known.get(name) == edge_type:
+            matches[name] = edge_type
+        elif twin := _twin(edge_type, unpaired):
             matches[name] = twin
         elif name in known:
             numbered = (f"{name}-{number}" for number in count(2))
             taken = {*facts.edge_types, *whole.edge_types}
-            matches[name] = replace(kind, name=next(n for n in numbered if n not in taken))
+            matches[name] = replace(edge_type, name=next(n for n in numbered if n not in taken))
         else:
-            matches[name] = kind
+            matches[name] = edge_type
     return matches
 
 
-def _twin(kind: EdgeType, others: Mapping[str, EdgeType]) -> EdgeType | None:
+def _twin(edge_type: EdgeType, others: Mapping[str, EdgeType]) -> EdgeType | None:
     """The type that differs only in its name, or else the one that differs only in its template."""
-    renamed = [other for other in others.values() if replace(kind, name=other.name) == other]
+    renamed = [other for other in others.values() if replace(edge_type, name=other.name) == other]
     reshaped = [
         other
         for other in others.values()
-        if replace(kind, template=other.template, unwritable=other.unwritable) == other
+        if replace(edge_type, template=other.template, unwritable=other.unwritable) == other
     ]
     return next(iter(renamed + reshaped), None)

@@ -116,7 +116,7 @@ class Schema:
 
     def classes(self) -> list[str]:
         """The classes and individuals that the axioms name, apart from those of `statements`."""
-        names = {kind for _, kind in (*self.domains, *self.ranges)}
+        names = {class_ for _, class_ in (*self.domains, *self.ranges)}
         names.update(*self.disjoint_classes, *self.different_individuals)
         names.update(*((each.source, *each.fillers) for each in self.only))
         names.update(*((each.source, each.filler) for each in self.at_most))

@@ -60,7 +60,7 @@ def _fates(links: pl.DataFrame, renaming: Renaming) -> pl.Series:
 def _verdicts(links: pl.DataFrame, renaming: Renaming) -> pl.DataFrame:
     """The `status` and `reason` of each `row` that `new` says something about."""
     old, new = renaming.old, without_predictions(renaming.new)
-    has_one_type = sum(kind.positive for kind in old.edge_types.values()) == 1
+    has_one_type = sum(edge_type.positive for edge_type in old.edge_types.values()) == 1
     names_no_type = pl.all_horizontal(pl.col("relation", "edge_type").is_null())
     is_pair = is_similarity() | (names_no_type & (not has_one_type))
     typed, pairs = links.filter(~is_pair), links.filter(is_pair)
@@ -92,17 +92,19 @@ def _located(links: pl.DataFrame, renaming: Renaming, new: Network) -> pl.DataFr
 
 def _of_statements(links: pl.DataFrame, logic: Entailment) -> pl.DataFrame:
     """These share their edge type and their relation."""
-    kind = links["edge_type"][0], links["relation"][0]
+    type_and_relation = links["edge_type"][0], links["relation"][0]
     sources, targets = (links[f"{end}_row"].to_numpy() for end in _ENDS)
     asserted = links.join(logic.network.edges, on=EDGE_KEY, how="semi")["row"]
     tests = {
         "confirmed": links["row"].is_in(asserted.implode()).to_numpy(),
-        "entailed": logic.entailed(*kind, sources, targets),
-        "contradicted": logic.contradicted(*kind, sources, targets),
+        "entailed": logic.entailed(*type_and_relation, sources, targets),
+        "contradicted": logic.contradicted(*type_and_relation, sources, targets),
     }
     statuses = np.select(list(tests.values()), list(tests), "")
     objections = (
-        logic.contradiction(*kind, source, target) if status == "contradicted" else None
+        logic.contradiction(*type_and_relation, source, target)
+        if status == "contradicted"
+        else None
         for status, source, target in zip(statuses, sources, targets, strict=True)
     )
     return _table(links, statuses, [found.reason if found else None for found in objections])

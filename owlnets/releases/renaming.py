@@ -51,12 +51,14 @@ class Renaming:
         return f"{label} ({short})" if label and label != short else short
 
     def _statement(self, name: str, relation: str) -> tuple[str, str]:
-        kind, relation = self.old.edge_types[name], self._relation(relation)
-        if alike := [other for other in self._types[relation] if _are_alike(kind, other)]:
+        edge_type, relation = self.old.edge_types[name], self._relation(relation)
+        if alike := [other for other in self._types[relation] if _are_alike(edge_type, other)]:
             return min(alike, key=lambda other: (other.name != name, other.name)).name, relation
         while name in self.new.edge_types:
             name += " (before)"
-        self.vanished[name] = replace(kind, name=name, relation=kind.relation and relation)
+        self.vanished[name] = replace(
+            edge_type, name=name, relation=edge_type.relation and relation
+        )
         return name, relation
 
     def _relation(self, relation: str) -> str:
@@ -75,10 +77,10 @@ def _are_alike(one: EdgeType, other: EdgeType) -> bool:
     return _form(one) == _form(other)
 
 
-def _form(kind: EdgeType) -> tuple[object, ...]:
-    triples = kind.template.triples if kind.template else ()
+def _form(edge_type: EdgeType) -> tuple[object, ...]:
+    triples = edge_type.template.triples if edge_type.template else ()
     counts = {value for _, _, value in triples if value.startswith('"')}
-    return kind.quantifier, kind.two_way, counts
+    return edge_type.quantifier, edge_type.two_way, counts
 
 
 def _renamed_properties(

@@ -180,10 +180,10 @@ def _draw(
 
 def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.ndarray) -> None:
     """Dashed where predicted, and dotted where an edge does not say that its relation holds."""
-    kinds = [network.edge_types[name] for name in edges["edge_type"]]
+    edge_types = [network.edge_types[name] for name in edges["edge_type"]]
     lines = [
-        "--" if new else "-" if kind.positive else ":"
-        for kind, new in zip(kinds, edges["predicted"], strict=True)
+        "--" if new else "-" if edge_type.positive else ":"
+        for edge_type, new in zip(edge_types, edges["predicted"], strict=True)
     ]
     for line in dict.fromkeys(lines):
         # A two-way edge is drawn once, or its second row would fill the gaps of its dashes.
@@ -193,7 +193,9 @@ def _draw_edges(axes: Axes, network: Network, edges: pl.DataFrame, segments: np.
                 list(ends), colors=style.FAINT, linewidths=0.9, linestyles=line, zorder=1
             )
         )
-    one_way = segments[[not kind.two_way for kind in kinds]] if kinds else segments
+    one_way = (
+        segments[[not edge_type.two_way for edge_type in edge_types]] if edge_types else segments
+    )
     if 0 < len(one_way) <= _MOST_ARROWS:
         step = one_way[:, 1] - one_way[:, 0]
         step = 0.018 * step / np.maximum(np.hypot(*step.T), 1e-9)[:, None]

@@ -20,7 +20,7 @@ from owlnets.report.charts import best_first, plot_degrees, plot_evaluation
 from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
 from owlnets.report.style import figure_address
-from owlnets.report.wording import MEASURES, STATISTICS, link_kinds
+from owlnets.report.wording import MEASURES, STATISTICS, edge_type_summaries
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def write_report(
     page = template.render(
         pictures={name: _picture(plot) for name, plot in plots.items()},
         network=network,
-        kinds=link_kinds(network),
+        kinds=edge_type_summaries(network),
         statistics={title: statistics(each) for title, each in networks.items()},
         statistic_words=STATISTICS,
         measures=measures,
@@ -111,9 +111,9 @@ def _plot_part(network: Network, *, narrow: bool = False) -> Figure:
 def _names(network: Network, of_iris: Mapping[str, str]) -> dict[str, str]:
     """What people read for each IRI of the query, and for each edge type of one relation."""
     of_types = {
-        name: network.relation_label(kind.relation, name)
-        for name, kind in network.edge_types.items()
-        if kind.relation
+        name: network.relation_label(edge_type.relation, name)
+        for name, edge_type in network.edge_types.items()
+        if edge_type.relation
     }
     return {**of_iris, **network.relation_labels, **of_types}
 

@@ -53,7 +53,7 @@ STATISTICS = {
 
 
 @dataclass(frozen=True)
-class LinkKind:
+class EdgeTypeSummary:
     """The ends are empty where the roles say no more than the relation, as in an ontology."""
 
     source: str
@@ -65,24 +65,29 @@ class LinkKind:
     unwritable: str | None
 
 
-def link_kinds(network: Network) -> list[LinkKind]:
+def edge_type_summaries(network: Network) -> list[EdgeTypeSummary]:
     """The asserted links by edge type and relation, commonest first. A two-way link counts once."""
     links = network.edges.filter(~pl.col("mirror"), ~pl.col("predicted"))
-    two_way = [name for name, kind in network.edge_types.items() if kind.two_way]
+    two_way = [name for name, edge_type in network.edge_types.items() if edge_type.two_way]
     links = links.filter(link_key(two_way).is_first_distinct())
     counts = links.group_by("edge_type", "relation").len()
     counts = counts.sort("len", "edge_type", "relation", descending=[True, False, False])
     has_roles = network.about.get("made_by") != "decode"
-    kinds = []
+    summaries = []
     for name, relation, count in counts.iter_rows():
-        kind = network.edge_types[name]
+        edge_type = network.edge_types[name]
         source, target = (
-            _in_words(role) if has_roles else "" for role in (kind.source_role, kind.target_role)
+            _in_words(role) if has_roles else ""
+            for role in (edge_type.source_role, edge_type.target_role)
         )
-        why_not = None if kind.template else kind.unwritable or "it has no template"
+        why_not = None if edge_type.template else edge_type.unwritable or "it has no template"
         phrase = network.relation_label(relation, name)
-        kinds.append(LinkKind(source, phrase, target, count, kind.two_way, kind.positive, why_not))
-    return kinds
+        summaries.append(
+            EdgeTypeSummary(
+                source, phrase, target, count, edge_type.two_way, edge_type.positive, why_not
+            )
+        )
+    return summaries
 
 
 def _in_words(role: str) -> str:

@@ -146,7 +146,7 @@ class Comparison(ABC):
         1
         """
         table = PairTable.read(pairs, self._catalog.names)
-        find = partial(self._catalog.names.row, kind=self._catalog.noun)
+        find = partial(self._catalog.names.row, noun=self._catalog.noun)
         table.check(find, find)
         return self.links(table.sources, table.targets)
 

@@ -115,8 +115,8 @@ class Table:
 def table_of(frame: pl.DataFrame, name: str, row_noun: str = "row") -> Table:
     """A table that did not come from text."""
     flat = flattened(frame)
-    for column, kind in flat.schema.items():
-        if kind.is_nested() or kind in (pl.Binary, pl.Object, pl.Duration):
+    for column, dtype in flat.schema.items():
+        if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
             raise InputError(
                 f"{name}: the column {column!r} holds neither text nor numbers. Drop it."
             )
@@ -137,11 +137,11 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
     """The table with each list joined by `|`, and each category as plain text."""
     joined = [
         pl.col(name).cast(pl.List(pl.String)).list.join("|").replace("", None)
-        for name, kind in table.schema.items()
-        if isinstance(kind, pl.List)
+        for name, dtype in table.schema.items()
+        if isinstance(dtype, pl.List)
     ]
     named = [
-        name for name, kind in table.schema.items() if isinstance(kind, pl.Enum | pl.Categorical)
+        name for name, dtype in table.schema.items() if isinstance(dtype, pl.Enum | pl.Categorical)
     ]
     return table.with_columns(*joined, *(pl.col(name).cast(pl.String) for name in named))
 

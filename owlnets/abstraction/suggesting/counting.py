@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from owlnets.abstraction.suggesting.graph import ANY
-from owlnets.abstraction.suggesting.paths import Kind
+from owlnets.abstraction.suggesting.paths import LinkType
 from owlnets.abstraction.suggesting.patterns import Pattern
 from owlnets.abstraction.suggesting.probing import Probe, Triple
 from owlnets.errors import SourceError
@@ -31,15 +31,17 @@ class Count:
         return f"{self.accuracy} {units * unit:,}"
 
 
-def estimates(probe: Probe, patterns: Mapping[Kind, Pattern], main: int) -> dict[Kind, Count]:
+def estimates(
+    probe: Probe, patterns: Mapping[LinkType, Pattern], main: int
+) -> dict[LinkType, Count]:
     """The uses of a kind's most telling triple, times the links that some of those uses give.
 
     The first `main` kinds get most of the work.
     """
-    counts = {kind: Count(len(kind.pairs), "at least") for kind in patterns}
+    counts = {link_type: Count(len(link_type.pairs), "at least") for link_type in patterns}
     asked = list(patterns.items())[:MOST_ESTIMATES]
     totals: dict[tuple[str, ...], int] = {}
-    for number, (kind, pattern) in enumerate(asked):
+    for number, (link_type, pattern) in enumerate(asked):
         most = min(COUNTED // len(asked), 250_000)
         followed = max(FOLLOWED // max(main, 2), 500) if number < main else 300
         triples = _in_join_order(pattern)
@@ -51,9 +53,9 @@ def estimates(probe: Probe, patterns: Mapping[Kind, Pattern], main: int) -> dict
         except SourceError:
             break  # a server that will not count still gave the sample
         total = totals[anchor]
-        links = found * max(total / followed, 1) / (2 if kind.is_two_way else 1)
-        if links >= len(kind.pairs):
-            counts[kind] = Count(round(links), "about" if total < most else "at least")
+        links = found * max(total / followed, 1) / (2 if link_type.is_two_way else 1)
+        if links >= len(link_type.pairs):
+            counts[link_type] = Count(round(links), "about" if total < most else "at least")
     return counts
 
 

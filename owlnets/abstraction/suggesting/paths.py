@@ -70,8 +70,11 @@ Path = tuple[str, ...]
 
 
 @dataclass(eq=False)
-class Kind:
-    """The paths of one shape between concepts of two categories, each as the nodes along it."""
+class LinkType:
+    """The paths of one shape between concepts of two categories. Each lists its nodes.
+
+    The user sees it as a "kind of link", and it becomes an edge type if it is picked.
+    """
 
     shape: Shape
     paths: list[Path]
@@ -90,34 +93,36 @@ class Kind:
         return {path[place] for path in self.paths}
 
 
-def find_kinds(nodes: Nodes, categories: Categories) -> list[Kind]:
+def find_link_types(nodes: Nodes, categories: Categories) -> list[LinkType]:
     by_shape = defaultdict(list)
     for shape, path in _Walker(nodes).paths():
         by_shape[shape].append(path)
-    kinds = []
+    link_types = []
     for shape, paths in sorted(by_shape.items()):
         back = shape.reversed()
         if shape.turn is None or _precedence(nodes, shape, paths) >= _precedence(
             nodes, back, [path[::-1] for path in paths]
         ):
-            kinds += _by_category(shape, paths, categories)
-    return [kind for kind in kinds if not _is_idle(kind, nodes, categories)]
+            link_types += _by_category(shape, paths, categories)
+    return [link_type for link_type in link_types if not _is_idle(link_type, nodes, categories)]
 
 
-def _is_idle(kind: Kind, nodes: Nodes, categories: Categories) -> bool:
+def _is_idle(link_type: LinkType, nodes: Nodes, categories: Categories) -> bool:
     """That a protein is a protein is no link, and a record's source need not be listed twice."""
-    shape, first = kind.shape, kind.shape.steps[0]
+    shape, first = link_type.shape, link_type.shape.steps[0]
     if sum(ANY in step.path for step in shape.steps) > 1:
         return True  # two members of one container
     if first.is_a or first in categories.classifying:
-        return all(categories.of(source) == target for source, target in kind.pairs)
+        return all(categories.of(source) == target for source, target in link_type.pairs)
     if not nodes.is_record(first.predicate) or not shape.turn:
-        return shape.turn is not None and side(nodes, first) < 0 and _ends_in_record(kind, nodes)
-    return not nodes.is_side(first, kind.paths[0][shape.core[1]])
+        return (
+            shape.turn is not None and side(nodes, first) < 0 and _ends_in_record(link_type, nodes)
+        )
+    return not nodes.is_side(first, link_type.paths[0][shape.core[1]])
 
 
-def _ends_in_record(kind: Kind, nodes: Nodes) -> bool:
-    return any(nodes.is_record(step.predicate) for step in kind.shape.steps[1:])
+def _ends_in_record(link_type: LinkType, nodes: Nodes) -> bool:
+    return any(nodes.is_record(step.predicate) for step in link_type.shape.steps[1:])
 
 
 def side(nodes: Nodes, step: SampleStep) -> int:
@@ -147,7 +152,7 @@ def _precedence(nodes: Nodes, shape: Shape, paths: list[Path]) -> tuple[int, int
     )
 
 
-def _by_category(shape: Shape, paths: list[Path], categories: Categories) -> list[Kind]:
+def _by_category(shape: Shape, paths: list[Path], categories: Categories) -> list[LinkType]:
     groups = defaultdict(list)
     for path in paths:
         groups[categories.of(path[0]) or "", categories.of(path[-1]) or ""].append(path)
@@ -156,7 +161,7 @@ def _by_category(shape: Shape, paths: list[Path], categories: Categories) -> lis
     at_ends = [set(each) for each in zip(*groups, strict=True)]
     splits = ["" not in each and not categories.are_nested(each) for each in at_ends]
     if len(groups) > MOST_SPLITS or (is_symmetric and not all(splits)):
-        return [Kind(shape, paths, is_symmetric)]
+        return [LinkType(shape, paths, is_symmetric)]
     merged: dict[tuple[str, str], list[Path]] = defaultdict(list)
     for (source, target), own in sorted(groups.items()):
         merged[source if splits[0] else "", target if splits[1] else ""] += own
@@ -165,7 +170,7 @@ def _by_category(shape: Shape, paths: list[Path], categories: Categories) -> lis
         return categories.size(category), category
 
     return [
-        Kind(shape, own, is_symmetric and source == target)
+        LinkType(shape, own, is_symmetric and source == target)
         for (source, target), own in merged.items()
         if not is_symmetric or order(source) >= order(target)
     ]

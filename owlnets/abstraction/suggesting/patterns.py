@@ -9,7 +9,7 @@ from owlnets.abstraction.name_properties import LABELS
 from owlnets.abstraction.suggesting.categories import Categories
 from owlnets.abstraction.suggesting.graph import INSTANCE, Arc, SampleStep
 from owlnets.abstraction.suggesting.nodes import Nodes
-from owlnets.abstraction.suggesting.paths import Kind
+from owlnets.abstraction.suggesting.paths import LinkType
 from owlnets.query import owl
 
 # A place on the path, a step from it, and a place or a constant.
@@ -66,29 +66,35 @@ class PatternBuilder:
     def __init__(self, nodes: Nodes, categories: Categories) -> None:
         self._nodes, self._graph, self._categories = nodes, nodes.graph, categories
 
-    def of(self, kind: Kind) -> Pattern:
-        shape, last = kind.shape, len(kind.shape.hops)
+    def of(self, link_type: LinkType) -> Pattern:
+        shape, last = link_type.shape, len(link_type.shape.hops)
         lines: list[Line] = []
         conditions: list[Condition] = []
         for place, (step, ahead) in enumerate(shape.hops):
             lines.append((place, step, place + 1) if ahead else (place + 1, step, place))
         for place, marks in enumerate(shape.marks, 1):
             lines += [(place, *arc) for arc in (*marks.constants, *marks.relation)]
-            conditions += self._of_inner(kind, place, marks.constants)
-        guards = [self._category(kind, place) for place in (0, last)]
+            conditions += self._of_inner(link_type, place, marks.constants)
+        guards = [self._category(link_type, place) for place in (0, last)]
         descents = tuple(guard for guard in guards if isinstance(guard, Descent))
         for place, guard in zip((0, last), guards, strict=True):
             lines += [(place, *guard)] if isinstance(guard, tuple) else []
-            conditions += self._of_end(kind, place, guard)
+            conditions += self._of_end(link_type, place, guard)
         # Two legs that are alike may otherwise be one and the same.
-        ends_differ = shape == shape.reversed() and (kind.is_two_way or None in guards)
+        ends_differ = shape == shape.reversed() and (link_type.is_two_way or None in guards)
         labels = tuple(
             (place, naming)
             for place in (0, last)
-            if (naming := self._usual_label(kind.at(place))) and naming not in LABELS
+            if (naming := self._usual_label(link_type.at(place))) and naming not in LABELS
         )
         return Pattern(
-            tuple(lines), descents, tuple(conditions), last, ends_differ, kind.is_two_way, labels
+            tuple(lines),
+            descents,
+            tuple(conditions),
+            last,
+            ends_differ,
+            link_type.is_two_way,
+            labels,
         )
 
     def _usual_label(self, concepts: set[str]) -> str | None:
@@ -108,9 +114,9 @@ class PatternBuilder:
                     players[step, False].add(end)
         return players
 
-    def _matching(self, kind: Kind, place: int, constants: tuple[Arc, ...]) -> set[str]:
+    def _matching(self, link_type: LinkType, place: int, constants: tuple[Arc, ...]) -> set[str]:
         """The nodes that have the steps on either side of this place."""
-        hops, graph = kind.shape.hops, self._graph
+        hops, graph = link_type.shape.hops, self._graph
         roles = [(step, not ahead) for step, ahead in hops[max(place - 1, 0) : place]]
         found = set.intersection(
             *(self._players[role] for role in (*roles, *hops[place : place + 1]))
@@ -120,12 +126,14 @@ class PatternBuilder:
             found = {node for node in found if any(arc in each.get(node, ()) for each in tables)}
         return found - graph.unseen
 
-    def _category(self, kind: Kind, place: int) -> Arc | Descent | None:
-        ends, categories = kind.at(place), self._categories
+    def _category(self, link_type: LinkType, place: int) -> Arc | Descent | None:
+        ends, categories = link_type.at(place), self._categories
         category = categories.narrowest(ends)
         if category is None:
             is_declared = all((INSTANCE, owl.CLASS) in self._graph.facts.get(e, ()) for e in ends)
-            return (INSTANCE, owl.CLASS) if is_declared and self._is_class(kind, place) else None
+            return (
+                (INSTANCE, owl.CLASS) if is_declared and self._is_class(link_type, place) else None
+            )
         shared = set.intersection(*(set(categories.direct(node)) for node in ends))
         if direct := sorted(arc for arc in shared if arc[1] == category):
             return direct[0]
@@ -134,14 +142,16 @@ class PatternBuilder:
             return Descent(place, first.pop(), tuple(sorted(onward)), category)
         return Descent(place, None, tuple(sorted(first | onward or {owl.SUBCLASS_OF})), category)
 
-    def _is_class(self, kind: Kind, place: int) -> bool:
-        return kind.shape.hops[min(place, len(kind.shape.hops) - 1)][0].is_a
+    def _is_class(self, link_type: LinkType, place: int) -> bool:
+        return link_type.shape.hops[min(place, len(link_type.shape.hops) - 1)][0].is_a
 
-    def _of_end(self, kind: Kind, place: int, guard: Arc | Descent | None) -> Iterator[Condition]:
+    def _of_end(
+        self, link_type: LinkType, place: int, guard: Arc | Descent | None
+    ) -> Iterator[Condition]:
         nodes = self._nodes
         constants = (guard,) if isinstance(guard, tuple) else ()
-        strays = self._matching(kind, place, constants) - nodes.concepts
-        step, ahead = kind.shape.hops[min(place, len(kind.shape.hops) - 1)]
+        strays = self._matching(link_type, place, constants) - nodes.concepts
+        step, ahead = link_type.shape.hops[min(place, len(link_type.shape.hops) - 1)]
         is_object = ahead == bool(place)
         # OWL's own classes, restrictions and literals match too, and the graph has set those aside.
         is_loose = (
@@ -149,7 +159,7 @@ class PatternBuilder:
         )
         if not strays and not is_loose:
             return
-        namings = {nodes.naming(node) for node in kind.at(place)}
+        namings = {nodes.naming(node) for node in link_type.at(place)}
         if (
             len(namings) == 1
             and None not in namings
@@ -167,14 +177,16 @@ class PatternBuilder:
     def _with_values(self) -> set[str]:
         return {predicate for _, predicate in self._graph.literals}
 
-    def _of_inner(self, kind: Kind, place: int, constants: tuple[Arc, ...]) -> Iterator[Condition]:
-        nodes, inner = self._nodes, kind.at(place)
-        strays = (self._matching(kind, place, constants) & nodes.concepts) - nodes.connectors
+    def _of_inner(
+        self, link_type: LinkType, place: int, constants: tuple[Arc, ...]
+    ) -> Iterator[Condition]:
+        nodes, inner = self._nodes, link_type.at(place)
+        strays = (self._matching(link_type, place, constants) & nodes.concepts) - nodes.connectors
         if strays and all(node.startswith("_:") for node in inner):
             yield Condition(place, False)
         else:
             namings = set(map(nodes.naming, strays)) - set(map(nodes.naming, inner))
             yield from (Condition(place, False, each) for each in sorted(filter(None, namings)))
-        denied = self._matching(kind, place, constants) & nodes.denied.keys()
+        denied = self._matching(link_type, place, constants) & nodes.denied.keys()
         for denial in sorted({nodes.denied[node] for node in denied}):
             yield Condition(place, False, *denial)

@@ -9,7 +9,7 @@ from owlnets.abstraction.suggesting import words
 from owlnets.abstraction.suggesting.categories import Categories
 from owlnets.abstraction.suggesting.graph import INTERSECTION, MEMBER, SUBCLASS
 from owlnets.abstraction.suggesting.nodes import Nodes
-from owlnets.abstraction.suggesting.paths import Kind, Marks
+from owlnets.abstraction.suggesting.paths import LinkType, Marks
 from owlnets.network.prefixes import Prefixes
 from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX
 
@@ -32,16 +32,16 @@ class Phrases:
         self._nodes, self._graph = nodes, nodes.graph
         self._categories, self._prefixes = categories, prefixes
 
-    def of(self, kind: Kind) -> LinkPhrase:
-        inner = [self._inner(kind, place) for place in range(1, len(kind.shape.hops))]
-        relation, predicate = self._relation(kind, inner)
-        source, target = min(kind.pairs, key=self._as_example)
+    def of(self, link_type: LinkType) -> LinkPhrase:
+        inner = [self._inner(link_type, place) for place in range(1, len(link_type.shape.hops))]
+        relation, predicate = self._relation(link_type, inner)
+        source, target = min(link_type.pairs, key=self._as_example)
         return LinkPhrase(
-            (self._end(kind, 0), *inner, self._end(kind, -1)),
+            (self._end(link_type, 0), *inner, self._end(link_type, -1)),
             relation,
             predicate,
             (self._name(source), self._name(target)),
-            self._through(kind, inner),
+            self._through(link_type, inner),
         )
 
     def _name(self, term: str) -> str:
@@ -66,8 +66,8 @@ class Phrases:
             return label
         return self._graph.phrase(term) or self._short(term)
 
-    def _end(self, kind: Kind, place: int) -> str:
-        ends = kind.at(place)
+    def _end(self, link_type: LinkType, place: int) -> str:
+        ends = link_type.at(place)
         if category := self._categories.narrowest(ends):
             return self._words(category)
         if len(ends) == 1 and (name := self._nodes.name(min(ends))):
@@ -76,13 +76,13 @@ class Phrases:
         if len(nouns) <= 2 and None not in nouns:
             return " or ".join(str(noun) for noun, _ in nouns.most_common())
         commonest, count = nouns.most_common(1)[0]
-        return commonest if commonest and count >= 0.8 * len(ends) else self._role(kind, place)
+        return commonest if commonest and count >= 0.8 * len(ends) else self._role(link_type, place)
 
-    def _role(self, kind: Kind, place: int) -> str:
+    def _role(self, link_type: LinkType, place: int) -> str:
         """A connector's leg, such as "has gene", tells what is at its end."""
-        step, ahead = kind.shape.hops[place]
+        step, ahead = link_type.shape.hops[place]
         noun = self._graph.phrase(step.predicate).removeprefix("has ")
-        is_leg = len(kind.shape.core) > 1 and ahead == (place != 0) and not step.is_a
+        is_leg = len(link_type.shape.core) > 1 and ahead == (place != 0) and not step.is_a
         return (
             noun
             if is_leg and noun.isalpha() and len(noun) > 3 and noun not in words.FROM | words.TO
@@ -95,15 +95,15 @@ class Phrases:
         found = _IDENTIFIER.search(concept)
         return f"{found[1]} term" if found and found[1].lower() != found[1] else None
 
-    def _inner(self, kind: Kind, place: int) -> str:
-        shape = kind.shape
-        if kind.paths[0][place] in self._nodes.stand_ins:
+    def _inner(self, link_type: LinkType, place: int) -> str:
+        shape = link_type.shape
+        if link_type.paths[0][place] in self._nodes.stand_ins:
             step = shape.hops[0 if place == 1 and shape.core[0] else -1][0]
             return "subclass" if step == SUBCLASS else "instance"
         marks = shape.marks[place - 1]
         if name := self._class(marks):
             return name
-        if self._is_interaction(kind):
+        if self._is_interaction(link_type):
             return "interaction"
         return "statement" if marks.relation or len(shape.core) == 2 else "node"
 
@@ -112,16 +112,16 @@ class Phrases:
         own = [end for end in classes if not words.is_built_in(end)]
         return max(map(self._words, own), key=len, default=None)
 
-    def _is_interaction(self, kind: Kind) -> bool:
-        said = self._graph.words(kind.shape.steps[0].predicate)
-        return kind.is_two_way and bool(said & words.PARTICIPANT)
+    def _is_interaction(self, link_type: LinkType) -> bool:
+        said = self._graph.words(link_type.shape.steps[0].predicate)
+        return link_type.is_two_way and bool(said & words.PARTICIPANT)
 
-    def _relation(self, kind: Kind, inner: list[str]) -> tuple[str, str]:
+    def _relation(self, link_type: LinkType, inner: list[str]) -> tuple[str, str]:
         """The property that the link states, or else words for a relation that the data lacks."""
-        shape = kind.shape
+        shape = link_type.shape
         predicates = [step.predicate for step in shape.steps]
         named = [relation for marks in shape.marks for _, relation in marks.relation]
-        if len(named) == 1 and self._is_between_sides(kind):
+        if len(named) == 1 and self._is_between_sides(link_type):
             phrase = self._words(named[0])
             return (phrase, named[0]) if named[0].startswith("<") else _made_up(phrase)
         if not shape.turn:
@@ -132,9 +132,9 @@ class Phrases:
             return _made_up(" → ".join(map(self._words, predicates)))
         hub = inner[shape.turn - 1]
         if shape == shape.reversed():
-            if not kind.is_two_way and hub != "statement":
+            if not link_type.is_two_way and hub != "statement":
                 return _made_up(hub)
-            is_plain = self._is_interaction(kind) and "interaction" in hub.lower()
+            is_plain = self._is_interaction(link_type) and "interaction" in hub.lower()
             return _made_up("interacts with" if is_plain else f"shares {hub} with")
         legs = [self._words(each).removeprefix("has ") for each in predicates]
         said = set(" ".join(legs).split())
@@ -147,19 +147,19 @@ class Phrases:
         route = " → ".join(legs)
         return _made_up(route if hub == "statement" else f"{hub}: {route}")
 
-    def _is_between_sides(self, kind: Kind) -> bool:
+    def _is_between_sides(self, link_type: LinkType) -> bool:
         """False for a path that leaves a statement by a leg beside its subject and object."""
-        hub = kind.paths[0][kind.shape.hub or 0]
+        hub = link_type.paths[0][link_type.shape.hub or 0]
         said = [self._graph.words(step.predicate) for step, _ in self._nodes.legs(hub)]
         if not any("subject" in each or "object" in each for each in said):
             return True
         sides = words.FROM | words.TO
-        return all(self._graph.words(step.predicate) & sides for step in kind.shape.steps)
+        return all(self._graph.words(step.predicate) & sides for step in link_type.shape.steps)
 
-    def _through(self, kind: Kind, inner: list[str]) -> str:
+    def _through(self, link_type: LinkType, inner: list[str]) -> str:
         """How the data says it."""
         parts = [f"helper {noun}" if noun == "subclass" else noun for noun in inner]
-        for step in kind.shape.steps:
+        for step in link_type.shape.steps:
             if MEMBER in step.path:
                 parts.append("intersection" if INTERSECTION in step.path else "list")
             if step.restriction:

@@ -13,8 +13,12 @@ from owlnets.abstraction.suggesting.categories import Categories
 from owlnets.abstraction.suggesting.counting import Accuracy, Count, estimates
 from owlnets.abstraction.suggesting.graph import SampleGraph
 from owlnets.abstraction.suggesting.nodes import Nodes
-from owlnets.abstraction.suggesting.overview import MOST_KINDS, is_plain_ontology, what_was_found
-from owlnets.abstraction.suggesting.paths import Kind, find_kinds
+from owlnets.abstraction.suggesting.overview import (
+    MAX_LINK_TYPES,
+    is_plain_ontology,
+    what_was_found,
+)
+from owlnets.abstraction.suggesting.paths import LinkType, find_link_types
 from owlnets.abstraction.suggesting.patterns import Pattern, PatternBuilder
 from owlnets.abstraction.suggesting.phrases import Phrases
 from owlnets.abstraction.suggesting.probing import Probe
@@ -168,9 +172,9 @@ class Suggestions:
                 f"There is no link to suggest. {self.found} A link needs two concepts, joined by "
                 "a property or through inner nodes. If those are in other files, name them too."
             )
-        kinds = listing((f"{each.number}. {each.link} ({each.note})" for each in self), 3)
+        choices = listing((f"{each.number}. {each.link} ({each.note})" for each in self), 3)
         return (
-            f"No kind of link is picked by default. {self.found} It has only: {kinds}. "
+            f"No kind of link is picked by default. {self.found} It has only: {choices}. "
             "Choose with `owlnets suggest SOURCE --pick N -o QUERY`, and run that query."
         )
 
@@ -243,28 +247,38 @@ def suggest(
     with progress.task("Finding the kinds of link"):
         nodes = Nodes(SampleGraph(read, language), names.chosen)
         categories = Categories(nodes)
-        verdicts = judge(find_kinds(nodes, categories), nodes, categories)
-        main = [kind for kind, verdict in verdicts.items() if verdict.rank == Rank.MAIN]
-        counts = {kind: Count(len(kind.pairs), "exact") for kind in verdicts}
-        shown = _ranked(verdicts, verdicts, counts)[:MOST_KINDS]
+        verdicts = judge(find_link_types(nodes, categories), nodes, categories)
+        main = [link_type for link_type, verdict in verdicts.items() if verdict.rank == Rank.MAIN]
+        counts = {link_type: Count(len(link_type.pairs), "exact") for link_type in verdicts}
+        shown = _ranked(verdicts, verdicts, counts)[:MAX_LINK_TYPES]
         patterns = dict(zip(shown, map(PatternBuilder(nodes, categories).of, shown), strict=True))
         if not read.is_whole:
             counts |= estimates(probe, patterns, len(main))
-        numbers = {kind: n for n, kind in enumerate(_ranked(shown, verdicts, counts), 1)}
+        numbers = {link_type: n for n, link_type in enumerate(_ranked(shown, verdicts, counts), 1)}
         phrases = Phrases(nodes, categories, prefixes)
-        kinds = tuple(
-            _suggestion(kind, numbers, verdicts[kind], counts[kind], patterns[kind], phrases)
-            for kind in numbers
+        suggestions = tuple(
+            _suggestion(
+                link_type,
+                numbers,
+                verdicts[link_type],
+                counts[link_type],
+                patterns[link_type],
+                phrases,
+            )
+            for link_type in numbers
         )
     # To decode a large endpoint would be to download it.
     can_decode = read.is_whole or probe.is_local
     found = Suggestions(
-        kinds,
-        tuple(each.number for each in kinds if each.default),
+        suggestions,
+        tuple(each.number for each in suggestions if each.default),
         opened.name,
         what_was_found(opened.name, read, nodes, len(verdicts), prefixes),
         not read.is_whole,
-        can_decode and is_plain_ontology(read, nodes, {kind: counts[kind].links for kind in main}),
+        can_decode
+        and is_plain_ontology(
+            read, nodes, {link_type: counts[link_type].links for link_type in main}
+        ),
         opened.prefixes,
     )
     picked = tuple(pick)
@@ -272,20 +286,24 @@ def suggest(
 
 
 def _ranked(
-    kinds: Iterable[Kind], verdicts: Mapping[Kind, Verdict], counts: Mapping[Kind, Count]
-) -> list[Kind]:
-    return sorted(kinds, key=lambda kind: (verdicts[kind].rank, -counts[kind].links))
+    link_types: Iterable[LinkType],
+    verdicts: Mapping[LinkType, Verdict],
+    counts: Mapping[LinkType, Count],
+) -> list[LinkType]:
+    return sorted(
+        link_types, key=lambda link_type: (verdicts[link_type].rank, -counts[link_type].links)
+    )
 
 
 def _suggestion(
-    kind: Kind,
-    numbers: Mapping[Kind, int],
+    link_type: LinkType,
+    numbers: Mapping[LinkType, int],
     verdict: Verdict,
     count: Count,
     pattern: Pattern,
     phrases: Phrases,
 ) -> Suggestion:
-    number, wording = numbers[kind], phrases.of(kind)
+    number, wording = numbers[link_type], phrases.of(link_type)
     source, target = wording.nouns[0], wording.nouns[-1]
     note = verdict.reason
     if verdict.beside:

@@ -49,7 +49,7 @@ EMPTY_SOURCE = Rule("{source} is unsatisfiable already", logical=False)
 SECOND_VALUE = Rule("'{step}' is functional, and {source} has another value", logical=False)
 SUBCLASS_CYCLE = Rule("{target} is under {source}, so it makes a cycle", logical=False)
 CYCLE = Rule("'{step}' leads from {target} to {source}, so it makes a cycle", logical=False)
-OWN_KIND = Rule("'{step}' would join a class to its own ancestor or subclass", logical=False)
+OWN_LINEAGE = Rule("'{step}' would join a class to its own ancestor or subclass", logical=False)
 
 _BOUNDS = {NOT: NEGATED, ONLY: OUTSIDE_ONLY}
 
@@ -130,7 +130,7 @@ class Contradictions(Generic[S]):
         for step in self._properties.orders:
             if walks.can_take(step):
                 yield Check(CYCLE, step, sources, walks.onwards(above, step))
-                yield Check(OWN_KIND, step, sets.image(sources, Key(SOME, step)), targets)
+                yield Check(OWN_LINEAGE, step, sets.image(sources, Key(SOME, step)), targets)
 
     def _of_membership(self, under: S, classes: S) -> Iterator[Check[S]]:
         """Against putting all of `under` in the classes."""
@@ -244,8 +244,8 @@ class Contradictions(Generic[S]):
                 yield Check(rule, upper, sources, walks.along(sets.up(targets), (upper,)))
         for upper in sorted(properties.above(step).intersection(properties.orders)):
             held, above = sets.up(sources), sets.up(targets)
-            yield Check(OWN_KIND, step, held, targets)
-            yield Check(OWN_KIND, step, sources, above)
+            yield Check(OWN_LINEAGE, step, held, targets)
+            yield Check(OWN_LINEAGE, step, sources, above)
             yield Check(CYCLE, step, sources, walks.onwards(above, upper))
             yield Check(CYCLE, step, walks.along(held, (inverted(upper),)), targets)
 

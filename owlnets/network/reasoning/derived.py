@@ -37,10 +37,14 @@ def _file_exclusions(facts: Facts) -> None:
     def excluded(fillers: tuple[int, ...]) -> list[int]:
         apart = [sets.image(sets.up({filler}), DISJOINT) for filler in fillers]
         candidates = set().union(*apart)
-        return [kind for kind in candidates if not any(map(sets.up({kind}).isdisjoint, apart))]
+        return [
+            class_ for class_ in candidates if not any(map(sets.up({class_}).isdisjoint, apart))
+        ]
 
     for step, restrictions in facts.only.items():
-        pairs = [(source, kind) for source, fillers in restrictions for kind in excluded(fillers)]
+        pairs = [
+            (source, class_) for source, fillers in restrictions for class_ in excluded(fillers)
+        ]
         facts.add(Key(ONLY, step), *np.array(pairs, np.int64).reshape(-1, 2).T)
 
 
@@ -102,10 +106,10 @@ def _has_too_many(walks: Walks[set[int]], step: str, holder: int, added: int | N
     fillers.sort(key=len, reverse=True)
     if added is not None:
         fillers.insert(0, sets.up({added}))
-    for limited, kind, number in sets.facts.at_most[step]:
+    for limited, class_, number in sets.facts.at_most[step]:
         apart: list[set[int]] = []
         for classes in fillers if limited in held else ():
-            if kind in classes and not any(map(classes.isdisjoint, apart)):
+            if class_ in classes and not any(map(classes.isdisjoint, apart)):
                 apart.append(sets.image(classes, DISJOINT))
         if len(apart) > number:
             return True

@@ -260,8 +260,10 @@ def _with_classes(nodes: pl.Series, schema: Schema) -> pl.Series:
 
 
 def _properties(network: Network, readings: list[EdgeMeaning]) -> Properties:
-    kinds = network.edge_types.values()
-    unused = [reading_of(kind, kind.relation) for kind in kinds if kind.relation]
+    edge_types = network.edge_types.values()
+    unused = [
+        reading_of(edge_type, edge_type.relation) for edge_type in edge_types if edge_type.relation
+    ]
     of_owl = network.about.get("made_by") in ("decode", "abstract")
     steps = {
         step.removeprefix(INVERSE)

@@ -40,7 +40,7 @@ class Properties:
         strict = filter(self.is_transitive, self.irreflexive)
         # The steps that must have no cycle. A cycle of a subproperty is one of these too.
         self.orders = self.highest({*_both_ways(schema.antisymmetric), *strict})
-        ranges = ((inverted(step), kind) for step, kind in schema.ranges)
+        ranges = ((inverted(step), class_) for step, class_ in schema.ranges)
         self._domains = _grouped([*schema.domains, *ranges])
         apart = [pair for group in schema.disjoint_properties for pair in permutations(group, 2)]
         self._disjoint = _grouped([*apart, *((inverted(a), inverted(b)) for a, b in apart)])
@@ -77,7 +77,9 @@ class Properties:
 
     def domains(self, step: str) -> list[str]:
         """The classes of all that has this step. Those of the inverted step are its ranges."""
-        return sorted({kind for upper in self.above(step) for kind in self._domains.get(upper, ())})
+        return sorted(
+            {class_ for upper in self.above(step) for class_ in self._domains.get(upper, ())}
+        )
 
     def disjoint_with(self, step: str) -> list[str]:
         return sorted({one for upper in self.above(step) for one in self._disjoint.get(upper, ())})

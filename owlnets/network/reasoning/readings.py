@@ -43,45 +43,49 @@ class EdgeMeaning:
     @property
     def mirror(self) -> "EdgeMeaning":
         """The reading of the backward row of a two-way edge."""
-        kind = self.edge_type
-        is_forward = self.relation != kind.reverse_relation
-        relation = kind.reverse_relation if is_forward else kind.relation
+        edge_type = self.edge_type
+        is_forward = self.relation != edge_type.reverse_relation
+        relation = edge_type.reverse_relation if is_forward else edge_type.relation
         return replace(
             self, relation=relation or self.relation, source=self.target, target=self.source
         )
 
 
-def reading_of(kind: EdgeType, relation: str) -> EdgeMeaning:
+def reading_of(edge_type: EdgeType, relation: str) -> EdgeMeaning:
     """The edge type's quantifier and template decide, and then the relation's name."""
-    source, target = _direction(kind, SOURCE), _direction(kind, TARGET)
-    if not kind.positive:
-        meaning = _non_positive_meaning(kind, source)
-        return EdgeMeaning(kind, relation, meaning, "fixed", "fixed", _maximum(kind))
+    source, target = _direction(edge_type, SOURCE), _direction(edge_type, TARGET)
+    if not edge_type.positive:
+        meaning = _non_positive_meaning(edge_type, source)
+        return EdgeMeaning(edge_type, relation, meaning, "fixed", "fixed", _maximum(edge_type))
     role = hierarchy_role(relation) if STEP_SEPARATOR not in relation else None
-    if role == "equivalent" and kind.quantifier == "plain":
-        return EdgeMeaning(kind, relation, role)
-    if kind.two_way or relation in (LINKED_TO, SIMILAR_TO) or (source, target) != ("down", "up"):
-        return EdgeMeaning(kind, relation, "pattern", source, target)
-    if role and kind.quantifier == "plain" and not relation.startswith(INVERSE):
-        return EdgeMeaning(kind, relation, role)
-    return EdgeMeaning(kind, relation, "property", at_most=_maximum(kind))
+    if role == "equivalent" and edge_type.quantifier == "plain":
+        return EdgeMeaning(edge_type, relation, role)
+    if (
+        edge_type.two_way
+        or relation in (LINKED_TO, SIMILAR_TO)
+        or (source, target) != ("down", "up")
+    ):
+        return EdgeMeaning(edge_type, relation, "pattern", source, target)
+    if role and edge_type.quantifier == "plain" and not relation.startswith(INVERSE):
+        return EdgeMeaning(edge_type, relation, role)
+    return EdgeMeaning(edge_type, relation, "property", at_most=_maximum(edge_type))
 
 
-def _direction(kind: EdgeType, end: str) -> Direction:
+def _direction(edge_type: EdgeType, end: str) -> Direction:
     """Subclasses inherit what is said of a class. What is said of some form of it holds upwards."""
-    if kind.template is None:
-        return "down" if end == SOURCE and not kind.two_way else "up"
-    return "down" if any(subject == end for subject, _, _ in kind.template.triples) else "up"
+    if edge_type.template is None:
+        return "down" if end == SOURCE and not edge_type.two_way else "up"
+    return "down" if any(subject == end for subject, _, _ in edge_type.template.triples) else "up"
 
 
-def _non_positive_meaning(kind: EdgeType, source: Direction) -> Meaning:
-    if kind.quantifier == "disjoint":
+def _non_positive_meaning(edge_type: EdgeType, source: Direction) -> Meaning:
+    if edge_type.quantifier == "disjoint":
         return "disjoint"
-    if kind.negative:
+    if edge_type.negative:
         return "negation"
     # With no template, an `only` edge is one of several alternatives. The schema has them whole.
-    is_whole = kind.template is not None and _restricts_source(kind.template)
-    return "only" if kind.quantifier == "only" and source == "down" and is_whole else "other"
+    is_whole = edge_type.template is not None and _restricts_source(edge_type.template)
+    return "only" if edge_type.quantifier == "only" and source == "down" and is_whole else "other"
 
 
 def _restricts_source(template: Template) -> bool:
@@ -91,9 +95,9 @@ def _restricts_source(template: Template) -> bool:
     return any(node in held and p in _FILLERS and o == TARGET for node, p, o in template.triples)
 
 
-def _maximum(kind: EdgeType) -> int | None:
-    if kind.template is None or not _restricts_source(kind.template):
+def _maximum(edge_type: EdgeType) -> int | None:
+    if edge_type.template is None or not _restricts_source(edge_type.template):
         return None
-    literals = (value for _, predicate, value in kind.template.triples if predicate in _MAXIMA)
+    literals = (value for _, predicate, value in edge_type.template.triples if predicate in _MAXIMA)
     digits = (literal.split('"')[1] for literal in literals if literal.startswith('"'))
     return next((int(text) for text in digits if text.isdecimal()), None)

@@ -98,7 +98,9 @@ class Division:
         **settings: Any,
     ) -> None:
         self._seed, self._settings = seed, {"tol": 1e-3, "random_state": seed % 2**32, **settings}
-        self.kinds = _kinds(vectors, features is not None, annotations is not None, to is not None)
+        self._vector_types = _vector_types(
+            vectors, features is not None, annotations is not None, to is not None
+        )
         hierarchies = [
             Hierarchy.of(as_ontology(each), relations)
             for each in (ontology, to)
@@ -112,7 +114,7 @@ class Division:
         compared: Matrix
         learned_from: Matrix
         if features is None:
-            compared, learned_from = built_vectors(self._ontologies, self.kinds)
+            compared, learned_from = built_vectors(self._ontologies, self._vector_types)
             has_vector = np.diff(learned_from.indptr) > 0
         else:
             compared = learned_from = given_vectors(self._ontologies, features)
@@ -211,7 +213,7 @@ class Division:
         ends = ends.hstack(self._terms[targets].select(target="iri", target_label="label"))
         parameters = {
             "measure": measure,
-            "vectors": self.kinds,
+            "vectors": self._vector_types,
             "branches": self.branches["branch"].to_list(),
         }
         if measure == "blended":
@@ -307,7 +309,7 @@ class Division:
             lines.append(f"The blend gives the learned order a weight of {self.order_weight}.")
         else:
             lines.append("The learned order was not shown to help, so the blend is plain cosine.")
-        if "structure" in self.kinds:
+        if "structure" in self._vector_types:
             lines.append(
                 "The hierarchy gives both vectors and right answers, which flatters every row. "
                 "Try --vectors labels."
@@ -387,7 +389,7 @@ class Division:
         pairs = PairTable.read(gold, first, last)
         if pairs.sources.is_empty():
             raise InputError(f"{pairs.table.name} has no pairs.")
-        pairs.check(partial(first.row, kind="term"), partial(last.row, kind="term"))
+        pairs.check(partial(first.row, noun="term"), partial(last.row, noun="term"))
         ends = (
             self._named(pairs.sources.to_list(), 0),
             self._named(pairs.targets.to_list(), len(self._ontologies) - 1),
@@ -413,10 +415,10 @@ def _term_table(ontologies: list[Terms]) -> pl.DataFrame:
     return pl.concat(tables)
 
 
-def _kinds(
+def _vector_types(
     vectors: Iterable[str], has_features: bool, has_annotations: bool, has_other: bool
 ) -> list[str]:
-    typed = [kind for text in as_list(vectors) for kind in text.split(",")]
+    typed = [vector_type for text in as_list(vectors) for vector_type in text.split(",")]
     if has_features:
         if typed or has_annotations:
             raise InputError(
@@ -424,8 +426,12 @@ def _kinds(
             )
         return ["features"]
     usual = {"structure": not has_other, "labels": True, "annotations": has_annotations}
-    chosen = {choose("kind of vector", kind, VECTORS) for kind in typed}
-    return [kind for kind in VECTORS if kind in chosen or (usual[kind] and not chosen)]
+    chosen = {choose("kind of vector", vector_type, VECTORS) for vector_type in typed}
+    return [
+        vector_type
+        for vector_type in VECTORS
+        if vector_type in chosen or (usual[vector_type] and not chosen)
+    ]
 
 
 def _corpora(

@@ -83,7 +83,7 @@ VECTORS: dict[str, Callable[[Terms], pl.DataFrame]] = {
 
 
 def built_vectors(
-    ontologies: Sequence[Terms], kinds: Sequence[str]
+    ontologies: Sequence[Terms], vector_types: Sequence[str]
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Vectors for each ontology's terms in turn: those for cosine, and those to learn from.
 
@@ -92,9 +92,9 @@ def built_vectors(
     """
     starts = np.cumsum([0, *(len(terms.rows) for terms in ontologies)])
     blocks = []
-    for kind in kinds:
+    for vector_type in vector_types:
         cells = pl.concat(
-            VECTORS[kind](terms).with_columns(pl.col("term").cast(pl.Int64) + start)
+            VECTORS[vector_type](terms).with_columns(pl.col("term").cast(pl.Int64) + start)
             for terms, start in zip(ontologies, starts, strict=False)
         )
         features = cells["feature"].unique().sort()

@@ -63,7 +63,8 @@ class Pager:
             return 0  # some engines give no row for an empty group
         if len(counts) > 1 or counts[0] is None:
             raise SourceError(
-                f"{self.name} did not count its rows, so its answer may be partial. {ADVICE_TO_NARROW}"
+                f"{self.name} did not count its rows, so its answer may be partial. "
+                f"{ADVICE_TO_NARROW}"
             )
         return counts[0]
 
@@ -105,7 +106,8 @@ class Pager:
     def _incomplete(self, got: int, total: int) -> SourceError:
         return SourceError(
             f"{self.name} counts {total:,} rows but gave {got:,}, so the result would be "
-            f"incomplete: it caps what paging can reach, or its data is changing. {ADVICE_TO_NARROW}"
+            f"incomplete: it caps what paging can reach, or its data is changing. "
+            f"{ADVICE_TO_NARROW}"
         )
 
 

@@ -7,7 +7,7 @@ import click
 from owlnets.cli.options import Decorator, LazyHelp, pairs, together
 
 
-def _from_registry(option: str, metavar: str, kind: str, registry: str, default: str) -> Decorator:
+def _from_registry(option: str, metavar: str, noun: str, registry: str, default: str) -> Decorator:
     """An option that names an entry of a registry, and is checked before anything is loaded."""
 
     def entries() -> dict[str, Any]:
@@ -18,7 +18,7 @@ def _from_registry(option: str, metavar: str, kind: str, registry: str, default:
     def check(_context: click.Context, _option: click.Parameter, name: str) -> str:
         from owlnets.errors import choose
 
-        return choose(kind, name, entries())
+        return choose(noun, name, entries())
 
     return click.option(
         option,
