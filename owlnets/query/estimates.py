@@ -39,7 +39,7 @@ PSEUDO_COUNT = 0.5
 UNKNOWN_SIZE = 1e6
 # A filter that keeps less than this share of the rows is worth starting from.
 SELECTIVE = 0.2
-MAX_JOIN_SAMPLES = 80
+MAX_PROBES = 80
 
 
 class Fanout(NamedTuple):
@@ -49,7 +49,7 @@ class Fanout(NamedTuple):
     kept: float
 
 
-class JoinSample(NamedTuple):
+class JoinProbe(NamedTuple):
     """A join whose fan-out is to be measured on a sample.
 
     `lineage` is the chain of patterns that binds its `known` variables, and `done` the whole plan
@@ -150,12 +150,12 @@ class Estimator:
         guess = _guessed_fanout(element, known)
         return self._fanouts.get((element, known & bound(element)), Fanout(guess, guess))
 
-    def sample_joins(self, probes: Iterable[JoinSample], rows: float) -> None:
+    def sample_joins(self, probes: Iterable[JoinProbe], rows: float) -> None:
         """Measure the fan-out of these joins, in one request. The plan so far has `rows` rows."""
         selects: dict[tuple[Element, frozenset[str]], list[Select]] = {}
         for probe in probes:
             key = (probe.element, probe.known)
-            if key not in self._fanouts and len(self._fanouts) + len(selects) < MAX_JOIN_SAMPLES:
+            if key not in self._fanouts and len(self._fanouts) + len(selects) < MAX_PROBES:
                 selects[key] = (
                     self._sample_queries(probe)
                     if self.joins_samples
@@ -179,7 +179,7 @@ class Estimator:
                 *(max(n, PSEUDO_COUNT) / max(before, 1) for n in (found, kept))
             )
 
-    def _sample_queries(self, probe: JoinSample) -> list[Select]:
+    def _sample_queries(self, probe: JoinProbe) -> list[Select]:
         """The queries to count: a sample of the input, its join, and what the checks keep."""
         sample: list[Select] = []
         for step, following in zip(probe.lineage, (*probe.lineage[1:], probe.element), strict=True):
@@ -195,7 +195,7 @@ class Estimator:
         checked = [self._select((found, *probe.checks), None)] if probe.checks else []
         return [*sample, found, *checked]
 
-    def _unsampled_queries(self, probe: JoinSample, rows: float) -> list[Select]:
+    def _unsampled_queries(self, probe: JoinProbe, rows: float) -> list[Select]:
         """For engines that miscount samples: the whole input and its join, if they are small."""
         joined = (*probe.lineage, probe.element)
         if rows >= COUNT_CAPS[0] or any(map(_joins_by_path, joined)):

@@ -17,7 +17,7 @@ from owlnets.query.estimates import (
     SELECTIVE,
     Estimator,
     Fanout,
-    JoinSample,
+    JoinProbe,
     distinct_matches,
 )
 from owlnets.query.syntax import Element, Filter, Path, Select, Triple, Union, Values, bound
@@ -129,10 +129,8 @@ class JoinOrderer:
 
     def _cheapest(self, empty: _PartialPlan, filters: Sequence[Filter]) -> _PartialPlan:
         """Best-first search. Costs only grow, so the first plan to be complete is the cheapest."""
-        if (
-            any(join.variables & empty.context.certain for join in empty.remaining)
-            or not empty.remaining
-        ):
+        is_started = any(join.variables & empty.context.certain for join in empty.remaining)
+        if is_started or not empty.remaining:
             plans = [empty]
         else:
             starts = _diverse_starts(self._starts(empty.remaining, filters))
@@ -201,7 +199,7 @@ class JoinOrderer:
         connected = [join for join in plan.remaining if _is_connected(join.element, known)]
         if not connected:
             return self._starts(plan.remaining, filters)[0]
-        probes = (_join_sample(join, plan, filters) for join in connected)
+        probes = (_join_probe(join, plan, filters) for join in connected)
         self.estimator.sample_joins(filter(None, probes), plan.rows)
         steps = (_Step(join, self.estimator.fanout(join.element, known)) for join in connected)
         return min(steps, key=lambda step: step.rank)
@@ -235,7 +233,7 @@ class JoinOrderer:
         return sorted(steps, key=lambda step: step.weight)
 
 
-def _join_sample(join: _Join, plan: _PartialPlan, filters: Sequence[Filter]) -> JoinSample | None:
+def _join_probe(join: _Join, plan: _PartialPlan, filters: Sequence[Filter]) -> JoinProbe | None:
     """How to try the join on a sample of its input rows, or None if no lineage gives one."""
     lineage = plan.context.lineage_of(join.element)
     if not lineage:
@@ -245,7 +243,7 @@ def _join_sample(join: _Join, plan: _PartialPlan, filters: Sequence[Filter]) -> 
     )
     checks = [each.element for each in triples if each.variables <= join.variables]
     known = join.variables & plan.context.certain
-    return JoinSample(
+    return JoinProbe(
         join.element, known, lineage, plan.done, (*checks, *_filters_on(join, filters))
     )
 

@@ -67,7 +67,7 @@ _HPO_GENES = (
     "ncbi_gene_id entrez_gene_id gene_id gene_symbol entrez_gene_symbol gene_name "
     "hpo_id hpo_term_id hpo_term_name"
 )
-# Some releases head the term's identifier as its name, and the reverse.
+# Some releases swap the column names of a term's identifier and its label.
 _HPO_TERM = pl.when(col("hpo_term_name").str.contains(r"^\w+:\d+$")).then("hpo_term_name")
 NOT = col("qualifier").str.contains(r"(?i)(^|\|)\s*not\b").fill_null(False)
 # Seen in none of the patients, or HPO's term for "excluded".

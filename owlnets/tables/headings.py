@@ -144,7 +144,7 @@ def _is_header(
         return True  # the empty corner above row numbers
     hits = [cell for cell in cells if heading_of(cell) in known or is_known(heading_of(cell))]
     sure = [heading_of(cell) for cell in hits if not _SYMBOL.fullmatch(cell)]
-    # `gene1` heads a column, unless `gene3` is in one.
+    # `gene1` is a column name, unless a cell below has the same form, as `gene3` does.
     stems = {_stem(cell) for later in others for cell in later}
     if again := [cell for cell in hits if _stem(cell) in stems]:
         return None if len(hits) > 1 and all(_stem(cell) == cell for cell in again) else False

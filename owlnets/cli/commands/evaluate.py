@@ -130,16 +130,16 @@ def _conclude(table: pl.DataFrame, paper: bool) -> None:
         if "network" in half.columns
         else half.head(1)
     )
-    for row in firsts.iter_rows(named=True) if paper else ():
-        note(
-            f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} "
-            f"({row['auc']:.3f})."
-        )
-    for row in table.filter("best", pl.col("hold_out") == pl.col("hold_out").min()).iter_rows(
-        named=True
-    ):
-        figure = "auc" if row["auc_attached"] is None else "auc_attached"
-        note(f"Best by {figure}{_where(row)}: {row['method']} ({row[figure]:.3f}).")
+    if paper:
+        for row in firsts.iter_rows(named=True):
+            note(
+                f"The paper's choice{_where(row)}, by AUC with half hidden: {row['method']} "
+                f"({row['auc']:.3f})."
+            )
+    best = table.filter("best", pl.col("hold_out") == pl.col("hold_out").min())
+    for row in best.iter_rows(named=True):
+        metric = "auc" if row["auc_attached"] is None else "auc_attached"
+        note(f"Best by {metric}{_where(row)}: {row['method']} ({row[metric]:.3f}).")
 
 
 def _where(row: dict[str, Any]) -> str:

@@ -150,7 +150,9 @@ class Contradictions(Generic[S]):
             if sets.image(gained, key, backwards=True):
                 holders = self._under(walks.along(under, path, backwards=True))
                 yield Check(rule, step, sets.image(sets.up(holders), key), gained)
-        for step in sorted(self._properties.functional) if DISJOINT in sets.keys else ():
+        if DISJOINT not in sets.keys:
+            return
+        for step in sorted(self._properties.functional):
             if values := walks.along(gained, (step,)):
                 yield Check(FUNCTIONAL, step, self._apart(walks.along(held, (step,))), values)
 

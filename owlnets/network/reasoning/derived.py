@@ -107,8 +107,10 @@ def _has_too_many(walks: Walks[set[int]], step: str, holder: int, added: int | N
     if added is not None:
         fillers.insert(0, sets.up({added}))
     for limited, class_, number in sets.facts.at_most[step]:
+        if limited not in held:
+            continue
         apart: list[set[int]] = []
-        for classes in fillers if limited in held else ():
+        for classes in fillers:
             if class_ in classes and not any(map(classes.isdisjoint, apart)):
                 apart.append(sets.image(classes, DISJOINT))
         if len(apart) > number:

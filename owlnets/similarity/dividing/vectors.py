@@ -185,7 +185,7 @@ _FEATURES = tables.TableSchema({"term": " ".join(_TERM_HEADINGS)}, ("term",), _t
 
 
 def _is_heading(row: tuple[str | None, ...]) -> bool:
-    """Numbers may head the columns: pandas' 0, 1, 2, or word2vec's counts of rows and columns."""
+    """The header may be numbers: pandas' 0, 1, 2, or word2vec's counts of rows and columns."""
     count = len(row) - 1
     is_numbered = row[1:] == tuple(map(str, range(count))) and row[0] in _TERM_HEADINGS
     return is_numbered or (
