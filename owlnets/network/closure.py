@@ -16,12 +16,16 @@ def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
         (np.ones(size, bool), (cycle, np.arange(size, dtype=np.int32))), shape=(count, size)
     )
     parents = (members @ steps @ members.T) > eye_array(count, dtype=bool, format="csr")
-    levels = list(_levels(parents))
-    order = np.concatenate(levels)
+    by_level, least = [], 0
+    for depth, level in enumerate(levels(parents), 1):
+        by_level.append(level)
+        # A node reaches one of each level above it, so a deep hierarchy is refused at once.
+        check_size(least := least + depth * len(level))
+    order = np.concatenate(by_level)
     # In this order each level is a run of rows, and its parents are among the rows that are done.
     parents, members = parents[order][:, order], members[order]
     done, marks = _Rows(count, size), 0
-    for level in levels:
+    for level in by_level:
         run = slice(done.count, done.count + len(level))
         reached = members[run] + parents[run, : done.count] @ done.matrix()
         marks += int(
@@ -33,13 +37,16 @@ def closure(steps: csr_array, check_size: Callable[[int], None]) -> csr_array:
     return done.matrix()[np.argsort(order)[cycle]].sorted_indices()
 
 
-def _levels(parents: csr_array) -> Iterator[NDArray[np.intp]]:
-    """The roots, then again and again the nodes whose parents have all come."""
+def levels(parents: csr_array) -> Iterator[NDArray[np.intp]]:
+    """The roots of an acyclic graph, then again and again the nodes whose parents have all come."""
     children, waiting = parents.T.tocsr(), np.diff(parents.indptr)
     level = np.flatnonzero(waiting == 0)
     while True:
         yield level
-        below, arrived = np.unique(children[level].indices, return_counts=True)
+        # Slicing the matrix would cost ten times as much for each of a deep hierarchy's levels.
+        starts, sizes = children.indptr[level], children.indptr[level + 1] - children.indptr[level]
+        places = np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
+        below, arrived = np.unique(children.indices[places], return_counts=True)
         waiting[below] -= arrived
         if not len(level := below[waiting[below] == 0]):
             return
@@ -69,18 +76,3 @@ class _Rows:
         end = self._starts[self.count]
         parts = self._marks[:end], self._columns[:end], self._starts[: self.count + 1]
         return csr_array(parts, shape=(self.count, self._width))
-
-
-def two_steps(order: csr_array) -> csr_array:
-    """`order @ order` for a strict order.
-
-    Steps that pass over a node's deepest ancestor add nothing, and are many.
-    """
-    depths = np.diff(order.indptr)
-    if not order.nnz:
-        return order
-    rows = np.flatnonzero(depths).astype(np.int32)
-    ranked = depths[order.indices].astype(np.int64) * len(depths) + order.indices
-    deepest = (np.maximum.reduceat(ranked, order.indptr[rows]) % len(depths)).astype(np.int32)
-    passed = csr_array((np.ones(len(rows), bool), (rows, deepest)), shape=order.shape) @ order
-    return (order > passed) @ order

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from owlnets.network.closure import closure, two_steps
+from owlnets.network.closure import closure
 
 SIZE = 12
 
 
 @given(st.lists(st.tuples(st.integers(0, SIZE - 1), st.integers(0, SIZE - 1)), max_size=25))
-def test_the_closure_is_that_of_networkx_and_two_steps_are_its_square(edges):
+def test_the_closure_is_that_of_networkx(edges):
     graph = nx.DiGraph(edges)
     graph.add_nodes_from(range(SIZE))
     steps, expected = (
@@ -21,5 +21,3 @@ def test_the_closure_is_that_of_networkx_and_two_steps_are_its_square(edges):
     counts = []
     assert (closure(csr_array(steps), counts.append).toarray() == expected).all()
     assert counts[-1] == expected.sum()
-    strict = expected > expected.T
-    assert (two_steps(csr_array(strict)).toarray() == strict @ strict).all()

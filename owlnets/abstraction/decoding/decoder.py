@@ -236,11 +236,14 @@ class _Decoding:
     @cached_property
     def all_edges(self) -> Edges:
         """Stated and entailed, before any filter."""
-        if not self._options.entailed:
+        options = self._options
+        if not options.entailed:
             return self._stated
         from owlnets.abstraction.decoding.entailment import entailed_edges
 
-        return self._stated | entailed_edges(self._stated, self._properties)
+        # An edge by way of a node that is filtered out is implied by none that stay.
+        whole = not options.prune or bool(options.under or options.prefixes)
+        return self._stated | entailed_edges(self._stated, self._properties, whole=whole)
 
     @cached_property
     def _name_properties(self) -> NameProperties:
@@ -341,7 +344,7 @@ class _Decoding:
         if inside is not None:
             edges = {form: rows.filter(inside) for form, rows in edges.items()}
         if self._options.prune:
-            from owlnets.abstraction.decoding.entailment import pruned
+            from owlnets.abstraction.decoding.pruning import pruned
 
             edges = pruned(edges, self._properties)
         edges = {form: rows for form, rows in edges.items() if form in forms and rows.height}

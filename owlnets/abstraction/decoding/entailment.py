@@ -4,11 +4,13 @@ An individual counts as the class that holds only it, so that one set of rules s
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse.csgraph import connected_components
 
 from owlnets.abstraction.decoding.forms import (
     INSTANCE,
@@ -21,15 +23,16 @@ from owlnets.abstraction.decoding.forms import (
 )
 from owlnets.abstraction.decoding.ontology import BUILT_IN
 from owlnets.errors import InputError
-from owlnets.network.closure import closure, two_steps
+from owlnets.network.closure import closure
 from owlnets.network.reasoning.properties import Properties
-from owlnets.network.schema import Chain
 from owlnets.progress import task
 
-MAX_EDGES = 200_000_000
+# As a network, so many take about 12 GB.
+MAX_EDGES = 100_000_000
+_CELLS_AT_ONCE = 50_000_000
 
 
-class _Graph:
+class EdgeMatrices:
     """Positive edges as Boolean matrices over classes, then individuals, then the unnamed fillers
     inside chains."""
 
@@ -58,6 +61,18 @@ class _Graph:
         for form, rows in edges.items():
             self._add(form, *self.ends(form, rows))
 
+    @cached_property
+    def above(self) -> csr_array:
+        """Each row marks its own node and all the classes above it."""
+        return closure(self.subsumptions, _check_size)
+
+    @cached_property
+    def equivalents(self) -> csr_array:
+        """Each row marks its own node and those on a cycle of subclasses with it."""
+        cycle = connected_components(self.subsumptions, connection="strong")[1]
+        members = self._matrix(cycle, np.arange(self.size))
+        return _product(members.T.tocsr(), members)
+
     def ends(self, form: EdgeForm, rows: pl.DataFrame) -> list[np.ndarray]:
         kinds = {
             "source": self._of_kind[form.of_individual],
@@ -69,7 +84,7 @@ class _Graph:
         ]
 
     def _add(self, form: EdgeForm, sources: np.ndarray, targets: np.ndarray) -> None:
-        if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME):
+        if is_subsumption(form):
             self.subsumptions = self.subsumptions + self._matrix(sources, targets)
             return
         for step in form.steps[:-1]:
@@ -117,16 +132,25 @@ class _Graph:
                 )
 
 
+def is_subsumption(form: EdgeForm) -> bool:
+    return form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME)
+
+
 def _ends_at_individual(form: EdgeForm) -> bool:
     return form.to_individual or (form.quantifier == "self" and form.of_individual)
 
 
-def _product(*matrices: csr_array) -> csr_array:
-    result = matrices[0]
-    for matrix in matrices[1:]:
-        result = result @ matrix
-        _check_size(result.nnz)
-    return result
+def _product(left: csr_array, *others: csr_array) -> csr_array:
+    """A block of rows at a time, so that too large a product is refused before it is held."""
+    for right in others:
+        most_cells = np.minimum(left @ np.diff(right.indptr).astype(np.int64), right.shape[1])
+        starts = np.unique(most_cells.cumsum() // _CELLS_AT_ONCE, return_index=True)[1]
+        blocks = []
+        for start, end in zip(starts, [*starts[1:], left.shape[0]], strict=False):
+            blocks.append(left[start:end] @ right)
+            _check_size(sum(block.nnz for block in blocks))
+        left = vstack(blocks, format="csr") if blocks else left
+    return left
 
 
 def _check_size(edges: int) -> None:
@@ -136,15 +160,13 @@ def _check_size(edges: int) -> None:
         )
 
 
-def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
+def _saturate(graph: EdgeMatrices, properties: Properties, *, whole: bool) -> None:
     """Apply the chains until nothing is new.
 
     Hierarchies are crossed between steps, and not yet at the two ends.
     """
-    relations, individuals = (
-        graph.relations,
-        diags_array(graph.is_individual, dtype=bool, format="csr"),
-    )
+    relations = graph.relations
+    individuals = diags_array(graph.is_individual, dtype=bool, format="csr")
     changed = set(relations)
     # Transitivity is applied to its end at once, since squaring again and again takes the cube of a
     # chain's length.
@@ -160,36 +182,54 @@ def _saturate(graph: _Graph, above: csr_array, chains: Sequence[Chain]) -> None:
             due, changed = changed, set()
             # Only between two individuals does a relation also hold backwards.
             for step in due if graph.is_individual.any() else ():
-                add(
-                    inverted(step),
-                    _product(individuals, above, relations[step], individuals).T.tocsr(),
-                )
-            for steps, result in chains:
+                between = _product(individuals, graph.above, relations[step], individuals)
+                add(inverted(step), between.T.tocsr())
+            for steps, result in properties.chains:
                 if not due.intersection(steps) or not all(relations[step].nnz for step in steps):
                     continue
                 if steps != (result, result):
-                    add(
-                        result,
-                        _product(
-                            *[each for step in steps for each in (relations[step], above)][:-1]
-                        ),
-                    )
+                    rest = (each for step in steps[1:] for each in (graph.above, relations[step]))
+                    add(result, _product(relations[steps[0]], *rest))
                 elif relations[result] is not closed.get(result):
-                    onward = closure(_product(relations[result], above), _check_size)
-                    add(result, _product(onward, relations[result]))
+                    if whole or _closure_matters(graph, result, properties):
+                        onward = closure(_product(relations[result], graph.above), _check_size)
+                        add(result, _product(onward, relations[result]))
                     closed[result] = relations[result]
                 advance(0)
 
 
-def entailed_edges(edges: Edges, properties: Properties) -> Edges:
-    """The edges that follow from these and are not among them."""
-    graph = _Graph({form: rows for form, rows in edges.items() if form.positive})
-    above = closure(graph.subsumptions, _check_size)
-    _saturate(graph, above, properties.chains)
-    found = dict(graph.edges(above, None))
+def _closure_matters(graph: EdgeMatrices, step: str, properties: Properties) -> bool:
+    """Whether the closure of a transitive relation may give an edge that pruning would keep."""
+    matrix = graph.relations[step]
+    feeds_a_rule = any(
+        steps not in ((step,), (result, result)) or not properties.is_transitive(result)
+        for steps, result in properties.chains
+        if step in steps
+    )
+    has_unnamed_fillers = bool((matrix.indices >= graph.named).any())
+    if feeds_a_rule or has_unnamed_fillers or graph.is_individual.any():
+        return True
+    component = connected_components(matrix + graph.subsumptions, connection="strong")[1]
+    sources, targets = matrix.nonzero()
+    return bool((component[sources] == component[targets]).any())
+
+
+def entailed_edges(edges: Edges, properties: Properties, *, whole: bool = True) -> Edges:
+    """The edges that follow from these and are not among them.
+
+    Unless `whole`, most of those that the class hierarchy or transitivity gives are left out.
+    """
+    graph = EdgeMatrices({form: rows for form, rows in edges.items() if form.positive})
+    _saturate(graph, properties, whole=whole)
+    at_ends = graph.above if whole else graph.equivalents
+    matrices: dict[str | None, csr_array] = {
+        None: at_ends if whole else _product(at_ends, graph.subsumptions, at_ends)
+    }
     for step, matrix in graph.relations.items():
         if matrix.nnz and not step.startswith((INVERSE, *BUILT_IN)):
-            found.update(graph.edges(_product(above, matrix, above), step))
+            matrices[step] = _product(at_ends, matrix, at_ends)
+            _check_size(sum(each.nnz for each in matrices.values()))
+    found = dict(each for step, matrix in matrices.items() for each in graph.edges(matrix, step))
     # A cardinality or a Self restriction already gives the edge that `some` would.
     stated = defaultdict(list)
     for form, rows in edges.items():
@@ -198,44 +238,3 @@ def entailed_edges(edges: Edges, properties: Properties) -> Edges:
     for form in found.keys() & stated.keys():
         found[form] = found[form].join(pl.concat(stated[form]), on=["source", "target"], how="anti")
     return {form._replace(entailed=True): rows for form, rows in found.items() if rows.height}
-
-
-def pruned(edges: Edges, properties: Properties) -> Edges:
-    """Without the edges that the others give by subclass, subproperty or transitivity.
-
-    `edges` must be closed.
-    """
-    simple = {
-        form: rows
-        for form, rows in edges.items()
-        if form.positive and len(form.steps) < 2 and rows.height
-    }
-    graph = _Graph(simple)
-    higher = _one_way(graph.subsumptions)
-    redundant: dict[str | None, csr_array] = {None: two_steps(higher)}
-    uppers = {step: properties.above(step) for step in graph.relations}
-    for step, matrix in graph.relations.items():
-        implied = higher @ matrix + matrix @ higher
-        for lower, upper in uppers.items():
-            if step in upper and lower not in uppers[step]:
-                implied = implied + graph.relations[lower]
-        if properties.is_transitive(step):
-            # Edges on a cycle would each excuse the other.
-            onward = _one_way(matrix + graph.subsumptions).multiply(matrix).tocsr()
-            implied = implied + two_steps(onward)
-        redundant[step] = implied
-    kept = dict(edges)
-    for form, rows in simple.items():
-        if form.quantifier in ("plain", "some", "value"):
-            matrix = redundant[
-                None
-                if form._replace(entailed=False) in (SUBCLASS, INSTANCE, SAME)
-                else form.steps[0]
-            ]
-            matrix.sum_duplicates()
-            kept[form] = rows.filter(~matrix[tuple(graph.ends(form, rows))])
-    return {form: rows for form, rows in kept.items() if rows.height}
-
-
-def _one_way(matrix: csr_array) -> csr_array:
-    return (matrix > matrix.T).tocsr()

@@ -1,9 +1,15 @@
 from itertools import product
 
+import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
+from owlnets import InputError
+from owlnets.abstraction.decoding import entailment
+from owlnets.abstraction.decoding.pruning import shortcuts
 from tests.abstraction.decoding.owl import EX, decoded, edges, some, sub
 
 CASES = {
@@ -106,3 +112,43 @@ def test_the_closure_is_the_naive_one_and_pruning_loses_none_of_it(tmp_path_fact
 def test_pruning_takes_a_filter_that_leaves_a_relation_no_edge(tmp_path):
     turtle = sub(":A", ":B") + sub(":C", some(":r", ":D"))
     assert edges(decoded(tmp_path, turtle, prune=True, under=EX + "B")) == {"A subclass of B"}
+
+
+@given(st.sets(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=30))
+def test_shortcuts_are_what_the_transitive_reduction_of_networkx_drops(pairs):
+    graph = nx.DiGraph((a, b) for a, b in pairs if a < b)
+    graph.add_nodes_from(range(10))
+    found = shortcuts(csr_array(nx.to_numpy_array(graph, range(10)) > 0))
+    expected = set(graph.edges) - set(nx.transitive_reduction(graph).edges)
+    assert set(zip(*np.nonzero(found), strict=True)) == expected
+
+
+def ladder(size):
+    """A chain of subclasses and a chain of parts, each with a shortcut from every class."""
+    return ":r a owl:TransitiveProperty ." + "".join(
+        sub(f":A{n + 1}", f":A{n}")
+        + sub(f":A{n + 1}", ":A0")
+        + sub(f":B{n + 1}", some(":r", f":B{n}"))
+        + sub(f":B{n + 1}", some(":r", ":B0"))
+        for n in range(size)
+    )
+
+
+def test_pruning_a_chain_never_holds_its_closure(tmp_path, monkeypatch):
+    monkeypatch.setattr(entailment, "MAX_EDGES", 2000)
+    assert edges(decoded(tmp_path, ladder(200), prune=True)) == {
+        edge for n in range(200) for edge in (f"A{n + 1} subclass of A{n}", f"B{n + 1} r some B{n}")
+    }
+    with pytest.raises(InputError, match="More than 2,000 edges are entailed"):
+        decoded(tmp_path, ladder(200), entailed=True)
+
+
+def test_too_wide_a_product_is_refused_at_its_first_blocks(tmp_path, monkeypatch):
+    sizes, check = [], entailment._check_size
+    monkeypatch.setattr(entailment, "MAX_EDGES", 2000)
+    monkeypatch.setattr(entailment, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(entailment, "_check_size", lambda size: (sizes.append(size), check(size)))
+    turtle = "".join(sub(f":A{n}", ":A") + sub(":A", some(":r", f":B{n}")) for n in range(200))
+    with pytest.raises(InputError, match="edges are entailed"):
+        decoded(tmp_path, turtle, entailed=True)
+    assert max(sizes) < 4000  # of 40,000
