@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 # Scores closer than this share of their size differ only by rounding, and so are tied.
 TIE_TOLERANCE = 1e-11
+# Whole numbers, unless they are estimated from a sample.
+Counts = NDArray[Any]
 
 
 def auc(positives: ArrayLike, negatives: ArrayLike) -> float:
@@ -30,9 +33,9 @@ class Ranking:
     """
 
     positives: NDArray[np.float64]
-    above: NDArray[np.int64]
-    tied: NDArray[np.int64]
-    negatives: int
+    above: Counts
+    tied: Counts
+    negatives: float
 
     @classmethod
     def of(cls, positives: ArrayLike, negatives: ArrayLike = (), *, zeros: int = 0) -> Ranking:
@@ -58,6 +61,12 @@ class Ranking:
         """Some of the positives, against the same negatives."""
         return Ranking(
             self.positives[chosen], self.above[chosen], self.tied[chosen], self.negatives
+        )
+
+    def scaled(self, factor: float) -> Ranking:
+        """With each negative standing for `factor` of them."""
+        return Ranking(
+            self.positives, self.above * factor, self.tied * factor, self.negatives * factor
         )
 
     def auc(self) -> float:
@@ -98,7 +107,7 @@ def _mean(values: NDArray[np.floating]) -> float:
     return float(values.mean()) if len(values) else np.nan
 
 
-def _harmonic(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+def _harmonic(counts: Counts) -> NDArray[np.float64]:
     """1 + 1/2 + ... + 1/n, less Euler's constant."""
     from scipy.special import digamma
 

@@ -365,9 +365,9 @@ def _predicted(model: Model, top: int, max_per_node: int | None) -> tuple[Links,
 
 
 def _pairs_to_evaluate(network: Network) -> int:
-    """Past so many candidates, those of some 150 nodes, an estimate keeps the evaluation from
+    """Past so many candidates, those of some 60 nodes, an estimate keeps the evaluation from
     outlasting the job."""
-    return min(max(5_000_000, 150 * network.nodes.height), 20_000_000)
+    return min(max(1_000_000, 30 * network.nodes.height), 20_000_000)
 
 
 def _if_possible(what: str, make: Callable[[], Result]) -> Result | None:

@@ -26,9 +26,9 @@ def measure(quick: bool) -> Iterator[Figure]:
         network = edge_list(
             shared(f"linkpred/{name}.tsv"), nodes=range(NS_NODES) if name == "NS" else ()
         )
-        result = owlnets.evaluate(network, "auto", 0.1, repeats=1 if quick else 10).row(
-            0, named=True
-        )
+        result = owlnets.evaluate(
+            network, "auto", 0.1, repeats=1 if quick else 10, max_pairs=10**9
+        ).row(0, named=True)
         seal, spread = published.filter(graph=name).select("auc", "sd").row(0)
         ours = 100 * result["auc"]
         job = (

@@ -52,6 +52,9 @@ FILTERED_HITS_AT = (1, 3, 10)
 # candidates, within these bounds.
 _RANKED_CANDIDATES, _RANKED_STATEMENTS = 500_000, (100, 2000)
 _RANKED_OF_A_RELEASE = 5000
+# By default all methods and splits together score so many pairs. A pair costs `auto` about as much
+# as forty cost a formula.
+_PAIRS_IN_ALL, _COST_OF_AUTO, _LEAST_PAIRS = 3_000_000_000, 40, 15_000_000
 
 # An edge type and a relation. Either is None where a row of the result is about all of them.
 Group = tuple[str | None, str | None]
@@ -71,7 +74,7 @@ class _Plan:
     hits: Sequence[int]
     max_pairs: int
     ranked: int
-    only_auto_split: tuple[float, int] | None
+    only_full_split: tuple[float, int] | None
 
 
 @repeatable_arithmetic()
@@ -94,7 +97,7 @@ def evaluate(
     include_predicted: bool = False,
     katz_beta: float | None = None,
     restart: float = 0.15,
-    max_pairs: int = MAX_PAIRS,
+    max_pairs: int | None = None,
     fit_once: bool = False,
 ) -> pl.DataFrame:
     """Hide some edges, score from the rest, and see how well each method finds them again.
@@ -123,9 +126,11 @@ def evaluate(
     top, hits
         The L of top-L precision, and the k of the pairs' hits@k.
     max_pairs
-        With more candidate pairs than this, their figures are estimated from a sample.
+        With more candidate pairs than this, their figures are estimated from a sample. By default
+        it is from 15 to 300 million: the more methods and splits, the fewer.
     fit_once
-        Whether `auto`, which takes most of the time, runs on the first split only.
+        Whether `auto` and the `filtered_` figures, which take most of the time, are left to the
+        first split.
 
     Returns
     -------
@@ -147,7 +152,7 @@ def evaluate(
         )
     splits = _splits(as_list(hold_out), repeats, paper, against is not None)
     hits = sorted(set(as_list(hits)))
-    if min([*hits, max_pairs, 1 if top is None else top]) < 1:
+    if min(each for each in (*hits, max_pairs, top, 1) if each is not None) < 1:
         raise InputError("top, hits and max_pairs must each be at least 1.")
     settings, tables = Settings(weighted, katz_beta, restart, seed, include_predicted), []
     for title, each in {"main": network, "beside": beside}.items():
@@ -160,6 +165,13 @@ def evaluate(
         ranked = int(np.clip(_RANKED_CANDIDATES // graph.size, *_RANKED_STATEMENTS))
         ranked = 0 if paper else ranked if gold is None else _RANKED_OF_A_RELEASE
         groups = _groups(graph, gold, by_edge_type, by_relation)
+        total = _checked_candidates(graph, gold)
+        pairs = max_pairs or (MAX_PAIRS if paper else _affordable_pairs(total, chosen, len(splits)))
+        if total > pairs:
+            warn(
+                f"There are {total:,} candidate pairs, so the figures are estimates from about "
+                f"{pairs:,} of them. To count them all, raise --max-pairs of `owlnets evaluate`."
+            )
         plan = _Plan(
             graph,
             chosen,
@@ -167,11 +179,10 @@ def evaluate(
             groups,
             top,
             hits,
-            max_pairs,
+            pairs,
             ranked,
             splits[0] if fit_once else None,
         )
-        _check_measurable(plan)
         trials = [row for rows in parallel.each(_run, plan, splits, "Evaluating") for row in rows]
         tables.append(_summary(trials).with_columns(network=pl.lit(title)))
     is_wanted = {
@@ -180,6 +191,13 @@ def evaluate(
         "network": beside is not None,
     }
     return pl.concat(tables).drop(name for name, wanted in is_wanted.items() if not wanted)
+
+
+def _affordable_pairs(total: int, methods: Sequence[Method], splits: int) -> int:
+    """All of the `total` if that is quick, and otherwise enough for a good estimate."""
+    cost = splits * sum(_COST_OF_AUTO if method == AUTO else 1 for method in methods)
+    most = int(np.clip(_PAIRS_IN_ALL // cost, _LEAST_PAIRS, MAX_PAIRS))
+    return most if total <= most else most // 3
 
 
 def check_splits(fractions: Iterable[float], repeats: int) -> None:
@@ -209,13 +227,13 @@ def _splits(
     return [(float(fraction), repeat) for fraction in chosen for repeat in range(repeats)]
 
 
-def _check_measurable(plan: _Plan) -> None:
-    graph = plan.graph
-    if plan.gold is None and len(graph.linked) < 2:
+def _checked_candidates(graph: Graph, true: Statements | None) -> int:
+    """The number of candidate pairs. Raises where there is nothing to measure."""
+    if true is None and len(graph.linked) < 2:
         raise InputError(
             "The network links only one pair, so none is left to learn from when it is hidden."
         )
-    gold = _new_pairs(graph, plan.gold or Statements.joined())
+    gold = _new_pairs(graph, true or Statements.joined())
     closed = distinct(np.r_[graph.linked, graph.barred, gold])
     candidates = CandidatePairs(graph, closed)
     total = int(candidates.counts().sum())
@@ -229,12 +247,7 @@ def _check_measurable(plan: _Plan) -> None:
             "Every candidate pair has an edge, so there is no missing edge to compare "
             f"with.{advice}"
         )
-    if total > plan.max_pairs:
-        warn(
-            f"There are {total:,} candidate pairs, so the figures are estimates from about "
-            f"{plan.max_pairs:,} of them. "
-            "To count them all, raise --max-pairs of `owlnets evaluate`."
-        )
+    return total
 
 
 def _groups(
@@ -266,11 +279,11 @@ def _run(plan: _Plan, split: tuple[float, int]) -> list[dict[str, Any]]:
     if true is None:
         hidden = _hidden(graph, *split)
         graph, true = graph.without(hidden), graph.edges[np.isin(graph.edge_keys, hidden)]
-    methods = [
-        each for each in plan.methods if each != AUTO or plan.only_auto_split in (None, split)
-    ]
+    is_full = plan.only_full_split in (None, split)
+    methods = [each for each in plan.methods if each != AUTO or is_full]
     scorers = [scorer_for(method, graph) for method in methods]
-    relations, ranks = filtered_ranks(graph, scorers, true[true.relation != UNTYPED], plan.ranked)
+    typed, ranked = true[true.relation != UNTYPED], plan.ranked if is_full else 0
+    relations, ranks = filtered_ranks(graph, scorers, typed, ranked)
     groups = {
         group: (numbers, _new_pairs(graph, true[np.isin(true.relation, numbers)]))
         for group, numbers in plan.groups.items()
@@ -296,7 +309,7 @@ def _of_statements(ranks: Scores) -> dict[str, float]:
     means = {
         name: float(values.mean()) if len(ranks) else np.nan for name, values in figures.items()
     }
-    return means | {"questions": float(len(ranks))}
+    return means | {"questions": float(len(ranks)) or np.nan}
 
 
 def _of_pairs(result: TrialResult, plan: _Plan) -> dict[str, float]:
@@ -308,7 +321,7 @@ def _of_pairs(result: TrialResult, plan: _Plan) -> dict[str, float]:
         "precision_attached": result.attached.precision(top),
         "average_precision": overall.average_precision(),
         **{f"hits_at_{k}": overall.hits(max(1, round(k * result.share))) for k in plan.hits},
-        "mrr": overall.mrr() if result.share == 1 else np.nan,
+        "mrr": overall.mrr() if result.is_exact else np.nan,
         "positives": float(len(overall.positives)),
         "negatives": float(overall.negatives),
     }

@@ -130,7 +130,18 @@ def test_past_the_limit_the_figures_are_estimates_and_say_so():
     exact = evaluate(graph, "jaccard", repeats=3)
     with pytest.warns(OwlnetsWarning, match="estimates"):
         sampled = evaluate(graph, "jaccard", repeats=3, max_pairs=150_000)
-    assert sampled["negatives"][0] == pytest.approx(150_000, rel=0.15)
+    odds = [table["negatives"][0] / table["positives"][0] for table in (exact, sampled)]
+    assert odds[1] == pytest.approx(odds[0], rel=0.15)
+    for figure in ("auc", "precision"):
+        assert sampled[figure][0] == pytest.approx(exact[figure][0], abs=0.04)
+
+
+def test_an_estimate_keeps_the_hidden_edges_of_a_hub_in_proportion():
+    graph = nx.star_graph(1000)
+    graph.add_edges_from((n, n + 1) for n in range(1, 1000, 3))
+    exact = evaluate(graph, "degree-product", repeats=2)
+    with pytest.warns(OwlnetsWarning, match="estimates"):
+        sampled = evaluate(graph, "degree-product", repeats=2, max_pairs=25_000)
     assert sampled["auc"][0] == pytest.approx(exact["auc"][0], abs=0.03)
 
 

@@ -62,7 +62,8 @@ _WIDE_TERMINAL = 160
     "--max-pairs",
     metavar="N",
     type=click.IntRange(min=1),
-    help="With more candidates than this, estimate from a sample. [default: 300000000]",
+    help="With more candidates than this, estimate from a sample. "
+    "[default: from 15 to 300 million, by the methods and repeats]",
 )
 @options.table_output
 @prediction_options.with_scoring_options

@@ -17,6 +17,8 @@ from owlnets.prediction.pairs.scorer import PairScorer
 
 # Above the 257 million pairs of the paper's largest network.
 MAX_PAIRS = 300_000_000
+# However few the negatives' rows, the positives come from this many.
+_LEAST_ROWS_OF_POSITIVES = 256
 # The scorer's place in the list, the group (None for all together), and whether both ends have an
 # edge.
 _Part = tuple[int, Any, bool]
@@ -26,7 +28,7 @@ _Part = tuple[int, Any, bool]
 class TrialResult:
     """`attached` keeps to the pairs whose two ends both have an edge.
 
-    `share` of the pairs were looked at.
+    Where the candidates were sampled, the rankings are those of a random `share` of all pairs.
     """
 
     scorer: int
@@ -34,6 +36,7 @@ class TrialResult:
     overall: Ranking
     attached: Ranking
     share: float
+    is_exact: bool
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,16 @@ def trial(
     groups: Mapping[Any, tuple[Nodes, Keys]],
     max_pairs: int,
 ) -> Iterator[TrialResult]:
-    """Past `max_pairs` candidates, only the pairs that a random share of the nodes own take part,
-    true or not.
+    """Past `max_pairs` candidates, a sample of the true pairs is ranked against the candidates
+    that a random share of the nodes own.
 
     Each of the `groups`, which has some relations and their true pairs, is also ranked apart.
     """
     candidates = CandidatePairs(graph, np.r_[graph.linked, true])
-    owners, share = _sample(candidates, max_pairs)
+    owners, owners_share = _sample(candidates, max_pairs)
     x, y = candidates.owner_first(*graph.ends(true))
-    taken = np.isin(x, owners)
+    taken = np.arange(len(x)) if owners_share == 1 else _within_rows(graph, x, len(owners))
+    share = len(taken) / len(x) if len(x) else 1.0
     x, y, true = x[taken], y[taken], true[taken]
     fits = {
         name: Fit(graph.size, [graph.relations[number] for number in relations])
@@ -75,10 +79,22 @@ def trial(
     for name, (_, keys) in [(None, (None, true)), *groups.items()]:
         own = np.isin(true, keys)
         for number in range(len(scorers)):
-            inner, outer = totals[number, name, True], totals[number, name, False]
-            yield TrialResult(
-                number, name, (inner + outer).only(own), inner.only(own & attached), share
+            inner, outer = (
+                totals[number, name, side].scaled(share / owners_share) for side in (True, False)
             )
+            rankings = (inner + outer).only(own), inner.only(own & attached)
+            yield TrialResult(number, name, *rankings, share, is_exact=owners_share == 1)
+
+
+def _within_rows(graph: Graph, owners: Nodes, rows: int) -> Nodes:
+    """The places of a random sample of pairs: as many as have about so many distinct owners.
+
+    Sampling the owners would take all of a hub's pairs or none.
+    """
+    order = graph.random(len(owners), rows).permutation(len(owners))
+    firsts = np.sort(np.unique(owners[order], return_index=True)[1])
+    end = np.r_[firsts, len(order)][min(max(rows, _LEAST_ROWS_OF_POSITIVES), len(firsts))]
+    return np.sort(order[:end])
 
 
 def _sample(candidates: CandidatePairs, max_pairs: int) -> tuple[Nodes, float]:
