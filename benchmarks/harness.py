@@ -1,10 +1,12 @@
 """What every topic shares: the figure that it yields, a stopwatch, and a way to measure a
 process."""
 
+import compileall
+import io
 import json
-import re
 import subprocess
 import sys
+import tarfile
 import time
 import venv
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+RELEASE, RELEASE_COMMIT = "version 0.1.0", "489a70f"
 
 
 class Unavailable(Exception):
@@ -51,6 +54,18 @@ def peer_python(folder: Path, *requirements: str) -> Path:
     return python
 
 
+def released(folder: Path) -> Path:
+    """Unpack the last release from git. Give the result to `process` as its `source`."""
+    command = ["git", "-C", ROOT, "archive", RELEASE_COMMIT]
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode:
+        raise Unavailable(f"needs a clone with the commit {RELEASE_COMMIT}")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        archive.extractall(folder, filter="data")
+    compileall.compile_dir(folder / "owlnets", quiet=1)
+    return folder
+
+
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """The best wall-clock time of a few runs."""
     times = []
@@ -72,24 +87,12 @@ print(json.dumps([time.perf_counter() - start, peak / 1e9]))
 """
 
 
-def process(*python_arguments: object) -> tuple[float, float]:
-    """Wall-clock seconds and peak memory in GB of a fresh Python, such as `process("-m", "owlnets",
-    "demo")`."""
-    elapsed, peak = json.loads(_finished(*python_arguments).stdout)
-    return elapsed, peak
-
-
-def imports_and_whole(*python_arguments: object) -> tuple[float, float]:
-    """The seconds that a fresh Python spends importing, by its own count, and the wall-clock
-    seconds of all of it."""
-    done = _finished("-X", "importtime", *python_arguments)
-    microseconds = sum(map(int, re.findall(r"^import time: *(\d+)", done.stderr, re.MULTILINE)))
-    return microseconds / 1e6, json.loads(done.stdout)[0]
-
-
-def _finished(*python_arguments: object) -> subprocess.CompletedProcess[str]:
+def process(*python_arguments: object, source: Path = ROOT) -> tuple[float, float]:
+    """Wall-clock seconds and peak memory in GB of a fresh Python that imports from `source`, such
+    as `process("-m", "owlnets", "demo")`."""
     command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, python_arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=source, check=False)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    return done
+    elapsed, peak = json.loads(done.stdout)
+    return elapsed, peak

@@ -96,8 +96,8 @@ def _patterns(element: Element, required: bool) -> Iterator[Element]:
 def _matches_nothing(executor: QueryExecutor, element: Element) -> str:
     graphs = ", and the graphs after FROM" * bool(executor.query.dataset)
     pattern = quoted(element, executor.query.prefixes)
-    mend = _other_namespace(executor, element) or f"Check its IRIs and prefixes{graphs}."
-    return f"{pattern} matches nothing in {executor.source.name}. {mend}"
+    advice = _other_namespace(executor, element) or f"Check its IRIs and prefixes{graphs}."
+    return f"{pattern} matches nothing in {executor.source.name}. {advice}"
 
 
 def _other_namespace(executor: QueryExecutor, element: Element) -> str | None:

@@ -25,14 +25,10 @@ def describe(
     `synonyms`, `translations`, `definition` and `xrefs`."""
     terms = [f"<{iri}>" for iri in iris if is_iri(iri)]
     properties = replace(properties, identifiers=(*properties.identifiers, ALTERNATIVE_ID))
-    with progress.task("Fetching labels", len(terms)) as advance:
+    with progress.task("Fetching labels"):
         properties, used = _properties_in_use(source, properties) if terms else (properties, [])
         parts = [pl.DataFrame(schema=dict.fromkeys(("subject", "predicate", "object"), pl.String))]
-        size = source.dialect.values_per_query
-        for start in range(0, len(terms), size):
-            batch = terms[start : start + size]
-            parts += [_fetch(source, batch, predicate) for predicate in used]
-            advance(len(batch))
+        parts += [_fetch(source, terms, predicate) for predicate in used]
     triples = pl.concat(parts)
 
     def rows(*predicates: str) -> pl.DataFrame:

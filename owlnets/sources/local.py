@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
+from owlnets import parallel
 from owlnets.errors import InputError, listing
 from owlnets.files import FilePath
-from owlnets.query.syntax import From
+from owlnets.query.syntax import From, Union
 from owlnets.sources.dialects import OXIGRAPH, Dialect
 from owlnets.sources.graphs import holds_run, is_promotion, is_written, with_runs, without_runs
 from owlnets.sources.marks import Graph, predicted_quads, with_runs_apart
@@ -23,6 +24,9 @@ from owlnets.sources.waiting import interruptibly
 
 if TYPE_CHECKING:
     import polars as pl
+
+# A UNION of more alternatives is mostly one of small counts, which are quicker in one query.
+_MOST_PARTS = 8
 
 
 class LocalSource(Source):
@@ -44,9 +48,24 @@ class LocalSource(Source):
         return sorted(graph.value for graph in self.store().named_graphs() if holds_run(graph))
 
     def _select(self, query: SelectQuery) -> pl.DataFrame:
+        match query.where.elements:
+            case [Union(alternatives)] if query.most is None and len(alternatives) <= _MOST_PARTS:
+                import polars as pl
+
+                # The last is often the longest, since it repeats what comes before an OPTIONAL.
+                parts = [replace(query, where=each) for each in reversed(alternatives)]
+                return pl.concat(self._select_each(parts)).unique(maintain_order=True)
         if query.dataset and not self.options.graphs:
             return self._solutions(replace(query, dataset=self._dataset(query.dataset)).text())
         return self._solutions(replace(query, dataset=()).text(), **self._scope())
+
+    def _select_each(self, queries: Sequence[SelectQuery]) -> list[pl.DataFrame]:
+        """Oxigraph runs a query on one thread, so several run side by side."""
+        if len(queries) < 2:
+            return super()._select_each(queries)
+        self.store()  # loaded once, before the threads ask for it
+        with parallel.workers(parallel.threads()):  # a store cannot go to a cluster
+            return list(parallel.each(type(self)._select, self, queries, f"Querying {self.name}"))
 
     def triples(self) -> pl.DataFrame:
         return self._solutions(

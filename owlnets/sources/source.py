@@ -155,6 +155,9 @@ class Source(ABC):
     @abstractmethod
     def _select(self, query: SelectQuery) -> pl.DataFrame: ...
 
+    def _select_each(self, queries: Sequence[SelectQuery]) -> list[pl.DataFrame]:
+        return [self.select(query) for query in queries]
+
     def find(
         self,
         subject: str,
@@ -199,7 +202,7 @@ class Source(ABC):
             # The limit comes before DISTINCT, for which an engine may read all matches.
             groups = [Group((Select(group, variables, limit=most),)) for group in groups]
         names = tuple(name[1:] for name in variables)
-        tables = [self.select(SelectQuery(names, group, most=most)) for group in groups]
+        tables = self._select_each([SelectQuery(names, group, most=most) for group in groups])
         return pl.concat([pl.DataFrame(schema=dict.fromkeys(names, pl.String)), *tables])
 
     def _batches(self, triple: Triple, variable: str, terms: Sequence[str]) -> list[Group]:

@@ -97,12 +97,12 @@ def to_owl(
         others = listing(
             (name for name in rows["edge_type"].unique().sort() if kinds[name].template), most=12
         )
-        mend = (
+        advice = (
             f" Choose among the others with --edge-type (edge_types= in Python): {others}."
             if others
             else ""
         )
-        raise InputError(f"{error}{mend}") from None
+        raise InputError(f"{error}{advice}") from None
 
 
 def prepared(

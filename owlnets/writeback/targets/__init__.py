@@ -32,7 +32,7 @@ def open_target(target: Any, **options: Any) -> Target:
         from owlnets.writeback.targets.datasets import DatasetTarget
 
         return DatasetTarget(source)
-    mend = (
+    advice = (
         "Use an rdflib Dataset, or add the OWL yourself: `graph += owlnets.to_owl(net, "
         "links).to_rdflib()`."
         if isinstance(source, RdflibSource)
@@ -42,5 +42,5 @@ def open_target(target: Any, **options: Any) -> Target:
     )
     raise InputError(
         f"{source.name} is left as it is: runs go only where each can have a named graph, to undo "
-        f"it by. {mend}"
+        f"it by. {advice}"
     )
