@@ -229,6 +229,8 @@ class Search:
         if view.wording:
             yield from view.wording.features(self.sources[question], node)
             yield from self._pattern_features(question, node)
+        if view.wording and view.design.has_hierarchy:
+            yield from self._suggested_ancestor_features(view.wording, question, node)
 
     def _trait_features(self, question: Ints, node: Ints) -> Features:
         view, source = self.view, self.sources[question]
@@ -304,6 +306,20 @@ class Search:
             ratio(entries(self._raised_votes.sorted_indices(), question, node), total),
         )
         yield "votes above", ratio(row_products(self._votes, question, above, node)[0], total)
+
+    def _suggested_ancestor_features(self, wording: Wording, question: Ints, node: Ints) -> Features:
+        """ "A T cell that ..." belongs somewhere under "T cell", even if not directly."""
+        view = self.view
+        suggested = wording.rows["suggested above"][self.sources]
+        sure = refilled(suggested, suggested.data**3)
+        kept, best = row_products(sure, question, view.ancestors, node)
+        yield "suggested ancestors kept", kept
+        yield "best suggested ancestor kept", best
+        yield "suggested ancestors lost", np.maximum(sure.sum(axis=1)[question] - kept, 0).round(4)
+        yield "suggested as ancestor", entries(suggested, question, node)
+        raised = csr_array(sure @ view.informative_ancestors).sorted_indices()
+        yield "above suggested ancestors", entries(raised, question, node)
+        yield "near suggested ancestors", row_products(raised, question, view.ancestors, node)[1]
 
     def _embedding_features(self, embedding: Embedding, question: Ints, node: Ints) -> Features:
         view = self.view

@@ -33,16 +33,20 @@ if TYPE_CHECKING:
 ANCESTOR = -1
 _NAMED_LIKE = 3
 _MOST_RELATED = 50
+_LEAST_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True)
 class Wording:
-    """`related` has the pairs of nodes that analogies rest on, and `contrast` says how often
+    """`ancestor_patterns` says how often a pattern leads to a class above, however far.
+
+    `related` has the pairs of nodes that analogies rest on, and `contrast` says how often
     swapping two words leads to a sibling. `rows` has what `_rows` gives, for every node."""
 
     lexicon: Lexicon
     reading: Reading
     patterns: Patterns
+    ancestor_patterns: Patterns
     related: pl.DataFrame
     suggestions: PatternMatches
     contrast: csr_array
@@ -61,10 +65,15 @@ class Wording:
         rows = _rows(
             lexicon, reading, view, csr_array(view.ancestors @ reading.names > 0, dtype=np.float32)
         )
+        source, target = map(ints, view.ancestors.nonzero())
+        above = pl.DataFrame({"source": source, "step": 0, "target": target})
+        ancestor_patterns = Patterns.learn(instances, above)
+        rows["suggested above"] = _suggested_above(ancestor_patterns, instances, reading, view)
         return cls(
             lexicon,
             reading,
             patterns,
+            ancestor_patterns,
             related,
             suggestions,
             csr_array(_contrast(reading, view.parents).maximum(lexicon.opposites)),
@@ -81,6 +90,7 @@ class Wording:
             ]
         )
         rows = _rows(self.lexicon, reading, view, reading.names)
+        rows["suggested above"] = _suggested_above(self.ancestor_patterns, instances, reading, view)
         return replace(
             self,
             reading=reading,
@@ -171,6 +181,22 @@ def _rows(
         "shares": lexicon.words.shares(reading.label),
         "meaning": lexicon.words.vectors(reading.definition),
     }
+
+
+def _suggested_above(
+    patterns: Patterns, instances: pl.DataFrame, reading: Reading, view: GraphView
+) -> csr_array:
+    """For each node of the reading, the classes that its words put it under and its edges do not.
+
+    Each has the confidence of its surest pattern.
+    """
+    found = instances.join(patterns.record, on=["family", "pattern"])
+    found = found.filter(pl.col("confidence") >= _LEAST_CONFIDENCE)
+    found = found.group_by("source", "target").agg(pl.col("confidence").max())
+    source, target = map(ints, _ends(found))
+    is_new = entries(view.ancestors, source, target) == 0
+    cells = source[is_new] - reading.texts.first, target[is_new]
+    return csr_array((found["confidence"].to_numpy()[is_new], cells), shape=reading.similar.shape)
 
 
 def _ends(table: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
