@@ -9,10 +9,12 @@ from typing import Any, Self
 
 import polars as pl
 
+from owlnets import files
 from owlnets.errors import InputError
 from owlnets.network import Links
 from owlnets.network.exploring import Explorer
 from owlnets.similarity import Similarity
+from owlnets.web.credentials import masked
 from owlnets.web.jobs import Job, Keep
 from owlnets.web.notices import Notice, redirecting_warnings
 from owlnets.web.opened import Opened
@@ -48,6 +50,7 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self.projects, self.uploads = Projects(folder), folder / "uploads"
         self.uploaded: set[str] = set()
+        self._secret_queries: dict[str, str] = {}
         self.lock = threading.RLock()
         self.notices: list[Notice] = []
         self.job: Job | None = None
@@ -107,13 +110,17 @@ class Bench:
         return self.projects.load(opened)
 
     def switch_to(self, project: Project, opened: Opened) -> None:
-        """A query of the user's own comes along, unless the project has one."""
+        """A query of the user's own and an ontology come along, unless the project has its own."""
         earlier, self.project, project.opened = self.project, project, opened
         if project is earlier:
             return
         self.projects.release(but=project.folder)
         self.query_version += 1
         project.reviewer = project.reviewer or earlier.reviewer
+        if project.similarity and project.similarity != earlier.similarity:
+            self.ontology = None
+        elif self.ontology:
+            project.similarity = earlier.similarity
         if earlier.has_own_query and not project.query.strip():
             project.query, project.nodes = earlier.query, earlier.nodes
         elif earlier.has_own_query and earlier.folder is None:
@@ -129,6 +136,25 @@ class Bench:
         return self.ontology
 
     def located(self, typed: str) -> str:
-        """A file that was just uploaded, by its name; any other path as typed, less its quotes."""
+        """An uploaded file, by its name; any other path as typed, less its quotes.
+
+        A file in the working folder comes before an upload of an earlier day.
+        """
         name = typed.strip().strip("\"'")
-        return str(self.uploads / name) if name in self.uploaded else name
+        is_earlier = name in _names_in(self.uploads) and not Path(name).exists()
+        return str(self.uploads / name) if name in self.uploaded or is_earlier else name
+
+    def taken_query(self, name: str) -> str:
+        """The text of a query file. An upload that holds a login is kept in memory only."""
+        path = Path(self.located(name))
+        if name in self._secret_queries and not path.exists():
+            return self._secret_queries[name]
+        text = files.read_text(path)
+        if path.parent == self.uploads and masked(text) != text:
+            self._secret_queries[name] = text
+            path.unlink()
+        return text
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.glob("*")}

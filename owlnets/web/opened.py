@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,6 +14,7 @@ from owlnets.abstraction.suggesting import Suggestions
 from owlnets.errors import OwlnetsError, listing
 from owlnets.files import path_of
 from owlnets.sources import Source
+from owlnets.sources.files import RdfFiles
 from owlnets.sources.remote.address import GRAPH_PARAMETERS, origin_of, shown
 from owlnets.web.commands import flags
 from owlnets.writeback import Run, runs
@@ -115,7 +116,7 @@ class Opened:
         return self.origin.has_login and self._source is None
 
     def source(self, *, with_imports_anew: bool = False) -> Source:
-        """With the files as they are now. A change in what they import cannot be seen."""
+        """With the named files as they are now."""
         if self.needs_login:
             raise OwlnetsError("The login is never saved. Connect again under Source.")
         files = self._files()
@@ -125,16 +126,34 @@ class Opened:
             self._files_when_read = files
         return self._source
 
+    def imported(self) -> dict[str, str]:
+        """The state of each file that the named ones import. It reads them all."""
+        if self.origin.kind != "files" or not self.origin.options.get("imports"):
+            return {}
+        named = [place for place in map(Path, self.origin.places) if not place.is_dir()]
+        if not named:
+            return {}
+        read = RdfFiles(named, imports=True)
+        read.triples()
+        paths = {document.path for document in read.documents} - set(named)
+        return {str(path): state_of([path]) for path in sorted(paths)}
+
+    def target(self) -> Source:
+        """The source for questions that a page waits for.
+
+        It is one of its own, since listing runs makes one forget what a job has learned.
+        """
+        if self._asked is None:
+            self._asked = sources.open(self.source(), timeout=_TIMEOUT_SECONDS, retries=0)
+        return self._asked
+
     def ask(self, *, insist: bool = False) -> None:
         """Renew `answer`."""
         started = time.monotonic()
         if self.origin.kind == "files" or (started < self._pause_ends and not insist):
             return
         try:
-            # A source of its own, since listing runs makes one forget what a job has learned.
-            if self._asked is None:
-                self._asked = sources.open(self.source(), timeout=_TIMEOUT_SECONDS, retries=0)
-            self.answer, self._pause_ends = Answer(runs(self._asked)), 0.0
+            self.answer, self._pause_ends = Answer(runs(self.target())), 0.0
         except OwlnetsError as error:
             self.answer = Answer(problem=str(error))
             if time.monotonic() - started > _SLOW_SECONDS:
@@ -151,16 +170,16 @@ class Opened:
         return Stamp(self._files(), None if self.answer.problem else digest(held), digest(options))
 
     def _files(self) -> str:
-        places = [] if self.origin.kind == "endpoint" else map(Path, self.origin.places)
-        try:
-            paths = [
-                path for each in places for path in (each.iterdir() if each.is_dir() else [each])
-            ]
-            return digest(
-                sorted({(each.st_size, each.st_mtime_ns) for each in map(os.stat, paths)})
-            )
-        except OSError:
-            return ""
+        return state_of([] if self.origin.kind == "endpoint" else map(Path, self.origin.places))
+
+
+def state_of(places: Iterable[Path]) -> str:
+    """Changes with these files, or with those in these folders. It is empty if one is gone."""
+    try:
+        paths = [path for each in places for path in (each.iterdir() if each.is_dir() else [each])]
+        return digest(sorted({(each.st_size, each.st_mtime_ns) for each in map(os.stat, paths)}))
+    except OSError:
+        return ""
 
 
 def digest(value: object) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -17,12 +17,14 @@ from owlnets.errors import InputError
 from owlnets.formats import read_network
 from owlnets.network import Network
 from owlnets.network.review import Proposal, Review
+from owlnets.web.credentials import masked
 from owlnets.web.opened import Opened, Origin, Stamp
 from owlnets.web.project import Built, Made, Project, Recipe
 
 VERSION = 1
 _MANIFEST, _REVIEW = "project.json", "review.json"
-_PLAIN_FIELDS = ("query", "nodes", "given_query", "picked", "own_query", "reviewer", "run_links")
+_QUERIES = ("query", "given_query", "own_query")
+_PLAIN_FIELDS = (*_QUERIES, "nodes", "picked", "reviewer", "run_links", "similarity")
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, pl.exceptions.PolarsError)
 
 
@@ -91,12 +93,15 @@ class Projects:
             return project
         with _reading(folder / _MANIFEST):
             manifest = _read_json(folder / _MANIFEST)
+            manifest.setdefault("similarity", {})
             vars(project).update({name: manifest[name] for name in _PLAIN_FIELDS})
             if built := manifest["network"]:
                 recipe, stamp = Recipe(**built["recipe"]), Stamp(**built["stamp"])
                 path = _network_path(folder, built["edition"])
+                imported = _moved(built.get("imported", {}), self.folder.joinpath)
                 if path.exists():
-                    project.built = Built(read_network(path), recipe, stamp, built["edition"])
+                    network = read_network(path)
+                    project.built = Built(network, recipe, stamp, built["edition"], imported)
         project.results = {path.stem: _read_result(path) for path in folder.glob("*.parquet")}
         return project
 
@@ -112,9 +117,18 @@ class Projects:
                 write(part, path)
                 self._saved[path] = part
         manifest = {name: getattr(project, name) for name in _PLAIN_FIELDS}
+        manifest |= {name: masked(manifest[name]) for name in _QUERIES}
         origin = self._with_places(project.opened.origin, self._within)
-        manifest |= {"source": asdict(origin), "network": built and _inputs(built)}
+        manifest |= {"source": asdict(origin), "network": built and self._inputs(built)}
         _write_json(manifest, folder / _MANIFEST)
+
+    def _inputs(self, built: Built) -> dict[str, Any]:
+        return {
+            "recipe": asdict(built.recipe),
+            "stamp": asdict(built.stamp),
+            "edition": built.edition,
+            "imported": _moved(built.imported, self._within),
+        }
 
 
 def store_network(network: Network, folder: Path) -> str:
@@ -135,8 +149,8 @@ def _network_path(folder: Path, edition: str) -> Path:
     return folder / f"network-{edition}.nets"
 
 
-def _inputs(built: Built) -> dict[str, Any]:
-    return {"recipe": asdict(built.recipe), "stamp": asdict(built.stamp), "edition": built.edition}
+def _moved(states: Mapping[str, str], move: Callable[[str], Path]) -> dict[str, str]:
+    return {str(move(place)): state for place, state in states.items()}
 
 
 def _write_review(review: Review, path: Path) -> None:

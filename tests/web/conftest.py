@@ -1,29 +1,34 @@
 import html
 import os
+import queue
 import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 from urllib.parse import quote
 
 import pytest
 import requests
+import uvicorn
 from playwright.sync_api import sync_playwright
 
+from owlnets.web import server
 from tests.needs import program
 from tests.web.browsing import watched
 
 
 @dataclass
 class Workbench:
-    """`owlnets serve` in a process of its own, driven as its page drives it."""
+    """A workbench that keeps its files in `home`, driven as its page drives it."""
 
-    process: subprocess.Popen
     address: str
     home: Path
+    process: subprocess.Popen | None = None
 
     @property
     def origin(self):
@@ -50,7 +55,7 @@ class Workbench:
 
     def notices(self):
         while self.request("GET", "/job").json()["running"]:
-            time.sleep(0.05)
+            time.sleep(0.01)
         shown = self.page("source").partition('id="notices"')[2]
         found = re.findall(r'<div class="notice (\w+)"[^>]*>(.*?)</div>', shown, re.DOTALL)
         return {
@@ -81,7 +86,7 @@ class Workbench:
 
 
 @contextmanager
-def serving(home, *arguments):
+def in_a_process(home, *arguments):
     """In `home`: the working folder `work`, `temp`, the user's `data` folder, and the `log`."""
     for name in ("work", "temp"):
         (home / name).mkdir(exist_ok=True)
@@ -93,7 +98,7 @@ def serving(home, *arguments):
             command, cwd=home / "work", env=environment, stdout=subprocess.PIPE, stderr=log
         ) as process,
     ):
-        workbench = Workbench(process, process.stdout.readline().decode().strip(), home)
+        workbench = Workbench(process.stdout.readline().decode().strip(), home, process)
         try:
             assert workbench.address, (home / "log").read_text()
             yield workbench
@@ -103,25 +108,61 @@ def serving(home, *arguments):
     assert workbench.token not in (home / "log").read_text()
 
 
-@pytest.fixture
-def serve(tmp_path_factory):
+@contextmanager
+def in_a_thread(home, *sources, **options):
+    """It starts at once, since all is imported. Its projects are where a process has them."""
+    started = queue.Queue()
+
+    class Server(uvicorn.Server):
+        def run(self, sockets):
+            started.put(self)
+            super().run(sockets)
+
+    options |= {"project": home / "data" / "owlnets", "announce": started.put}
+    with ThreadPoolExecutor(1) as thread:
+        with mock.patch("uvicorn.Server", Server):
+            serving = thread.submit(server.serve, list(map(str, sources)), **options)
+            serving.add_done_callback(started.put)
+            address = started.get()
+            assert address is not serving, serving.result()
+            running = started.get()
+        workbench = Workbench(address, home)
+        workbench.stop = lambda: setattr(running, "should_exit", True) or serving.result()
+        try:
+            yield workbench
+        finally:
+            workbench.stop()
+
+
+def _starter(way, tmp_path_factory):
     with ExitStack() as stack:
-        yield lambda *arguments, home=None: stack.enter_context(
-            serving(home or tmp_path_factory.mktemp("workbench"), *arguments)
+        yield lambda *arguments, home=None, **options: stack.enter_context(
+            way(home or tmp_path_factory.mktemp("workbench"), *arguments, **options)
         )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
+def serve(tmp_path_factory, caplog):
+    """Starts a workbench in this process. A fault in its log fails the test."""
+    yield from _starter(in_a_thread, tmp_path_factory)
+    assert [each for each in caplog.get_records("call") if each.exc_info] == []
+
+
+@pytest.fixture
+def launch(tmp_path_factory):
+    """Runs `owlnets serve`, for the tests of its arguments, its signals and its files."""
+    yield from _starter(in_a_process, tmp_path_factory)
+
+
+@pytest.fixture
+def workbench(serve):
+    return serve()
+
+
+@pytest.fixture(scope="session")
 def idle(tmp_path_factory):
     """A workbench with no source, for the tests that leave it so."""
-    with serving(tmp_path_factory.mktemp("workbench")) as workbench:
-        yield workbench
-
-
-@pytest.fixture(scope="module")
-def busy(tmp_path_factory):
-    """One workbench for the tests that each open a source of their own, and so a project."""
-    with serving(tmp_path_factory.mktemp("workbench")) as workbench:
+    with in_a_process(tmp_path_factory.mktemp("workbench")) as workbench:
         yield workbench
 
 

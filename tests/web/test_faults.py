@@ -1,4 +1,4 @@
-"""The page tells the truth and loses nothing, in a real browser. The tests share one workbench."""
+"""The page tells the truth and loses nothing, in a real browser."""
 
 import re
 import shutil
@@ -21,18 +21,20 @@ def chain(length, predicate="p"):
 
 
 @pytest.fixture
-def start(busy, show):
+def start(workbench, show):
     """The page, with a network of this source and perhaps a round of predictions."""
 
     def started(source, query=QUERY, **prediction):
         if str(source).startswith("http"):
-            busy.act("open_endpoint", url=source, update_url=source.replace("query", "update"))
+            workbench.act("open_endpoint", url=source, update_url=source.replace("query", "update"))
         else:
-            assert "error" not in busy.act("open_files", paths=source)
-        assert "error" not in busy.act(*(["build"] if query else ["decode_source"]), query=query)
+            assert "error" not in workbench.act("open_files", paths=source)
+        assert "error" not in workbench.act(
+            *(["build"] if query else ["decode_source"]), query=query
+        )
         if prediction:
-            assert "error" not in busy.act("run_prediction", method="l3", **prediction)
-        return show(busy)
+            assert "error" not in workbench.act("run_prediction", method="l3", **prediction)
+        return show(workbench)
 
     return started
 
@@ -109,6 +111,31 @@ def test_a_run_that_is_undone_elsewhere_frees_its_links(start, store, cli):
     expect(page.get_by_role("link", name="Write back 5 links")).to_be_visible()
 
 
+def test_a_run_from_the_command_line_marks_its_links_and_decides_none(
+    start, store, workbench, cli, tmp_path
+):
+    page = start(store, top=20)
+    accept(page, 0, 1)
+    press(page.locator(".proposal").nth(2), "Reject")
+    expect(page.locator(".tabs")).to_contain_text("Rejected 1")
+    network, links = tmp_path / "network.nets", tmp_path / "links.tsv"
+    network.write_bytes(workbench.download("network.nets"))
+    header, _, *rows = workbench.download("predictions.tsv").splitlines()
+    links.write_bytes(b"\n".join([header, *rows]))
+    run = owlnets.write_back(network, links, store, check=False)
+    page.reload()
+    expect(page.locator(".tabs")).to_contain_text(
+        re.compile(r"Open 17\s+Accepted 1\s+Rejected 1\s+Written 1")
+    )
+    expect(page.get_by_role("link", name="written by another run")).to_have_count(18)
+    assert len(workbench.download("accepted.tsv").splitlines()) == 1 + 2
+
+    cli("undo", store, run)
+    page.reload()
+    expect(page.get_by_role("link", name="Write back 2 links")).to_be_visible()
+    expect(page.get_by_role("link", name="written by another run")).to_have_count(0)
+
+
 def test_a_run_that_is_cut_off_is_listed_until_it_is_finished_or_undone(start, oxigraph, faulty):
     proxy, before = faulty(oxigraph.load(KB)), server_quads(oxigraph)
     page = start(proxy.url, top=8)
@@ -152,7 +179,7 @@ def test_a_run_that_is_cut_off_is_listed_until_it_is_finished_or_undone(start, o
     assert server_quads(oxigraph) == before
 
 
-def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, kb, busy):
+def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, kb, workbench):
     page = start(kb, top=5)
     page.get_by_role("link", name="Open 5").click()
     expect(page.locator(".tabs [aria-current]")).to_have_text("Open 5")
@@ -194,7 +221,7 @@ def test_a_link_that_fits_no_edge_type_holds_up_no_other(start, store):
     says(page, "done", "Wrote 1 link")
 
 
-def test_nothing_is_lost_without_a_question(start, kb, busy):
+def test_nothing_is_lost_without_a_question(start, kb, workbench):
     page = start(kb, top=3)
     question = page.locator("#question")
     go(page, "Query")
@@ -214,7 +241,7 @@ def test_nothing_is_lost_without_a_question(start, kb, busy):
     says(page, "error", "empty.ttl is empty")
     press(page, "Open")
     expect(page).to_have_title("Query · owlnets")
-    assert len(busy.values("predict", LINKS)) == 3
+    assert len(workbench.values("predict", LINKS)) == 3
 
     go(page, "Source")
     upload(page, "#source-files", "twice.nt", chain(2).encode())
@@ -222,7 +249,7 @@ def test_nothing_is_lost_without_a_question(start, kb, busy):
     go(page, "Source")
     upload(page, "#source-files", "twice.nt", chain(3).encode())
     press(question, "Leave it")
-    assert next(busy.home.rglob("twice.nt")).read_text() == chain(2)
+    assert next(workbench.home.rglob("twice.nt")).read_text() == chain(2)
 
 
 def test_a_variable_that_is_clicked_twice_pins_nothing(start, tmp_path):
@@ -238,9 +265,9 @@ def test_a_variable_that_is_clicked_twice_pins_nothing(start, tmp_path):
     expect(page.locator("#variable-d")).to_have_attribute("aria-pressed", "true")
 
 
-def test_terms_that_are_typed_briskly_are_all_added_and_none_is_guessed(busy, show):
-    busy.act("load_ontology", example=1)
-    page = show(busy)
+def test_terms_that_are_typed_briskly_are_all_added_and_none_is_guessed(workbench, show):
+    workbench.act("load_ontology", example=1)
+    page = show(workbench)
     go(page, "Similarity")
     page.focus("#term")
     names = ["Focal seizure", "Cloudy lens", "Febrile seizure", "Seizure"]

@@ -79,8 +79,8 @@ def test_an_oversized_form_is_refused(idle):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="modes and SIGTERM are POSIX's")
-def test_all_that_it_stores_is_private_and_in_the_data_folder(serve):
-    workbench = serve()
+def test_all_that_it_stores_is_private_and_in_the_data_folder(launch):
+    workbench = launch()
     workbench.upload("kb.ttl", b"<urn:a> <urn:b> <urn:c> .")
     assert workbench.act("open_example", example="drug-target-pathway") == {}
     (folder,) = (workbench.home / "data").iterdir()

@@ -24,7 +24,7 @@ BASIC = "Basic " + base64.b64encode(f"ann:{SECRET}".encode()).decode()
     ids=["basic", "bearer", "digest"],
 )
 def test_a_write_that_is_cut_off_can_be_repeated_and_undone(
-    serve, faulty, request, engine, login, authorization
+    serve, faulty, request, caplog, engine, login, authorization
 ):
     server = request.getfixturevalue(engine).load(KB)
     proxy, workbench, before, updates = faulty(server), serve(), server_quads(server), []
@@ -57,5 +57,5 @@ def test_a_write_that_is_cut_off_can_be_repeated_and_undone(
     sent = {each.headers.get("Authorization", "").partition(" ")[0] for each in proxy.requests}
     assert sent - {""} == {request.node.callspec.id.title()}
     assert "(ann@example.org)" in updates[-1].headers["User-Agent"]
-    shown = " ".join([error, *map(workbench.page, VIEWS), (workbench.home / "log").read_text()])
+    shown = " ".join([error, *map(workbench.page, VIEWS), caplog.text])
     assert SECRET not in shown and BASIC[6:] not in shown

@@ -1,7 +1,9 @@
 """Work that lasts: saved projects, uploaded reviews, promotion and the next release."""
 
 import json
+import re
 import shutil
+import zipfile
 
 import polars as pl
 import pytest
@@ -10,9 +12,11 @@ from playwright.sync_api import expect
 import owlnets
 from owlnets.errors import InputError
 from owlnets.web.advice import for_the_page
+from owlnets.web.credentials import masked
 from owlnets.web.opened import Opened, Origin
 from owlnets.web.reviews import read_review
 from owlnets.web.saving import Projects
+from tests.needs import FIXTURES
 from tests.prediction import ontology
 from tests.web.browsing import build, downloaded, go, predict, press, says, upload
 from tests.web.test_views import KB, LINKS, QUERY, review, write
@@ -22,9 +26,19 @@ def origin_of(*names, **options):
     return Origin.of(owlnets.open(*names, **options), list(map(str, names)), KB / "no uploads")
 
 
-def test_review_stop_go_on_promote_and_see_the_next_release(serve, show, tmp_path):
+def everything_in(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    contents = [path.read_bytes() for path in paths]
+    for path in filter(zipfile.is_zipfile, paths):
+        with zipfile.ZipFile(path) as archive:
+            contents += map(archive.read, archive.namelist())
+    assert contents
+    return b"".join(contents)
+
+
+def test_review_stop_go_on_promote_and_see_the_next_release(launch, serve, show, tmp_path):
     path = shutil.copy(KB, tmp_path)
-    first = serve(path, "--project", tmp_path / "mine")
+    first = launch(path, "--project", tmp_path / "data" / "owlnets")
     page = show(first)
     build(page)
     cards = predict(page)
@@ -37,7 +51,7 @@ def test_review_stop_go_on_promote_and_see_the_next_release(serve, show, tmp_pat
     page.close()
     first.kill()
 
-    second = serve("--project", tmp_path / "mine")
+    second = serve(home=tmp_path)
     second.notices()
     page = show(second)
     expect(page.locator("#accuracy")).to_have_text(accuracy)
@@ -83,9 +97,8 @@ def test_an_endpoint_resumes_without_its_login_which_is_saved_nowhere(serve, oxi
     assert "Wrote 1 link" in write(first)["done"]
     folder = first.home / "data" / "owlnets"
     assert "Another workbench" in cli("serve", proxy.url, "--project", folder, status=1).stderr
-    first.kill()
-    saved = [path for path in folder.rglob("*") if path.is_file()]
-    assert saved and not any(b"hush" in path.read_bytes() for path in saved)
+    assert b"hush" not in everything_in(folder)
+    first.stop()
 
     asked, second = len(proxy.requests), serve(home=first.home)
     assert "never saved" in second.page("predict")
@@ -95,12 +108,103 @@ def test_an_endpoint_resumes_without_its_login_which_is_saved_nowhere(serve, oxi
     assert second.values("predict", LINKS, show="written") == links[:1]
 
 
-def test_new_terms_get_parents(busy, show, tmp_path):
+def test_the_login_of_a_service_is_saved_nowhere_and_can_be_typed_again(serve, oxigraph, faulty):
+    proxy = faulty(oxigraph.load(KB))
+    prefix = f"PREFIX s: <{proxy.url.replace('//', '//ann:hush-1@')}>"
+    query = f"{prefix}\n{QUERY.rpartition('}')[0]} SERVICE <{proxy.url}?key=hush-2> {{ }} }}"
+    first = serve(KB, allow_service=True)
+    first.notices()
+    first.act("type_query", query=f"{query}\n# mine")
+    first.upload("secret.rq", query.encode())
+    first.act("open_query", uploaded="secret.rq")
+    first.act("open_query", uploaded="secret.rq", confirmed="yes")
+    assert first.download("query.rq").decode() == query
+    assert first.act("build", query=query) == {}
+    assert first.act("run_prediction", method="l3", top=1) == {}
+    assert "out of date" not in first.page("query")
+    assert b"hush" not in everything_in(first.home)
+    first.stop()
+
+    second = serve(home=first.home)
+    second.notices()
+    asked = len(proxy.requests)
+    assert "in place of ***" in second.act("rebuild")["error"]
+    assert len(proxy.requests) == asked
+    second.act("type_query", query=query)
+    assert "out of date" not in second.page("query")
+    assert second.act("rebuild") == {}
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [
+        ("SERVICE <http://ann:pw@host:81/q> {", "SERVICE <http://***@host:81/q> {"),
+        ("service silent<https://a:p/w@d@host/q>", "service silent<https://***@host/q>"),
+        ("SERVICE <http://h/q?k=1&t0ken=>", "SERVICE <http://h/q?k=***&***>"),
+        ("SERVICE <http://ann:half-typ", "SERVICE <http://***"),
+        ("# SERVICE <http://t0ken@h/q>", "# SERVICE <http://***@h/q>"),
+        ("<http://h/q?id=1&api_key=2> SERVICE ?s", "<http://h/q?id=1&api_key=***> SERVICE ?s"),
+        ("SERVICE <http://h:81/q?default-graph-uri=urn:g>", None),
+        ("SERVICE <http://[::1]:81/q> { <http://h:81/@ann> ?p <http://h/p?id=1> }", None),
+        ("?service <http://h/service> <http://h/item?key=1>", None),
+    ],
+)
+def test_only_logins_are_masked(typed, saved):
+    assert masked(typed) == masked(masked(typed)) == (saved or typed)
+
+
+def test_a_change_in_an_imported_file_shows_also_on_the_next_day(serve, tmp_path):
+    imports = "<http://www.w3.org/2002/07/owl#imports>"
+    (tmp_path / "main.nt").write_text(f"<urn:main> {imports} <http://example.org/middle.nt> .")
+    (tmp_path / "middle.nt").write_text(f"<urn:middle> {imports} <http://example.org/last.nt> .")
+    (tmp_path / "last.nt").write_text("<urn:a> <urn:p> <urn:b> .\n")
+    first = serve(tmp_path / "main.nt", imports=True)
+    first.notices()
+    assert first.act("build", query="SELECT ?a ?b { ?a <urn:p> ?b }") == {}
+    first.stop()
+
+    second = serve(home=first.home)
+    second.notices()
+    assert "out of date" not in second.page("explore")
+    (tmp_path / "last.nt").write_text("<urn:a> <urn:p> <urn:b> .\n<urn:b> <urn:p> <urn:c> .\n")
+    assert "the imported last.nt has changed" in second.page("explore")
+    assert second.act("rebuild") == {}
+    assert "2 edges" in second.page("explore") and "out of date" not in second.page("explore")
+
+
+def test_the_similarity_form_and_its_terms_come_back_with_the_project(serve):
+    first = serve(KB)
+    first.notices()
+    first.upload("mine.obo", (FIXTURES / "phenotypes.obo").read_bytes())
+    first.act("load_ontology", ontology="mine.obo", relations="is_a")
+    first.act("compare", adding=1, search="Seizure, Cloudy lens", measure="wang", top=2)
+    similar = first.download("similar-terms.tsv")
+    first.stop()
+
+    second = serve(home=first.home)
+    second.notices()
+    form = dict(re.findall(r'<input name="(\w+)"[^>]* value="([^"]*)"', second.page("similarity")))
+    assert form == {"ontology": "mine.obo", "annotations": "", "relations": "is_a"}
+    assert second.act("load_ontology", **form) == {}
+    assert second.download("similar-terms.tsv") == similar
+
+
+def test_predictions_that_were_loaded_from_a_file_are_a_whole_run(workbench, tmp_path):
+    workbench.act("open_files", paths=KB)
+    review(workbench)
+    (tmp_path / "accepted.ttl").write_bytes(workbench.download("accepted.ttl"))
+    workbench.act("load_store", folder=tmp_path / "store")
+    owlnets.load(tmp_path / "store", tmp_path / "accepted.ttl")
+    assert len(workbench.values("predict", LINKS, show="written")) == 1
+    assert "cut off" not in workbench.page("write")
+
+
+def test_new_terms_get_parents(workbench, show, tmp_path):
     ontology.network(tmp_path, without=["femur wall"])
-    busy.act("open_files", paths=tmp_path / "toy.obo")
-    busy.act("decode_source")
-    assert "error" not in busy.act("place_terms", terms="femur wall | A wall.", top=3)
-    page = show(busy)
+    workbench.act("open_files", paths=tmp_path / "toy.obo")
+    workbench.act("decode_source")
+    assert "error" not in workbench.act("place_terms", terms="femur wall | A wall.", top=3)
+    page = show(workbench)
     go(page, "New terms")
     expect(page.locator("#placements").get_by_role("link", name="bone wall")).to_be_visible()
 

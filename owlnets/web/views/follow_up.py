@@ -73,7 +73,7 @@ view = View("follow_up", "Follow up", _context, _status, _files, _commands, need
 def follow_up(bench: Bench, form: Form) -> None:
     """The release is read as the network was. With none named, it is the source as it is now."""
     project, release = bench.project, form.text("release")
-    built, opened = project.need_network(), project.need_source()
+    built, opened, recipe = project.need_network(), project.need_source(), project.recipe
     decided = project.review.having(*ACCEPTED_STATUSES, "rejected")
     foreign = [key for key, why in obstacles(built, decided).items() if why == OTHER_TYPE]
     links = as_one(each for key, each in decided.items() if key not in foreign)
@@ -81,9 +81,10 @@ def follow_up(bench: Bench, form: Form) -> None:
         raise InputError("No link of this network is decided yet. Review some predictions first.")
     if release:
         names = [bench.located(release)]
-        source = sources.open(*names, imports=opened.origin.options.get("imports"))
+        options = {name: opened.origin.options.get(name) for name in ("imports", "allow_service")}
+        source = sources.open(*names, **options)
         opened = Opened(Origin.of(source, names, bench.uploads), source)
-    building = built.recipe.command(opened.origin, project.name_of_built_query, "next.nets")
+    building = recipe.command(opened.origin, project.name_of_built_query, "next.nets")
     repeat = command(
         "diff", "network.nets", "next.nets", "--links", "decided.tsv", "-o", "follow-up.tsv"
     )
@@ -102,7 +103,7 @@ def follow_up(bench: Bench, form: Form) -> None:
     def work() -> Keep:
         if foreign:
             warn(f"Left out {counted(len(foreign), 'link')} of edge types that this network lacks.")
-        table = diff(built.network, built.recipe.network(opened.source()), links)
+        table = diff(built.network, recipe.network(opened.source(with_imports_anew=True)), links)
         made = Made(table, repeat, settings, built.edition, facts)
         return partial(project.results.update, follow_up=made)
 

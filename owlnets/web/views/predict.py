@@ -49,6 +49,7 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         "cards": [(key, each, reasons_of(each.link)) for key, each in proposals],
         "obstacles": obstacles(built, dict(proposals)),
         "asserted": ASSERTED,
+        "in_others_runs": project.in_others_runs(),
         "ties": dict(made.value["score"].value_counts().rows()) if made else {},
         "pages": pages,
     }
@@ -131,7 +132,7 @@ def _from_the_source(project: Project) -> tuple[Network | None, dict[str, str]]:
         if now != built.stamp and not only_predictions:
             raise InputError("the source has changed since the network was built.")
         source = opened.source()
-        owl_network = owl_graph(built.explanation.query, source, nodes=built.recipe.nodes)
+        owl_network = owl_graph(project.recipe.parsed(), source, nodes=built.recipe.nodes)
         return owl_network, names_in(built.explanation, source, built.network)
     except OwlnetsError as reason:
         warn(f"The report has no OWL representation: {reason}")

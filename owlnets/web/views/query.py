@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from owlnets import files
 from owlnets.abstraction.decoding.forms import KEEPABLE
 from owlnets.errors import InputError, QueryError, choose, counted
 from owlnets.query import Explanation, explain
@@ -163,7 +162,7 @@ def restore_query(bench: Bench, form: Form) -> None:
 
 @view.action
 def open_query(bench: Bench, form: Form) -> None:
-    text = files.read_text(bench.located(form.text("uploaded")))
+    text = bench.taken_query(form.text("uploaded"))
     _confirm_replacing(bench.project, form)
     bench.give_query(text)
     bench.project.given_query = ""
@@ -227,13 +226,16 @@ def _start_building(bench: Bench, title: str, recipe: Recipe) -> None:
     def work() -> Keep:
         # Taken first, so that a change during the build counts as a change.
         opened.ask(insist=True)
-        stamp = opened.stamp()
+        stamp, imported = opened.stamp(), opened.imported()
         network = recipe.network(opened.source(with_imports_anew=True))
-        built = Built(network, recipe, stamp, store_network(network, folder))
+        built = Built(
+            network, recipe.without_logins(), stamp, store_network(network, folder), imported
+        )
 
         def keep() -> None:
             if project.built and project.built.edition == built.edition:
-                project.built = replace(project.built, recipe=recipe, stamp=stamp)
+                inputs: Any = {"recipe": built.recipe, "stamp": stamp, "imported": imported}
+                project.built = replace(project.built, **inputs)
             else:
                 project.built = built
             bench.save()

@@ -11,11 +11,12 @@ from owlnets.network.exploring import Explorer
 from owlnets.similarity import COMBINERS, MEASURES, Similarity
 from owlnets.similarity.combiners import DEFAULT_COMBINER
 from owlnets.similarity.measures import DEFAULT_MEASURE
+from owlnets.sources.opening import looks_like_url
 from owlnets.tables import write_table
 from owlnets.web.bench import Bench, LoadedOntology
 from owlnets.web.commands import command, flags
 from owlnets.web.jobs import Keep
-from owlnets.web.project import Made
+from owlnets.web.project import Made, Project
 from owlnets.web.view import Files, Form, View
 
 SUGGESTED, OFFERED = 8, 3
@@ -40,7 +41,8 @@ _EXAMPLE = examples.FIXTURES / "phenotypes.obo", examples.FIXTURES / "phenotypes
 def _context(bench: Bench, form: Form) -> dict[str, Any]:
     ontology = bench.ontology
     if ontology is None:
-        return {"ontology": None, "typed": {}}
+        saved = bench.project.similarity
+        return {"ontology": None, "typed": saved.get("typed", {}), "waiting": saved.get("terms")}
     usual = {"measure": DEFAULT_MEASURE, "combine": DEFAULT_COMBINER, "top": 10}
     measure = ontology.settings.get("measure", DEFAULT_MEASURE)
     similar = ontology.similar.value.table.partition_by("source") if ontology.similar else []
@@ -107,9 +109,29 @@ def load_ontology(bench: Bench, form: Form) -> None:
         typed = {"ontology": name, "annotations": annotations, "relations": form.text("relations")}
         edition = built.edition if built else None
         loaded = LoadedOntology(similarity, explorer, Path(words[0]).name, words, typed, edition)
-        return partial(setattr, bench, "ontology", loaded)
+        return partial(_adopt, bench, loaded)
 
     bench.start("Loading the ontology", work)
+
+
+def _adopt(bench: Bench, loaded: LoadedOntology) -> None:
+    """The project's terms come back, as far as this ontology has them."""
+    saved, network = bench.project.similarity, loaded.explorer.network
+    loaded.terms = tuple(term for term in saved.get("terms", ()) if term in network.names.exact)
+    loaded.settings = dict(saved.get("settings", {}))
+    if saved.get("typed", {}).get("annotations") and not loaded.similarity.annotations:
+        # The measure may be one that needs them.
+        loaded.settings.pop("measure", None)
+    bench.ontology = loaded
+    _remember(bench.project, loaded)
+    if loaded.terms:
+        _start_comparing(bench, loaded)
+
+
+def _remember(project: Project, ontology: LoadedOntology) -> None:
+    # An address may hold a password.
+    typed = {name: "" if looks_like_url(text) else text for name, text in ontology.typed.items()}
+    project.similarity = {"typed": typed, "terms": ontology.terms, "settings": ontology.settings}
 
 
 @view.fragment
@@ -140,7 +162,11 @@ def compare(bench: Bench, form: Form) -> None:
         dict.fromkeys(t for t in (*ontology.unknown, *unknown) if t not in gone)
     )
     ontology.settings, ontology.similar, ontology.ranking = ontology.settings | settings, None, None
+    _remember(bench.project, ontology)
+    _start_comparing(bench, ontology)
 
+
+def _start_comparing(bench: Bench, ontology: LoadedOntology) -> None:
     def work(terms: list[str], settings: dict[str, Any]) -> Keep:
         with ontology.lock:
             return _answer(ontology, terms, settings)

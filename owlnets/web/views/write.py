@@ -16,6 +16,7 @@ from owlnets.sources.disk import is_vacant
 from owlnets.tables import write_table
 from owlnets.web.bench import Bench
 from owlnets.web.commands import command, flags
+from owlnets.web.credentials import lacks_login
 from owlnets.web.jobs import Keep
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.obstacles import obstacles, writable
@@ -62,7 +63,7 @@ def _what_is_written(project: Project) -> str:
 
 def _status(bench: Bench) -> str:
     runs, waiting = bench.project.runs, len(writable(bench.project, "accepted"))
-    if not all(run.complete for run in runs):
+    if not all(map(bench.project.is_whole, runs)):
         return "a run needs a look"
     return f"{waiting:,} to write" if waiting else counted(len(runs), "run") if runs else ""
 
@@ -172,6 +173,7 @@ def _start_writing(
     project = bench.project
     network, opened, review = project.need_network().network, project.need_source(), project.review
     write: Any = promote if as_facts else write_back
+    can_ask_again = not lacks_login(network.about.get("query", ""))
 
     def work() -> Keep:
         links, check = as_one(proposals.values()), bool(form.text("check")) or None
@@ -187,7 +189,7 @@ def _start_writing(
             opened.expect(plan)
         try:
             kept = as_one(proposals[key] for key in keys)
-            outcome = write(network, kept, opened.source(), check=False)
+            outcome = write(network, kept, opened.source(), check=False, verify=can_ask_again)
         finally:
             opened.ask(insist=True)
         outcome.checks = plan.checks
@@ -217,7 +219,9 @@ def undo_run(bench: Bench, form: Form) -> None:
 
 @view.action
 def list_runs(bench: Bench, form: Form) -> None:
-    opened = bench.project.need_source()
+    opened, built = bench.project.need_source(), bench.project.built
+    if built:
+        built.found_in_runs.clear()
 
     def work() -> Keep:
         opened.ask(insist=True)
@@ -256,8 +260,8 @@ def _moved(bench: Bench, project: Project, store: Opened) -> Project:
     folder, built = bench.projects.take(store.origin), project.built
     if built:
         store_network(built.network, folder)
-        if built.stamp == project.need_source().stamp():
-            built = replace(built, stamp=store.stamp())
+        if built.stamp == project.need_source().stamp() and not built.changed_imports():
+            built = replace(built, stamp=store.stamp(), imported={})
     return replace(project, folder=folder, built=built, results=dict(project.results), run_links={})
 
 
