@@ -3,7 +3,8 @@
 A search lasts from the keystroke, and a neighbourhood from the click on its link, until the answer
 is laid out in the page. The nodes are the five greatest hubs and a seeded sample, and the searches
 are their labels' beginnings. Each figure is the 95th percentile: once at rest, and once while an
-evaluation of every method keeps all cores busy.
+evaluation of every method keeps all cores busy. A question lasts from the click on a node's
+"Predict its links" until its 20 cards are laid out, after `auto` has been fitted and tested once.
 """
 
 import random
@@ -23,7 +24,8 @@ import owlnets
 from benchmarks.harness import Figure, Unavailable, shared
 from owlnets.network.exploring import Explorer
 
-TARGET_MS = 300
+TARGET_MS, QUESTION_TARGET_MS = 300, 200
+_FIT_TIMEOUT_MS = 600_000
 _TIMED = """(given) => new Promise((resolve) => {
     const start = performance.now(), watched = document.querySelector("%s");
     new MutationObserver((_, observer) => {
@@ -39,6 +41,16 @@ _TYPE = (
 )
 _CLICK = "const link = document.querySelector('nav a'); link.href = given; link.click();"
 _SEARCH, _VISIT = _TIMED % ("#matches", _TYPE), _TIMED % ("body", _CLICK)
+_ASK = """() => new Promise((resolve) => {
+    const start = performance.now();
+    new MutationObserver((_, observer) => {
+        if (!document.querySelector(".proposal")) return;
+        observer.disconnect();
+        document.body.getBoundingClientRect();
+        resolve(performance.now() - start);
+    }).observe(document.body, {childList: true});
+    document.querySelector("[data-action=predict_node]").click();
+})"""
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -57,6 +69,7 @@ def measure(quick: bool) -> Iterator[Figure]:
         page.get_by_role("button", name="Build the network").click()
         page.wait_for_selector("#network-summary")
         yield from _browse(page, address, nodes, "at rest")
+        yield from _ask(page, address, nodes)
 
         page.goto(f"{address}&view=evaluate")
         page.fill("#repeats", "1000")
@@ -82,6 +95,27 @@ def _browse(page: Page, address: str, nodes: list[tuple[str, str]], when: str) -
         yield Figure(
             f"{job}, {when}", slow, "ms", target=f"within {TARGET_MS} ms", met=slow <= TARGET_MS
         )
+
+
+def _ask(page: Page, address: str, nodes: list[tuple[str, str]]) -> Iterator[Figure]:
+    page.goto(f"{address}&view=predict")
+    start = time.perf_counter()
+    page.get_by_role("button", name="Predict", exact=True).click()
+    page.wait_for_selector(".proposal", timeout=_FIT_TIMEOUT_MS)
+    yield Figure("First predictions, with the fit", time.perf_counter() - start)
+    page.wait_for_selector("#accuracy:has-text('In a test')", timeout=_FIT_TIMEOUT_MS)
+    # A curator decides between questions, which must not cost another fit.
+    times = []
+    for iri, label in nodes:
+        page.locator(".reject").first.click()
+        page.wait_for_selector(".reject[aria-pressed=true]")
+        page.goto(f"{address}&{urlencode({'view': 'explore', 'node': iri})}")
+        times.append(page.evaluate(_ASK))
+        if label not in page.inner_text("#asked"):
+            raise RuntimeError(f"The page shows no links of {iri}.")
+    slow = float(np.percentile(times, 95))
+    target, met = f"within {QUESTION_TARGET_MS} ms", slow <= QUESTION_TARGET_MS
+    yield Figure("A question after the first fit", slow, "ms", target=target, met=met)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from owlnets.network.review import Proposal, Review, as_one
 from owlnets.prediction import Model
 from owlnets.prediction.methods import AUTO
 from owlnets.web.obstacles import ASSERTED, has_both_ends, obstacles
-from owlnets.web.project import Built
+from owlnets.web.project import Built, Fitted
 
 
 def decided_in(built: Built, review: Review) -> dict[str, Proposal]:
@@ -19,17 +19,17 @@ def decided_in(built: Built, review: Review) -> dict[str, Proposal]:
 
 def model_for(
     built: Built, review: Review, method: str, candidates: str, *, relearn: bool = False
-) -> tuple[Model, int]:
+) -> tuple[Fitted, int]:
     """The model, and the number of rejections that it has yet to learn from.
 
     `auto` learns from those at its first fit, and again if asked or if one was taken back.
     """
     decided = decided_in(built, review) if method == AUTO else {}
     rejected = {key: each for key, each in decided.items() if each.status == "rejected"}
-    model, learned = built.models.get((method, candidates), (None, frozenset()))
-    if model is None or learned - rejected.keys() or (relearn and rejected.keys() - learned):
+    fitted = built.models.get((method, candidates))
+    learned = fitted.learned if fitted else frozenset()
+    if fitted is None or learned - rejected.keys() or (relearn and rejected.keys() - learned):
         exclude = as_one(rejected.values()) if rejected else None
         model = Model(built.network, method, exclude=exclude, candidates=candidates)
-        learned = frozenset(rejected)
-        built.models[method, candidates] = model, learned
-    return model, len(rejected.keys() - learned)
+        fitted = built.models[method, candidates] = Fitted(model, frozenset(rejected))
+    return fitted, len(rejected.keys() - fitted.learned)

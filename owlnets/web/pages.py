@@ -7,7 +7,9 @@ from urllib.parse import urlencode
 import jinja2
 
 from owlnets.errors import counted
+from owlnets.network.edge_types import derived_phrase
 from owlnets.network.prefixes import Prefixes
+from owlnets.network.relation_names import RELATION_NAMES
 from owlnets.version import __version__
 from owlnets.web.advice import for_the_page
 from owlnets.web.bench import Bench
@@ -37,6 +39,7 @@ class Pages:
             "figure": _figure,
             "curie": Prefixes({}).shorten,
             "brief": _brief,
+            "relation": _relation,
             "plain": self._plain,
         }
 
@@ -86,6 +89,11 @@ def _brief(curie: str) -> str:
     """An identifier that fits beside a label. Of a whole IRI, the end is shown."""
     end = curie.rstrip("/").rpartition("/")[2] if "//" in curie else curie
     return end if len(end) <= 28 else f"{end[:16]}…"
+
+
+def _relation(iri: str) -> str:
+    """Its name, as far as that is known without the source."""
+    return RELATION_NAMES.get(iri) or derived_phrase(iri) or Prefixes({}).shorten(iri)
 
 
 def _figure(value: float | None) -> str:

@@ -17,7 +17,7 @@ from owlnets.network import Network
 from owlnets.network.exploring import Explorer
 from owlnets.network.review import Place, Review
 from owlnets.network.statistics import Statistics
-from owlnets.prediction import Model
+from owlnets.prediction import Accuracy, Model
 from owlnets.query import Explanation, explain
 from owlnets.query.parser import parse
 from owlnets.query.syntax import Query
@@ -82,6 +82,18 @@ class Recipe:
         return command("decode", *origin.words, "-o", output, *options)
 
 
+@dataclass(frozen=True)
+class Fitted:
+    """A model, the keys of the rejected links that it `learned` from, and its accuracy.
+
+    `tested` has that for each length of list and edge type that was asked for.
+    """
+
+    model: Model
+    learned: frozenset[str]
+    tested: dict[tuple[int, str | None], Accuracy] = field(default_factory=dict)
+
+
 @dataclass
 class Built:
     """A network and its inputs. `edition` is a digest of the network itself.
@@ -95,8 +107,8 @@ class Built:
     edition: str
     imported: Mapping[str, str] = field(default_factory=dict)
     statistics: Statistics | None = None
-    # By method and candidates, each with the keys of the rejected links that it learned from.
-    models: dict[tuple[str, str], tuple[Model, frozenset[str]]] = field(default_factory=dict)
+    # By method and candidates.
+    models: dict[tuple[str, str], Fitted] = field(default_factory=dict)
     obstacles: dict[str, str] = field(default_factory=dict)
     # The keys of the links in others' runs, by the run, whether it was whole, and the edge type.
     found_in_runs: dict[tuple[str, bool, str], frozenset[str]] = field(default_factory=dict)

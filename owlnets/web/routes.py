@@ -28,7 +28,7 @@ from owlnets.web.views import ACTIONS, FRAGMENTS, PLOTS, VIEWS
 
 MAX_FORM_BYTES = 16 << 20
 # A job that ends this soon shows its result at once, with no progress bar.
-MOMENT_SECONDS = 0.15
+MOMENT_SECONDS = 0.2
 Offer = TypeVar("Offer")
 
 
@@ -92,7 +92,7 @@ class _Site:
         bench.look_at_target()
         with bench.lock:
             bench.notices.clear()
-            earlier = bench.running
+            last, earlier = bench.job, bench.running
             with collecting(bench.notices):
                 try:
                     action(bench, form)
@@ -100,12 +100,19 @@ class _Site:
                     return question.reply
                 bench.save()
                 reply = {"accepted": True}
-        if (job := bench.running) and job is not earlier:
+            job = bench.running
+        if job and job is not earlier:
             job.over.wait(MOMENT_SECONDS)
+        reply["done"] = bench.job is last or bool(bench.job and bench.job.succeeded)
         return reply
 
     async def job(self, request: Request) -> Response:
-        """`succeeded` is about the last job that the user waited for."""
+        """`succeeded` is about the last job that the user waited for.
+
+        With `wait`, it answers after a moment, or as soon as the job ends.
+        """
+        if "wait" in request.query_params and (awaited := self._bench.running):
+            await run_in_threadpool(awaited.over.wait, MOMENT_SECONDS)
         job, last = self._bench.running, self._bench.job
         status = {"title": job.title, **job.status()} if job else {}
         succeeded = bool(last and last.succeeded)
@@ -129,6 +136,7 @@ class _Site:
         bench, name = self._bench, request.path_params["name"]
         with collecting(bench.notices), tempfile.TemporaryDirectory(prefix="owlnets-") as drafts:
             with bench.lock:
+                bench.notices.clear()
                 offers = [view.files(bench) for view in VIEWS.values() if view.is_ready(bench)]
             write = next((offer[name] for offer in offers if name in offer), None)
             if write is None:

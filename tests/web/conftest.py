@@ -4,7 +4,6 @@ import queue
 import re
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -54,8 +53,8 @@ class Workbench:
         return self.notices()
 
     def notices(self):
-        while self.request("GET", "/job").json()["running"]:
-            time.sleep(0.01)
+        while self.request("GET", "/job", {"wait": ""}).json()["running"]:
+            pass
         shown = self.page("source").partition('id="notices"')[2]
         found = re.findall(r'<div class="notice (\w+)"[^>]*>(.*?)</div>', shown, re.DOTALL)
         return {

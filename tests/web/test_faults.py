@@ -195,6 +195,19 @@ def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, kb, 
     expect(page.locator(".tabs")).to_contain_text(re.compile(r"Latest 5\s+All 7\s+Open 5"))
 
 
+def test_a_note_is_saved_while_it_is_typed(start, kb, workbench):
+    page = start(kb, top=1)
+    note = page.get_by_label("Note")
+    with page.expect_response(re.compile("actions/annotate")):
+        note.fill("in mice")
+    assert b"in mice" in workbench.download("review.tsv")
+    note.press("Home")
+    page.locator(".accept").dispatch_event("click")
+    expect(page.locator(".decision.accepted")).to_be_visible()
+    page.keyboard.type("Only ")
+    expect(note).to_have_value("Only in mice")
+
+
 def test_each_node_gets_its_own_links(start, kb):
     page = start(kb, top=3)
     for name in ("trametinib", "imatinib"):

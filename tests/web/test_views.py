@@ -2,6 +2,7 @@ import io
 import shlex
 import shutil
 import zipfile
+from unittest import mock
 
 import polars as pl
 import pyoxigraph
@@ -94,6 +95,43 @@ def test_a_decoded_network_has_a_report_and_a_hierarchy_of_the_chosen_relations(
     assert workbench.act("load_ontology", relations="is_a, part_of") == {}
     assert workbench.act("compare", adding=1, search="flower") == {}
     assert "--relation is_a --relation part_of" in workbench.values("similarity", COMMANDS)[0]
+
+
+def test_a_later_question_needs_no_fit_and_no_test_and_its_report_says_what_it_was(workbench):
+    workbench.act("open_files", paths=KB)
+    review(workbench)
+    refused = mock.Mock(side_effect=AssertionError)
+    with mock.patch.multiple("owlnets.prediction.Model", __init__=refused, accuracy=refused):
+        assert workbench.act("predict_node", **{"from": "imatinib"}) == {}
+    assert "In a test with" in workbench.page("predict")
+    report = workbench.download("report.html").decode()
+    assert "Only links of imatinib" in report and "leaves out 2 links" in report
+
+
+def test_cards_and_nodes_say_what_their_terms_are(workbench, tmp_path):
+    names = ", ".join(f'"name {n}"' for n in range(10))
+    (tmp_path / "kb.ttl").write_text(
+        f"""@prefix obo: <http://purl.obolibrary.org/obo/> . @prefix : <urn:kb:> .
+        :a obo:RO_0000057 :b . :b obo:RO_0000057 <urn:c> . obo:PR_1 obo:IAO_0000219 <urn:c> .
+        :a obo:IAO_0000115 "The first." ;
+           <http://www.geneontology.org/formats/oboInOwl#hasExactSynonym> {names} ."""
+    )
+    workbench.act("open_files", paths=tmp_path / "kb.ttl")
+    relation = "<http://purl.obolibrary.org/obo/RO_0000057>"
+    workbench.act("build", query=f"CONSTRUCT WHERE {{ ?x {relation} ?y }}")
+    assert "<td>has participant <span" in workbench.page("query")
+    assert "2 more names" in workbench.page("explore", node="urn:kb:a")
+    workbench.upload("review.csv", b"source,target\nurn:kb:a,urn:c\n")
+    workbench.act("upload_review", uploaded="review.csv")
+    page = workbench.page("predict")
+    assert "<dd>The first.</dd>" in page and "and PR:1" in page
+    assert ">has participant (RO_0000057)</option>" in page
+
+
+def test_a_download_that_fails_leaves_only_its_own_notice(workbench):
+    workbench.act("open_files", paths="absent.ttl")
+    assert workbench.request("GET", "/files/review.tsv").status_code == 204
+    assert workbench.notices() == {"error": "There is no review.tsv to download."}
 
 
 def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_path):

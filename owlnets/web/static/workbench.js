@@ -7,11 +7,11 @@
 //   data-fills     the text field that gets an uploaded file's name
 //   data-opens     the dialog that a button opens; data-copies is the text that it copies
 //   data-visits    where a form goes, with its fields added to the address
+//   data-saves     a form that is also sent while the user types in it
 //   data-empties   a field whose text is taken when its form adds something
 //   data-key       the key that clicks this button, in the card that has the focus
 
 const TYPING_PAUSE_MS = 150;
-const POLL_MS = 200;
 
 const byId = (id) => document.getElementById(id);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -70,6 +70,7 @@ async function update() {
 function refocus(earlier, later) {
   if (later && earlier.matches("input:not([type=file])") && earlier.value !== earlier.defaultValue) {
     later.value = earlier.value;
+    if (earlier.selectionStart !== null) later.setSelectionRange(earlier.selectionStart, earlier.selectionEnd);
   }
   later?.focus({ preventScroll: true });
 }
@@ -114,7 +115,7 @@ async function watch() {
   if (watching) return;
   watching = true;
   try {
-    for (let job; (job = await (await ask(address("job"))).json()).running; await pause(POLL_MS)) {
+    for (let job; (job = await (await ask(`${address("job")}&wait`)).json()).running; ) {
       if (!byId("job")) continue;
       if (job.title !== byId("job").dataset.title) break;
       byId("job-stage").textContent = job.stage;
@@ -130,23 +131,24 @@ async function watch() {
 // Sends a request; and if the server asks a question in place of acting, again once the user agrees.
 async function insist(request) {
   const reply = await (await request(false)).json();
-  if (!reply.question) return reply.accepted;
+  if (!reply.question) return reply;
   const dialog = byId("question");
   byId("question-text").textContent = reply.question;
   byId("question-yes").textContent = reply.yes;
   dialog.returnValue = "";
   dialog.showModal();
   await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  return dialog.returnValue === "yes" && (await (await request(true)).json()).accepted;
+  return dialog.returnValue === "yes" ? (await request(true)).json() : reply;
 }
 
 async function act({ action, then }, fields) {
   // Encoding a FormData directly would turn the query's line ends into CRLF.
   const body = new URLSearchParams(typeof fields === "string" ? fields : [...(fields ?? [])]);
-  const accepted = await insist((confirmed) => {
+  const { accepted, done } = await insist((confirmed) => {
     if (confirmed) body.set("confirmed", "yes");
     return ask(address(`actions/${action}`), { method: "POST", body });
   });
+  if (accepted && then && done) return visit(then, { notices: "keep" });
   if (accepted && then) destination = then;
   await settle();
 }
@@ -158,10 +160,20 @@ function send(element, fields) {
 
 function sendTyped() {
   if (!unsent) return;
-  const { editor, timer } = unsent;
+  const { step, timer } = unsent;
   clearTimeout(timer);
   unsent = null;
-  inTurn(() => act(editor.dataset, [[editor.name, editor.value]]));
+  inTurn(step);
+}
+
+function sendAfterTyping(step) {
+  clearTimeout(unsent?.timer);
+  unsent = { step, timer: setTimeout(sendTyped, TYPING_PAUSE_MS) };
+}
+
+// The page stays as it is, so that the typing is not disturbed.
+function save(form) {
+  return ask(address(`actions/${form.dataset.action}`), { method: "POST", body: new URLSearchParams(new FormData(form)) });
 }
 
 async function upload(input, files) {
@@ -172,7 +184,7 @@ async function upload(input, files) {
     for (const file of files) {
       const url = address(`uploads/${encodeURIComponent(file.name)}`);
       const put = (confirmed) => ask(confirmed ? `${url}&confirmed=yes` : url, { method: "PUT", body: file });
-      if (!(await insist(put))) return await inTurn(update);
+      if (!(await insist(put)).accepted) return await inTurn(update);
     }
   } finally {
     zone.classList.remove("busy");
@@ -264,10 +276,8 @@ on("change", "select[data-action]", (select) => {
 on("input", "#query", numberLines);
 on("scroll", "#query", (editor) => (byId("line-numbers").scrollTop = editor.scrollTop));
 on("change", "[data-sends-form]", (field) => field.form.requestSubmit());
-on("input", "textarea[data-action]", (editor) => {
-  clearTimeout(unsent?.timer);
-  unsent = { editor, timer: setTimeout(sendTyped, TYPING_PAUSE_MS) };
-});
+on("input", "textarea[data-action]", (editor) => sendAfterTyping(() => act(editor.dataset, [[editor.name, editor.value]])));
+on("input", "form[data-saves]", (form) => sendAfterTyping(() => save(form)));
 on("focusout", "textarea[data-action]", sendTyped);
 on("input", "input[data-fragment]", fill);
 on("toggle", "details[data-fragment][open]", fill);

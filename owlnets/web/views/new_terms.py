@@ -67,7 +67,8 @@ def place_terms(bench: Bench, form: Form) -> None:
     repeat = command("predict", "network.nets", *options, "-o", "placements.tsv")
 
     def work() -> Keep:
-        links = model_for(built, review, "auto", "typed")[0].predict(top, new_terms=terms)
+        fitted, _ = model_for(built, review, "auto", "typed")
+        links = fitted.model.predict(top, new_terms=terms)
         settings = {"terms": form.text("terms"), "top": top}
         made = Made(links.table, repeat, settings, built.edition, links.parameters)
         return partial(project.results.update, new_terms=made)

@@ -12,7 +12,7 @@ from owlnets.errors import InputError, OwlnetsError, choose, counted, warn
 from owlnets.network import Links, Network
 from owlnets.network.evidence import reasons_of
 from owlnets.network.review import ACCEPTED_STATUSES, Proposal, Review, Status, as_one
-from owlnets.prediction import Accuracy, Model, predictors
+from owlnets.prediction import Accuracy, predictors
 from owlnets.report import write_report
 from owlnets.web.bench import Bench
 from owlnets.web.commands import command, flags
@@ -20,7 +20,7 @@ from owlnets.web.jobs import Keep
 from owlnets.web.models import decided_in, model_for
 from owlnets.web.notices import Notice
 from owlnets.web.obstacles import ASSERTED, obstacles, writable
-from owlnets.web.project import Made, Project
+from owlnets.web.project import Fitted, Made, Project
 from owlnets.web.reviews import read_review
 from owlnets.web.view import Files, Form, View, paged
 from owlnets.workflow import names_in
@@ -43,6 +43,8 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         "accuracy": _accuracy(made),
         "predictors": predictors(),
         "settings": made.settings if made else _USUAL,
+        "edge_types": {"": "any"} | _edge_type_titles(built.network),
+        "ends": _ends([each for _, each in proposals], built.whole),
         "counts": {name: len(tab) for name, tab in tabs.items()},
         "to_write": len(writable(project, "accepted")),
         "shown": shown,
@@ -53,6 +55,28 @@ def _context(bench: Bench, form: Form) -> dict[str, Any]:
         "ties": dict(made.value["score"].value_counts().rows()) if made else {},
         "pages": pages,
     }
+
+
+def _edge_type_titles(network: Network) -> dict[str, str]:
+    """A name such as RO_0000057 says nothing without its relation's label."""
+    titles = {}
+    for name, kind in network.edge_types.items():
+        label = network.relation_label(kind.relation, name) if kind.relation else name
+        titles[name] = name if label in (name, name.replace("_", " ")) else f"{label} ({name})"
+    return titles
+
+
+def _ends(proposals: list[Proposal], network: Network) -> dict[str, dict[str, str | None]]:
+    """The `identifier` and `definition` of each. An IRI with no CURIE gives way to an identifier."""
+    iris = {each.link[end] for each in proposals for end in ("source", "target")}
+    nodes = network.nodes.filter(pl.col("iri").is_in(list(iris)))
+    known, ends = nodes.rows_by_key("iri", named=True, unique=True), {}
+    for iri in iris:
+        node, curie = known.get(iri, {}), network.curies.shorten(iri)
+        if curie == iri and node.get("identifiers"):
+            curie = network.curies.shorten(node["identifiers"][0])
+        ends[iri] = {"identifier": curie, "definition": node.get("definition")}
+    return ends
 
 
 def _tabs(review: Review, made: Made[pl.DataFrame] | None) -> dict[str, dict[str, Proposal]]:
@@ -102,7 +126,6 @@ def _write_report(project: Project, prediction: Made[pl.DataFrame], path: Path) 
     if evaluation and not project.is_current(evaluation):
         evaluation = None
     steps = [made.command for made in (evaluation, prediction) if made]
-    is_example = project.need_source().origin.example
     owl_network, names = _from_the_source(project)
     write_report(
         path,
@@ -114,8 +137,19 @@ def _write_report(project: Project, prediction: Made[pl.DataFrame], path: Path) 
         links=Links(prediction.value, prediction.facts["parameters"], built.network),
         accuracy=_accuracy(prediction),
         command="\n".join([*project.building_commands(), *steps]),
-        notice="This example is an illustration, not research data." if is_example else "",
+        notice=_caveats(project, prediction),
     )
+
+
+def _caveats(project: Project, prediction: Made[pl.DataFrame]) -> str:
+    """What a reader of the report must know of how its list was asked for."""
+    around, excluded = prediction.facts["around"], len(prediction.facts["excluded"])
+    caveats = {
+        "This example is an illustration, not research data.": project.need_source().origin.example,
+        f"Only links of {around} were asked for; the test below is of the whole network.": around,
+        f"The list leaves out {counted(excluded, 'link')} that a curator had decided.": excluded,
+    }
+    return " ".join(sentence for sentence, holds in caveats.items() if holds)
 
 
 def _from_the_source(project: Project) -> tuple[Network | None, dict[str, str]]:
@@ -171,8 +205,8 @@ def _start_predicting(bench: Bench, settings: dict[str, Any], *, relearn: bool =
 
     def work() -> Keep:
         method, candidates = settings["method"], settings["candidates"]
-        model, unlearned = model_for(built, review, method, candidates, relearn=relearn)
-        links = model.predict(
+        fitted, unlearned = model_for(built, review, method, candidates, relearn=relearn)
+        links = fitted.model.predict(
             settings["top"],
             from_nodes=around or None,
             edge_type=settings["edge_type"],
@@ -186,20 +220,23 @@ def _start_predicting(bench: Bench, settings: dict[str, Any], *, relearn: bool =
             "around": around
             and (built.whole.nodes["label"][built.whole.names.row(around)] or around),
         }
+        if len(links) and (accuracy := fitted.tested.get((settings["top"], settings["edge_type"]))):
+            facts["accuracy"] = asdict(accuracy)
         made = Made(links.table, repeat, settings, built.edition, facts)
 
         def keep() -> None:
             project.results["prediction"], project.decisions = made, project.review.proposing(links)
-            if len(links):
-                bench.start_aside("Testing the predictions", partial(_test, project, model, made))
+            if len(links) and "accuracy" not in facts:
+                bench.start_aside("Testing the predictions", partial(_test, project, fitted, made))
 
         return keep
 
     bench.start("Predicting links", work)
 
 
-def _test(project: Project, model: Model, made: Made[pl.DataFrame]) -> Keep:
-    accuracy = model.accuracy(made.settings["top"], edge_type=made.settings["edge_type"])
+def _test(project: Project, fitted: Fitted, made: Made[pl.DataFrame]) -> Keep:
+    top, edge_type = made.settings["top"], made.settings["edge_type"]
+    accuracy = fitted.tested[top, edge_type] = fitted.model.accuracy(top, edge_type=edge_type)
     tested = replace(made, facts={**made.facts, "accuracy": asdict(accuracy)})
     return partial(project.results.update, prediction=tested)
 
