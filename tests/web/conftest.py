@@ -1,16 +1,20 @@
+import asyncio
 import html
 import os
 import queue
 import re
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest import mock
 from urllib.parse import quote
 
+import jinja2
 import pytest
 import requests
 import uvicorn
@@ -110,23 +114,25 @@ def in_a_process(home, *arguments):
 @contextmanager
 def in_a_thread(home, *sources, **options):
     """It starts at once, since all is imported. Its projects are where a process has them."""
-    started = queue.Queue()
+    started, stopping = queue.Queue(), threading.Event()
 
     class Server(uvicorn.Server):
-        def run(self, sockets):
+        async def main_loop(self):
             started.put(self)
-            super().run(sockets)
+            await asyncio.to_thread(stopping.wait)
 
+    compiled = jinja2.FileSystemBytecodeCache(home.parent)
+    templates = partial(jinja2.Environment, bytecode_cache=compiled)
     options |= {"project": home / "data" / "owlnets", "announce": started.put}
     with ThreadPoolExecutor(1) as thread:
-        with mock.patch("uvicorn.Server", Server):
+        with mock.patch("uvicorn.Server", Server), mock.patch("jinja2.Environment", templates):
             serving = thread.submit(server.serve, list(map(str, sources)), **options)
             serving.add_done_callback(started.put)
             address = started.get()
             assert address is not serving, serving.result()
-            running = started.get()
+            started.get()
         workbench = Workbench(address, home)
-        workbench.stop = lambda: setattr(running, "should_exit", True) or serving.result()
+        workbench.stop = lambda: stopping.set() or serving.result()
         try:
             yield workbench
         finally:

@@ -11,13 +11,7 @@ import owlnets
 from tests.needs import FIXTURES
 from tests.plugins.targets import server_quads
 from tests.web.browsing import build, downloaded, go, press, says, upload
-from tests.web.test_views import KB, LINKS, QUERY
-
-PAIRS = "SELECT ?a ?b { ?a <urn:p> ?b }"
-
-
-def chain(length, predicate="p"):
-    return "".join(f"<urn:n{n}> <urn:{predicate}> <urn:n{n + 1}> .\n" for n in range(length))
+from tests.web.test_views import KB, LINKS, PAIRS, QUERY, chain
 
 
 @pytest.fixture
@@ -42,6 +36,12 @@ def start(workbench, show):
 @pytest.fixture
 def kb(tmp_path):
     return Path(shutil.copy(KB, tmp_path))
+
+
+@pytest.fixture
+def links(tmp_path):
+    (tmp_path / "links.nt").write_text(chain(12))
+    return tmp_path / "links.nt"
 
 
 @pytest.fixture
@@ -92,8 +92,9 @@ def test_a_network_knows_its_query_and_its_file_and_so_do_its_plots(start, tmp_p
     assert "12 edges" in build(page)
 
 
-def test_a_run_that_is_undone_elsewhere_frees_its_links(start, store, cli):
-    page = start(store, top=8)
+def test_a_run_that_is_undone_elsewhere_frees_its_links(start, links, cli, tmp_path):
+    store = owlnets.load(tmp_path / "store", links).origin
+    page = start(store, PAIRS, top=8)
     accept(page, 0, 1, 2, 3, 4)
     write_back(page, 5)
     says(page, "done", "Wrote 5 links")
@@ -118,11 +119,11 @@ def test_a_run_from_the_command_line_marks_its_links_and_decides_none(
     accept(page, 0, 1)
     press(page.locator(".proposal").nth(2), "Reject")
     expect(page.locator(".tabs")).to_contain_text("Rejected 1")
-    network, links = tmp_path / "network.nets", tmp_path / "links.tsv"
+    network, listed = tmp_path / "network.nets", tmp_path / "links.tsv"
     network.write_bytes(workbench.download("network.nets"))
     header, _, *rows = workbench.download("predictions.tsv").splitlines()
-    links.write_bytes(b"\n".join([header, *rows]))
-    run = owlnets.write_back(network, links, store, check=False)
+    listed.write_bytes(b"\n".join([header, *rows]))
+    run = owlnets.write_back(network, listed, store, check=False)
     page.reload()
     expect(page.locator(".tabs")).to_contain_text(
         re.compile(r"Open 17\s+Accepted 1\s+Rejected 1\s+Written 1")
@@ -137,8 +138,8 @@ def test_a_run_from_the_command_line_marks_its_links_and_decides_none(
 
 
 def test_a_run_that_is_cut_off_is_listed_until_it_is_finished_or_undone(start, oxigraph, faulty):
-    proxy, before = faulty(oxigraph.load(KB)), server_quads(oxigraph)
-    page = start(proxy.url, top=8)
+    proxy, before = faulty(oxigraph.load(chain(12))), server_quads(oxigraph)
+    page = start(proxy.url, PAIRS, top=8)
 
     def die_after(updates):
         left = [updates]
@@ -179,8 +180,8 @@ def test_a_run_that_is_cut_off_is_listed_until_it_is_finished_or_undone(start, o
     assert server_quads(oxigraph) == before
 
 
-def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, kb, workbench):
-    page = start(kb, top=5)
+def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, links):
+    page = start(links, PAIRS, top=5)
     page.get_by_role("link", name="Open 5").click()
     expect(page.locator(".tabs [aria-current]")).to_have_text("Open 5")
     page.locator(".accept").first.hover()
@@ -195,8 +196,8 @@ def test_one_gesture_is_one_decision_and_decided_links_take_no_place(start, kb, 
     expect(page.locator(".tabs")).to_contain_text(re.compile(r"Latest 5\s+All 7\s+Open 5"))
 
 
-def test_a_note_is_saved_while_it_is_typed(start, kb, workbench):
-    page = start(kb, top=1)
+def test_a_note_is_saved_while_it_is_typed(start, links, workbench):
+    page = start(links, PAIRS, top=1)
     note = page.get_by_label("Note")
     with page.expect_response(re.compile("actions/annotate")):
         note.fill("in mice")
@@ -234,8 +235,8 @@ def test_a_link_that_fits_no_edge_type_holds_up_no_other(start, store):
     says(page, "done", "Wrote 1 link")
 
 
-def test_nothing_is_lost_without_a_question(start, kb, workbench):
-    page = start(kb, top=3)
+def test_nothing_is_lost_without_a_question(start, links, workbench):
+    page = start(links, PAIRS, top=3)
     question = page.locator("#question")
     go(page, "Query")
     page.fill("#query", "# mine\n\n\n")
@@ -249,7 +250,7 @@ def test_nothing_is_lost_without_a_question(start, kb, workbench):
     expect(page.locator("#query")).to_have_value(re.compile("owl:deprecated"))
 
     go(page, "Source")
-    expect(page.locator("[name=paths]")).to_have_value(str(kb))
+    expect(page.locator("[name=paths]")).to_have_value(str(links))
     upload(page, "#source-files", "empty.ttl", b"")
     says(page, "error", "empty.ttl is empty")
     press(page, "Open")

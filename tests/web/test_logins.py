@@ -7,7 +7,7 @@ import pytest
 from owlnets.web.views import VIEWS
 from tests.plugins.servers import Reply
 from tests.plugins.targets import server_quads
-from tests.web.test_views import KB, RUNS, review, write
+from tests.web.test_views import PAIRS, RUNS, chain, review, write
 
 SECRET = "hush-hush"
 BASIC = "Basic " + base64.b64encode(f"ann:{SECRET}".encode()).decode()
@@ -26,7 +26,7 @@ BASIC = "Basic " + base64.b64encode(f"ann:{SECRET}".encode()).decode()
 def test_a_write_that_is_cut_off_can_be_repeated_and_undone(
     serve, faulty, request, caplog, engine, login, authorization
 ):
-    server = request.getfixturevalue(engine).load(KB)
+    server = request.getfixturevalue(engine).load(chain(12))
     proxy, workbench, before, updates = faulty(server), serve(), server_quads(server), []
 
     def play(asked):
@@ -42,7 +42,7 @@ def test_a_write_that_is_cut_off_can_be_repeated_and_undone(
     proxy.play = play
     contact = {"contact": "ann@example.org", "engine": engine}
     assert "error" not in workbench.act("open_endpoint", url=proxy.url, **login, **contact)
-    review(workbench)
+    review(workbench, PAIRS)
     error = write(workbench)["error"]
     assert "may or may not have been applied" in error and "repeat the write-back" in error
     assert len(updates) == 2 and server_quads(server) != before
@@ -56,6 +56,7 @@ def test_a_write_that_is_cut_off_can_be_repeated_and_undone(
 
     sent = {each.headers.get("Authorization", "").partition(" ")[0] for each in proxy.requests}
     assert sent - {""} == {request.node.callspec.id.title()}
+    assert proxy.requests[0].headers.get("Authorization") == authorization
     assert "(ann@example.org)" in updates[-1].headers["User-Agent"]
     shown = " ".join([error, *map(workbench.page, VIEWS), caplog.text])
     assert SECRET not in shown and BASIC[6:] not in shown

@@ -4,13 +4,14 @@ import json
 import re
 import shutil
 import zipfile
+from unittest import mock
 
 import polars as pl
 import pytest
 from playwright.sync_api import expect
 
 import owlnets
-from owlnets.errors import InputError
+from owlnets.errors import InputError, OwlnetsWarning
 from owlnets.web.advice import for_the_page
 from owlnets.web.credentials import masked
 from owlnets.web.opened import Opened, Origin
@@ -19,7 +20,7 @@ from owlnets.web.saving import Projects
 from tests.needs import FIXTURES
 from tests.prediction import ontology
 from tests.web.browsing import build, downloaded, go, predict, press, says, upload
-from tests.web.test_views import KB, LINKS, QUERY, review, write
+from tests.web.test_views import KB, LINKS, PAIRS, QUERY, chain, review, write
 
 
 def origin_of(*names, **options):
@@ -90,10 +91,10 @@ def test_review_stop_go_on_promote_and_see_the_next_release(launch, serve, show,
 
 
 def test_an_endpoint_resumes_without_its_login_which_is_saved_nowhere(serve, oxigraph, faulty, cli):
-    proxy, first = faulty(oxigraph.load(KB)), serve()
+    proxy, first = faulty(oxigraph.load(chain(12))), serve()
     addresses = {"url": f"{proxy.url}?key=hush-1", "update_url": f"{proxy.update_url}?key=hush-2"}
     first.act("open_endpoint", **addresses, user="hush-3", secret="hush-4")
-    links = review(first)
+    links = review(first, PAIRS)
     assert "Wrote 1 link" in write(first)["done"]
     folder = first.home / "data" / "owlnets"
     assert "Another workbench" in cli("serve", proxy.url, "--project", folder, status=1).stderr
@@ -108,11 +109,14 @@ def test_an_endpoint_resumes_without_its_login_which_is_saved_nowhere(serve, oxi
     assert second.values("predict", LINKS, show="written") == links[:1]
 
 
-def test_the_login_of_a_service_is_saved_nowhere_and_can_be_typed_again(serve, oxigraph, faulty):
-    proxy = faulty(oxigraph.load(KB))
+def test_the_login_of_a_service_is_saved_nowhere_and_can_be_typed_again(
+    serve, oxigraph, faulty, tmp_path
+):
+    (tmp_path / "kb.nt").write_text(chain(12))
+    proxy = faulty(oxigraph)
     prefix = f"PREFIX s: <{proxy.url.replace('//', '//ann:hush-1@')}>"
-    query = f"{prefix}\n{QUERY.rpartition('}')[0]} SERVICE <{proxy.url}?key=hush-2> {{ }} }}"
-    first = serve(KB, allow_service=True)
+    query = f"{prefix}\n{PAIRS.removesuffix('}')} SERVICE <{proxy.url}?key=hush-2> {{ }} }}"
+    first = serve(tmp_path / "kb.nt", allow_service=True)
     first.notices()
     first.act("type_query", query=f"{query}\n# mine")
     first.upload("secret.rq", query.encode())
@@ -160,7 +164,7 @@ def test_a_change_in_an_imported_file_shows_also_on_the_next_day(serve, tmp_path
     (tmp_path / "last.nt").write_text("<urn:a> <urn:p> <urn:b> .\n")
     first = serve(tmp_path / "main.nt", imports=True)
     first.notices()
-    assert first.act("build", query="SELECT ?a ?b { ?a <urn:p> ?b }") == {}
+    assert first.act("build", query=PAIRS) == {}
     first.stop()
 
     second = serve(home=first.home)
@@ -173,7 +177,7 @@ def test_a_change_in_an_imported_file_shows_also_on_the_next_day(serve, tmp_path
 
 
 def test_the_similarity_form_and_its_terms_come_back_with_the_project(serve):
-    first = serve(KB)
+    first = serve(FIXTURES / "heart.ttl")
     first.notices()
     first.upload("mine.obo", (FIXTURES / "phenotypes.obo").read_bytes())
     first.act("load_ontology", ontology="mine.obo", relations="is_a")
@@ -190,8 +194,9 @@ def test_the_similarity_form_and_its_terms_come_back_with_the_project(serve):
 
 
 def test_predictions_that_were_loaded_from_a_file_are_a_whole_run(workbench, tmp_path):
-    workbench.act("open_files", paths=KB)
-    review(workbench)
+    (tmp_path / "kb.nt").write_text(chain(12))
+    workbench.act("open_files", paths=tmp_path / "kb.nt")
+    review(workbench, PAIRS)
     (tmp_path / "accepted.ttl").write_bytes(workbench.download("accepted.ttl"))
     workbench.act("load_store", folder=tmp_path / "store")
     owlnets.load(tmp_path / "store", tmp_path / "accepted.ttl")
@@ -200,7 +205,9 @@ def test_predictions_that_were_loaded_from_a_file_are_a_whole_run(workbench, tmp
 
 
 def test_new_terms_get_parents(workbench, show, tmp_path):
-    ontology.network(tmp_path, without=["femur wall"])
+    # The fit takes less time with one kind of organ.
+    with mock.patch.dict(ontology.ORGANS, {"bone": ontology.ORGANS["bone"]}, clear=True):
+        ontology.network(tmp_path, without=["femur wall"])
     workbench.act("open_files", paths=tmp_path / "toy.obo")
     workbench.act("decode_source")
     assert "error" not in workbench.act("place_terms", terms="femur wall | A wall.", top=3)
@@ -253,7 +260,8 @@ def test_an_uploaded_review_may_use_labels_and_a_disputed_link_is_rejected(tmp_p
     network = owlnets.abstract(QUERY, KB)
     rows = ["Source;Target;Decision", "imatinib;BRAF;Yes", "imatinib;EGFR;y", "imatinib;EGFR;no"]
     (tmp_path / "review.csv").write_text("\n".join(rows))
-    table = read_review(str(tmp_path / "review.csv"), network).table
+    with pytest.warns(OwlnetsWarning, match="another row rejects"):
+        table = read_review(str(tmp_path / "review.csv"), network).table
     assert table["decision"].to_list() == ["accepted", "rejected", "rejected"]
     assert table.select(pl.col("edge_type").is_in(list(network.edge_types)).all()).item()
     assert table["target_label"].to_list() == ["BRAF", "EGFR", "EGFR"]

@@ -14,13 +14,19 @@ from tests.needs import FIXTURES, QUERIES
 
 KB = FIXTURES / "drug-target-pathway.ttl"
 QUERY = (QUERIES / "drug-target-pathway.rq").read_text("utf-8")
+# With a `chain`, it takes few requests to an endpoint.
+PAIRS = "SELECT ?a ?b { ?a <urn:p> ?b }"
 LINKS, SEEN, RUNS = r'id="link-(\w+)"', r'name="seen" value="(\w+)"', r'name="run" value="([^"]+)"'
 COMMANDS, FILES = r'data-copies="([^"]+)"', r'class="file" data-download="([^"]+)">'
 
 
-def review(workbench):
-    """Builds the demo's network, accepts the first of five predictions and rejects the second."""
-    assert workbench.act("build", query=QUERY) == {}
+def chain(length, predicate="p"):
+    return "".join(f"<urn:n{n}> <urn:{predicate}> <urn:n{n + 1}> .\n" for n in range(length))
+
+
+def review(workbench, query=QUERY):
+    """Builds a network, accepts the first of five predictions and rejects the second."""
+    assert workbench.act("build", query=query) == {}
     assert workbench.act("run_prediction", method="l3", top=5) == {}
     links = workbench.values("predict", LINKS)
     assert workbench.act("decide", link=links[0], status="accepted") == {}
@@ -166,23 +172,6 @@ def test_files_stay_as_they_are_and_a_store_of_them_takes_the_links(serve, tmp_p
     workbench.act("decide", link=workbench.values("predict", LINKS)[0], status="accepted")
     assert "Wrote 1 link" in write(workbench)["done"]
     assert workbench.values("predict", LINKS, show="accepted") == []
-
-
-def test_an_endpoint_takes_the_round_trip_and_its_credentials_show_nowhere(serve, oxigraph, faulty):
-    proxy, workbench = faulty(oxigraph.load(KB)), serve()
-    everything = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
-    before = len(oxigraph.rows(everything))
-    login = {"auth": "bearer", "secret": "hush-hush"}
-    assert "error" not in workbench.act(
-        "open_endpoint", url=proxy.url, update_url=proxy.update_url, **login
-    )
-    review(workbench)
-    assert "gives back 1 of 1" in write(workbench)["done"]
-    assert len(oxigraph.rows(everything)) > before
-    assert proxy.requests[0].headers["Authorization"] == "Bearer hush-hush"
-    assert not any("hush-hush" in workbench.page(view) for view in VIEWS)
-    assert "Removed" in workbench.act("undo_run", run=workbench.values("write", RUNS)[0])["done"]
-    assert len(oxigraph.rows(everything)) == before
 
 
 def test_a_query_file_is_read_as_windows_saves_it_and_typed_text_is_never_a_path(idle):
