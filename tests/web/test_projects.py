@@ -12,10 +12,12 @@ from playwright.sync_api import expect
 
 import owlnets
 from owlnets.errors import InputError, OwlnetsWarning
+from owlnets.network.review import Review
 from owlnets.web.advice import for_the_page
 from owlnets.web.credentials import masked
 from owlnets.web.opened import Opened, Origin
 from owlnets.web.reviews import read_review
+from owlnets.web.run_contents import links_in
 from owlnets.web.saving import Projects
 from tests.needs import FIXTURES
 from tests.prediction import ontology
@@ -202,6 +204,16 @@ def test_predictions_that_were_loaded_from_a_file_are_a_whole_run(workbench, tmp
     owlnets.load(tmp_path / "store", tmp_path / "accepted.ttl")
     assert len(workbench.values("predict", LINKS, show="written")) == 1
     assert "cut off" not in workbench.page("write")
+
+
+def test_the_links_of_a_promotion_in_an_endpoint_are_found(oxigraph):
+    heart = FIXTURES / "heart.ttl"
+    target, network = owlnets.open(oxigraph.load(heart).url), owlnets.decode(heart)
+    links = owlnets.predict(network, "katz", top=2)
+    run = owlnets.promote(network, links, target, accept_all=True, verify=False)
+    kinds = [kind for kind in network.edge_types.values() if kind.template]
+    found = [link for kind in kinds for link in links_in(target, run, kind)]
+    assert sorted(map(Review().key, found)) == sorted(map(Review().key, links))
 
 
 def test_new_terms_get_parents(workbench, show, tmp_path):
