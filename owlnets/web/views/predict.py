@@ -67,7 +67,7 @@ def _edge_type_titles(network: Network) -> dict[str, str]:
 
 
 def _ends(proposals: list[Proposal], network: Network) -> dict[str, dict[str, str | None]]:
-    """The `identifier` and `definition` of each. An IRI with no CURIE gives way to an identifier."""
+    """The `identifier` and `definition` of each. An IRI with no CURIE is the last resort."""
     iris = {each.link[end] for each in proposals for end in ("source", "target")}
     nodes = network.nodes.filter(pl.col("iri").is_in(list(iris)))
     known, ends = nodes.rows_by_key("iri", named=True, unique=True), {}
