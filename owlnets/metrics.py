@@ -75,7 +75,7 @@ class Ranking:
     def precision(self, top: int | None = None) -> float:
         """The share of positives among the `top` best of all; by default, as many as there are
         positives."""
-        top = min(top or len(self.positives), len(self.positives) + self.negatives)
+        top = min(top or len(self.positives), len(self.positives) + round(self.negatives))
         ahead, level = self.above + self._own.above, self.tied + self._own.tied
         return (
             float(np.clip((top - ahead) / level, 0, 1).sum() / top)

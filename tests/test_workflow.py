@@ -1,4 +1,6 @@
 import shlex
+import socket
+import zipfile
 
 import owlready2
 import polars as pl
@@ -92,3 +94,19 @@ def test_links_of_a_type_that_cannot_be_written_are_ranked_and_get_no_owl():
 def test_bad_input_is_named_and_nothing_is_written(cli, tmp_path, arguments, message):
     assert message in cli("run", *arguments, "-o", tmp_path / "out", status=1).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_login_in_a_service_address_reaches_no_result(tmp_path):
+    source = owlnets.open(FIXTURES / "heart.ttl", allow_service=True)
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        # The triple pattern before it has no match, so the address is never called.
+        query = """PREFIX far: <http://ada:hunter2@HOST/>
+        SELECT ?a ?b { ?a rdfs:subClassOf ?b FILTER (isIRI(?b))
+            FILTER NOT EXISTS { ?a <urn:absent> ?x
+                LATERAL { SERVICE SILENT <http://HOST/q?token=hunter2> { ?x ?p ?o } } } }"""
+        query = query.replace("HOST", f"127.0.0.1:{unused.getsockname()[1]}")
+        results = owlnets.run(query, source, tmp_path, method="katz", top=1, repeats=1)
+    assert "token=***" in results.network.about["query"]
+    for path in tmp_path.iterdir():
+        content = zipfile.ZipFile(path).read("manifest.json") if path.suffix == ".nets" else None
+        assert b"hunter2" not in (content or path.read_bytes()), path.name

@@ -31,6 +31,7 @@ from owlnets.query import Explanation, explain, read_query
 from owlnets.query.edge_types import edge_types, naming_terms
 from owlnets.query.explanation import QueryInput, variables
 from owlnets.query.syntax import is_variable
+from owlnets.sources.credentials import without_logins
 from owlnets.version import __version__
 
 
@@ -201,7 +202,7 @@ def _network(
     *,
     with_candidates: bool,
 ) -> Network:
-    relations, query, source = _relations(found), explanation.query, executor.source
+    relations, query, source = _relations(found), without_logins(explanation.query), executor.source
     prefixes = {**source.prefixes, **query.prefixes}
     properties = NameProperties.named(about["options"].get("label_properties", ()), prefixes)
     if properties.chosen:

@@ -24,6 +24,7 @@ from owlnets.query.edges import relation_text
 from owlnets.query.explanation import QueryInput
 from owlnets.query.graph import Arc
 from owlnets.query.syntax import Path, is_variable
+from owlnets.sources.credentials import without_logins
 from owlnets.sources.terms import iri_of
 from owlnets.version import __version__
 
@@ -95,6 +96,7 @@ def _network(
     roles: pl.DataFrame,
 ) -> Network:
     query = explanation.graph.query
+    query = without_logins(query)
     prefixes = {**source.prefixes, **query.prefixes}
     names = {
         relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()

@@ -21,6 +21,7 @@ from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
 from owlnets.report.style import figure_address
 from owlnets.report.wording import MEASURES, STATISTICS, edge_type_summaries
+from owlnets.sources.credentials import masked
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def write_report(
         links=links,
         accuracy=accuracy,
         predictions=[] if links is None else _predictions(network, links),
-        query=explanation and explanation.query.text,
+        query=explanation and masked(explanation.query.text),
         command=command,
         notice=notice,
         settings=_settings(network, links),

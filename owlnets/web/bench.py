@@ -14,7 +14,7 @@ from owlnets.errors import InputError
 from owlnets.network import Links
 from owlnets.network.exploring import Explorer
 from owlnets.similarity import Similarity
-from owlnets.web.credentials import masked
+from owlnets.sources.credentials import masked
 from owlnets.web.jobs import Job, Keep
 from owlnets.web.notices import Notice, redirecting_warnings
 from owlnets.web.opened import Opened

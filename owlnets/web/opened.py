@@ -14,8 +14,9 @@ from owlnets.abstraction.suggesting import Suggestions
 from owlnets.errors import OwlnetsError, listing
 from owlnets.files import path_of
 from owlnets.sources import Source
+from owlnets.sources.credentials import GRAPH_PARAMETERS
 from owlnets.sources.files import RdfFiles
-from owlnets.sources.remote.address import GRAPH_PARAMETERS, origin_of, shown
+from owlnets.sources.remote.address import origin_of, shown
 from owlnets.web.commands import flags
 from owlnets.writeback import Run, runs
 

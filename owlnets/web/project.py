@@ -22,8 +22,8 @@ from owlnets.query import Explanation, explain
 from owlnets.query.parser import parse
 from owlnets.query.syntax import Query
 from owlnets.sources import Source
+from owlnets.sources.credentials import MASK, lacks_login, masked
 from owlnets.web.commands import command, flags
-from owlnets.web.credentials import MASK, lacks_login, masked
 from owlnets.web.opened import Opened, Origin, Stamp, state_of
 from owlnets.web.run_contents import links_in
 from owlnets.writeback import Run
@@ -55,14 +55,9 @@ class Recipe:
     decoding: Mapping[str, Any] = field(default_factory=dict)
 
     def network(self, source: Source) -> Network:
-        """It holds no login of the query, so neither do its file and the runs that it makes."""
         if self.query is None:
             return decode(source, **self.decoding)
-        network, public = abstract(self.parsed(), source, nodes=self.nodes), masked(self.query)
-        if public == self.query:
-            return network
-        prefixes = {**network.prefixes, **parse(public).prefixes}
-        return network.replace(about={**network.about, "query": public}, prefixes=prefixes)
+        return abstract(self.parsed(), source, nodes=self.nodes)
 
     def parsed(self) -> Query:
         if lacks_login(self.query or ""):

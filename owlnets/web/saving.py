@@ -17,7 +17,7 @@ from owlnets.errors import InputError
 from owlnets.formats import read_network
 from owlnets.network import Network
 from owlnets.network.review import Proposal, Review
-from owlnets.web.credentials import masked
+from owlnets.sources.credentials import masked
 from owlnets.web.opened import Opened, Origin, Stamp
 from owlnets.web.project import Built, Made, Project, Recipe
 

@@ -28,6 +28,7 @@ from owlnets.network.vocabulary import (
     XSD,
     owl,
 )
+from owlnets.sources.credentials import masked
 from owlnets.version import __version__
 from owlnets.writeback import templates
 from owlnets.writeback.fitting import edge_types_of, fit, is_similarity, require_iri
@@ -45,8 +46,6 @@ from owlnets.writeback.terms import (
     text,
     typed,
 )
-
-_LOGIN_IN_URL = re.compile(r"://[^/\s<>]*@")
 
 
 def to_owl(
@@ -295,7 +294,7 @@ def _description(
     if parameters:
         facts.append((PARAMETERS, text(json.dumps(parameters, sort_keys=True, default=str))))
     if network and network.about.get("query"):
-        facts.append((QUERY, text(_LOGIN_IN_URL.sub("://", network.about["query"]))))
+        facts.append((QUERY, text(masked(network.about["query"]))))
     return [(f"<{run}>", *fact) for fact in facts]
 
 

@@ -7,6 +7,7 @@ from owlnets.network import Network
 from owlnets.network.canonical import EDGE_KEY
 from owlnets.network.links import SIMILARITY
 from owlnets.sources import Source
+from owlnets.sources.credentials import lacks_login
 
 
 def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series | None:
@@ -16,6 +17,9 @@ def returned(links: pl.DataFrame, network: Network, source: Source) -> pl.Series
     """
     asked = links["edge_type"] != SIMILARITY
     if not asked.any() or network.about.get("made_by") not in ("abstract", "decode"):
+        return None
+    if lacks_login(network.about.get("query", "")):
+        warn("The links are written. The query was not run again, since its login is not saved.")
         return None
     try:
         edges = _edges_now(network, source, links)

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 import owlnets
 from owlnets.errors import InputError, OwlnetsWarning
 from owlnets.network.review import Review
+from owlnets.sources.credentials import masked
 from owlnets.web.advice import for_the_page
-from owlnets.web.credentials import masked
 from owlnets.web.opened import Opened, Origin
 from owlnets.web.reviews import read_review
 from owlnets.web.run_contents import links_in

@@ -221,7 +221,7 @@ def test_a_login_in_the_query_is_not_recorded():
     net = NET.replace(
         about={"query": "SELECT * { SERVICE <https://ada:secret@example.org/sparql> {} }"}
     )
-    assert "SERVICE <https://example.org/sparql>" in to_owl(net, one_of_each()).turtle()
+    assert "SERVICE <https://***@example.org/sparql>" in to_owl(net, one_of_each()).turtle()
 
 
 def test_a_similarity_needs_no_network_and_is_no_equivalence():

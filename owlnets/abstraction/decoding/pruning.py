@@ -67,7 +67,8 @@ def shortcuts(steps: csr_array) -> csr_array:
     sources, targets = steps.nonzero()
     start, end = component[sources], component[targets]
     acyclic = _matrix(start[start != end], end[start != end], count)
-    found = _matrix(*_acyclic_shortcuts(acyclic), count)
+    lower, upper = _acyclic_shortcuts(acyclic)
+    found = _matrix(lower, upper, count)
     is_shortcut = found[start, end] if len(start) else np.zeros(0, bool)
     return _matrix(sources[is_shortcut], targets[is_shortcut], steps.shape[0])
 

@@ -307,8 +307,10 @@ class Search:
         )
         yield "votes above", ratio(row_products(self._votes, question, above, node)[0], total)
 
-    def _suggested_ancestor_features(self, wording: Wording, question: Ints, node: Ints) -> Features:
-        """ "A T cell that ..." belongs somewhere under "T cell", even if not directly."""
+    def _suggested_ancestor_features(
+        self, wording: Wording, question: Ints, node: Ints
+    ) -> Features:
+        """What is defined as "a T cell that ..." belongs under "T cell", if not directly."""
         view = self.view
         suggested = wording.rows["suggested above"][self.sources]
         sure = refilled(suggested, suggested.data**3)

@@ -28,7 +28,7 @@ BATCH = 512
 _WHOLE_PAIRS, _WHOLE_MIRRORED = 0.6, 0.1
 # The share of hidden parents whose class goes under its grandparents, and the share of leaves that
 # lose every edge, as new terms have none.
-_RAISED, _NEW_TERMS = 0.4, 0.06
+_RAISED, _NEW_TERMS = 0.4, 0.2
 _DOWNWARD = 0.3
 _MOST_EMPTY = 10_000
 # Few classes really lack a closer parent, and nearly all have a sibling that could pass for one.

@@ -13,10 +13,10 @@ from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from owlnets.errors import InputError, warn
 from owlnets.files import path_of
+from owlnets.sources.credentials import GRAPH_PARAMETERS
 from owlnets.sources.options import Options
 from owlnets.sources.remote.operation import AGENT
 
-GRAPH_PARAMETERS = ("default-graph-uri", "named-graph-uri")
 SHORTEST_SECRET = 4
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -12,10 +12,11 @@ import polars as pl
 from owlnets.errors import SourceError, warn
 from owlnets.network.vocabulary import SIGNS_OF_RUNS
 from owlnets.query.syntax import Element, From, Group, Triple, union_of
+from owlnets.sources.credentials import GRAPH_PARAMETERS
 from owlnets.sources.dialects import Dialect
 from owlnets.sources.graphs import with_runs, without_runs
 from owlnets.sources.options import Options
-from owlnets.sources.remote.address import GRAPH_PARAMETERS, Address, configuration_of
+from owlnets.sources.remote.address import Address, configuration_of
 from owlnets.sources.remote.copying import copy_of
 from owlnets.sources.remote.guards import Guards
 from owlnets.sources.remote.scope import Scope

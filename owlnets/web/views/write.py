@@ -12,11 +12,11 @@ from owlnets.errors import InputError, choose, counted
 from owlnets.files import path_of
 from owlnets.network import Links
 from owlnets.network.review import ACCEPTED_STATUSES, Proposal, as_one
+from owlnets.sources.credentials import lacks_login
 from owlnets.sources.disk import is_vacant
 from owlnets.tables import write_table
 from owlnets.web.bench import Bench
 from owlnets.web.commands import command, flags
-from owlnets.web.credentials import lacks_login
 from owlnets.web.jobs import Keep
 from owlnets.web.notices import Notice, collecting
 from owlnets.web.obstacles import obstacles, writable

@@ -1,13 +1,16 @@
-"""The logins in a query's addresses, which no project saves.
+"""The logins in a query's addresses, which reach no network file, report, run or project.
 
 The text is searched and not parsed, since a query is saved while it is half typed.
 """
 
 import re
 
-from owlnets.sources.remote.address import GRAPH_PARAMETERS
+from owlnets.query.parser import parse
+from owlnets.query.syntax import Query
 
 MASK = "***"
+# Any other parameter of an endpoint's address may be a secret.
+GRAPH_PARAMETERS = ("default-graph-uri", "named-graph-uri")
 
 _SERVICE = re.compile(r"(?<![\w?$:/#-])SERVICE\b", re.IGNORECASE)
 _ADDRESS = re.compile(
@@ -28,6 +31,11 @@ def masked(query: str) -> str:
     login, and only the parameters that are named like a secret.
     """
     return _ADDRESS.sub(_masked_address, query) if _SERVICE.search(query) else query
+
+
+def without_logins(query: Query) -> Query:
+    text = masked(query.text)
+    return query if text == query.text else parse(text, query.name)
 
 
 def lacks_login(query: str) -> bool:
