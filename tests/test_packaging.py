@@ -1,4 +1,4 @@
-"""Installed outside the checkout, in each way that people install, owlnets runs its demo."""
+"""Installed outside the checkout, in each way that people install, owlnets runs its examples."""
 
 import os
 import shutil
@@ -43,7 +43,7 @@ def repository(folder):
 
 
 @pytest.mark.parametrize("origin", ["*.whl", "*.tar.gz", "git"])
-def test_an_installed_copy_runs_the_demo(origin, built, tmp_path):
+def test_an_installed_copy_runs_its_example(origin, built, tmp_path):
     package = repository(tmp_path / "repository") if origin == "git" else next(built.glob(origin))
     site = tmp_path / "site"
     run(
@@ -59,15 +59,13 @@ def test_an_installed_copy_runs_the_demo(origin, built, tmp_path):
         package,
     )
     there = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    where = run(
-        sys.executable,
-        "-c",
-        "from owlnets.examples import DEMO_SOURCE; print(DEMO_SOURCE)",
-        **there,
-    )
-    assert where.startswith(str(site))
-    run(sys.executable, "-m", "owlnets", "demo", **there)
-    assert (tmp_path / "owlnets-demo" / "predictions.owl").stat().st_size > 1000
+    code = "from owlnets import examples as e; print(e.DEMO_QUERY, e.DEMO_SOURCE, sep='\\n')"
+    bundled = run(sys.executable, "-c", code, **there).splitlines()
+    assert all(path.startswith(str(site)) for path in bundled)
+    # Each copy would compile the kernels of `auto` anew, so only one runs the demo itself.
+    job = ["demo"] if origin == "*.whl" else ["abstract", *bundled, "-o", "network.nets"]
+    run(sys.executable, "-m", "owlnets", *job, **there)
+    assert len(owlnets.read_network(next(tmp_path.rglob("network.nets"))).edge_types) == 3
 
 
 def test_the_wheel_declares_its_types_and_its_command(built):
