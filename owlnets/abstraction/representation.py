@@ -95,8 +95,7 @@ def _network(
     triples: pl.DataFrame,
     roles: pl.DataFrame,
 ) -> Network:
-    query = explanation.graph.query
-    query = without_logins(query)
+    query = without_logins(explanation.graph.query)
     prefixes = {**source.prefixes, **query.prefixes}
     names = {
         relation: Prefixes(prefixes).shorten(relation) for relation in triples["relation"].unique()
