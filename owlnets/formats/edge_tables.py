@@ -31,6 +31,8 @@ EDGES = TableSchema(
     tables.end_columns,
     tables.DENIAL,
 )
+# Kinds of thing that are numbered apart, so that `gene_id` 42 is not `disease_id` 42.
+_KIND = re.compile(r"(?:.*_)?(gene|drug|compound|chemical|disease|pathway)_?id")
 # What BioGRID and a failed look-up in a spreadsheet leave where there is no identifier.
 _GAPS = ("-", "#N/A")
 
@@ -104,7 +106,11 @@ def _with_distinct_ends(table: Table) -> Table:
             if not table.column(role) and (column := column_about(table, end, aspects)):
                 table = table.with_roles({role: column})
     if not table.column("source_type") or not table.column("target_type"):
-        return table
+        kinds = {f"{end}_type": _KIND.fullmatch(table.headings[end]) for end in _ENDS}
+        if not all(kinds.values()):
+            return table
+        types = (pl.lit(kind[1]).alias(role) for role, kind in kinds.items() if kind)
+        table = replace(table, cells=table.cells.with_columns(types))
     typed = (
         pl.concat(table.cells.select(node=end, type=f"{end}_type") for end in _ENDS)
         .drop_nulls()

@@ -22,8 +22,9 @@ from owlnets.tables.headings import (
 )
 from owlnets.tables.lists import ITEM_HEADINGS
 from owlnets.tables.phenopackets import read_phenopackets
-from owlnets.tables.table import ABSENT
+from owlnets.tables.reading import NEGATIVE
 
+_DENIAL = f"{tables.DENIAL}|{NEGATIVE}"
 _LABELS = (
     *("symbol", "gene_symbol", "db_object_symbol", "entrez_gene_symbol", "gene_name", "item_label"),
     *("disease_name", "diseasename", "source_label", "subject_label", "label", "name"),
@@ -72,7 +73,7 @@ _ANNOTATIONS = TableSchema(
     },
     ("item", "term"),
     _find,
-    denial="|".join([tables.DENIAL, *ABSENT, "not[ _](observed|present)"]),
+    denial=_DENIAL,
 )
 
 
@@ -83,6 +84,8 @@ def read_annotation_table(source: object, ontology: Network, name: str) -> Table
                 f"{source} is an ontology, not annotations. If it holds some, `owlnets decode` it "
                 "into a network."
             )
+        if files.extension(source) in (".yaml", ".yml", ".pb"):
+            raise InputError(f"{source} is no table. If it is a phenopacket, save it as JSON.")
         if files.extension(source) == ".json" or files.path_of(source).is_dir():
             table = read_phenopackets(source)
             source = replace(table, cells=table.cells.drop("relative"))
@@ -103,6 +106,8 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
     absent = [name for name in _ANNOTATIONS.roles if name not in table.cells.columns]
     cells = table.cells.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     is_entrez = item == "ncbi_gene_id" or item.startswith("entrez")
+    is_denied = pl.col("qualifier").str.contains(f"(?i)^(no|{_DENIAL})$").fill_null(False)
+    is_marked = table.flags("negated") | ~table.flags("observed", empty=True)
     rows = cells.select(
         "synonyms",
         "evidence",
@@ -110,7 +115,7 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
         term=pl.concat_list("term", *more).list.drop_nulls() if more else "term",
         symbol=symbol or "symbol",
         database=pl.lit("NCBIGene") if is_entrez else "db",
-        negated=NOT | NEVER | table.flags("negated") | ~table.flags("observed", empty=True),
+        negated=NOT | NEVER | is_denied | is_marked,
     )
     if item in ("items", "genes", "gene_ids", "symbols", "proteins"):
         listed = pl.col("item").str.extract_all(r"[^\s,;|]([^,;|]*[^\s,;|])?")
@@ -125,6 +130,7 @@ def _warn_of_unread(columns: list[str], table: Table) -> None:
         for name in columns
         if not (table.has_header and (is_known(name) or ROW_NUMBERS.fullmatch(name)))
         or table.cells[name].str.contains(r"(?i)^(no?|false)$").any()
+        or set(table.cells[name].drop_nulls().unique()) in ({"+", "-"}, {"0", "1"})
     ]
     if doubtful:
         warn(

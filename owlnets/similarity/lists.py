@@ -37,16 +37,9 @@ def _knows(catalog: Catalog) -> Knows:
 
 
 def _term_columns(table: tables.Table, knows: Knows | None) -> dict[str, str]:
-    """The column with the most known terms. With no header, a lone second one has p-values."""
+    """The column with the most known terms."""
     top = table.cells.head(50)
-    term = max(table.free, key=lambda name: len([*filter(knows, top[name].drop_nulls())]))
-    others = [name for name in table.free if name != term]
-    has_p_values = (
-        not table.has_header
-        and len(others) == 1
-        and top[others[0]].str.contains(tables.NUMBER).all()
-    )
-    return {"term": term, "p_value": others[0]} if has_p_values else {"term": term}
+    return {"term": max(table.free, key=lambda name: len([*filter(knows, top[name].drop_nulls())]))}
 
 
 _TERMS = tables.TableSchema(
@@ -107,9 +100,21 @@ def _by_p_value(table: tables.Table) -> list[str]:
         p_values = table.numbers("p_value")
         table.refuse(~p_values.is_between(0, 1), "p_value", "is not between 0 and 1")
         cells = cells.sort(p_values, nulls_last=True, maintain_order=True)
-    elif cells.width > 1:
+    elif not table.is_stated and _has_unheaded_numbers(table):
+        raise InputError(
+            f"{table.name} has numbers with no heading, which may be p-values. Give "
+            "--columns term,p_value, or --columns term,- if the best terms come first."
+        )
+    elif cells.width > 1 and not table.is_stated:
         warn(f"{table.name} has no column 'p_value', so its first terms are taken as the best.")
     return cells["term"].drop_nulls().to_list()
+
+
+def _has_unheaded_numbers(table: tables.Table) -> bool:
+    """In a column of their own, or after the identifier on a line of a plain list."""
+    last_words = table.cells["term"].str.extract(r":\d+[\s,;]+(\S+)$")
+    columns = [last_words, *(table.cells[name] for name in table.free if not table.has_header)]
+    return any(cells.str.contains(tables.NUMBER).any() for cells in columns)
 
 
 def background_rows(items: Catalog, background: ListLike | None) -> Rows:

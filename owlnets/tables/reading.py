@@ -21,10 +21,15 @@ from owlnets.tables.xlsx import read_sheet
 
 # The headings of a column that negates its row, and the cells that do so in any column.
 NEGATED = " ".join(
-    ["negation predicate_modifier"]
+    ["negation predicate_modifier negative_interaction"]
     + [start + heading_of(word) for word in ABSENT for start in ("", "is", "is_")]
 )
-DENIAL = r"not(\|.*)?|negated"
+DENIAL = (
+    r"not(\|.*)?|not[ _](observed|present|seen|found|detected)"
+    "|negated|excluded|absent|denied|ruled out"
+)
+# Among edges this may be the sign of an effect.
+NEGATIVE = "neg|negative"
 _COMBINING = r"[\p{M}\u1160-\u11ff]"  # accents, and the parts of a Hangul syllable
 
 
@@ -76,8 +81,7 @@ def read_table(
         table if form.reads else _composed(table), is_stated=is_stated, format=form.name
     )
     table = _with_roles(table if is_stated else _by_rules(table, form), schema, chosen, knows)
-    has_rules = (form.reads or form.name == "KGX") and not is_stated
-    if has_rules or "negated" in chosen or not schema.denial:
+    if (form.reads and not is_stated) or "negated" in chosen or not schema.denial:
         return table
     return _with_denials(table, schema.denial)
 
@@ -97,7 +101,7 @@ def _lines_of(text: str, file: TableFile, schema: TableSchema) -> Lines:
         text = text.replace("<tab>", "\t")  # as HPO's older files write their header
     # A plain list of names may have commas and spaces in them.
     first = re.split("[;,] *", text[:1000].lstrip().partition("\n")[0].casefold())
-    is_list = schema.may_be_list and set(first).isdisjoint(schema.roles)
+    is_list = schema.may_be_list and set(first).isdisjoint(schema.roles) and not file.entries[1:]
     marks = ("\t;," if ending == ".csv" else "\t") if is_list else "\t;,| "
     if ending in (".sif", ".gmt") and re.search("[\t ]", text):
         return Lines.of_text(text, str(file), "\t" if "\t" in text else " ")
@@ -200,9 +204,10 @@ def _with_roles(
 
 
 def _with_denials(table: Table, denial: str) -> Table:
-    # A fly has a gene called `not`.
-    for column in (name for name in table.free if not re.search("name|_label|symbol", name)):
+    # A fly has a gene called `not`, and KGX's `owlnets_quantifier` goes with `negated`.
+    for column in (n for n in table.free if not re.search("name|_label|symbol|^owlnets_", n)):
         words = table.cells[column]
+        doubtful = NEGATIVE + "|no?|f(alse)?|0" * (column in ("observed", "present"))
         if (denied := words.str.contains(f"(?i)^({denial})$")).any():
             warn(
                 f"{table.name}: {words.filter(denied)[0]!r} in {column} was read as a negation. "
@@ -212,5 +217,10 @@ def _with_denials(table: Table, denial: str) -> Table:
             cells = table.cells.with_columns(negated=negated.cast(pl.String))
             table = replace(
                 table, cells=cells, headings={column: column, "negated": column, **table.headings}
+            )
+        elif "negated" not in table.headings and words.str.contains(f"(?i)^({doubtful})$").any():
+            warn(
+                f"{table.name}: left out {column}, so every row is a fact. If it negates some, "
+                "mark them in a column `negated`. If not, give --columns negated= alone."
             )
     return table

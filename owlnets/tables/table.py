@@ -130,7 +130,7 @@ def table_of(frame: pl.DataFrame, name: str, row_noun: str = "row") -> Table:
 
 def heading_of(text: str) -> str:
     bare = re.sub(r"^#+\s*(format:)?", "", text.strip().casefold())
-    return re.sub(r"[\s-]+", "_", bare.strip())
+    return re.sub(r"[\s-]+", "_", bare.rstrip("? ").strip())
 
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:

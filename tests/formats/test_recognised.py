@@ -79,6 +79,34 @@ def test_a_negation_counts_under_any_heading(saved, heading):
     assert len(facts(read_network(path, columns="negated="))) == 2
 
 
+@pytest.mark.parametrize(
+    ("header", "mark"),
+    [
+        ("source,relation,target,Negated?", "yes"),
+        ("source,relation,target,negative_interaction", "true"),
+        ("source,relation,target,status", "Excluded"),
+        ("source,relation,target,result", "not detected"),
+        ("subject,predicate,object,qualifier", "NOT"),
+    ],
+)
+def test_a_negation_counts_in_other_words(saved, header, mark):
+    path = saved("a.csv", f"{header}\na,binds,b,{mark}\nb,binds,c,\n")
+    assert facts(read_network(path)) == [("b", "c")]
+    assert read_links(path).affirmed().table["source"].to_list() == ["b"]
+
+
+@pytest.mark.parametrize(("heading", "mark"), [("sign", "Neg"), ("observed", "false")])
+def test_what_may_be_a_negation_is_pointed_out(saved, heading, mark):
+    with pytest.warns(OwlnetsWarning, match=f"left out {heading}, so every row is a fact"):
+        network = read_network(saved("a.csv", f"source,target,{heading}\na,b,{mark}\n"))
+    assert facts(network) == [("a", "b")]
+
+
+def test_headings_tell_a_gene_from_a_disease_with_its_number(saved):
+    network = read_network(saved("a.csv", "GeneID,disease_id\n42,42\n77,42\n"))
+    assert network.nodes["iri"].to_list() == ["77", "disease:42", "gene:42"]
+
+
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_ctd_joins_the_two_things_of_its_file(saved, separator):
     text = (

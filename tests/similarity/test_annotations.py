@@ -178,6 +178,9 @@ def test_plain_tables(read, text):
         "7\tX:2\n7\tX:3\n8\tX:4\n8\tX:2\tNeg\n",
         "item,term,seen\n7,X:2,present\n7,X:3,\n8,X:4,present\n8,X:2,absent\n",
         "gene\tgo\n7\tX:2(InterPro)|THREE%GOBP%X:3\n8\tX:4~four\n8\tNOT X:2\n8\tX:3 (excluded)\n",
+        "item,term,qualifier\n7,X:2,\n7,X:3,\n8,X:4,\n8,X:2,Neg\n8,X:3,no\n",
+        "item,term,Present?\n7,X:2,Y\n7,X:3,Y\n8,X:4,Y\n8,X:2,N\n",
+        "item,term,note\n7,X:2,\n7,X:3,\n8,X:4,\n8,X:2,not seen\n",
         "7,X:2,top\n7,X:3,top\n8,X:4,top\n",
         "GO,GO name,Locus\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
         "term,name,gene\nX:2,two,7\nX:3,three,7\nX:4,four,8\n",
@@ -195,6 +198,12 @@ def test_tables_as_other_programs_save_them(read, text):
     annotations = read(text)
     assert pairs(annotations) == {("7", "X:2"), ("7", "X:3"), ("8", "X:4")}
     assert annotations.items["symbol"].to_list() == [None, None]
+
+
+@pytest.mark.parametrize("marks", ["+-", "10"])
+def test_a_column_of_marks_that_is_left_out_is_pointed_out(read, marks):
+    with pytest.warns(OwlnetsWarning, match="left out value"):
+        read("item,term,value\n7,X:2,{}\n7,X:3,{}\n".format(*marks))
 
 
 def test_items_that_are_nodes_too_stay_the_items(read):

@@ -123,6 +123,16 @@ def test_a_summary_names_the_best_term_of_each_group(sim):
     assert sim.summarize(list(p_values))["representative_label"][0] == "Seizure"
 
 
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+def test_numbers_with_no_heading_are_p_values_only_if_the_user_says_so(sim, tmp_path, separator):
+    path = tmp_path / "terms.txt"
+    path.write_text("DEMO:0011 0.5\nDEMO:0012 1e-3\n".replace(" ", separator))
+    with pytest.raises(InputError, match="--columns term,p_value"):
+        sim.summarize(path)
+    for columns, best in (("term,p_value", "DEMO:0012"), ("term,-", "DEMO:0011")):
+        assert sim.summarize(owlnets.TableFile(path, columns))["term"][0] == best
+
+
 @pytest.fixture
 def enrich(cli, tmp_path):
     pairs = (f"{gene}\t{term}\n" for gene, terms in GENES.items() for term in terms)
@@ -159,7 +169,6 @@ def test_the_command_names_several_lists_by_their_files(enrich, tmp_path):
     "text",
     [
         "DEMO:0012\nDEMO:0011\n",
-        "DEMO:0011\t0.01\nDEMO:0012\t1e-5\n",
         "ID\tDescription\tpvalue\tgenes\nDEMO:0011\tfits\t0.01\tA\nDEMO:0012\tsome\t1e-5\tB\n",
     ],
 )
