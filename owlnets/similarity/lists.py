@@ -45,7 +45,8 @@ def _term_columns(table: tables.Table, knows: Knows | None) -> dict[str, str]:
 _TERMS = tables.TableSchema(
     {
         "term": "term_id termid go_id hpo_id go id",
-        "p_value": "pvalue p.value p_val pval p p_uncorrected p_adjusted p.adjust padj fdr qvalue",
+        "p_value": "pvalue p.value p_val pval p p_uncorrected p_adjusted p.adjust padj fdr qvalue "
+        "adjusted_p_value",
     },
     ("term",),
     _term_columns,

@@ -189,7 +189,8 @@ def end_columns(table: Table, knows: Knows | None = None) -> dict[str, str]:
     if knows and len(things) > 2:
         things = [name for name in things if names_things(table, name, knows)]
     rest = things[1:] if things and _ROW_ID.fullmatch(things[0]) else things
-    twins = [name for name in rest if _SIDE.sub("", name) == _SIDE.sub("", rest[0])]
+    # 1 before 2, x before y, and `source_gene` before `target_gene`.
+    twins = sorted(name for name in rest if _SIDE.sub("", name) == _SIDE.sub("", rest[0]))
     usual = [name for name in things if re.fullmatch(f"({_THINGS})s?", thing_of(name))]
     for ends in (twins, things, usual if usual == things[:2] else []):
         if len(ends) == 2:

@@ -40,7 +40,11 @@ _ITEMS = TableSchema(
     may_be_list=True,
 )
 _NAMES = TableSchema(
-    {"name": "label term names", "synonyms": "synonym", "definition": "description"},
+    {
+        "name": "label term_name term_label new_term new_terms term names",
+        "synonyms": "synonym synonym(s) exact_synonym exact_synonyms",
+        "definition": "def description",
+    },
     ("name",),
     may_be_list=True,
 )

@@ -30,6 +30,11 @@ DENIAL = (
 )
 # Among edges this may be the sign of an effect.
 NEGATIVE = "neg|negative"
+# Headings that have no role, with the cells that speak against their row.
+_VERDICTS = dict.fromkeys(
+    ("observed", "present", "accept", "accepted", "verdict", "correct", "keep"),
+    "no?|f|false|0|declined",
+) | {"rejected": "y|yes|t|true|1|x", "status": "declined"}
 _COMBINING = r"[\p{M}\u1160-\u11ff]"  # accents, and the parts of a Hangul syllable
 
 
@@ -184,7 +189,11 @@ def _by_rules(table: Table, form: Format) -> Table:
 def _with_roles(
     table: Table, schema: TableSchema, chosen: Mapping[str, str | None], knows: Knows | None
 ) -> Table:
-    if not (table.has_header or chosen) and table.cells.width == len(schema.in_order):
+    is_bare, cells = not (table.has_header or chosen), table.cells
+    # Questions in a sheet, which keeps no trace of a last column that is all empty.
+    if is_bare and schema.in_order[cells.width :] == ("target",) and cells.drop_nulls().height:
+        table = replace(table, cells=cells.with_columns(column_3=pl.lit(None, pl.String)))
+    if is_bare and table.cells.width == len(schema.in_order):
         return table.with_roles(dict(zip(schema.in_order, table.cells.columns, strict=True)))
     table = table.with_roles(chosen)
     for role in schema.roles:
@@ -207,7 +216,12 @@ def _with_denials(table: Table, denial: str) -> Table:
     # A fly has a gene called `not`, and KGX's `owlnets_quantifier` goes with `negated`.
     for column in (n for n in table.free if not re.search("name|_label|symbol|^owlnets_", n)):
         words = table.cells[column]
-        doubtful = NEGATIVE + "|no?|f(alse)?|0" * (column in ("observed", "present"))
+        if column in _VERDICTS and "decision" not in table.headings:
+            table.refuse(
+                words.str.contains(f"(?i)^({_VERDICTS[column]})$"),
+                column,
+                "may rule the row out. Delete such rows, or give --columns negated= to keep them",
+            )
         if (denied := words.str.contains(f"(?i)^({denial})$")).any():
             warn(
                 f"{table.name}: {words.filter(denied)[0]!r} in {column} was read as a negation. "
@@ -218,7 +232,7 @@ def _with_denials(table: Table, denial: str) -> Table:
             table = replace(
                 table, cells=cells, headings={column: column, "negated": column, **table.headings}
             )
-        elif "negated" not in table.headings and words.str.contains(f"(?i)^({doubtful})$").any():
+        elif "negated" not in table.headings and words.str.contains(f"(?i)^({NEGATIVE})$").any():
             warn(
                 f"{table.name}: left out {column}, so every row is a fact. If it negates some, "
                 "mark them in a column `negated`. If not, give --columns negated= alone."

@@ -95,11 +95,35 @@ def test_a_negation_counts_in_other_words(saved, header, mark):
     assert read_links(path).affirmed().table["source"].to_list() == ["b"]
 
 
-@pytest.mark.parametrize(("heading", "mark"), [("sign", "Neg"), ("observed", "false")])
-def test_what_may_be_a_negation_is_pointed_out(saved, heading, mark):
-    with pytest.warns(OwlnetsWarning, match=f"left out {heading}, so every row is a fact"):
-        network = read_network(saved("a.csv", f"source,target,{heading}\na,b,{mark}\n"))
-    assert facts(network) == [("a", "b")]
+def test_what_may_be_a_sign_or_a_negation_is_pointed_out(saved):
+    with pytest.warns(OwlnetsWarning, match="left out sign, so every row is a fact"):
+        assert facts(read_network(saved("a.csv", "source,target,sign\na,b,Neg\n"))) == [("a", "b")]
+
+
+@pytest.mark.parametrize("read", [read_network, read_links])
+@pytest.mark.parametrize(
+    ("heading", "mark"), [("observed", "false"), ("Accept?", "n"), ("rejected", "x")]
+)
+def test_a_verdict_against_a_row_is_not_passed_over(saved, read, heading, mark):
+    path = saved("a.csv", f"source,target,{heading}\na,b,\nb,c,{mark}\n")
+    with pytest.raises(InputError, match=r"line 3: .* may rule the row out"):
+        read(path)
+    assert read(path, columns="negated=")
+
+
+@pytest.mark.parametrize("header", ["gene2,gene1", "y_id,x_id", "target_gene,source_gene"])
+def test_twin_headings_give_the_direction_in_any_order(saved, header):
+    assert edges(read_network(saved("a.csv", f"{header},relation\nb,a,binds\n"))) == [("a", "b")]
+
+
+def test_questions_need_no_empty_last_column(saved):
+    links = read_links(saved("a.tsv", "X:1\tRO:1\nX:2\tRO:1\n"), open_ends=True)
+    assert links.table["source", "relation", "target"].row(0) == ("X:1", "RO:1", None)
+
+
+def test_new_terms_are_read_under_a_curators_headings(saved):
+    path = saved("a.csv", "Def;Term Name;Synonym(s)\nIt is big;big eye;large eye\n")
+    assert tables.read_names(path).rows() == [("big eye", ["large eye"], "It is big")]
 
 
 def test_headings_tell_a_gene_from_a_disease_with_its_number(saved):
