@@ -102,7 +102,7 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
     )
     symbol = None if is_about_terms else symbol
     if not (table.format or table.is_stated):
-        _warn_of_unread([name for name in table.free if name not in more], table)
+        _check_unread([name for name in table.free if name not in more], table)
     absent = [name for name in _ANNOTATIONS.roles if name not in table.cells.columns]
     cells = table.cells.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     is_entrez = item == "ncbi_gene_id" or item.startswith("entrez")
@@ -123,20 +123,24 @@ def annotation_rows(table: Table, ontology: Network) -> pl.DataFrame:
     return rows.explode("term") if more else rows
 
 
-def _warn_of_unread(columns: list[str], table: Table) -> None:
+def _check_unread(columns: list[str], table: Table) -> None:
     """A column that is ignored may say, in unknown words, that a finding is absent."""
+    advice = "name it with --columns negated=COLUMN or observed=COLUMN"
+    for name in columns:
+        marks = set(table.cells[name].drop_nulls().unique().str.to_lowercase())
+        says_no = marks & {"no", "n", "false"} and len(marks) <= 3
+        if says_no or (marks in ({"+", "-"}, {"0", "1"}) and not ROW_NUMBERS.fullmatch(name)):
+            raise InputError(
+                f"{table.name}: the column {name} may mark absent findings. If so, {advice}. "
+                "If not, give --columns item=COLUMN,term=COLUMN."
+            )
     doubtful = [
         name
         for name in columns
         if not (table.has_header and (is_known(name) or ROW_NUMBERS.fullmatch(name)))
-        or table.cells[name].str.contains(r"(?i)^(no?|false)$").any()
-        or set(table.cells[name].drop_nulls().unique()) in ({"+", "-"}, {"0", "1"})
     ]
     if doubtful:
-        warn(
-            f"{table.name}: left out {listing(doubtful)}. If one marks absent findings, name it "
-            "with --columns negated=COLUMN or observed=COLUMN."
-        )
+        warn(f"{table.name}: left out {listing(doubtful)}. If one marks absent findings, {advice}.")
 
 
 def _knower(ontology: Network) -> Knows:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import owlnets
-from owlnets import InputError, Network, OwlnetsWarning, Similarity
+from owlnets import InputError, Network, OwlnetsWarning, Similarity, TableFile
 from owlnets.network import Annotations, Hierarchy
 from owlnets.network.vocabulary import OBO, SUBCLASS_OF
 from owlnets.tables import read_findings
@@ -200,10 +200,13 @@ def test_tables_as_other_programs_save_them(read, text):
     assert annotations.items["symbol"].to_list() == [None, None]
 
 
-@pytest.mark.parametrize("marks", ["+-", "10"])
-def test_a_column_of_marks_that_is_left_out_is_pointed_out(read, marks):
-    with pytest.warns(OwlnetsWarning, match="left out value"):
-        read("item,term,value\n7,X:2,{}\n7,X:3,{}\n".format(*marks))
+@pytest.mark.parametrize("marks", ["+-", "10", ("Yes", "No")])
+def test_a_column_of_marks_with_no_role_stops_until_the_user_says(read, tmp_path, marks):
+    text = "item,term,value\n7,X:2,{}\n7,X:3,{}\n".format(*marks)
+    with pytest.raises(InputError, match="column value may mark absent findings"):
+        read(text)
+    (path := tmp_path / "marked.csv").write_text(text)
+    assert len(pairs(Annotations.read(TableFile(path, "item,term"), HIERARCHY))) == 2
 
 
 def test_items_that_are_nodes_too_stay_the_items(read):
