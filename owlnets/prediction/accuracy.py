@@ -11,7 +11,7 @@ from owlnets.prediction.methods import Method, scorer_for
 from owlnets.prediction.top_links import TopLinks
 
 _HIDDEN_SHARE = 0.1
-_LEAST_HIDDEN, _LONGEST_LIST = 5, 100
+_MIN_HIDDEN, _LONGEST_LIST = 5, 100
 _LOW_SHARE = 0.3
 
 
@@ -58,27 +58,27 @@ class Accuracy:
 
 
 class HeldOutTest:
-    """The method, fitted again without a tenth of the edges.
+    """The method, fitted again with a tenth of the linked pairs held out.
 
-    A class that loses its parent is put under its grandparents. An orphan is easy to spot and to
-    place, and a real ontology has none, so that would flatter the figure.
+    A class that loses its parent is put under its grandparents. Orphans are easy to spot and to
+    place, and real ontologies have none, so leaving them would inflate the accuracy.
     """
 
     def __init__(self, method: Method, graph: Graph) -> None:
         count = round(_HIDDEN_SHARE * len(graph.linked))
         pairs = graph.random(count, len(graph.linked)).choice(graph.linked, count, replace=False)
         is_hidden = np.isin(graph.edge_keys, pairs)
-        self._graph = novelty.thinned(graph, is_hidden, raised=is_hidden)
+        self._graph = novelty.without_edges(graph, is_hidden, reparented=is_hidden)
         hidden = graph.edges[is_hidden]
         self._hidden = hidden[novelty.is_novel(self._graph, hidden)]
-        is_testable = len(self._hidden) >= _LEAST_HIDDEN
+        is_testable = len(self._hidden) >= _MIN_HIDDEN
         self._top_links = TopLinks(scorer_for(method, self._graph)) if is_testable else None
 
     def accuracy(self, top: int, relations: Nodes, max_per_node: int | None) -> Accuracy:
         graph, hidden = self._graph, self._hidden[np.isin(self._hidden.relation, relations)]
-        if self._top_links is None or len(hidden) < _LEAST_HIDDEN:
+        if self._top_links is None or len(hidden) < _MIN_HIDDEN:
             return Accuracy(0, 0, len(hidden))
-        count = min(max(top, 2 * _LEAST_HIDDEN), _LONGEST_LIST, len(hidden))
+        count = min(max(top, 2 * _MIN_HIDDEN), _LONGEST_LIST, len(hidden))
         found = self._top_links(count, relations, max_per_node=max_per_node).statements
         right = is_among(graph.codes(found), distinct(graph.codes(hidden))) & (
             found.relation != UNTYPED

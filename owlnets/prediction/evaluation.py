@@ -48,13 +48,13 @@ PAPER_HOLD_OUT = (0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95)
 PAPER_REPEATS = 100
 HITS_AT = (10, 100)
 FILTERED_HITS_AT = (1, 3, 10)
-# Each hidden statement is asked for among all nodes. A split asks for as many as come to so many
-# candidates, within these bounds.
+# Filtered ranking scores every node for each held-out statement. A split ranks enough statements to
+# reach this many candidates, within these bounds.
 _RANKED_CANDIDATES, _RANKED_STATEMENTS = 500_000, (100, 2000)
 _RANKED_OF_A_RELEASE = 5000
-# By default all methods and splits together score so many pairs. A pair costs `auto` about as much
-# as forty cost a formula.
-_PAIRS_IN_ALL, _COST_OF_AUTO, _LEAST_PAIRS = 3_000_000_000, 40, 15_000_000
+# The default budget of pairs over all methods and splits. `auto` costs about 40 times as much per
+# pair as a formula.
+_PAIRS_IN_ALL, _COST_OF_AUTO, _MIN_PAIRS = 3_000_000_000, 40, 15_000_000
 
 # An edge type and a relation. Either is None where a row of the result is about all of them.
 Group = tuple[str | None, str | None]
@@ -63,8 +63,11 @@ _ALL: Group = (None, None)
 
 @dataclass(frozen=True)
 class _Plan:
-    """`gold` is what to find, where nothing is hidden. `groups` has the relations of each further
-    row. So many statements are `ranked` in each split."""
+    """What every split of an evaluation shares.
+
+    `gold` is a given test set, used instead of holding edges out. `groups` has the relations of
+    each extra row. `ranked` is the number of statements to rank in each split.
+    """
 
     graph: Graph
     methods: Sequence[Method]
@@ -163,7 +166,10 @@ def evaluate(
         )
         gold = None if against is None else new_statements(graph, against)
         ranked = int(np.clip(_RANKED_CANDIDATES // graph.size, *_RANKED_STATEMENTS))
-        ranked = 0 if paper else ranked if gold is None else _RANKED_OF_A_RELEASE
+        if paper:
+            ranked = 0
+        elif gold is not None:
+            ranked = _RANKED_OF_A_RELEASE
         groups = _groups(graph, gold, by_edge_type, by_relation)
         total = _checked_candidates(graph, gold)
         pairs = max_pairs or (MAX_PAIRS if paper else _affordable_pairs(total, chosen, len(splits)))
@@ -196,7 +202,7 @@ def evaluate(
 def _affordable_pairs(total: int, methods: Sequence[Method], splits: int) -> int:
     """All of the `total` if that is quick, and otherwise enough for a good estimate."""
     cost = splits * sum(_COST_OF_AUTO if method == AUTO else 1 for method in methods)
-    most = int(np.clip(_PAIRS_IN_ALL // cost, _LEAST_PAIRS, MAX_PAIRS))
+    most = int(np.clip(_PAIRS_IN_ALL // cost, _MIN_PAIRS, MAX_PAIRS))
     return most if total <= most else most // 3
 
 
@@ -255,11 +261,11 @@ def _groups(
 ) -> dict[Group, Nodes]:
     groups: dict[Group, list[int]] = {}
     for number in np.unique((graph.edges if gold is None else gold).relation):
-        kind = graph.relations[number]
+        relation_type = graph.relations[number]
         if by_edge_type and number != UNTYPED:
-            groups.setdefault((kind.edge_type, None), []).append(number)
+            groups.setdefault((relation_type.edge_type, None), []).append(number)
         if by_relation and number != UNTYPED:
-            groups[kind.edge_type, kind.relation] = [number]
+            groups[relation_type.edge_type, relation_type.relation] = [number]
     return {group: np.array(numbers) for group, numbers in groups.items()}
 
 

@@ -1,4 +1,4 @@
-"""Links that a curator has decided on: none is proposed again, and the rejected ones teach."""
+"""Apply a curator's decisions: decided links are not proposed, and rejections are negatives."""
 
 from dataclasses import replace
 

@@ -38,7 +38,7 @@ def graph_of(network: Network, settings: Settings, candidates: str = "typed") ->
     relation = edges["number"].to_numpy().astype(np.int64)
     # The order of the table follows the identifiers, and this one does not.
     order = np.lexsort((relation, np.maximum(source, target), np.minimum(source, target)))
-    negative = [name for name, kind in network.edge_types.items() if kind.negative]
+    negative = [name for name, edge_type in network.edge_types.items() if edge_type.negative]
     denied = network.edges.filter(pl.col("edge_type").is_in(negative))
     denied = denied if proposed is None else pl.concat([denied, proposed])
     return with_an_edge(
@@ -86,7 +86,7 @@ def table_of(graph: Graph, statements: Statements) -> pl.DataFrame:
 def network_of(graph: Graph) -> Network:
     """The network with only the graph's edges as its facts."""
     network = graph.numbering.network
-    positive = [name for name, kind in network.edge_types.items() if kind.positive]
+    positive = [name for name, edge_type in network.edge_types.items() if edge_type.positive]
     others = network.edges.filter(~pl.col("edge_type").is_in(positive))
     facts = table_of(graph, graph.edges).with_columns(weight=graph.weight)
     return network.replace(edges=pl.concat([facts, others], how="diagonal"))
@@ -116,9 +116,9 @@ def _relation_types(network: Network, edges: pl.DataFrame) -> pl.DataFrame:
     seen = edges.select(_TYPE).unique()
     used = set(seen["edge_type"])
     empty = [
-        (name, kind.relation)
-        for name, kind in network.edge_types.items()
-        if kind.positive and kind.relation and name not in used
+        (name, edge_type.relation)
+        for name, edge_type in network.edge_types.items()
+        if edge_type.positive and edge_type.relation and name not in used
     ]
     return pl.concat([seen, pl.DataFrame(empty, seen.schema, orient="row")]).sort(_TYPE)
 

@@ -116,11 +116,11 @@ class Statements:
 
 @dataclass(frozen=True, eq=False)
 class Graph(Cached):
-    """A network's facts, with a two-way edge once, and its nodes numbered by `numbering`.
+    """A network's facts as arrays, with nodes numbered by `numbering` and symmetric edges once.
 
     `barred` holds the `keys` of pairs that are never candidates, and `rejected` the statements that
-    a curator turned down. With `typed`, a candidate must fit one of the `relations`. Unless it
-    `reasons`, only its own edges count as known.
+    a curator turned down. With `typed`, a candidate must fit one of the `relations`. With
+    `reasons`, entailed statements count as known; otherwise only the edges do.
     """
 
     numbering: Numbering
@@ -164,7 +164,7 @@ class Graph(Cached):
         return ends * (len(self.relations) + 1) + relation
 
     def fits(self, statements: Statements) -> Mask:
-        """Whether each statement's ends may stand there. Those of a two-way one may swap."""
+        """Whether each statement's ends have the roles that its relation needs."""
         masks, sides = self.allowed_ends
         source, target = sides[statements.relation].T
         forward = masks[source, statements.source] & masks[target, statements.target]
@@ -173,7 +173,11 @@ class Graph(Cached):
 
     @cached_attribute
     def allowed_ends(self) -> tuple[Mask, Nodes]:
-        """The distinct masks of nodes, and for each relation that of its source and its target."""
+        """`masks`, the distinct node masks, and `sides`, which indexes them by relation.
+
+        `masks[sides[r, 0]]` marks the possible sources of relation r, and `masks[sides[r, 1]]` its
+        targets.
+        """
         masks: dict[int, tuple[int, Mask]] = {}
         sides = [
             [
@@ -189,6 +193,7 @@ class Graph(Cached):
         return is_among(self.codes(statements), self._edge_codes)
 
     def random(self, *purpose: int) -> np.random.Generator:
+        """A generator that depends only on the seed and on `purpose`."""
         return np.random.default_rng([self.settings.seed, *purpose])
 
     @cached_attribute
@@ -270,7 +275,7 @@ def is_among(keys: Keys, ordered: Keys) -> Mask:
     return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
 
 
-def places_in_groups(groups: NDArray[Any]) -> Nodes:
+def rank_within_groups(groups: NDArray[Any]) -> Nodes:
     """0, 1, 2, ... along each run of equal values."""
     places = np.arange(len(groups))
     return places - np.maximum.accumulate(
@@ -288,7 +293,7 @@ def ratio(top: Scores | float, bottom: Scores) -> Scores:
     return np.divide(top, bottom, out=np.zeros(np.shape(bottom)), where=bottom != 0)
 
 
-def refilled(matrix: csr_array, values: Scores) -> csr_array:
+def with_values(matrix: csr_array, values: Scores) -> csr_array:
     """A matrix with other values in the same cells."""
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
@@ -298,4 +303,4 @@ def scaled(
 ) -> csr_array:
     """The matrix with each row and each column times its factor."""
     values = matrix.data if rows is None else matrix.data * np.repeat(rows, np.diff(matrix.indptr))
-    return refilled(matrix, values if columns is None else values * columns[matrix.indices])
+    return with_values(matrix, values if columns is None else values * columns[matrix.indices])

@@ -7,7 +7,7 @@ import polars as pl
 
 from owlnets.network.evidence import EVIDENCE_DATA, Reason, as_json, as_text
 from owlnets.prediction.facts import table_of
-from owlnets.prediction.graph import Graph, Nodes, Statements, places_in_groups
+from owlnets.prediction.graph import Graph, Nodes, Statements, rank_within_groups
 from owlnets.prediction.methods import AUTO, LEAST_TO_LEARN, Method, method_name
 from owlnets.prediction.pairs.formulas import katz_damping
 from owlnets.prediction.scoring import Scored, StatementScorer
@@ -59,7 +59,7 @@ def parameters_of(scorer: StatementScorer, method: Method) -> dict[str, object]:
 
 
 def numbered(links: pl.DataFrame, found: Scored) -> pl.DataFrame:
-    return links.with_columns(row=found.question + 1, rank=places_in_groups(found.question) + 1)
+    return links.with_columns(row=found.query + 1, rank=rank_within_groups(found.query) + 1)
 
 
 def oriented(graph: Graph, found: Scored, around: Nodes | None) -> Scored:

@@ -23,9 +23,9 @@ LEAST_TO_LEARN = 50
 _FOLDS = 10
 # What `auto` uses where the edges cannot tell the formulas apart. It ranks any two joined nodes.
 _FIRST_CHOICE = "katz"
-# With a parent or a definition for this share of the nodes, a network is more than its shape.
+# If this share of the nodes has a parent, or a definition, `auto` ranks statements, not pairs.
 _DESCRIBED_SHARE = 0.25
-_MOST_RELATIONS_OF_PAIRS = 20
+_MAX_RELATIONS_OF_PAIRS = 20
 
 
 def predictors() -> dict[str, str]:
@@ -91,12 +91,12 @@ def _learned(graph: Graph) -> StatementScorer | None:
 
 
 def _pairs_suffice(graph: Graph) -> bool:
-    """Whether a pair of nodes says which statement it is, and little is known beyond the edges."""
+    """Whether each pair of nodes determines its statement, with little hierarchy or text to use."""
     placed = np.diff(graph.cached(novelty.parents).indptr) > 0
     defined = graph.numbering.texts()["definition"].is_not_null().to_numpy()
     if max(placed.mean(), defined.mean()) >= _DESCRIBED_SHARE:
         return False
-    if len(graph.relations) > _MOST_RELATIONS_OF_PAIRS:
+    if len(graph.relations) > _MAX_RELATIONS_OF_PAIRS:
         return False
     # Each way in which a relation may join two nodes, by the nodes that it has at each end.
     ways: list[tuple[np.ndarray, np.ndarray]] = []
@@ -114,8 +114,7 @@ def _pairs_suffice(graph: Graph) -> bool:
 
 
 def best_formula(graph: Graph) -> PairScorer:
-    """The formula that best finds the graph's own edges, a tenth at a time, among attached
-    pairs."""
+    """The formula with the best AUC in ten-fold cross-validation, ignoring isolated nodes."""
     scorers = sorted(FORMULAS.values(), key=lambda scorer: scorer.name != _FIRST_CHOICE)
     merit = np.zeros(len(scorers))
     for fold in np.array_split(graph.random(_FOLDS).permutation(graph.linked), _FOLDS):

@@ -1,5 +1,4 @@
-"""Which statements would be news: neither asserted nor entailed, and against nothing that is
-known."""
+"""Which statements are novel: not asserted, not entailed and not contradicted."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,11 +13,11 @@ from owlnets.prediction.facts import network_of
 from owlnets.prediction.graph import UNTYPED, Graph, Mask, Statements, entries, is_among
 from owlnets.prediction.numbering import Numbering
 
-_LEAST_SAMPLE, _CONSEQUENCE_SHARE = 50, 0.3
+_MIN_SAMPLE, _CONSEQUENCE_SHARE = 50, 0.3
 
 
 def has_logic(graph: Graph) -> bool:
-    """False for a plain graph, where nothing follows from anything."""
+    """False for a plain graph, which has no schema or named relation to reason with."""
     return graph.numbering.cached(_has_logic)
 
 
@@ -59,16 +58,19 @@ def hierarchical(graph: Graph) -> Mask:
 
 
 def reciprocal(graph: Graph) -> Mask:
-    """For each relation, and last for `UNTYPED`: whether any of its edges has one turned round."""
+    """For each relation, and last for `UNTYPED`: whether it ever holds in both directions."""
     edges = graph.edges[graph.edges.source != graph.edges.target]
     returned = graph.has(Statements(edges.target, edges.relation, edges.source))
     return graph.two_way | (np.bincount(edges.relation, returned, len(graph.two_way)) > 0)
 
 
-def thinned(graph: Graph, hidden: Mask, raised: Mask) -> Graph:
-    """The graph without the `hidden` edges. Where a `raised` one leads to a parent, its class goes
-    under the grandparents, as if a closer parent had been overlooked."""
-    lost = graph.edges[raised & graph.cached(hierarchical)[graph.edges.relation]]
+def without_edges(graph: Graph, hidden: Mask, reparented: Mask) -> Graph:
+    """The graph without the `hidden` edges.
+
+    Where a `reparented` edge leads to a parent, its class is put under the grandparents, as if a
+    closer parent had been overlooked.
+    """
+    lost = graph.edges[reparented & graph.cached(hierarchical)[graph.edges.relation]]
     row, grandparent = graph.cached(parents)[lost.target].nonzero()
     added = Statements(lost.source[row], lost.relation[row], grandparent)
     added = added[~graph.has(added)]
@@ -78,18 +80,19 @@ def thinned(graph: Graph, hidden: Mask, raised: Mask) -> Graph:
 
 
 def with_reasoning(graph: Graph) -> Graph:
+    """The graph, with reasoning turned off if its edges list their own consequences."""
     return replace(graph, reasons=False) if _lists_consequences(graph) else graph
 
 
 def _lists_consequences(graph: Graph) -> bool:
-    """Whether the graph is a plain table in which many rows follow from the others.
+    """Whether the graph is a plain table in which many rows are entailed by the others.
 
-    There a missing consequence is a missing row, and so a fair answer to a question.
+    In such a table an entailed statement that is absent is a missing row, and worth predicting.
     """
     types = graph.numbering.network.edge_types.values()
     if (
-        any(kind.template for kind in types)
-        or len(graph.edges) < _LEAST_SAMPLE * 10
+        any(edge_type.template for edge_type in types)
+        or len(graph.edges) < _MIN_SAMPLE * 10
         or graph.two_way.all()
     ):
         return False
@@ -119,8 +122,8 @@ def is_contradicted(graph: Graph, statements: Statements) -> Mask:
 def is_novel(graph: Graph, statements: Statements) -> Mask:
     """Whether each statement may be proposed.
 
-    Beside logic, its pair must not be barred, and it must not turn an edge round where no edge of
-    its relation goes both ways.
+    It is neither implied nor contradicted, its pair is not barred, and it does not reverse an edge
+    unless its relation is `reciprocal`.
     """
     source, relation, target = statements.source, statements.relation, statements.target
     novel = ~is_among(graph.keys(source, target), graph.barred) & ~is_implied(graph, statements)
@@ -139,6 +142,6 @@ def _by_type(
     places, node_rows = np.flatnonzero(chosen), graph.numbering.rows
     for relation, own in statements[places].by_relation():
         if relation != UNTYPED:
-            rows, kind = places[own], graph.relations[relation]
+            rows, relation_type = places[own], graph.relations[relation]
             ends = node_rows[statements.source[rows]], node_rows[statements.target[rows]]
-            yield rows, (kind.edge_type, kind.relation, *ends)
+            yield rows, (relation_type.edge_type, relation_type.relation, *ends)

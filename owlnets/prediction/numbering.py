@@ -20,10 +20,10 @@ _ROUNDS = 4
 
 
 class Numbering(Cached):
-    """A network's nodes in an order that looks random, and that their identifiers play no part in.
+    """A pseudo-random order of the nodes that does not depend on their identifiers.
 
-    Whatever follows the numbers, such as a tie-break, then carries nothing, and renaming the nodes
-    changes no result. Only nodes that nothing tells apart are ordered by lot.
+    Tie-breaks and folds that follow the numbers therefore leak nothing, and changing the IRIs
+    changes no result. Indistinguishable nodes are ordered at random.
     """
 
     def __init__(self, network: Network, seed: int) -> None:
@@ -43,8 +43,8 @@ class Numbering(Cached):
         """Each node's `label`, `synonyms` and `definition`."""
         nodes = self.network.nodes
         own = (
-            pl.col(name) if nodes.schema.get(name) == kind else pl.lit(None, kind).alias(name)
-            for name, kind in TEXTS.items()
+            pl.col(name) if nodes.schema.get(name) == dtype else pl.lit(None, dtype).alias(name)
+            for name, dtype in TEXTS.items()
         )
         return nodes.select(own)[self.rows]
 
@@ -98,9 +98,10 @@ class Numbering(Cached):
 
 
 def _fingerprints(network: Network, seed: int) -> np.ndarray:
-    """A hash of each node's label and surroundings (colour refinement), the same for few nodes.
+    """A hash of each node's label and neighbourhood, by colour refinement (Weisfeiler-Leman).
 
-    Nodes with one hash are then spread by lot, since standing together would give them away.
+    Nodes with equal hashes are then scattered at random, since adjacent numbers would leak their
+    similarity.
     """
     edges = network.facts()
     source, target = (edges[end].to_numpy() for end in ("source_row", "target_row"))
@@ -114,9 +115,9 @@ def _fingerprints(network: Network, seed: int) -> np.ndarray:
         np.add.at(around, source, _mixed(colors)[target])
         np.add.at(around, target, _mixed(~colors)[source])
         colors = _mixed(around)
-    lot = np.random.default_rng(seed).permutation(len(colors))
-    twin = pl.Series(colors[lot]).to_frame("color").select(pl.int_range(pl.len()).over("color"))
-    colors[lot] += twin.to_series().to_numpy().astype(np.uint64)
+    shuffle = np.random.default_rng(seed).permutation(len(colors))
+    twin = pl.Series(colors[shuffle]).to_frame("color").select(pl.int_range(pl.len()).over("color"))
+    colors[shuffle] += twin.to_series().to_numpy().astype(np.uint64)
     return _mixed(colors)
 
 

@@ -43,10 +43,10 @@ def is_hub(graph: Graph) -> np.ndarray:
 
 def phrase(graph: Graph, relation: int) -> str:
     """What people read for one of the graph's relations; nothing in a plain graph."""
-    kind = graph.relations[relation]
-    if kind.relation == LINKED_TO:
+    relation_type = graph.relations[relation]
+    if relation_type.relation == LINKED_TO:
         return ""
-    return graph.numbering.network.relation_label(kind.relation, kind.edge_type)
+    return graph.numbering.network.relation_label(relation_type.relation, relation_type.edge_type)
 
 
 def strongest_paths(graph: Graph, x: int, y: int) -> list[list[int]]:

@@ -63,7 +63,7 @@ def with_last_rows(matrix: csr_array, rows: csr_array) -> csr_array:
 
 
 class Shortlist(NamedTuple):
-    """For each row, its best `nodes`, padded with -1, and their `values`. Value 0 orders them."""
+    """Each row's top `nodes`, padded with -1, and their `values`, ordered by the first value."""
 
     nodes: Ints
     values: Floats
@@ -111,11 +111,10 @@ def row_products(left: csr_array, rows: Ints, right: csr_array, others: Ints) ->
 
 @kernel
 def keep_best(scores: Floats, touched: Ints, count: int, best: Shortlist, row: int) -> None:
-    """Move the `touched` rows of `scores` with the highest value 0 to `best`, and clear them
-    all."""
+    """Copy the top `touched` rows of `scores`, by column 0, to `best`; zero the touched rows."""
     nodes, values = best.nodes[row], best.values[row]
     merits, kept = np.empty(len(nodes), np.float32), 0
-    # A heap with the weakest on top, which is then sorted by taking that off again and again.
+    # A min-heap of the best so far, followed by a heapsort.
     for place in range(count):
         node = touched[place]
         merit = scores[node, 0]

@@ -9,12 +9,12 @@ from owlnets.prediction import novelty
 from owlnets.prediction.graph import UNTYPED, Graph, Keys, Nodes, Statements, is_among
 from owlnets.prediction.scoring import Scored, StatementScorer
 
-_LEAST_RANKED = 200
+_MIN_RANKED = 200
 _AT_ONCE = 2000
 
 
 class TopLinks:
-    """Keeps the scorer's ranking, so that a later list costs little."""
+    """Caches the scorer's ranking, so that later lists are cheap."""
 
     def __init__(self, scorer: StatementScorer) -> None:
         self._scorer = scorer
@@ -28,7 +28,7 @@ class TopLinks:
         barred: Keys | None = None,
         max_per_node: int | None = None,
     ) -> Scored:
-        graph, count = self._scorer.graph, max(2 * top, _LEAST_RANKED)
+        graph, count = self._scorer.graph, max(2 * top, _MIN_RANKED)
         while True:
             ranked = self._ranking(count, relations, around)
             is_whole = len(ranked) < count
@@ -54,9 +54,9 @@ class TopLinks:
 def _chosen(
     graph: Graph, ranked: Statements, top: int, max_per_node: int | None, around: Nodes | None
 ) -> Nodes:
-    """The first `top` that are news beside those before them.
+    """The indices of the first `top` statements that earlier ones neither imply nor contradict.
 
-    A node that was asked about has no limit.
+    `max_per_node` does not apply to the nodes in `around`.
     """
     has_logic = novelty.has_logic(graph)
     if not has_logic and not max_per_node and graph.two_way.all():
@@ -74,8 +74,10 @@ def _chosen(
         if not reciprocal[relation] and (target, relation, source) in listed:
             continue
         if has_logic and relation != UNTYPED:
-            kind = graph.relations[relation]
-            if not selection.offer(kind.edge_type, kind.relation, rows[source], rows[target]):
+            relation_type = graph.relations[relation]
+            if not selection.offer(
+                relation_type.edge_type, relation_type.relation, rows[source], rows[target]
+            ):
                 continue
         chosen.append(place)
         listed.add((source, relation, target))

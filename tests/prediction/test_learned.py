@@ -192,7 +192,7 @@ def test_features_are_the_same_from_either_end_and_from_a_list_as_from_a_block()
     assert chosen.weights
     in_block = describe(chosen, pairs)
     listed = describe(
-        FeatureSet(False, True, False, chosen.kinds), PairList(graph, pairs.y, pairs.x)
+        FeatureSet(False, True, False, chosen.relations), PairList(graph, pairs.y, pairs.x)
     )
     distinct = pairs.x != pairs.y
     for name in set(in_block) & set(listed):

@@ -1,4 +1,4 @@
-"""The one adapter through which scores of pairs score statements."""
+"""Turns a scorer of pairs into a scorer of statements."""
 
 import numpy as np
 
@@ -11,14 +11,14 @@ from owlnets.prediction.graph import (
     Scores,
     Statements,
     is_among,
-    places_in_groups,
+    rank_within_groups,
 )
 from owlnets.prediction.novelty import is_novel
-from owlnets.prediction.pairs.affinity import affinity, candidate_triples, spent_pairs
+from owlnets.prediction.pairs.affinity import affinity, candidate_triples, saturated_pairs
 from owlnets.prediction.pairs.blocks import Block
 from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.scorer import PairScorer
-from owlnets.prediction.scoring import Questions, Scored, StatementScorer
+from owlnets.prediction.scoring import Queries, Scored, StatementScorer
 
 # Without this, one pair of an ontology with fifty properties would fill a ranking.
 MOST_LINKS_OF_A_PAIR = 3
@@ -27,10 +27,9 @@ _TRIPLES_AT_ONCE = 1_000_000
 
 
 class PairAdapter(StatementScorer):
-    """A formula gives each statement its pair's score, and degrees choose among a pair's
-    statements.
+    """With a formula, a statement gets its pair's score, and `affinity` orders a pair's statements.
 
-    A learned chance is shared out among the statements that fit the pair, by the same degrees.
+    A learned probability is divided among the pair's statements in proportion to their `affinity`.
     """
 
     sees_relations = False
@@ -45,14 +44,14 @@ class PairAdapter(StatementScorer):
 
     def score(self, statements: Statements) -> Scores:
         graph, x, y = self.graph, statements.source, statements.target
-        # The scores are symmetric, so the end that is named more often can lead: fewer blocks.
+        # Scores are symmetric, so the more frequent end can be x, which needs fewer blocks.
         named = np.bincount(np.r_[x, y])
         swap = (named[y] > named[x]) | ((named[y] == named[x]) & (y < x))
         scores = self._scorer.score_pairs(graph, np.where(swap, y, x), np.where(swap, x, y))
         return scores * self._shares(statements) if self.learned else scores
 
-    def score_table(self, questions: Questions, usable: Mask) -> Scores:
-        nodes, column = np.unique(questions.node, return_inverse=True)
+    def score_table(self, queries: Queries, usable: Mask) -> Scores:
+        nodes, column = np.unique(queries.node, return_inverse=True)
         wanted = np.zeros((len(nodes), self.graph.size), bool)
         for row, own in enumerate(column):
             wanted[own] |= usable[row]
@@ -61,26 +60,26 @@ class PairAdapter(StatementScorer):
             table.ravel()[pairs.places] = self._scorer(pairs)
         table = table.T[column]
         if self.learned and len(self.graph.relations) > 1:
-            question, node = np.nonzero(usable)
-            table[question, node] *= self._shares(questions[question].answered(node))
+            query, node = np.nonzero(usable)
+            table[query, node] *= self._shares(queries[query].answered(node))
         return table
 
     def _shares(self, statements: Statements) -> Scores:
         graph, typed = self.graph, statements.relation != UNTYPED
         asked, shares = statements[typed], np.ones(len(statements))
-        rivals, pair = candidate_triples(
+        competitors, pair = candidate_triples(
             graph, asked.source, asked.target, np.arange(len(graph.relations))
         )
-        total = np.bincount(pair, affinity(graph, rivals), len(asked))
+        total = np.bincount(pair, affinity(graph, competitors), len(asked))
         shares[typed] = np.minimum(affinity(graph, asked) / np.maximum(total, 1e-300), 1)
         return shares
 
     def best(self, count: int, relations: Nodes, around: Nodes | None) -> Scored:
         graph, is_all = self.graph, len(relations) == len(self.graph.relations)
         fitting = None if is_all else [graph.relations[relation] for relation in relations]
-        # A model's features would see the edge of a linked pair. And it has learned that a node
-        # with no edge lacks one, which says nothing of a node that really has none.
-        closed = graph.linked if self.learned else spent_pairs(graph, relations)
+        # A learned model skips linked pairs, whose features would see their edge. It also skips
+        # isolated nodes: in training, those always have a held-out edge.
+        closed = graph.linked if self.learned else saturated_pairs(graph, relations)
         candidates = CandidatePairs(
             graph, closed, fitting, around, attached=self.learned and around is None
         )
@@ -105,11 +104,11 @@ class PairAdapter(StatementScorer):
         bare = np.setdiff1d(np.arange(len(keys)), pair)
         bare = bare[~is_among(keys[bare], graph.linked)]
         order = np.lexsort((-affinity(graph, every), pair))
-        order = order[places_in_groups(pair[order]) < 4 * MOST_LINKS_OF_A_PAIR]
+        order = order[rank_within_groups(pair[order]) < 4 * MOST_LINKS_OF_A_PAIR]
         order = order[is_novel(graph, every[order])]
         relation_of_pair = pair[order] * len(graph.relations) + every.relation[order]
         order = order[np.sort(np.unique(relation_of_pair, return_index=True)[1])]
-        order = order[places_in_groups(pair[order]) < MOST_LINKS_OF_A_PAIR]
+        order = order[rank_within_groups(pair[order]) < MOST_LINKS_OF_A_PAIR]
         chosen = Statements.joined(
             [every[order], Statements(x[bare], np.full(len(bare), UNTYPED), y[bare])]
         )

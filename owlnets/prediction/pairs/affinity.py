@@ -29,7 +29,7 @@ def _totals(graph: Graph) -> tuple[Scores, Scores]:
 
 
 def activity(graph: Graph, relation: int) -> tuple[Scores, Scores]:
-    """Two factors for each node. Their product is the number of edges that degrees predict."""
+    """Each node's out- and in-factor for a relation: its smoothed degree over √edges."""
     total, floors = graph.cached(_totals)
     sending, taking = (
         (counts[:, [relation]].toarray()[:, 0] + floor[relation]) / np.sqrt(total[relation])
@@ -39,7 +39,7 @@ def activity(graph: Graph, relation: int) -> tuple[Scores, Scores]:
 
 
 def affinity(graph: Graph, statements: Statements) -> Scores:
-    """The product of the `activity` of each statement's two ends."""
+    """The expected number of such edges from degrees alone: the product of the ends' `activity`."""
     (leaving, entering), (total, floors) = graph.cached(_counts), graph.cached(_totals)
     relation = statements.relation
     sending = entries(leaving, statements.source, relation) + floors[0, relation]
@@ -62,7 +62,7 @@ def candidate_triples(
     return every[fits], np.r_[pair, pair[one_way]][fits]
 
 
-def spent_pairs(graph: Graph, relations: Nodes) -> Keys:
+def saturated_pairs(graph: Graph, relations: Nodes) -> Keys:
     """The linked pairs that have every statement of these relations that fits them."""
     x, y = graph.ends(graph.linked)
     masks, sides = graph.allowed_ends

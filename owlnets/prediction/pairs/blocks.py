@@ -31,14 +31,16 @@ class Block(Cached):
         self.shape = (graph.size, len(nodes))
 
     def product(self, *matrices: csr_array) -> Any:
-        """The block's columns of a product of matrices; the last is given transposed, as its rows
-        are cheap to cut."""
+        """The block's columns of a matrix product.
+
+        The last matrix is given transposed, since CSR rows are cheap to slice.
+        """
         key = tuple(map(id, matrices))
         if key not in self._cache:
             rest = self.product(*matrices[1:]) if len(matrices) > 1 else None
             if isinstance(rest, csr_array) and 20 * rest.nnz > self.shape[0] * self.shape[1]:
                 rest = rest.toarray()
-            # The matrices are kept too, so that no other takes over an id.
+            # Keep the matrices alive, so that their ids are not reused.
             self._cache[key] = (
                 (csr_array(matrices[0][self.nodes].T) if rest is None else matrices[0] @ rest),
                 matrices,
@@ -93,13 +95,13 @@ class Pairs(Cached):
     def common(self) -> Scores:
         return self.through(None)
 
-    def through(self, worth: Callable[[Graph], Scores] | None) -> Scores:
-        """Σ worth(z) over the common neighbours z.
+    def through(self, node_weight: Callable[[Graph], Scores] | None) -> Scores:
+        """Σ node_weight(z) over the common neighbours z.
 
-        With weights, each term is times the mean of its two edges'.
+        In a weighted graph, each term is multiplied by the mean weight of its two edges.
         """
         graph = self.graph
-        valued = graph.neighbors if worth is None else graph.cached(_valued, worth)
+        valued = graph.neighbors if node_weight is None else graph.cached(_valued, node_weight)
         if not graph.settings.weighted:
             return self.product(graph.neighbors, valued)
         return (self.product(graph.adjacency, valued) + self.product(valued, graph.adjacency)) / 2
@@ -119,8 +121,7 @@ class Pairs(Cached):
         )
 
     def of(self, columns: Callable[..., Any], *arguments: Any) -> Scores:
-        """The pairs' entries in `columns(block, *arguments)`, which is worked out once for the
-        block."""
+        """The pairs' entries in `columns(block, *arguments)`, which is cached on the block."""
         return self.pick(self.block.cached(columns, *arguments))
 
     def pick(self, matrix: Any) -> Scores:
@@ -131,15 +132,14 @@ class Pairs(Cached):
         return matrix.toarray().ravel().take(self.places)
 
 
-def _valued(graph: Graph, worth: Callable[[Graph], Scores]) -> csr_array:
-    return scaled(graph.neighbors, columns=worth(graph))
+def _valued(graph: Graph, node_weight: Callable[[Graph], Scores]) -> csr_array:
+    return scaled(graph.neighbors, columns=node_weight(graph))
 
 
 def grouped(
     graph: Graph, x: Nodes, y: Nodes
 ) -> Iterator[tuple[NDArray[np.int64], Nodes, NDArray[np.int64]]]:
-    """A list of pairs by blocks of x: where its pairs stand in the list, the block's nodes, and
-    their cells in it."""
+    """Split pairs into blocks by x. Yields their indices, the block's nodes and their cells."""
     order = np.argsort(x, kind="stable")
     in_order = x[order]
     for nodes in in_blocks(graph, np.unique(x)):

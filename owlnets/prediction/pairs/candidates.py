@@ -1,6 +1,6 @@
 """Which pairs may be proposed.
 
-Each pair has one owner among its two ends, so that it is scored once.
+One end of each pair is its *owner*. A pair is scored only in its owner's block, and so only once.
 """
 
 from collections.abc import Sequence
@@ -10,22 +10,24 @@ import numpy as np
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, RelationType, distinct, entries
 
 
-class Fit:
-    """Whether two nodes can stand at the ends of one of some kinds of edge, either way round.
+class RoleFilter:
+    """Whether two nodes can be the ends of one of these relation types, in either direction.
 
-    No kinds: any two.
+    With no relation types, any two can.
     """
 
-    def __init__(self, size: int, kinds: Sequence[RelationType], among: Mask | None = None) -> None:
+    def __init__(
+        self, size: int, relations: Sequence[RelationType], among: Mask | None = None
+    ) -> None:
         among = np.ones(size, bool) if among is None else among
         sides = {
-            (id(kind.sources), id(kind.targets)): (kind.sources, kind.targets) for kind in kinds
+            (id(relation.sources), id(relation.targets)): (relation.sources, relation.targets)
+            for relation in relations
         }
         self.sides = [(one & among, other & among) for one, other in sides.values()] or [
             (among, among)
         ]
-        # Nodes with the same roles form a group, and the question is settled once for each two
-        # groups.
+        # Nodes with the same roles form a group, so the test is made once per pair of groups.
         self.group = np.zeros(size, np.int64)
         for holds in (holds for side in self.sides for holds in side):
             _, examples, self.group = np.unique(
@@ -45,7 +47,7 @@ class Fit:
         return (held.T @ opposite > 0).take(self.group, axis=0)
 
     def cover(self) -> Mask:
-        """Few nodes that hold an end of every pair that fits."""
+        """A small vertex cover: nodes that include an end of every pair that fits."""
         return np.logical_or.reduce([min(side, key=np.count_nonzero) for side in self.sides])
 
 
@@ -60,15 +62,15 @@ class CandidatePairs:
         self,
         graph: Graph,
         closed: Keys,
-        kinds: Sequence[RelationType] | None = None,
+        relations: Sequence[RelationType] | None = None,
         around: Nodes | None = None,
         *,
         attached: bool = False,
     ) -> None:
         self.graph = graph
-        self.fit = Fit(
+        self.fit = RoleFilter(
             graph.size,
-            kinds or (graph.relations if graph.typed else ()),
+            relations or (graph.relations if graph.typed else ()),
             graph.degree > 0 if attached else None,
         )
         self.closed = graph.matrix(distinct(np.r_[closed, graph.barred]))
@@ -76,28 +78,28 @@ class CandidatePairs:
         # Hubs come first, so that a list of edges falls in few blocks.
         order = np.lexsort((-graph.degree, ~owns))
         self.owners: Nodes = order[: owns.sum()]
-        self._turn = np.argsort(order).astype(np.int32)
+        self._position = np.argsort(order).astype(np.int32)
 
     def owned_by(self, nodes: Nodes) -> Mask:
         """A block's cells that are candidates."""
         chosen = self.fit.columns(nodes)
-        chosen &= self._turn[:, None] > self._turn[nodes]
+        chosen &= self._position[:, None] > self._position[nodes]
         columns, rows = self.closed[nodes].nonzero()
         chosen[rows, columns] = False
         return chosen
 
     def owner_first(self, x: Nodes, y: Nodes) -> tuple[Nodes, Nodes]:
-        swap = self._turn[x] > self._turn[y]
+        swap = self._position[x] > self._position[y]
         return np.where(swap, y, x), np.where(swap, x, y)
 
     def hold(self, x: Nodes, y: Nodes) -> Mask:
         """Whether each pair is a candidate."""
-        owned = np.minimum(self._turn[x], self._turn[y]) < len(self.owners)
+        owned = np.minimum(self._position[x], self._position[y]) < len(self.owners)
         return owned & (x != y) & self.fit(x, y) & (entries(self.closed, x, y) == 0)
 
     def counts(self) -> Nodes:
-        """How many pairs that fit each of the `owners` owns, closed or not."""
-        order, counts = np.argsort(self._turn), np.zeros(self.graph.size, np.int64)
+        """For each of the `owners`, the number of its pairs that fit, including closed ones."""
+        order, counts = np.argsort(self._position), np.zeros(self.graph.size, np.int64)
         group = self.fit.group[order]
         for one in np.unique(group[: len(self.owners)]):
             members = np.flatnonzero(group == one)

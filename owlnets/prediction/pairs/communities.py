@@ -6,12 +6,14 @@ from scipy.sparse import csr_array
 
 from owlnets.prediction.graph import Graph, Nodes, Scores, ratio, scaled
 
-_MOST_SWEEPS = 20
+_MAX_SWEEPS = 20
 
 
 def blocks_of(graph: Graph) -> tuple[Nodes, csr_array]:
-    """Each node's community, and for two communities the edges between them over the product of
-    their degrees."""
+    """Each node's community, and the degree-corrected density between communities.
+
+    The density is the number of edges between two communities over the product of their degrees.
+    """
     community, between = np.arange(graph.size), graph.adjacency
     while True:
         strength = between.sum(axis=1)
@@ -37,7 +39,7 @@ def _move_nodes(starts: Nodes, neighbors: Nodes, weights: Scores, strength: Scor
     moves."""
     community, total, pull = np.arange(len(strength)), strength.copy(), np.zeros(len(strength))
     cost = 1 / max(strength.sum(), 1e-300)
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(_MAX_SWEEPS):
         moves = 0
         for node in range(len(strength)):
             for edge in range(starts[node], starts[node + 1]):

@@ -11,16 +11,16 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from owlnets.prediction.graph import Nodes, Scores, scaled
 
-# A level pays for itself if the nodes that it takes, times the square of those there were, come to
-# this.
-_LEAST_SAVING = 20_000_000
+# A level of elimination is worthwhile if (nodes eliminated) × (nodes before)² reaches this.
+_MIN_SAVING = 20_000_000
 
 
 @dataclass(frozen=True)
 class SolverEffort:
-    """A core of up to `dense_core` nodes is inverted.
+    """Limits for the *core*, the nodes that are left after elimination.
 
-    A larger one takes `steps` at most to reach the `tolerance`.
+    Up to `dense_core` nodes it is inverted. Otherwise it is iterated to `tolerance`, for at most
+    `steps`.
     """
 
     dense_core: int
@@ -128,14 +128,13 @@ class Resolvent:
 
 
 def _independent(off: csr_array, most_neighbors: int) -> Nodes:
-    """Nodes of lower degree than all their neighbours, or none if they are too few to be worth a
-    level."""
+    """An independent set of low-degree nodes to eliminate. Empty if too small to be worthwhile."""
     size, degree = off.shape[0], np.diff(off.indptr).astype(np.int64)
     priority = degree * size + np.arange(size)
     owner = np.repeat(np.arange(size), degree)
     chosen = degree <= most_neighbors
     chosen[owner[priority[off.indices] < priority[owner]]] = False
-    worthwhile = chosen.sum() >= max(0.03 * size, _LEAST_SAVING / max(size, 1) ** 2)
+    worthwhile = chosen.sum() >= max(0.03 * size, _MIN_SAVING / max(size, 1) ** 2)
     return np.flatnonzero(chosen & worthwhile)
 
 

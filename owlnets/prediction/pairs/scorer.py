@@ -10,7 +10,7 @@ from owlnets import parallel
 from owlnets.prediction.graph import Graph, Keys, Nodes, Scores, Statements
 from owlnets.prediction.pairs.blocks import Block, Pairs, grouped, in_blocks
 from owlnets.prediction.pairs.candidates import CandidatePairs
-from owlnets.prediction.pairs.ties import best_of, lowest_of_best
+from owlnets.prediction.pairs.ties import kth_best_score, top_k_pairs
 
 
 class PairScorer(ABC):
@@ -28,7 +28,7 @@ class PairScorer(ABC):
     def __call__(self, pairs: Pairs) -> Scores: ...
 
     def prepare(self, graph: Graph) -> None:
-        """Have the graph work out what this scorer keeps on it, once and not in every worker."""
+        """Fill the graph's caches for this scorer now, so that each worker need not."""
         self(Pairs(Block(graph, np.zeros(1, np.int64)), np.ones(1, np.int64)))
 
     def score_pairs(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
@@ -50,9 +50,11 @@ class PairScorer(ABC):
         for near_only in (True, False) if self.local else (False,):
             keys, scores = np.zeros(0, np.int64), np.zeros(0)
             for more_keys, more in parallel.each(
-                _lead, (self, candidates, count, near_only), blocks, "Scoring pairs"
+                _top_k_of_block, (self, candidates, count, near_only), blocks, "Scoring pairs"
             ):
-                keys, scores = best_of(graph, np.r_[keys, more_keys], np.r_[scores, more], count)
+                keys, scores = top_k_pairs(
+                    graph, np.r_[keys, more_keys], np.r_[scores, more], count
+                )
             if len(keys) == count:
                 break
         return keys, scores
@@ -77,7 +79,7 @@ def _score_cells(shared: tuple[PairScorer, Graph], cells: tuple[Nodes, Nodes]) -
     return scorer(Pairs(Block(graph, cells[0]), cells[1]))
 
 
-def _lead(
+def _top_k_of_block(
     shared: tuple[PairScorer, CandidatePairs, int, bool], nodes: Nodes
 ) -> tuple[Keys, Scores]:
     scorer, candidates, count, near_only = shared
@@ -85,6 +87,6 @@ def _lead(
     block, chosen = Block(graph, nodes), candidates.owned_by(nodes)
     pairs = block.near(chosen) if near_only else block.pairs(chosen)
     scores = scorer(pairs) if len(pairs) else np.zeros(0)
-    high = np.flatnonzero(scores >= lowest_of_best(scores, count))
+    high = np.flatnonzero(scores >= kth_best_score(scores, count))
     pairs = Pairs(block, pairs.places[high])
-    return best_of(graph, graph.keys(pairs.x, pairs.y), scores[high], count)
+    return top_k_pairs(graph, graph.keys(pairs.x, pairs.y), scores[high], count)

@@ -1,5 +1,4 @@
-"""One trial: score from a graph, and rank some pairs that are true against every other
-candidate."""
+"""One evaluation trial: rank the true pairs (positives) against all other candidates."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +11,13 @@ from owlnets import parallel
 from owlnets.metrics import Ranking
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
 from owlnets.prediction.pairs.blocks import Block, in_blocks
-from owlnets.prediction.pairs.candidates import CandidatePairs, Fit
+from owlnets.prediction.pairs.candidates import CandidatePairs, RoleFilter
 from owlnets.prediction.pairs.scorer import PairScorer
 
 # Above the 257 million pairs of the paper's largest network.
 MAX_PAIRS = 300_000_000
-# However few the negatives' rows, the positives come from this many.
-_LEAST_ROWS_OF_POSITIVES = 256
+# When sampling, the positives come from at least this many owners.
+_MIN_ROWS_OF_POSITIVES = 256
 # The scorer's place in the list, the group (None for all together), and whether both ends have an
 # edge.
 _Part = tuple[int, Any, bool]
@@ -40,11 +39,11 @@ class TrialResult:
 
 
 @dataclass(frozen=True)
-class _Contest:
+class _RankingTask:
     candidates: CandidatePairs
     scorers: Sequence[PairScorer]
     positives: Sequence[Scores]
-    fits: Mapping[Any, Fit]
+    fits: Mapping[Any, RoleFilter]
 
 
 def trial(
@@ -54,10 +53,10 @@ def trial(
     groups: Mapping[Any, tuple[Nodes, Keys]],
     max_pairs: int,
 ) -> Iterator[TrialResult]:
-    """Past `max_pairs` candidates, a sample of the true pairs is ranked against the candidates
-    that a random share of the nodes own.
+    """Rank the `true` pairs with each scorer: overall, and within each of the `groups`.
 
-    Each of the `groups`, which has some relations and their true pairs, is also ranked apart.
+    A group is some relations and their true pairs. Above `max_pairs` candidates, a sample of the
+    true pairs is ranked against the candidates of a random sample of owners.
     """
     candidates = CandidatePairs(graph, np.r_[graph.linked, true])
     owners, owners_share = _sample(candidates, max_pairs)
@@ -66,14 +65,14 @@ def trial(
     share = len(taken) / len(x) if len(x) else 1.0
     x, y, true = x[taken], y[taken], true[taken]
     fits = {
-        name: Fit(graph.size, [graph.relations[number] for number in relations])
+        name: RoleFilter(graph.size, [graph.relations[number] for number in relations])
         for name, (relations, _) in groups.items()
     }
-    contest = _Contest(
+    task = _RankingTask(
         candidates, scorers, [scorer.score_pairs(graph, x, y) for scorer in scorers], fits
     )
     totals: dict[_Part, Ranking] = {}
-    for part in parallel.each(_rank_block, contest, in_blocks(graph, owners), "Ranking candidates"):
+    for part in parallel.each(_rank_block, task, in_blocks(graph, owners), "Ranking candidates"):
         totals = {key: totals[key] + ranking for key, ranking in part.items()} if totals else part
     attached = (graph.degree[x] > 0) & (graph.degree[y] > 0)
     for name, (_, keys) in [(None, (None, true)), *groups.items()]:
@@ -87,13 +86,13 @@ def trial(
 
 
 def _within_rows(graph: Graph, owners: Nodes, rows: int) -> Nodes:
-    """The places of a random sample of pairs: as many as have about so many distinct owners.
+    """The indices of a random sample of pairs that has about `rows` distinct owners.
 
-    Sampling the owners would take all of a hub's pairs or none.
+    Sampling the owners instead would take all of a hub's pairs or none.
     """
     order = graph.random(len(owners), rows).permutation(len(owners))
     firsts = np.sort(np.unique(owners[order], return_index=True)[1])
-    end = np.r_[firsts, len(order)][min(max(rows, _LEAST_ROWS_OF_POSITIVES), len(firsts))]
+    end = np.r_[firsts, len(order)][min(max(rows, _MIN_ROWS_OF_POSITIVES), len(firsts))]
     return np.sort(order[:end])
 
 
@@ -106,25 +105,23 @@ def _sample(candidates: CandidatePairs, max_pairs: int) -> tuple[Nodes, float]:
     return owners[np.sort(random.choice(len(owners), count, replace=False))], count / len(owners)
 
 
-def _rank_block(contest: _Contest, nodes: Nodes) -> dict[_Part, Ranking]:
-    graph = contest.candidates.graph
-    block, chosen = Block(graph, nodes), contest.candidates.owned_by(nodes)
+def _rank_block(task: _RankingTask, nodes: Nodes) -> dict[_Part, Ranking]:
+    graph = task.candidates.graph
+    block, chosen = Block(graph, nodes), task.candidates.owned_by(nodes)
     attached = (graph.degree > 0)[:, None] & (graph.degree[nodes] > 0)
-    typed = {name: fit.columns(nodes) for name, fit in contest.fits.items()}
+    typed = {name: fit.columns(nodes) for name, fit in task.fits.items()}
     return {
         (number, name, inner): ranking
         for inner in (True, False)
-        for number, name, ranking in _rank_cells(
-            contest, block, chosen & (attached == inner), typed
-        )
+        for number, name, ranking in _rank_cells(task, block, chosen & (attached == inner), typed)
     }
 
 
 def _rank_cells(
-    contest: _Contest, block: Block, chosen: Mask, typed: Mapping[Any, Mask]
+    task: _RankingTask, block: Block, chosen: Mask, typed: Mapping[Any, Mask]
 ) -> Iterator[tuple[int, Any, Ranking]]:
     by_reach = defaultdict(list)
-    for number, scorer in enumerate(contest.scorers):
+    for number, scorer in enumerate(task.scorers):
         by_reach[scorer.local].append(number)
     count, typed_counts = (
         np.count_nonzero(chosen),
@@ -134,8 +131,8 @@ def _rank_cells(
         pairs = block.near(chosen) if local else block.pairs(chosen)
         fitting = {name: pairs.pick(cells) for name, cells in typed.items()}
         for number in numbers:
-            scores = contest.scorers[number](pairs) if len(pairs) else np.zeros(0)
-            positives = contest.positives[number]
+            scores = task.scorers[number](pairs) if len(pairs) else np.zeros(0)
+            positives = task.positives[number]
             yield number, None, Ranking.of(positives, scores, zeros=int(count) - len(scores))
             for name, fits in fitting.items():
                 yield (

@@ -10,11 +10,11 @@ from owlnets.prediction.sparse import Ints, ints
 
 
 class Adjacency(NamedTuple):
-    """A group is one node's edges of one step.
+    """A two-level CSR index. A *group* is the edges of one node along one step.
 
-    A node has the groups from `node_groups[node]`, in the order of their `steps`, and a group has
-    the `targets` from `starts[group]`. `step_bits` has bit `step % 64` set for each of a node's
-    steps.
+    A node's groups start at `node_groups[node]`, sorted by `steps`, and a group's `targets` start
+    at `starts[group]`. `step_bits` is a quick filter: a node has bit `step % 64` set for each of
+    its steps.
     """
 
     node_groups: Ints
@@ -41,8 +41,10 @@ class Adjacency(NamedTuple):
     def with_last_nodes(
         self, count: int, source: NDArray, step: NDArray, target: NDArray
     ) -> "Adjacency":
-        """A copy in which the last nodes, which have no edge here and are counted from 0, have
-        these."""
+        """A copy with edges for the last `count` nodes, which have none so far.
+
+        `source` numbers those nodes from 0.
+        """
         last, first = Adjacency.of(count, source, step, target), len(self.step_bits) - count
         return Adjacency(
             ints(np.r_[self.node_groups[:first], last.node_groups + len(self.steps)]),
@@ -74,6 +76,7 @@ class Adjacency(NamedTuple):
 
 @numba.njit(inline="always")
 def find_group(node_groups: Ints, steps: Ints, node: int, step: int) -> int:
+    """The group of a node and a step, by binary search, or -1."""
     low, high = node_groups[node], node_groups[node + 1]
     end = high
     while low < high:

@@ -1,4 +1,4 @@
-"""How much work each part of the model does. What a question costs depends on the network."""
+"""The model's computing budget, chosen from the size and density of the network."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,16 @@ _EMBEDDING_DEGREE, _EMBEDDING_RELATION, _EMBEDDING_LEAST = 10, 30, 1000
 
 @dataclass(frozen=True)
 class Effort:
-    """The `longest_rule`, the `most_rules` of a head, and the `trials` to count their cases on;
-    the `questions` to learn from; whether to learn an `embedding`; and the rankers' `epochs`."""
+    """Limits on rule mining and training.
 
-    longest_rule: int
-    most_rules: int
+    A rule's head is the step that it predicts. `trials` is the number of queries on which rule
+    confidence is measured, `queries` the number of training queries, and `epochs` the rankers'.
+    """
+
+    max_rule_length: int
+    max_rules_per_head: int
     trials: int
-    questions: int
+    queries: int
     embedding: bool
     epochs: int = 4
 

@@ -1,7 +1,7 @@
-"""The candidate answers to some questions, and what speaks for each.
+"""Candidate generation and features for a batch of queries.
 
-A question is a source and a step. Several cheap sources each list their best answers, and every
-answer on any list is then described by all of them.
+Several cheap generators (rules, traits, walks, priors, embeddings, text) each list their best
+answers. The candidates are the union of those lists, and each gets features from every generator.
 """
 
 from __future__ import annotations
@@ -18,9 +18,9 @@ from owlnets.prediction.graph import (
     distinct,
     entries,
     is_among,
-    places_in_groups,
+    rank_within_groups,
     ratio,
-    refilled,
+    with_values,
 )
 from owlnets.prediction.novelty import is_novel
 from owlnets.prediction.sparse import (
@@ -34,25 +34,25 @@ from owlnets.prediction.sparse import (
 from owlnets.prediction.statements import rules, traits
 from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.patterns import FAMILIES
+from owlnets.prediction.statements.text_model import TextModel
 from owlnets.prediction.statements.view import GraphView, statements_of
-from owlnets.prediction.statements.wording import Wording
 
 Features = Iterator[tuple[str, np.ndarray]]
-# How many answers a source describes, and how many of those become candidates.
+# How many answers a generator scores, and how many of its best become candidates.
 _DESCRIBED = 200
 _MANY, _SOME, _FEW = 40, 16, 8
-_WALK_WIDTH, _RIVALS = 150, 200
+_WALK_WIDTH, _COMPETITORS = 150, 200
 
 
 @dataclass(frozen=True)
 class CandidateAnswers:
-    """A row for each answer, by `question`. `rank` is its best place on any source's list.
+    """A row for each candidate, sorted by `query`.
 
-    A row that is not `listed` is there only because it was asked for. `rule` is the number of
-    its best rule, or -1.
+    `rank` is its best position on any generator's list. `listed` is false for a row that no
+    generator proposed and the caller added. `rule` is the number of its best path rule, or -1.
     """
 
-    question: Ints
+    query: Ints
     node: Ints
     rank: Ints
     listed: Mask
@@ -60,33 +60,34 @@ class CandidateAnswers:
     features: dict[str, np.ndarray]
 
 
-class Search:
-    """What each source of answers gives for some questions."""
+class CandidateSearch:
+    """Runs the generators on some queries. `describe` then merges their lists and adds features."""
 
     def __init__(self, view: GraphView, sources: Ints, steps: Ints) -> None:
         self.view, self.sources, self.steps = view, ints(sources), ints(steps)
         self._groups = view.edges.groups(self.sources, self.steps)
         self._known = view.members[self._groups]
-        self._some_known = view.some_members[self._groups]
+        self._capped_known = view.capped_members[self._groups]
         self._lists: list[Ints] = []
         self.rules = view.rules.apply(view.paths, self.sources, self.steps, _DESCRIBED)
         self._lists += [self.rules.nodes[:, :_MANY], self._unanswered(self.rules.nodes)]
-        self._ask_traits()
-        self._ask_walks()
-        self._ask_priors()
+        self._add_trait_candidates()
+        self._add_walk_candidates()
+        self._add_prior_candidates()
         if view.embedding:
-            self._ask_embedding(view.embedding)
-        if view.wording:
-            self._ask_words(view.wording)
+            self._add_embedding_candidates(view.embedding)
+        if view.text_model:
+            self._add_text_candidates(view.text_model)
 
     def _unanswered(self, nodes: Ints) -> Ints:
-        """The first nodes of each row that are nobody's answer to its step yet, such as orphans."""
+        """Each row's first nodes that no edge of the query's step leads to yet, such as orphans."""
         back = np.repeat(self.view.inverse[self.steps], nodes.shape[1])
         groups = self.view.edges.groups(np.maximum(nodes, 0).ravel(), back).reshape(nodes.shape)
         nodes = np.where(groups < 0, nodes, -1)
         return np.take_along_axis(nodes, np.argsort(nodes < 0, kind="stable")[:, :_SOME], axis=1)
 
-    def _ask_traits(self) -> None:
+    def _add_trait_candidates(self) -> None:
+        """From trait rules, nearest-neighbour voting, and similarity to the known answers."""
         view = self.view
         self.trait_rules, self.voters, self._profiles = {}, {}, {}
         self._votes = csr_array(self._known.shape, dtype=np.float32)
@@ -100,58 +101,60 @@ class Search:
             )
             shape = len(self.sources), view.members.shape[0]
             self.voters[name] = csr_array((alike.data**2, groups, alike.indptr), shape=shape)
-            votes = top_of_product(self.voters[name], view.some_members, _SOME, self._known)
+            votes = top_of_product(self.voters[name], view.capped_members, _SOME, self._known)
             self._votes = self._votes + votes.matrix(view.size)
-            self.trait_rules[name], self._profiles[name] = answers, each.profile(self._some_known)
+            self.trait_rules[name], self._profiles[name] = answers, each.profile(self._capped_known)
             self._lists += [answers.nodes[:, :_SOME], votes.nodes]
             if name != "definition":
                 self._lists.append(each.matching(self._profiles[name], _SOME, self._known).nodes)
-        if view.design.has_hierarchy:
-            self._raised_votes = csr_array(self._votes @ view.informative_ancestors)
-            self._lists.append(top_of_rows(self._raised_votes, _SOME, self._known).nodes)
+        if view.plan.has_hierarchy:
+            self._ancestor_votes = csr_array(self._votes @ view.informative_ancestors)
+            self._lists.append(top_of_rows(self._ancestor_votes, _SOME, self._known).nodes)
 
-    def _ask_walks(self) -> None:
+    def _add_walk_candidates(self) -> None:
         self._walks = [self.view.walk[self.sources]]
         for _ in range(3):
             reached = top_of_product(self._walks[-1], self.view.walk, _WALK_WIDTH)
             self._walks.append(reached.matrix(self.view.size))
             self._lists += [reached.nodes[:, :_FEW], self._unanswered(reached.nodes)[:, :_FEW]]
 
-    def _ask_priors(self) -> None:
-        """The commonest answers, the nodes that look as if they should be one, and a self-loop."""
+    def _add_prior_candidates(self) -> None:
+        """The step's commonest answers, nodes whose other steps suggest it, and a self-loop."""
         view = self.view
         steps, rows = np.unique(self.steps, return_inverse=True)
-        arrivals = view.arrivals[steps]
-        expecting = refilled(view.given, view.given.data**4)[view.inverse[steps]]
+        answer_counts = view.answer_counts[steps]
+        expecting = with_values(view.step_cooccurrence, view.step_cooccurrence.data**4)[
+            view.inverse[steps]
+        ]
         holders = csr_array(view.has_step.T)
         self._lists += [
-            top_of_rows(arrivals, _FEW).nodes[rows],
-            top_of_product(expecting, holders, _FEW, arrivals).nodes[rows],
-            np.where(view.step_facts["loops"][self.steps] > 0, self.sources, -1)[:, None],
+            top_of_rows(answer_counts, _FEW).nodes[rows],
+            top_of_product(expecting, holders, _FEW, answer_counts).nodes[rows],
+            np.where(view.step_statistics["loops"][self.steps] > 0, self.sources, -1)[:, None],
         ]
 
-    def _ask_embedding(self, embedding: Embedding) -> None:
-        logits = embedding.questions(self.sources, self.steps) @ embedding.nodes.T
+    def _add_embedding_candidates(self, embedding: Embedding) -> None:
+        logits = embedding.queries(self.sources, self.steps) @ embedding.nodes.T
         logits[self._known.nonzero()] = -np.inf
         logits -= np.maximum(logits.max(axis=1, keepdims=True), -1e9)
-        self._chances = np.exp(logits, out=logits)
-        self._chances /= np.maximum(self._chances.sum(axis=1, keepdims=True), 1)
-        likely = csr_array(self._chances * (self._chances > 1 / self.view.size))
+        self._probabilities = np.exp(logits, out=logits)
+        self._probabilities /= np.maximum(self._probabilities.sum(axis=1, keepdims=True), 1)
+        likely = csr_array(self._probabilities * (self._probabilities > 1 / self.view.size))
         self._lists.append(top_of_rows(likely, 2 * _MANY).nodes)
 
-    def _ask_words(self, wording: Wording) -> None:
+    def _add_text_candidates(self, text_model: TextModel) -> None:
         view = self.view
-        self._suggested = wording.suggestions.of(self.sources, self.steps, _DESCRIBED)
-        question, table = self._suggested
-        cells = table["confidence"].to_numpy() ** 2, (question, table["target"].to_numpy())
+        self._suggested = text_model.suggestions.of(self.sources, self.steps, _DESCRIBED)
+        query, table = self._suggested
+        cells = table["confidence"].to_numpy() ** 2, (query, table["target"].to_numpy())
         self._lists += [
             top_of_rows(csr_array(cells, shape=self._known.shape), _MANY).nodes,
-            top_of_rows(wording.rows["similar"][self.sources], _SOME).nodes,
+            top_of_rows(text_model.rows["similar"][self.sources], _SOME).nodes,
         ]
-        for words in (wording.rows["names"], wording.rows["context"]):
+        for words in (text_model.rows["names"], text_model.rows["context"]):
             covered = top_of_product(
                 words[self.sources],
-                wording.lexicon.label_holders,
+                text_model.lexicon.label_holders,
                 _SOME,
                 view.ancestors[self.sources],
             )
@@ -160,16 +163,17 @@ class Search:
     def describe(
         self, asked: tuple[Ints, Ints] | None = None, at_least: int = 0
     ) -> CandidateAnswers:
-        """The novel answers on the lists, and the `asked` ones: their questions and nodes.
+        """The novel candidates with their features.
 
-        A question with fewer than `at_least` gets its step's commonest answers too.
+        `asked` holds (queries, nodes) to include in any case. Without it, a query with fewer than
+        `at_least` candidates is filled up with its step's commonest answers.
         """
         size = self.view.size
         listed = np.concatenate(self._lists, axis=1)
         ranks = np.concatenate([np.arange(each.shape[1]) for each in self._lists])
         order = np.argsort(ranks, kind="stable")
-        question, place = np.nonzero(listed[:, order] >= 0)
-        keys, first = np.unique(question * size + listed[question, order[place]], return_index=True)
+        query, place = np.nonzero(listed[:, order] >= 0)
+        keys, first = np.unique(query * size + listed[query, order[place]], return_index=True)
         usable = self._is_usable(*map(ints, np.divmod(keys, size)))
         keys, rank = keys[usable], ranks[order[place[first[usable]]]]
         further = (
@@ -180,13 +184,13 @@ class Search:
         every = distinct(np.r_[keys, further]) if len(further) else keys
         is_listed, every_rank = is_among(every, keys), np.full(len(every), _DESCRIBED, np.int32)
         every_rank[is_listed] = rank
-        question, node = map(ints, np.divmod(every, size))
-        *of_rules, rule = self.rules.at(question, node, size)
+        query, node = map(ints, np.divmod(every, size))
+        *of_rules, rule = self.rules.at(query, node, size)
         features = dict(zip(rules.FEATURES, of_rules, strict=True)) | dict(
-            self._features(question, node)
+            self._features(query, node)
         )
         rule = ints(np.where(of_rules[0] > 0, rule, -1))
-        return CandidateAnswers(question, node, every_rank, is_listed, rule, features)
+        return CandidateAnswers(query, node, every_rank, is_listed, rule, features)
 
     def _fillers(self, keys: Keys, at_least: int) -> Keys:
         view, (masks, sides) = self.view, self.view.graph.allowed_ends
@@ -196,20 +200,22 @@ class Search:
             own = np.flatnonzero((self.steps == step) & (lacking > 0))
             nodes = np.flatnonzero(masks[sides.ravel()[step ^ 1]])
             nodes = nodes[
-                np.lexsort((-view.degree[nodes], -view.arrivals[[step]].toarray()[0, nodes]))
+                np.lexsort((-view.degree[nodes], -view.answer_counts[[step]].toarray()[0, nodes]))
             ]
             length = 2 * at_least + int(view.group_sizes[self._groups[own]].max())
             parts.append((own[:, None] * view.size + nodes[:length]).ravel())
         found = np.concatenate(parts)
         found = found[~is_among(found, keys)]
         found = found[self._is_usable(*map(ints, np.divmod(found, view.size)))]
-        return found[places_in_groups(found // view.size) < lacking[found // view.size]]
+        return found[rank_within_groups(found // view.size) < lacking[found // view.size]]
 
-    def _is_usable(self, question: Ints, node: Ints) -> Mask:
-        view, source, step = self.view, self.sources[question], self.steps[question]
+    def _is_usable(self, query: Ints, node: Ints) -> Mask:
+        view, source, step = self.view, self.sources[query], self.steps[query]
         graph, (masks, sides) = view.graph, view.graph.allowed_ends
-        usable = (node < graph.size) & ((source != node) | (view.step_facts["loops"][step] > 0))
-        # Of a new term nothing is known, so any answer that may stand at its end will do.
+        usable = (node < graph.size) & (
+            (source != node) | (view.step_statistics["loops"][step] > 0)
+        )
+        # A new term has no edges to check against, so only the answer's role is checked.
         is_new, is_old = usable & (source >= graph.size), usable & (source < graph.size)
         usable[is_new] = masks[sides.ravel()[step[is_new] ^ 1], node[is_new]]
         statements = statements_of(source, step, node)[is_old]
@@ -218,68 +224,68 @@ class Search:
         usable[is_old] = fits
         return usable
 
-    def _features(self, question: Ints, node: Ints) -> Features:
+    def _features(self, query: Ints, node: Ints) -> Features:
         view = self.view
-        yield from self._trait_features(question, node)
-        yield from self._shape_features(question, node)
-        if view.design.has_hierarchy:
-            yield from self._hierarchy_features(question, node)
+        yield from self._trait_features(query, node)
+        yield from self._shape_features(query, node)
+        if view.plan.has_hierarchy:
+            yield from self._hierarchy_features(query, node)
         if view.embedding:
-            yield from self._embedding_features(view.embedding, question, node)
-        if view.wording:
-            yield from view.wording.features(self.sources[question], node)
-            yield from self._pattern_features(question, node)
-        if view.wording and view.design.has_hierarchy:
-            yield from self._suggested_ancestor_features(view.wording, question, node)
+            yield from self._embedding_features(view.embedding, query, node)
+        if view.text_model:
+            yield from view.text_model.features(self.sources[query], node)
+            yield from self._pattern_features(query, node)
+        if view.text_model and view.plan.has_hierarchy:
+            yield from self._suggested_ancestor_features(view.text_model, query, node)
 
-    def _trait_features(self, question: Ints, node: Ints) -> Features:
-        view, source = self.view, self.sources[question]
+    def _trait_features(self, query: Ints, node: Ints) -> Features:
+        view, source = self.view, self.sources[query]
         for name, each in view.traits.items():
-            values = self.trait_rules[name].at(question, node, view.size)
+            values = self.trait_rules[name].at(query, node, view.size)
             yield from zip(
                 (f"{name} {feature}" for feature in traits.FEATURES), values, strict=False
             )
-            votes, best = row_products(self.voters[name], question, view.memberships, node)
+            votes, best = row_products(self.voters[name], query, view.memberships, node)
             yield f"{name} votes", votes
-            yield f"{name} share of votes", ratio(votes, self.voters[name].sum(axis=1)[question])
+            yield f"{name} share of votes", ratio(votes, self.voters[name].sum(axis=1)[query])
             yield f"{name} best voter", best
-            matches, best = row_products(self._profiles[name], question, each.held, node)
+            matches, best = row_products(self._profiles[name], query, each.held, node)
             yield f"{name} profile", ratio(matches, np.diff(each.held.indptr)[node])
             yield f"{name} best in profile", best
-            known = csr_array(first_of_rows(self._some_known, 50) @ each.vectors)
-            likeness = row_products(known, question, each.vectors, node)[0]
+            known = csr_array(first_of_rows(self._capped_known, 50) @ each.vectors)
+            likeness = row_products(known, query, each.vectors, node)[0]
             yield (
                 f"{name} like known",
-                ratio(likeness, np.minimum(view.group_sizes[self._groups], 50)[question]),
+                ratio(likeness, np.minimum(view.group_sizes[self._groups], 50)[query]),
             )
             yield f"{name} like source", row_products(each.vectors, source, each.vectors, node)[0]
 
-    def _shape_features(self, question: Ints, node: Ints) -> Features:
-        view, source, step = self.view, self.sources[question], self.steps[question]
+    def _shape_features(self, query: Ints, node: Ints) -> Features:
+        view, source, step = self.view, self.sources[query], self.steps[query]
         yield "itself", source == node
         yield "linked", entries(view.neighbors, source, node) > 0
         for length, reached in enumerate(self._walks, 2):
-            yield f"walk {length}", row_products(reached, question, view.walk_back, node)[0]
+            yield f"walk {length}", row_products(reached, query, view.walk_back, node)[0]
         back = view.inverse[step]
-        yield "known answers", view.group_sizes[self._groups][question]
+        yield "known answers", view.group_sizes[self._groups][query]
         yield "answers others", view.group_sizes[view.edges.groups(node, back)]
         yield "asks the same", view.group_sizes[view.edges.groups(node, step)]
         yield (
             "source answers others",
-            view.group_sizes[view.edges.groups(self.sources, view.inverse[self.steps])][question],
+            view.group_sizes[view.edges.groups(self.sources, view.inverse[self.steps])][query],
         )
         step_count = np.diff(view.edges.node_groups)
         for name, end, own in (("source", source, step), ("target", node, back)):
-            total, best = row_products(view.given, own, view.has_step, end)
+            total, best = row_products(view.step_cooccurrence, own, view.has_step, end)
             yield f"{name} fit", ratio(total, step_count[end])
             yield f"{name} best fit", best
             yield f"{name} degree", view.degree[end]
             yield f"{name} steps", step_count[end]
-        for name, values in view.step_facts.items():
+        for name, values in view.step_statistics.items():
             yield name, values[step]
 
-    def _hierarchy_features(self, question: Ints, node: Ints) -> Features:
-        view, source = self.view, self.sources[question]
+    def _hierarchy_features(self, query: Ints, node: Ints) -> Features:
+        view, source = self.view, self.sources[query]
         above, informative = view.ancestors, view.informative_ancestors
         depth, parents = np.diff(above.indptr), np.diff(view.parents.indptr)
         shared = row_products(above, source, above, node)[0]
@@ -296,55 +302,64 @@ class Search:
         yield "siblings", row_products(view.parents, source, view.parents, node)[0]
         yield "target under parent", row_products(view.parents, source, above, node)[0]
         yield "source under parent", row_products(above, source, view.parents, node)[0]
-        yield "under known", row_products(self._some_known, question, informative, node)[1]
-        yield "child of known", row_products(self._some_known, question, view.parents, node)[0]
-        near_known = csr_array(self._some_known @ above > 0, dtype=np.float32)
-        yield "near known", row_products(near_known, question, informative, node)[1] ** 2
-        total = self._votes.sum(axis=1)[question]
+        yield "under known", row_products(self._capped_known, query, informative, node)[1]
+        yield "child of known", row_products(self._capped_known, query, view.parents, node)[0]
+        near_known = csr_array(self._capped_known @ above > 0, dtype=np.float32)
+        yield "near known", row_products(near_known, query, informative, node)[1] ** 2
+        total = self._votes.sum(axis=1)[query]
         yield (
             "votes below",
-            ratio(entries(self._raised_votes.sorted_indices(), question, node), total),
+            ratio(entries(self._ancestor_votes.sorted_indices(), query, node), total),
         )
-        yield "votes above", ratio(row_products(self._votes, question, above, node)[0], total)
+        yield "votes above", ratio(row_products(self._votes, query, above, node)[0], total)
 
     def _suggested_ancestor_features(
-        self, wording: Wording, question: Ints, node: Ints
+        self, text_model: TextModel, query: Ints, node: Ints
     ) -> Features:
-        """What is defined as "a T cell that ..." belongs under "T cell", if not directly."""
+        """Compare each candidate with the ancestors that the source's text suggests.
+
+        A term defined as "a T cell that ..." belongs under "T cell", though perhaps not directly. A
+        suggested ancestor is "kept" if it is the candidate or above it, and otherwise "lost".
+        """
         view = self.view
-        suggested = wording.rows["suggested above"][self.sources]
-        sure = refilled(suggested, suggested.data**3)
-        kept, best = row_products(sure, question, view.ancestors, node)
+        suggested = text_model.rows["suggested above"][self.sources]
+        sharpened = with_values(suggested, suggested.data**3)
+        kept, best = row_products(sharpened, query, view.ancestors, node)
         yield "suggested ancestors kept", kept
         yield "best suggested ancestor kept", best
-        yield "suggested ancestors lost", np.maximum(sure.sum(axis=1)[question] - kept, 0).round(4)
-        yield "suggested as ancestor", entries(suggested, question, node)
-        raised = csr_array(sure @ view.informative_ancestors).sorted_indices()
-        yield "above suggested ancestors", entries(raised, question, node)
-        yield "near suggested ancestors", row_products(raised, question, view.ancestors, node)[1]
+        yield (
+            "suggested ancestors lost",
+            np.maximum(sharpened.sum(axis=1)[query] - kept, 0).round(4),
+        )
+        yield "suggested as ancestor", entries(suggested, query, node)
+        propagated = csr_array(sharpened @ view.informative_ancestors).sorted_indices()
+        yield "above suggested ancestors", entries(propagated, query, node)
+        yield "near suggested ancestors", row_products(propagated, query, view.ancestors, node)[1]
 
-    def _embedding_features(self, embedding: Embedding, question: Ints, node: Ints) -> Features:
+    def _embedding_features(self, embedding: Embedding, query: Ints, node: Ints) -> Features:
         view = self.view
-        yield "embedding", self._chances[question, node]
-        # Each answer is asked in return, and the source must beat that step's commonest answers.
-        back, chances = view.inverse[self.steps[question]], np.zeros(len(node), np.float32)
+        yield "embedding", self._probabilities[query, node]
+        # The inverse query: from each answer, the source competes with the commonest answers of the
+        # inverse step.
+        back, probabilities = view.inverse[self.steps[query]], np.zeros(len(node), np.float32)
         for step in np.unique(back):
             rows = np.flatnonzero(back == step)
             answers, own = np.unique(node[rows], return_inverse=True)
-            rivals = top_of_rows(view.arrivals[[step]], _RIVALS).nodes[0]
-            rivals, steps = rivals[rivals >= 0], np.full(len(answers), step, np.int32)
-            asking = embedding.questions(answers, steps)
-            odds = np.exp(np.minimum(asking @ embedding.nodes[rivals].T, 60))
-            odds[view.members[view.edges.groups(answers, steps)][:, rivals].nonzero()] = 0
-            logits = np.einsum(
-                "ij,ij->i", asking[own], embedding.nodes[self.sources[question[rows]]]
+            competitors = top_of_rows(view.answer_counts[[step]], _COMPETITORS).nodes[0]
+            competitors, steps = (
+                competitors[competitors >= 0],
+                np.full(len(answers), step, np.int32),
             )
-            chances[rows] = ratio(np.exp(np.minimum(logits, 60)), odds.sum(axis=1)[own] + 1)
-        yield "embedding backwards", chances
+            asking = embedding.queries(answers, steps)
+            odds = np.exp(np.minimum(asking @ embedding.nodes[competitors].T, 60))
+            odds[view.members[view.edges.groups(answers, steps)][:, competitors].nonzero()] = 0
+            logits = np.einsum("ij,ij->i", asking[own], embedding.nodes[self.sources[query[rows]]])
+            probabilities[rows] = ratio(np.exp(np.minimum(logits, 60)), odds.sum(axis=1)[own] + 1)
+        yield "embedding backwards", probabilities
 
-    def _pattern_features(self, question: Ints, node: Ints) -> Features:
+    def _pattern_features(self, query: Ints, node: Ints) -> Features:
         asked, table = self._suggested
-        keys = question.astype(np.int64) * self.view.size + node
+        keys = query.astype(np.int64) * self.view.size + node
         cells = asked.astype(np.int64) * self.view.size + table["target"].to_numpy()
         found = is_among(cells, keys)
         places = table["family"].to_numpy()[found], np.searchsorted(keys, cells[found])

@@ -1,4 +1,4 @@
-"""The questions that are worth asking. Every node with every relation would be too many."""
+"""Choose the queries for a list of the best links. Every node with every step is too many."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,7 +10,7 @@ from owlnets.prediction.graph import (
     Nodes,
     Scores,
     Statements,
-    places_in_groups,
+    rank_within_groups,
     ratio,
     scaled,
 )
@@ -19,110 +19,115 @@ from owlnets.prediction.sparse import Ints, ints, ones, top_of_product
 from owlnets.prediction.statements.rules import FEATURES, Rules
 from owlnets.prediction.statements.view import GraphView, statements_of
 
-# Beside the steps that a node has: so many that go with those, so many that its neighbours have,
-# and so many whose surest rules start with them.
+# A node is queried for its own steps, and for this many more of each sort: steps that co-occur with
+# its own, steps of its neighbours, and heads of confident rules that start with its own.
 _FURTHER_STEPS = 4
-_LEAST_PROMISE = 0.05
-_MOST_ASKED, _MOST_SCREENED = 10_000, 150_000
+_MIN_PRIORITY = 0.05
+_MAX_ASKED, _MAX_SCREENED = 10_000, 150_000
 _SCREENED_AT_ONCE, _SCREENED_ANSWERS = 2000, 12
-_SURE = 0.15
+_HIGH_CONFIDENCE = 0.15
 _BEST_RULE = FEATURES.index("best rule")
 _ROOT_SHARE = 0.01
 _BACKWARDS_FROM = 3
 
 
-def likely_questions(view: GraphView) -> tuple[Keys, Scores]:
-    """Questions as `step * size + source`, in order, and roughly how promising each is."""
+def likely_queries(view: GraphView) -> tuple[Keys, Scores]:
+    """Sorted query keys (`step * size + source`), and a rough priority for each."""
     own = view.has_step
     mean = scaled(own, ratio(1, np.diff(own.indptr)))
-    promise = csr_array(own * 0.5)
-    leads = ((mean, csr_array(view.given.T)), (view.walk, own * 0.5), (own, view.rules.openings()))
+    priority = csr_array(own * 0.5)
+    leads = (
+        (mean, csr_array(view.step_cooccurrence.T)),
+        (view.walk, own * 0.5),
+        (own, view.rules.first_step_confidence()),
+    )
     for left, right in leads:
-        promise = promise.maximum(
+        priority = priority.maximum(
             top_of_product(left, right, _FURTHER_STEPS, own).matrix(view.steps)
         )
     # A node without an edge may lack any of the commonest steps.
     alone = np.flatnonzero(view.degree[: view.graph.size] == 0)
     common = np.argsort(-own.sum(axis=0), kind="stable")[:_FURTHER_STEPS]
     node, step = np.repeat(alone, len(common)), np.tile(common, len(alone))
-    promise = promise.maximum(ones(node, step, own.shape) * 0.5)
-    if view.wording:
-        source, step, confidence = view.wording.suggestions.surest()
-        promise = promise.maximum(csr_array((confidence, (source, step)), shape=own.shape))
-    cells = csr_array(promise.T).sorted_indices().tocoo()
+    priority = priority.maximum(ones(node, step, own.shape) * 0.5)
+    if view.text_model:
+        source, step, confidence = view.text_model.suggestions.best_confidences()
+        priority = priority.maximum(csr_array((confidence, (source, step)), shape=own.shape))
+    cells = csr_array(priority.T).sorted_indices().tocoo()
     masks, sides = view.graph.allowed_ends
     may_start = masks[sides.ravel()[cells.row], cells.col]
     may_start |= (view.inverse[cells.row] == cells.row) & masks[
         sides.ravel()[cells.row ^ 1], cells.col
     ]
-    chosen = may_start & (cells.data >= _LEAST_PROMISE)
+    chosen = may_start & (cells.data >= _MIN_PRIORITY)
     return (cells.row.astype(np.int64) * view.size + cells.col)[chosen], cells.data[chosen]
 
 
-def promising(view: GraphView, relations: Nodes, count: int) -> Keys:
-    """The questions to put for the best `count` statements: each relation from one end only.
+def select_queries(view: GraphView, relations: Nodes, count: int) -> Keys:
+    """The queries to run for the best `count` statements, with each relation in one direction.
 
-    Where they are many, those on which a rule or a pattern is surest.
+    If there are too many, those with the most confident rule or pattern are kept.
     """
-    keys, promise = likely_questions(view)
+    keys, priority = likely_queries(view)
     steps = keys // view.size
-    own = np.isin(steps // 2, relations) & is_asking(view, steps)
-    # A class with no parent and much of the network below it is a root, and no orphan.
+    own = np.isin(steps // 2, relations) & is_query_direction(view, steps)
+    # A parentless class with many descendants is a root, and needs no parent.
     is_large = view.ancestors.sum(axis=0) > max(_ROOT_SHARE * view.size, 10)
-    own &= ~(asks_for_an_orphan(view, keys) & is_large[keys % view.size])
-    keys, promise = keys[own], promise[own]
-    most = max(_MOST_ASKED, min(count, _MOST_SCREENED) // 2)
+    own &= ~(asks_parent_of_orphan(view, keys) & is_large[keys % view.size])
+    keys, priority = keys[own], priority[own]
+    most = max(_MAX_ASKED, min(count, _MAX_SCREENED) // 2)
     if len(keys) <= most:
         return keys
-    lot = view.graph.random(len(keys)).random(len(keys))
-    keys = np.sort(keys[np.lexsort((lot, -promise))[:_MOST_SCREENED]])
+    tie_break = view.graph.random(len(keys)).random(len(keys))
+    keys = np.sort(keys[np.lexsort((tie_break, -priority))[:_MAX_SCREENED]])
     batches = np.array_split(keys, 1 + len(keys) // _SCREENED_AT_ONCE)
-    shared = view, view.rules.above(_SURE)
-    sureness = np.concatenate(list(parallel.each(_sureness, shared, batches, "Choosing questions")))
-    # Rules are surer for some relations than for others, and those must not crowd the rest out.
-    order = np.lexsort((lot[: len(keys)], -sureness, keys // view.size))
-    keys, sureness, steps = keys[order], sureness[order], keys[order] // view.size
-    turn = places_in_groups(steps) / np.sqrt(view.step_facts["step edges"][steps] + 1)
-    return np.sort(keys[np.lexsort((turn, sureness < _SURE))[:most]])
+    shared = view, view.rules.above(_HIGH_CONFIDENCE)
+    best_confidence = np.concatenate(
+        list(parallel.each(_best_confidence, shared, batches, "Choosing questions"))
+    )
+    # Steps take turns, so that those with more confident rules do not crowd out the rest.
+    order = np.lexsort((tie_break[: len(keys)], -best_confidence, keys // view.size))
+    keys, best_confidence, steps = keys[order], best_confidence[order], keys[order] // view.size
+    turn = rank_within_groups(steps) / np.sqrt(view.step_statistics["step edges"][steps] + 1)
+    return np.sort(keys[np.lexsort((turn, best_confidence < _HIGH_CONFIDENCE))[:most]])
 
 
-def _sureness(shared: tuple[GraphView, Rules], keys: Keys) -> Scores:
-    """The strongest support that rules or words give to a novel answer to each question."""
+def _best_confidence(shared: tuple[GraphView, Rules], keys: Keys) -> Scores:
+    """For each query, the highest confidence of any rule or pattern in a novel answer."""
     view, rules = shared
     steps, sources = map(ints, np.divmod(keys, view.size))
     best = rules.apply(view.paths, sources, steps, _SCREENED_ANSWERS)
-    question, place = np.nonzero(best.nodes >= 0)
-    node, support = best.nodes[question, place], best.values[question, place, _BEST_RULE]
-    if view.wording:
-        asked, table = view.wording.suggestions.of(sources, steps, _SCREENED_ANSWERS)
-        question, node = np.r_[question, asked], np.r_[node, table["target"].to_numpy()]
+    query, place = np.nonzero(best.nodes >= 0)
+    node, support = best.nodes[query, place], best.values[query, place, _BEST_RULE]
+    if view.text_model:
+        asked, table = view.text_model.suggestions.of(sources, steps, _SCREENED_ANSWERS)
+        query, node = np.r_[query, asked], np.r_[node, table["target"].to_numpy()]
         support = np.r_[support, table["confidence"].to_numpy()]
-    novel = ~is_implied(view.graph, statements_of(sources[question], steps[question], node))
-    sureness = np.zeros(len(keys))
-    np.maximum.at(sureness, question[novel], support[novel])
-    return sureness
+    novel = ~is_implied(view.graph, statements_of(sources[query], steps[query], node))
+    best_confidence = np.zeros(len(keys))
+    np.maximum.at(best_confidence, query[novel], support[novel])
+    return best_confidence
 
 
-def asks_for_an_orphan(view: GraphView, keys: Keys) -> Mask:
-    """Whether each question asks for the parent of a class that has none."""
+def asks_parent_of_orphan(view: GraphView, keys: Keys) -> Mask:
+    """Whether each query asks for the parent of a class that has none."""
     steps, sources = np.divmod(keys, view.size)
-    return view.step_facts["upward"][steps] & (np.diff(view.parents.indptr)[sources] == 0)
+    return view.step_statistics["upward"][steps] & (np.diff(view.parents.indptr)[sources] == 0)
 
 
-def is_asking(view: GraphView, steps: Nodes) -> Mask:
-    return steps == _asking_steps(view)[steps // 2]
+def is_query_direction(view: GraphView, steps: Nodes) -> Mask:
+    return steps == _query_directions(view)[steps // 2]
 
 
-def _asking_steps(view: GraphView) -> Ints:
-    """For each relation, the step that has fewer answers: a class has fewer parents than
-    children."""
+def _query_directions(view: GraphView) -> Ints:
+    """The step by which each relation is queried: forwards, unless that has far more answers."""
     forward = np.arange(0, view.steps, 2)
-    fan_out, fan_in = (view.step_facts[name][forward] for name in ("fan-out", "fan-in"))
+    fan_out, fan_in = (view.step_statistics[name][forward] for name in ("fan-out", "fan-in"))
     return ints(np.where(fan_out > _BACKWARDS_FROM * fan_in, view.inverse[forward], forward))
 
 
-def asked_as(view: GraphView, statements: Statements) -> tuple[Ints, Ints, Ints]:
-    """The source and the step of the question that scores each statement, and its answer."""
-    steps = _asking_steps(view)[statements.relation]
+def as_queries(view: GraphView, statements: Statements) -> tuple[Ints, Ints, Ints]:
+    """The source and the step of the query that scores each statement, and its answer."""
+    steps = _query_directions(view)[statements.relation]
     forward, source, target = steps % 2 == 0, statements.source, statements.target
     return ints(np.where(forward, source, target)), steps, ints(np.where(forward, target, source))

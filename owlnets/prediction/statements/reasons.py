@@ -1,4 +1,4 @@
-"""The evidence for a statement: the rule, the words and the trait that speak most for it."""
+"""The evidence for a statement: its most confident path rule, lexical patterns and trait rule."""
 
 import numpy as np
 import polars as pl
@@ -10,15 +10,15 @@ from owlnets.prediction.graph import UNTYPED, Statements
 from owlnets.prediction.sparse import Ints, Shortlist, ints
 from owlnets.prediction.statements import pool
 from owlnets.prediction.statements.patterns import ANALOGY, DEFINITION, LABEL, SWAP
+from owlnets.prediction.statements.text_model import ANCESTOR
 from owlnets.prediction.statements.view import EXTRA_STEPS, GraphView
-from owlnets.prediction.statements.wording import ANCESTOR
 
 _SHOWN = 3
 _BATCH, _DESCRIBED = 256, 200
 _RULES_TRIED = 6
 _WORDS_AROUND = 4
-# What holds less often than this is no reason.
-_LEAST_RECORD = 0.05
+# Evidence with a lower confidence is not shown.
+_MIN_CONFIDENCE = 0.05
 
 
 def reasons(view: GraphView, statements: Statements) -> list[list[Reason]]:
@@ -28,12 +28,12 @@ def reasons(view: GraphView, statements: Statements) -> list[list[Reason]]:
         for start in range(0, len(typed), _BATCH):
             rows = typed[start : start + _BATCH]
             for row, own in zip(
-                rows, _of_batch(view, *pool.asked_as(view, statements[rows])), strict=True
+                rows, _of_batch(view, *pool.as_queries(view, statements[rows])), strict=True
             ):
                 found[row] = own
             advance(len(rows))
-    for row in (row for row, own in enumerate(found) if not own):
-        if statements.source[row] < view.graph.size:
+    for row in range(len(found)):
+        if not found[row] and statements.source[row] < view.graph.size:
             found[row] = paths.evidence(view.graph, statements[row : row + 1])[0]
     return found
 
@@ -52,21 +52,19 @@ def _of_batch(view: GraphView, sources: Ints, steps: Ints, answers: Ints) -> lis
         if name != "definition"
     }
     found = []
-    for row, question in enumerate(
+    for row, query in enumerate(
         zip(sources.tolist(), steps.tolist(), answers.tolist(), strict=True)
     ):
-        own = [_by_rule(view, rules[row], question[0], question[2]), *_by_words(view, *question)]
-        by_trait = [_by_trait(view, name, best[row], *question) for name, best in traits.items()]
-        own.append(max(by_trait, key=_strength))
-        sound = [reason for reason in own if reason and _strength(reason) >= _LEAST_RECORD]
-        found.append(
-            sorted(sound, key=_strength, reverse=True)[:_SHOWN]
-            + _likeness(view, question[0], question[2])[: not sound]
-        )
+        own = [_by_rule(view, rules[row], query[0], query[2]), *_by_words(view, *query)]
+        by_trait = [_by_trait(view, name, best[row], *query) for name, best in traits.items()]
+        own.append(max(by_trait, key=_confidence))
+        sound = [reason for reason in own if reason and _confidence(reason) >= _MIN_CONFIDENCE]
+        shown = sorted(sound, key=_confidence, reverse=True)[:_SHOWN]
+        found.append(shown or _shared_words(view, query[0], query[2]))
     return found
 
 
-def _strength(reason: Reason | None) -> float:
+def _confidence(reason: Reason | None) -> float:
     return reason.hits / (reason.cases + 2) if reason and reason.hits and reason.cases else 0
 
 
@@ -85,13 +83,13 @@ def _by_rule(view: GraphView, rule: int, source: int, answer: int) -> Reason | N
     body = [int(step) for step in view.rules.bodies[rule] if step >= 0]
     if not (path := _path(view, [source], body, answer)):
         return None
-    cases, hits = view.rules.record_of(rule)
+    cases, hits = view.rules.cases_and_hits(rule)
     steps = tuple(_step(view, step, node) for step, node in zip(body, path[1:], strict=True))
     return Reason("rule", start=view.name(source), steps=steps, hits=hits, cases=cases)
 
 
 def _path(view: GraphView, path: list[int], body: list[int], end: int) -> list[int] | None:
-    """A way to the end along these steps. It never spreads out from a hub, which says nothing."""
+    """A path to `end` along the rule's `body`. It never fans out from a hub on the way."""
     reached = view.paths.ends(path[-1], body[0])
     if len(path) > 1 and len(reached) > paths.HUB_DEGREE:
         return None
@@ -102,10 +100,10 @@ def _path(view: GraphView, path: list[int], body: list[int], end: int) -> list[i
 
 
 def _by_words(view: GraphView, source: int, step: int, answer: int) -> list[Reason]:
-    """The surest pattern in the names, and the surest in the definitions."""
-    if not view.wording:
+    """The most confident pattern in the names, and the most confident in the definitions."""
+    if not view.text_model:
         return []
-    table = view.wording.suggestions.of(
+    table = view.text_model.suggestions.of(
         ints(np.array([source])), ints(np.array([step])), _DESCRIBED
     )[1]
     found: dict[bool, Reason] = {}
@@ -119,10 +117,10 @@ def _by_words(view: GraphView, source: int, step: int, answer: int) -> list[Reas
 
 
 def _words(view: GraphView, family: int, row: int, source: int, target: int) -> tuple[str, bool]:
-    assert view.wording
-    reading, known = view.wording.reading, view.wording.lexicon.own.texts
+    assert view.text_model
+    parsed, known = view.text_model.parsed, view.text_model.lexicon.own.texts
     if family == ANALOGY:
-        inner, outer, how = view.wording.related.row(row)
+        inner, outer, how = view.text_model.related.row(row)
         link = (
             Step(EXTRA_STEPS[0], "forward", view.name(outer))
             if how == ANCESTOR
@@ -130,13 +128,13 @@ def _words(view: GraphView, family: int, row: int, source: int, target: int) -> 
         )
         return f"the names are built alike on {view.name(inner)} {link}", False
     if family == SWAP:
-        swap = reading.swaps.row(row, named=True)
+        swap = parsed.swaps.row(row, named=True)
         old, new = (
-            reading.texts.phrase(swap["start"], swap["end"]),
+            parsed.texts.phrase(swap["start"], swap["end"]),
             known.phrase(swap["start_target"], swap["end_target"]),
         )
         return f'the names differ only in "{old}" and "{new}"', False
-    mention, texts = reading.mentions.row(row, named=True), reading.texts
+    mention, texts = parsed.mentions.row(row, named=True), parsed.texts
     start, end = mention["start"], mention["end"]
     before = texts.phrase(start - min(mention["words_before"], _WORDS_AROUND), start)
     after = texts.phrase(end, end + min(mention["words_after"], _WORDS_AROUND))
@@ -165,13 +163,13 @@ def _by_trait(
     elif name == "class":
         shared = f"under or linked to {view.name(column)}"
     else:
-        assert view.wording
-        shared = f'named with "{view.wording.lexicon.phrase(column)}"'
+        assert view.text_model
+        shared = f'named with "{view.text_model.lexicon.phrase(column)}"'
     text = f"others {shared} have {_step(view, step, answer)}"
     return Reason("trait", text, hits=hits, cases=int((groups >= 0).sum())) if hits > 1 else None
 
 
-def _likeness(view: GraphView, source: int, answer: int) -> list[Reason]:
-    """The words that the two names share, where nothing has a record."""
-    shared = view.wording.shared_words(source, answer) if view.wording else []
+def _shared_words(view: GraphView, source: int, answer: int) -> list[Reason]:
+    """The words that the two names share: the fallback when no rule or pattern applies."""
+    shared = view.text_model.shared_words(source, answer) if view.text_model else []
     return [Reason("words", f'the names share "{" ".join(shared)}"')] if shared else []

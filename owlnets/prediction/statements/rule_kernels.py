@@ -1,4 +1,7 @@
-"""Follow all the rules of a head from one node at once, sharing the steps that they begin with."""
+"""Numba kernels that evaluate all the path rules of a head from a node, sharing prefixes.
+
+A reached node's *share* is the probability that a random walk along the rule's body ends there.
+"""
 
 from typing import NamedTuple
 
@@ -10,15 +13,18 @@ from owlnets.prediction.sparse import Floats, Ints, Shortlist, keep_best, kernel
 from owlnets.prediction.statements.adjacency import Adjacency, find_group
 
 LONGEST = 6
-# A path is dropped once a walk along its steps would take it less often than this, by its length.
-_LEAST_SHARE = np.array([0, 1e-5, 2e-4, 5e-4, 1e-3, 1e-3, 1e-3], np.float32)
+# By path length: the share below which a path is pruned.
+_MIN_SHARE = np.array([0, 1e-5, 2e-4, 5e-4, 1e-3, 1e-3, 1e-3], np.float32)
 _WIDEST = 100_000
-# A rule's record is kept apart for the ends that get more or less of its walks.
+# Confidence is estimated separately in each of these *bands* (bins) of the share.
 _SHARE_BANDS = (0.3, 0.06, 0.012)
 BANDS = len(_SHARE_BANDS) + 1
-_MOST_FIRINGS = 500_000
-# The odds of all the nodes that no rule reaches, and Adagrad's rate.
+_MAX_FIRINGS = 500_000
+# The softmax mass of all the nodes that no rule reaches, and Adagrad's learning rate.
 _UNREACHED, _RATE = 20.0, 0.15
+# The columns that `apply_rules` fills: those of `rules.FEATURES`, then the best rule's number.
+_SQUARES, _BEST, _SECOND, _THIRD, _COUNT, _FLOW, _BEST_FLOW, _OVERALL, _SUPPORT = range(9)
+_BY_LENGTH, _WEIGHTED, _RULE = 9, 13, 14
 
 
 class Tree(NamedTuple):
@@ -33,20 +39,25 @@ class Tree(NamedTuple):
     ends: Ints
 
 
-class Merits(NamedTuple):
-    """For each rule: its `confidence` and its `weight` in each band, its `overall` confidence,
-    the share of its walks that are `arriving` at an answer, and its hits as `support`."""
+class RuleStatistics(NamedTuple):
+    """For each rule: `confidence` and learned `weight` by band, and its `overall` confidence.
+
+    `walk_precision` is the fraction of its walks that end at a known answer; `support` is its hits.
+    """
 
     confidence: Floats
     weight: Floats
     overall: Floats
-    arriving: Floats
+    walk_precision: Floats
     support: Floats
 
 
-class _Fronts(NamedTuple):
-    """For each depth: how many nodes are reached, and for each its share of the walks and where
-    on the depth before it was first reached from. `place` finds a node on the latest depth."""
+class _Frontiers(NamedTuple):
+    """The breadth-first frontier at each depth: its size, its `nodes` and their `shares`.
+
+    `origins` is a node's predecessor, as an index into the previous frontier. `place` is a node's
+    index in the latest frontier, and `passed` marks the nodes of the current path.
+    """
 
     sizes: Ints
     nodes: Ints
@@ -57,9 +68,9 @@ class _Fronts(NamedTuple):
 
 
 @kernel
-def _new_fronts(size: int) -> _Fronts:
+def _new_frontiers(size: int) -> _Frontiers:
     shape = (LONGEST + 1, min(size, _WIDEST))
-    return _Fronts(
+    return _Frontiers(
         np.ones(LONGEST + 1, np.int32),
         np.zeros(shape, np.int32),
         np.ones(shape, np.float32),
@@ -70,10 +81,10 @@ def _new_fronts(size: int) -> _Fronts:
 
 
 @numba.njit(inline="always")
-def _advance(edges: Adjacency, fronts: _Fronts, depth: int, step: int) -> int:
-    """Take one step from the depth before, and give the number of nodes reached."""
+def _advance(edges: Adjacency, frontiers: _Frontiers, depth: int, step: int) -> int:
+    """Expand the previous frontier along `step`. Returns the size of the new one."""
     node_groups, _, steps, starts, targets, step_bits = edges
-    sizes, nodes, shares, origins, place, passed = fronts
+    sizes, nodes, shares, origins, place, passed = frontiers
     count = 0
     for origin in range(sizes[depth - 1]):
         node = nodes[depth - 1, origin]
@@ -83,7 +94,7 @@ def _advance(edges: Adjacency, fronts: _Fronts, depth: int, step: int) -> int:
         if group < 0:
             continue
         share = shares[depth - 1, origin] / np.float32(starts[group + 1] - starts[group])
-        if share < _LEAST_SHARE[depth]:
+        if share < _MIN_SHARE[depth]:
             continue
         # A path may not return to a node that it has passed, so these are marked.
         back = origin
@@ -115,21 +126,23 @@ def _band(share: float) -> int:
 def count_cases(
     edges: Adjacency, tree: Tree, sources: Ints, heads: Ints, record: Floats, flow: Floats
 ) -> None:
-    """Add to each rule's `record` of cases and hits by band, and to its `flow` of walks and
-    hits."""
-    fronts, known = _new_fronts(len(edges.step_bits)), np.full(len(edges.step_bits), -1, np.int32)
-    nodes, shares = fronts.nodes, fronts.shares
-    for question in range(len(sources)):
-        nodes[0, 0], head = sources[question], heads[question]
-        group = find_group(edges.node_groups, edges.steps, sources[question], head)
+    """Add each rule's cases and hits to `record`, by band, and to `flow`, weighted by share."""
+    frontiers, known = (
+        _new_frontiers(len(edges.step_bits)),
+        np.full(len(edges.step_bits), -1, np.int32),
+    )
+    nodes, shares = frontiers.nodes, frontiers.shares
+    for query in range(len(sources)):
+        nodes[0, 0], head = sources[query], heads[query]
+        group = find_group(edges.node_groups, edges.steps, sources[query], head)
         for edge in range(edges.starts[group], edges.starts[group + 1]):
-            known[edges.targets[edge]] = question
+            known[edges.targets[edge]] = query
         rule = tree.starts[head]
         while rule < tree.starts[head + 1]:
             depth = tree.depths[rule]
-            reached = _advance(edges, fronts, depth, tree.steps[rule])
+            reached = _advance(edges, frontiers, depth, tree.steps[rule])
             for place in range(reached):
-                share, hit = shares[depth, place], known[nodes[depth, place]] == question
+                share, hit = shares[depth, place], known[nodes[depth, place]] == query
                 record[rule, _band(share), 0] += 1
                 record[rule, _band(share), 1] += hit
                 flow[rule, 1] += share * hit
@@ -139,75 +152,90 @@ def count_cases(
 
 @kernel
 def apply_rules(
-    edges: Adjacency, tree: Tree, merits: Merits, sources: Ints, heads: Ints, best: Shortlist
+    edges: Adjacency,
+    tree: Tree,
+    statistics: RuleStatistics,
+    sources: Ints,
+    heads: Ints,
+    best: Shortlist,
 ) -> None:
-    """Fill `best` with the columns of `rules.FEATURES`, and last the number of the best rule."""
+    """Fill `best` with each query's top new answers, and their rule features."""
     size = len(edges.step_bits)
-    fronts, touched = _new_fronts(size), np.empty(size, np.int32)
+    frontiers, touched = _new_frontiers(size), np.empty(size, np.int32)
     scores = np.zeros((size, best.values.shape[2]), np.float32)
-    nodes, shares = fronts.nodes, fronts.shares
-    for question in range(len(sources)):
-        nodes[0, 0], head, count = sources[question], heads[question], np.int64(0)
+    nodes, shares = frontiers.nodes, frontiers.shares
+    for query in range(len(sources)):
+        nodes[0, 0], head, count = sources[query], heads[query], np.int64(0)
         rule = tree.starts[head]
         while rule < tree.starts[head + 1]:
             depth = tree.depths[rule]
-            reached = _advance(edges, fronts, depth, tree.steps[rule])
-            overall, arriving, support = (
-                merits.overall[rule],
-                merits.arriving[rule],
-                merits.support[rule],
+            reached = _advance(edges, frontiers, depth, tree.steps[rule])
+            overall, walk_precision, support = (
+                statistics.overall[rule],
+                statistics.walk_precision[rule],
+                statistics.support[rule],
             )
+            by_length = _BY_LENGTH + min(depth, 4) - 1
             for place in range(reached if support else 0):
                 end, share = nodes[depth, place], shares[depth, place]
-                sure = merits.confidence[rule, _band(share)]
-                if scores[end, 4] == 0:
+                confidence = statistics.confidence[rule, _band(share)]
+                if scores[end, _COUNT] == 0:
                     touched[count] = end
                     count += 1
-                if sure > scores[end, 1]:
-                    scores[end, 8], scores[end, 14] = support, rule
-                scores[end, 0] += sure * sure
-                scores[end, 3] = max(scores[end, 3], min(scores[end, 2], sure))
-                scores[end, 2] = max(scores[end, 2], min(scores[end, 1], sure))
-                scores[end, 1] = max(scores[end, 1], sure)
-                scores[end, 4] += 1
-                scores[end, 5] += share * arriving
-                scores[end, 6] = max(scores[end, 6], share * arriving)
-                scores[end, 7] = max(scores[end, 7], overall)
-                scores[end, 8 + min(depth, 4)] = max(scores[end, 8 + min(depth, 4)], sure)
-                scores[end, 13] += merits.weight[rule, _band(share)]
+                if confidence > scores[end, _BEST]:
+                    scores[end, _SUPPORT], scores[end, _RULE] = support, rule
+                scores[end, _SQUARES] += confidence * confidence
+                scores[end, _THIRD] = max(
+                    scores[end, _THIRD], min(scores[end, _SECOND], confidence)
+                )
+                scores[end, _SECOND] = max(
+                    scores[end, _SECOND], min(scores[end, _BEST], confidence)
+                )
+                scores[end, _BEST] = max(scores[end, _BEST], confidence)
+                scores[end, _COUNT] += 1
+                scores[end, _FLOW] += share * walk_precision
+                scores[end, _BEST_FLOW] = max(scores[end, _BEST_FLOW], share * walk_precision)
+                scores[end, _OVERALL] = max(scores[end, _OVERALL], overall)
+                scores[end, by_length] = max(scores[end, by_length], confidence)
+                scores[end, _WEIGHTED] += statistics.weight[rule, _band(share)]
             rule = rule + 1 if reached else tree.ends[rule]
         for place in range(count):
-            scores[touched[place], 13] = np.exp(min(scores[touched[place], 13], 40) / 2)
-        group = find_group(edges.node_groups, edges.steps, sources[question], head)
+            scores[touched[place], _WEIGHTED] = np.exp(
+                min(scores[touched[place], _WEIGHTED], 40) / 2
+            )
+        group = find_group(edges.node_groups, edges.steps, sources[query], head)
         for edge in range(edges.starts[group], edges.starts[group + 1] if group >= 0 else 0):
-            scores[edges.targets[edge], 0] = 0
-        keep_best(scores, touched, count, best, question)
+            scores[edges.targets[edge], _SQUARES] = 0
+        keep_best(scores, touched, count, best, query)
 
 
 @kernel
 def fit_weights(edges: Adjacency, tree: Tree, sources: Ints, heads: Ints, weights: Floats) -> None:
-    """One pass of Adagrad, so that the weights of the rules that reach a known answer add up to
-    more than those of any other node. Rules that say the same then share their weight."""
+    """Learn the rule weights by one pass of Adagrad on a softmax loss over the reached nodes.
+
+    A node's logit is the sum of the weights of the rules that reach it, so redundant rules share
+    their weight.
+    """
     size, bands = len(edges.step_bits), weights.shape[1]
-    fronts, squares = _new_fronts(size), np.full(weights.size, 0.1, np.float32)
-    nodes, shares, flat = fronts.nodes, fronts.shares, weights.reshape(-1)
-    fired, ends = np.empty(_MOST_FIRINGS, np.int32), np.empty(_MOST_FIRINGS, np.int32)
+    frontiers, squares = _new_frontiers(size), np.full(weights.size, 0.1, np.float32)
+    nodes, shares, flat = frontiers.nodes, frontiers.shares, weights.reshape(-1)
+    fired, ends = np.empty(_MAX_FIRINGS, np.int32), np.empty(_MAX_FIRINGS, np.int32)
     odds, touched = np.zeros(size, np.float32), np.empty(size, np.int32)
     seen, known = np.full(size, -1, np.int32), np.full(size, -1, np.int32)
     gradient = np.zeros(weights.size, np.float32)
-    for question in range(len(sources)):
-        nodes[0, 0], head, firings, count = sources[question], heads[question], 0, 0
-        group = find_group(edges.node_groups, edges.steps, sources[question], head)
+    for query in range(len(sources)):
+        nodes[0, 0], head, firings, count = sources[query], heads[query], 0, 0
+        group = find_group(edges.node_groups, edges.steps, sources[query], head)
         for edge in range(edges.starts[group], edges.starts[group + 1]):
-            known[edges.targets[edge]] = question
+            known[edges.targets[edge]] = query
         rule = tree.starts[head]
         while rule < tree.starts[head + 1]:
             depth = tree.depths[rule]
-            reached = _advance(edges, fronts, depth, tree.steps[rule])
-            for place in range(min(reached, _MOST_FIRINGS - firings)):
+            reached = _advance(edges, frontiers, depth, tree.steps[rule])
+            for place in range(min(reached, _MAX_FIRINGS - firings)):
                 end = nodes[depth, place]
-                if seen[end] != question:
-                    seen[end], odds[end], touched[count] = question, 0, end
+                if seen[end] != query:
+                    seen[end], odds[end], touched[count] = query, 0, end
                     count += 1
                 fired[firings], ends[firings] = rule * bands + _band(shares[depth, place]), end
                 odds[end] += flat[fired[firings]]
@@ -216,14 +244,14 @@ def fit_weights(edges: Adjacency, tree: Tree, sources: Ints, heads: Ints, weight
         wrong, push, right = _UNREACHED, 0.0, 0
         for end in touched[:count]:
             odds[end] = np.exp(min(odds[end], 40))
-            wrong += odds[end] * (known[end] != question)
+            wrong += odds[end] * (known[end] != query)
         for end in touched[:count]:
-            if known[end] == question:
+            if known[end] == query:
                 push, right = push + 1 / (odds[end] + wrong), right + 1
         if right == 0:
             continue
         for end in touched[:count]:
-            odds[end] = -wrong / (odds[end] + wrong) if known[end] == question else push * odds[end]
+            odds[end] = -wrong / (odds[end] + wrong) if known[end] == query else push * odds[end]
         for firing in range(firings):
             gradient[fired[firing]] += odds[ends[firing]]
         for weight in range(tree.starts[head] * bands, tree.starts[head + 1] * bands):

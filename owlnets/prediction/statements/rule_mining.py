@@ -9,30 +9,31 @@ from owlnets.prediction.sparse import Ints, ints, kernel
 from owlnets.prediction.statements.adjacency import Adjacency
 from owlnets.prediction.statements.effort import Effort
 
-_WALKS_PER_EDGE, _MOST_WALKS = 100, 4_000_000
-_LEAST_RULES = 20
+_WALKS_PER_EDGE, _MAX_WALKS = 100, 4_000_000
+_MIN_RULES = 20
 
 
 def mine(
     edges: Adjacency, heads: int, effort: Effort, random: np.random.Generator
 ) -> tuple[Ints, Ints]:
-    """Heads, and for each the steps of a body, padded with -1.
+    """Sample rules. Returns their heads, and the steps of their bodies, padded with -1.
 
-    A body gains from each node at which it leads to an answer, and the more the fewer other ends
-    it has there. A step from `heads` on is no relation, and counts twice towards a length beyond 3.
+    A rule gains for each node from which it reaches a known answer, and gains more if the path
+    branches little (its `width`). Steps numbered from `heads` on are `view.EXTRA_STEPS`. A body
+    that has some is limited to a length of 5, with each of them counted twice.
     """
     base = int(edges.steps.max(initial=0)) + 2
-    longest = min(effort.longest_rule, int(62 / np.log2(base)))
+    longest = min(effort.max_rule_length, int(62 / np.log2(base)))
     sizes = np.bincount(edges.steps, edges.sizes, heads)[:heads]
     degree = np.bincount(edges.nodes, edges.sizes * (edges.steps < heads), len(edges.step_bits))
-    total = min(_WALKS_PER_EDGE * sizes.sum(), _MOST_WALKS)
+    total = min(_WALKS_PER_EDGE * sizes.sum(), _MAX_WALKS)
     walks = (total * np.sqrt(degree) / max(np.sqrt(degree).sum(), 1)).astype(np.int32)
     found = np.empty((4, 2 * int(total)), np.int64)
     count = _walk(edges, heads, walks, longest, base, random.integers(1, 2**62), found)
-    quota = pl.lit(pl.Series(np.clip(5 * np.sqrt(sizes), _LEAST_RULES, effort.most_rules))).gather(
-        pl.col("head")
-    )
-    # Whole numbers, so that the order in which they are added changes nothing.
+    quota = pl.lit(
+        pl.Series(np.clip(5 * np.sqrt(sizes), _MIN_RULES, effort.max_rules_per_head))
+    ).gather(pl.col("head"))
+    # Integers, so that the sum does not depend on the order of addition.
     gain = (1000 / pl.col("width").min() ** 0.25).cast(pl.Int64)
     rules = (
         pl.DataFrame(dict(zip(("node", "head", "body", "width"), found[:, :count], strict=True)))
@@ -59,7 +60,7 @@ def _draw(state: int, count: int) -> tuple[int, int]:
 def _walk(
     edges: Adjacency, heads: int, walks: Ints, longest: int, base: int, state: int, found: NDArray
 ) -> int:
-    """Note the start, head, body and width of each walk that meets a neighbour of its start."""
+    """Record the start, head, body and width of each walk that meets a neighbour of its start."""
     node_groups, _, steps, starts, targets, _ = edges
     # The edges from the start to each node, as linked lists.
     latest, earlier = np.full(len(walks), -1, np.int32), np.empty(len(targets), np.int32)

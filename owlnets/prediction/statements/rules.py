@@ -1,7 +1,8 @@
-"""Path rules: "where these steps lead from x to y, the relation holds between x and y too".
+"""Path rules: "if these steps (the *body*) lead from x to y, so does this step (the *head*)".
 
-Each rule is followed from nodes that have its relation, to count how often it holds. No path visits
-a node twice, so the edge that a rule explains is never part of its own evidence.
+A rule is followed from nodes that have its head. Each node reached is a *case*, and a *hit* if it
+is a known answer; the rule's confidence is the smoothed ratio of hits to cases. No path visits a
+node twice, so an edge is never evidence for itself.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from owlnets.prediction.sparse import Floats, Ints, Shortlist, ints
 from owlnets.prediction.statements import rule_kernels as kernels
 from owlnets.prediction.statements.adjacency import Adjacency
 from owlnets.prediction.statements.effort import Effort
-from owlnets.prediction.statements.rule_kernels import BANDS, Merits, Tree
+from owlnets.prediction.statements.rule_kernels import BANDS, RuleStatistics, Tree
 from owlnets.prediction.statements.rule_mining import mine
 
 FEATURES = (
@@ -22,21 +23,23 @@ FEATURES = (
     *("best overall", "support", "rule of 1", "rule of 2", "rule of 3", "longer rule"),
     "weighted rules",
 )
-# Cases that are assumed to fail, so that a rule with few cases is not trusted.
-_UNSEEN = 5
-_LEAST_CONFIDENCE, _LEAST_HITS = 0.003, 2
-_SURE = 0.3
+# Added to the cases, so that a rule with few of them gets a low confidence.
+_PSEUDOCOUNT = 5
+_MIN_CONFIDENCE, _MIN_HITS = 0.003, 2
+_HIGH_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True)
 class Rules:
-    """`bodies` has the steps of each entry of the tree, padded with -1, and `record` its cases and
-    its hits in each band."""
+    """Path rules, one for each entry of a prefix `tree`.
+
+    `bodies` has their steps, padded with -1, and `record` their cases and hits in each band.
+    """
 
     bodies: Ints
     record: Floats
     tree: Tree
-    merits: Merits
+    statistics: RuleStatistics
 
     @classmethod
     def learn(
@@ -47,11 +50,11 @@ class Rules:
         tree, record = _tree(head, bodies, heads), np.zeros((len(head), BANDS, 2), np.float32)
         flow = np.zeros((len(head), 2), np.float32)
         kernels.count_cases(
-            edges, tree, *_questions(edges, heads, effort.trials, random), record, flow
+            edges, tree, *_sample_queries(edges, heads, effort.trials, random), record, flow
         )
-        rules = cls(bodies, record, tree, _merits(record, flow)).above(_LEAST_CONFIDENCE)
-        questions = _questions(edges, heads, 2 * effort.trials, random)
-        kernels.fit_weights(edges, rules.tree, *questions, rules.merits.weight)
+        rules = cls(bodies, record, tree, _statistics(record, flow)).above(_MIN_CONFIDENCE)
+        queries = _sample_queries(edges, heads, 2 * effort.trials, random)
+        kernels.fit_weights(edges, rules.tree, *queries, rules.statistics.weight)
         return rules
 
     @property
@@ -59,57 +62,60 @@ class Rules:
         return np.repeat(np.arange(len(self.tree.starts) - 1), np.diff(self.tree.starts))
 
     def above(self, confidence: float) -> "Rules":
-        """The rules that are at least so sure in some band, and the beginnings of their bodies."""
-        is_sure = (self.merits.confidence.max(axis=1) >= confidence) & (
-            self.merits.support >= _LEAST_HITS
+        """The rules that reach this confidence in some band, and their prefixes."""
+        is_confident = (self.statistics.confidence.max(axis=1) >= confidence) & (
+            self.statistics.support >= _MIN_HITS
         )
-        sure_before = np.r_[0, np.cumsum(is_sure)]
-        kept = sure_before[self.tree.ends] > sure_before[:-1]
+        confident_before = np.r_[0, np.cumsum(is_confident)]
+        kept = confident_before[self.tree.ends] > confident_before[:-1]
         tree = _tree(self.heads[kept], self.bodies[kept], len(self.tree.starts) - 1)
         return Rules(
             self.bodies[kept],
             self.record[kept],
             tree,
-            Merits(*(each[kept] for each in self.merits)),
+            RuleStatistics(*(each[kept] for each in self.statistics)),
         )
 
     def __len__(self) -> int:
-        return int((self.merits.support >= _LEAST_HITS).sum())
+        return int((self.statistics.support >= _MIN_HITS).sum())
 
-    def record_of(self, rule: int) -> tuple[int, int]:
+    def cases_and_hits(self, rule: int) -> tuple[int, int]:
         """The cases that were tried, and in how many the rule held."""
         cases, hits = self.record[rule].sum(axis=0)
         return int(cases), int(hits)
 
-    def openings(self) -> csr_array:
-        """Step by head: the confidence of the surest rule that starts with the step, if it is
-        high."""
+    def first_step_confidence(self) -> csr_array:
+        """Step by head: the best confidence, if high, of a rule that starts with the step."""
         heads, head = len(self.tree.starts) - 1, self.heads
-        first, overall = self.bodies[:, 0], self.merits.overall
-        sure = np.flatnonzero((overall >= _SURE) & (first < heads))
-        sure = sure[np.argsort(-overall[sure], kind="stable")]
-        sure = sure[
-            np.unique(first[sure].astype(np.int64) * heads + head[sure], return_index=True)[1]
+        first, overall = self.bodies[:, 0], self.statistics.overall
+        confident = np.flatnonzero((overall >= _HIGH_CONFIDENCE) & (first < heads))
+        confident = confident[np.argsort(-overall[confident], kind="stable")]
+        confident = confident[
+            np.unique(
+                first[confident].astype(np.int64) * heads + head[confident], return_index=True
+            )[1]
         ]
-        return csr_array((overall[sure], (first[sure], head[sure])), shape=(heads, heads))
+        return csr_array(
+            (overall[confident], (first[confident], head[confident])), shape=(heads, heads)
+        )
 
     def apply(self, edges: Adjacency, sources: Ints, steps: Ints, length: int) -> Shortlist:
-        """The `FEATURES` of each question's best new answers, and last the best rule's number."""
+        """The `FEATURES` of each query's best new answers, and last the best rule's number."""
         best = Shortlist.empty(len(sources), length, len(FEATURES) + 1)
-        kernels.apply_rules(edges, self.tree, self.merits, sources, steps, best)
+        kernels.apply_rules(edges, self.tree, self.statistics, sources, steps, best)
         return best
 
 
-def _merits(record: Floats, flow: Floats) -> Merits:
+def _statistics(record: Floats, flow: Floats) -> RuleStatistics:
     cases, hits = record[:, :, 0], record[:, :, 1]
-    overall = hits.sum(axis=1) / (cases.sum(axis=1) + _UNSEEN)
-    banded = (hits + _UNSEEN * overall[:, None]) / (cases + 2 * _UNSEEN)
-    arriving = flow[:, 1] / (flow[:, 0] + _UNSEEN)
-    return Merits(banded, np.zeros_like(banded), overall, arriving, hits.sum(axis=1))
+    overall = hits.sum(axis=1) / (cases.sum(axis=1) + _PSEUDOCOUNT)
+    banded = (hits + _PSEUDOCOUNT * overall[:, None]) / (cases + 2 * _PSEUDOCOUNT)
+    walk_precision = flow[:, 1] / (flow[:, 0] + _PSEUDOCOUNT)
+    return RuleStatistics(banded, np.zeros_like(banded), overall, walk_precision, hits.sum(axis=1))
 
 
 def _with_prefixes(heads: Ints, bodies: Ints) -> tuple[Ints, Ints]:
-    """The rules and the beginnings of their bodies, in the order of a prefix tree."""
+    """The rules and all prefixes of their bodies, in the preorder of a prefix tree."""
     places = np.arange(bodies.shape[1])
     every = np.concatenate([np.c_[heads, np.where(places <= last, bodies, -1)] for last in places])
     table = pl.DataFrame(every, orient="row").unique().sort(pl.all()).to_numpy()
@@ -127,10 +133,10 @@ def _tree(head: Ints, bodies: Ints, heads: int) -> Tree:
     return Tree(ints(np.searchsorted(head, np.arange(heads + 1))), ints(steps), ints(depths), ends)
 
 
-def _questions(
+def _sample_queries(
     edges: Adjacency, heads: int, count: int, random: np.random.Generator
 ) -> tuple[Ints, Ints]:
-    """About so many nodes, each with a step that it has. A rare step gets more than its share."""
+    """About `count` queries that have a known answer. Rare steps are oversampled."""
     counts = np.bincount(edges.steps, minlength=heads).astype(float)
     counts[heads:] = 0
     quota = count * np.sqrt(counts) / max(np.sqrt(counts).sum(), 1)

@@ -1,4 +1,4 @@
-"""One state of a network, indexed for questions: the whole of it, or what a fold leaves."""
+"""A graph with all that is computed from it to answer queries: indexes, rules and embeddings."""
 
 from __future__ import annotations
 
@@ -17,19 +17,19 @@ from owlnets.prediction.statements.adjacency import Adjacency
 from owlnets.prediction.statements.effort import Effort
 from owlnets.prediction.statements.embedding import Embedding
 from owlnets.prediction.statements.rules import Rules
+from owlnets.prediction.statements.text_model import TextModel
 from owlnets.prediction.statements.traits import NodeTraits
-from owlnets.prediction.statements.wording import Wording
 from owlnets.prediction.statements.words import SPARE_NODES, Lexicon, lexicon_of
 
-# Links that are no relation of the network, and that rules may follow all the same.
+# Derived links, from the hierarchy and from text, that a rule's body may also follow.
 EXTRA_STEPS = ("is a kind of", "is named after", "is defined by", "mentions", "is named like")
 _EMBEDDING_EXAMPLES, _EPOCHS = 2_400_000, (4, 10)
 _LONGEST_ROW = 500
 
 
 @dataclass(frozen=True)
-class Design:
-    """What is settled once for a network, so that every fold gives the same features."""
+class FeaturePlan:
+    """Choices made once for a network, so that every fold has the same features."""
 
     lexicon: Lexicon | None
     hierarchical: np.ndarray
@@ -37,7 +37,7 @@ class Design:
     effort: Effort
 
     @classmethod
-    def of(cls, graph: Graph) -> Design:
+    def of(cls, graph: Graph) -> FeaturePlan:
         lexicon = graph.numbering.cached(lexicon_of)
         has_hierarchy = graph.cached(novelty.parents).nnz > 0
         return cls(
@@ -49,7 +49,7 @@ class Design:
 
 
 def inverse_steps(graph: Graph) -> Ints:
-    """The step that leads back. A two-way relation has only its forward step."""
+    """The inverse of each step. A symmetric (two-way) relation is its own inverse."""
     steps = np.arange(2 * len(graph.relations))
     return ints(np.where(graph.two_way[steps // 2], steps, steps ^ 1))
 
@@ -68,14 +68,16 @@ def statements_of(sources: Ints, steps: Ints, answers: Ints) -> Statements:
 
 
 class GraphView:
-    """`edges` has the relations' steps, and `paths` has the `EXTRA_STEPS` after them.
+    """The whole graph, or a fold's training graph, indexed for queries.
 
-    `members` has a row for each group of `edges`, and an empty last row for a group of -1.
+    `edges` indexes the relations' steps, and `paths` adds the `EXTRA_STEPS`. `members` is group by
+    node: the targets of each group of `edges`, with an empty last row for group -1. `information`
+    is each class's information content, from 0 to 1.
     """
 
-    def __init__(self, graph: Graph, design: Design, random: np.random.Generator) -> None:
-        self.graph, self.design, self._new_names = graph, design, pl.Series([], dtype=pl.String)
-        self.size = graph.size + (SPARE_NODES if design.lexicon else 0)
+    def __init__(self, graph: Graph, plan: FeaturePlan, random: np.random.Generator) -> None:
+        self.graph, self.plan, self._new_names = graph, plan, pl.Series([], dtype=pl.String)
+        self.size = graph.size + (SPARE_NODES if plan.lexicon else 0)
         self.inverse = graph.cached(inverse_steps)
         self.steps = len(self.inverse)
         self.directed = both_ways(graph, graph.edges)
@@ -84,28 +86,31 @@ class GraphView:
         itself = eye_array(self.size, dtype=np.float32, format="csr")
         self.ancestors = csr_array(self._padded(graph.cached(novelty.ancestors)).maximum(itself))
         self._index()
-        self.wording = Wording.learn(design.lexicon, self) if design.lexicon else None
+        self.text_model = TextModel.learn(plan.lexicon, self) if plan.lexicon else None
         self.paths = self._with_extra_steps()
-        self.rules = Rules.learn(self.paths, self.steps, design.effort, random)
+        self.rules = Rules.learn(self.paths, self.steps, plan.effort, random)
         self.traits = self._traits()
-        self.embedding = self._embedding(random) if design.effort.embedding else None
+        self.embedding = self._embedding(random) if plan.effort.embedding else None
 
     def with_terms(self, terms: pl.DataFrame) -> GraphView:
         """A copy in which the spare nodes have these texts. Nothing is learned from them."""
-        assert self.wording
-        view, lexicon = copy.copy(self), self.wording.lexicon
-        reading = lexicon.read(terms)
-        view._new_names, view.wording = terms["label"], self.wording.with_reading(reading, self)
+        assert self.text_model
+        view, lexicon = copy.copy(self), self.text_model.lexicon
+        parsed = lexicon.read(terms)
+        view._new_names, view.text_model = (
+            terms["label"],
+            self.text_model.with_new_terms(parsed, self),
+        )
         links = [
             (source - self.graph.size, np.full(len(source), self.steps + 2 * number), target)
-            for number, (source, target) in enumerate(view.wording.links(reading), 1)
+            for number, (source, target) in enumerate(view.text_model.links(parsed), 1)
         ]
         view.paths = self.paths.with_last_nodes(
             SPARE_NODES, *map(np.concatenate, zip(*links, strict=True))
         )
         view.traits = self.traits | {
-            "name": self.traits["name"].with_last_nodes(reading.phrases),
-            "definition": self.traits["definition"].with_last_nodes(reading.definition),
+            "name": self.traits["name"].with_last_nodes(parsed.phrases),
+            "definition": self.traits["definition"].with_last_nodes(parsed.definition),
         }
         return view
 
@@ -122,13 +127,13 @@ class GraphView:
             np.r_[edges.starts, edges.starts[-1:]],
         )
         self.members = csr_array(parts, shape=(len(edges.steps) + 1, size))
-        self.some_members = first_of_rows(self.members, _LONGEST_ROW)
+        self.capped_members = first_of_rows(self.members, _LONGEST_ROW)
         self.memberships = csr_array(self.members.T)
         self.group_sizes = np.r_[edges.sizes, 0].astype(np.float32)
         self.has_step = ones(edges.nodes, edges.steps, (size, self.steps))
         together = csr_array(self.has_step.T @ self.has_step)
         # [a, b]: the share of the nodes with step b that have step a.
-        self.given = scaled(together, columns=1 / (together.diagonal() + np.float32(2)))
+        self.step_cooccurrence = scaled(together, columns=1 / (together.diagonal() + np.float32(2)))
         self.degree = np.bincount(edges.nodes, edges.sizes, size).astype(np.float32)
         neighbors = self.graph.matrix(self.graph.linked, _ranks(self.graph.pair_weights))
         self.neighbors = self._padded(neighbors)
@@ -140,13 +145,13 @@ class GraphView:
         self.informative_ancestors = scaled(self.ancestors, columns=self.information)
 
     def _with_extra_steps(self) -> Adjacency:
-        stated = self.design.hierarchical[self.graph.edges.relation]
+        stated = self.plan.hierarchical[self.graph.edges.relation]
         own = ones(
             self.graph.edges.source[stated], self.graph.edges.target[stated], self.parents.shape
         )
         links = [
             (self.parents > own).nonzero(),
-            *(self.wording.links(self.wording.reading) if self.wording else ()),
+            *(self.text_model.links(self.text_model.parsed) if self.text_model else ()),
         ]
         parts = [self.directed]
         for number, (source, target) in enumerate(links):
@@ -156,7 +161,7 @@ class GraphView:
 
     def _traits(self) -> dict[str, NodeTraits]:
         held = {"edge": self.memberships}
-        if self.design.has_hierarchy:
+        if self.plan.has_hierarchy:
             edges = self.graph.edges
             onward = first_of_rows(
                 ones(edges.source, edges.target, self.parents.shape), _LONGEST_ROW
@@ -165,7 +170,7 @@ class GraphView:
                 onward @ self.ancestors + self.ancestors > 0, dtype=np.float32
             )
         traits = {name: NodeTraits.of(matrix) for name, matrix in held.items()}
-        return traits | (self.design.lexicon.traits if self.design.lexicon else {})
+        return traits | (self.plan.lexicon.traits if self.plan.lexicon else {})
 
     def _embedding(self, random: np.random.Generator) -> Embedding:
         embedding = Embedding(self.size, self.steps, random)
@@ -178,12 +183,12 @@ class GraphView:
         return self._new_names[new] if new >= 0 else self.graph.numbering.name(node)
 
     @cached_property
-    def step_facts(self) -> dict[str, Floats]:
-        """Figures on each step as a whole."""
+    def step_statistics(self) -> dict[str, Floats]:
+        """Features that depend only on the step."""
         source, step, target = self.directed
         edges = np.bincount(step, minlength=self.steps)
         groups = np.bincount(self.edges.steps, minlength=self.steps)
-        upward = np.repeat(self.design.hierarchical, 2)
+        upward = np.repeat(self.plan.hierarchical, 2)
         forward = np.arange(self.steps) % 2 == 0
         return {
             "step edges": edges,
@@ -195,7 +200,7 @@ class GraphView:
         }
 
     @cached_property
-    def arrivals(self) -> csr_array:
+    def answer_counts(self) -> csr_array:
         """Step by node: how many edges of the step lead to the node."""
         edges = self.edges
         cells = self.inverse[edges.steps], edges.nodes

@@ -1,4 +1,8 @@
-"""What the nodes' names and definitions say, whatever edges the network has."""
+"""Tokenise and index the nodes' labels, synonyms and definitions. Nothing here reads edges.
+
+A *mention* is one node's name inside another's text. A *frame* is a text with one span of words cut
+out, as in "regulation of _". A *swap* is two labels with the same frame and different spans.
+"""
 
 from __future__ import annotations
 
@@ -24,13 +28,13 @@ from owlnets.prediction.statements.patterns import (
 )
 from owlnets.prediction.statements.traits import NodeTraits
 
-# After the network's nodes come so many with no text, whose places new terms take.
+# Empty nodes after the network's own, as slots for new terms.
 SPARE_NODES = 256
-_MOST_WORDS, _MOST_SYNONYMS = 60, 12
+_MAX_WORDS, _MAX_SYNONYMS = 60, 12
 _LONGEST_MENTION, _LONGEST_SWAP = 8, 3
-# A name that more nodes share, or a frame that more labels share, points to none of them.
-_MOST_NAMESAKES, _MOST_IN_FRAME = 4, 30
-_SIMILAR, _LEAST_COSINE = 24, 0.3
+# Names and frames that more nodes share are too ambiguous to use.
+_MAX_NAMESAKES, _MAX_IN_FRAME = 4, 30
+_SIMILAR, _MIN_COSINE = 24, 0.3
 _UNKNOWN = 64
 _COMMONEST_GRAM, _COMMONEST_WORD = 1000, 3000
 
@@ -39,7 +43,7 @@ _COUNTED = {"named in": NAME_FRAME, "defined by": DEFINITION_CONTEXT, "swapped":
 Hashes = NDArray[np.uint64]
 
 
-_DENIALS = (
+_NEGATIONS = (
     ("^(non|un)(...)", "${2}"),
     ("negative$", "positive"),
     ("low$", "high"),
@@ -49,25 +53,25 @@ _POLARITY = r"[-_](positive|negative|high|low)\b"
 
 
 def words_of(text: pl.Expr) -> pl.Expr:
-    """In lower case and without plural endings. CamelCase is split.
+    """The tokenizer: splits CamelCase, lower-cases and strips plural endings.
 
-    "Non-X" and "X-negative" are one word, so that they do not pass for "X".
+    "Non-X" and "X-negative" each become one token, so that they do not match "X".
     """
     spaced = text.str.replace_all(r"(\p{Ll}{2})(\p{Lu})", "${1} ${2}").str.to_lowercase()
     singular = spaced.str.replace_all(r"(\p{L}{2}[^su\W])s\b", "${1}")
     bound = singular.str.replace_all(r"\bnon[-_ ]+", "non").str.replace_all(_POLARITY, "${1}")
-    return bound.str.extract_all(r"[\p{L}\p{N}]+\+?").list.head(_MOST_WORDS)
+    return bound.str.extract_all(r"[\p{L}\p{N}]+\+?").list.head(_MAX_WORDS)
 
 
 class Texts:
-    """Labels, synonyms and definitions as one run of words. A span's hash ignores their order.
+    """Labels, synonyms and definitions as one array of tokens, with prefix sums to hash spans.
 
     `table` has `label`, `synonyms` and `definition` for the nodes from `first` on.
     """
 
     def __init__(self, table: pl.DataFrame, first: int = 0) -> None:
         table = table.with_columns(node=pl.int_range(first, first + pl.len(), dtype=pl.Int32))
-        synonyms = table.select("node", text=pl.col("synonyms").list.head(_MOST_SYNONYMS))
+        synonyms = table.select("node", text=pl.col("synonyms").list.head(_MAX_SYNONYMS))
         parts = {
             LABEL: table.select("node", text="label"),
             SYNONYM: synonyms.explode("text"),
@@ -91,10 +95,11 @@ class Texts:
         self._pair_sums = np.r_[np.uint64(0), np.cumsum(self.hashes[:-1] * (self.hashes[1:] >> 1))]
 
     def hash(self, start: NDArray, end: NDArray) -> Hashes:
+        """A hash of each span that ignores the order of its words."""
         return self._sums[end] - self._sums[start]
 
     def name(self, start: NDArray, end: NDArray) -> Hashes:
-        """A hash that also heeds the order: "G0 to G1" is not "G1 to G0"."""
+        """A hash that depends on the order: "G0 to G1" is not "G1 to G0"."""
         return self.hash(start, end) + self._pair_sums[end - 1] - self._pair_sums[start]
 
     def whole(self, text: NDArray) -> Hashes:
@@ -125,7 +130,7 @@ class Texts:
         return grouped.agg(words="token")
 
     def phrases(self) -> pl.DataFrame:
-        """The words of the names, and each label's pairs of words, with its two ends marked."""
+        """The words of the names, and each label's bigrams, with ^ and $ for its ends."""
         padded = pl.concat_list(pl.lit("^"), "words", pl.lit("$"))
         words = self.labels.select("node", token=padded).explode("token")
         pairs = words.select("node", token=pl.col("token") + " " + pl.col("token").shift(-1))
@@ -133,7 +138,7 @@ class Texts:
 
     @cached_property
     def grams(self) -> pl.DataFrame:
-        """Each label's words, and their runs of four letters."""
+        """Each label's words, and their character 4-grams."""
         words = self.tokens(LABEL)
         padded = words.with_columns(token=" " + pl.col("token").str.head(40) + " ")
         starts = pl.int_ranges(pl.col("token").str.len_chars() - 3)
@@ -155,7 +160,7 @@ class Vocabulary:
         self.weights = np.log1p(nodes / self.counts).astype(np.float32)
 
     def matrix(self, tokens: pl.DataFrame, texts: Texts) -> csr_array:
-        """A row of ones for each of the texts' nodes."""
+        """The binary matrix of nodes by tokens."""
         cells = tokens.join(self._numbers, on="token", how="left")
         if cells["number"].has_nulls():
             place = pl.col("number").is_null().cum_sum().over("node") % _UNKNOWN
@@ -171,11 +176,11 @@ class Vocabulary:
         return tokens.replace_strict(numbers["token"], numbers["number"], default=0).to_numpy()
 
     def opposites(self) -> csr_array:
-        """Symmetric: 1 for two words that are known to deny each other, such as "nonX" and "X"."""
+        """Symmetric: 1 for two words that negate each other, such as "nonX" and "X"."""
         token, words = pl.col("token"), self._numbers
-        denied = [token.str.replace(*change) for change in _DENIALS]
+        negated = [token.str.replace(*change) for change in _NEGATIONS]
         pairs = pl.concat(
-            words.select("number", token=each).filter(token != words["token"]) for each in denied
+            words.select("number", token=each).filter(token != words["token"]) for each in negated
         )
         one, other = pairs.join(words, on="token").select("number", "number_right").to_numpy().T
         return ones(np.r_[one, other], np.r_[other, one], (words.height, words.height))
@@ -190,7 +195,7 @@ class Vocabulary:
 
 
 class Spelling:
-    """Labels as TF-IDF vectors of their words and their runs of letters."""
+    """Labels as TF-IDF vectors of their words and character 4-grams."""
 
     def __init__(self, texts: Texts) -> None:
         self._grams = Vocabulary(texts.grams, texts.count)
@@ -209,8 +214,7 @@ class Spelling:
 
 
 def similar_labels(numbering: Numbering) -> csr_array:
-    """Symmetric: the cosine of two labels, where it is high and one is among the most like the
-    other."""
+    """Symmetric: the cosine of two labels, if high and one is a nearest neighbour of the other."""
     size = len(numbering.rows)
     if numbering.labels.count() < size / 2:
         return csr_array((size, size), dtype=np.float32)
@@ -218,16 +222,16 @@ def similar_labels(numbering: Numbering) -> csr_array:
     texts = Texts(table.clear(size).with_columns(table["label"]))
     spelling = Spelling(texts)
     similar = spelling.similar(spelling.vectors(texts), is_own=True)
-    similar = similar.multiply(similar > _LEAST_COSINE)
+    similar = similar.multiply(similar > _MIN_COSINE)
     return csr_array(similar.maximum(similar.T))
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What some nodes' texts hold. Each matrix has a row for each of them.
+class ParsedTexts:
+    """The tokens, mentions and swaps of some nodes. Each matrix has a row for each node.
 
-    `mentions` has a row for each name of a `target` in a text of a `source`, and `swaps` one for
-    each two labels that differ in one short span. `head` is the last word of each label.
+    `mentions` has a row for each name of a `target` in a text of a `source`. `head` is the hash of
+    each label's last word.
     """
 
     texts: Texts
@@ -248,7 +252,7 @@ class Reading:
 
 
 class Lexicon:
-    """The words of a network's nodes. `own` is their reading, and `read` relates others to them."""
+    """The text index of a network. `own` has its nodes' parsed texts; `read` parses new terms."""
 
     def __init__(self, table: pl.DataFrame) -> None:
         texts = Texts(pl.concat([table, table.clear(SPARE_NODES)]))
@@ -258,7 +262,7 @@ class Lexicon:
         self._phrases, self._spelling = Vocabulary(phrases, size), Spelling(texts)
         self.opposites = self.words.opposites()
         self._names = _names(texts)
-        self._frames = _frames(texts).filter(pl.len().over("frame") <= _MOST_IN_FRAME)
+        self._frames = _frames(texts).filter(pl.len().over("frame") <= _MAX_IN_FRAME)
         self.own = self._read(texts, phrases)
         rare = (self.words.counts <= _COMMONEST_WORD).astype(np.float32)
         self.label_holders = csr_array(
@@ -279,12 +283,11 @@ class Lexicon:
             .len("cases")
         )
 
-    def cases(self, reading: Reading) -> dict[str, csr_array]:
-        """For the pairs with a mention or a swap: how common its pattern is, whatever it goes
-        with."""
-        texts, matrices = reading.texts, {}
+    def cases(self, parsed: ParsedTexts) -> dict[str, csr_array]:
+        """For each pair with a mention or a swap: how often its pattern occurs in the network."""
+        texts, matrices = parsed.texts, {}
         for name, family in _COUNTED.items():
-            own = reading.instances.filter(family=family).join(
+            own = parsed.instances.filter(family=family).join(
                 self._cases, on=["family", "pattern"], how="left"
             )
             own = own.group_by("source", "target").agg(
@@ -298,18 +301,18 @@ class Lexicon:
     def phrase(self, number: int) -> str:
         return self._phrases.token(number).replace("^ ", "").replace(" $", "")
 
-    def read(self, table: pl.DataFrame) -> Reading:
-        """The reading of new terms, in the places of the spare nodes."""
+    def read(self, table: pl.DataFrame) -> ParsedTexts:
+        """Parse new terms, which take the slots of the spare nodes."""
         table = pl.concat([table, table.clear(SPARE_NODES - table.height)])
         texts = Texts(table, self.own.texts.count - SPARE_NODES)
         return self._read(texts, texts.phrases())
 
-    def _read(self, texts: Texts, phrases: pl.DataFrame) -> Reading:
+    def _read(self, texts: Texts, phrases: pl.DataFrame) -> ParsedTexts:
         vectors = self._spelling.vectors(texts)
         head = np.zeros(texts.count, np.uint64)
         labels = np.flatnonzero(texts.field == LABEL)
         head[texts.node[labels] - texts.first] = texts.hashes[texts.starts[labels + 1] - 1]
-        return Reading(
+        return ParsedTexts(
             texts,
             label=self.words.matrix(texts.tokens(LABEL), texts),
             names=self.words.matrix(texts.tokens(LABEL, SYNONYM), texts),
@@ -336,11 +339,11 @@ def _names(texts: Texts) -> pl.DataFrame:
     name = texts.name(texts.starts[named], texts.starts[named + 1])
     table = {"name": name, "target": texts.node[named], "by": texts.field[named]}
     names = pl.DataFrame(table).unique(["name", "target"], keep="first", maintain_order=True)
-    return names.filter(pl.len().over("name") <= _MOST_NAMESAKES)
+    return names.filter(pl.len().over("name") <= _MAX_NAMESAKES)
 
 
 def _mentions(texts: Texts, names: pl.DataFrame) -> pl.DataFrame:
-    """`by` is the field of the name, and a mention is `widest` if no longer one holds it."""
+    """Find names in texts. `by` is the name's field; a `widest` mention is in no longer one."""
     found = []
     for length in range(1, _LONGEST_MENTION + 1):
         start = texts.spans(length, np.ones(len(texts.node), bool))

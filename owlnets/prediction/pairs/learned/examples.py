@@ -1,25 +1,23 @@
-"""Examples to learn from: edges hidden in inner folds, and pairs without an edge, described by what
-is left.
+"""Training examples by cross-validation: held-out edges as positives, and sampled negatives.
 
-Nearly all pairs are far apart and teach little, so most negatives are drawn by short random walks.
-How often each pair would be drawn is known, and `log_rate` takes that back out of the odds (Fithian
-and Hastie 2014).
+Features come from the graph without the held-out edges. Nearly all pairs are far apart and teach
+little, so hard negatives are drawn by short random walks. Each pair's sampling rate is known, and
+adding `log_rate` to the log-odds corrects for it (Fithian and Hastie 2014).
 """
 
 import numpy as np
 
 from owlnets import parallel
+from owlnets.prediction.estimators import REJECTION_WEIGHT
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.models import REJECTION_WEIGHT
-from owlnets.prediction.pairs.candidates import CandidatePairs, Fit
+from owlnets.prediction.pairs.candidates import CandidatePairs, RoleFilter
 from owlnets.prediction.pairs.learned import views
 from owlnets.prediction.pairs.learned.features import AnyPairs, FeatureSet
 from owlnets.prediction.pairs.learned.listed import PairList
 
 FOLDS = 10
-_WANTED_POSITIVES, _MOST_POSITIVES, _MOST_FOLDS = 8000, 20_000, 30
-# Negatives drawn for each positive: from all candidates alike, and by walks of two and of three
-# steps.
+_WANTED_POSITIVES, _MAX_POSITIVES, _MAX_FOLDS = 8000, 20_000, 30
+# Negatives per positive: drawn uniformly, and by walks of each length (two and three steps).
 _UNIFORM, _WALKS = 4, 2
 _ROWS_OF_NEGATIVES = 300
 
@@ -27,9 +25,8 @@ Examples = tuple[dict[str, Scores], Mask]
 
 
 def inner_folds(graph: Graph) -> list[Keys]:
-    """Tenths of the linked pairs: fewer in a large network, and dealt several times in a small
-    one."""
-    count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 1, _MOST_FOLDS))
+    """Ten-fold splits of the linked pairs: only some folds if they are many, repeated if few."""
+    count = int(np.clip(np.ceil(FOLDS * _WANTED_POSITIVES / len(graph.linked)), 1, _MAX_FOLDS))
     deals = (
         graph.random(FOLDS, deal).permutation(graph.linked) for deal in range(-(-count // FOLDS))
     )
@@ -65,7 +62,7 @@ def _candidate_count(graph: Graph) -> int:
 
 def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]) -> Examples:
     (whole, chosen, folds), (number, hidden) = shared, fold
-    most = _MOST_POSITIVES // folds
+    most = _MAX_POSITIVES // folds
     rejected = whole.keys(whole.rejected.source, whole.rejected.target)
     graph, random = whole.without(hidden), whole.random(number, len(hidden))
     candidates, share = CandidatePairs(graph, whole.linked), min(1.0, most / len(hidden))
@@ -74,9 +71,8 @@ def _fold_examples(shared: tuple[Graph, FeatureSet, int], fold: tuple[int, Keys]
     keys = np.r_[
         keys, np.repeat(np.setdiff1d(rejected, whole.linked), -(-REJECTION_WEIGHT // folds))
     ]
-    return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), np.arange(
-        len(keys)
-    ) < len(hidden)
+    positive = np.arange(len(keys)) < len(hidden)
+    return _described(graph, chosen, *candidates.owner_first(*graph.ends(keys))), positive
 
 
 def _described(graph: Graph, chosen: FeatureSet, x: Nodes, y: Nodes) -> dict[str, Scores]:
@@ -95,25 +91,26 @@ def _negatives(
     by_rows: bool,
     random: np.random.Generator,
 ) -> Keys:
-    """Pairs with no edge.
+    """Sample pairs with no edge.
 
-    Where each row costs much, they come from the hidden edges' rows and from few others.
+    With `by_rows`, features cost a matrix row for each owner, so the negatives come from the
+    positives' owners and few others.
     """
     graph = candidates.graph
     kept = np.clip(_ROWS_OF_NEGATIVES / len(candidates.owners), 0.05, 1) if by_rows else 1.0
     count = share / kept * len(graph.linked) / FOLDS
-    drawn = [_anywhere(candidates.fit, round(_UNIFORM * count), random)]
-    drawn += [_walked(graph, length, round(_WALKS * count), random) for length in (2, 3)]
+    drawn = [_uniform_pairs(candidates.fit, round(_UNIFORM * count), random)]
+    drawn += [_walk_pairs(graph, length, round(_WALKS * count), random) for length in (2, 3)]
     x, y = candidates.owner_first(*np.concatenate(drawn, axis=1))
     needed = np.isin(x, candidates.owner_first(*graph.ends(hidden))[0])
     taken = np.where(needed, random.random(len(x)), random.random(graph.size)[x]) < kept
     return graph.keys(x, y)[taken & candidates.hold(x, y)]
 
 
-def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
-    """Pairs that fit, all equally likely.
+def _uniform_pairs(fit: RoleFilter, count: int, random: np.random.Generator) -> Nodes:
+    """A uniform sample of the pairs that fit.
 
-    One that fits in several ways is drawn more often, and kept less often.
+    Rejection sampling corrects for the pairs that fit in several ways.
     """
     sides = [(np.flatnonzero(one), np.flatnonzero(other)) for one, other in fit.sides]
     sizes = np.array([len(one) * len(other) for one, other in sides], float)
@@ -132,7 +129,7 @@ def _anywhere(fit: Fit, count: int, random: np.random.Generator) -> Nodes:
     return found[:, :count]
 
 
-def _walked(graph: Graph, length: int, count: int, random: np.random.Generator) -> Nodes:
+def _walk_pairs(graph: Graph, length: int, count: int, random: np.random.Generator) -> Nodes:
     """The two ends of random walks from the end of a random edge.
 
     As in "flow 3", three steps avoid giant hubs.
@@ -141,5 +138,5 @@ def _walked(graph: Graph, length: int, count: int, random: np.random.Generator) 
     path = [random.choice(ones.indices, count)]
     for _ in range(length):
         path.append(ones.indices[ones.indptr[path[-1]] + random.integers(graph.degree[path[-1]])])
-    counted = views.is_ordinary(graph)[np.array(path[1:-1])].all(axis=0) | (length == 2)
+    counted = views.is_not_giant_hub(graph)[np.array(path[1:-1])].all(axis=0) | (length == 2)
     return np.array([path[0], path[-1]], np.int64)[:, counted]

@@ -1,4 +1,4 @@
-"""What the trees are told about a pair. Every feature is the same whichever end is named first."""
+"""The features of a pair. Each is symmetric in the two ends."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from owlnets.prediction.graph import Graph, Mask, Scores, distinct, scaled
 from owlnets.prediction.pairs.affinity import activity
 from owlnets.prediction.pairs.blocks import Block, Pairs, grouped
-from owlnets.prediction.pairs.candidates import Fit
+from owlnets.prediction.pairs.candidates import RoleFilter
 from owlnets.prediction.pairs.communities import blocks_of
 from owlnets.prediction.pairs.formulas import steps_between
 from owlnets.prediction.pairs.learned import views
@@ -18,11 +18,11 @@ from owlnets.prediction.pairs.learned.listed import PairList
 AnyPairs = Pairs | PairList
 Features = Iterator[tuple[str, Scores]]
 
-# Whole rows of walks cost about this many steps at most; beyond it, features come from near the two
-# ends.
+# The most operations to spend on whole rows of walk matrices. Above it, random sketches replace
+# those features.
 ROW_BUDGET = 300_000_000
 _LONGEST_ROW = 50_000
-_MOST_KINDS = 6
+_MAX_RELATIONS = 6
 _FARTHEST = 30
 
 
@@ -36,13 +36,15 @@ class FeatureSet:
     whole_rows: bool
     weights: bool
     names: bool
-    kinds: tuple[int, ...]
+    relations: tuple[int, ...]
 
     @classmethod
     def of(cls, graph: Graph) -> "FeatureSet":
-        rows = Fit(graph.size, graph.relations if graph.typed else ()).cover().sum()
+        rows = RoleFilter(graph.size, graph.relations if graph.typed else ()).cover().sum()
         counts = np.bincount(graph.edges.relation, minlength=len(graph.relations))
-        present = [int(kind) for kind in np.argsort(-counts, kind="stable") if counts[kind]]
+        present = [
+            int(relation) for relation in np.argsort(-counts, kind="stable") if counts[relation]
+        ]
         return cls(
             whole_rows=bool(
                 graph.size <= _LONGEST_ROW
@@ -50,7 +52,7 @@ class FeatureSet:
             ),
             weights=bool(np.ptp(graph.pair_weights)),
             names=graph.cached(views.named_alike).nnz > 0,
-            kinds=tuple(present[:_MOST_KINDS]),
+            relations=tuple(present[:_MAX_RELATIONS]),
         )
 
     def of_pairs(self, p: AnyPairs) -> dict[str, Scores]:
@@ -61,7 +63,7 @@ class FeatureSet:
             (_weights, self.weights),
             (_names, self.names),
             (
-                self._kinds,
+                self._relation_features,
                 len(p.graph.relations) > 1 or not p.graph.two_way.all() or not p.graph.typed,
             ),
             (self._ends, True),
@@ -74,27 +76,27 @@ class FeatureSet:
         }
 
     def _ends(self, p: AnyPairs) -> Features:
-        leads = p.cached(_x_leads)
+        leads = p.cached(_x_is_first)
         first, second = np.where(leads, p.x, p.y), np.where(leads, p.y, p.x)
         for name, values in p.graph.cached(_node_table, self).items():
             yield f"first {name}", values.take(first)
             yield f"second {name}", values.take(second)
 
-    def _kinds(self, p: AnyPairs) -> Features:
+    def _relation_features(self, p: AnyPairs) -> Features:
         yield "expected edges", p.dots(*p.graph.cached(_activity_factors))
-        for kind in self.kinds if len(self.kinds) > 1 else ():
-            edges = p.graph.cached(_kind_steps, kind)
-            yield f"shared by kind {kind}", p.product(edges, edges)
+        for relation in self.relations if len(self.relations) > 1 else ():
+            edges = p.graph.cached(_relation_steps, relation)
+            yield f"shared by kind {relation}", p.product(edges, edges)
 
 
-def _x_leads(p: AnyPairs) -> Mask:
-    standing = p.graph.cached(_standing)
-    return standing.take(p.x) > standing.take(p.y)
+def _x_is_first(p: AnyPairs) -> Mask:
+    node_order = p.graph.cached(_node_order)
+    return node_order.take(p.x) > node_order.take(p.y)
 
 
-def _standing(graph: Graph) -> Scores:
-    """An order of the nodes: by their roles, then by degree and their neighbours' degree."""
-    table, roles = graph.cached(views.node_table), Fit(graph.size, graph.relations).group
+def _node_order(graph: Graph) -> Scores:
+    """A rank for each node, by roles and degrees, which decides a pair's "first" end."""
+    table, roles = graph.cached(views.node_table), RoleFilter(graph.size, graph.relations).group
     order = np.lexsort(
         (table["second neighbor degree"], table["neighbor degree"], table["degree"], roles)
     )
@@ -102,22 +104,22 @@ def _standing(graph: Graph) -> Scores:
 
 
 def _both_ways(p: AnyPairs, name: str, from_x: Scores, from_y: Scores) -> Features:
-    leads = p.cached(_x_leads)
+    leads = p.cached(_x_is_first)
     yield f"{name} from first", np.where(leads, from_x, from_y)
     yield f"{name} from second", np.where(leads, from_y, from_x)
 
 
 def _node_table(graph: Graph, chosen: FeatureSet) -> dict[str, Scores]:
     table = dict(graph.cached(views.node_table))
-    if (roles := Fit(graph.size, graph.relations).group).any():
+    if (roles := RoleFilter(graph.size, graph.relations).group).any():
         table["roles"] = roles
     if chosen.weights:
         table["mean weight"] = graph.cached(views.weighted).sum(axis=1) * graph.cached(
             views.damping, 1
         )
-    for kind in chosen.kinds if len(chosen.kinds) > 1 else ():
-        sending, taking = graph.cached(activity, kind)
-        table |= {f"relation {kind} sent": sending, f"relation {kind} taken": taking}
+    for relation in chosen.relations if len(chosen.relations) > 1 else ():
+        sending, taking = graph.cached(activity, relation)
+        table |= {f"relation {relation} sent": sending, f"relation {relation} taken": taking}
     return {name: values.astype(np.float32) for name, values in table.items()}
 
 
@@ -127,32 +129,33 @@ def _nearby(p: AnyPairs) -> Features:
 
     ones, to_few = steps(0, 0), steps(0, 0.5)
     plain, damped = (p.graph.cached(views.middle, views.steps, power, power) for power in (0, 0.5))
-    light = p.graph.cached(views.damping, 0.5)
-    light_x, light_y = light.take(p.x), light.take(p.y)
-    light_pair = light_x * light_y
+    inverse_root = p.graph.cached(views.damping, 0.5)
+    inverse_root_x, inverse_root_y = inverse_root.take(p.x), inverse_root.take(p.y)
+    inverse_root_xy = inverse_root_x * inverse_root_y
     common, allocation = p.product(ones, ones), p.product(to_few, to_few)
-    yield "degree product", light_pair**-2
+    yield "degree product", inverse_root_xy**-2
     yield "common", common
-    yield "cosine", common * light_pair
-    yield "overlap", common * np.maximum(light_x, light_y) ** 2
+    yield "cosine", common * inverse_root_xy
+    yield "overlap", common * np.maximum(inverse_root_x, inverse_root_y) ** 2
     yield "resource allocation", allocation
-    yield "walk 2", allocation * light_pair
+    yield "walk 2", allocation * inverse_root_xy
     embedded = p.graph.cached(views.embedded)
     yield "embedded common", p.product(embedded, embedded)
     paths, walks = p.product(ones, plain, ones), p.product(to_few, damped, to_few)
     yield "paths 3", paths
-    yield "path density 3", paths * light_pair**2
+    yield "path density 3", paths * inverse_root_xy**2
     yield "l3", p.product(ones, damped, ones)
     yield "flow 3", walks
-    yield "walk 3", walks * light_pair
-    # How like x, by the cosine of their neighbours, the neighbours of y are; and the other way
-    # round.
+    yield "walk 3", walks * inverse_root_xy
+    # The cosine similarity of x to the neighbours of y, and of y to those of x.
     like_x, like_y = (
-        p.product(to_few, plain, ones) * light_x,
-        p.product(ones, plain, to_few) * light_y,
+        p.product(to_few, plain, ones) * inverse_root_x,
+        p.product(ones, plain, to_few) * inverse_root_y,
     )
     yield from _both_ways(p, "likeness", like_x, like_y)
-    yield from _both_ways(p, "mean likeness", like_x * light_y**2, like_y * light_x**2)
+    yield from _both_ways(
+        p, "mean likeness", like_x * inverse_root_y**2, like_y * inverse_root_x**2
+    )
 
 
 def _groupings(p: AnyPairs) -> Features:
@@ -183,8 +186,8 @@ def _from_whole_rows(p: Pairs) -> Features:
     )
     diffusion = p.of(_diffused)
     yield "diffusion", diffusion
-    light = p.graph.cached(views.damping, 0.5)
-    balance = light.take(p.x) / light.take(p.y)
+    inverse_root = p.graph.cached(views.damping, 0.5)
+    balance = inverse_root.take(p.x) / inverse_root.take(p.y)
     yield "rooted pagerank", diffusion * (balance + 1 / balance)
 
 
@@ -221,8 +224,7 @@ def _names(p: AnyPairs) -> Features:
 
 
 def _activity_factors(graph: Graph) -> tuple[Scores, Scores]:
-    """Factors of the number of edges, of any kind and either way, that the two ends' degrees lead
-    one to expect."""
+    """Two factors whose dot product is a pair's expected number of edges, from its degrees."""
     sending, taking = [], []
     for number in np.argsort(
         -np.bincount(graph.edges.relation, minlength=len(graph.relations)), kind="stable"
@@ -230,12 +232,11 @@ def _activity_factors(graph: Graph) -> tuple[Scores, Scores]:
         out, into = graph.cached(activity, int(number))
         sending.append(out * graph.relations[number].sources)
         taking.append(into * graph.relations[number].targets)
-    return np.stack(sending + taking, 1).astype(np.float32), np.stack(taking + sending, 1).astype(
-        np.float32
-    )
+    left, right = np.stack(sending + taking, 1), np.stack(taking + sending, 1)
+    return left.astype(np.float32), right.astype(np.float32)
 
 
-def _kind_steps(graph: Graph, kind: int) -> csr_array:
-    own = (graph.edges.relation == kind) & (graph.edges.source != graph.edges.target)
+def _relation_steps(graph: Graph, relation: int) -> csr_array:
+    own = (graph.edges.relation == relation) & (graph.edges.source != graph.edges.target)
     edges = graph.matrix(distinct(graph.edge_keys[own]))
     return scaled(edges, columns=graph.cached(views.damping, 0.5)).astype(np.float32)

@@ -13,7 +13,7 @@ Columns = Mapping[str, Scores]
 
 # Rows that are scored together, few enough to stay in the processor's caches.
 _CHUNK = 65_536
-_NARROWING = 7
+_SHRINKAGE = 7
 
 
 def some_rows(columns: Columns, rows: NDArray[Any]) -> Columns:
@@ -21,10 +21,7 @@ def some_rows(columns: Columns, rows: NDArray[Any]) -> Columns:
 
 
 class Linear:
-    """Logistic regression on compressed columns.
-
-    It is steadier than trees where examples are few.
-    """
+    """Logistic regression on signed-log, standardised columns. Calling it gives log-odds."""
 
     def __init__(self, columns: Columns, positive: Mask) -> None:
         self._scales = {
@@ -35,9 +32,9 @@ class Linear:
         table = np.stack(
             [_compressed(columns[name], scale) for name, scale in self._scales.items()], 1
         ).astype(float)
-        # Columns this narrow get a strong penalty from the default one, whose argument differs
-        # between versions.
-        mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) * _NARROWING
+        # Shrinking the columns strengthens the default L2 penalty, without naming an argument that
+        # differs between versions of scikit-learn.
+        mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) * _SHRINKAGE
         fitted = LogisticRegression(solver="newton-cholesky", tol=1e-5).fit(
             (table - mean) / spread, positive
         )

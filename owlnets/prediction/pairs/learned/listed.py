@@ -1,5 +1,4 @@
-"""Pairs given as a list, which is far quicker than blocks of whole rows where few of a row's pairs
-are wanted."""
+"""Pairs as a list: much faster than blocks when only a few pairs of each node are needed."""
 
 import numba
 import numpy as np
@@ -10,10 +9,7 @@ from owlnets.prediction.sparse import Ints, Rows, rows_of
 
 
 class PairList(Cached):
-    """Like `Pairs`, with only what can be found near the two ends.
-
-    Quickest where equal x stand together.
-    """
+    """Like `Pairs`, but only for products of up to three matrices. Fastest when sorted by x."""
 
     def __init__(self, graph: Graph, x: Nodes, y: Nodes) -> None:
         self.graph, self.x, self.y, self._cache = graph, x, y, {}

@@ -1,5 +1,4 @@
-"""The pairs of a large network that are worth a closer look: each node's best by two steps and by
-three, and hubs."""
+"""Candidate generation for large networks: best partners at two and three steps, and hubs."""
 
 import numba
 import numpy as np
@@ -32,8 +31,10 @@ def shortlist(candidates: CandidatePairs) -> Keys:
 
 
 def rows_of_the_best(candidates: CandidatePairs, keys: Keys, scores: Scores) -> tuple[Nodes, Nodes]:
-    """The other candidates of the nodes whose shortlisted pairs scored most, where good ones were
-    likeliest missed."""
+    """All remaining candidates of the nodes whose shortlisted pairs scored highest in total.
+
+    That is where the shortlist most likely missed good pairs.
+    """
     graph = candidates.graph
     listed = graph.matrix(keys, scores)
     nodes = np.argsort(-listed.sum(axis=1), kind="stable")[: _PAIRS_IN_BEST_ROWS // graph.size]
@@ -63,7 +64,13 @@ def _partners_of(candidates: CandidatePairs, nodes: Nodes) -> Keys:
 
 @numba.njit(cache=True, nogil=True)
 def _partners(
-    out: Rows, onward: Rows, nodes: Nodes, quota: Nodes, group: Nodes, fits: Mask, light: Scores
+    out: Rows,
+    onward: Rows,
+    nodes: Nodes,
+    quota: Nodes,
+    group: Nodes,
+    fits: Mask,
+    inverse_root: Scores,
 ) -> Nodes:
     """For each node, two runs of `quota` partners, padded with -1."""
     found, place = np.full(2 * quota.sum(), -1), 0
@@ -75,7 +82,7 @@ def _partners(
     for number, node in enumerate(nodes):
         count = spread(out, onward, node, reached, touched)
         reached[node] = 0
-        alike[0][1] = _keep_best(touched[:count], reached, light, best, merit)
+        alike[0][1] = _keep_best(touched[:count], reached, inverse_root, best, merit)
         for rank in range(alike[0][1]):
             alike[1][rank], alike[2][rank] = best[rank], merit[rank]
         for length in (2, 3):
@@ -87,7 +94,11 @@ def _partners(
             for end in touched[:count]:
                 reached[end] *= fits[group[node], group[end]]
             _keep_best(
-                touched[:count], reached, light[:0], found[place : place + quota[number]], merit
+                touched[:count],
+                reached,
+                inverse_root[:0],
+                found[place : place + quota[number]],
+                merit,
             )
             place += quota[number]
             for end in touched[:count]:
@@ -97,8 +108,7 @@ def _partners(
 
 @numba.njit(cache=True, nogil=True)
 def _keep_best(nodes: Ints, reached: Scores, factor: Scores, best: Nodes, merit: Scores) -> int:
-    """Fill `best` with the nodes whose `reached`, times `factor` if there is one, is highest and
-    above 0."""
+    """Fill `best` with the nodes of highest positive `reached`, times `factor` unless empty."""
     count = 0
     for node in nodes:
         value = reached[node] * factor[node] if len(factor) else reached[node]

@@ -1,4 +1,4 @@
-"""The learned predictor, once fitted to a graph."""
+"""The learned scorer of pairs: a blend of logistic regression and boosted trees."""
 
 import copy
 
@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from owlnets import parallel
 from owlnets.errors import counted
+from owlnets.prediction.estimators import Trees
 from owlnets.prediction.graph import Graph, Keys, Mask, Nodes, Scores
-from owlnets.prediction.models import Trees
 from owlnets.prediction.pairs.blocks import Pairs
 from owlnets.prediction.pairs.candidates import CandidatePairs
 from owlnets.prediction.pairs.learned.examples import describe, examples
@@ -17,40 +17,38 @@ from owlnets.prediction.pairs.learned.linear import Columns, Linear, some_rows
 from owlnets.prediction.pairs.learned.listed import PairList
 from owlnets.prediction.pairs.learned.shortlist import rows_of_the_best, shortlist
 from owlnets.prediction.pairs.scorer import PairScorer
-from owlnets.prediction.pairs.ties import best_of
+from owlnets.prediction.pairs.ties import top_k_pairs
 
 # Up to this many candidates are all scored.
 _SHORTLIST_ABOVE = 3_000_000
-_LEAST_NEGATIVES = 50
+_MIN_NEGATIVES = 50
 _LISTED_AT_ONCE = 40_000
 _ROWS_FOR_LINEAR = 20_000
 # Of the negatives that the linear model finds easy, the trees still see about this many.
 _EASY_NEGATIVES = 2000
-# The trees take far longer than the linear model, and add little on pairs that are plainly apart.
-# In a large network, and in the search for the best pairs, they see only those above these odds.
-_LEAST_ODDS, _LARGE = -3.0, 6000
+# The trees are slow, and add little on easy negatives. In a large network, and in top-k search,
+# they score only the pairs whose linear log-odds exceed this.
+_MIN_ODDS, _LARGE = -3.0, 6000
 
 
 class Stack(PairScorer):
-    """A score is the chance that the link is real and missing, if one edge in ten is missing at
-    random."""
+    """A score is the probability of a missing link, if a random tenth of the edges is missing."""
 
     name = "auto"
     learned = True
 
     @classmethod
     def fitted(cls, graph: Graph) -> "Stack | None":
-        """None where nearly every candidate has an edge, so that there are too few without one to
-        learn from."""
+        """Fit the model. None if nearly every candidate has an edge, leaving too few negatives."""
         chosen = FeatureSet.of(graph)
         columns, positive = examples(graph, chosen)
         return (
-            cls(graph, chosen, columns, positive) if (~positive).sum() >= _LEAST_NEGATIVES else None
+            cls(graph, chosen, columns, positive) if (~positive).sum() >= _MIN_NEGATIVES else None
         )
 
     def __init__(self, graph: Graph, chosen: FeatureSet, columns: Columns, positive: Mask) -> None:
         self.graph, self.chosen = graph, chosen
-        self._least_odds = _LEAST_ODDS if graph.size > _LARGE else -np.inf
+        self._least_odds = _MIN_ODDS if graph.size > _LARGE else -np.inf
         random = graph.random(len(positive))
         rows = random.permutation(len(positive))[:_ROWS_FOR_LINEAR]
         self.linear = Linear(some_rows(columns, rows), positive[rows])
@@ -58,7 +56,7 @@ class Stack(PairScorer):
         kept = positive | (
             random.random(len(positive)) < self._rate_for_trees(self.linear(columns))
         )
-        # More edges bear more and larger trees, and leave less to the linear model.
+        # With more edges: more and larger trees, and less weight on the linear model.
         size = np.log10(len(graph.linked))
         rounds, leaves = (
             round(np.interp(size, (2, 3, 4), span)) for span in ((20, 50, 90), (4, 8, 16))
@@ -73,21 +71,20 @@ class Stack(PairScorer):
         )
 
     def __call__(self, pairs: Pairs) -> Scores:
-        return self._chance(pairs) if self.chosen.whole_rows else self._of_list(pairs.x, pairs.y)
+        return (
+            self._probability(pairs) if self.chosen.whole_rows else self._of_list(pairs.x, pairs.y)
+        )
 
-    def _chance(self, pairs: AnyPairs) -> Scores:
+    def _probability(self, pairs: AnyPairs) -> Scores:
         columns = describe(self.chosen, pairs)
-        by_linear = self.linear(columns)
-        close, odds = np.flatnonzero(by_linear > self._least_odds), by_linear.astype(float)
-        by_trees = self.trees(_table(columns, close)) + np.log(self._rate_for_trees(odds[close]))
-        odds[close] += (1 - self.linear_share) * (by_trees - odds[close])
+        linear_logits = self.linear(columns)
+        close, odds = np.flatnonzero(linear_logits > self._least_odds), linear_logits.astype(float)
+        tree_logits = self.trees(_table(columns, close)) + np.log(self._rate_for_trees(odds[close]))
+        odds[close] += (1 - self.linear_share) * (tree_logits - odds[close])
         return expit(odds + columns["log rate"])
 
     def _rate_for_trees(self, linear_odds: Scores) -> Scores:
-        """The chance that a negative reaches the trees.
-
-        Easy ones teach little, and would take most of the time.
-        """
+        """The probability that a negative is sampled to train the trees. Low for easy ones."""
         return np.clip(2 * expit(linear_odds), self._least_rate, 1)
 
     def score_pairs(self, graph: Graph, x: Nodes, y: Nodes) -> Scores:
@@ -99,12 +96,14 @@ class Stack(PairScorer):
         parts = [
             (x[part], y[part]) for part in np.array_split(order, len(x) // _LISTED_AT_ONCE + 1)
         ]
-        scores[order] = np.concatenate(list(parallel.each(_chances, self, parts, "Scoring pairs")))
+        scores[order] = np.concatenate(
+            list(parallel.each(_probabilities, self, parts, "Scoring pairs"))
+        )
         return scores
 
     def top_k(self, candidates: CandidatePairs, count: int) -> tuple[Keys, Scores]:
         quick = copy.copy(self)
-        quick._least_odds = _LEAST_ODDS
+        quick._least_odds = _MIN_ODDS
         keys = quick._search(candidates, count)[0]
         return keys, self.score_pairs(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
 
@@ -116,7 +115,7 @@ class Stack(PairScorer):
             return super().top_k(candidates, count)
         scores = self.score_pairs(self.graph, *candidates.owner_first(*self.graph.ends(keys)))
         x, y = rows_of_the_best(candidates, keys, scores)
-        return best_of(
+        return top_k_pairs(
             self.graph,
             np.r_[keys, self.graph.keys(x, y)],
             np.r_[scores, self.score_pairs(self.graph, x, y)],
@@ -128,5 +127,5 @@ def _table(columns: Columns, rows: Nodes | Mask) -> Scores:
     return np.stack([values[rows] for values in columns.values()], axis=1)
 
 
-def _chances(stack: Stack, ends: tuple[Nodes, Nodes]) -> Scores:
-    return stack._chance(PairList(stack.graph, *ends))
+def _probabilities(stack: Stack, ends: tuple[Nodes, Nodes]) -> Scores:
+    return stack._probability(PairList(stack.graph, *ends))

@@ -1,4 +1,4 @@
-"""What the features need to know about a graph as a whole. `Graph.cached` keeps each."""
+"""Matrices and node statistics that the features share. Each is cached by `Graph.cached`."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csr_array, eye_array
 
-from owlnets.prediction.graph import Graph, Mask, Scores, ratio, refilled, scaled
+from owlnets.prediction.graph import Graph, Mask, Scores, ratio, scaled, with_values
 from owlnets.prediction.pairs.learned.listed import PairList
 from owlnets.prediction.pairs.resolvent import ROUGH, Resolvent
 from owlnets.prediction.statements.words import similar_labels
@@ -23,39 +23,38 @@ def damping(graph: Graph, power: float) -> Scores:
 
 
 def steps(graph: Graph, leaving: float, entering: float) -> csr_array:
-    """The adjacency matrix, damped by these powers of the degrees of its rows and its columns."""
+    """D^-leaving · A · D^-entering, with A the unweighted adjacency matrix and D the degrees."""
     return scaled(
         graph.neighbors, graph.cached(damping, leaving), graph.cached(damping, entering)
     ).astype(np.float32)
 
 
-def is_ordinary(graph: Graph) -> Mask:
+def is_not_giant_hub(graph: Graph) -> Mask:
     """False for a giant hub, such as `owl:Class` or a species."""
     return graph.degree <= _GIANT_DEGREE
 
 
 def middle(graph: Graph, view: Callable[..., csr_array], *arguments: float) -> csr_array:
-    """A view without the edges of giant hubs, for the middle of a path.
+    """The matrix `view` without the edges of giant hubs, for the middle step of a path.
 
-    Such paths say little, and are too many.
+    Paths through such hubs are very many, and say little.
     """
-    matrix, ordinary = graph.cached(view, *arguments), is_ordinary(graph)
+    matrix, ordinary = graph.cached(view, *arguments), is_not_giant_hub(graph)
     if not ordinary.all():
         matrix = scaled(matrix, ordinary, ordinary).copy()
         matrix.eliminate_zeros()
     return matrix
 
 
-def _refilled(matrix: csr_array, values: Scores) -> csr_array:
-    return refilled(matrix, values.astype(np.float32))
+def _with_values(matrix: csr_array, values: Scores) -> csr_array:
+    return with_values(matrix, values.astype(np.float32))
 
 
 def embedded(graph: Graph) -> csr_array:
-    """On each edge, the share of the lesser end's other neighbours that the two ends have in
-    common."""
+    """Each edge's embeddedness: common neighbours over (the smaller degree − 1)."""
     ones = graph.cached(steps, 0, 0)
     x, y = np.repeat(np.arange(graph.size), graph.degree), ones.indices
-    return _refilled(
+    return _with_values(
         ones,
         graph.cached(_triangles) / np.maximum(np.minimum(graph.degree[x], graph.degree[y]) - 1, 1),
     )
@@ -98,12 +97,10 @@ def diffusion(graph: Graph) -> Resolvent:
 
 
 def low_rank(graph: Graph, rank: int) -> tuple[Scores, Scores]:
-    """Two factors of the best approximation of this rank to the adjacency matrix, with hubs toned
-    down."""
+    """Two factors of a low-rank approximation to the degree-damped adjacency matrix."""
     values, vectors = graph.cached(_spectrum)
-    return np.ascontiguousarray(vectors[:, :rank] * values[:rank]), np.ascontiguousarray(
-        vectors[:, :rank]
-    )
+    leading = vectors[:, :rank]
+    return np.ascontiguousarray(leading * values[:rank]), np.ascontiguousarray(leading)
 
 
 def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
@@ -119,9 +116,9 @@ def _spectrum(graph: Graph) -> tuple[Scores, Scores]:
 
 
 def sketches(graph: Graph) -> dict[int, Scores]:
-    """Random directions, smoothed along the edges so many times.
+    """Random projections of lazy random walks, by length.
 
-    Two nodes' cosine says how alike their walks are.
+    The cosine of two nodes' rows estimates how similar their walks are.
     """
     lazy = (graph.cached(steps, 1, 0) + eye_array(graph.size, dtype=np.float32)) / 2
     points = graph.random(_SKETCH_WIDTH).standard_normal((graph.size, _SKETCH_WIDTH), np.float32)
@@ -138,11 +135,11 @@ def sketches(graph: Graph) -> dict[int, Scores]:
 
 
 def node_table(graph: Graph) -> dict[str, Scores]:
-    """Figures on each node alone."""
+    """The features of single nodes."""
     degree, ones, walk = graph.degree, graph.neighbors, graph.cached(steps, 1, 0)
-    triangles = _refilled(ones, graph.cached(_triangles)).sum(axis=1)
+    triangles = _with_values(ones, graph.cached(_triangles)).sum(axis=1)
     clustering = ratio(triangles, degree * (degree - 1.0))
-    around = _refilled(ones, degree[ones.indices])
+    around = _with_values(ones, degree[ones.indices])
     return {
         "degree": degree,
         "neighbor degree": walk @ degree,

@@ -8,13 +8,12 @@ from threadpoolctl import ThreadpoolController
 
 from owlnets.prediction.graph import Mask, Scores
 
-# A rejection is a judgement, where any other absent edge may just be unknown.
+# The sample weight of a rejected link: a sure negative, while other absent edges may be missing.
 REJECTION_WEIGHT = 10
 
 
 class Scaling:
-    """Brings counts and chances of any size to a common scale: a logarithm, then mean 0 and spread
-    1."""
+    """Scales counts and probabilities of any magnitude: log(1 + x/scale), then standardisation."""
 
     def __init__(self, table: Scores) -> None:
         sizes = (np.abs(column[column != 0]) for column in table.T)
@@ -22,7 +21,7 @@ class Scaling:
         self._scales = np.float32(1) / np.maximum(np.array(usual, np.float32), np.float32(1e-12))
         self._mean, self._spread = np.float32(0), np.float32(1)
         compressed = self(table)
-        # A rare feature has a tiny spread, and would become huge.
+        # The added constant keeps a rare feature, whose deviation is tiny, from becoming huge.
         self._mean, self._spread = compressed.mean(axis=0), compressed.std(axis=0) + np.float32(0.2)
 
     def __call__(self, table: Scores, out: Scores | None = None) -> Scores:
@@ -69,8 +68,7 @@ class Trees:
 
 
 def _one_thread() -> Any:
-    """Threads add up their sums in any order, which would make trees depend on the number of
-    cores."""
+    """Limit OpenMP to one thread, so that rounding does not depend on the number of cores."""
     return _thread_pools().limit(limits=1, user_api="openmp")
 
 
