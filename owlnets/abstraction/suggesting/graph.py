@@ -33,7 +33,7 @@ _SCHEMA_TYPE = re.compile(
     r"<http://(www\.w3\.org|wikiba\.se)/.*#"
     r"(\w*Property|Ontology|NegativePropertyAssertion|Datatype)>"
 )
-_LONGEST_STEP = 6
+_LONGEST_STEP, _DEEPEST_VALUE = 6, 3
 # In a step's path, for a predicate that differs from one link to the next.
 ANY = "?property"
 PROVENANCE = "provenance"
@@ -123,6 +123,29 @@ class SampleGraph:
         for arc in self._pending:
             self._add(*arc)
         self.words, self.phrase = cache(self._words), cache(self._phrase)
+
+    def held_values(self) -> dict[str, dict[str, str]]:
+        """By path, such as `<name>/<text>`: each node's text in a leaf that is its alone."""
+        held: dict[str, dict[str, str]] = defaultdict(dict)
+        for leaf, values in self.values.items():
+            node, path = leaf, ""
+            for _ in range(_DEEPEST_VALUE):
+                if len(self.incoming.get(node, ())) != 1 or not self._is_leafy(node):
+                    break
+                ((step, node),) = self.incoming[node]
+                if step != SampleStep((step.predicate,)):
+                    break
+                path = f"{step.predicate}/{path}"
+                for predicate, text in values.items():
+                    held[path + predicate].setdefault(node, text)
+        return held
+
+    def _is_leafy(self, node: str, depth: int = _DEEPEST_VALUE) -> bool:
+        """Whether it leads to nothing but values, if need be through blank nodes."""
+        return depth > 0 and all(
+            end.startswith("_:") and self._is_leafy(end, depth - 1)
+            for _, end in self.links.get(node, ())
+        )
 
     def _read(self, triples: pl.DataFrame, language: str) -> None:
         term = pl.col("object")
@@ -261,6 +284,7 @@ class SampleGraph:
             self.phrase(predicate)
         ):
             return "a cross-reference"
-        if said & words.PROVENANCE or words.is_provenance(predicate):
+        is_editing = words.EDITING_PHRASE.search(self.phrase(predicate))
+        if said & words.PROVENANCE or is_editing or words.is_provenance(predicate):
             return PROVENANCE
         return None

@@ -45,10 +45,33 @@ def name_predicates(
     return labels, like(IDENTIFIERS, words.IDENTIFIER)
 
 
-def _look_like_names(texts: list[str]) -> bool:
+def held_names(graph: SampleGraph, labels: list[str]) -> dict[str, dict[str, str]]:
+    """By path, the names of IRIs that have no label but in a node of their own, as in SKOS-XL."""
+    found = {}
+    for path, texts in sorted(graph.held_values().items()):
+        steps = words.steps_of(path)
+        said = [graph.words(step) for step in steps]
+        is_called_so = graph.last_word(steps[0]) in words.LABEL
+        is_doubtful = steps[-1] in labels or any(
+            each & (words.PROSE | words.PROVENANCE) or graph.last_word(step) in ("id", "identifier")
+            for step, each in zip(steps, said, strict=True)
+        )
+        unlabelled = {
+            node: text
+            for node, text in texts.items()
+            if node.startswith("<")
+            and not any(each in graph.values.get(node, ()) for each in labels)
+        }
+        is_text = _look_like_names(list(unlabelled.values()), 0.5 if is_called_so else 0.9)
+        if is_text and (is_called_so or not is_doubtful) and 2 * len(unlabelled) > len(texts):
+            found[path] = unlabelled
+    return found
+
+
+def _look_like_names(texts: list[str], distinct: float = 0.9) -> bool:
     """Short words, and different for each node."""
     return (
         len(texts) >= 3
-        and len(set(texts)) >= 0.9 * len(texts)
+        and len(set(texts)) >= distinct * len(texts)
         and mostly(len(text) <= 60 and re.match(r"[^\W\d]{2}[^:/]*$", text) for text in texts)
     )

@@ -7,12 +7,13 @@ from functools import cache, cached_property
 
 from owlnets.abstraction.suggesting import words
 from owlnets.abstraction.suggesting.graph import INSTANCE, SUBCLASS, Arc, SampleGraph, SampleStep
-from owlnets.abstraction.suggesting.naming import mostly, name_predicates
+from owlnets.abstraction.suggesting.naming import held_names, mostly, name_predicates
 from owlnets.query import owl
 
 # A step, and whether a node is its subject.
 Role = tuple[SampleStep, bool]
 _DEPRECATED_RANK = "<http://wikiba.se/ontology#DeprecatedRank>"
+_FEWEST_ROWS = 20
 
 
 class Nodes:
@@ -29,6 +30,10 @@ class Nodes:
         self.graph = graph
         self.is_record = cache(graph.bookkeeping)
         self.labels, identifiers = name_predicates(graph, chosen_labels)
+        for path, names in held_names(graph, self.labels).items():
+            self.labels.append(path)
+            for node, name in names.items():
+                graph.values[node][path] = name
         self._namings = self.labels + identifiers
         mentioned = {*graph.links, *graph.incoming, *graph.parents, *graph.children}
         nodes = sorted(
@@ -156,8 +161,35 @@ class Nodes:
         """Nodes that are links by their whole make, whether or not they have a name."""
         with_slot = {node for node in nodes if self._states_relation(node)}
         return with_slot | self._in_groups(
-            nodes, lambda group: mostly(map(self._is_statement, group))
+            nodes, lambda group: mostly(map(self._is_statement, group)) or self._are_rows(group)
         )
+
+    def _are_rows(self, group: list[str]) -> bool:
+        """Whether they are as the rows of a join table: numbered, and there to pair others off."""
+        if len(group) < _FEWEST_ROWS or not self._are_numbered(group):
+            return False
+        ends: dict[SampleStep, list[str]] = defaultdict(list)
+        for node in group:
+            legs = [(step, end) for (step, outward), end in self._arcs[node] if outward]
+            own = dict(legs)
+            # A thing has several values of a property, or others refer to it.
+            if len(own) < len(legs) or {end for _, end in self._arcs[node]} - {*own.values()}:
+                return False
+            for step, end in legs:
+                ends[step].append(end)
+        keys = [
+            set(each)
+            for step, each in ends.items()
+            if len(each) == len(group) and not step.restriction
+            if _FEWEST_ROWS / 2 <= len(set(each)) <= 0.8 * len(group)
+            if mostly(end in self._named for end in each)
+        ]
+        return len(keys) >= 2 and not all(map(self._are_numbered, keys))
+
+    def _are_numbered(self, nodes: Iterable[str]) -> bool:
+        """Whether their names differ in a number alone, as "Enrolment 12" and "Enrolment 13"."""
+        stems = {re.sub(r"\d+", "0", self.name(node) or "") for node in nodes}
+        return len(stems) == 1 and "0" in stems.pop()
 
     def _states_relation(self, node: str) -> bool:
         """A named thing may well have a "relation" to another, so it must name a property."""

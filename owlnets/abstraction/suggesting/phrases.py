@@ -108,9 +108,14 @@ class Phrases:
         return "statement" if marks.relation or len(shape.core) == 2 else "node"
 
     def _class(self, marks: Marks) -> str | None:
+        """The rarest, which tells an inhibition from the other interactions."""
         classes = [end for step, end in marks.constants if step.is_a]
-        own = [end for end in classes if not words.is_built_in(end)]
-        return max(map(self._words, own), key=len, default=None)
+        sizes = {
+            self._words(end): len(self._graph.children.get(end, ()))
+            for end in classes
+            if not words.is_built_in(end)
+        }
+        return min(sizes, key=lambda name: (sizes[name], -len(name)), default=None)
 
     def _is_interaction(self, link_type: LinkType) -> bool:
         said = self._graph.words(link_type.shape.steps[0].predicate)
@@ -138,10 +143,15 @@ class Phrases:
             return _made_up("interacts with" if is_plain else f"shares {hub} with")
         legs = [self._words(each).removeprefix("has ") for each in predicates]
         said = set(" ".join(legs).split())
-        adds_nothing = said <= set(words.split(hub)) or {"subject", "object"} <= said
+        are_sides = {"subject", "object"} <= said or legs in (["source", "target"], ["from", "to"])
+        adds_nothing = are_sides or said <= set(words.split(hub))
         if len(legs) == 2 and adds_nothing and hub != "statement":
             return _made_up(hub)
         if len(legs) > 2:
+            # A step between two inner nodes of one class, such as sides, is what the link says.
+            for place in shape.core[1:-1]:
+                if inner[place - 1] == inner[place] != "node":
+                    return _made_up(f"{inner[place]}: {legs[place - shape.core[0]]}")
             passed = [noun for noun in inner[shape.turn - 1 : shape.core[-1]] if noun != "node"]
             return _made_up(" → ".join([*passed, legs[-1]]))
         route = " → ".join(legs)

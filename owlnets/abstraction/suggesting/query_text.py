@@ -9,7 +9,7 @@ from itertools import chain, count
 from owlnets.abstraction.suggesting.graph import ANY, MEMBER, SampleStep
 from owlnets.abstraction.suggesting.patterns import Condition, Pattern
 from owlnets.abstraction.suggesting.phrases import LinkPhrase
-from owlnets.abstraction.suggesting.words import is_opaque
+from owlnets.abstraction.suggesting.words import is_opaque, steps_of
 from owlnets.network.vocabulary import DERIVED_RELATION_PREFIX, RDF, STANDARD_PREFIXES, XSD, rdfs
 from owlnets.query import owl
 
@@ -128,7 +128,7 @@ def _block(pattern: Pattern, names: list[str], terms: "_Terms") -> Iterator[str]
         else:
             yield f'FILTER STRSTARTS(STR({ANY}), "{RDF}_")'
     for place, predicate in pattern.labels:
-        yield f"OPTIONAL {{ {names[place]} {terms.short(predicate)} {names[place]}_name }}"
+        yield f"OPTIONAL {{ {names[place]} {terms.path(predicate)} {names[place]}_name }}"
     for condition in pattern.conditions:
         yield _filter(condition, names[condition.place], terms)
     if pattern.ends_differ:
@@ -142,7 +142,7 @@ def _filter(condition: Condition, name: str, terms: "_Terms") -> str:
             return f"FILTER ({name} != {value})"
         return f"FILTER {'isIRI' if condition.holds else 'isBlank'}({name})"
     ends = (value, name) if condition.predicate == owl.DENOTES else (name, value)
-    triple = f"{ends[0]} {terms.short(condition.predicate)} {ends[1]}"
+    triple = f"{ends[0]} {terms.path(condition.predicate)} {ends[1]}"
     return f"FILTER {'EXISTS' if condition.holds else 'NOT EXISTS'} {{ {triple} }}"
 
 
@@ -185,6 +185,9 @@ class _Terms:
         said = [" ".join(map(self.short, part)) for part in parts if part]
         inside = " ; ".join([*said, f"{self.short(restriction.filler)} {end}"])
         return f"{path} [ {inside} ]" if path else inside
+
+    def path(self, path: str) -> str:
+        return "/".join(map(self.short, steps_of(path)))
 
     def predicate(self, part: str) -> str:
         if part == owl.TYPE:

@@ -12,6 +12,9 @@ from owlnets.abstraction.suggesting.naming import mostly
 from owlnets.abstraction.suggesting.nodes import Nodes
 from owlnets.abstraction.suggesting.paths import LinkType, side
 
+# The lowest tier, for a leg such as a role or a unit.
+_QUALIFYING = 5
+
 
 class Rank(IntEnum):
     MAIN = 0
@@ -34,6 +37,8 @@ def judge(
 ) -> dict[LinkType, Verdict]:
     judging = _Judge(nodes, categories)
     verdicts = {link_type: judging.alone(link_type) for link_type in link_types}
+    if all(verdict.rank != Rank.MAIN for verdict in verdicts.values()):
+        verdicts |= dict.fromkeys(judging.last_resort(verdicts), Verdict(Rank.MAIN))
     main: list[LinkType] = []
     for link_type in sorted(
         (k for k in link_types if verdicts[k].rank == Rank.MAIN), key=judging.merit
@@ -50,8 +55,6 @@ def judge(
             verdicts[link_type] = Verdict(Rank.SECONDARY, "repeats", same)
         else:
             kept.append(link_type)
-    if not kept:
-        verdicts |= dict.fromkeys(judging.last_resort(verdicts), Verdict(Rank.MAIN))
     return verdicts
 
 
@@ -66,7 +69,9 @@ class _Judge:
         shape, nodes = link_type.shape, self._nodes
         self._hubs[link_type] = link_type.at(shape.hub) if shape.hub else set()
         self._unordered[link_type] = set(map(frozenset, link_type.pairs))
-        if reason := self._by_words(link_type) or self._by_spread(link_type):
+        if reason := (
+            self._by_words(link_type) or self._by_spread(link_type) or self._by_ends(link_type)
+        ):
             return Verdict(Rank.BOOKKEEPING, reason)
         if shape.steps[0].is_a or shape.steps[0].predicate in words.CLASSIFYING:
             return Verdict(Rank.HIERARCHY, "the class hierarchy")
@@ -74,6 +79,9 @@ class _Judge:
             return Verdict(Rank.SECONDARY, "ends at a node that only joins others")
         if shape.turn and shape.hops[shape.turn - 1][1] and not self._always_meet(link_type):
             return Verdict(Rank.SECONDARY, "the two only share a node")
+        is_owned = mostly(map(self._graph.incoming.get, self._hubs[link_type]))
+        if shape.turn and is_owned and self._tier(link_type) == _QUALIFYING:
+            return Verdict(Rank.SECONDARY, "joins two details")
         return Verdict(Rank.MAIN)
 
     def last_resort(self, verdicts: Mapping[LinkType, Verdict]) -> list[LinkType]:
@@ -104,6 +112,42 @@ class _Judge:
         named = (relation for marks in shape.marks for _, relation in marks.relation)
         return next(filter(None, map(self._nodes.is_record, named)), None)
 
+    def _by_ends(self, link_type: LinkType) -> str | None:
+        """An end may be a mere record, or a part of the other end's description."""
+        graph, nodes, steps = self._graph, self._nodes, link_type.shape.steps
+        sources, targets = link_type.at(0), link_type.at(-1)
+        said = {graph.last_word(step.predicate) for step in steps}
+        kinds = [set(map(self._categories.of, end)) for end in (sources, targets)]
+        if said & words.CITING and kinds[0].isdisjoint(kinds[1]):
+            return PROVENANCE
+        if not nodes.labels or any(step.restriction or step.is_a for step in steps):
+            return None
+        if said & words.MAKING and not any(map(nodes.naming, sources)):
+            return PROVENANCE
+        reasons = Counter(map(self._why_mentioned, sources))
+        if (reason := reasons.most_common(1)[0][0]) and reasons[reason] >= 0.8 * len(sources):
+            return reason
+        is_name = graph.last_word(steps[-1].predicate) in words.LABEL | words.IDENTIFIER
+        are_parts = len(link_type.shape.hops) == 1 and all(
+            len(graph.incoming[node]) == 1
+            and graph.values.get(node)
+            and not graph.links.get(node)
+            and (is_name or not nodes.naming(node))
+            for node in targets
+        )
+        if are_parts and len(targets) >= 3 and mostly(map(nodes.naming, sources)):
+            return "only describes its source"
+        return None
+
+    def _why_mentioned(self, node: str) -> str | None:
+        """For an unnamed node to which nothing but bookkeeping leads."""
+        arcs = self._graph.incoming.get(node, ())
+        reasons = {
+            None if self._nodes.is_side(step, start) else self._nodes.is_record(step.predicate)
+            for step, start in arcs
+        }
+        return reasons.pop() if len(reasons) == 1 and not self._nodes.naming(node) else None
+
     def _by_spread(self, link_type: LinkType) -> str | None:
         """An end that nearly all concepts share tells nothing about any of them."""
         shape, total = link_type.shape, len(link_type.pairs)
@@ -122,9 +166,8 @@ class _Judge:
                 return f"nearly all have the same {'target' if end else 'source'}"
         if self._points_outside(link_type):
             return "a cross-reference"
-        is_one_to_one = (
-            len(link_type.at(0)) == len(link_type.at(-1)) == total and len(shape.hops) == 1
-        )
+        is_plain = len(shape.hops) == 1 or not any(s.restriction or s.is_a for s, _ in shape.hops)
+        is_one_to_one = len(link_type.at(0)) == len(link_type.at(-1)) == total and is_plain
         has_names = any(map(self._nodes.naming, link_type.at(0) | link_type.at(-1)))
         return (
             "pairs off unnamed records"
@@ -177,6 +220,11 @@ class _Judge:
         if hub is None:
             return 0
         before, after = shape.hops[hub - 1][0], shape.hops[hub][0]
+        legs = (before, after) if shape.turn else (after,)
+        if before != after and any(
+            self._graph.last_word(leg.predicate) in words.QUALIFIER for leg in legs
+        ):
+            return _QUALIFYING
         if not shape.turn:
             # As in Wikidata and schema.org, the value comes by the property that led here.
             return (
@@ -221,9 +269,17 @@ class _Judge:
             return False
         if self._relation(link_type) == self._relation(other):
             return True
+        if link_type.inner and link_type.inner <= other.inner and self._is_twin(link_type, other):
+            return True
         is_inverse = link_type.pairs.isdisjoint(other.pairs)
         is_shortcut = len(link_type.shape.core) != len(other.shape.core)
         return len(own) >= 3 and len(own) >= 0.8 * len(theirs) and (is_inverse or is_shortcut)
+
+    def _is_twin(self, link_type: LinkType, other: LinkType) -> bool:
+        """Whether it passes the very same nodes, by properties that stand beside the other's."""
+        paths = {*other.paths, *(path[::-1] for path in other.paths if other.shape.turn)}
+        is_joined = link_type.inner <= self._nodes.connectors
+        return is_joined and paths.issuperset(link_type.paths)
 
     def _relation(self, link_type: LinkType) -> tuple[str, ...]:
         named = [relation for marks in link_type.shape.marks for _, relation in marks.relation]

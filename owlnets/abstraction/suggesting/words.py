@@ -51,11 +51,15 @@ PROVENANCE = _words(
     "retrieved attributed license licence rights version dataset scheme subset rank "
     "editor curation obsolescence"
 )
+EDITING_PHRASE = re.compile(r"\b(last (modified|edited|changed)|updated|entered|imported) by\b")
 CROSS_REFERENCE = _words("xref dbxref xrefs homepage image url depiction thumbnail")
 CROSS_REFERENCE_PHRASE = re.compile(
     r"\b(see also|same as|(exact|close|broad|narrow|related) match|cross reference|defined by"
     r"|top concept|replaced by|wiki page|primary topic|equivalent class)\b"
 )
+# Provenance, unless a work cites its like, or what was made has a name.
+CITING, MAKING = _words("citation citations"), _words("creator")
+QUALIFIER = _words("role unit status qualifier")
 TAXON = _words("taxon organism species taxonomy")
 
 _WIKIDATA = "http://www.wikidata.org/prop/direct/"
@@ -79,6 +83,14 @@ def local_name(term: str) -> str:
     """Without a code before the words, as in `P14_carried_out_by`."""
     last = unquote(re.split(r"[/#:]", term.strip("<>").rstrip("/#"))[-1])
     return re.sub(r"^[A-Z]\d+[a-z]?_(?=[A-Za-z]{2})", "", last)
+
+
+def steps_of(path: str) -> list[str]:
+    """
+    >>> steps_of("<urn:name>/<urn:text>")
+    ['<urn:name>', '<urn:text>']
+    """
+    return re.split(r"(?<=>)/(?=<)", path)
 
 
 def split(text: str) -> list[str]:
