@@ -177,12 +177,14 @@ class Nodes:
                 return False
             for step, end in legs:
                 ends[step].append(end)
+        # A sample seldom meets the same end twice.
+        most = 0.8 * len(group) if self.graph.is_whole else len(group)
         keys = [
-            set(each)
+            self._named.intersection(each)
             for step, each in ends.items()
             if len(each) == len(group) and not step.restriction
-            if _FEWEST_ROWS / 2 <= len(set(each)) <= 0.8 * len(group)
-            if mostly(end in self._named for end in each)
+            if _FEWEST_ROWS / 2 <= len(set(each)) <= most
+            if mostly(end in self._named for end in each if end not in self.graph.unseen)
         ]
         return len(keys) >= 2 and not all(map(self._are_numbered, keys))
 
@@ -249,6 +251,9 @@ class Nodes:
         """Whether unnamed IRIs lie between other nodes, and are not things that many refer to."""
         if any(self._is_class_of_named(parent, len(group)) for parent in self._classes(group[0])):
             return False
+        if not self.graph.is_whole:  # then what points at some of them was not read
+            reached = [node for node in group if len(self._arcs[node]) >= 2]
+            group = reached if len(reached) >= max(0.25 * len(group), 10) else group
         if not mostly(map(self._is_near_name, group)):
             return False
         roles = {role for node in group for role, _ in self._arcs[node]}

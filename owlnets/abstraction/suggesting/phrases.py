@@ -141,6 +141,9 @@ class Phrases:
                 return _made_up(hub)
             is_plain = self._is_interaction(link_type) and "interaction" in hub.lower()
             return _made_up("interacts with" if is_plain else f"shares {hub} with")
+        if shape.turn == shape.core[0] + 2 and _are_wrapped(predicates):
+            own = (self._words(each).removeprefix(f"{hub} ") for each in predicates[1:3])
+            return _made_up(f"{hub}: {' → '.join(own)}")
         legs = [self._words(each).removeprefix("has ") for each in predicates]
         said = set(" ".join(legs).split())
         are_sides = {"subject", "object"} <= said or legs in (["source", "target"], ["from", "to"])
@@ -175,6 +178,11 @@ class Phrases:
             if step.restriction:
                 parts.append("restriction")
         return ", ".join(dict.fromkeys(parts)) or "one triple"
+
+
+def _are_wrapped(predicates: list[str]) -> bool:
+    """Whether two different legs reach their ends by the same last step, which says nothing."""
+    return len(predicates) == 4 and predicates[0] == predicates[3] and len(set(predicates)) == 3
 
 
 def _made_up(phrase: str) -> tuple[str, str]:

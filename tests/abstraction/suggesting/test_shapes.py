@@ -5,6 +5,7 @@ from string import Template
 import pytest
 
 import owlnets
+from owlnets.abstraction.suggesting import sampling
 from tests.abstraction.suggesting.styles import saved
 
 WORDS = [first + second for first in ("Ba", "Do", "Ki") for second in ("lem", "nor", "sut", "vix")]
@@ -101,3 +102,25 @@ def test_an_inner_node_is_called_by_its_rarest_class(tmp_path):
 def test_a_step_between_like_inner_nodes_names_the_link(tmp_path):
     link = "[] a v:Side ; v:holds $a ; v:becomes [ a v:Side ; v:holds $b ] ."
     assert [kind.relation for kind in picked(source_of(tmp_path, link))] == ["side: becomes"]
+
+
+def test_a_step_that_ends_both_legs_is_left_out_of_the_words(tmp_path):
+    link = "[] a v:Signing ; v:subject [ v:link $a ] ; v:team [ v:link $b ] ."
+    (kind,) = picked(source_of(tmp_path, link))
+    assert kind.relation == "signing: subject → team"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        'ex:x$n a v:Signing ; rdfs:label "S-$n" ; v:who ex:a$n ; v:where ex:b$n .',
+        "ex:a$n v:holds ex:x$n . ex:x$n a v:Card ; v:where ex:b$n .",
+    ],
+)
+def test_a_sample_shows_inner_nodes_though_it_lacks_their_neighbours(tmp_path, monkeypatch, link):
+    monkeypatch.setattr(sampling, "READ_WHOLE", 100)
+    ends_of = 'ex:a$n a v:Person ; rdfs:label "$word" . ex:b$n a v:Club ; rdfs:label "$word FC" .'
+    lines = (Template(ends_of + link).substitute(n=n, word=WORDS[n % 12]) for n in range(1000))
+    found = owlnets.suggest(saved(tmp_path, "\n".join(lines)))
+    assert found.is_sampled
+    assert [{kind.source, kind.target} for kind in found if kind.default] == [{"person", "club"}]
