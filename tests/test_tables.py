@@ -180,3 +180,8 @@ def test_text_that_is_named_as_a_sheet_is_refused(read):
 def test_line_breaks_in_quoted_cells_do_not_hide_the_separator(tmp_path):
     (path := tmp_path / "links.csv").write_text('source,target\n"1\n1","1\na"\n')
     assert owlnets.read_links(path).table.select("source", "target").rows() == [("1\n1", "1\na")]
+
+
+def test_names_of_several_words_stay_whole_under_a_single_heading(tmp_path):
+    (path := tmp_path / "terms.tsv").write_text("name\nleft renal duct\nionocyte, beta\n")
+    assert tables.read_names(path)["name"].to_list() == ["left renal duct", "ionocyte, beta"]

@@ -70,6 +70,7 @@ class HeldOutTest:
         is_hidden = np.isin(graph.edge_keys, pairs)
         self._graph = novelty.without_edges(graph, is_hidden, reparented=is_hidden)
         hidden = graph.edges[is_hidden]
+        hidden = hidden[np.unique(graph.codes(hidden), return_index=True)[1]]  # two-way ones once
         self._hidden = hidden[novelty.is_novel(self._graph, hidden)]
         is_testable = len(self._hidden) >= _MIN_HIDDEN
         self._top_links = TopLinks(scorer_for(method, self._graph)) if is_testable else None

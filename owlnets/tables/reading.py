@@ -106,7 +106,8 @@ def _lines_of(text: str, file: TableFile, schema: TableSchema) -> Lines:
         text = text.replace("<tab>", "\t")  # as HPO's older files write their header
     # A plain list of names may have commas and spaces in them.
     first = re.split("[;,] *", text[:1000].lstrip().partition("\n")[0].casefold())
-    is_list = schema.may_be_list and set(first).isdisjoint(schema.roles) and not file.entries[1:]
+    names_columns = len(first) > 1 and not set(first).isdisjoint(schema.roles)
+    is_list = schema.may_be_list and not names_columns and not file.entries[1:]
     marks = ("\t;," if ending == ".csv" else "\t") if is_list else "\t;,| "
     if ending in (".sif", ".gmt") and re.search("[\t ]", text):
         return Lines.of_text(text, str(file), "\t" if "\t" in text else " ")

@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import owlnets
 from owlnets import EdgeType, InputError, Network, OwlnetsWarning, decode, predict
 from owlnets.network.evidence import reasons_of
 from owlnets.network.vocabulary import OWL, RDFS, SUBCLASS_OF
@@ -265,3 +266,12 @@ def test_evidence_with_no_relations_splits_into_its_paths():
         iter(predict(nx.cycle_graph(["a; b", "c", "d", "e"]), "jaccard", pairs=[("a; b", "d")]))
     )
     assert sorted(map(str, reasons_of(link))) == ["a; b - c - d", "a; b - e - d"]
+
+
+def test_the_accuracy_counts_a_two_way_edge_once_if_it_is_stated_both_ways():
+    pairs = [(f"n{n}", f"n{(n + step) % 50}") for n in range(50) for step in (1, 2)]
+    edges = pl.DataFrame(
+        [*pairs, *(pair[::-1] for pair in pairs)], ["source", "target"], orient="row"
+    )
+    network = owlnets.Network(edges, edge_types=[owlnets.EdgeType("edge", two_way=True)])
+    assert owlnets.fit(network, "jaccard").accuracy(10).hidden == 10

@@ -25,7 +25,7 @@ from owlnets.prediction.statements.patterns import (
     Patterns,
     analogies,
 )
-from owlnets.prediction.statements.words import DEFINITION, LABEL, Lexicon, ParsedTexts
+from owlnets.prediction.statements.words import DEFINITION, LABEL, MIN_COSINE, Lexicon, ParsedTexts
 
 if TYPE_CHECKING:
     from owlnets.prediction.statements.view import GraphView
@@ -106,7 +106,9 @@ class TextModel:
         """The pairs of each of the `EXTRA_STEPS` that comes from words."""
         widest = parsed.mentions.filter("widest")
         defining = widest.filter(pl.col("field") == DEFINITION)
-        row, alike = first_of_rows(parsed.similar, _NAMED_LIKE).tocoo().coords
+        nearest = first_of_rows(parsed.similar, _NAMED_LIKE).tocoo()
+        # A shared ending, as in "pituitary" and "mammary", is no likeness.
+        row, alike = (each[nearest.data > MIN_COSINE] for each in nearest.coords)
         return [
             _ends(widest.filter(pl.col("field") != DEFINITION)),
             _ends(defining.filter(pl.col("order") == 1)),

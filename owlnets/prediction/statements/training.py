@@ -105,6 +105,8 @@ def hide(graph: Graph, plan: FeaturePlan, fold: int) -> tuple[Graph, Statements,
     pair = np.unique(graph.edge_keys, return_inverse=True)[1]
     has_mirror = graph.has(Statements(edges.target, edges.relation, edges.source))
     share = np.where(has_mirror, _WHOLE_MIRRORED, _WHOLE_PAIRS)
+    # A source may state a two-way edge in both directions, and either would give the other away.
+    share[graph.two_way[edges.relation]] = 1
     is_whole = random.random(pair.max() + 1)[pair] < share
     of_pair = random.integers(FOLDS, size=pair.max() + 1)[pair]
     hidden = np.where(is_whole, of_pair, random.integers(FOLDS, size=len(pair))) == fold
