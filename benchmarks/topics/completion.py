@@ -4,7 +4,8 @@ process.
 It learns from `train` alone, with every entity and relation renamed at random. Each test triple is
 asked for from both ends, leaving out the other answers that any split holds. An answer that is not
 among the 100 best of the rest counts as not found, which lowers the figures a little. The peers'
-figures are published, and not measured here. Time and memory include learning and answering.
+figures are published, and not measured here. Time and memory include learning and answering. The
+settings of `auto` were chosen on the validation files.
 """
 
 import json

@@ -4,7 +4,8 @@
 edges" are those that the new release adds between old terms and that the old one does not entail;
 each is asked for as (source, relation, ?), leaving out the other right answers. "New terms" are
 those that the new release adds under an old term: from the name, synonyms and definition, does one
-of those parents come first?
+of those parents come first? These three ontologies were in view while `auto` was designed, so they
+are no untouched test.
 """
 
 import warnings
