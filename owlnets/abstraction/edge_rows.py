@@ -67,7 +67,7 @@ class QueryResult:
             else self.value(name).is_not_null()
             for name in names
         )
-        return pl.all_horizontal(True, *passed).fill_null(False)
+        return pl.all_horizontal(True, *(each.fill_null(False) for each in passed))
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,8 @@ FILTERED_HITS_AT = (1, 3, 10)
 # Filtered ranking scores every node for each held-out statement. A split ranks enough statements to
 # reach this many candidates, within these bounds.
 _RANKED_CANDIDATES, _RANKED_STATEMENTS = 500_000, (100, 2000)
+# A low `max_pairs` asks for a quick estimate, so it lowers that number too.
+_PAIRS_PER_RANKED = 5
 _RANKED_OF_A_RELEASE = 5000
 # The default budget of pairs over all methods and splits. `auto` costs about 40 times as much per
 # pair as a formula.
@@ -165,7 +167,8 @@ def evaluate(
             graph_of(as_network(each), settings, candidates or ("all" if paper else "typed"))
         )
         gold = None if against is None else new_statements(graph, against)
-        ranked = int(np.clip(_RANKED_CANDIDATES // graph.size, *_RANKED_STATEMENTS))
+        affordable = min(_RANKED_CANDIDATES, (max_pairs or MAX_PAIRS) // _PAIRS_PER_RANKED)
+        ranked = int(np.clip(affordable // graph.size, *_RANKED_STATEMENTS))
         if paper:
             ranked = 0
         elif gold is not None:
@@ -189,7 +192,14 @@ def evaluate(
             ranked,
             splits[0] if fit_once else None,
         )
-        trials = [row for rows in parallel.each(_run, plan, splits, "Evaluating") for row in rows]
+        # A split that is much longer than the others runs alone, so that it has every core.
+        batches = [splits[:1], splits[1:]] if fit_once else [splits]
+        trials = [
+            row
+            for batch in batches
+            for rows in parallel.each(_run, plan, batch, "Evaluating")
+            for row in rows
+        ]
         tables.append(_summary(trials).with_columns(network=pl.lit(title)))
     is_wanted = {
         "edge_type": by_edge_type or by_relation,

@@ -4,7 +4,10 @@ import pyoxigraph as ox
 import pytest
 
 import owlnets
+from owlnets.abstraction.edge_rows import QueryResult
 from owlnets.abstraction.executor import QueryExecutor
+from owlnets.query.augment import Augmented
+from owlnets.query.syntax import Group
 from tests.needs import FIXTURES, QUERIES, shared
 
 EX = "http://example.org/"
@@ -438,3 +441,10 @@ def test_types_that_the_data_splits_are_named_by_quantifier_and_count():
         kb,
     )
     assert set(network.edge_types) == {"a-b-some", "a-b-min-1", "a-b-min-3"}
+
+
+def test_a_long_answer_in_one_chunk_passes_a_filter_of_no_scope():
+    """polars splits such a table, and then fails on some constant filters."""
+    rows = pl.DataFrame({"?a": pl.int_range(200_000, eager=True).cast(pl.String), "?b": "x"})
+    result = QueryResult(Augmented(Group(()), {"?a": "?a", "?b": "?b"}, {}, {}), rows)
+    assert result.through(frozenset(), ["?a", "?b"]).height == 200_000
