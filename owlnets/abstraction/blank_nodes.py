@@ -15,6 +15,21 @@ def canonical(triples: pl.DataFrame, prefix: str = "") -> pl.DataFrame:
     blank = triples.filter(_HAS_BLANK)
     if blank.is_empty():
         return triples
+    coloured = _coloured(blank)
+    if len(colours := _blank_nodes(coloured)) == len(_blank_nodes(blank)):
+        labels = "_:c14n" + pl.int_range(len(colours), eager=True).cast(pl.String)
+        blank = coloured.with_columns(_ENDS.replace(colours.sort(), labels))
+    else:  # the standard algorithm is far slower, but also orders nodes that look alike
+        blank = _by_rdfc(blank)
+    return pl.concat([triples.filter(~_HAS_BLANK), _prefixed(blank, prefix)])
+
+
+def _blank_nodes(triples: pl.DataFrame) -> pl.Series:
+    nodes = pl.concat([triples["source"], triples["target"]])
+    return nodes.filter(nodes.str.starts_with("_:")).unique()
+
+
+def _by_rdfc(blank: pl.DataFrame) -> pl.DataFrame:
     relations = sorted(blank["relation"].unique())
     stand_ins = {relation: f"urn:relation:{n}" for n, relation in enumerate(relations)}
     line = pl.format("{} <{}> {} .\n", "source", pl.col("relation").replace(stand_ins), "target")
@@ -25,8 +40,7 @@ def canonical(triples: pl.DataFrame, prefix: str = "") -> pl.DataFrame:
     rows = [
         (str(quad.subject), original[quad.predicate.value], str(quad.object)) for quad in dataset
     ]
-    blank = pl.DataFrame(rows, schema=blank.schema, orient="row")
-    return pl.concat([triples.filter(~_HAS_BLANK), _prefixed(blank, prefix)])
+    return pl.DataFrame(rows, schema=blank.schema, orient="row")
 
 
 def difference(triples: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:

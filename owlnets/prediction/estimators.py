@@ -10,6 +10,8 @@ from owlnets.prediction.graph import Mask, Scores
 
 # The sample weight of a rejected link: a sure negative, while other absent edges may be missing.
 REJECTION_WEIGHT = 10
+# Each tree reads all the rows, so they should stay in the processor's cache.
+_ROWS_AT_ONCE = 8192
 
 
 class Scaling:
@@ -63,8 +65,12 @@ class Trees:
             self._fitted.fit(table, positive, sample_weight=weights)
 
     def __call__(self, table: Scores) -> Scores:
+        logits = np.empty(len(table))
         with _one_thread():
-            return self._fitted.decision_function(table) if len(table) else np.zeros(0)
+            for start in range(0, len(table), _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                logits[rows] = self._fitted.decision_function(table[rows])
+        return logits
 
 
 def _one_thread() -> Any:

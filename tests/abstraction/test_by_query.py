@@ -448,3 +448,14 @@ def test_a_long_answer_in_one_chunk_passes_a_filter_of_no_scope():
     rows = pl.DataFrame({"?a": pl.int_range(200_000, eager=True).cast(pl.String), "?b": "x"})
     result = QueryResult(Augmented(Group(()), {"?a": "?a", "?b": "?b"}, {}, {}), rows)
     assert result.through(frozenset(), ["?a", "?b"]).height == 200_000
+
+
+@pytest.mark.parametrize("fillers", ["bcd", "bbc"])
+def test_blank_nodes_stay_apart_and_get_their_labels_whatever_the_order(fillers):
+    axioms = [f":a :p [ :q :{filler} ] ." for filler in fillers]
+    one, other = (
+        owlnets.owl_graph("SELECT ?a ?b { ?a ?p ?r . ?r ?q ?b }", store(" ".join(order)))
+        for order in (axioms, axioms[::-1])
+    )
+    assert one.nodes["iri"].str.starts_with("_:").sum() == 3
+    assert one.edges.equals(other.edges)
