@@ -6,6 +6,9 @@ The links are random pairs of 20,000 classes, in a template of one restriction. 
 named graph of a new store, in memory or on disk, in one transaction; that of `undo` removes the
 graph. The query is not run again (`verify=False`), since that is the cost of `abstract`. HermiT is
 off (`check=False`). Each figure is the best of three.
+
+The last row does run the query again, once, as `write_back` does by default. Its links are
+predictions for a million generated triples on disk, and its floor adds their OWL to such a store.
 """
 
 import tempfile
@@ -20,7 +23,8 @@ import polars as pl
 import pyoxigraph as ox
 
 import owlnets
-from benchmarks.harness import Figure, seconds
+from benchmarks.harness import ROOT, Figure, seconds
+from benchmarks.knowledge import write_pharmacology
 from owlnets.network.vocabulary import OWL, SUBCLASS_OF
 
 CLASSES = 20_000
@@ -55,6 +59,19 @@ def _best(
         undo(store, run)
         times.append((middle - start, time.perf_counter() - middle))
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def _with_the_query(folder: Path, triples: int, top: int) -> Figure:
+    kb = write_pharmacology(folder / "kb.nt", triples)
+    owlnets.load(folder / "ours", kb)
+    (bare := ox.Store(folder / "bare")).bulk_load(path=kb)
+    network = owlnets.abstract(ROOT / "queries/drug-target-pathway.rq", kb)
+    links = owlnets.predict(network, top=top)
+    quads = [ox.Quad(*triple, ox.NamedNode("urn:run")) for triple in owlnets.to_owl(network, links)]
+    floor = seconds(lambda: bare.extend(quads), 1)
+    ours = seconds(lambda: owlnets.write_back(network, links, folder / "ours", check=False), 1)
+    job = f"write_back, {top:,} links, with the query"
+    return Figure(job, ours, "s", "bare pyoxigraph", floor, "at most 2", ours <= 2 * floor)
 
 
 def measure(quick: bool) -> Iterator[Figure]:
@@ -94,3 +111,4 @@ def measure(quick: bool) -> Iterator[Figure]:
                     peer="bare pyoxigraph",
                     theirs=floor,
                 )
+        yield _with_the_query(folder, *((30_000, 100) if quick else (1_000_000, 20_000)))
