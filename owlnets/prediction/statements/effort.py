@@ -45,4 +45,4 @@ class Effort:
             return cls(3 if degree > _DENSE_DEGREE else 4, 200, trials, 10_000, embedding)
         if degree > _DENSE_DEGREE:
             return cls(3, 800, trials, 30_000, embedding, epochs=6)
-        return cls(6, 1000, 30_000, 48_000, embedding, epochs=8)
+        return cls(6, 3000, 60_000, 90_000, embedding, epochs=7)

@@ -11,7 +11,9 @@ from owlnets.prediction.sparse import Floats, Ints
 
 _DIMENSIONS = 128
 _BATCH, _NEGATIVES = 512, 512
-_LEARNING_RATE, _PENALTY = 0.1, 0.025
+_LEARNING_RATE = 0.1
+# More epochs overfit more, so the penalty rises from the first of these to the second.
+_PENALTY_EPOCHS, _PENALTIES = (4, 16), (0.025, 0.06)
 
 
 class Embedding:
@@ -30,7 +32,7 @@ class Embedding:
 
     def train(self, sources: Ints, steps: Ints, targets: Ints, epochs: int) -> None:
         """Adagrad on a sampled softmax loss, with negative samples shared by each batch."""
-        size = len(self.nodes)
+        size, self._penalty = len(self.nodes), float(np.interp(epochs, _PENALTY_EPOCHS, _PENALTIES))
         probability = np.sqrt(np.bincount(targets, minlength=size) + 1.0)
         probability /= probability.sum()
         batches = -(-len(sources) // _BATCH)
@@ -60,10 +62,10 @@ class Embedding:
         d_query = share * (odds @ negative) - missed * target
         nodes = (self.nodes, self._node_squares)
         _adagrad(*nodes, negatives, odds.T @ (share * query), 0.0)
-        _adagrad(*nodes, targets, -missed * query, _PENALTY)
-        _adagrad(*nodes, sources, _complex_product(d_query, step, conjugate=True), _PENALTY)
+        _adagrad(*nodes, targets, -missed * query, self._penalty)
+        _adagrad(*nodes, sources, _complex_product(d_query, step, conjugate=True), self._penalty)
         d_step = _complex_product(d_query, source, conjugate=True)
-        _adagrad(self.steps, self._step_squares, steps, d_step, _PENALTY)
+        _adagrad(self.steps, self._step_squares, steps, d_step, self._penalty)
 
 
 def _complex_product(left: Floats, right: Floats, conjugate: bool = False) -> Floats:

@@ -23,7 +23,7 @@ from owlnets.prediction.statements.words import SPARE_NODES, Lexicon, lexicon_of
 
 # Derived links, from the hierarchy and from text, that a rule's body may also follow.
 EXTRA_STEPS = ("is a kind of", "is named after", "is defined by", "mentions", "is named like")
-_EMBEDDING_EXAMPLES, _EPOCHS = 2_400_000, (4, 10)
+_EMBEDDING_EXAMPLES, _EPOCHS = 2_400_000, (4, 16)
 _LONGEST_ROW = 500
 
 
