@@ -25,13 +25,13 @@ from owlnets.prediction.statements.patterns import (
     Patterns,
     analogies,
 )
-from owlnets.prediction.statements.words import DEFINITION, LABEL, MIN_COSINE, Lexicon, ParsedTexts
+from owlnets.prediction.statements.words import DEFINITION, LABEL, Lexicon, ParsedTexts
 
 if TYPE_CHECKING:
     from owlnets.prediction.statements.view import GraphView
 
 ANCESTOR = -1
-_NAMED_LIKE = 3
+_NAMED_LIKE, _MIN_LIKENESS = 3, 0.15
 _MAX_RELATED = 50
 _MIN_CONFIDENCE = 0.1
 
@@ -108,7 +108,7 @@ class TextModel:
         defining = widest.filter(pl.col("field") == DEFINITION)
         nearest = first_of_rows(parsed.similar, _NAMED_LIKE).tocoo()
         # A shared ending, as in "pituitary" and "mammary", is no likeness.
-        row, alike = (each[nearest.data > MIN_COSINE] for each in nearest.coords)
+        row, alike = (each[nearest.data > _MIN_LIKENESS] for each in nearest.coords)
         return [
             _ends(widest.filter(pl.col("field") != DEFINITION)),
             _ends(defining.filter(pl.col("order") == 1)),

@@ -34,7 +34,7 @@ _MAX_WORDS, _MAX_SYNONYMS = 60, 12
 _LONGEST_MENTION, _LONGEST_SWAP = 8, 3
 # Names and frames that more nodes share are too ambiguous to use.
 _MAX_NAMESAKES, _MAX_IN_FRAME = 4, 30
-_SIMILAR, MIN_COSINE = 24, 0.3
+_SIMILAR, _MIN_COSINE = 24, 0.3
 _UNKNOWN = 64
 _COMMONEST_GRAM, _COMMONEST_WORD = 1000, 3000
 
@@ -222,7 +222,7 @@ def similar_labels(numbering: Numbering) -> csr_array:
     texts = Texts(table.clear(size).with_columns(table["label"]))
     spelling = Spelling(texts)
     similar = spelling.similar(spelling.vectors(texts), is_own=True)
-    similar = similar.multiply(similar > MIN_COSINE)
+    similar = similar.multiply(similar > _MIN_COSINE)
     return csr_array(similar.maximum(similar.T))
 
 
