@@ -21,7 +21,6 @@ from owlnets.report.network_plot import plot_network, plot_representations
 from owlnets.report.query_plot import plot_query
 from owlnets.report.style import figure_address
 from owlnets.report.wording import MEASURES, STATISTICS, edge_type_summaries
-from owlnets.sources.credentials import masked
 from owlnets.version import __version__
 
 if TYPE_CHECKING:
@@ -56,6 +55,7 @@ def write_report(
     import jinja2
 
     from owlnets.prediction import predictors
+    from owlnets.sources.credentials import masked
 
     networks = {"Network": network} | ({} if owl_network is None else {"OWL": owl_network})
     plots = {
